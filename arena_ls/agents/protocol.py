@@ -1,0 +1,64 @@
+"""What an agent is given, and what it gives back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from arena_ls.results.records import Ending
+from arena_ls.results.usage import Cost, Tokens, TraceEvent
+from arena_ls.results.variants import VariantRecord
+from arena_ls.workspace.launcher import Launcher
+
+
+@dataclass(frozen=True)
+class Script:
+    """The pack's solutions, for the scripted agents alone."""
+
+    reference: Path | None
+    wrong: Sequence[Path]
+    apply: Callable[[Path], None]
+    """Applies one of these patches to the workspace."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    prompt: str
+    launcher: Launcher
+    timeout_ms: int
+    script: Script
+    on_event: Callable[[TraceEvent], None] = lambda event: None
+    """Called with each trace event as it happens, with secrets already removed."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One invocation of an agent, with the values of secrets removed."""
+
+    ending: Ending
+    duration_ms: int
+    message: str = ""
+    tokens: Tokens = field(default_factory=Tokens)
+    cost: Cost = field(default_factory=Cost)
+    model: str | None = None
+    stdout: str = ""
+    stderr: str = ""
+    litter: Sequence[str] = ()
+    """Globs of files that the CLI itself leaves behind, which are not the agent's change."""
+    secrets: Sequence[str] = field(default=(), repr=False)
+    """Values that must not be stored, should they turn up in the patch or a judge's output."""
+
+
+class Agent(Protocol):
+    """A variant that is ready to be tried. It pickles, and holds no secret's value."""
+
+    @property
+    def name(self) -> str: ...
+
+    def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
+        """Checks the agent on this machine, and locks its settings for the launcher's workspace."""
+        ...
+
+    def attempt(self, assignment: Assignment) -> Attempt:
+        """Lets the agent work. If the user cancels, the ending says so."""
+        ...

@@ -1,0 +1,1 @@
+"""Text in; diagnostics, completions, hovers, fixes and lenses out. Runs no pack command."""

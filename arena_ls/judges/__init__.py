@@ -1,0 +1,1 @@
+"""One module per judge type, behind one protocol."""

@@ -1,0 +1,36 @@
+"""What a judge is given."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena_ls.pack.policy import CommandPolicy
+from arena_ls.results.evidence import JudgeResult
+from arena_ls.results.usage import Tokens
+from arena_ls.workspace.launcher import Launcher
+
+
+@dataclass(frozen=True)
+class Exam:
+    """A workspace that holds the prepared state, the judged edits and the hidden files."""
+
+    launcher: Launcher
+    policy: CommandPolicy
+    judged_files: Sequence[str] = ()
+    """The changed files that take part in judging."""
+    protected_edits: Sequence[str] = ()
+    """The changed files that were left out. Only `forbiddenPaths` sees them."""
+    tokens: Tokens | None = None
+    """None where no agent made the patch, as in a baseline or a proof."""
+    token_budget: float | None = None
+    """The budget that beats a judge's own."""
+    baseline: Sequence[JudgeResult] = ()
+    """Empty while the baseline itself is judged."""
+    is_protected: Callable[[str], bool] = lambda path: True
+    """Whether a file is out of the agent's hands, so that its tests must go on running."""
+    user_checkout: Path | None = None
+    """Tests that import code from here are judging the wrong copy."""
+
+    @property
+    def root(self) -> Path:
+        return self.launcher.root

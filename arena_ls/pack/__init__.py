@@ -1,0 +1,1 @@
+"""The task-pack format and its dialects."""

@@ -1,0 +1,149 @@
+"""A task pack: a prompt, a repository snapshot and judges."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from arena_ls.pack.fields import (
+    CommandLine,
+    CommandSettings,
+    Commit,
+    Count,
+    Glob,
+    PackModel,
+    PackPath,
+    Text,
+)
+from arena_ls.pack.judges import CRITICAL_BY_DEFAULT, Judge
+from arena_ls.pack.metadata import Metadata
+
+SCHEMA_VERSION = "agentarena.taskpack/v1"
+CHANGE_POLICY_ID = "agentarena-change-policy"
+
+
+class Step(CommandSettings):
+    """A command that runs before the agent or after the judges."""
+
+    label: Text = Field(description="What the step does, in words for a report.")
+    command: CommandLine = Field(description="Split by POSIX quoting, and run with no shell.")
+    id: Text | None = Field(None, description="A name for the step.")
+    timeout_ms: Count | None = Field(
+        None, description="The step fails after this long. Default: 5 minutes."
+    )
+
+
+class ChangePolicy(PackModel):
+    """Limits on what the agent may change, enforced as an extra, critical judge."""
+
+    require_agent_change: bool = Field(False, description="Fail when nothing was changed.")
+    allowed_paths: list[Glob] = Field([], description="Fail on a change to any other file.")
+    forbidden_paths: list[Glob] = Field([], description="Fail on a change to one of these files.")
+    min_changed_files: Count | None = Field(None, description="The fewest changed files.")
+    max_changed_files: Count | None = Field(None, description="The most changed files.")
+
+
+class Solution(PackModel):
+    """An answer to the task: one of `commit` and `patch`."""
+
+    commit: Commit | None = Field(
+        None, description="The changes from `baseCommit` to this commit, less the hidden files."
+    )
+    patch: PackPath | None = Field(None, description="A patch file, relative to the pack.")
+
+
+class HiddenFiles(PackModel):
+    """Files that the agent never sees: `commit` with `paths`, or `directory`."""
+
+    commit: Commit | None = Field(None, description="The commit to take `paths` from.")
+    paths: list[Glob] = Field([], description="What to take. A path the commit lacks is deleted.")
+    directory: PackPath | None = Field(
+        None, description="A folder, relative to the pack, to lay over the workspace root."
+    )
+
+
+class Pack(PackModel):
+    """A task for coding agents, and the judges that decide whether it was done."""
+
+    schema_version: Literal["agentarena.taskpack/v1"] = Field(
+        "agentarena.taskpack/v1", description="The version of the format."
+    )
+    id: str = Field(
+        pattern=r"^[a-z0-9]([a-z0-9-]{0,62}[a-z0-9])?$",
+        description="The task's name: up to 64 of `a-z`, `0-9` and inner hyphens.",
+    )
+    title: Text = Field(description="The task in one line. The agent sees it.")
+    description: str = Field("", description="Notes for people. The agent does not see them.")
+    metadata: Metadata | None = Field(None, description="Labels for people and catalogues.")
+    repo_source: Text = Field(
+        "user",
+        description="`user` for the repository around the pack, or `builtin://name` for the "
+        "folder `../repos/name`.",
+    )
+    base_commit: Commit | None = Field(
+        None, description="Freeze the repository here. Default: the working tree as it is now."
+    )
+    prompt: Text = Field(description="What the agent is asked to do.")
+    expected_changed_paths: list[Glob] = Field(
+        [], description="Where a good answer makes its changes. It moves the score, not a verdict."
+    )
+    change_policy: ChangePolicy | None = Field(
+        None, description="Limits on what the agent may change, as an extra, critical judge."
+    )
+    reference_solution: Solution | None = Field(
+        None, description="A right answer, which the judges must accept."
+    )
+    wrong_solutions: list[Solution] = Field(
+        [], description="Plausible answers that the judges must reject."
+    )
+    hidden_files: list[HiddenFiles] = Field(
+        [], description="Files laid over the agent's work before judging, replacing what is there."
+    )
+    protected_paths: list[Glob] = Field(
+        [],
+        description="Files that are judged as they were before the agent ran. Adds to the "
+        "defaults; a leading `!` takes away.",
+    )
+    env_allow_list: list[Text] = Field(
+        [], description="Names of host variables to pass to the agent, steps and judges."
+    )
+    setup_commands: list[Step] = Field(
+        [], description="Steps that prepare the workspace. They have the network."
+    )
+    judges: list[Judge] = Field([], description="The checks that decide a trial, run in order.")
+    teardown_commands: list[Step] = Field([], description="Steps that run after the judges.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_judge_defaults(cls, data: Any) -> Any:
+        """A judge's default id and criticality depend on the rest of the pack."""
+        judges = data.get("judges")
+        if judges is None:
+            judges = data.get("successCommands") or []
+        some_critical = any(judge.get("critical") is True for judge in judges)
+        filled = []
+        for number, judge in enumerate(judges, start=1):
+            kind = judge.get("type") or "command"
+            critical = kind in CRITICAL_BY_DEFAULT or not some_critical
+            filled.append(
+                {"id": f"{data.get('id')}-{number}", "critical": critical, **judge, "type": kind}
+            )
+        return {**data, "judges": filled}
+
+    @property
+    def scope(self) -> list[str]:
+        """The globs by which the pack says where the work belongs."""
+        allowed = self.change_policy.allowed_paths if self.change_policy else []
+        return [*self.expected_changed_paths, *allowed]
+
+
+@dataclass(frozen=True)
+class PackFile:
+    """A valid pack, with the text and the place that it came from."""
+
+    path: Path
+    text: str
+    pack: Pack
+    judge_lines: dict[str, int] = field(default_factory=dict)
+    """Each judge's first line by id, counted from 1; the change policy's too."""

@@ -1,0 +1,1 @@
+"""Pages, tables and exports, made from run records."""

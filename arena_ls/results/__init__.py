@@ -1,0 +1,1 @@
+"""Run records, scores, caveats, statistics, the store and history."""

@@ -1,0 +1,98 @@
+"""What a judge found."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+from pydantic.alias_generators import to_camel
+
+Verdict = Literal["passed", "failed", "skipped", "error"]
+TestStatus = Literal["passed", "failed", "skipped"]
+
+
+class Record(BaseModel):
+    """Snake case in Python, camel case in JSON."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        frozen=True,
+        defer_build=True,
+    )
+
+
+class Evidence(Record):
+    """One thing that a person can act on: a failing test, a lint finding, a diff, some output."""
+
+    kind: Literal["test", "lint", "diff", "value", "file", "output"]
+    message: str
+    detail: str = ""
+    path: str | None = None
+    """From the workspace root, with forward slashes."""
+    line: int | None = None
+    column: int | None = None
+
+
+class Tally(Record):
+    passed: int
+    total: int
+
+
+class LintCounts(Record):
+    errors: int
+    warnings: int
+
+
+class JudgeResult(Record):
+    id: str
+    label: str
+    type: str
+    """The judge's type, or `change-policy`."""
+    verdict: Verdict
+    critical: bool
+    weight: float = 1
+    message: str
+    """One line. For a failure: what was expected and what was found."""
+    evidence: list[Evidence] = []
+    remedy: str | None = None
+    """Set when a tool or a report is missing rather than the work: the step or flag to add."""
+    duration_ms: int = 0
+    tests: dict[str, TestStatus] | None = None
+    """The tests that this judge answers for, by id. None where there is no report."""
+    test_files: dict[str, str] = {}
+    """Where each test is defined. Kept for the baseline alone, to tell which are protected."""
+    fail_to_pass: Tally | None = None
+    pass_to_pass: Tally | None = None
+    lint: LintCounts | None = None
+    fingerprint: str = ""
+    """What the judge meant when it ran; the result is stale once that changes."""
+
+
+class Caveat(Record):
+    code: str
+    message: str
+    routine: bool = False
+    """True for a caveat that holds for most runs, and is shown quietly."""
+    task: str | None = None
+    agent: str | None = None
+    judge: str | None = None
+    """The judge that it concerns, if one."""
+    key: str | None = None
+    """Otherwise, the pack's top-level key that it concerns, if one."""
+
+
+class Judgement(Record):
+    """The judges' word on one patch."""
+
+    judges: list[JudgeResult] = []
+    changed_files: list[str] = []
+    """Every file that the patch touches."""
+    judged_files: list[str] = []
+    """The changed files that took part in judging."""
+    protected_edits: list[str] = []
+    """Changed files that were judged, wholly or in a section, as they were before."""
+    added_tests: list[str] = []
+    """New tests that count neither for nor against the patch."""
+    precision: float | None = None
+    """The share of `judged_files` inside `expectedChangedPaths`; None if the pack names none."""
+    teardown_failures: list[str] = []

@@ -1,0 +1,60 @@
+"""What the runner tells a front door while it works. Events may come from any thread."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from arena_ls.results.records import Trial
+from arena_ls.results.store import StoredRun
+from arena_ls.results.usage import TraceEvent
+from arena_ls.workspace.process import Cancellation
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Work outside a trial: the snapshot, a setup step, the baseline, a part of a proof."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that the user should still see when the job is over."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class RunStarted:
+    stored: StoredRun
+    planned_trials: int
+
+
+@dataclass(frozen=True)
+class TrialStarted:
+    task: str
+    agent: str
+    repeat: int
+
+
+@dataclass(frozen=True)
+class AgentActed:
+    trial: TrialStarted
+    event: TraceEvent
+
+
+@dataclass(frozen=True)
+class TrialEnded:
+    """The trial is on disk. Its score waits for its rivals: see `conclude`."""
+
+    trial: Trial
+
+
+Event = Stage | Notice | RunStarted | TrialStarted | AgentActed | TrialEnded
+
+
+@dataclass(frozen=True)
+class Observer:
+    """The user, as the runner sees them: told what happens, and able to stop it."""
+
+    tell: Callable[[Event], None] = lambda event: None
+    cancellation: Cancellation = field(default_factory=Cancellation)

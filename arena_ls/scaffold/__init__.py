@@ -1,0 +1,1 @@
+"""New packs from templates, goals and commits."""

@@ -1,0 +1,1 @@
+"""arena.toml, the user's own settings and remembered trust."""

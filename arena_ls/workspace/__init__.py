@@ -1,0 +1,1 @@
+"""Snapshots, checkouts and diffs; child processes, their environment and their sandbox."""

@@ -1,0 +1,9 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def private_user_folders(tmp_path_factory, monkeypatch):
+    """No test sees the developer's settings, remembered trust or caches."""
+    monkeypatch.setenv("ARENA_HOME", str(tmp_path_factory.mktemp("arena-home")))
+    for name in ("EVAL", "RISKY_COMMANDS"):
+        monkeypatch.delenv(f"AGENTARENA_ALLOW_{name}_IN_JUDGES", raising=False)
