@@ -1,0 +1,188 @@
+"""Which commands a pack may run. This guards against accidents; the sandbox is the boundary."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ALLOWED = _names("""
+    node npm npx pnpm pnpx yarn bun bunx corepack eslint biome prettier tsc vitest jest mocha
+    playwright ava tap
+    python pip poetry uv uvx pipenv pdm hatch tox nox pytest unittest coverage flake8 ruff mypy
+    pyright pylint black isort
+    go gofmt golint staticcheck golangci-lint cargo rustc clippy rustfmt
+    ruby bundle rake rubocop rspec make cmake ctest gradle mvn sbt dotnet git
+    grep rg find fd ls cat echo printf printenv test diff cmp wc head tail sort uniq tr cut env
+    type which where date jq yq tar gzip gunzip unzip zip mkdir cp touch true false sleep
+""")
+RISKY = _names("curl wget sed awk tee")
+_SHELLS = _names("sh bash dash zsh ksh")
+
+
+class _Interpreter(NamedTuple):
+    eval_letters: str
+    eval_words: frozenset[str] = frozenset()
+    value_letters: str = ""
+    """Short options that take a value, attached or as the next argument."""
+    value_words: frozenset[str] = frozenset()
+    final_letters: str = ""
+    """Short options after which the arguments are the script's own."""
+
+
+_NODE = _Interpreter(
+    "ep",
+    _names("--eval --print"),
+    "rC",
+    _names("--require --import --loader --experimental-loader --input-type --env-file"),
+)
+_INTERPRETERS = {
+    "python": _Interpreter("c", value_letters="WX", final_letters="m"),
+    "node": _NODE,
+    "bun": _NODE,
+    "ruby": _Interpreter("e", value_letters="CEIrW"),
+    "perl": _Interpreter("eE", value_letters="IMm"),
+    "npx": _Interpreter("c", _names("--call"), "p", _names("--package")),
+    **dict.fromkeys(_SHELLS, _Interpreter("c", value_letters="oO")),
+}
+
+_RUNNERS = {
+    **dict.fromkeys(("uv", "poetry", "pipenv", "pdm", "hatch"), _names("run")),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bundle"), _names("exec dlx x")),
+}
+"""Programs that start another program after one of these subcommands."""
+_WRAPPERS = _names("env npx pnpx bunx uvx timeout nice nohup time xargs")
+_SUFFIX = re.compile(r"\.(exe|cmd|bat)$", re.IGNORECASE)
+_VERSIONED = re.compile(r"(python|pip|pypy|ruby|node)(?:js|[\d.]*t?)")
+_ROOTED = re.compile(r"[/\\~]|[A-Za-z]:")
+
+
+class Refusal(NamedTuple):
+    code: Literal["command-not-allowed", "inline-eval"]
+    message: str
+    argument: int
+    """The index in argv of the word at fault."""
+
+
+@dataclass(frozen=True)
+class CommandPolicy:
+    allow_eval: bool = False
+    allow: frozenset[str] = frozenset()
+    """Programs allowed beyond the built-in list."""
+
+    @property
+    def relaxations(self) -> list[str]:
+        """How this policy differs from the default, each as the flag that does it."""
+        programs = [f"--allow {program}" for program in sorted(self.allow)]
+        return ["--allow-eval", *programs] if self.allow_eval else programs
+
+    def refusal(self, argv: Sequence[str]) -> Refusal | None:
+        return self._refusal_at(argv, 0, listed_only=True) if argv else None
+
+    def _refusal_at(self, argv: Sequence[str], at: int, *, listed_only: bool) -> Refusal | None:
+        name = program_name(argv[at])
+        option, script = _read_interpreter_options(name, argv, at)
+        if option is not None and not self.allow_eval:
+            message = (
+                f"`{name} {argv[option][:20]}` runs inline code, which the command policy refuses. "
+                "Move the code into a script in the repository, or pass --allow-eval."
+            )
+            return Refusal("inline-eval", message, option)
+        own_script = script is not None and not _ROOTED.match(argv[script])
+        is_fine_shell = name in _SHELLS and (option is not None or own_script)
+        if (listed_only or name in RISKY) and not (is_fine_shell or self._allows(argv[at])):
+            message = (
+                f"`{name}` is not among the programs that the command policy allows. "
+                f"Run it from a script in the repository, or pass --allow {name}."
+            )
+            return Refusal("command-not-allowed", message, at)
+        return self._wrapped_refusal(name, argv, at)
+
+    def _wrapped_refusal(self, name: str, argv: Sequence[str], at: int) -> Refusal | None:
+        if name == "env":
+            inner = _program_after_env(argv, at)
+            return None if inner is None else self._refusal_at(argv, inner, listed_only=True)
+        # What a package manager runs is the project's own tool, so it need not be listed.
+        for inner in _wrapped_programs(name, argv, at):
+            if refusal := self._refusal_at(argv, inner, listed_only=False):
+                return refusal
+        return None
+
+    def _allows(self, program: str) -> bool:
+        in_repository = "/" in program.replace("\\", "/") and not _ROOTED.match(program)
+        name = program_name(program)
+        return in_repository or name in ALLOWED or name in map(program_name, self.allow)
+
+
+def program_name(program: str) -> str:
+    """`/usr/bin/python3.12` and `python.exe` are both `python`."""
+    name = _SUFFIX.sub("", program.replace("\\", "/").rpartition("/")[2])
+    versioned = _VERSIONED.fullmatch(name)
+    return versioned[1].replace("pypy", "python") if versioned else name
+
+
+def _read_interpreter_options(
+    name: str, argv: Sequence[str], at: int
+) -> tuple[int | None, int | None]:
+    """Where the interpreter is told to run inline code, or else where its script is."""
+    interpreter = _INTERPRETERS.get(name)
+    if interpreter is None:
+        return None, None
+    places = iter(range(at + 1, len(argv)))
+    for place in places:
+        word = argv[place]
+        if word == "--":
+            return None, next(places, None)
+        if not word.startswith("-"):
+            return None, place
+        if word.partition("=")[0] in interpreter.eval_words:
+            return place, None
+        if word in interpreter.value_words:
+            next(places, None)
+        for position, letter in enumerate("" if word.startswith("--") else word[1:], 2):
+            if letter in interpreter.eval_letters:
+                return place, None
+            if letter in interpreter.final_letters:
+                return None, None
+            if letter in interpreter.value_letters:
+                if position == len(word):
+                    next(places, None)
+                break
+    return None, None
+
+
+def _program_after_env(argv: Sequence[str], at: int) -> int | None:
+    places = iter(range(at + 1, len(argv)))
+    for place in places:
+        if argv[place] in ("-u", "--unset", "-C", "--chdir"):
+            next(places, None)
+        elif not argv[place].startswith("-") and "=" not in argv[place]:
+            return place
+    return None
+
+
+def _wrapped_programs(name: str, argv: Sequence[str], at: int) -> Iterator[int]:
+    """The arguments that may be a program for this one to start."""
+    rest = range(at + 1, len(argv))
+    if name == "find":
+        yield from (place for place in rest if argv[place - 1] in ("-exec", "-execdir"))
+        return
+    if name in _RUNNERS:
+        subcommand = next((place for place in rest if argv[place] in _RUNNERS[name]), None)
+        if subcommand is None and name not in ("pnpm", "yarn"):
+            return
+        rest = range((subcommand or at) + 1, len(argv))
+    elif name not in _WRAPPERS:
+        return
+    for place in rest:
+        word, previous = argv[place], argv[place - 1]
+        if word.startswith("-") or word[:1].isdigit():
+            continue
+        yield place
+        may_be_a_value = previous.startswith("-") and previous != "--" and "=" not in previous
+        if not may_be_a_value or program_name(word) in _WRAPPERS | _RUNNERS.keys():
+            return

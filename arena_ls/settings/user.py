@@ -1,0 +1,72 @@
+"""The user's own settings. They loosen guards, so they never come from a repository."""
+
+import os
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Literal, cast
+
+from arena_ls.errors import ArenaError
+from arena_ls.pack.policy import RISKY, CommandPolicy
+from arena_ls.settings.folders import config_folder
+
+SandboxMode = Literal["auto", "require", "off"]
+
+_EXPECTED = {
+    "allow": 'a list of program names, such as ["docker"]',
+    "allow_eval": "true or false",
+    "sandbox": '"auto", "require" or "off"',
+}
+
+
+def settings_file() -> Path:
+    return config_folder() / "settings.toml"
+
+
+def command_policy(*, allow_eval: bool = False, allow: Iterable[str] = ()) -> CommandPolicy:
+    """The policy as these flags, the process environment and the user's settings relax it."""
+    settings = _read_settings()
+    risky = RISKY if _is_switched_on("AGENTARENA_ALLOW_RISKY_COMMANDS_IN_JUDGES") else ()
+    return CommandPolicy(
+        allow_eval=allow_eval
+        or settings.get("allow_eval", False)
+        or _is_switched_on("AGENTARENA_ALLOW_EVAL_IN_JUDGES"),
+        allow=frozenset([*allow, *settings.get("allow", ()), *risky]),
+    )
+
+
+def sandbox_mode() -> SandboxMode:
+    return cast(SandboxMode, _read_settings().get("sandbox", "auto"))
+
+
+def extra_variables() -> list[str]:
+    """Names of host variables that the user passes to every command."""
+    return os.environ.get("AGENTARENA_EXTRA_ENV", "").replace(",", " ").split()
+
+
+def _is_switched_on(variable: str) -> bool:
+    return os.environ.get(variable) == "1"
+
+
+def _read_settings() -> dict[str, Any]:
+    path = settings_file()
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError) as error:
+        raise ArenaError(f"Cannot read {path}: {error}. Correct the file or delete it.") from error
+    for key, value in settings.items():
+        if key not in _EXPECTED:
+            raise ArenaError(f"{path}: `{key}` is no setting. Use {', '.join(_EXPECTED)}.")
+        if not _is_valid(key, value):
+            raise ArenaError(f"{path}: `{key}` must be {_EXPECTED[key]}.")
+    return settings
+
+
+def _is_valid(key: str, value: object) -> bool:
+    if key == "allow":
+        return isinstance(value, list) and all(isinstance(name, str) for name in value)
+    if key == "allow_eval":
+        return isinstance(value, bool)
+    return value in ("auto", "require", "off")
