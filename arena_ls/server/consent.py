@@ -1,0 +1,55 @@
+"""Asking before a pack's commands first run."""
+
+import asyncio
+
+from lsprotocol import types
+
+from arena_ls.server.arguments import NotRunError
+from arena_ls.server.jobs import refuse_if_restricted
+from arena_ls.server.server import Server
+
+_RUN = "Run"
+
+
+async def ask_trust(server: Server, subject: str, involved: list[str]) -> None:
+    """Returns once the user has agreed to these lines, now or earlier. Raises otherwise."""
+    from arena_ls.settings import trust
+
+    refuse_if_restricted(server)
+    if await asyncio.to_thread(trust.is_trusted, involved):
+        return
+    question = f"Run {subject}? A pack is code, so run it only if you trust it."
+    listed = "".join(f"\n• {_visible(line)}" for line in involved)
+    message = f"{question} It involves:{listed}" if involved else question
+    if await ask(server, message, [_RUN, "Cancel"], types.MessageType.Warning) != _RUN:
+        raise NotRunError(
+            "declined", f'Nothing was run, because {subject} is not trusted. Choose "Run" to agree.'
+        )
+    await asyncio.to_thread(trust.remember, involved)
+
+
+async def ask(
+    server: Server,
+    message: str,
+    answers: list[str],
+    kind: types.MessageType = types.MessageType.Info,
+) -> str | None:
+    """The user's answer, or None if they dismissed the question."""
+    from pygls.exceptions import JsonRpcException
+
+    actions = [types.MessageActionItem(title=answer) for answer in answers]
+    question = types.ShowMessageRequestParams(type=kind, message=message, actions=actions)
+    try:
+        chosen = await server.window_show_message_request_async(question)
+    except JsonRpcException as error:
+        raise NotRunError(
+            "declined",
+            f"Nothing was run, because this editor cannot ask you first ({error.message}). "
+            "Use `arena` in a terminal.",
+        ) from None
+    return chosen.title if chosen else None
+
+
+def _visible(line: str) -> str:
+    """Control characters could hide a part of a command from the person who approves it."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)

@@ -1,0 +1,115 @@
+"""The files that are open in the editor, as the editor shows them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+from urllib.parse import unquote, urlsplit
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from arena_ls.server.positions import Lines
+
+if TYPE_CHECKING:
+    from arena_ls.authoring.analysis import Analysis
+
+Kind = Literal["pack", "settings", "other"]
+
+
+@dataclass(frozen=True)
+class Edit:
+    """The text from `start` to `end` became `length` characters."""
+
+    start: int
+    end: int
+    length: int
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """One version of an open file. It never changes, so any thread may read it."""
+
+    uri: str
+    path: Path | None
+    """None for a file that is not on disk, such as an untitled one."""
+    version: int
+    lines: Lines
+    edits: tuple[Edit, ...] = ()
+    """What made this version from the one before, in order."""
+
+    @property
+    def text(self) -> str:
+        return self.lines.text
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else unquote(urlsplit(self.uri).path).split("/")[-1]
+
+    @cached_property
+    def kind(self) -> Kind:
+        from arena_ls.pack.recognition import is_pack
+
+        if self.name == "arena.toml":
+            return "settings"
+        return "pack" if is_pack(self.name, self.text) else "other"
+
+    @cached_property
+    def analysis(self) -> "Analysis":
+        from arena_ls.authoring.analysis import analyse
+
+        return analyse(self.text, self.name)
+
+
+class Documents:
+    def __init__(self) -> None:
+        self.encoding = "utf-16"
+        self._open: dict[str, Document] = {}
+
+    def __iter__(self) -> Iterator[Document]:
+        return iter(list(self._open.values()))
+
+    def get(self, uri: str) -> Document | None:
+        """Clients spell one file's URI in several ways, so the path has the last word."""
+        if uri in self._open:
+            return self._open[uri]
+        path = path_of(uri)
+        return self.at(path) if path else None
+
+    def at(self, path: Path) -> Document | None:
+        return next((document for document in self if document.path == path), None)
+
+    def pack(self, uri: str) -> Document | None:
+        document = self.get(uri)
+        return document if document and document.kind == "pack" else None
+
+    def open(self, item: types.TextDocumentItem) -> Document:
+        lines = Lines(item.text, self.encoding)
+        self._open[item.uri] = Document(item.uri, path_of(item.uri), item.version, lines)
+        return self._open[item.uri]
+
+    def change(self, params: types.DidChangeTextDocumentParams) -> Document | None:
+        document = self._open.get(params.text_document.uri)
+        if document is None:
+            return None
+        lines, edits = document.lines, []
+        for change in params.content_changes:
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                start, end = sorted(map(lines.offset, (change.range.start, change.range.end)))
+            else:
+                start, end = 0, len(lines.text)
+            lines = lines.replaced(start, end, change.text)
+            edits.append(Edit(start, end, len(change.text)))
+        version = params.text_document.version
+        document = replace(document, version=version, lines=lines, edits=tuple(edits))
+        self._open[document.uri] = document
+        return document
+
+    def close(self, uri: str) -> Document | None:
+        return self._open.pop(uri, None)
+
+
+def path_of(uri: str) -> Path | None:
+    path = to_fs_path(uri) if uri.startswith("file:") else None
+    return Path(path) if path else None

@@ -1,0 +1,147 @@
+"""Blocking work in a thread, with progress and a Cancel, while the server keeps answering."""
+
+import asyncio
+import threading
+import uuid
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from arena_ls.server.arguments import NotRunError
+from arena_ls.server.protocol import current_command
+from arena_ls.server.server import Server
+
+if TYPE_CHECKING:
+    from arena_ls.runner.events import Event, Observer
+
+T = TypeVar("T")
+
+
+async def run_job(
+    server: Server,
+    title: str,
+    work: Callable[["Observer"], T],
+    *,
+    uris: Sequence[str] = (),
+    listener: Callable[["Event"], None] | None = None,
+) -> T:
+    """Call it from a command. `uris` are the packs concerned; `listener` runs on the loop."""
+    refuse_if_restricted(server)
+    job = Job(server, title, uris, listener)
+    server.jobs.append(job)
+    server.jobs_changed.send(job)
+    try:
+        return await job.run(work)
+    finally:
+        server.jobs.remove(job)
+        server.jobs_changed.send(job)
+
+
+def refuse_if_restricted(server: Server) -> None:
+    if server.options.restricted:
+        raise NotRunError(
+            "restricted", "Nothing runs in restricted mode. Trust this workspace to run packs."
+        )
+
+
+class Job:
+    def __init__(
+        self,
+        server: Server,
+        title: str,
+        uris: Sequence[str],
+        listener: Callable[["Event"], None] | None,
+    ) -> None:
+        from arena_ls.server.run_events import Narrator
+        from arena_ls.workspace.process import Cancellation
+
+        request = current_command.get()
+        self.id = str(uuid.uuid4())
+        self.command = request.command
+        self.title = title
+        self.uris = list(uris)
+        self._server = server
+        self._listener = listener
+        self._token = request.work_done_token
+        self._cancellation = Cancellation()
+        self._narrator = Narrator()
+
+    def cancel(self) -> None:
+        self._cancellation.set()
+
+    async def run(self, work: Callable[["Observer"], T]) -> T:
+        await self._begin_progress()
+        self._announce({"kind": "jobStarted", "title": self.title})
+        thread = self._start(work)
+        try:
+            return await asyncio.shield(thread)
+        except asyncio.CancelledError:
+            # The answer to a cancelled request means that its processes are gone.
+            self.cancel()
+            while not thread.done():
+                with suppress(asyncio.CancelledError):
+                    await asyncio.wait([thread])
+            raise
+        finally:
+            failed = thread.exception() is not None
+            state = "cancelled" if self._cancellation.is_set() else "failed" if failed else "done"
+            self._announce({"kind": "jobEnded", "state": state})
+            if self._token is not None:
+                self._server.work_done_progress.end(self._token, types.WorkDoneProgressEnd())
+
+    def _start(self, work: Callable[["Observer"], T]) -> "asyncio.Future[T]":
+        loop = asyncio.get_running_loop()
+        outcome: Future[T] = Future()
+
+        def tell(event: "Event") -> None:
+            loop.call_soon_threadsafe(self._hear, event)
+
+        def run() -> None:
+            try:
+                from arena_ls.runner.events import Observer
+
+                outcome.set_result(work(Observer(tell, self._cancellation)))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        # Not the loop's pool: long jobs would fill it, and keep the short ones waiting.
+        threading.Thread(target=run, name=self.title).start()
+        return asyncio.wrap_future(outcome)
+
+    async def _begin_progress(self) -> None:
+        progress = self._server.work_done_progress
+        window = self._server.client_capabilities.window
+        if self._token is None and window and window.work_done_progress:
+            with suppress(JsonRpcException):
+                await progress.create_async(self.id)
+                self._token = self.id
+        if self._token is not None:
+            begin = types.WorkDoneProgressBegin(title=self.title, cancellable=True, percentage=0)
+            progress.begin(self._token, begin)
+            progress.tokens[self._token].add_done_callback(lambda _: self.cancel())
+
+    def _hear(self, event: "Event") -> None:
+        from arena_ls.runner.events import Notice
+        from arena_ls.server.run_events import to_json
+
+        if self._server.options.run_events:
+            self._announce(to_json(event))
+        message = self._narrator.tell(event)
+        if message and self._token is not None:
+            report = types.WorkDoneProgressReport(
+                message=message, percentage=self._narrator.percentage, cancellable=True
+            )
+            self._server.work_done_progress.report(self._token, report)
+        if isinstance(event, Notice):
+            notice = types.ShowMessageParams(type=types.MessageType.Warning, message=event.message)
+            self._server.window_show_message(notice)
+        if self._listener:
+            self._listener(event)
+
+    def _announce(self, event: dict[str, Any]) -> None:
+        about = {"job": self.id, "command": self.command, "uris": self.uris}
+        self._server.announce("arena/runEvent", about | event)

@@ -1,0 +1,58 @@
+"""From the URIs and paths in a command to what the runner takes."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from arena_ls.errors import ArenaError
+from arena_ls.server.documents import path_of
+from arena_ls.server.server import Server
+
+if TYPE_CHECKING:
+    from arena_ls.pack.model import PackFile
+    from arena_ls.runner.request import Options
+
+
+def pack_as_shown(server: Server, uri: str) -> "PackFile":
+    """The pack with its unsaved edits if it is open, else as it is on disk. It blocks."""
+    from arena_ls.pack.load import load_pack
+
+    path = pack_location(uri)
+    document = server.documents.get(uri)
+    return load_pack(path, document.text if document else None)
+
+
+def pack_location(uri: str) -> Path:
+    from arena_ls.pack.bundled import CORE_PREFIX, pack_path
+
+    path = pack_path(uri) if uri.startswith(CORE_PREFIX) else path_of(uri)
+    if path is None:
+        raise ArenaError(
+            f"{uri} is not a file on this machine. Save the pack in its repository first, "
+            "and name it by its file: URI."
+        )
+    return path
+
+
+def runner_options(server: Server, pack: Path | None, repo: str | None = None) -> "Options":
+    """`repo` is a URI, or a path that may be relative to the workspace folder."""
+    from arena_ls.runner.request import Options
+
+    cwd = working_folder(server, pack)
+    return Options(
+        repo=cwd / (path_of(repo) or Path(repo).expanduser()) if repo else None,
+        cwd=cwd,
+        sandbox=server.options.sandbox,
+        allow_eval=server.options.allow_eval,
+        allow=server.options.allow,
+    )
+
+
+def working_folder(server: Server, pack: Path | None) -> Path:
+    """What the current directory is to `arena`. The server's own is an accident of the editor."""
+    from arena_ls.pack.bundled import is_bundled
+
+    if pack and (folder := server.folder_of(pack)):
+        return folder
+    if pack and not is_bundled(pack):
+        return pack.parent
+    return server.folders[0] if server.folders else Path.cwd()

@@ -1,0 +1,120 @@
+"""The language server: the state that features share, and the events that they hear."""
+
+import asyncio
+import importlib
+import inspect
+import logging
+import pkgutil
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInvalidParams
+from pygls.lsp.server import LanguageServer
+
+from arena_ls import __version__
+from arena_ls.errors import ArenaError
+from arena_ls.server import features
+from arena_ls.server.arguments import Arguments, parse_arguments
+from arena_ls.server.documents import Document, Documents, path_of
+from arena_ls.server.options import ClientOptions, parse_options
+from arena_ls.server.protocol import Protocol
+from arena_ls.server.results import Results
+from arena_ls.server.signals import Signal, contained
+
+if TYPE_CHECKING:
+    from arena_ls.server.jobs import Job
+
+A = TypeVar("A", bound=Arguments)
+
+_log = logging.getLogger(__name__)
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        super().__init__("arena-ls", __version__, protocol_cls=Protocol)
+        self.options = ClientOptions()
+        self.documents = Documents()
+        self.jobs: list[Job] = []
+        self.exit_status = 0
+        self.stopping = asyncio.Event()
+        self._tasks: set[asyncio.Task[None]] = set()
+
+        self.ready: Signal[None] = Signal()
+        self.document_changed: Signal[Document] = Signal()
+        """On opening too."""
+        self.document_closed: Signal[Document] = Signal()
+        self.files_changed: Signal[list[Path]] = Signal()
+        """Files were saved, made or deleted. An empty list means that any may have been."""
+        self.jobs_changed: Signal[Job] = Signal()
+        """A job started or ended."""
+        self.results = Results(self)
+
+        self.feature(types.INITIALIZE)(lambda params: self._initialize(params))
+        self.feature(types.INITIALIZED)(lambda params: self.ready.send(None))
+
+    def load_features(self) -> None:
+        for module in pkgutil.iter_modules(features.__path__, f"{features.__name__}."):
+            with contained(module.name):
+                importlib.import_module(module.name).register(self)
+
+    def add_command(
+        self, name: str, model: type[A], handler: Callable[["Server", A], object]
+    ) -> None:
+        """The handler, plain or async, answers with JSON or raises `ArenaError`."""
+
+        async def execute(given: list[Any]) -> object:
+            answer = handler(self, parse_arguments(name, model, given))
+            return await answer if inspect.isawaitable(answer) else answer
+
+        self.command(name)(execute)
+
+    def spawn(self, work: Coroutine[Any, Any, object]) -> None:
+        """Runs in the background, where a failure is logged."""
+
+        async def guarded() -> None:
+            with contained(work):
+                await work
+
+        task = asyncio.create_task(guarded())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _: work.close())
+
+    def announce(self, method: str, params: dict[str, Any]) -> None:
+        """Sends one of our own notifications, to a client that asked for them."""
+        if self.options.run_events:
+            self.protocol.notify(method, params)
+
+    @property
+    def folders(self) -> list[Path]:
+        uris = [folder.uri for folder in self.workspace.folders.values()]
+        return [path for uri in uris or [self.workspace.root_uri or ""] if (path := path_of(uri))]
+
+    def folder_of(self, path: Path) -> Path | None:
+        """The innermost workspace folder that holds the file."""
+        holders = (folder for folder in self.folders if path.is_relative_to(folder))
+        return max(holders, key=lambda folder: len(folder.parts), default=None)
+
+    def stop(self, exit_status: int = 0) -> None:
+        if not self.stopping.is_set():
+            self.exit_status = exit_status
+            self.stopping.set()
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """pygls would show a message for every keystroke that meets a bug."""
+        refusal = isinstance(error, JsonRpcException) and not isinstance(
+            error, JsonRpcInternalError
+        )
+        if not refusal:
+            _log.exception("A handler failed")
+
+    def _initialize(self, params: types.InitializeParams) -> None:
+        try:
+            self.options = parse_options(params.initialization_options)
+        except ArenaError as error:
+            self.options = ClientOptions(restricted=True)
+            raise JsonRpcInvalidParams(str(error)) from None
+        agreed = self.workspace.position_encoding or "utf-16"
+        self.documents.encoding = types.PositionEncodingKind(agreed).value

@@ -1,0 +1,3 @@
+from tests.support.editor import start_editor
+
+__all__ = ["start_editor"]
