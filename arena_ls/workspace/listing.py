@@ -1,0 +1,105 @@
+"""The files of a user's repository, in its working tree or at a commit."""
+
+import os
+import re
+import stat
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from arena_ls.errors import ArenaError
+from arena_ls.workspace.git import GitError, read_git, split_names
+from arena_ls.workspace.objects import ALWAYS_IGNORED, EXECUTABLE, LINK, REGULAR, make_git_folder
+from arena_ls.workspace.repository import resolve_commit, top_level
+
+_SUBMODULE = "160000"
+_SECRET_LIKE = re.compile(
+    r"\.env(\..*)?|\.npmrc|\.pypirc|\.netrc|id_(rsa|dsa|ecdsa|ed25519)(_sk)?"
+    r"|credentials(\.(?!(py|[cm]?[jt]sx?|go|rs|rb|java)$).*)?"
+    r"|service-account.*\.json|.*\.(pem|key|p12|pfx)",
+    re.IGNORECASE,
+)
+
+
+class SourceFile(NamedTuple):
+    mode: str
+    repository: Path
+    """For a committed file, the repository or submodule that holds it; else the listed folder."""
+    oid: str | None = None
+    """None for a file of the working tree."""
+
+
+def repository_files(source: Path, base_commit: str | None) -> list[str]:
+    return sorted(list_files(source, base_commit))
+
+
+def list_files(source: Path, commit: str | None) -> dict[str, SourceFile]:
+    """Files by their path from `source`, with those of submodules in their place."""
+    if commit is not None:
+        return _committed_files(source, resolve_commit(source, commit))
+    kinds = {mode: SourceFile(mode, source) for mode in (REGULAR, EXECUTABLE, LINK)}
+    return {path: kinds[mode] for path, mode in _working_modes(source).items()}
+
+
+def _committed_files(repository: Path, commit: str) -> dict[str, SourceFile]:
+    files = {}
+    for entry in split_names(read_git(repository, "ls-tree", "-r", "-z", commit)):
+        facts, path = entry.split("\t", 1)
+        mode, _, oid = facts.split()
+        if mode != _SUBMODULE:
+            files[path] = SourceFile(mode, repository, oid)
+        elif (repository / path / ".git").exists():
+            try:
+                inner = _committed_files(repository / path, oid)
+            except GitError:
+                raise ArenaError(
+                    f"The submodule {path} lacks its commit {oid[:12]}. "
+                    f"Run `git fetch` in {repository / path}."
+                ) from None
+            files.update({f"{path}/{name}": file for name, file in inner.items()})
+    return files
+
+
+def _working_modes(folder: Path) -> dict[str, str]:
+    tracked, untracked = _working_names(folder)
+    names = tracked + [
+        name for name in untracked if not _SECRET_LIKE.fullmatch(name.rpartition("/")[2])
+    ]
+    modes = {}
+    for name in names:
+        try:
+            mode = os.lstat(f"{folder}/{name}").st_mode
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        if stat.S_ISREG(mode):
+            modes[name] = EXECUTABLE if mode & stat.S_IXUSR else REGULAR
+        elif stat.S_ISLNK(mode):
+            modes[name] = LINK
+        elif (folder / name / ".git").exists():
+            inner = _working_modes(folder / name)
+            modes.update({f"{name.rstrip('/')}/{path}": kind for path, kind in inner.items()})
+    return modes
+
+
+def _working_names(folder: Path) -> tuple[list[str], list[str]]:
+    others = ["ls-files", "-z", "--others", "--exclude-standard"]
+    others += [f"--exclude={pattern}" for pattern in ALWAYS_IGNORED]
+    if _is_in_git(folder):
+        tracked = split_names(read_git(folder, "ls-files", "-z"))
+        return tracked, split_names(read_git(folder, *others))
+    # Outside git, an empty repository elsewhere lets git apply the folder's ignore files.
+    with tempfile.TemporaryDirectory() as empty:
+        make_git_folder(Path(empty))
+        return [], split_names(read_git(folder, f"--git-dir={empty}", "--work-tree=.", *others))
+
+
+def _is_in_git(folder: Path) -> bool:
+    """False also for a folder that the repository around it ignores, as in a virtual environment."""
+    top = top_level(folder)
+    if top is None or top == folder:
+        return top is not None
+    try:
+        read_git(folder, "check-ignore", "-q", ".")
+    except GitError:
+        return True
+    return False
