@@ -1,0 +1,175 @@
+"""The one way to start a pack's steps and judges, and agents, in a workspace."""
+
+import os
+import shutil
+import sys
+import threading
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from arena_ls.workspace import caches, platform
+from arena_ls.workspace.environment import NEVER, host_path, host_variables, named_paths, outside
+from arena_ls.workspace.mounts import View
+from arena_ls.workspace.process import Cancellation, Command, Completed, LineListener
+from arena_ls.workspace.sandbox import Sandbox
+from arena_ls.workspace.shims import OWN_PYTHON, PYTHON_FALLBACK, is_shim_folder, shim_folder
+from arena_ls.workspace.supervision import not_started, supervise
+
+
+class Launcher:
+    def __init__(
+        self,
+        root: Path,
+        temp: Path,
+        *,
+        sandbox: Sandbox | None = None,
+        hidden: Iterable[Path] = (),
+        user_checkout: Path | None = None,
+        pass_env: Iterable[str] = (),
+        own_python: bool = False,
+        cancellation: Cancellation | None = None,
+    ) -> None:
+        self.root = root.absolute()
+        self.temp = temp.absolute()
+        """Private and writable, with the same path inside the sandbox."""
+        self.cancellation = Cancellation() if cancellation is None else cancellation
+        self._sandbox = sandbox if sandbox and sandbox.active else None
+        self._hidden = [*hidden, *([user_checkout] if user_checkout else [])]
+        self._user_checkout = user_checkout
+        self._pass_env = tuple(pass_env)
+        self._own_python = own_python
+        self._real_root = self.root.resolve()
+
+    @property
+    def sandboxed(self) -> bool:
+        return self._sandbox is not None
+
+    def environment(self, command: Command) -> dict[str, str]:
+        host = host_variables((*self._pass_env, *command.pass_env), network=command.network)
+        variables = outside(self._user_checkout, host) | caches.EVERYWHERE
+        variables |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(self.temp))
+        variables["PWD"] = os.path.normpath(self.root / (command.cwd or ""))
+        variables["PATH"] = os.pathsep.join(self._path(command.cwd))
+        if self.sandboxed:
+            variables |= caches.sandboxed_caches(self.temp, variables)
+        if self._own_python:
+            # Whatever else is installed beside us must not change a bundled pack's verdicts.
+            variables["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+        variables |= command.env
+        return {name: value for name, value in variables.items() if name not in NEVER}
+
+    def which(self, program: str) -> Path | None:
+        return _find(program, self.root, os.pathsep.join(self._path(None)))
+
+    def run(
+        self,
+        command: Command,
+        *,
+        on_line: LineListener | None = None,
+        stop: threading.Event | None = None,
+    ) -> Completed:
+        """Blocks until all of the command's processes are dead. `on_line` runs in this thread."""
+        self.cancellation.check()
+        cwd = Path(os.path.normpath(self.root / (command.cwd or "")))
+        if problem := _text_problem(command) or self._folder_problem(cwd, command.cwd):
+            return not_started(problem)
+        environment = self.environment(command)
+        program = _find(command.argv[0], cwd, environment["PATH"])
+        if program is None:
+            return not_started(_why_not_found(command.argv[0], cwd))
+        argv = [str(program), *command.argv[1:]]
+        if problem := platform.argument_problem(argv):
+            return not_started(problem)
+        try:
+            self.temp.mkdir(parents=True, exist_ok=True)
+            wrapper = self._wrapper(command, program, cwd, environment)
+        except OSError as error:
+            return not_started(f"Cannot start {command.argv[0]}: {error}.")
+        completed = supervise(
+            command,
+            argv,
+            cwd,
+            environment,
+            wrapper=wrapper,
+            on_line=on_line,
+            should_stop=lambda: self.cancellation.is_set() or (stop is not None and stop.is_set()),
+        )
+        self.cancellation.check()
+        return completed
+
+    def _path(self, cwd: str | None) -> list[str]:
+        places = dict.fromkeys((Path(os.path.normpath(self.root / (cwd or ""))), self.root))
+        own = [
+            str(place / folder)
+            for place in places
+            for folder in (Path(".venv", platform.VENV_BIN), Path("node_modules", ".bin"))
+        ]
+        host = outside(self._user_checkout, {"PATH": os.pathsep.join(host_path())}).get("PATH", "")
+        folders = list(filter(None, host.split(os.pathsep)))
+        if self._own_python:
+            return [*own, str(shim_folder(OWN_PYTHON)), *folders]
+        if shutil.which("python3", path=host) and not shutil.which("python", path=host):
+            return [*own, *folders, str(shim_folder(PYTHON_FALLBACK))]
+        return [*own, *folders]
+
+    def _folder_problem(self, cwd: Path, name: str | None) -> str | None:
+        if not os.path.isdir(self.root) or Path(os.path.realpath(self.root)) != self._real_root:  # noqa: PTH112
+            return "The workspace no longer exists."
+        if not Path(os.path.realpath(cwd)).is_relative_to(self._real_root):
+            return f"The working directory {name} is outside the workspace."
+        if not os.path.isdir(cwd):  # noqa: PTH112
+            return f"The working directory {name} does not exist in the workspace."
+        return None
+
+    def _wrapper(
+        self, command: Command, program: Path, cwd: Path, environment: Mapping[str, str]
+    ) -> list[str]:
+        if self._sandbox is None:
+            return []
+        view = View(self._hidden)
+        for path in (self.root, self.temp, *command.writable):
+            view.open(path, "writable")
+        for path in command.readable:
+            view.open(path, "readable")
+        for folder in map(Path, environment["PATH"].split(os.pathsep)):
+            if is_shim_folder(folder):
+                view.open(folder, "readable")
+        if self._own_python:
+            for path in {sys.prefix, sys.base_prefix}:
+                view.open(Path(path), "readable")
+            view.offer_program(Path(sys.executable))
+        # Only what the user installed is offered. A link in the workspace could lead anywhere.
+        for entry in host_path():
+            view.offer_programs(Path(entry))
+        if Path(command.argv[0]).is_absolute() and not program.is_relative_to(self.root):
+            view.offer_program(program)
+        for path in named_paths(host_variables((), network=command.network)):
+            view.offer(path)
+        return self._sandbox.wrapper(view.arguments(), cwd, network=command.network)
+
+
+def _find(program: str, cwd: Path, path: str) -> Path | None:
+    if Path(program).name != program:
+        path, program = str((cwd / program).parent), Path(program).name
+    folders = (str(cwd / folder) for folder in path.split(os.pathsep))
+    found = (platform.program_in(folder, program) for folder in folders)
+    return next((Path(each) for each in found if each), None)
+
+
+def _why_not_found(program: str, cwd: Path) -> str:
+    if Path(program).name == program:
+        return f"{program} was not found on PATH. Install it, or add a setup step that does."
+    if os.path.isfile(cwd / program):  # noqa: PTH113
+        return f"{program} is not executable. Run `chmod +x` on it, or name its interpreter first."
+    return f"{program} does not exist."
+
+
+def _text_problem(command: Command) -> str | None:
+    if not command.argv:
+        return "The command is empty."
+    texts = (*command.argv, command.cwd or "", *command.env, *command.env.values())
+    if any("\0" in text for text in texts):
+        return "A command and its environment cannot hold a NUL character."
+    if bad := [name for name in command.env if not name or "=" in name]:
+        return f"`{bad[0]}` cannot be the name of an environment variable."
+    return None

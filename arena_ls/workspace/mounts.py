@@ -1,0 +1,136 @@
+"""What a sandboxed command sees: the whole machine read-only, less covers, plus openings.
+
+The deepest rule wins, so a workspace shows inside the hidden folder that holds it, and a solution
+stays hidden inside a readable installation.
+"""
+
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from arena_ls.settings.folders import cache_folder, config_folder
+
+Access = Literal["private", "hidden", "readable", "writable"]
+"""A private folder is empty and writable; a hidden one is empty and is not."""
+
+_SHARED = ("/tmp", "/var/tmp", "/run", "/var/run")
+"""Where other programs keep their files and sockets. A read-only socket still answers."""
+_IN_HOME = (".ssh", ".gnupg", ".docker")
+_SYSTEM_LINKS = ("/etc/resolv.conf", "/var/run", "/run/current-system")
+_PACKAGED = ("/bin", "/sbin", "/usr/bin", "/usr/sbin")
+"""The system's own programs: hundreds of links, none of which leads under a cover."""
+_MOST_LINKS = 40
+
+
+class View:
+    def __init__(self, hidden: Iterable[Path]) -> None:
+        self._rules: dict[Path, Access] = {}
+        self._links: dict[Path, Path] = {}
+        for folder in (*_SHARED, tempfile.gettempdir(), os.environ.get("XDG_RUNTIME_DIR")):
+            if folder and Path(folder).is_dir() and _real(folder) != _real(Path.home()):
+                self._rules[_real(folder)] = "private"
+        secrets = [Path.home() / name for name in _IN_HOME]
+        for path in map(_real, (*hidden, *secrets, config_folder(), cache_folder())):
+            if os.access(path, os.F_OK) and self._rules.get(path) != "private":
+                self._rules[path] = "hidden"
+        self._rules.pop(Path("/"), None)
+        self._covers = dict(self._rules)
+        for link in _SYSTEM_LINKS:
+            self.offer(Path(link))
+
+    def open(self, path: Path, access: Literal["readable", "writable"]) -> None:
+        """Shows a path that the caller asked for, even if it is hidden."""
+        real = _real(path)
+        if not os.access(real, os.F_OK):
+            return
+        self._keep_links(path)
+        if access == "writable" or self._access(real) in ("private", "hidden"):
+            self._rules[real] = access
+
+    def offer(self, path: Path) -> None:
+        """Shows a path that a private folder happens to cover. It never lifts a cover."""
+        real = _real(path)
+        if not os.access(real, os.F_OK) or self._access(real) == "hidden":
+            return
+        self._keep_links(path)
+        if self._access(real) == "private" and real not in self._covers:
+            self._rules[real] = "readable"
+
+    def offer_programs(self, folder: Path) -> None:
+        """Shows a folder of PATH, with the installations that its programs come from."""
+        if self._access(_real(folder)) in ("hidden", "writable"):
+            return
+        self._offer_installation(folder)
+        self._offer_installation(_real(folder))
+        for target in _link_targets(folder):
+            if self._access(target) == "private":
+                self.offer_program(target)
+
+    def offer_program(self, program: Path) -> None:
+        self._offer_installation(_real(program).parent)
+        self.offer(program)
+
+    def arguments(self) -> list[str]:
+        arguments: list[str] = []
+        sealed: list[str] = []
+        for path in sorted(self._rules, key=lambda path: (len(path.parts), path)):
+            access, around, name = self._rules[path], self._access(path.parent), str(path)
+            if access in ("readable", "writable"):
+                arguments += ["--bind" if access == "writable" else "--ro-bind", name, name]
+            elif access == "private" and around in ("private", "hidden"):
+                arguments += ["--tmpfs", name] if around == "hidden" else ["--dir", name]
+            elif around in ("private", "hidden"):
+                continue
+            elif not path.is_dir():
+                # Devices do not work on this mount, so the file cannot even be opened.
+                arguments += ["--ro-bind", os.devnull, name]
+            else:
+                arguments += ["--tmpfs", name]
+                sealed += ["--remount-ro", name] if access == "hidden" else []
+        for link, target in self._links.items():
+            if self._access(link) in ("private", "hidden"):
+                arguments += ["--symlink", str(target), str(link)]
+        return arguments + sealed
+
+    def _access(self, path: Path) -> Access:
+        return next(
+            (self._rules[each] for each in (path, *path.parents) if each in self._rules), "readable"
+        )
+
+    def _offer_installation(self, folder: Path) -> None:
+        """A program needs the libraries beside its `bin`, or the packages around it."""
+        packages = [each for each in folder.parents if each.name == "node_modules"]
+        if packages:
+            self.offer(packages[-1])
+        elif folder.name in ("bin", "sbin", "shims") and folder.parent != Path.home():
+            self.offer(folder.parent)
+        self.offer(folder)
+
+    def _keep_links(self, path: Path) -> None:
+        """Remembers each symbolic link on the way to the path, in case a cover hides it."""
+        pending = [path.absolute()]
+        for _ in range(_MOST_LINKS):
+            if not pending:
+                return
+            current = pending.pop()
+            for step in (*reversed(current.parents), current):
+                if step.is_symlink():
+                    link = _real(step.parent) / step.name
+                    self._links[link] = link.readlink()
+                    pending.append(link.parent / link.readlink())
+
+
+def _real(path: str | Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _link_targets(folder: Path) -> list[Path]:
+    if str(folder) in _PACKAGED:
+        return []
+    try:
+        with os.scandir(folder) as entries:
+            return [_real(entry.path) for entry in entries if entry.is_symlink()]
+    except OSError:
+        return []
