@@ -1,0 +1,46 @@
+"""From a run's facts to its outcomes, scores, rankings, statistics and caveats."""
+
+from arena_ls.results.caveats import by_weight
+from arena_ls.results.contrasts import task_statistics
+from arena_ls.results.outcomes import outcome_of
+from arena_ls.results.records import Run, TaskRecord, Trial
+from arena_ls.results.run_caveats import run_caveats, variant_caveats
+from arena_ls.results.scoring import score_trials
+from arena_ls.results.suite import suite_statistics
+from arena_ls.results.trial_caveats import usage_caveats, work_caveats
+
+
+def conclude(run: Run) -> Run:
+    """Replaces whatever was concluded before. The trials keep their order."""
+    agents = [variant.agent for variant in run.variants]
+    scripted = frozenset(variant.agent for variant in run.variants if variant.tier == "scripted")
+    trials = list(run.trials)
+    tasks = []
+    for task in run.tasks:
+        places = [place for place, trial in enumerate(trials) if trial.task == task.task]
+        judged = [_with_outcome(task, trials[place]) for place in places]
+        scored = score_trials(task, judged, run.settings.score_mode, scripted)
+        for place, trial in zip(places, scored, strict=True):
+            trials[place] = _with_caveats(run, trial)
+        statistics = task_statistics(task, agents, scored, scripted)
+        ranking = [standing.agent for standing in statistics.standings]
+        winner = ranking[0] if statistics.finding == "winner" else None
+        tasks.append(
+            task.model_copy(update={"statistics": statistics, "ranking": ranking, "winner": winner})
+        )
+    suite = suite_statistics(tasks, agents) if len(tasks) > 1 else None
+    run = run.model_copy(update={"tasks": tasks, "trials": trials, "statistics": suite})
+    return run.model_copy(update={"caveats": run_caveats(run)})
+
+
+def _with_outcome(task: TaskRecord, trial: Trial) -> Trial:
+    outcome = outcome_of(trial.ending, trial.judges, task.baseline)
+    return trial.model_copy(update={"outcome": outcome})
+
+
+def _with_caveats(run: Run, trial: Trial) -> Trial:
+    caveats = [*work_caveats([trial]), *usage_caveats([trial])]
+    for variant in run.variants:
+        if variant.agent == trial.agent:
+            caveats += variant_caveats(variant)
+    return trial.model_copy(update={"caveats": by_weight(caveats)})

@@ -1,0 +1,109 @@
+"""Which outcome a trial has, from how the agent ended and what the judges said."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from arena_ls.results.evidence import JudgeResult, Tally, TestStatus
+from arena_ls.results.records import JUDGED_ENDINGS, Ending, Outcome
+
+OUTCOMES: tuple[Outcome, ...] = (
+    "passed",
+    "partial",
+    "critical-failed",
+    "failed",
+    "unscored",
+    "cancelled",
+)
+"""Best first."""
+SCORED: frozenset[Outcome] = frozenset(OUTCOMES[:4])
+CHANGE_POLICY = "change-policy"
+
+
+def outcome_of(
+    ending: Ending, judges: Sequence[JudgeResult], baseline: Sequence[JudgeResult]
+) -> Outcome:
+    if ending == "cancelled":
+        return "cancelled"
+    if ending not in JUDGED_ENDINGS:
+        return "unscored"
+    if ending != "finished":
+        return "failed"
+    critical = {judge.verdict for judge in judges if judge.critical}
+    if "failed" in critical:
+        return "critical-failed" if _fixed_something(judges, baseline) else "failed"
+    # With no verdict at all there is no evidence, and that is never a pass.
+    if "error" in critical or not any(map(has_verdict, _of_the_pack(judges))):
+        return "unscored"
+    return "partial" if any(judge.verdict == "failed" for judge in judges) else "passed"
+
+
+def has_verdict(judge: JudgeResult) -> bool:
+    return judge.verdict in ("passed", "failed")
+
+
+def passes_untouched(baseline: Sequence[JudgeResult]) -> bool:
+    """Whether no critical judge, the change policy aside, objects to the untouched repository."""
+    judges = _of_the_pack(baseline)
+    return bool(judges) and not any(
+        judge.critical and judge.verdict in ("failed", "error") for judge in judges
+    )
+
+
+def tests_at_stake(judge: JudgeResult, before: JudgeResult | None) -> Tally:
+    """Of the tests that failed in the baseline or fail now, how many pass now."""
+    now = judge.tests or {}
+    at_stake = _failed_before(now, before)
+    if judge.verdict == "passed":
+        # The judge has accepted whatever is absent, skipped or red, so it is not held against it.
+        passing = sum(now.get(test) == "passed" for test in at_stake)
+        return Tally(passed=passing, total=passing)
+    earlier = (before.tests if before else None) or {}
+    at_stake |= {test for test, status in now.items() if status == "failed"}
+    at_stake |= {
+        test for test, status in earlier.items() if status == "passed" and now.get(test) != "passed"
+    }
+    passing = sum(now.get(test) == "passed" for test in at_stake)
+    # A judge that failed with no test to blame (a timeout, no report) counts as one failure.
+    return Tally(passed=passing, total=max(len(at_stake), passing + 1))
+
+
+def _of_the_pack(judges: Sequence[JudgeResult]) -> list[JudgeResult]:
+    return [judge for judge in judges if judge.type != CHANGE_POLICY]
+
+
+def _fixed_something(judges: Sequence[JudgeResult], baseline: Sequence[JudgeResult]) -> bool:
+    # Any edit at all satisfies a change policy that demands one, so that is no fix.
+    red = {judge.id: judge for judge in _of_the_pack(baseline) if judge.verdict == "failed"}
+    return any(
+        judge.verdict == "passed" or tests_at_stake(judge, red[judge.id]).passed > 0
+        for judge in judges
+        if judge.id in red and has_verdict(judge)
+    )
+
+
+def _failed_before(now: Mapping[str, TestStatus], before: JudgeResult | None) -> set[str]:
+    """The baseline's failures, with a file that could not be loaded standing for its tests."""
+    if before is None or before.verdict != "failed":
+        return set()
+    earlier = before.tests or {}
+    failed = {test for test, status in earlier.items() if status == "failed"}
+    new = {test for test, status in now.items() if test not in earlier and status != "skipped"}
+    unloaded = {_words(test): test for test in failed if test not in now}
+    inside: set[str] = set()
+    opened: set[str] = set()
+    for test in new if unloaded else ():
+        words = _words(test)
+        for length in range(1, len(words)):
+            if words[:length] in unloaded:
+                inside.add(test)
+                opened.add(unloaded[words[:length]])
+    if inside:
+        return (failed - opened) | inside
+    if new and len(failed) == len(earlier) and not failed & now.keys():
+        # Nothing ran in the baseline, as when the build was broken.
+        return new
+    return failed
+
+
+def _words(test: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\w+", test))

@@ -1,0 +1,176 @@
+"""Caveats about a run as a whole: its variants, its evidence and how far it got."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from arena_ls.results.caveats import boundary_caveats, by_weight, task_caveats
+from arena_ls.results.components import OUTSIDE_C
+from arena_ls.results.evidence import Caveat
+from arena_ls.results.records import JUDGED_ENDINGS, Run, TaskRecord, Trial
+from arena_ls.results.trial_caveats import usage_caveats, work_caveats
+from arena_ls.results.variants import VariantLock, VariantRecord
+from arena_ls.results.wording import counted, listed
+
+_STOPPED = {
+    "running": "The run is still going",
+    "cancelled": "The run was cancelled",
+    "interrupted": "The run was interrupted",
+    "cost-limit": "The run reached its cost limit",
+}
+
+
+def run_caveats(run: Run) -> list[Caveat]:
+    """Everything that a reader of this one list should know. Takes a run that has its scores."""
+    caveats = [*_of_run(run), *boundary_caveats(run.settings), *_confounded(run.variants)]
+    for variant in run.variants:
+        caveats += variant_caveats(variant)
+        caveats += usage_caveats([trial for trial in run.trials if trial.agent == variant.agent])
+    for task in run.tasks:
+        trials = [trial for trial in run.trials if trial.task == task.task]
+        caveats += task_caveats(task, trials)
+        caveats += _of_evidence(task, trials, alone=len(run.tasks) == 1)
+        for agent in task.ranking:
+            if own := [trial for trial in trials if trial.agent == agent]:
+                caveats += work_caveats(own)
+    return by_weight(caveats)
+
+
+def variant_caveats(variant: VariantRecord) -> list[Caveat]:
+    """How far a variant can be trusted."""
+    agent, caveats = variant.agent, []
+    if variant.tier == "scripted":
+        message = f"{agent} is a built-in script, not a model: it shows how judging works."
+        caveats.append(Caveat(code="demo-agent", agent=agent, message=message))
+    if variant.tier == "experimental":
+        message = (
+            f"{agent} runs through the experimental {variant.lock.adapter} adapter, "
+            "so its trace, tokens and cost may be incomplete."
+        )
+        caveats.append(Caveat(code="experimental-adapter", agent=agent, message=message))
+    if variant.preflight.state == "unverified":
+        message = f"{agent} was not fully checked before it ran: {variant.preflight.message}"
+        caveats.append(
+            Caveat(code="preflight-unverified", agent=agent, message=message, routine=True)
+        )
+    return caveats
+
+
+def _of_run(run: Run) -> Iterator[Caveat]:
+    yield Caveat(
+        code="run-local",
+        routine=True,
+        message="Scores rank this run's variants on one task. They are no model benchmark, "
+        "cross-task ranking or vendor claim.",
+    )
+    if run.damaged:
+        yield Caveat(
+            code="run-damaged",
+            message=f"{counted(len(run.damaged), 'file')} of this run could not be read, so "
+            f"results are missing: {listed(run.damaged, 2)}",
+        )
+    if run.state in _STOPPED:
+        planned = len(run.tasks) * len(run.variants) * run.settings.repeat
+        done = sum(trial.outcome != "cancelled" for trial in run.trials)
+        message = f"{_STOPPED[run.state]}, with {done} of {counted(planned, 'trial')} done."
+        if run.state != "running":
+            message += f" `arena run --resume {run.run_id}` goes on with it."
+        yield Caveat(code="run-incomplete", message=message)
+    scripted = {variant.agent for variant in run.variants if variant.tier == "scripted"}
+    ran = [trial for trial in run.trials if trial.ending in JUDGED_ENDINGS]
+    shared = run.settings.max_concurrency > 1 or run.settings.cluster is not None
+    if shared and len(ran) > 1 and any(trial.agent not in scripted for trial in ran):
+        where = "on a cluster" if run.settings.cluster else "side by side on one machine"
+        message = f"Trials ran {where}, so their durations are not like for like."
+        yield Caveat(code="concurrent", message=message)
+    if run.statistics and run.statistics.finding == "inconclusive":
+        yield Caveat(code="inconclusive", message=run.statistics.sentence)
+
+
+def _of_evidence(task: TaskRecord, trials: Sequence[Trial], *, alone: bool) -> Iterator[Caveat]:
+    statistics = task.statistics
+    if statistics is None:
+        return
+    ranked = [standing for standing in statistics.standings if standing.scored]
+    once = [standing.agent for standing in ranked if standing.scored == 1]
+    if once:
+        who = "Each variant" if len(once) == len(ranked) > 1 else listed(once)
+        yield Caveat(
+            code="single-sample",
+            task=task.task,
+            routine=not alone,
+            message=f"{who} had one scored trial, and the next may go differently. "
+            "Use --repeat to find out.",
+        )
+    if statistics.finding == "inconclusive":
+        yield Caveat(
+            code="inconclusive",
+            task=task.task,
+            # With one trial each, `single-sample` has already said why.
+            routine=not alone or len(once) == len(ranked),
+            message=statistics.sentence,
+        )
+    for record in statistics.flakiness:
+        if record.passed and record.failed:
+            cause = (
+                "even on the very same work, so the judge itself is unstable"
+                if record.same_patch
+                else "which may come from the agent's work or from the judge"
+            )
+            yield Caveat(
+                code="flaky",
+                task=task.task,
+                agent=record.agent,
+                judge=record.judge,
+                routine=not record.same_patch,
+                message=f"{record.judge} passed {record.passed} and failed {record.failed} of "
+                f"{record.agent}'s trials, {cause}.",
+            )
+    breakdown = next((trial.breakdown for trial in trials if trial.breakdown), None)
+    if breakdown and all(component.name in OUTSIDE_C for component in breakdown.components):
+        yield Caveat(
+            code="mode-mismatch",
+            task=task.task,
+            key="judges",
+            message=f"The {breakdown.mode} mode weighs none of this pack's judges, so scores say "
+            "little beyond the outcome. Choose another --score-mode.",
+        )
+
+
+def _confounded(variants: Sequence[VariantRecord]) -> Iterator[Caveat]:
+    real = [
+        variant
+        for variant in variants
+        if variant.tier != "scripted" and variant.preflight.state in ("ready", "unverified")
+    ]
+    pairs = [
+        (first, second, differences)
+        for first, second in combinations(real, 2)
+        if len(differences := _differences(first.lock, second.lock)) > 1
+    ]
+    if pairs:
+        first, second, differences = pairs[0]
+        message = (
+            f"{first.agent} and {second.agent} differ in {listed(differences)}, so a gap between "
+            "them cannot be put down to any one of these."
+        )
+        if len(pairs) > 1:
+            message += f" The same goes for {counted(len(pairs) - 1, 'other pair')}."
+        yield Caveat(code="confounded", message=message)
+
+
+def _differences(first: VariantLock, second: VariantLock) -> list[str]:
+    """The separate choices in which two variants differ."""
+    settings = {
+        "provider": lambda lock: (lock.provider, lock.base_url),
+        "model": lambda lock: lock.model,
+        "reasoning": lambda lock: lock.reasoning,
+        "isolation": lambda lock: lock.isolated,
+    }
+    differences = [name for name, read in settings.items() if read(first) != read(second)]
+    if first.adapter != second.adapter:
+        # Another agent brings its own version, command, permissions and instruction files.
+        return ["agent", *differences]
+    own = ["version", "command", "permissions"]
+    if first.isolated == second.isolated:
+        own.append("instructions")
+    return differences + [name for name in own if getattr(first, name) != getattr(second, name)]

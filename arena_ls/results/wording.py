@@ -1,0 +1,146 @@
+"""Words and figures as the terminal, the editor and the pages all show them."""
+
+from collections.abc import Sequence
+
+from arena_ls.results.conclusions import Interval, Standing
+from arena_ls.results.outcomes import OUTCOMES
+from arena_ls.results.records import JUDGED_ENDINGS, Ending, Outcome, Trial
+from arena_ls.results.usage import Cost, Quality, Tokens
+
+OUTCOME_LABELS: dict[Outcome, str] = {
+    "passed": "passed",
+    "partial": "passed in part",
+    "critical-failed": "failed a critical judge",
+    "failed": "failed",
+    "unscored": "unscored",
+    "cancelled": "cancelled",
+}
+ENDING_LABELS: dict[Ending, str] = {
+    "finished": "finished",
+    "crashed": "crashed",
+    "timed-out": "ran out of time",
+    "out-of-turns": "ran out of turns",
+    "preflight": "did not pass preflight",
+    "login": "was not logged in",
+    "rate-limit": "hit a rate limit",
+    "outage": "met an outage",
+    "machine": "was let down by the machine",
+    "cancelled": "was cancelled",
+}
+COMPONENT_LABELS = {
+    "status": "success",
+    "tests": "tests",
+    "criticalJudges": "critical judges",
+    "nonCriticalJudges": "other judges",
+    "precision": "precision",
+    "lint": "lint",
+    "duration": "speed",
+    "cost": "cost",
+    "resolutionRate": "resolution",
+    "failToPassTests": "fail-to-pass tests",
+    "passToPassTests": "pass-to-pass tests",
+    "tokenEfficiency": "token efficiency",
+}
+UNKNOWN = "unknown"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int | None = None) -> str:
+    """`a, b and c`, or with a limit `a, b and 3 more`."""
+    if most is not None and len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most} more"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def duration(milliseconds: float | None) -> str:
+    if milliseconds is None:
+        return UNKNOWN
+    if milliseconds < 50:
+        return "<0.1s"
+    if milliseconds < 9950:
+        return f"{milliseconds / 1000:.1f}s"
+    minutes, seconds = divmod(round(milliseconds / 1000), 60)
+    if minutes >= 60:
+        return f"{minutes // 60}h {minutes % 60:02}m"
+    return f"{minutes}m {seconds:02}s" if minutes else f"{seconds}s"
+
+
+def dollars(usd: float | None, quality: Quality = "known") -> str:
+    """An estimate starts with `~`."""
+    if usd is None or quality == "unavailable":
+        return UNKNOWN
+    if 0 < usd < 0.0005:
+        return "<$0.001" if quality == "known" else "~$0.001"
+    amount = f"${usd:.3f}" if 0 < usd < 0.1 else f"${usd:,.2f}"
+    return amount if quality == "known" else f"~{amount}"
+
+
+def cost(spent: Cost) -> str:
+    return dollars(spent.usd, spent.quality)
+
+
+def tokens(used: Tokens) -> str:
+    if used.total is None:
+        return UNKNOWN
+    return f"{'~' if used.quality == 'estimated' else ''}{used.total:,}"
+
+
+def percent(rate: float | None) -> str:
+    """Never rounds to all or nothing what is neither."""
+    if rate is None:
+        return UNKNOWN
+    return f"{min(99, max(1, round(rate * 100))) if 0 < rate < 1 else round(rate * 100)}%"
+
+
+def interval(bounds: Interval | None) -> str:
+    return f"{percent(bounds.low)[:-1]}-{percent(bounds.high)}" if bounds else UNKNOWN
+
+
+def score(value: float | None) -> str:
+    return "no score" if value is None else f"{value + 1e-9:.1f}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def trial_result(trial: Trial) -> str:
+    """The outcome, with its cause where the judges' verdicts are not the cause."""
+    label = OUTCOME_LABELS[trial.outcome]
+    if trial.ending == "cancelled":
+        return label
+    if trial.ending != "finished":
+        return f"{label}: {ENDING_LABELS[trial.ending]}"
+    if trial.outcome == "unscored" and trial.ending in JUDGED_ENDINGS:
+        broke = any(judge.critical and judge.verdict == "error" for judge in trial.judges)
+        return f"{label}: {'a critical judge could not run' if broke else 'no judge applied'}"
+    if trial.retries:
+        return f"{label} after {counted(trial.retries, 'retry', 'retries')}"
+    return label
+
+
+def standing_result(standing: Standing) -> str:
+    """`passed` for one trial; `3 of 5 succeeded, 1 unscored` for more."""
+    outcomes = {o: standing.outcomes[o] for o in OUTCOMES if o in standing.outcomes}
+    if not outcomes:
+        return "did not run"
+    if sum(outcomes.values()) == 1:
+        return OUTCOME_LABELS[next(iter(outcomes))]
+    parts = [f"{standing.successes} of {standing.scored} succeeded"] if standing.scored else []
+    parts += [f"{outcomes[o]} {o}" for o in OUTCOMES[-2:] if o in outcomes]
+    return ", ".join(parts)
+
+
+def standing_line(standing: Standing) -> str:
+    """`codex: 3 of 5 succeeded, mean score 71.2, 2m 10s, $0.42`, less whatever is unknown."""
+    parts = [standing_result(standing)]
+    if standing.score:
+        parts.append(f"{'mean ' if standing.scored > 1 else ''}score {score(standing.score.mean)}")
+    if standing.duration_ms:
+        parts.append(duration(standing.duration_ms.median))
+    if standing.cost_usd:
+        parts.append(dollars(standing.cost_usd.median, standing.cost_quality))
+    return f"{standing.agent}: {', '.join(parts)}"
