@@ -1,0 +1,114 @@
+"""Any program as an agent: the prompt on stdin, the workspace as its directory."""
+
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena_ls.agents.instructions import hash_file
+from arena_ls.agents.program import Program, find_program, missing_script
+from arena_ls.agents.protocol import Assignment, Attempt
+from arena_ls.agents.secrets import Redactor, secret_values
+from arena_ls.agents.watch import exit_message, time_message
+from arena_ls.errors import CancelledError
+from arena_ls.results.records import Ending
+from arena_ls.results.usage import TraceEvent
+from arena_ls.results.variants import Preflight, VariantLock, VariantRecord
+from arena_ls.settings.project import Variant
+from arena_ls.workspace.launcher import Launcher
+from arena_ls.workspace.process import Command, Completed, Stream
+
+_OUTPUT_LIMIT = 4 * 1024 * 1024
+_TRACED_LINES = 2000
+
+
+@dataclass(frozen=True)
+class CommandAgent:
+    name: str
+    variant: Variant
+    folder: Path
+
+    def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
+        program = find_program(self._command, self.folder, launcher)
+        # The script stands in for a version: editing it makes a different agent.
+        script = program.script if program else None
+        digest = hash_file(script) if script else None
+        lock = VariantLock(
+            adapter="command",
+            version=digest and f"sha256:{digest[:12]}",
+            model=self.variant.model,
+            reasoning=self.variant.reasoning,
+            command=self._command,
+        )
+        preflight = self._check(program, launcher)
+        return VariantRecord(agent=self.name, tier="custom", preflight=preflight, lock=lock)
+
+    def attempt(self, assignment: Assignment) -> Attempt:
+        launcher = assignment.launcher
+        program = find_program(self._command, self.folder, launcher)
+        if program is None:
+            return Attempt("preflight", 0, self._check(program, launcher).message)
+        told = {"ARENA_MODEL": self.variant.model, "ARENA_REASONING": self.variant.reasoning}
+        command = Command(
+            program.argv,
+            pass_env=self.variant.pass_env,
+            env={**{name: value for name, value in told.items() if value}, **self.variant.env},
+            timeout_ms=assignment.timeout_ms,
+            stdin=assignment.prompt.encode(errors="replace"),
+            network=True,
+            readable=program.readable(launcher),
+            stdout_limit=_OUTPUT_LIMIT,
+        )
+        redactor = Redactor(secret_values(launcher.environment(command)))
+        started, traced = time.monotonic(), 0
+
+        def elapsed_ms() -> int:
+            return round((time.monotonic() - started) * 1000)
+
+        def trace(stream: Stream, line: str) -> None:
+            nonlocal traced
+            if stream == "stdout" and line.strip() and traced < _TRACED_LINES:
+                traced += 1
+                text = redactor.text(line.rstrip())
+                assignment.on_event(TraceEvent(kind="message", at_ms=elapsed_ms(), text=text))
+
+        try:
+            completed = launcher.run(command, on_line=trace)
+        except CancelledError:
+            return Attempt("cancelled", elapsed_ms(), secrets=redactor.values)
+        stdout, stderr = redactor.text(completed.stdout), redactor.text(completed.stderr)
+        ending, message = _ending(completed, stderr, assignment.timeout_ms)
+        return Attempt(
+            ending,
+            completed.duration_ms,
+            message,
+            stdout=stdout,
+            stderr=stderr,
+            secrets=redactor.values,
+        )
+
+    @property
+    def _command(self) -> list[str]:
+        return list(self.variant.command or ())
+
+    def _check(self, program: Program | None, launcher: Launcher) -> Preflight:
+        next_step = f"Correct `command` under [agents.{self.name}]; paths start from {self.folder}."
+        if program is None:
+            message = f"The program `{self._command[0]}` was not found, or is not executable."
+            return Preflight(state="missing", message=message, next_step=next_step)
+        if script := missing_script(program, launcher):
+            message = f"The script `{script}` was not found."
+            return Preflight(state="missing", message=message, next_step=next_step)
+        unset = [name for name in self.variant.pass_env if name not in os.environ]
+        note = f" Not set here: {', '.join(unset)}." if unset else ""
+        return Preflight(state="ready", message=f"Found {program.script or program.argv[0]}.{note}")
+
+
+def _ending(completed: Completed, stderr: str, timeout_ms: int) -> tuple[Ending, str]:
+    if completed.ending == "not-started":
+        return "preflight", stderr
+    if completed.ending == "timed-out":
+        return "timed-out", time_message(timeout_ms)
+    if completed.exit_code:
+        return "crashed", exit_message(completed.exit_code, stderr)
+    return "finished", ""

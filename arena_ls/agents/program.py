@@ -1,0 +1,102 @@
+"""Finds an agent's program and script, and what the sandbox must show for them to start."""
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena_ls.workspace.launcher import Launcher
+
+_INTERPRETER = re.compile(
+    r"(python|pypy)[\d.]*|py|node|deno|bun|tsx|npx|uv|(ba|da|z)?sh|pwsh|ruby|perl|php|java|env"
+)
+_NO_SCRIPT_FOLLOWS = ("-c", "-m", "-e", "--eval")
+
+
+@dataclass(frozen=True)
+class Program:
+    argv: list[str]
+    files: list[Path]
+    """The program and the files that its arguments name."""
+    script: Path | None = None
+
+    def readable(self, launcher: Launcher) -> list[Path]:
+        """The files, with what they load where that uncovers nothing that is hidden."""
+        private = [*launcher.hidden, launcher.root, launcher.temp]
+        checkout = launcher.user_checkout
+        shown: list[Path] = []
+        for file in dict.fromkeys([*self.files, *(file.resolve() for file in self.files)]):
+            folder = _installation(file)
+            if folder is None and self.script and file == self.script.resolve():
+                beside_the_task = checkout is not None and file.is_relative_to(checkout.resolve())
+                hidden = any(file.is_relative_to(path.resolve()) for path in launcher.hidden)
+                folder = None if beside_the_task or hidden else file.parent
+            uncovers = folder is None or any(
+                path.resolve().is_relative_to(folder.resolve())
+                for path in (*private, *([checkout] if checkout else []))
+            )
+            shown.append(file if folder is None or uncovers else folder)
+        return [path for path in dict.fromkeys(shown) if not path.is_relative_to(launcher.root)]
+
+
+def find_program(command: Sequence[str], folder: Path, launcher: Launcher) -> Program | None:
+    """Only the program and its script start from `folder`; other paths mean the workspace."""
+    name, *arguments = command
+    if Path(name).name == name:
+        found = shutil.which(name) or launcher.which(name)
+    else:
+        found = shutil.which(folder / os.path.expanduser(name))  # noqa: PTH111
+    if found is None:
+        return None
+    program = Path(os.path.abspath(found))  # noqa: PTH100 (a venv's python must stay a link)
+    script = program
+    if (index := script_index(command)) is not None:
+        for position in range(index - 1, len(arguments)):
+            if _is_file(path := folder / os.path.expanduser(arguments[position])):  # noqa: PTH111
+                script = Path(os.path.abspath(path))  # noqa: PTH100
+                arguments[position] = str(script)
+                break
+            if _looks_like_a_script(arguments[position]):
+                break
+    named = [Path(argument.partition("=")[2] or argument) for argument in arguments]
+    files = [program, script, *(path for path in named if path.is_absolute() and _is_file(path))]
+    is_own_script = script != program or Path(name).name != name
+    return Program([str(program), *arguments], files, script if is_own_script else None)
+
+
+def missing_script(program: Program, launcher: Launcher) -> str | None:
+    """The script that an interpreter is told to run, if it is nowhere to be found."""
+    index = script_index(program.argv)
+    if index is None or not _looks_like_a_script(name := program.argv[index]):
+        return None
+    return None if _is_file(launcher.root / name) else name
+
+
+def script_index(command: Sequence[str]) -> int | None:
+    """Where an interpreter's script may first stand."""
+    if not _INTERPRETER.fullmatch(Path(command[0]).name.lower().removesuffix(".exe")):
+        return None
+    for index, argument in enumerate(command[1:], 1):
+        if argument in _NO_SCRIPT_FOLLOWS or re.fullmatch(r"-[a-z]+c", argument):
+            return None
+        if not argument.startswith("-") and re.search(r"[./\\]", argument):
+            return index
+    return 1 if len(command) == 2 else None
+
+
+def _looks_like_a_script(argument: str) -> bool:
+    return bool(re.search(r"\.(py|[cm]?[jt]s|sh|rb|pl|php|ps1)$", argument))
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises on a very long argument)
+
+
+def _installation(file: Path) -> Path | None:
+    """The virtual environment or the node_modules folder that a program belongs to."""
+    for parent in reversed(file.parents):
+        if parent.name == "node_modules" or (parent / "pyvenv.cfg").is_file():
+            return parent
+    return None

@@ -1,0 +1,115 @@
+"""From the names that a user types to agents. An adapter is imported only when it is used."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from arena_ls.errors import ArenaError
+from arena_ls.results.variants import Tier
+from arena_ls.settings.adapters import ADAPTERS, SCRIPTED, added_adapters
+from arena_ls.settings.project import ProjectSettings, Variant, nearest
+
+if TYPE_CHECKING:
+    from arena_ls.agents.protocol import Agent
+
+_TIERS: dict[str, Tier] = {"codex": "supported", "windsurf": "blocked", "command": "custom"}
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str
+    adapter: str
+    tier: Tier
+    description: str
+
+
+def resolve(names: Sequence[str], settings: ProjectSettings) -> list["Agent"]:
+    if not names:
+        raise ArenaError("Name at least one agent. `arena list-adapters` shows the choices.")
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise ArenaError(f"The agent `{twice}` is named twice. For more trials, use --repeat.")
+    return [_agent(name, settings) for name in names]
+
+
+def available(settings: ProjectSettings) -> list[Choice]:
+    """The repository's variants, then the CLIs by their own names, then the scripted agents."""
+    clis = {name: known.description for name, known in ADAPTERS.items() if name != "command"}
+    clis |= {name: f"Added by {entry.module}." for name, entry in added_adapters().items()}
+    return [
+        *(
+            Choice(name, variant.adapter, tier_of(variant.adapter), _summary(variant))
+            for name, variant in settings.agents.items()
+        ),
+        *(Choice(name, name, tier_of(name), text) for name, text in clis.items()),
+        *(Choice(name, name, "scripted", text) for name, text in SCRIPTED.items()),
+    ]
+
+
+def disclosure(name: str, settings: ProjectSettings) -> list[str]:
+    """What arena.toml has this agent run, reach and see, for the user to agree to."""
+    if name in SCRIPTED:
+        return []
+    variant = _variant(name, settings)
+    facts = [f"runs: {shlex.join(variant.command)}"] if variant.command else []
+    if variant.provider:
+        provider = settings.providers[variant.provider]
+        key = f", with the key in {provider.api_key_env}" if provider.api_key_env else ""
+        facts.append(f"sends your code to {provider.base_url}{key}")
+    if variant.pass_env:
+        facts.append(f"gets the host variables {', '.join(variant.pass_env)}")
+    facts += [f"sets {key}={shlex.quote(value)}" for key, value in variant.env.items()]
+    return [f"Agent {name} {fact}" for fact in facts]
+
+
+def tier_of(adapter: str) -> Tier:
+    return _TIERS.get(adapter, "experimental" if adapter in ADAPTERS else "custom")
+
+
+def _agent(name: str, settings: ProjectSettings) -> "Agent":
+    if name in SCRIPTED:
+        from arena_ls.agents.scripted import ScriptedAgent
+
+        return ScriptedAgent(name)
+    variant = _variant(name, settings)
+    if variant.adapter == "command":
+        from arena_ls.agents.command import CommandAgent
+
+        return CommandAgent(name, variant, settings.folder)
+    raise ArenaError(f"The `{variant.adapter}` adapter is not available yet.")
+
+
+def _variant(name: str, settings: ProjectSettings) -> Variant:
+    if name in settings.agents:
+        return settings.agents[name]
+    base, colon, model = name.partition(":")
+    if base == "command":
+        raise ArenaError(
+            "`command` is an adapter that needs a program. Add a variant to arena.toml:\n"
+            '  [agents.mine]\n  adapter = "command"\n  command = ["python", "agent.py"]'
+        )
+    if base in SCRIPTED:
+        raise ArenaError(f"`{base}` is scripted and uses no model. Write `{base}` alone.")
+    if base not in settings.agents and base not in ADAPTERS and base not in added_adapters():
+        names = [choice.name for choice in available(settings)]
+        meant = nearest(base, names)
+        hint = f"Did you mean `{meant}{colon}{model}`? " if meant else ""
+        raise ArenaError(
+            f"Unknown agent `{name}`. {hint}The agents are {', '.join(names)}; "
+            "define more in arena.toml."
+        )
+    if colon and (not model or model != model.strip() or not model.isprintable()):
+        raise ArenaError(f"`{name}` needs a model's name after the colon, as in `codex:gpt-5.5`.")
+    variant = settings.agents.get(base) or Variant(adapter=base)
+    return variant.model_copy(update={"model": model}) if model else variant
+
+
+def _summary(variant: Variant) -> str:
+    parts = [
+        shlex.join(variant.command or ()) if variant.adapter == "command" else variant.adapter,
+        variant.model,
+        variant.reasoning and f"reasoning {variant.reasoning}",
+        variant.provider and f"via {variant.provider}",
+        "isolated" if variant.isolated else None,
+    ]
+    return variant.description or ", ".join(part for part in parts if part)

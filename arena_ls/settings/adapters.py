@@ -1,0 +1,60 @@
+"""The names that arena.toml may use and may not redefine. The agents package implements them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+ENTRY_POINT_GROUP = "arena_ls.adapters"
+
+
+@dataclass(frozen=True)
+class AdapterName:
+    description: str
+    keys: Collection[str]
+    """The keys of a variant that this adapter honours."""
+
+
+_ANY = ("adapter", "description", "env", "pass_env")
+_CLI = (*_ANY, "command", "model")
+_ROUTED = (*_CLI, "provider", "reasoning", "isolated")
+
+ADAPTERS = {
+    "codex": AdapterName("OpenAI's Codex CLI.", _ROUTED),
+    "claude-code": AdapterName("Anthropic's Claude Code.", (*_ROUTED, "max_turns")),
+    "gemini-cli": AdapterName("Google's Gemini CLI.", (*_ROUTED, "max_turns")),
+    "aider": AdapterName("Aider.", _ROUTED),
+    "opencode": AdapterName("OpenCode. It needs a model.", _ROUTED),
+    "qwen-code": AdapterName("Qwen Code.", (*_ROUTED, "max_turns")),
+    "copilot": AdapterName("GitHub Copilot CLI.", _ROUTED),
+    "kilo-cli": AdapterName("Kilo CLI. It needs a model.", _ROUTED),
+    "cursor": AdapterName("Cursor's CLI. Never run against the real program.", _CLI),
+    "augment": AdapterName("Augment's Auggie. Never run against the real program.", _CLI),
+    "windsurf": AdapterName("Blocked: the Windsurf editor has no headless mode.", _CLI),
+    "command": AdapterName(
+        "Any program: the prompt on stdin, the workspace as its directory.", (*_CLI, "reasoning")
+    ),
+}
+
+SCRIPTED = {
+    "noop": "Scripted: does nothing.",
+    "reference": "Scripted: applies the pack's reference solution.",
+    "demo-thorough": "Scripted demo: applies the pack's reference solution.",
+    "demo-fast": "Scripted demo: applies the pack's first wrong solution.",
+    "demo-budget": "Scripted demo: only writes a note.",
+}
+
+
+@cache
+def added_adapters() -> dict[str, "EntryPoint"]:
+    """Adapters that other packages declare, not yet imported. Ours win a clash of names."""
+    from importlib.metadata import entry_points
+
+    return {
+        entry.name: entry
+        for entry in entry_points(group=ENTRY_POINT_GROUP)
+        if entry.name not in ADAPTERS and entry.name not in SCRIPTED
+    }
