@@ -34,8 +34,8 @@ class Launcher:
         """Private and writable, with the same path inside the sandbox."""
         self.cancellation = Cancellation() if cancellation is None else cancellation
         self._sandbox = sandbox if sandbox and sandbox.active else None
-        self._hidden = [*hidden, *([user_checkout] if user_checkout else [])]
-        self._user_checkout = user_checkout
+        self.hidden = [*hidden, *([user_checkout] if user_checkout else [])]
+        self.user_checkout = user_checkout
         self._pass_env = tuple(pass_env)
         self._own_python = own_python
         self._real_root = self.root.resolve()
@@ -46,7 +46,7 @@ class Launcher:
 
     def environment(self, command: Command) -> dict[str, str]:
         host = host_variables((*self._pass_env, *command.pass_env), network=command.network)
-        variables = outside(self._user_checkout, host) | caches.EVERYWHERE
+        variables = outside(self.user_checkout, host) | caches.EVERYWHERE
         variables |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(self.temp))
         variables["PWD"] = os.path.normpath(self.root / (command.cwd or ""))
         variables["PATH"] = os.pathsep.join(self._path(command.cwd))
@@ -104,7 +104,7 @@ class Launcher:
             for place in places
             for folder in (Path(".venv", platform.VENV_BIN), Path("node_modules", ".bin"))
         ]
-        host = outside(self._user_checkout, {"PATH": os.pathsep.join(host_path())}).get("PATH", "")
+        host = outside(self.user_checkout, {"PATH": os.pathsep.join(host_path())}).get("PATH", "")
         folders = list(filter(None, host.split(os.pathsep)))
         if self._own_python:
             return [*own, str(shim_folder(OWN_PYTHON)), *folders]
@@ -126,7 +126,7 @@ class Launcher:
     ) -> list[str]:
         if self._sandbox is None:
             return []
-        view = View(self._hidden)
+        view = View(self.hidden)
         for path in (self.root, self.temp, *command.writable):
             view.open(path, "writable")
         for path in command.readable:

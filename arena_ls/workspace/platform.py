@@ -3,7 +3,8 @@
 The keeper imports this module once per command, so costly imports wait until they are needed.
 """
 
-# ruff: noqa: PTH
+# Importing pathlib would double the cost of the keeper.
+# ruff: noqa: PTH101, PTH104, PTH106, PTH108, PTH113, PTH115, PTH118, PTH123, PTH208
 
 import os
 import stat
@@ -57,6 +58,15 @@ def change_stamp(status: os.stat_result) -> tuple[int, ...]:
     stamp = (status.st_mode, status.st_size, status.st_mtime_ns)
     # On Windows ctime is the creation time, and a folder's listing has no inode numbers.
     return stamp if WINDOWS else (*stamp, status.st_ctime_ns, status.st_ino)
+
+
+def is_private_folder(path: "str | os.PathLike[str]") -> bool:
+    """Whether this is a real folder of ours that nobody else can write to."""
+    if sys.platform == "win32":
+        return True
+    status = os.lstat(path)
+    is_ours = status.st_uid == os.geteuid()
+    return stat.S_ISDIR(status.st_mode) and is_ours and not status.st_mode & 0o022
 
 
 def is_superuser() -> bool:
