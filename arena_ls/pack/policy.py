@@ -46,6 +46,7 @@ _INTERPRETERS = {
     "bun": _NODE,
     "ruby": _Interpreter("e", value_letters="CEIrW"),
     "perl": _Interpreter("eE", value_letters="IMm"),
+    "env": _Interpreter("S", _names("--split-string"), "uC"),
     "npx": _Interpreter("c", _names("--call"), "p", _names("--package")),
     **dict.fromkeys(_SHELLS, _Interpreter("c", value_letters="oO")),
 }

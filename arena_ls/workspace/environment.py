@@ -1,6 +1,7 @@
 """Which of the host's variables a command gets."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -61,23 +62,24 @@ def outside(checkout: Path | None, variables: dict[str, str]) -> dict[str, str]:
     # A checkout that holds the home folder holds the user's tools too.
     if checkout is None or _is_inside(str(Path.home()), checkout):
         return variables
+    mention = re.compile(rf"""(^|[\s='"]|file://){re.escape(str(checkout))}([/\\\s'"]|$)""")
     kept = {}
     for name, value in variables.items():
         entries = [entry for entry in value.split(os.pathsep) if not _is_inside(entry, checkout)]
-        if entries and not any(f"{checkout}{os.sep}" in entry for entry in entries):
+        if entries and not mention.search(os.pathsep.join(entries)):
             kept[name] = os.pathsep.join(entries)
     return kept
 
 
 def named_paths(variables: dict[str, str]) -> list[Path]:
     """The toolchains, certificates and settings that these variables send a command to."""
-    names = (*TOOLCHAINS, *NETWORK, "HOME", "NVM_DIR", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE")
-    values = [variables.get(name, "") for name in (*names, "REQUESTS_CA_BUNDLE")]
-    return [Path(value) for value in dict.fromkeys(values) if Path(value).is_absolute()]
+    values = dict.fromkeys(value.removeprefix("file://") for value in variables.values())
+    return [Path(value) for value in values if value.startswith(os.sep)]
 
 
 def _is_inside(value: str, checkout: Path) -> bool:
-    return Path(value).is_absolute() and (
-        Path(value).is_relative_to(checkout)
-        or Path(os.path.realpath(value)).is_relative_to(os.path.realpath(checkout))
-    )
+    if os.sep not in value or not Path(value).is_absolute():
+        return False
+    inside = tuple(os.path.normcase(f"{each}{os.sep}") for each in (checkout, checkout.resolve()))
+    forms = (os.path.normpath(value), os.path.realpath(value))
+    return any(os.path.normcase(form + os.sep).startswith(inside) for form in forms)

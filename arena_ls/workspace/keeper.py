@@ -1,11 +1,13 @@
 """A small process between us and each command, which sees to it that nothing outlives it.
 
-Its standard input is a lifeline: first the order, then silence. When the lifeline closes, because
-we want the command stopped or because we were killed, the keeper ends the command's whole tree.
+Its standard input is a lifeline: first the order, then silence. One more byte asks it to stop the
+command politely. If the lifeline just closes, we were killed, and so is the command's whole tree.
 It starts without site-packages and imports next to nothing, since every command pays for it.
 """
 
+import _signal  # type: ignore[import-not-found]
 import _thread
+import io
 import marshal
 import os
 import time
@@ -33,7 +35,8 @@ def main() -> None:
         cause = getattr(error, "strerror", None) or error
         os.write(report, f"not-started {cause}\n".encode(errors="replace"))
         os._exit(1)
-    _thread.start_new_thread(_stop_when_cut, (lifeline.fileno(), tree, bool(wrapper)))
+    _thread.start_new_thread(_stop_when_cut, (lifeline, tree, bool(wrapper)))
+    _signal.signal(_SIGTERM, lambda *_: tree.signal(_SIGKILL))
     _tell(report, f"started {tree.pid}")
     exit_code = tree.wait()
     _end(tree)
@@ -63,11 +66,11 @@ def _feed(pipe: int, content: bytes) -> None:
         file.write(content)
 
 
-def _stop_when_cut(lifeline: int, tree: ProcessTree, is_wrapped: bool) -> None:
-    os.read(lifeline, 1)
-    # A wrapper that dies takes the command with it at once, leaving it no time to tidy up.
-    tree.signal(_SIGTERM, spare_first=is_wrapped)
-    time.sleep(GRACE_SECONDS)
+def _stop_when_cut(lifeline: io.BufferedReader, tree: ProcessTree, is_wrapped: bool) -> None:
+    if lifeline.read(1):
+        # A wrapper that dies takes the command with it at once, leaving it no time to tidy up.
+        tree.signal(_SIGTERM, spare_first=is_wrapped)
+        time.sleep(GRACE_SECONDS)
     tree.signal(_SIGKILL)
 
 

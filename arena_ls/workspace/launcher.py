@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from arena_ls.workspace import caches, platform
@@ -46,12 +46,14 @@ class Launcher:
 
     def environment(self, command: Command) -> dict[str, str]:
         host = host_variables((*self._pass_env, *command.pass_env), network=command.network)
-        variables = outside(self.user_checkout, host) | caches.EVERYWHERE
+        variables = outside(self.user_checkout, host)
+        if self.sandboxed:
+            own = caches.SandboxCaches(self.root, self.temp, variables, network=command.network)
+            variables |= own.variables()
+        variables |= caches.installer_settings(network=command.network)
         variables |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(self.temp))
         variables["PWD"] = os.path.normpath(self.root / (command.cwd or ""))
         variables["PATH"] = os.pathsep.join(self._path(command.cwd))
-        if self.sandboxed:
-            variables |= caches.sandboxed_caches(self.temp, variables)
         if self._own_python:
             # Whatever else is installed beside us must not change a bundled pack's verdicts.
             variables["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
@@ -80,9 +82,14 @@ class Launcher:
         argv = [str(program), *command.argv[1:]]
         if problem := platform.argument_problem(argv):
             return not_started(problem)
+        wrapper: list[str] = []
         try:
             self.temp.mkdir(parents=True, exist_ok=True)
-            wrapper = self._wrapper(command, program, cwd, environment)
+            if self._sandbox:
+                mounts = self._view(command, program, environment["PATH"]).arguments()
+                wrapper, environment = self._sandbox.wrap(
+                    mounts, cwd, environment, network=command.network
+                )
         except OSError as error:
             return not_started(f"Cannot start {command.argv[0]}: {error}.")
         completed = supervise(
@@ -104,6 +111,8 @@ class Launcher:
             for place in places
             for folder in (Path(".venv", platform.VENV_BIN), Path("node_modules", ".bin"))
         ]
+        if self.sandboxed:
+            own += [str(self.root / folder) for folder in caches.INSTALLED_PROGRAMS]
         host = outside(self.user_checkout, {"PATH": os.pathsep.join(host_path())}).get("PATH", "")
         folders = list(filter(None, host.split(os.pathsep)))
         if self._own_python:
@@ -121,31 +130,26 @@ class Launcher:
             return f"The working directory {name} does not exist in the workspace."
         return None
 
-    def _wrapper(
-        self, command: Command, program: Path, cwd: Path, environment: Mapping[str, str]
-    ) -> list[str]:
-        if self._sandbox is None:
-            return []
+    def _view(self, command: Command, program: Path, path: str) -> View:
         view = View(self.hidden)
-        for path in (self.root, self.temp, *command.writable):
-            view.open(path, "writable")
-        for path in command.readable:
-            view.open(path, "readable")
-        for folder in map(Path, environment["PATH"].split(os.pathsep)):
-            if is_shim_folder(folder):
-                view.open(folder, "readable")
-        if self._own_python:
-            for path in {sys.prefix, sys.base_prefix}:
-                view.open(Path(path), "readable")
-            view.offer_program(Path(sys.executable))
+        for place in (self.root, self.temp, *command.writable):
+            view.open(place, "writable")
+        shims = filter(is_shim_folder, map(Path, path.split(os.pathsep)))
+        own_python = map(Path, (sys.prefix, sys.base_prefix) if self._own_python else ())
+        for place in (*command.readable, *shims, *own_python):
+            view.open(place, "readable")
         # Only what the user installed is offered. A link in the workspace could lead anywhere.
-        for entry in host_path():
-            view.offer_programs(Path(entry))
-        if Path(command.argv[0]).is_absolute() and not program.is_relative_to(self.root):
+        for folder in dict.fromkeys(host_path()):
+            view.offer_programs(Path(folder))
+        if self._own_python:
+            view.offer_program(Path(sys.executable))
+        is_named = Path(command.argv[0]).is_absolute() and not program.is_relative_to(self.root)
+        if is_named or str(program.parent) in host_path():
             view.offer_program(program)
-        for path in named_paths(host_variables((), network=command.network)):
-            view.offer(path)
-        return self._sandbox.wrapper(view.arguments(), cwd, network=command.network)
+            view.offer_interpreter(program)
+        for place in named_paths(host_variables((), network=command.network)):
+            view.offer(place)
+        return view
 
 
 def _find(program: str, cwd: Path, path: str) -> Path | None:

@@ -5,8 +5,10 @@ stays hidden inside a readable installation.
 """
 
 import os
+import re
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -28,13 +30,16 @@ class View:
     def __init__(self, hidden: Iterable[Path]) -> None:
         self._rules: dict[Path, Access] = {}
         self._links: dict[Path, Path] = {}
+        self._offered: set[Path] = set()
+        home = _real(Path.home())
         for folder in (*_SHARED, tempfile.gettempdir(), os.environ.get("XDG_RUNTIME_DIR")):
-            if folder and Path(folder).is_dir() and _real(folder) != _real(Path.home()):
+            if folder and Path(folder).is_dir() and _real(folder) != home:
                 self._rules[_real(folder)] = "private"
-        secrets = [Path.home() / name for name in _IN_HOME]
+        secrets = [home / name for name in _IN_HOME]
         for path in map(_real, (*hidden, *secrets, config_folder(), cache_folder())):
             if os.access(path, os.F_OK) and self._rules.get(path) != "private":
-                self._rules[path] = "hidden"
+                # A repository that holds the home folder holds the programs on PATH too.
+                self._rules[path] = "private" if home.is_relative_to(path) else "hidden"
         self._rules.pop(Path("/"), None)
         self._covers = dict(self._rules)
         for link in _SYSTEM_LINKS:
@@ -45,32 +50,50 @@ class View:
         real = _real(path)
         if not os.access(real, os.F_OK):
             return
-        self._keep_links(path)
+        if real != path:
+            self._keep_links(path)
         if access == "writable" or self._access(real) in ("private", "hidden"):
             self._rules[real] = access
 
     def offer(self, path: Path) -> None:
         """Shows a path that a private folder happens to cover. It never lifts a cover."""
+        if path in self._offered:
+            return
+        self._offered.add(path)
         real = _real(path)
         if not os.access(real, os.F_OK) or self._access(real) == "hidden":
             return
-        self._keep_links(path)
+        if real != path:
+            self._keep_links(path)
         if self._access(real) == "private" and real not in self._covers:
             self._rules[real] = "readable"
 
     def offer_programs(self, folder: Path) -> None:
         """Shows a folder of PATH, with the installations that its programs come from."""
-        if self._access(_real(folder)) in ("hidden", "writable"):
+        real = _real(folder)
+        if self._access(real) in ("hidden", "writable"):
             return
-        self._offer_installation(folder)
-        self._offer_installation(_real(folder))
-        for target in _link_targets(folder):
-            if self._access(target) == "private":
-                self.offer_program(target)
+        for form in {folder, real}:
+            self._offer_installation(form)
+        for link in _links_in(folder):
+            self.offer_program(link)
 
     def offer_program(self, program: Path) -> None:
-        self._offer_installation(_real(program).parent)
-        self.offer(program)
+        """Shows a program with its installation, and the same for every link that leads to it."""
+        for _ in range(_MOST_LINKS):
+            if self._access(program.parent) == "private":
+                self._offer_installation(program.parent)
+                self.offer(program)
+            if not program.is_symlink():
+                break
+            target = program.parent / program.readlink()
+            program = _real(target.parent) / target.name
+
+    def offer_interpreter(self, script: Path) -> None:
+        """Shows the installation that a script's #! line names."""
+        with suppress(OSError), script.open("rb") as file:
+            if named := re.match(rb"#!\s*(/[^\s\0]+)", file.read(512)):
+                self.offer_program(Path(os.fsdecode(named[1])))
 
     def arguments(self) -> list[str]:
         arguments: list[str] = []
@@ -95,15 +118,14 @@ class View:
         return arguments + sealed
 
     def _access(self, path: Path) -> Access:
-        return next(
-            (self._rules[each] for each in (path, *path.parents) if each in self._rules), "readable"
-        )
+        parts = path.parts
+        around = [rule for rule in self._rules if parts[: len(rule.parts)] == rule.parts]
+        return self._rules[max(around, key=lambda rule: len(rule.parts))] if around else "readable"
 
     def _offer_installation(self, folder: Path) -> None:
         """A program needs the libraries beside its `bin`, or the packages around it."""
-        packages = [each for each in folder.parents if each.name == "node_modules"]
-        if packages:
-            self.offer(packages[-1])
+        if "node_modules" in folder.parts:
+            self.offer(Path(*folder.parts[: folder.parts.index("node_modules") + 1]))
         elif folder.name in ("bin", "sbin", "shims") and folder.parent != Path.home():
             self.offer(folder.parent)
         self.offer(folder)
@@ -126,11 +148,11 @@ def _real(path: str | Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def _link_targets(folder: Path) -> list[Path]:
+def _links_in(folder: Path) -> list[Path]:
     if str(folder) in _PACKAGED:
         return []
     try:
         with os.scandir(folder) as entries:
-            return [_real(entry.path) for entry in entries if entry.is_symlink()]
+            return [Path(entry.path) for entry in entries if entry.is_symlink()]
     except OSError:
         return []

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 DEFAULT_LIMIT = 256 * 1024
-LINE_LIMIT = 8 * 1024 * 1024
+LINE_LIMIT = 16 * 1024 * 1024
 
 
 class Excerpt:

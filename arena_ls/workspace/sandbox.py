@@ -2,7 +2,7 @@
 
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -22,6 +22,7 @@ _OWN_PROC = ("--proc", "/proc")
 _ROOT_NESTING = ("--cap-add", "CAP_SETFCAP")
 # The kernel's settings go by user id, so root could change them with no capability at all.
 _ROOT_PROC = ("--ro-bind", "/proc/sys", "/proc/sys")
+_LOADER = ("LD_", "GCONV_PATH", "GLIBC_TUNABLES")
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,20 @@ class Sandbox:
     def active(self) -> bool:
         return bool(self.boundary)
 
-    def wrapper(self, mounts: Sequence[str], cwd: Path, *, network: bool) -> list[str]:
-        """What to put before a command's own arguments."""
-        return [
+    def wrap(
+        self, mounts: Sequence[str], cwd: Path, environment: Mapping[str, str], *, network: bool
+    ) -> tuple[list[str], dict[str, str]]:
+        """What to put before a command's own arguments, and the environment to start that with."""
+        # Bubblewrap itself starts outside, so it must not load a library of the pack's choosing.
+        late = {name: value for name, value in environment.items() if name.startswith(_LOADER)}
+        wrapper = [
             *self.boundary,
+            *(word for name, value in late.items() for word in ("--setenv", name, value)),
             *mounts,
             *(() if network else ("--unshare-net",)),
             *("--json-status-fd", STATUS_DESCRIPTOR, "--chdir", str(cwd), "--"),
         ]
+        return wrapper, {name: value for name, value in environment.items() if name not in late}
 
 
 def choose_sandbox(mode: SandboxMode | None = None) -> Sandbox:

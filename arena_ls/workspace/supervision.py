@@ -22,7 +22,7 @@ Interruption = Literal["timed-out", "stopped"]
 
 _POLL_SECONDS = 0.05
 _PATIENCE_SECONDS = 15
-"""How long a keeper may take to end its tree, and the pipes to close once it has."""
+"""How long a keeper may take to end its tree."""
 _CHANNELS = ("stdout", "stderr", "report")
 _INTERPRETER_VARIABLES = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT")
 
@@ -143,8 +143,8 @@ class _Keeper:
         if not chunk:
             self._open.remove(channel)
             if channel == "report":
-                self.cut_lifeline()
                 self._kill_if_unkept()
+                self._give_up_at = min(self._give_up_at, time.monotonic() + _PATIENCE_SECONDS)
         elif channel == "report":
             self.report = (self.report + chunk)[-4096:]
         else:
@@ -158,7 +158,6 @@ class _Keeper:
     def cut_lifeline(self) -> None:
         self._give_up_at = min(self._give_up_at, time.monotonic() + _PATIENCE_SECONDS)
         if not self._lifeline.closed:
-            # A fork of this process may hold the pipe open too, so closing it is not enough.
             with suppress(OSError), self._lifeline:
                 self._lifeline.write(b"\n")
 
@@ -175,18 +174,22 @@ class _Keeper:
     def _kill_if_unkept(self) -> None:
         if (pid := self.reported("started")) and not self.reported("exited"):
             platform.kill_group(int(pid))
+            # What escaped the group may hold the pipes open for ever.
+            self._give_up_at = time.monotonic() + 1
 
     def _read(self, channel: str, pipe: int) -> None:
         try:
-            chunk = b"first"
-            while chunk and not self._dismissed:
-                chunk = os.read(pipe, 65536)
-                while not self._dismissed:
-                    with suppress(queue.Full):
-                        self._chunks.put((channel, chunk), timeout=1)
-                        break
+            while not self._dismissed and (chunk := os.read(pipe, 65536)):
+                self._pass_on(channel, chunk)
         finally:
             os.close(pipe)
+            self._pass_on(channel, b"")
+
+    def _pass_on(self, channel: str, chunk: bytes) -> None:
+        while not self._dismissed:
+            with suppress(queue.Full):
+                self._chunks.put((channel, chunk), timeout=1)
+                return
 
 
 def _why_not_started(keeper: _Keeper, stderr: str, *, is_wrapped: bool) -> str | None:
