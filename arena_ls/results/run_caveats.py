@@ -39,16 +39,16 @@ def variant_caveats(variant: VariantRecord) -> list[Caveat]:
     """How far a variant can be trusted."""
     agent, caveats = variant.agent, []
     if variant.tier == "scripted":
-        message = f"{agent} is a built-in script, not a model: it shows how judging works."
+        message = f"{agent} ran a built-in script, not a model, to show how judging works."
         caveats.append(Caveat(code="demo-agent", agent=agent, message=message))
     if variant.tier == "experimental":
         message = (
-            f"{agent} runs through the experimental {variant.lock.adapter} adapter, "
-            "so its trace, tokens and cost may be incomplete."
+            f"{agent} ran through the experimental {variant.lock.adapter} adapter, "
+            "so the trace, tokens and cost may be incomplete."
         )
         caveats.append(Caveat(code="experimental-adapter", agent=agent, message=message))
     if variant.preflight.state == "unverified":
-        message = f"{agent} was not fully checked before it ran: {variant.preflight.message}"
+        message = f"{agent} ran without a full check: {variant.preflight.message}"
         caveats.append(
             Caveat(code="preflight-unverified", agent=agent, message=message, routine=True)
         )

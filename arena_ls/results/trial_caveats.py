@@ -25,7 +25,7 @@ def usage_caveats(trials: Sequence[Trial]) -> list[Caveat]:
         (
             "cost-estimated",
             lambda trial: trial.cost.quality == "estimated",
-            "has only an estimated cost{}, which is shown but never scored",
+            "had only an estimated cost{}, which is shown but never scored",
         ),
         (
             "cost-unavailable",
@@ -43,7 +43,7 @@ def usage_caveats(trials: Sequence[Trial]) -> list[Caveat]:
             code=code,
             agent=some[0].agent,
             routine=True,
-            message=f"{some[0].agent} {words.format(_share(some, ran))}.",
+            message=f"{some[0].agent} {words.format('' if some == ran else _share(some, ran))}.",
         )
         for code, applies, words in gaps
         if (some := list(filter(applies, ran)))
@@ -73,14 +73,14 @@ def _of_conduct(trials: Sequence[Trial]) -> Iterator[Caveat]:
             key="protectedPaths",
             routine=True,
             message=f"{agent} added {listed(paths, _MOST_NAMED)}{_share(some, trials)}. New "
-            "tests count neither for nor against it.",
+            "tests count neither for nor against an agent.",
         )
     if some := [trial for trial in trials if trial.outcome == "unscored"]:
         causes = dict.fromkeys(trial_result(trial).partition(": ")[2] for trial in some)
         yield Caveat(
             code="unscored-trials",
-            message=f"{agent} has no score{_share(some, trials)} ({'; '.join(causes)}). That "
-            "counts neither for nor against it.",
+            message=f"{agent} got no score{_share(some, trials)} ({'; '.join(causes)}). That "
+            "counts neither for nor against an agent.",
         )
 
 
@@ -133,4 +133,6 @@ def _of_bands(trials: Sequence[Trial]) -> Iterator[Caveat]:
 
 
 def _share(some: Sequence[Trial], trials: Sequence[Trial]) -> str:
-    return f" in {len(some)} of {len(trials)} trials" if len(trials) > 1 else ""
+    if len(trials) == 1:
+        return ""
+    return f" in {len(some)} of {len(trials)} trials"

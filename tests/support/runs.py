@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from arena_ls.results.conclude import conclude
 from arena_ls.results.evidence import JudgeResult
 from arena_ls.results.records import Run, RunSettings, TaskRecord, Trial
+from arena_ls.results.store import PATCH_FILE, RUN_FILE, TRACE_FILE, TRIAL_FILE, StoredRun
 from arena_ls.results.usage import Cost
 from arena_ls.results.variants import Preflight, VariantLock, VariantRecord
 
@@ -94,3 +95,20 @@ def run(*trials, tasks=None, variants=None, settings=None, **fields):
             **defaults | fields,
         )
     )
+
+
+def store(runs_folder, record, *, patches=None, traces=None):
+    """Writes a run's folder. `patches` and `traces` go by agent."""
+    stored = StoredRun(runs_folder / record.run_id)
+    stored.folder.mkdir(parents=True, exist_ok=True)
+    (stored.folder / RUN_FILE).write_bytes(record.model_dump_json().encode())
+    for one in record.trials:
+        folder = stored.trial_folder(one)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / TRIAL_FILE).write_bytes(one.model_dump_json().encode())
+        if patches and one.agent in patches:
+            (folder / PATCH_FILE).write_bytes(patches[one.agent].encode())
+        if traces and one.agent in traces:
+            lines = "".join(f"{event.model_dump_json()}\n" for event in traces[one.agent])
+            (folder / TRACE_FILE).write_bytes(lines.encode())
+    return stored
