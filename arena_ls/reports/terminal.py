@@ -21,7 +21,7 @@ from arena_ls.results.store import StoredRun, runs_folder
 __all__ = ["print_judgement", "print_proof", "print_run"]
 
 Detail = Literal["compact", "full", "everything"]
-"""`full` adds the work and the opened score of one trial of each kind; `everything` cuts nothing."""
+"""`full` adds the work and opened score of one trial of each kind; `everything` cuts nothing."""
 
 
 def print_run(
