@@ -99,7 +99,8 @@ def _single_quoted(text: str, start: int) -> tuple[str, int]:
 
 
 def _double_quoted(text: str, start: int) -> tuple[str, int]:
-    parts, at = [], start + 1
+    parts: list[str] = []
+    at = start + 1
     while at < len(text):
         if text[at] == '"':
             return "".join(parts), at + 1

@@ -22,12 +22,12 @@ class _Store(NamedTuple):
     """The user's own store, from the home folder."""
     borrowed: tuple[str, ...] = ()
     """Globs of what the workspace's store links to in the user's own."""
-    sign: str = ""
-    """What exists in the workspace's store once it is worth using without the network."""
+    signs: tuple[str, ...] = ("",)
+    """What shows that setup has filled the workspace's store."""
 
 
 _STORES = (
-    _Store("CARGO_HOME", "cargo", ".cargo", ("config*", "credentials*"), "registry"),
+    _Store("CARGO_HOME", "cargo", ".cargo", ("config*", "credentials*"), ("registry", "git")),
     _Store("COREPACK_HOME", "corepack", ".cache/node/corepack", ("v1/*/*",)),
     _Store("GRADLE_USER_HOME", "gradle", ".gradle", ("gradle.properties", "init.d")),
     _Store("PLAYWRIGHT_BROWSERS_PATH", "playwright", ".cache/ms-playwright", ("*-*",)),
@@ -45,6 +45,11 @@ def installer_settings(*, network: bool) -> dict[str, str]:
         "POETRY_VIRTUALENVS_IN_PROJECT": "true",
         "PIPENV_VENV_IN_PROJECT": "1",
     }
+
+
+def hooks_that_write() -> list[Path]:
+    """After `pip install`, pyenv rewrites its shims, and fails the command if it cannot."""
+    return [Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv", "pyenv.d", "exec")]
 
 
 class SandboxCaches:
@@ -73,7 +78,7 @@ class SandboxCaches:
         users = Path(self._host.get(store.variable) or self._home / store.default)
         ours = self._installed / store.name
         if not self._network:
-            return ours if os.access(ours / store.sign, os.F_OK) else users
+            return ours if any(os.access(ours / sign, os.F_OK) for sign in store.signs) else users
         for pattern in store.borrowed:
             for path in users.glob(pattern):
                 self._link(ours / path.relative_to(users), path)

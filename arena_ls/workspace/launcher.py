@@ -131,7 +131,7 @@ class Launcher:
         return None
 
     def _view(self, command: Command, program: Path, path: str) -> View:
-        view = View(self.hidden)
+        view = View([*self.hidden, *caches.hooks_that_write()])
         for place in (self.root, self.temp, *command.writable):
             view.open(place, "writable")
         shims = filter(is_shim_folder, map(Path, path.split(os.pathsep)))

@@ -1,7 +1,8 @@
 import pytest
 
 from arena_ls.pack.commands import split_command
-from arena_ls.pack.policy import CommandPolicy
+from arena_ls.pack.policy import ALLOWED, CommandPolicy
+from tests.support.repositories import PROJECT
 
 
 @pytest.mark.parametrize(
@@ -88,3 +89,9 @@ def test_allowing_an_interpreter_does_not_allow_inline_code():
 def test_relaxations_read_as_flags():
     assert CommandPolicy().relaxations == []
     assert CommandPolicy(True, frozenset(["sed"])).relaxations == ["--allow-eval", "--allow sed"]
+
+
+def test_the_manual_lists_exactly_the_allowed_programs():
+    manual = (PROJECT / "docs/security.md").read_text(encoding="utf-8")
+    table = manual.partition("| Kind | Programs |")[2].partition("\n\n")[0]
+    assert set(" ".join(table.split("`")[1::2]).split()) == ALLOWED
