@@ -8,7 +8,7 @@ import sys
 from difflib import get_close_matches
 
 from arena_ls import __version__
-from arena_ls.errors import ArenaError, CancelledError
+from arena_ls.errors import ArenaError, CancelledError, printable
 
 COMMANDS = {
     "Write packs": {
@@ -86,7 +86,5 @@ def _overview() -> str:
 def _fail(message: str, arguments: list[str]) -> None:
     if "--json" in arguments:
         print(json.dumps({"error": message}))
-    # A message may quote a pack or a program's output, which must not drive the terminal.
-    shown = "".join(char if char.isprintable() or char in "\n\t" else " " for char in message)
-    print(f"arena: {shown}", file=sys.stderr)
+    print(f"arena: {printable(message)}", file=sys.stderr)
     sys.exit(_COULD_NOT)

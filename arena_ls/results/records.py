@@ -111,6 +111,8 @@ class Run(Record):
     state: Literal["running", "complete", "cancelled", "interrupted", "cost-limit"] = "running"
     repository: str
     rerun_of: str | None = None
+    lock_differences: list[str] = []
+    """For a rerun, what differs from the lock of the run that it repeats."""
     rejudge_of: str | None = None
     settings: RunSettings
     variants: list[VariantRecord]

@@ -35,5 +35,4 @@ class Comparison:
     max_concurrency: int = 1
     agent_timeout_ms: int = 15 * 60 * 1000
     max_cost_usd: float | None = None
-    token_budget: int | None = None
     cluster: str | None = None

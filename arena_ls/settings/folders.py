@@ -19,3 +19,7 @@ def cache_folder() -> Path:
 def _under_arena_home(name: str) -> Path | None:
     home = os.environ.get("ARENA_HOME")
     return Path(home).absolute() / name if home else None
+
+
+def baselines_folder() -> Path:
+    return cache_folder() / "baselines"

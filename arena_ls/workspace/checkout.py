@@ -33,6 +33,7 @@ class Workspace:
         self._reserve = private / "reserve"
         self._ignore_rules = private / "ignore-rules"
         self._clock = private / "clock"
+        self._setup_edits: Edits = {}
         root.mkdir()
         store.git("read-tree", "--reset", "-u", snapshot, index=self._index, work_tree=root)
         self.files = store.files(snapshot)
@@ -43,8 +44,8 @@ class Workspace:
 
     def include_setup(self) -> None:
         """Makes what setup did a part of the prepared state and of the one commit."""
-        edits = self._edits(self._inventory.drift(), self.root, ())
-        self.store.update_index(self._index, edits)
+        self._setup_edits = self._edits(self._inventory.drift(), self.root, ())
+        self.store.update_index(self._index, self._setup_edits)
         self.files = self.store.indexed(self._index)
         self._commit()
         self._inventory = Inventory(self.root, self._clock)
@@ -75,13 +76,14 @@ class Workspace:
                 newer = max(time.time_ns(), self._inventory[path].modified_ns + _NEWER_BY_NS)
                 os.utime(self.root / path, ns=(newer, newer))
 
-    def untracked_sizes(self) -> list[tuple[str, int]]:
-        """What setup installed, closely enough to tell two installations apart."""
-        return sorted(
-            (path, (self._reserve / path).lstat().st_size)
+    def setup_outcome(self) -> tuple[Edits, list[str]]:
+        """What setup edited and installed, closely enough to tell two installations apart."""
+        installed = (
+            path
             for path in self._untracked_files()
             if not path.startswith(".git/") and not path.endswith(".pyc")
         )
+        return self._setup_edits, sorted(installed)
 
     def _commit(self) -> None:
         """A repository with nothing but the present files: no history, no dangling object."""
@@ -114,9 +116,7 @@ class Workspace:
 
     def _edits(self, drift: Drift, ignore_rules: Path, litter: Sequence[str]) -> Edits:
         present = [file for path in drift.new for file in self._files_at(path)]
-        new = [
-            path for path in present if path not in self.files and not matches_any(litter, path)
-        ]
+        new = [path for path in present if path not in self.files and not matches_any(litter, path)]
         ignored = self._ignored(new, ignore_rules)
         wanted = [*among(self.files, present), *(path for path in new if path not in ignored)]
         return edits_between(among(self.files, drift.gone), self.store.add(self.root, wanted))

@@ -41,6 +41,23 @@ def list_files(source: Path, commit: str | None) -> dict[str, SourceFile]:
     return {path: kinds[mode] for path, mode in _working_modes(source).items()}
 
 
+def list_folder(folder: Path) -> dict[str, SourceFile]:
+    """Every file under a folder, whatever git ignores, but for caches."""
+    files = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = set(folders) - {".git", *ALWAYS_IGNORED}
+        for path in (Path(parent, name) for name in (*names, *folders)):
+            if mode := _git_mode(path.lstat().st_mode):
+                files[path.relative_to(folder).as_posix()] = SourceFile(mode, folder)
+    return files
+
+
+def _git_mode(mode: int) -> str | None:
+    if stat.S_ISREG(mode):
+        return EXECUTABLE if mode & stat.S_IXUSR else REGULAR
+    return LINK if stat.S_ISLNK(mode) else None
+
+
 def _committed_files(repository: Path, commit: str) -> dict[str, SourceFile]:
     files = {}
     for entry in split_names(read_git(repository, "ls-tree", "-r", "-z", commit)):
@@ -68,13 +85,11 @@ def _working_modes(folder: Path) -> dict[str, str]:
     modes = {}
     for name in names:
         try:
-            mode = os.lstat(f"{folder}/{name}").st_mode
+            mode = _git_mode(os.lstat(f"{folder}/{name}").st_mode)
         except (FileNotFoundError, NotADirectoryError):
             continue
-        if stat.S_ISREG(mode):
-            modes[name] = EXECUTABLE if mode & stat.S_IXUSR else REGULAR
-        elif stat.S_ISLNK(mode):
-            modes[name] = LINK
+        if mode:
+            modes[name] = mode
         elif (folder / name / ".git").exists():
             inner = _working_modes(folder / name)
             modes.update({f"{name.rstrip('/')}/{path}": kind for path, kind in inner.items()})
@@ -94,7 +109,7 @@ def _working_names(folder: Path) -> tuple[list[str], list[str]]:
 
 
 def _is_in_git(folder: Path) -> bool:
-    """False also for a folder that the repository around it ignores, as in a virtual environment."""
+    """False also for a folder that the repository around it ignores."""
     top = top_level(folder)
     if top is None or top == folder:
         return top is not None

@@ -1,5 +1,6 @@
 """A private git object store. It keeps exact bytes: no filter, no line-ending conversion."""
 
+import io
 import os
 import subprocess
 import sys
@@ -26,6 +27,7 @@ ALWAYS_IGNORED = (
     ".hypothesis",
     ".coverage",
     ".agentarena",
+    ".arena",
 )
 
 _CONFIG = f"""\
@@ -113,6 +115,20 @@ class ObjectStore:
     def read(self, blob: Blob) -> bytes:
         return self.git("cat-file", "blob", blob.oid)
 
+    def read_many(self, blobs: Sequence[Blob], limit: int) -> dict[Blob, bytes]:
+        """The content of those that are no longer than the limit."""
+        if not blobs:
+            return {}
+        sizes = self.git("cat-file", "--batch-check=%(objectsize)", stdin=_oid_lines(blobs)).split()
+        small = {blob: int(size) for blob, size in zip(blobs, sizes, strict=True)}
+        small = {blob: size for blob, size in small.items() if size <= limit}
+        output = io.BytesIO(self.git("cat-file", "--batch", stdin=_oid_lines(list(small))))
+        contents = {}
+        for blob, size in small.items():
+            output.readline()
+            contents[blob] = output.read(size + 1)[:size]
+        return contents
+
     def put(self, content: bytes, mode: str = REGULAR) -> Blob:
         return Blob(mode, self.git("hash-object", "-w", "--stdin", stdin=content).decode().strip())
 
@@ -157,6 +173,10 @@ class ObjectStore:
 
     def indexed(self, index: Path) -> dict[str, Blob]:
         return _parse_listing(self.git("ls-files", "--stage", "-z", index=index), oid_column=1)
+
+
+def _oid_lines(blobs: Sequence[Blob]) -> bytes:
+    return "".join(f"{blob.oid}\n" for blob in blobs).encode()
 
 
 def _parse_listing(listing: bytes, *, oid_column: int) -> dict[str, Blob]:

@@ -1,0 +1,54 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+VENV := .venv/.installed
+CLIENT := vscode-client/node_modules/.package-lock.json
+DEMO_PACK := taskpacks/core/failing-test-fix.taskpack.yaml
+
+# The tests start `arena` hundreds of times; without bytecode each start compiles it anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test lint e2e vsix generated lock
+
+# Exit status 1 is the finding that the demo is there to show; 2 is a real failure.
+demo: vsix
+	@$(BIN)/arena run --task $(DEMO_PACK) --agents demo-fast,demo-thorough || [ $$? -eq 1 ]
+	@if command -v code >/dev/null; then \
+	  PATH="$(BIN):$$PATH" code --extensionDevelopmentPath="$(CURDIR)/vscode-client" . $(DEMO_PACK); \
+	else \
+	  printf '\nTo see this in VS Code, install vscode-client/arena-ls.vsix and open\n%s\n' $(DEMO_PACK); \
+	fi
+
+test: lint
+	$(BIN)/pytest -q -n auto
+
+lint: $(VENV) $(CLIENT)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npm --prefix vscode-client run --silent check
+
+e2e: vsix
+	$(BIN)/pytest -q -n 2 --dist loadfile tests/e2e
+
+vsix: $(VENV) $(CLIENT)
+	@echo "Building the wheel and the extension"
+	@rm -rf vscode-client/bundled
+	@$(BIN)/python -m hatchling build -t wheel -d vscode-client/bundled >/dev/null
+	@npm --prefix vscode-client run --silent package >/dev/null
+
+lock: $(VENV)
+	$(BIN)/uv pip compile -q --universal --python-version 3.11 --all-extras --no-header \
+	  --no-annotate pyproject.toml -o requirements.lock
+
+$(VENV): pyproject.toml requirements.lock
+	@echo "Installing the Python packages into .venv"
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "arena-ls needs Python 3.11 or later: try make PYTHON=python3.12")'
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install -q -r requirements.lock
+	@$(BIN)/python -m pip install -q --no-deps --no-build-isolation -e .
+	@touch $@
+
+$(CLIENT): vscode-client/package-lock.json
+	@echo "Installing the extension's packages"
+	@npm --prefix vscode-client ci --silent

@@ -1,0 +1,36 @@
+"""`arena clean`"""
+
+from typing import Annotated
+
+import typer
+from rich.filesize import decimal
+
+from arena_ls.cli import options as shared
+from arena_ls.results.store import runs_folder
+from arena_ls.runner.cleaning import clean
+from arena_ls.workspace.repository import locate
+
+
+def command(
+    keep: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Leave the newest N runs whole.")
+    ] = 1,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
+    repo: shared.Repo = None,
+    config: shared.Config = None,
+    output: shared.Output = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Remove old runs' snapshots and raw output, caches, and what killed runs left behind.
+
+    Verdicts, patches, traces and history stay. A run without its snapshot cannot be rerun.
+    """
+    runs = runs_folder(locate(None, repo=repo).home, output)
+    cleaning = clean(runs, keep=keep, dry_run=dry_run)
+    if as_json:
+        shared.print_json({"runs": cleaning.runs, "freedBytes": cleaning.freed_bytes})
+        return
+    verb = "Would free" if dry_run else "Freed"
+    print(f"{verb} {decimal(cleaning.freed_bytes)} from caches and {cleaning.runs} old runs.")
+    if cleaning.abandoned_workspaces:
+        print(f"Removed {cleaning.abandoned_workspaces} folders that killed runs had left behind.")

@@ -1,0 +1,134 @@
+"""`arena run`"""
+
+from collections.abc import Mapping
+from typing import Annotated, get_args
+
+import typer
+
+from arena_ls.cli import options as shared
+from arena_ls.cli.jobs import load_packs, observed, report_run, runner_options, stored_run
+from arena_ls.errors import ArenaError, printable
+from arena_ls.results.records import Run, ScoreMode
+from arena_ls.runner.comparison import check_request, compare
+from arena_ls.runner.consent import involved
+from arena_ls.runner.guards import places_of
+from arena_ls.runner.replay import resume as resume_run
+from arena_ls.runner.request import Comparison
+from arena_ls.runner.schedule import in_turn
+
+_MODES = get_args(ScoreMode)
+
+
+def command(
+    task: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PACK", help="A pack, a folder of packs or core:<id>. Repeatable."),
+    ] = None,
+    agents: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,B", help="Built-in agents, variants from arena.toml, codex:MODEL."),
+    ] = None,
+    repeat: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Trials per variant. Default: 1.")
+    ] = None,
+    retries: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="More goes for a trial that failed.")
+    ] = None,
+    score_mode: Annotated[
+        str | None, typer.Option(metavar="MODE", help=f"{', '.join(_MODES)}. Default: the first.")
+    ] = None,
+    max_concurrency: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Trials at once. Default: 1.")
+    ] = None,
+    agent_timeout: Annotated[
+        int | None, typer.Option(min=1, metavar="MS", help="Default: 15 minutes.")
+    ] = None,
+    max_cost: Annotated[
+        float | None,
+        typer.Option(min=0, metavar="USD", help="Start no trial once this much has been spent."),
+    ] = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run the trials on a Dask scheduler.")
+    ] = None,
+    resume: Annotated[
+        str | None, typer.Option(metavar="RUN", help="Run only what this run is missing.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would run.")] = False,
+    repo: shared.Repo = None,
+    config: shared.Config = None,
+    output: shared.Output = None,
+    sandbox: shared.Sandbox = None,
+    allow_eval: shared.AllowEval = False,
+    allow: shared.Allow = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Compare agents on one or more packs."""
+    if score_mode not in (None, *_MODES):
+        raise ArenaError(f"There is no score mode {score_mode}. Choose from: {', '.join(_MODES)}.")
+    options = runner_options(repo, config, sandbox, allow_eval, allow)
+    packs = load_packs(task or [])
+    names = [name.strip() for group in agents or [] for name in group.split(",") if name.strip()]
+    given = {
+        "repeat": repeat,
+        "retries": retries,
+        "score_mode": score_mode,
+        "max_concurrency": max_concurrency,
+        "agent_timeout_ms": agent_timeout,
+        "max_cost_usd": max_cost,
+        "cluster": cluster,
+    }
+    settings = {name: value for name, value in given.items() if value is not None}
+    if resume is not None:
+        if dry_run:
+            raise ArenaError(f"--dry-run cannot go with --resume. See `arena show {resume}`.")
+        home = places_of(packs[0], options).home if packs else repo
+        stored = stored_run(resume, home, output)
+        changes = _settings_for_resuming(stored.load(), names, settings)
+        with observed() as observer:
+            resume_run(stored, packs, changes, options, observer)
+    elif not packs:
+        raise ArenaError("Name a pack with --task, such as --task core:failing-test-fix.")
+    elif not names:
+        raise ArenaError("Name the agents with --agents, such as --agents demo-fast,demo-thorough.")
+    else:
+        request = Comparison(packs, names, options, output, **settings)  # type: ignore[arg-type]
+        if dry_run:
+            _print_plan(request, as_json=as_json)
+            return
+        with observed() as observer:
+            stored = compare(request, observer)
+    report_run(stored, as_json=as_json)
+
+
+def _settings_for_resuming(
+    run: Run, agents: list[str], given: Mapping[str, object]
+) -> dict[str, object]:
+    """The spending limit and the cluster may change; all else would make another experiment."""
+    theirs = [variant.agent for variant in run.variants]
+    if agents and sorted(agents) != sorted(theirs):
+        raise ArenaError(f"The run's variants are {','.join(theirs)}. Leave out --agents.")
+    free = ("max_cost_usd", "cluster")
+    for name, value in given.items():
+        if name not in free and value != (was := getattr(run.settings, name)):
+            raise ArenaError(
+                f"The run's {name.replace('_', ' ')} is {was}, and cannot change to {value} on "
+                "resuming. Leave the option out, or start a new run."
+            )
+    return {name: given[name] for name in free if name in given}
+
+
+def _print_plan(request: Comparison, *, as_json: bool) -> None:
+    _, runs = check_request(request)
+    trials = [
+        {"task": pack_file.pack.id, "agent": agent, "repeat": repeat}
+        for position, pack_file in enumerate(request.packs)
+        for repeat in range(1, request.repeat + 1)
+        for agent in in_turn(request.agents, repeat + position)
+    ]
+    lines = involved(request.packs, request.agents, request.options)
+    if as_json:
+        shared.print_json({"output": str(runs), "involved": lines, "plannedTrials": trials})
+        return
+    order = (f"  {trial['task']}  {trial['agent']}  #{trial['repeat']}" for trial in trials)
+    plan = [f"Would run {len(trials)} trials, in this order, into {runs}:", *order, "", *lines]
+    print(printable("\n".join(plan).rstrip()))

@@ -1,0 +1,111 @@
+"""What a trial keeps beside its record, with the values of secrets removed."""
+
+import zipfile
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from arena_ls.results.evidence import JudgeResult, Record
+from arena_ls.results.store import FILES_ARCHIVE, PATCH_FILE, TRACE_FILE
+from arena_ls.results.usage import TraceEvent
+from arena_ls.runner.bench import Bench
+from arena_ls.workspace.objects import LINK, Edits
+
+_LARGEST_KEPT_FILE = 2 << 20
+_MOST_KEPT_FILES = 500
+_LARGEST_TRACE = 16 << 20
+_REDACTED = "[redacted]"
+
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+
+class Artifacts:
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+        self.secrets: set[str] = set()
+        self._trace_size = 0
+        (folder / TRACE_FILE).write_bytes(b"")
+
+    def keep_text(self, name: str, text: str) -> None:
+        (self.folder / name).write_bytes(self._clean(text.encode(errors="replace")))
+
+    def keep_event(self, event: TraceEvent) -> bool:
+        """False once the trace is full; the end of the output is still in the log."""
+        if self._trace_size > _LARGEST_TRACE:
+            return False
+        line = event.model_dump_json(exclude_defaults=True).encode() + b"\n"
+        self._trace_size += len(line)
+        if self._trace_size > _LARGEST_TRACE:
+            note = TraceEvent(kind="error", at_ms=event.at_ms, text="The trace is cut here.")
+            line = note.model_dump_json().encode() + b"\n"
+        with (self.folder / TRACE_FILE).open("ab") as trace:
+            trace.write(line)
+        return True
+
+    def keep_patch(self, bench: Bench, edits: Edits) -> None:
+        bench.write_patch(self._clean_edits(bench, edits), self.folder / PATCH_FILE)
+
+    def keep_files(self, bench: Bench, edits: Edits, results: Sequence[JudgeResult]) -> None:
+        """The changed files, and those that evidence points into, while they are still there."""
+        workspace = bench.workspace
+        cited = {item.path for result in results for item in result.evidence if item.path}
+        changed = list(edits)[:_MOST_KEPT_FILES]
+        before = {path: blob for path in changed if (blob := workspace.files.get(path))}
+        after = {path: blob for path in changed if (blob := edits[path])}
+        stored = workspace.store.read_many([*before.values(), *after.values()], _LARGEST_KEPT_FILE)
+        files = {f"before/{path}": stored.get(blob) for path, blob in before.items()}
+        files |= {f"after/{path}": stored.get(blob) for path, blob in after.items()}
+        # A line number in evidence belongs to the file as it was judged, a hidden test included.
+        for path in sorted(cited)[:_MOST_KEPT_FILES]:
+            if (content := _read_inside(workspace.root, path)) is not None:
+                files[f"after/{path}"] = content
+        with zipfile.ZipFile(self.folder / FILES_ARCHIVE, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in files.items():
+                if content is not None:
+                    archive.writestr(name.encode(errors="replace").decode(), self._clean(content))
+
+    def clean_record(self, record: AnyRecord) -> AnyRecord:
+        if not self.secrets:
+            return record
+        return record.model_validate(self._clean_value(record.model_dump()))
+
+    def _clean_edits(self, bench: Bench, edits: Edits) -> Edits:
+        """Cleans the files rather than the patch's text, so that the patch still applies."""
+        if not self.secrets:
+            return edits
+        store = bench.workspace.store
+        written = {path: blob for path, blob in edits.items() if blob and blob.mode != LINK}
+        cleaned = dict(edits)
+        for path, blob in written.items():
+            content = store.read_many([blob], 32 * _LARGEST_KEPT_FILE).get(blob, b"")
+            if self._clean(content) != content:
+                cleaned[path] = store.put(self._clean(content), blob.mode)
+        return cleaned
+
+    def _clean(self, content: bytes) -> bytes:
+        for secret in _longest_first(self.secrets):
+            content = content.replace(secret.encode(errors="replace"), _REDACTED.encode())
+        return content
+
+    def _clean_value(self, value: object) -> object:
+        if isinstance(value, str):
+            return self._clean(value.encode(errors="replace")).decode()
+        if isinstance(value, list):
+            return [self._clean_value(item) for item in value]
+        if isinstance(value, dict):
+            return {self._clean_value(key): self._clean_value(item) for key, item in value.items()}
+        return value
+
+
+def _longest_first(secrets: Iterable[str]) -> list[str]:
+    return sorted(filter(None, secrets), key=len, reverse=True)
+
+
+def _read_inside(root: Path, path: str) -> bytes | None:
+    with suppress(OSError, RuntimeError, ValueError):
+        file = (root / path).resolve()
+        if file.is_relative_to(root) and file.is_file():
+            return file.read_bytes() if file.stat().st_size <= _LARGEST_KEPT_FILE else None
+    return None

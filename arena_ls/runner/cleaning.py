@@ -1,0 +1,51 @@
+"""Frees space. Records, patches and traces stay, so history and reports do too."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena_ls.errors import ArenaError
+from arena_ls.results.store import StoredRun, list_runs, opened_files_folder
+from arena_ls.settings.folders import baselines_folder
+from arena_ls.workspace.platform import remove_tree
+from arena_ls.workspace.scratch import remove_abandoned_scratch
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    runs: int
+    freed_bytes: int
+    abandoned_workspaces: int
+
+
+def clean(runs: Path, *, keep: int, dry_run: bool) -> Cleaning:
+    """Removes the snapshots and raw output of all but the newest `keep` runs, and our caches."""
+    bulk = [list(_bulk(StoredRun(folder))) for folder in list_runs(runs)[keep:]]
+    doomed = [path for paths in bulk for path in paths]
+    doomed += [opened_files_folder(), baselines_folder()]
+    freed = _freed_by_removing(doomed)
+    if not dry_run:
+        for path in doomed:
+            remove_tree(path)
+    abandoned = 0 if dry_run else remove_abandoned_scratch()
+    return Cleaning(sum(map(bool, bulk)), freed, abandoned)
+
+
+def _bulk(stored: StoredRun) -> Iterator[Path]:
+    with suppress(ArenaError):
+        if stored.load().state != "running":
+            yield from stored.folder.glob("tasks/*/objects")
+            yield from stored.folder.glob("trials/*/*/*/*.log")
+
+
+def _freed_by_removing(paths: Iterable[Path]) -> int:
+    """Runs share snapshots by hard links, so a file is freed only with its last name."""
+    names_left: dict[tuple[int, int], int] = {}
+    freed = 0
+    for file in (file for path in paths for file in (path, *path.rglob("*")) if file.is_file()):
+        status = file.stat()
+        inode = (status.st_dev, status.st_ino)
+        names_left[inode] = names_left.get(inode, status.st_nlink) - 1
+        freed += 0 if names_left[inode] else status.st_size
+    return freed

@@ -1,0 +1,84 @@
+"""A comparison: snapshot, prepare, baseline, then every variant's trials."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from arena_ls.agents.protocol import Agent
+from arena_ls.agents.registry import resolve
+from arena_ls.errors import ArenaError
+from arena_ls.pack.model import PackFile
+from arena_ls.results.records import RunSettings
+from arena_ls.results.store import StoredRun, runs_folder
+from arena_ls.results.writer import make_runs_folder
+from arena_ls.runner.events import Observer
+from arena_ls.runner.guards import Guards, places_of
+from arena_ls.runner.planning import begun, executor_for, frozen_tasks, plan_run
+from arena_ls.runner.request import Comparison, Options
+from arena_ls.runner.schedule import run_missing_trials
+from arena_ls.settings.project import load_settings
+
+
+def compare(request: Comparison, observer: Observer) -> StoredRun:
+    """A run that is cancelled after its first trial began is returned as far as it got."""
+    agents, runs = check_request(request)
+    make_runs_folder(runs)
+    options = request.options
+    settings = RunSettings(
+        repeat=request.repeat,
+        retries=request.retries,
+        score_mode=request.score_mode,
+        agent_timeout_ms=request.agent_timeout_ms,
+        max_concurrency=request.max_concurrency,
+        max_cost_usd=request.max_cost_usd,
+        cluster=request.cluster,
+    )
+    with (
+        frozen_tasks(request.packs, options, observer, runs=runs) as tasks,
+        executor_for(tasks, request.cluster, options, observer) as executor,
+    ):
+        run = plan_run(tasks, agents, settings, executor, observer)
+        with begun(runs, run, tasks) as stored:
+            run_missing_trials(stored, run, by_name(agents), executor, observer)
+    return stored
+
+
+def check_request(request: Comparison) -> tuple[list[Agent], Path]:
+    """All that can be refused without running anything. Gives the agents and the runs folder."""
+    if not request.packs:
+        raise ArenaError("There is no pack to run.")
+    if not request.agents:
+        raise ArenaError("No agent was named. Try demo-fast,demo-thorough.")
+    _refuse_twins([pack_file.pack.id for pack_file in request.packs], "Give each pack its own id.")
+    _refuse_twins(request.agents, "To try an agent more than once, use --repeat.")
+    guards = Guards.from_options(replace(request.options, sandbox="off"))
+    for pack_file in request.packs:
+        places_of(pack_file, request.options)
+        guards.check(pack_file)
+    if "reference" in request.agents:
+        _refuse_without_reference(request.packs)
+    home = places_of(request.packs[0], request.options).home
+    return agents_for(request.agents, home, request.options), runs_folder(home, request.output)
+
+
+def agents_for(names: Sequence[str], home: Path, options: Options) -> list[Agent]:
+    return resolve(names, load_settings(home, options.config))
+
+
+def by_name(agents: Sequence[Agent]) -> dict[str, Agent]:
+    return {agent.name: agent for agent in agents}
+
+
+def _refuse_twins(names: Sequence[str], way_out: str) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ArenaError(f"{name} is named {count} times. {way_out}")
+
+
+def _refuse_without_reference(packs: Sequence[PackFile]) -> None:
+    if all(pack_file.pack.reference_solution is None for pack_file in packs):
+        raise ArenaError(
+            f"The agent `reference` applies the pack's referenceSolution, and {packs[0].path} "
+            "has none. Add one, or choose another agent."
+        )

@@ -1,0 +1,93 @@
+"""Where trials run. A comparison sees only the protocol; this machine is one way to meet it."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Protocol
+
+from arena_ls.agents.protocol import Agent
+from arena_ls.results.records import RunSettings, Trial
+from arena_ls.results.variants import VariantRecord
+from arena_ls.runner.baseline import Baseline, establish_baseline
+from arena_ls.runner.bench import Bench, prepared
+from arena_ls.runner.events import Observer
+from arena_ls.runner.guards import Guards
+from arena_ls.runner.trial import Order, run_trial
+from arena_ls.workspace.task import Task
+
+_SPARE_BENCHES = 4
+"""Beyond those at work. A larger suite pays for setup again rather than fill the disk."""
+
+
+class Executor(Protocol):
+    """Its methods block, and `run_trial` is called from several threads at once."""
+
+    def describe(self, settings: RunSettings) -> RunSettings:
+        """The settings, with the boundary and the concurrency that trials will really have."""
+        ...
+
+    def baseline(self, task: str) -> Baseline: ...
+
+    def preflight(self, task: str, agents: Sequence[Agent]) -> list[VariantRecord]: ...
+
+    def run_trial(self, order: Order, folder: Path) -> Trial: ...
+
+    def close(self) -> None: ...
+
+
+class LocalExecutor:
+    """Keeps prepared benches, so that setup is paid once per workspace and not once per trial."""
+
+    def __init__(self, tasks: Mapping[str, tuple[Task, Guards]], observer: Observer) -> None:
+        self._tasks = tasks
+        self._observer = observer
+        self._idle: list[tuple[Bench, ExitStack]] = []
+        self._lock = threading.Lock()
+
+    def describe(self, settings: RunSettings) -> RunSettings:
+        _, guards = next(iter(self._tasks.values()))
+        return guards.recorded_in(settings)
+
+    def baseline(self, task: str) -> Baseline:
+        with self._bench(task) as bench:
+            return establish_baseline(bench, self._observer)
+
+    def preflight(self, task: str, agents: Sequence[Agent]) -> list[VariantRecord]:
+        with self._bench(task) as bench:
+            variants = [agent.preflight(bench.launcher) for agent in agents]
+            bench.restore()
+            return variants
+
+    def run_trial(self, order: Order, folder: Path) -> Trial:
+        with self._bench(order.task) as bench:
+            return run_trial(bench, order, folder, self._observer)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop()[1].close()
+
+    @contextmanager
+    def _bench(self, task: str) -> Iterator[Bench]:
+        """A bench on which something went wrong is not used again."""
+        with self._lock:
+            found = next((idle for idle in self._idle if idle[0].task.pack.id == task), None)
+            if found:
+                self._idle.remove(found)
+        bench, cleanup = found or self._prepare(task)
+        with cleanup:
+            yield bench
+            kept = cleanup.pop_all()
+        with self._lock:
+            self._idle.append((bench, kept))
+            others = [idle for idle in self._idle if idle[0].task.pack.id != task]
+            surplus = others[:-_SPARE_BENCHES]
+            self._idle = [idle for idle in self._idle if idle not in surplus]
+        for _, unwanted in surplus:
+            unwanted.close()
+
+    def _prepare(self, task: str) -> tuple[Bench, ExitStack]:
+        with ExitStack() as cleanup:
+            bench = cleanup.enter_context(prepared(*self._tasks[task], self._observer))
+            bench.read_reference()
+            return bench, cleanup.pop_all()

@@ -1,0 +1,177 @@
+"""Follows a pack's judges through package scripts and Makefiles to what they really start."""
+
+import json
+import posixpath
+import re
+import shlex
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from arena_ls.pack.policy import program_name
+
+_INTERPRETERS = {"python", "node", "bun", "deno", "tsx", "ts-node", "ruby", "perl", "sh", "bash"}
+_PRELOADS = {"-r", "--require", "--import", "--loader", "--test-reporter"}
+_OPTIONS_WITH_VALUES = {"-W", "-X", "-I", "--env-file"}
+_CONFIG_OPTIONS = {"-c", "--config", "--config-file", "--rcfile", "--project", "-p"}
+_PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun", "turbo", "run-s", "run-p", "npm-run-all"}
+_WRAPPERS = {"uv", "uvx", "poetry", "pipenv", "pdm", "hatch", "npx", "pnpx", "bunx", "bundle"}
+_WRAPPERS |= {"env", "cross-env", "coverage", "c8", "nyc", "timeout", "exec", *_PACKAGE_MANAGERS}
+_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+_MAKE_RULE = re.compile(r"(?m)^([^\s#:=][^#:=\n]*):(?!=)([^\n]*)\n((?:\t.*\n?|\s*\n)*)")
+_SCRIPT_SUFFIX = re.compile(r"\.(py|[cm]?[jt]s|rb|pl|sh)$")
+
+
+@dataclass
+class Invocations:
+    """What the judges start. It errs towards listing too little source code, never too much."""
+
+    files: Collection[str]
+    read: Callable[[str], bytes]
+    scripts: set[str] = field(default_factory=set)
+    """Files of the repository that are run, or that configure what is run."""
+    programs: set[str] = field(default_factory=set)
+    package_scripts: set[str] = field(default_factory=set)
+    outside_modules: set[str] = field(default_factory=set)
+    """Modules run with `python -m` that the repository does not hold."""
+    import_roots: set[str] = field(default_factory=lambda: {""})
+    """Folders from which Python would import ahead of the standard library."""
+    _followed: set[tuple[str, ...]] = field(default_factory=set)
+
+    def follow(self, argv: Sequence[str], cwd: str = "") -> None:
+        while argv and re.match(r"\w+=", argv[0]):
+            argv = argv[1:]
+        if not argv or (cwd, *argv) in self._followed:
+            return
+        self._followed.add((cwd, *argv))
+        self.import_roots.add(_join(cwd, ""))
+        name, arguments = program_name(argv[0]), argv[1:]
+        self.programs.add(name)
+        if "/" in argv[0]:
+            self._add_script(cwd, argv[0])
+        for option, value in pairwise(argv):
+            option, equals, attached = (value if "=" in value else option).partition("=")
+            if option in _CONFIG_OPTIONS | _PRELOADS and name not in ("grep", "rg", "wc"):
+                self._add_script(cwd, attached if equals else value, configures=True)
+        if name in _PACKAGE_MANAGERS:
+            self._follow_package_scripts(arguments)
+        if name == "make":
+            self._follow_make(arguments, cwd)
+        elif name in _INTERPRETERS:
+            self._follow_interpreter(arguments, cwd)
+        elif name in _WRAPPERS:
+            self._follow_wrapper(arguments, cwd)
+
+    def _add_script(self, cwd: str, name: str, *, configures: bool = False) -> None:
+        path = _join(cwd, name)
+        # A manifest is protected by section, since dependencies are the agent's to change.
+        if path not in self.files or path.endswith(("pyproject.toml", "package.json")):
+            return
+        seen = path in self.scripts
+        self.scripts.add(path)
+        if not configures:
+            self.import_roots.add(posixpath.dirname(path))
+        if path.endswith(".sh") and not seen:
+            self._follow_shell(self.read(path).decode(errors="replace"), cwd)
+
+    def _follow_interpreter(self, arguments: Sequence[str], cwd: str) -> None:
+        for at, word in enumerate(arguments):
+            if word == "-m" and arguments[at + 1 :]:
+                self._follow_module(arguments[at + 1 :], cwd)
+                return
+            if word in ("--check", "-c", "-n"):
+                return
+            is_value = at and arguments[at - 1] in _PRELOADS | _OPTIONS_WITH_VALUES
+            if not word.startswith("-") and not is_value and word != "run":
+                self._add_script(cwd, word)
+                return
+
+    def _follow_module(self, argv: Sequence[str], cwd: str) -> None:
+        stem, top = argv[0].replace(".", "/"), argv[0].partition(".")[0]
+        own = (f"{stem}.py", f"{stem}/__main__.py")
+        self.scripts.update(_join(cwd, path) for path in own if _join(cwd, path) in self.files)
+        if top in KNOWN_TOOLS:
+            self.outside_modules.add(top)
+            self.follow([top, *argv[1:]], cwd)
+
+    def _follow_wrapper(self, arguments: Sequence[str], cwd: str) -> None:
+        for at, word in enumerate(arguments):
+            if word == "-m":
+                self._follow_module(arguments[at + 1 :] or [""], cwd)
+            elif program_name(word) in _INTERPRETERS | _WRAPPERS | KNOWN_TOOLS | {"make"}:
+                self.follow(arguments[at:], cwd)
+            elif _SCRIPT_SUFFIX.search(word):
+                self._add_script(cwd, word)
+            else:
+                continue
+            return
+
+    def _follow_package_scripts(self, arguments: Sequence[str]) -> None:
+        """In every package, because a workspace's runner may start the script in any of them."""
+        names = {"test" if word == "t" else word for word in arguments}
+        names |= {f"{hook}{name}" for name in names for hook in ("pre", "post")}
+        self.package_scripts.update(names)
+        for manifest in self.files:
+            if posixpath.basename(manifest) == "package.json":
+                for name, line in _package_scripts(self.read(manifest)).items():
+                    if name in names:
+                        self._follow_shell(line, posixpath.dirname(manifest))
+
+    def _follow_make(self, arguments: Sequence[str], cwd: str) -> None:
+        options = dict(pairwise(arguments))
+        cwd = _join(cwd, options.get("-C", ""))
+        names = [options["-f"]] if "-f" in options else _MAKEFILES
+        makefiles = [_join(cwd, name) for name in names]
+        present = [path for path in makefiles if path in self.files]
+        if not present:
+            return
+        # A new GNUmakefile would be read in place of the Makefile.
+        self.scripts.update(makefiles)
+        rules = _MAKE_RULE.findall(self.read(present[0]).decode(errors="replace"))
+        rules = [rule for rule in rules if not rule[0].startswith(".")]
+        targets = {target for rule in rules for target in rule[0].split()}
+        pending = [word for word in arguments if word in targets] or [*rules, [""]][0][0].split()
+        done = set()
+        while pending:
+            done.add(target := pending.pop())
+            for heads, prerequisites, recipe in rules:
+                if target in heads.split():
+                    pending += set(prerequisites.split()) - done
+                    recipe = re.sub(r"(?i)\$[({]py(thon)?3?[)}]", "python", recipe)
+                    self._follow_shell(re.sub(r"(?m)^\t[@+-]*", "", recipe), cwd)
+
+    def _follow_shell(self, text: str, cwd: str) -> None:
+        for line in text.replace("\\\n", " ").splitlines():
+            lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
+            lexer.whitespace_split = True
+            try:
+                words = list(lexer)
+            except ValueError:
+                continue
+            command: list[str] = []
+            for word in [*words, ";"]:
+                if word.strip("&|;()"):
+                    command.append(word)
+                else:
+                    self.follow(command, cwd)
+                    command = []
+
+
+KNOWN_TOOLS = {
+    *("pytest", "unittest", "doctest", "coverage", "tox", "nox", "compileall", "py_compile"),
+    *("ruff", "flake8", "pylint", "mypy", "pyright", "black", "isort"),
+    *("jest", "vitest", "mocha", "ava", "tap", "eslint", "biome", "prettier", "tsc"),
+}
+
+
+def _package_scripts(manifest: bytes) -> dict[str, str]:
+    try:
+        scripts = json.loads(manifest)["scripts"]
+        return {name: line for name, line in scripts.items() if isinstance(line, str)}
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return {}
+
+
+def _join(folder: str, name: str) -> str:
+    path = posixpath.normpath(posixpath.join(folder, name))
+    return "" if path == "." else path

@@ -1,0 +1,150 @@
+"""A proof: doing nothing fails, the reference passes, and every wrong solution fails."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+
+from arena_ls.pack.identity import exam_fingerprint
+from arena_ls.pack.model import CHANGE_POLICY_ID, PackFile
+from arena_ls.results.caveats import boundary_caveats, task_caveats
+from arena_ls.results.evidence import JudgeResult
+from arena_ls.results.proofs import JudgeProof, Proof, Worth, WrongSolutionProof, save_proof
+from arena_ls.results.records import RunSettings
+from arena_ls.runner.ablation import ablate_reference
+from arena_ls.runner.baseline import Baseline, establish_baseline
+from arena_ls.runner.bench import Bench, prepared
+from arena_ls.runner.events import Notice, Observer, Stage
+from arena_ls.runner.judging import judge_edits
+from arena_ls.runner.planning import GuardedTask, frozen_tasks, task_record
+from arena_ls.runner.request import Options
+
+REFERENCE_RUNS = 3
+
+
+def prove(
+    pack_file: PackFile, options: Options, observer: Observer, *, ablate: bool = False
+) -> Proof:
+    with (
+        frozen_tasks([pack_file], options, observer) as [frozen],
+        prepared(frozen.task, frozen.guards, observer) as bench,
+    ):
+        proof = prove_on(bench, frozen, observer, ablate=ablate)
+    try:
+        save_proof(frozen.home, proof)
+    except OSError as error:
+        observer.tell(Notice(f"The proof cannot be stored in {frozen.home}: {error.strerror}."))
+    return proof
+
+
+def prove_on(bench: Bench, frozen: GuardedTask, observer: Observer, *, ablate: bool) -> Proof:
+    task = frozen.task
+    baseline = establish_baseline(bench, observer, fresh=True)
+    reference = bench.read_reference()
+    passes = [baseline.reference] if reference is not None else []
+    while reference is not None and len(passes) < REFERENCE_RUNS:
+        observer.tell(Stage(f"Judging the reference again ({len(passes) + 1}/{REFERENCE_RUNS})"))
+        passes.append(judge_edits(bench, reference, baseline=baseline.judges).judges)
+    judges = [
+        _judge_proof(before, [results[at] for results in passes])
+        for at, before in enumerate(baseline.judges)
+    ]
+    wrong = list(_wrong_solutions(bench, baseline, judges, observer))
+    problems = list(_problems(baseline, judges, wrong, has_reference=reference is not None))
+    flaky = [judge.id for judge in judges if judge.worth == "flaky"]
+    ablation = None
+    if ablate and reference is not None:
+        ablation = ablate_reference(bench, reference, baseline, flaky, observer)
+    state = {"proof": "disproven" if problems else "proven", "flaky_in_proof": flaky}
+    record = task_record(frozen, baseline).model_copy(update=state)
+    return Proof(
+        task=task.pack.id,
+        created_at=datetime.now(UTC),
+        proven=not problems,
+        problems=problems,
+        judges=judges,
+        wrong_solutions=wrong,
+        ablation=ablation,
+        caveats=[
+            *task_caveats(record),
+            *boundary_caveats(frozen.guards.recorded_in(RunSettings())),
+        ],
+        baseline=baseline.judges,
+        reference=[
+            _worst([results[at] for results in passes]) for at in range(len(baseline.reference))
+        ],
+        exam=exam_fingerprint(task.pack),
+        key=task.proof_key,
+    )
+
+
+def _judge_proof(before: JudgeResult, after: Sequence[JudgeResult]) -> JudgeProof:
+    proof = JudgeProof(
+        id=before.id, before=before.verdict, after=None, fingerprint=before.fingerprint
+    )
+    if not after:
+        return proof
+    names = {name for result in after for name in result.tests or {}}
+    flaky_tests = sorted(
+        name for name in names if len({(result.tests or {}).get(name) for result in after}) > 1
+    )
+    worst = _worst(after)
+    worth: Worth | None = None
+    if flaky_tests or len({result.verdict for result in after}) > 1:
+        worth = "flaky"
+    elif worst.verdict == "failed":
+        worth = "fails even on the reference"
+    elif worst.verdict == "passed" and before.id != CHANGE_POLICY_ID:
+        worth = "catches the defect" if before.verdict == "failed" else "guards against regressions"
+    telling = before if worth == "catches the defect" else worst
+    facts = {"after": worst.verdict, "worth": worth, "flaky_tests": flaky_tests}
+    return proof.model_copy(update={**facts, "message": telling.message})
+
+
+def _worst(results: Sequence[JudgeResult]) -> JudgeResult:
+    order = ("failed", "error", "skipped", "passed")
+    return min(results, key=lambda result: order.index(result.verdict))
+
+
+def _wrong_solutions(
+    bench: Bench, baseline: Baseline, judges: Sequence[JudgeProof], observer: Observer
+) -> Iterator[WrongSolutionProof]:
+    # A judge that also rejects the right answer tells nothing by rejecting a wrong one.
+    blind = {judge.id for judge in judges if judge.after == "failed"}
+    for patch, solution in zip(bench.task.wrong, bench.task.manifest.wrong, strict=True):
+        observer.tell(Stage(f"Judging the wrong solution {solution.name}"))
+        edits = bench.solution(patch, solution.name)
+        results = judge_edits(bench, edits, baseline=baseline.judges).judges
+        rejecting = [judge for judge in _rejecting(results) if judge not in blind]
+        yield WrongSolutionProof(name=solution.name, rejected_by=rejecting)
+
+
+def _rejecting(results: Sequence[JudgeResult]) -> list[str]:
+    return [
+        result.id
+        for result in results
+        if result.critical and result.verdict == "failed" and result.id != CHANGE_POLICY_ID
+    ]
+
+
+def _problems(
+    baseline: Baseline,
+    judges: Sequence[JudgeProof],
+    wrong: Sequence[WrongSolutionProof],
+    *,
+    has_reference: bool,
+) -> Iterator[str]:
+    if not _rejecting(baseline.judges):
+        yield "Doing nothing passes: no critical judge fails on the untouched snapshot."
+    if not has_reference:
+        yield "There is no referenceSolution, so nothing shows that the judges can be passed."
+    critical = {result.id for result in baseline.judges if result.critical}
+    for judge in judges:
+        if judge.id not in critical:
+            continue
+        if judge.worth == "flaky":
+            names = f" ({', '.join(judge.flaky_tests[:5])})" if judge.flaky_tests else ""
+            yield f"The judge {judge.id} is flaky on the reference solution{names}."
+        elif judge.after in ("failed", "error"):
+            yield f"The reference solution does not pass the judge {judge.id}: {judge.message}"
+    for solution in wrong:
+        if not solution.rejected_by:
+            yield f"No critical judge tells the wrong solution {solution.name} from a right one."

@@ -1,0 +1,113 @@
+"""Judging a run's stored patches with the pack as it is now. No agent is called."""
+
+import shutil
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from arena_ls.errors import ArenaError
+from arena_ls.pack.model import PackFile
+from arena_ls.results.outcomes import outcome_of
+from arena_ls.results.records import JUDGED_ENDINGS, Trial
+from arena_ls.results.store import PATCH_FILE, TRIAL_FILE, StoredRun
+from arena_ls.results.writer import make_runs_folder, save_run, save_trial
+from arena_ls.runner.artifacts import Artifacts
+from arena_ls.runner.baseline import Baseline, establish_baseline
+from arena_ls.runner.bench import Bench, prepared
+from arena_ls.runner.events import Notice, Observer, RunStarted, TrialEnded, TrialStarted
+from arena_ls.runner.judging import judge_edits
+from arena_ls.runner.planning import GuardedTask, begun, frozen_tasks, new_run, task_record
+from arena_ls.runner.replay import home_of, options_for, packs_now
+from arena_ls.runner.request import Options
+from arena_ls.workspace.patches import PatchError
+from arena_ls.workspace.task import Task
+
+
+def rejudge(
+    stored: StoredRun, packs: Sequence[PackFile], runs: Path, options: Options, observer: Observer
+) -> StoredRun:
+    earlier = stored.load()
+    options = options_for(earlier, options)
+    known = {record.task: record for record in earlier.tasks}
+    packs = packs or packs_now(earlier)
+    for pack_file in packs:
+        if pack_file.pack.id not in known:
+            raise ArenaError(f"The run has no task {pack_file.pack.id}, only {', '.join(known)}.")
+    make_runs_folder(runs)
+    with ExitStack() as cleanup:
+        current = cleanup.enter_context(frozen_tasks(packs, options, observer, runs=runs))
+        tasks = [
+            _on_stored_snapshot(each, stored, known[each.task.pack.id].snapshot_hash, observer)
+            for each in current
+        ]
+        benches = [cleanup.enter_context(prepared(t.task, t.guards, observer)) for t in tasks]
+        baselines = [establish_baseline(bench, observer) for bench in benches]
+        records = [task_record(*pair) for pair in zip(tasks, baselines, strict=True)]
+        # The agents worked under the earlier run's boundary, whatever the judges have now.
+        settings = tasks[0].guards.recorded_in(earlier.settings)
+        if not earlier.settings.sandboxed:
+            absent = {"sandboxed": False, "sandbox_note": earlier.settings.sandbox_note}
+            settings = settings.model_copy(update=absent)
+        run = new_run(home_of(earlier, options), settings, records, earlier.variants)
+        run = run.model_copy(update={"rejudge_of": earlier.run_id})
+        rejudged = cleanup.enter_context(begun(runs, run, tasks))
+        chosen = [trial for trial in earlier.trials if trial.task in {r.task for r in records}]
+        observer.tell(RunStarted(rejudged, len(chosen)))
+        for bench, baseline in zip(benches, baselines, strict=True):
+            for trial in (trial for trial in chosen if trial.task == bench.task.pack.id):
+                observer.cancellation.check()
+                observer.tell(TrialStarted(trial.task, trial.agent, trial.repeat))
+                trial = _rejudge_trial(bench, baseline, trial, stored, rejudged)
+                save_trial(rejudged, trial)
+                observer.tell(TrialEnded(trial))
+        save_run(rejudged, rejudged.load().model_copy(update={"state": earlier.state}))
+    return rejudged
+
+
+def _on_stored_snapshot(
+    current: GuardedTask, stored: StoredRun, snapshot: str, observer: Observer
+) -> GuardedTask:
+    """Today's judges, hidden files and solutions, on the snapshot that the agents worked on."""
+    task = current.task
+    name = task.pack.id
+    if task.manifest.snapshot == snapshot:
+        return current
+    earlier = Task.open(stored.task_folder(name))
+    observer.tell(
+        Notice(
+            f"The repository has changed since the run, so {name} is judged on the stored "
+            "snapshot. A file that a new judge needs must be among the pack's hiddenFiles."
+        )
+    )
+    for pack in (earlier.objects / "pack").iterdir():
+        if not (task.objects / "pack" / pack.name).exists():
+            shutil.copyfile(pack, task.objects / "pack" / pack.name)
+    pinned = {"snapshot": snapshot, "base_commit": earlier.manifest.base_commit}
+    task = replace(task, manifest=task.manifest.model_copy(update=pinned))
+    task.save()
+    return replace(current, task=task)
+
+
+def _rejudge_trial(
+    bench: Bench, baseline: Baseline, trial: Trial, source: StoredRun, target: StoredRun
+) -> Trial:
+    before, after = source.trial_folder(trial), target.trial_folder(trial)
+    artifacts = Artifacts(after)
+    shutil.copytree(before, after, ignore=shutil.ignore_patterns(TRIAL_FILE), dirs_exist_ok=True)
+    if trial.ending not in JUDGED_ENDINGS:
+        return trial
+    try:
+        edits = bench.edits_of(before / PATCH_FILE)
+    except (PatchError, FileNotFoundError) as error:
+        lost = {"ending": "machine", "message": f"The stored patch cannot be applied: {error}"}
+        return trial.model_copy(update={**lost, "judges": [], "outcome": "unscored"})
+    judgement = judge_edits(
+        bench,
+        edits,
+        baseline=baseline.judges,
+        tokens=trial.tokens,
+        before_teardown=lambda results: artifacts.keep_files(bench, edits, results),
+    )
+    outcome = outcome_of(trial.ending, judgement.judges, baseline.judges)
+    return trial.model_copy(update={**dict(judgement), "outcome": outcome})

@@ -1,0 +1,154 @@
+"""Going back to a stored run, to finish it or to repeat it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from arena_ls.errors import ArenaError
+from arena_ls.pack.load import load_pack
+from arena_ls.pack.model import PackFile
+from arena_ls.results.records import Run, RunSettings, TaskRecord
+from arena_ls.results.store import StoredRun
+from arena_ls.results.variants import VariantRecord
+from arena_ls.results.writer import make_runs_folder, save_run, writing
+from arena_ls.runner.comparison import agents_for, by_name
+from arena_ls.runner.events import Notice, Observer
+from arena_ls.runner.guards import Guards
+from arena_ls.runner.planning import GuardedTask, begun, executor_for, frozen_tasks, plan_run
+from arena_ls.runner.request import Options
+from arena_ls.runner.schedule import run_missing_trials
+from arena_ls.workspace.repository import Places
+from arena_ls.workspace.scratch import remove_abandoned_scratch
+from arena_ls.workspace.task import Task
+
+
+def resume(
+    stored: StoredRun,
+    packs: Sequence[PackFile],
+    changes: Mapping[str, object],
+    options: Options,
+    observer: Observer,
+) -> StoredRun:
+    """Runs the trials that are missing or were cancelled, if nothing else has changed."""
+    with writing(stored):
+        run = stored.load()
+        if run.rejudge_of:
+            raise ArenaError(f"This run only judges. Use `arena rejudge {run.rejudge_of}` again.")
+        run = run.model_copy(update={"settings": run.settings.model_copy(update=changes)})
+        options = options_for(run, options)
+        agents = agents_for(
+            [variant.agent for variant in run.variants], home_of(run, options), options
+        )
+        runs = stored.folder.parent
+        with (
+            frozen_tasks(packs or packs_now(run), options, observer, runs=runs) as tasks,
+            executor_for(tasks, run.settings.cluster, options, observer) as executor,
+        ):
+            _refuse_changes(list(_task_changes(run.tasks, tasks)))
+            variants = executor.preflight(run.tasks[0].task, agents)
+            _refuse_changes(list(_variant_changes(run.variants, variants)))
+            _refuse_changes(list(_boundary_changes(run, executor.describe(run.settings))))
+            run = run.model_copy(update={"state": "running", "variants": variants})
+            save_run(stored, run)
+            run_missing_trials(stored, run, by_name(agents), executor, observer)
+    return stored
+
+
+def rerun(stored: StoredRun, runs: Path, options: Options, observer: Observer) -> StoredRun:
+    """A new run of the stored packs and snapshots, by the variants as they are now."""
+    earlier = stored.load()
+    options = options_for(earlier, options)
+    home = home_of(earlier, options)
+    agents = agents_for([variant.agent for variant in earlier.variants], home, options)
+    make_runs_folder(runs)
+    remove_abandoned_scratch()
+    guards = Guards.from_options(options)
+    tasks = []
+    for record in earlier.tasks:
+        task = Task.open(stored.task_folder(record.task))
+        guards.check(task.pack_file)
+        source = home if task.pack.repo_source == "user" else task.folder
+        around = guards.around(task.pack_file, Places(source, home), runs, stored.folder)
+        tasks.append(GuardedTask(task, around, home))
+    with executor_for(tasks, earlier.settings.cluster, options, observer) as executor:
+        run = plan_run(tasks, agents, earlier.settings, executor, observer)
+        differences = [
+            *_variant_changes(earlier.variants, run.variants),
+            *_boundary_changes(earlier, run.settings),
+        ]
+        if run.arena_version != earlier.arena_version:
+            differences.append(f"arena-ls was {earlier.arena_version}, now {run.arena_version}")
+        for difference in differences:
+            observer.tell(Notice(f"Differs from the lock: {difference}."))
+        if not differences:
+            observer.tell(Notice(f"Nothing differs from the lock of {earlier.run_id}."))
+        run = run.model_copy(update={"rerun_of": earlier.run_id, "lock_differences": differences})
+        with begun(runs, run, tasks) as repeated:
+            run_missing_trials(repeated, run, by_name(agents), executor, observer)
+    return repeated
+
+
+def home_of(run: Run, options: Options) -> Path:
+    return (options.repo or Path(run.repository)).resolve()
+
+
+def options_for(run: Run, options: Options) -> Options:
+    """A run remembers its repository. It never lends its escape hatches: they are flags."""
+    if options.repo is None and Path(run.repository).is_dir():
+        return replace(options, repo=Path(run.repository))
+    return options
+
+
+def packs_now(run: Run) -> list[PackFile]:
+    for task in run.tasks:
+        if not Path(task.pack_path).is_file():
+            raise ArenaError(f"The pack {task.pack_path} is gone. Say where it is with --task.")
+    return [load_pack(Path(task.pack_path)) for task in run.tasks]
+
+
+def _refuse_changes(changes: Sequence[str]) -> None:
+    if changes:
+        raise ArenaError(
+            "\n".join(
+                [
+                    "The run cannot be resumed, because its trials would not be comparable:",
+                    *(f"  {change}" for change in changes),
+                    "Undo the change, start a new run, or repeat this one with `arena rerun`.",
+                ]
+            )
+        )
+
+
+def _task_changes(before: Sequence[TaskRecord], now: Sequence[GuardedTask]) -> Iterator[str]:
+    tasks = {each.task.pack.id: each.task for each in now}
+    if tasks.keys() != {record.task for record in before}:
+        yield f"its packs were {', '.join(record.task for record in before)}"
+        return
+    for record in before:
+        task = tasks[record.task]
+        if task.manifest.snapshot != record.snapshot_hash:
+            yield f"the snapshot of {record.task} has changed"
+        elif task.identity != record.identity:
+            yield f"the pack {record.task}, its reference or its hidden files have changed"
+
+
+def _variant_changes(
+    before: Sequence[VariantRecord], now: Sequence[VariantRecord]
+) -> Iterator[str]:
+    for old, new in zip(before, now, strict=True):
+        for setting, was in old.lock:
+            value = getattr(new.lock, setting)
+            if setting == "instructions":
+                files = sorted(name for name in was | value if was.get(name) != value.get(name))
+                if files:
+                    yield f"the variant {old.agent} has other instructions in {', '.join(files)}"
+            elif value != was:
+                yield f"the variant {old.agent} had the {setting} {was}, and now has {value}"
+
+
+def _boundary_changes(run: Run, now: RunSettings) -> Iterator[str]:
+    before = run.settings
+    if before.sandboxed != now.sandboxed:
+        yield f"it ran {'with' if before.sandboxed else 'without'} the sandbox"
+    if before.policy_relaxations != now.policy_relaxations:
+        yield f"it ran with {' '.join(before.policy_relaxations) or 'the default command policy'}"

@@ -1,0 +1,149 @@
+"""Where test runners and linters take their configuration from."""
+
+import configparser
+import io
+import json
+import tomllib
+from collections.abc import Collection, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+import tomli_w
+
+Section = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Tool:
+    files: str = ""
+    """Patterns for the names of files that are all configuration."""
+    pyproject: str = ""
+    package: str = ""
+    ini: str = ""
+
+
+_TEST_RUNNERS = _Tool(
+    files="conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini tox.toml noxfile.py "
+    "sitecustomize.py usercustomize.py .coveragerc jest.config.* jest.setup.* vitest.config.* "
+    "vitest.workspace.* vitest.setup.* setupTests.* .mocharc.* ava.config.* .taprc karma.conf.* "
+    "playwright.config.* node.config.json .rspec",
+    pyproject="tool.pytest tool.coverage tool.tox project.entry-points.pytest11 "
+    "tool.poetry.plugins.pytest11",
+    package="jest vitest mocha ava tap c8 nyc",
+    ini="tool:pytest",
+)
+_PACKAGE_MANAGER = _Tool(files=".npmrc .yarnrc .yarnrc.yml .pnpmfile.* bunfig.toml")
+# These count only when a judge runs the tool. Linters skip whatever `.gitignore` names.
+_BY_PROGRAM = {
+    **dict.fromkeys(("npm", "npx", "pnpm", "yarn", "bun"), _PACKAGE_MANAGER),
+    "vitest": _Tool(files="vite.config.*"),
+    "jest": _Tool(files="babel.config.* .babelrc .babelrc.*", package="babel"),
+    "ruff": _Tool(files="ruff.toml .ruff.toml .gitignore .ignore", pyproject="tool.ruff"),
+    "flake8": _Tool(files=".flake8", ini="flake8"),
+    "pylint": _Tool(files="pylintrc .pylintrc", pyproject="tool.pylint"),
+    "mypy": _Tool(files="mypy.ini .mypy.ini", pyproject="tool.mypy", ini="mypy"),
+    "pyright": _Tool(files="pyrightconfig.json", pyproject="tool.pyright"),
+    "black": _Tool(files=".gitignore", pyproject="tool.black"),
+    "eslint": _Tool(files="eslint.config.* .eslintrc* .eslintignore", package="eslintConfig"),
+    "biome": _Tool(files="biome.json biome.jsonc .gitignore .ignore"),
+    "prettier": _Tool(files=".prettier* prettier.config.* .gitignore", package="prettier"),
+    "tsc": _Tool(files="tsconfig*.json"),
+    "golangci-lint": _Tool(files=".golangci.*"),
+}
+
+
+class RunnerConfig:
+    def __init__(self, programs: Collection[str], package_scripts: Collection[str]) -> None:
+        tools = [_TEST_RUNNERS, *(_BY_PROGRAM[name] for name in programs if name in _BY_PROGRAM)]
+        self._patterns = [pattern for tool in tools for pattern in tool.files.split()]
+        self._sections: dict[str, list[Section]] = {
+            "pyproject.toml": [
+                tuple(name.split(".")) for tool in tools for name in tool.pyproject.split()
+            ],
+            "package.json": [
+                *((name,) for tool in tools for name in tool.package.split()),
+                *(("scripts", name) for name in package_scripts),
+            ],
+            "setup.cfg": [(name,) for tool in tools for name in tool.ini.split()],
+        }
+
+    def is_config(self, path: str) -> bool:
+        name = path.rpartition("/")[2]
+        return any(fnmatchcase(name, pattern) for pattern in self._patterns) or (
+            # Installed metadata on the import path can register a pytest plugin.
+            ".dist-info/" in path or "/.cargo/config" in f"/{path}"
+        )
+
+    def sections(self, path: str) -> list[Section]:
+        """The parts of a shared manifest that configure a runner."""
+        return self._sections.get(path.rpartition("/")[2], [])
+
+
+def changed_sections(
+    path: str, sections: Sequence[Section], before: bytes, after: bytes
+) -> list[Section]:
+    old, new = _parse(path, before), _parse(path, after)
+    if new is None:
+        # A manifest that the agent broke is its own failure, and is judged as it is.
+        return []
+    return [section for section in sections if _get(old, section) != _get(new, section)]
+
+
+def with_sections_restored(
+    path: str, sections: Sequence[Section], before: bytes, after: bytes
+) -> bytes:
+    """The agent's manifest with these sections as they were."""
+    old, new = _parse(path, before) or {}, deepcopy(_parse(path, after)) or {}
+    for section in sections:
+        _set(new, section, _get(old, section))
+    if new == old:
+        return before
+    if path.endswith(".toml"):
+        return tomli_w.dumps(new).encode()
+    if path.endswith(".json"):
+        return (json.dumps(new, indent=2) + "\n").encode()
+    parser, text = _ini_parser(), io.StringIO()
+    parser.read_dict(new)
+    parser.write(text)
+    return text.getvalue().encode()
+
+
+def _parse(path: str, content: bytes) -> dict[str, Any] | None:
+    try:
+        text = content.decode("utf-8-sig", errors="replace")
+        if path.endswith(".toml"):
+            return tomllib.loads(text)
+        if path.endswith(".json"):
+            document = json.loads(text or "{}")
+            return document if isinstance(document, dict) else None
+        parser = _ini_parser()
+        parser.read_string(text)
+        return {name: dict(parser[name]) for name in parser.sections()}
+    except (ValueError, RecursionError, configparser.Error):
+        return None
+
+
+def _ini_parser() -> configparser.ConfigParser:
+    # Lenient, so that a file that only a runner's own parser accepts cannot slip through.
+    return configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
+
+
+def _get(document: Any, section: Section) -> Any:
+    for key in section:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document
+
+
+def _set(document: dict[str, Any], section: Section, value: Any) -> None:
+    key, inner = section[0], section[1:]
+    if inner:
+        if not isinstance(document.get(key), dict):
+            document[key] = {}
+        _set(document[key], inner, value)
+        value = document[key] or None
+    if value is None:
+        document.pop(key, None)
+    else:
+        document[key] = value

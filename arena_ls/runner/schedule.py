@@ -1,0 +1,122 @@
+"""Runs a comparison's missing trials in a fair order, and records each as it ends."""
+
+import errno
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from arena_ls.agents.protocol import Agent
+from arena_ls.errors import ArenaError, CancelledError
+from arena_ls.results.records import Run, Trial
+from arena_ls.results.store import StoredRun
+from arena_ls.results.writer import save_run, save_trial
+from arena_ls.runner.events import Notice, Observer, RunStarted, TrialEnded
+from arena_ls.runner.executor import Executor
+from arena_ls.runner.trial import Order
+from arena_ls.workspace.platform import remove_tree
+
+_STORAGE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
+Variant = TypeVar("Variant")
+
+
+def in_turn(variants: Sequence[Variant], repeat: int) -> Sequence[Variant]:
+    """Alternates, so that no variant always goes first or always meets the warmer cache."""
+    return variants if repeat % 2 else variants[::-1]
+
+
+def run_missing_trials(
+    stored: StoredRun, run: Run, agents: Mapping[str, Agent], executor: Executor, observer: Observer
+) -> None:
+    """The caller holds the run's lock."""
+    orders = list(_missing(run, agents))
+    observer.tell(RunStarted(stored, len(orders)))
+    schedule = _Schedule(stored, run, executor, observer)
+    try:
+        with ThreadPoolExecutor(run.settings.max_concurrency) as pool:
+            for future in [pool.submit(schedule.take, order) for order in orders]:
+                future.result()
+    except (OSError, ArenaError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise ArenaError(
+            f"The run had to stop: {cause}\nIts finished trials are kept. "
+            f"Go on with `arena run --resume {stored.folder}`."
+        ) from None
+    state = schedule.stopped_for or "complete"
+    save_run(stored, stored.load().model_copy(update={"state": state}))
+
+
+def _missing(run: Run, agents: Mapping[str, Agent]) -> Iterator[Order]:
+    done = {(t.task, t.agent, t.repeat) for t in run.trials if t.ending != "cancelled"}
+    settings = run.settings
+    for position, task in enumerate(run.tasks):
+        for repeat in range(1, settings.repeat + 1):
+            for variant in in_turn(run.variants, repeat + position):
+                if (task.task, variant.agent, repeat) not in done:
+                    yield Order(
+                        task.task,
+                        agents[variant.agent],
+                        variant,
+                        repeat,
+                        settings.retries,
+                        settings.agent_timeout_ms,
+                        task.baseline,
+                    )
+
+
+class _Schedule:
+    def __init__(self, stored: StoredRun, run: Run, executor: Executor, observer: Observer) -> None:
+        self.stopped_for: str | None = None
+        self._stored = stored
+        self._executor = executor
+        self._observer = observer
+        self._limit = run.settings.max_cost_usd
+        self._spent = sum(trial.cost.usd or 0 for trial in run.trials)
+        self._unpriced: set[str] = set()
+        self._lock = threading.Lock()
+
+    def take(self, order: Order) -> None:
+        if self._observer.cancellation.is_set():
+            self.stopped_for = "cancelled"
+        elif self._limit is not None and self._spent >= self._limit:
+            self.stopped_for = self.stopped_for or "cost-limit"
+        if self.stopped_for:
+            return
+        self._observer.tell(order.name)
+        try:
+            trial = self._try(order)
+            save_trial(self._stored, trial)
+        except BaseException:
+            self.stopped_for = "interrupted"
+            raise
+        if trial.ending == "cancelled":
+            self.stopped_for = "cancelled"
+        self._count_cost(order, trial)
+        self._observer.tell(TrialEnded(trial))
+
+    def _try(self, order: Order) -> Trial:
+        preflight = order.variant.preflight
+        if preflight.state in ("missing", "blocked"):
+            return order.unstarted("preflight", f"{preflight.message} {preflight.next_step or ''}")
+        folder = self._stored.place_for(order.task, order.variant.agent, order.repeat)
+        remove_tree(folder)
+        try:
+            return self._executor.run_trial(order, folder)
+        except CancelledError:
+            return order.unstarted("cancelled", "")
+        except (OSError, ArenaError) as error:
+            # With no room to keep its work, the next trial would be paid for and lost as well.
+            if getattr(error, "errno", None) in _STORAGE_FAULTS or "No space left" in str(error):
+                raise
+            return order.unstarted("machine", str(error))
+
+    def _count_cost(self, order: Order, trial: Trial) -> None:
+        with self._lock:
+            self._spent += trial.cost.usd or 0
+            unpriced = trial.cost.usd is None and trial.judges and order.variant.tier != "scripted"
+            if self._limit is None or not unpriced or trial.agent in self._unpriced:
+                return
+            self._unpriced.add(trial.agent)
+        self._observer.tell(
+            Notice(f"The cost of {trial.agent} is unknown, so --max-cost cannot count it.")
+        )

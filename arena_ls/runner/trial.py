@@ -1,0 +1,170 @@
+"""One trial: an agent works on the prepared state, and its patch is judged."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import reduce
+from operator import add
+from pathlib import Path
+
+from arena_ls.agents.protocol import Agent, Assignment, Attempt, Script
+from arena_ls.errors import CancelledError
+from arena_ls.results.evidence import Judgement, JudgeResult
+from arena_ls.results.outcomes import outcome_of
+from arena_ls.results.records import JUDGED_ENDINGS, Ending, Trial
+from arena_ls.results.usage import TraceEvent
+from arena_ls.results.variants import VariantRecord
+from arena_ls.runner.artifacts import Artifacts
+from arena_ls.runner.bench import Bench
+from arena_ls.runner.events import AgentActed, Observer, TrialStarted
+from arena_ls.runner.judging import judge_edits
+from arena_ls.runner.prompt import first_prompt, retry_prompt
+from arena_ls.workspace.objects import Edits
+from arena_ls.workspace.patches import PatchError
+
+
+@dataclass(frozen=True)
+class Order:
+    """All that a trial needs beside its bench. It pickles."""
+
+    task: str
+    agent: Agent
+    variant: VariantRecord
+    repeat: int
+    retries: int
+    timeout_ms: int
+    baseline: Sequence[JudgeResult]
+
+    @property
+    def name(self) -> TrialStarted:
+        return TrialStarted(self.task, self.variant.agent, self.repeat)
+
+    def unstarted(self, ending: Ending, message: str) -> Trial:
+        """The record of a trial in which no agent worked."""
+        return Trial(
+            task=self.task,
+            agent=self.variant.agent,
+            adapter=self.variant.lock.adapter,
+            repeat=self.repeat,
+            started_at=datetime.now(UTC),
+            ending=ending,
+            message=message,
+            outcome=outcome_of(ending, [], self.baseline),
+        )
+
+
+def run_trial(bench: Bench, order: Order, folder: Path, observer: Observer) -> Trial:
+    """Keeps the trial's files in the folder. The caller stores the record, which makes it count."""
+    return _Sitting(bench, order, Artifacts(folder), observer).run()
+
+
+class _Sitting:
+    def __init__(
+        self, bench: Bench, order: Order, artifacts: Artifacts, observer: Observer
+    ) -> None:
+        self._bench = bench
+        self._order = order
+        self._artifacts = artifacts
+        self._observer = observer
+        self._attempts: list[Attempt] = []
+        self._left_workspace = False
+        checkout = bench.guards.user_checkout
+        self._checkout = checkout and re.compile(re.escape(str(checkout)) + r"(?![\w.-])")
+
+    def run(self) -> Trial:
+        pack, order = self._bench.task.pack, self._order
+        trial = order.unstarted("cancelled", "")
+        edits: Edits = {}
+        prompt = first_prompt(pack)
+        for retry in range(order.retries + 1):
+            try:
+                attempt, new_edits = self._attempt(prompt, edits)
+                if retry and attempt.ending not in {*JUDGED_ENDINGS, "cancelled"}:
+                    # An outage during a retry must not wipe out the failure that led to it.
+                    message = f"Retry {retry} could not be made: {attempt.message}"
+                    trial = trial.model_copy(update={"message": message})
+                    break
+                edits = new_edits
+                self._artifacts.keep_patch(self._bench, edits)
+                trial = self._judged(trial, attempt, edits, retry)
+            except CancelledError:
+                trial = order.unstarted("cancelled", "").model_copy(update={"retries": retry})
+            if trial.outcome not in ("failed", "critical-failed"):
+                break
+            prompt = retry_prompt(pack, trial.judges)
+        return self._artifacts.clean_record(self._with_totals(trial))
+
+    def _attempt(self, prompt: str, earlier: Edits) -> tuple[Attempt, Edits]:
+        bench, artifacts = self._bench, self._artifacts
+        suffix = f"-retry-{len(self._attempts)}" if self._attempts else ""
+        artifacts.keep_text(f"prompt{suffix}.txt", prompt)
+        bench.workspace.lay(earlier)
+        script = Script(
+            bench.task.reference,
+            bench.task.wrong,
+            lambda patch: bench.workspace.lay(bench.edits_of(patch)),
+        )
+        assignment = Assignment(
+            prompt, bench.launcher, self._order.timeout_ms, script, self._on_event
+        )
+        try:
+            attempt = self._order.agent.attempt(assignment)
+        except PatchError as error:
+            attempt = Attempt("preflight", 0, f"The pack's solution does not apply: {error}")
+        except BaseException:
+            bench.restore()
+            raise
+        self._attempts.append(attempt)
+        artifacts.secrets.update(attempt.secrets)
+        artifacts.keep_text(f"stdout{suffix}.log", attempt.stdout)
+        artifacts.keep_text(f"stderr{suffix}.log", attempt.stderr)
+        edits = bench.workspace.take_edits(attempt.litter)
+        bench.empty_temp()
+        return attempt, edits
+
+    def _judged(self, trial: Trial, attempt: Attempt, edits: Edits, retry: int) -> Trial:
+        judgement = Judgement()
+        if attempt.ending in JUDGED_ENDINGS:
+            judgement = judge_edits(
+                self._bench,
+                edits,
+                baseline=self._order.baseline,
+                tokens=reduce(add, (each.tokens for each in self._attempts)),
+                before_teardown=lambda results: self._artifacts.keep_files(
+                    self._bench, edits, results
+                ),
+            )
+        facts = {
+            **dict(judgement),
+            "ending": attempt.ending,
+            "message": attempt.message,
+            "retries": retry,
+            "outcome": outcome_of(attempt.ending, judgement.judges, self._order.baseline),
+        }
+        return trial.model_copy(update=facts)
+
+    def _with_totals(self, trial: Trial) -> Trial:
+        if not self._attempts:
+            return trial
+        # A retry that never reached the model spent nothing, so it does not make the sum unknown.
+        first, *later = self._attempts
+        spent = [first, *(a for a in later if a.ending in JUDGED_ENDINGS or a.tokens.total)]
+        totals = {
+            "duration_ms": sum(attempt.duration_ms for attempt in spent),
+            "tokens": reduce(add, (attempt.tokens for attempt in spent)),
+            "cost": reduce(add, (attempt.cost for attempt in spent)),
+            "model": spent[-1].model,
+            "left_workspace": self._left_workspace,
+        }
+        return trial.model_copy(update=totals)
+
+    def _on_event(self, event: TraceEvent) -> None:
+        earlier_ms = sum(attempt.duration_ms for attempt in self._attempts)
+        event = event.model_copy(update={"at_ms": event.at_ms + earlier_ms})
+        # A program of the user's own has no tool calls to go by, only what it prints.
+        telling = event.kind == "tool-call" or self._order.variant.tier == "custom"
+        if telling and self._checkout and self._checkout.search(f"{event.text} {event.arguments}"):
+            self._left_workspace = True
+        if self._artifacts.keep_event(event):
+            self._observer.tell(AgentActed(self._order.name, event))
