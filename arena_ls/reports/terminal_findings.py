@@ -9,6 +9,7 @@ from arena_ls.results.wording import counted
 
 _MOST_EVIDENCE = 3
 _MOST_DETAIL_LINES = 6
+_ALWAYS_SPELLED_OUT = ("run-local", "not-sandboxed")
 
 
 def print_caveats(
@@ -19,8 +20,7 @@ def print_caveats(
     if not merged:
         return
     screen.heading("Caveats")
-    # Whatever else is cut short, a score never appears without what it does not mean.
-    coded = [c for c in merged if brief and c.routine and c.code != "run-local"]
+    coded = [c for c in merged if brief and c.routine and c.code not in _ALWAYS_SPELLED_OUT]
     for caveat in merged:
         code = (f" [{caveat.code}]", QUIET)
         if not caveat.routine:
@@ -29,7 +29,7 @@ def print_caveats(
             screen.say((caveat.message, QUIET), code, mark="note")
     if coded:
         codes = ", ".join(dict.fromkeys(caveat.code for caveat in coded))
-        screen.say((f"Also: {codes}.", QUIET), mark="note")
+        screen.say((f"Routine, and explained by `arena show`: {codes}.", QUIET), mark="note")
 
 
 def judge_place(pack_path: str, judge_lines: Mapping[str, int], judge_id: str) -> str:
@@ -45,12 +45,11 @@ def print_failure(
     screen.say(
         (judge.id, "bold"),
         f" {verdict} for {who}" if who else f" {verdict}",
-        (" (critical)" if judge.critical else " (not critical)", QUIET),
         mark="error" if broke else "failed" if judge.critical else "warning",
     )
     screen.unbroken((place, "cyan"), indent=4)
-    if judge.label != judge.id:
-        screen.say((judge.label, QUIET), indent=4)
+    weight = "critical" if judge.critical else "not critical"
+    screen.say((f"{judge.label} ({weight})", QUIET), indent=4)
     screen.say(judge.message, indent=4)
     shown = judge.evidence
     if not uncut and len(shown) > _MOST_EVIDENCE + 1:

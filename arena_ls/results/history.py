@@ -52,22 +52,20 @@ def _group(digests: Sequence[RunDigest]) -> list[list[_Sample]]:
 
 def _each_work_once(samples: Sequence[_Sample]) -> list[_Sample]:
     """Work that was judged again counts by its latest verdict, and a copied run counts once."""
-    kept = []
-    seen: set[tuple[str, str | None]] = set()
-    rejudged: set[tuple[int, str]] = set()
-    for sample in reversed(samples):
-        run, entry = sample
-        if (run.run_id, entry.reported_model) in seen:
-            continue
-        seen.add((run.run_id, entry.reported_model))
-        if rejudged:
-            trials = [t for t in entry.trials if (t.repeat, t.started_at) not in rejudged]
-            sample = _Sample(run, entry._replace(trials=trials))
-        if sample.entry.trials:
-            kept.append(sample)
-        if run.rejudged:
-            rejudged.update((trial.repeat, trial.started_at) for trial in entry.trials)
-    return kept[::-1]
+    samples = list({(s.run.run_id, s.entry.reported_model): s for s in samples}.values())
+    rejudged = {trial.work for s in samples if s.run.rejudged for trial in s.entry.trials}
+    if not rejudged:
+        return samples
+    latest: dict[tuple[int, str], TrialDigest] = {}
+    for trial in (trial for s in samples for trial in s.entry.trials if trial.work in rejudged):
+        # A patch that could not be judged again keeps the verdict that it had.
+        if trial.score is not None or trial.work not in latest:
+            latest[trial.work] = trial
+    return [
+        _Sample(run, entry._replace(trials=trials))
+        for run, entry in samples
+        if (trials := [trial for trial in entry.trials if latest.get(trial.work, trial) is trial])
+    ]
 
 
 def _by_model(samples: Sequence[_Sample]) -> list[list[_Sample]]:

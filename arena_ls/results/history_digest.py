@@ -21,6 +21,11 @@ class TrialDigest(NamedTuple):
     usd: float | None
     cost_quality: str
 
+    @property
+    def work(self) -> tuple[int, str]:
+        """Names what the agent did, however often that is judged."""
+        return self.repeat, self.started_at
+
 
 class Entry(NamedTuple):
     """One variant's trials of one task in one run."""

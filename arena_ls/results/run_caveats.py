@@ -72,16 +72,18 @@ def _of_run(run: Run) -> Iterator[Caveat]:
         planned = len(run.tasks) * len(run.variants) * run.settings.repeat
         done = sum(trial.outcome != "cancelled" for trial in run.trials)
         message = f"{_STOPPED[run.state]}, with {done} of {counted(planned, 'trial')} done."
-        if run.state != "running":
+        if run.state != "running" and not run.rejudge_of:
             message += f" `arena run --resume {run.run_id}` goes on with it."
         yield Caveat(code="run-incomplete", message=message)
     scripted = {variant.agent for variant in run.variants if variant.tier == "scripted"}
     ran = [trial for trial in run.trials if trial.ending in JUDGED_ENDINGS]
     shared = run.settings.max_concurrency > 1 or run.settings.cluster is not None
-    if shared and len(ran) > 1 and any(trial.agent not in scripted for trial in ran):
+    if shared and len(ran) > 1:
         where = "on a cluster" if run.settings.cluster else "side by side on one machine"
         message = f"Trials ran {where}, so their durations are not like for like."
-        yield Caveat(code="concurrent", message=message)
+        yield Caveat(
+            code="concurrent", message=message, routine=all(t.agent in scripted for t in ran)
+        )
     if run.statistics and run.statistics.finding == "inconclusive":
         yield Caveat(code="inconclusive", message=run.statistics.sentence)
 
@@ -160,17 +162,22 @@ def _confounded(variants: Sequence[VariantRecord]) -> Iterator[Caveat]:
 
 def _differences(first: VariantLock, second: VariantLock) -> list[str]:
     """The separate choices in which two variants differ."""
-    settings = {
-        "provider": lambda lock: (lock.provider, lock.base_url),
-        "model": lambda lock: lock.model,
-        "reasoning": lambda lock: lock.reasoning,
-        "isolation": lambda lock: lock.isolated,
+    same_agent = first.adapter == second.adapter
+    same_isolation = first.isolated == second.isolated
+    differs = {
+        "agent": not same_agent,
+        "provider": (first.provider, first.base_url) != (second.provider, second.base_url),
+        "model": first.model != second.model,
+        "default model": not same_agent and first.model is None and second.model is None,
+        "reasoning": first.reasoning != second.reasoning,
+        "isolation": not same_isolation,
     }
-    differences = [name for name, read in settings.items() if read(first) != read(second)]
-    if first.adapter != second.adapter:
-        # Another agent brings its own version, command, permissions and instruction files.
-        return ["agent", *differences]
-    own = ["version", "command", "permissions"]
-    if first.isolated == second.isolated:
-        own.append("instructions")
-    return differences + [name for name in own if getattr(first, name) != getattr(second, name)]
+    # Another agent brings its own version, command, permissions and instruction files.
+    if same_agent:
+        differs |= {
+            "command": first.command != second.command,
+            "version": first.command == second.command and first.version != second.version,
+            "permissions": first.permissions != second.permissions,
+            "instructions": same_isolation and first.instructions != second.instructions,
+        }
+    return [name for name, different in differs.items() if different]

@@ -1,0 +1,137 @@
+from pathlib import Path
+
+import pytest
+
+from arena_ls.results.caveats import CODES
+from arena_ls.results.usage import Cost, Tokens
+from tests.support import runs
+from tests.support.runs import judge, repeats, run, task, variant
+
+KNOWN = {"usd": 1, "tokens": Tokens(input=1, output=1, quality="known")}
+RED = [judge("check", "failed"), judge("lint", "failed", critical=False)]
+
+
+def trial(*arguments, **fields):
+    return runs.trial(*arguments, **KNOWN | fields)
+
+
+def caveats(record, code):
+    return [caveat for caveat in record.caveats if caveat.code == code]
+
+
+def test_a_sound_run_has_only_the_caveat_that_all_runs_have():
+    record = run(*repeats("a", 3, 3, **KNOWN))
+    assert [(caveat.code, caveat.routine) for caveat in record.caveats] == [("run-local", True)]
+
+
+CASES = {
+    "passes-untouched": lambda: run(trial(), tasks=[task(baseline=[judge()])]),
+    "left-workspace": lambda: run(trial(left_workspace=True)),
+    "run-damaged": lambda: run(trial(), damaged=["trials/x/trial.json: cut short"]),
+    "run-incomplete": lambda: run(trial(), state="interrupted", settings={"repeat": 4}),
+    "baseline-failing": lambda: run(trial(), tasks=[task(red_on_reference=["check"])]),
+    "flaky": lambda: run(trial(), tasks=[task(flaky_in_proof=["check"])]),
+    "basic-checks": lambda: run(trial(), tasks=[task(basic_checks=True)]),
+    "mode-mismatch": lambda: run(trial(), settings={"score_mode": "issue-resolution"}),
+    "judge-error": lambda: run(trial(judges=[judge(), judge("x", "error", critical=False)])),
+    "protected-edited": lambda: run(trial(protected_edits=["tests/test_a.py"])),
+    "unscored-trials": lambda: run(trial(ending="rate-limit")),
+    "judge-skipped": lambda: run(trial(judges=[judge(), judge("x", "skipped")])),
+    "confounded": lambda: run(
+        trial(), variants=[variant("a", model="m", reasoning="high"), variant("b", model="n")]
+    ),
+    "inconclusive": lambda: run(*repeats("a", 2, 3), *repeats("b", 1, 3)),
+    "single-sample": lambda: run(trial()),
+    "demo-agent": lambda: run(trial("noop")),
+    "experimental-adapter": lambda: run(trial(), variants=[variant(tier="experimental")]),
+    "policy-relaxed": lambda: run(trial(), settings={"policy_relaxations": ["inline eval"]}),
+    "not-sandboxed": lambda: run(trial(), settings={"sandboxed": False}),
+    "unproven": lambda: run(trial(), tasks=[task(proof="stale")]),
+    "capped-failed": lambda: run(trial(verdict="failed")),
+    "capped-critical": lambda: run(trial(judges=[judge(), judge("x", "failed")])),
+    "concurrent": lambda: run(trial(), trial(), settings={"max_concurrency": 2}),
+    "preflight-unverified": lambda: run(trial(), variants=[variant(state="unverified")]),
+    "cost-estimated": lambda: run(trial(cost=Cost(usd=1, quality="estimated"))),
+    "cost-unavailable": lambda: run(trial(usd=None)),
+    "tokens-unavailable": lambda: run(trial(tokens=Tokens())),
+    "scope-unconstrained": lambda: run(trial(), tasks=[task(scoped=False)]),
+    "snapshot-unpinned": lambda: run(trial(), tasks=[task(base_commit=None)]),
+    "run-local": lambda: run(trial()),
+}
+
+
+@pytest.mark.parametrize("code", CODES)
+def test_every_caveat_has_its_cause_and_is_documented(code):
+    assert len(caveats(CASES[code](), code)) == 1
+    manual = Path(__file__).parents[2] / "docs" / "scores.md"
+    assert f"| `{code}` |" in manual.read_text(encoding="utf-8")
+
+
+def test_the_one_that_matters_comes_first_and_the_routine_ones_last():
+    record = run(runs.trial("noop"), tasks=[task(baseline=[judge()], scoped=False, proof="none")])
+    routine = [caveat.routine for caveat in record.caveats]
+    assert record.caveats[0].code == "passes-untouched"
+    assert routine == sorted(routine)
+
+
+def test_repeats_make_one_line_for_the_run_and_one_for_each_trial():
+    record = run(*repeats("a", 1, 4, protected_edits=["conftest.py"]))
+    [capped] = caveats(record, "capped-failed")
+    assert (capped.task, capped.agent, capped.judge) == ("fix-it", "a", "check")
+    assert "in 3 of 4 trials" in capped.message
+    assert [len(caveats(one, "capped-failed")) for one in record.trials] == [0, 1, 1, 1]
+    [edited] = caveats(record, "protected-edited")
+    assert "conftest.py" in edited.message
+    assert edited.key == "protectedPaths"
+
+
+def test_an_added_test_is_mentioned_quietly():
+    [caveat] = caveats(run(trial(added_tests=["tests/test_new.py"])), "protected-edited")
+    assert caveat.routine
+    assert "added tests/test_new.py" in caveat.message
+
+
+def test_a_skipped_token_budget_is_pointed_at():
+    budget = judge("budget", "skipped", type="token-efficiency")
+    record = run(trial(judges=[judge(), budget], tokens=Tokens()))
+    first = caveats(record, "tokens-unavailable")[0]
+    assert (first.judge, first.routine) == ("budget", False)
+
+
+@pytest.mark.parametrize(
+    ("fields", "lint", "blamed"),
+    [
+        ({"proof": "none"}, "failed", ["lint"]),
+        ({"proof": "none"}, "passed", []),
+        ({"proof": "proven"}, "failed", []),
+        ({"proof": "none", "basic_checks": True}, "failed", ["lint"]),
+    ],
+)
+def test_a_red_baseline_is_the_task_unless_something_says_otherwise(fields, lint, blamed):
+    judges = [judge(), judge("lint", lint, critical=False)]
+    record = run(trial(judges=judges), tasks=[task(baseline=RED, **fields)])
+    assert [caveat.judge for caveat in caveats(record, "baseline-failing")] == blamed
+
+
+def test_a_hard_task_is_not_a_failing_baseline():
+    record = run(trial(judges=RED), tasks=[task(baseline=RED, proof="none")])
+    assert not caveats(record, "baseline-failing")
+
+
+def test_a_judge_is_blamed_for_flakiness_only_on_the_same_work():
+    [same] = caveats(run(*repeats("reference", 1, 3)), "flaky")
+    assert (same.judge, same.routine) == ("check", False)
+    record = run(*repeats("a", 1, 3))
+    assert caveats(record, "flaky")[0].routine
+    assert record.tasks[0].statistics.flakiness[0].rate == pytest.approx(2 / 3)
+
+
+def test_variants_that_differ_in_one_setting_are_not_confounded():
+    variants = [variant("a", model="m"), variant("b", model="n"), variant("noop")]
+    assert not caveats(run(trial(), variants=variants), "confounded")
+
+
+def test_an_interrupted_run_says_how_far_it_got():
+    [caveat] = caveats(CASES["run-incomplete"](), "run-incomplete")
+    assert "1 of 4 trials" in caveat.message
+    assert "--resume 20260301-093000-a1b2" in caveat.message

@@ -1,0 +1,52 @@
+from arena_ls.results import wording
+from tests.support.runs import judge, repeats, run, trial
+
+
+def test_durations():
+    shown = map(wording.duration, (None, 0, 1234, 9_960, 59_600, 125_000, 3_720_000))
+    assert list(shown) == ["unknown", "<0.1s", "1.2s", "10s", "1m 00s", "2m 05s", "1h 02m"]
+
+
+def test_a_cost_shows_how_well_it_is_known():
+    assert wording.dollars(None) == "unknown"
+    assert wording.dollars(0) == "$0.00"
+    assert wording.dollars(0.0001) == "<$0.001"
+    assert wording.dollars(0.042) == "$0.042"
+    assert wording.dollars(1.5, "estimated") == "~$1.50"
+
+
+def test_a_percentage_is_all_or_nothing_only_when_it_is():
+    assert list(map(wording.percent, (0, 0.001, 0.999, 1))) == ["0%", "1%", "99%", "100%"]
+
+
+def test_lists():
+    assert [wording.listed("abcde"[:count], 2) for count in range(5)] == [
+        "",
+        "a",
+        "a and b",
+        "a, b and c",
+        "a, b and 2 more",
+    ]
+
+
+def test_a_variants_line_leaves_out_what_is_unknown():
+    record = run(*repeats("a", 1, 2, usd=0.5), trial(ending="outage"), trial("b", ending="login"))
+    assert list(map(wording.standing_line, record.tasks[0].statistics.standings)) == [
+        "a: 1 of 2 succeeded, 1 unscored, mean score 55.0, 10s, $0.50",
+        "b: unscored",
+    ]
+
+
+def test_a_result_names_a_cause_that_the_verdicts_do_not_show():
+    record = run(
+        trial(ending="timed-out"),
+        trial(judges=[judge(verdict="error")]),
+        trial(judges=[judge(verdict="skipped")]),
+        trial(retries=2),
+    )
+    assert list(map(wording.trial_result, record.trials)) == [
+        "failed: ran out of time",
+        "unscored: a critical judge could not run",
+        "unscored: no judge applied",
+        "passed after 2 retries",
+    ]
