@@ -1,0 +1,1 @@
+"""Loans, reminders and reports for a town library."""

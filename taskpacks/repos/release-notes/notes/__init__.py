@@ -1,0 +1,1 @@
+"""Release notes from a list of releases."""
