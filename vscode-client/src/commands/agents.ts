@@ -1,0 +1,160 @@
+/** Choosing agents, checking them, and naming a new variant. */
+
+import * as vscode from "vscode";
+import type { AdapterInfo, AgentInfo, Preflight } from "../protocol";
+import type { Connection } from "../server/connection";
+import { reported, requireTrust } from "../server/messages";
+import { label, messageOf, unlinked } from "../text";
+import { answered, pickMany } from "./pickers";
+
+type AgentItem = vscode.QuickPickItem & { agent?: AgentInfo };
+
+const STATE_ICONS: Record<Preflight["state"], string> = {
+  ready: "pass",
+  unverified: "question",
+  missing: "circle-slash",
+  blocked: "error",
+};
+
+const ADD_VARIANT = { iconPath: new vscode.ThemeIcon("add"), tooltip: "Add Variant" };
+
+/** The list appears at once. Preflight starts each CLI, so its states follow. */
+export async function pickAgents(
+  connection: Connection,
+  uri: string,
+  title: string,
+  last: string[],
+): Promise<string[]> {
+  const { agents } = await connection.request("arena.listAgents", { uri });
+  const picker = vscode.window.createQuickPick<AgentItem>();
+  const items = agentItems(agents, "checking");
+  for (const item of items) item.picked = last.includes(item.agent?.name ?? "");
+  picker.busy = true;
+  picker.keepScrollPosition = true;
+  picker.buttons = [ADD_VARIANT];
+  picker.onDidTriggerButton(() => {
+    picker.hide();
+    void reported(addVariant)(connection, uri);
+  });
+
+  const showStates = (checked: AgentInfo[], unchecked: string) => {
+    const names = (chosen: readonly AgentItem[]) => chosen.map((item) => item.agent?.name);
+    const [ticked, active] = [names(picker.selectedItems), names(picker.activeItems)];
+    picker.items = agentItems(checked, unchecked);
+    const among = (some: unknown[]) =>
+      picker.items.filter(({ agent }) => agent && some.includes(agent.name));
+    picker.selectedItems = among(ticked);
+    picker.activeItems = among(active);
+    picker.busy = false;
+  };
+  connection.request("arena.listAgents", { uri, preflight: "trusted" }).then(
+    (checked) => showStates(checked.agents, "checked once you trust it"),
+    (error) => {
+      connection.log.warn(messageOf(error));
+      showStates(agents, "not checked");
+    },
+  );
+  const chosen = await pickMany(picker, items, title, "Which agents?");
+  return chosen.flatMap((item) => item.agent?.name ?? []);
+}
+
+export async function checkAgents(connection: Connection, uri?: string): Promise<void> {
+  requireTrust();
+  await connection.ready();
+  const { agents } = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Notification, title: "Checking agents" },
+    () => connection.request("arena.listAgents", { uri, preflight: "all" }),
+  );
+  const items = agentItems(
+    agents.filter(({ tier }) => tier !== "scripted"),
+    "not checked",
+  );
+  for (const item of items) item.detail = item.agent && label(advice(item.agent));
+  const options = {
+    title: "Check Agents",
+    placeHolder: "Select an agent to keep its advice in view",
+  };
+  const { agent } = await answered(vscode.window.showQuickPick(items, options));
+  if (agent) void vscode.window.showInformationMessage(unlinked(`${agent.name}: ${advice(agent)}`));
+}
+
+function advice({ preflight, description }: AgentInfo): string {
+  return preflight ? `${preflight.message} ${preflight.nextStep ?? ""}`.trim() : description;
+}
+
+function agentItems(agents: AgentInfo[], unchecked: string): AgentItem[] {
+  const groups: [string, (agent: AgentInfo) => boolean][] = [
+    ["arena.toml", (agent) => agent.configured],
+    ["Scripted", (agent) => !agent.configured && agent.tier === "scripted"],
+    ["Agent CLIs", (agent) => !agent.configured && agent.tier !== "scripted"],
+  ];
+  return groups.flatMap(([heading, belongs]) => [
+    { label: heading, kind: vscode.QuickPickItemKind.Separator },
+    ...agents.filter(belongs).map((agent) => agentItem(agent, unchecked)),
+  ]);
+}
+
+function agentItem(agent: AgentInfo, unchecked: string): AgentItem {
+  const { name, tier, preflight, description, configured } = agent;
+  if (tier === "scripted") {
+    return { agent, label: `$(symbol-event) ${label(name)}`, description: label(description) };
+  }
+  const icon = preflight ? STATE_ICONS[preflight.state] : "circle-large-outline";
+  const facts = [
+    preflight?.state ?? unchecked,
+    tier,
+    preflight?.version,
+    configured && description,
+  ];
+  return {
+    agent,
+    label: `$(${icon}) ${label(name)}`,
+    description: label(facts.filter(Boolean).join(" · ")),
+  };
+}
+
+const QUESTIONS: Record<string, { prompt: string; required?: boolean }> = {
+  command: {
+    prompt: "The command. It gets the prompt on stdin, and starts in the workspace.",
+    required: true,
+  },
+  model: { prompt: "The model. Leave empty for the agent's default." },
+  reasoning: { prompt: "The reasoning effort, such as low or high. Leave empty for the default." },
+};
+
+export async function addVariant(connection: Connection, uri: string): Promise<void> {
+  const title = "Add Variant";
+  const { agents, adapters } = await connection.request("arena.listAgents", { uri });
+  const { adapter } = await answered(
+    vscode.window.showQuickPick(adapters.map(adapterItem), { title, placeHolder: "Which agent?" }),
+  );
+  const fields: Record<string, string> = { adapter: adapter.name };
+  for (const [field, { prompt, required }] of Object.entries(QUESTIONS)) {
+    // A known CLI may be given another command too, which is rare enough to leave to the file.
+    if (!adapter.keys.includes(field) || (field === "command") !== (adapter.name === "command"))
+      continue;
+    const validateInput = (text: string) => (required && !text.trim() ? prompt : undefined);
+    const options = { title, prompt, placeHolder: field, validateInput, ignoreFocusOut: true };
+    const value = (await answered(vscode.window.showInputBox(options))).trim();
+    if (value) fields[field] = value;
+  }
+  const parts = [adapter.name, fields.model, fields.reasoning].filter(Boolean);
+  const name = await answered(
+    vscode.window.showInputBox({
+      title,
+      prompt: "The variant's name, as results will show it.",
+      value: (parts.length > 1 ? parts.join("-") : `my-${adapter.name}`).replace(/[^\w.-]+/g, "-"),
+      ignoreFocusOut: true,
+      validateInput: (text) =>
+        agents.some((agent) => agent.name === text.trim()) ? "That name is taken." : undefined,
+    }),
+  );
+  const added = await connection.request("arena.addVariant", { uri, name: name.trim(), fields });
+  const selection = new vscode.Range(added.line, 0, added.line, 0);
+  const editor = await vscode.window.showTextDocument(vscode.Uri.parse(added.uri), { selection });
+  await editor.document.save();
+}
+
+function adapterItem(adapter: AdapterInfo) {
+  return { adapter, label: adapter.name, description: `${adapter.tier} · ${adapter.description}` };
+}

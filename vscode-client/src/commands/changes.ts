@@ -1,0 +1,167 @@
+/** From a row of the Runs view to the failing line, the diff, or the patch applied. */
+
+import { posix } from "node:path";
+import * as vscode from "vscode";
+import { canonical, type Packs } from "../packs";
+import type { FileVersions } from "../protocol";
+import type { Connection } from "../server/connection";
+import { requireTrust } from "../server/messages";
+import { counted, label, unlinked } from "../text";
+import { fromServer, plainVersion, textUri } from "../versions";
+import {
+  type EvidenceNode,
+  type FileNode,
+  type JudgeNode,
+  nameOf,
+  type TrialNode,
+  type TrialPlace,
+  trialKey,
+} from "../views/runNodes";
+import { answered } from "./pickers";
+
+const NOT_KEPT = "too large for the run to keep, or removed by `arena clean`";
+
+export class Changes {
+  constructor(
+    private readonly connection: Connection,
+    private readonly packs: Packs,
+  ) {}
+
+  async openEvidence({ place, evidence }: EvidenceNode): Promise<void> {
+    const { kind, path, line, column, message, detail } = evidence;
+    const file = path && kind !== "diff" ? await this.file(place, path) : undefined;
+    if (!file?.after) {
+      const name = `${nameOf(place)}/${kind === "diff" ? "changes.diff" : "output.txt"}`;
+      await vscode.window.showTextDocument(textUri(name, detail || message));
+      return;
+    }
+    const document = await vscode.workspace.openTextDocument(fromServer(file.after));
+    const text = document.lineAt(Math.min(Math.max(line ?? 1, 1), document.lineCount) - 1);
+    const character = column ? column - 1 : text.firstNonWhitespaceCharacterIndex;
+    const at = new vscode.Position(text.lineNumber, character);
+    await vscode.window.showTextDocument(document, { selection: new vscode.Range(at, at) });
+    await diagnosed(document.uri);
+    if (line && vscode.window.activeTextEditor?.document === document) {
+      await vscode.commands.executeCommand("editor.action.showHover");
+    }
+  }
+
+  async goToJudge({ place, judge }: JudgeNode): Promise<void> {
+    const uri = place.heading.packs[place.trial.task];
+    if (uri) await this.packs.refresh(uri);
+    const pack = this.packs.get(uri);
+    if (!pack) throw new Error(`The pack of ${place.trial.task} has moved since this run.`);
+    const line = pack.judges.find(({ id }) => id === judge.id)?.range.start.line ?? 0;
+    const selection = new vscode.Range(line, 0, line, 0);
+    await vscode.window.showTextDocument(vscode.Uri.parse(pack.uri), { selection });
+  }
+
+  async openDiff({ place, path }: FileNode): Promise<void> {
+    const { before, after } = await this.changedFile(place, path);
+    await diff(path, ["snapshot", before], [nameOf(place), after]);
+  }
+
+  async compareWithAgent({ place, path }: FileNode): Promise<void> {
+    const rivals = place.run.trials
+      .filter((trial) => trial.task === place.trial.task && trial !== place.trial)
+      .map((trial) => ({ ...place, trial }))
+      .map((rival) => ({ rival, label: label(nameOf(rival)), description: rival.trial.outcome }));
+    if (rivals.length === 0) throw new Error("This run has no other trial to compare with.");
+    const placeHolder = `Compare ${nameOf(place)}'s ${posix.basename(path)} with whose?`;
+    const only = rivals.length === 1 ? rivals[0] : undefined;
+    const { rival } =
+      only ?? (await answered(vscode.window.showQuickPick(rivals, { placeHolder })));
+    const own = await this.changedFile(place, path);
+    // A rival that left the file alone has the snapshot's version.
+    const touched = rival.trial.changedFiles.includes(path);
+    const theirs = touched ? (await this.changedFile(rival, path)).after : own.before;
+    await diff(path, [nameOf(rival), theirs], [nameOf(place), own.after]);
+  }
+
+  async showAll({ place }: TrialNode): Promise<void> {
+    const { files } = await this.connection.request("arena.trialFiles", trialKey(place));
+    const lost = files.filter((file) => !file.kept).length;
+    if (lost)
+      void vscode.window.showWarningMessage(`${counted(lost, "file")} left out: ${NOT_KEPT}.`);
+    await diffAll(
+      `${nameOf(place)} on ${place.trial.task}`,
+      files.filter((file) => file.kept),
+    );
+  }
+
+  /** The preview is of the working tree as it is now, which may have moved on since the run. */
+  async applyPatch({ place }: TrialNode): Promise<void> {
+    requireTrust();
+    const key = trialKey(place);
+    const { files, digest } = await this.connection.request("arena.previewPatch", key);
+    refuseUnsaved(files);
+    const title = `Preview of ${nameOf(place)}'s patch`;
+    await diffAll(title, files);
+    const { outcome, protectedEdits } = place.trial;
+    const unjudged = protectedEdits.length
+      ? ` Its edits to ${protectedEdits.join(", ")} were not judged.`
+      : "";
+    const question =
+      `Apply ${nameOf(place)}'s patch (${outcome}) to ` +
+      `${counted(files.length, "file")} in your working tree?${unjudged}`;
+    const answer = await vscode.window.showWarningMessage(unlinked(question), "Apply", "Cancel");
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    await vscode.window.tabGroups.close(tabs.filter((tab) => tab.label.startsWith(title)));
+    if (answer !== "Apply") return;
+    refuseUnsaved(files);
+    await this.connection.request("arena.applyPatch", { ...key, digest });
+    void vscode.window.showInformationMessage(`Changed ${counted(files.length, "file")}.`);
+  }
+
+  private async file(place: TrialPlace, path: string) {
+    const argument = { ...trialKey(place), paths: [path] };
+    return (await this.connection.request("arena.trialFiles", argument)).files[0];
+  }
+
+  private async changedFile(place: TrialPlace, path: string): Promise<FileVersions> {
+    const file = await this.file(place, path);
+    if (!file?.kept) throw new Error(`${path} cannot be shown: it was ${NOT_KEPT}.`);
+    return file;
+  }
+}
+
+type Side = [name: string, stored: string | null];
+
+async function diff(path: string, left: Side, right: Side): Promise<void> {
+  const uris = [left, right].map(([name, stored]) =>
+    stored ? fromServer(stored) : plainVersion(`${name}/${path}`, null),
+  );
+  const title = `${posix.basename(path)} (${left[0]} ↔ ${right[0]})`;
+  await vscode.commands.executeCommand("vscode.diff", ...uris, title);
+}
+
+/** Both sides share a path, or the editor would show every file as renamed. */
+async function diffAll(title: string, files: FileVersions[]): Promise<void> {
+  const rows = files.map(({ path, before, after }) => [
+    plainVersion(path, after),
+    ...[before, after].map((stored) => (stored ? plainVersion(path, stored) : undefined)),
+  ]);
+  await vscode.commands.executeCommand("vscode.changes", title, rows);
+}
+
+function refuseUnsaved(files: FileVersions[]): void {
+  const dirty = vscode.workspace.textDocuments.filter((each) => each.isDirty);
+  const file = files.find(
+    ({ before }) => before && dirty.some(({ uri }) => canonical(uri) === canonical(before)),
+  );
+  if (file) throw new Error(`${file.path} has unsaved changes. Save or revert them first.`);
+}
+
+/** The server marks the line once it hears that the file is open. This waits a moment for that. */
+async function diagnosed(uri: vscode.Uri): Promise<void> {
+  const marked = () =>
+    vscode.languages
+      .getDiagnostics(uri)
+      .some((each) => each.severity < vscode.DiagnosticSeverity.Hint);
+  for (let tries = 0; tries < 20; tries++) {
+    const ready = marked();
+    // Diagnostics reach the window a little after they reach the extension.
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    if (ready) return;
+  }
+}

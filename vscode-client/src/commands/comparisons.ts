@@ -1,0 +1,95 @@
+/** Running things: a comparison, a proof, or judges against the working tree. */
+
+import * as vscode from "vscode";
+import type { Jobs } from "../jobs";
+import { canonical, type Packs } from "../packs";
+import type { Choice } from "../protocol";
+import { isFailure } from "../records";
+import type { Connection } from "../server/connection";
+import { requireTrust } from "../server/messages";
+import { counted, label, unlinked } from "../text";
+import type { Runs } from "../views/runs";
+import { pickAgents } from "./agents";
+import { answered, pickPack, pickPacks } from "./pickers";
+
+const TITLE = "Run Comparison";
+const LAST_CHOICE = "lastChoice";
+const REPEATS: Record<number, string> = { 1: "a first look", 3: "shows flakiness", 5: "", 10: "" };
+
+export class Comparisons {
+  constructor(
+    private readonly memory: vscode.Memento,
+    private readonly connection: Connection,
+    private readonly jobs: Jobs,
+    private readonly packs: Packs,
+    private readonly runs: Runs,
+  ) {}
+
+  async compare(given?: string[], repo?: string): Promise<void> {
+    requireTrust();
+    const last = this.memory.get<Choice>(LAST_CHOICE);
+    const uris = given?.map(canonical) ?? (await pickPacks(this.packs, TITLE, last?.uris ?? []));
+    const agents = await pickAgents(this.connection, uris[0] ?? "", TITLE, last?.agents ?? []);
+    const repeat = await pickRepeat(last?.repeat ?? 1, uris.length * agents.length);
+    await this.run({ uris, agents, repeat, repo });
+  }
+
+  async again(): Promise<void> {
+    const last = this.memory.get<Choice>(LAST_CHOICE);
+    await (last ? this.run(last) : this.compare());
+  }
+
+  async run(choice: Choice): Promise<void> {
+    await this.memory.update(LAST_CHOICE, choice);
+    const { runId, state } = await this.jobs.execute("arena.run", choice);
+    const heading = (await this.runs.refresh()).find((each) => each.runId === runId);
+    if (!heading || state === "cancelled") return;
+    const message = unlinked(heading.conclusion ?? `${heading.title}: ${heading.summary}.`);
+    void vscode.window
+      .showInformationMessage(message, "Show Report", "Show Runs")
+      .then((answer) => {
+        if (answer === "Show Runs") void vscode.commands.executeCommand("arena.runs.focus");
+        else if (answer) void vscode.commands.executeCommand("arena-ls.showReport", { heading });
+      });
+  }
+
+  async prove(given?: { uri: string }): Promise<void> {
+    requireTrust();
+    const argument = given ?? { uri: await pickPack(this.packs, "Prove Pack") };
+    const { task, proven, problems } = await this.jobs.execute("arena.prove", argument);
+    if (proven) void vscode.window.showInformationMessage(`${task} is proven.`);
+    else
+      void vscode.window.showWarningMessage(
+        unlinked(`${task} is not proven. ${problems.join(" ")}`),
+      );
+  }
+
+  async judge(argument: { uri: string; id?: string }): Promise<void> {
+    const { judges } = await this.jobs.execute("arena.judge", argument);
+    const [only] = judges;
+    const summary =
+      only && judges.length === 1
+        ? `${only.label}: ${only.verdict}`
+        : `${judges.filter(isFailure).length} of ${counted(judges.length, "judge")} failed`;
+    vscode.window.setStatusBarMessage(label(`${summary} on the working tree`), 8000);
+  }
+}
+
+async function pickRepeat(last: number, trialsPerRepeat: number): Promise<number> {
+  const counts = [...new Set([last, ...Object.keys(REPEATS).map(Number)])];
+  const items = counts.map((count) => ({
+    count,
+    label: `${counted(count, "trial")} each`,
+    description: [`${count * trialsPerRepeat} in all`, REPEATS[count]].filter(Boolean).join(" · "),
+  }));
+  const other = { count: 0, label: "Another number...", alwaysShow: true };
+  const options = { title: TITLE, placeHolder: "How many trials for each agent?" };
+  const { count } = await answered(vscode.window.showQuickPick([...items, other], options));
+  if (count) return count;
+  const typed = vscode.window.showInputBox({
+    ...options,
+    validateInput: (text) =>
+      /^\s*[1-9]\d*\s*$/.test(text) ? undefined : "Give a whole number from 1.",
+  });
+  return Number(await answered(typed));
+}

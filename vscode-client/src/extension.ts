@@ -1,0 +1,126 @@
+/** Wires the server, the views and the commands together. */
+
+import * as vscode from "vscode";
+import { addVariant, checkAgents } from "./commands/agents";
+import { Changes } from "./commands/changes";
+import { Comparisons } from "./commands/comparisons";
+import { NewPacks } from "./commands/newPack";
+import { pickFolder, pickPlace } from "./commands/pickers";
+import { Reports } from "./commands/reports";
+import { Jobs } from "./jobs";
+import { lensMiddleware } from "./lenses";
+import { Packs } from "./packs";
+import type { RunHeading } from "./protocol";
+import { Connection } from "./server/connection";
+import { reported } from "./server/messages";
+import { registerVersions } from "./versions";
+import { createActivityChannel } from "./views/activity";
+import { Pages } from "./views/pages";
+import { Runs } from "./views/runs";
+import { createStatusItem } from "./views/status";
+import { createTestController } from "./views/testing";
+
+const SERVER_SETTINGS = ["arena.serverPath", "arena.sandbox", "arena.allow", "arena.allowEval"];
+
+let running: Connection | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const connection = new Connection(context);
+  running = connection;
+  const jobs = new Jobs(connection);
+  const packs = new Packs(connection);
+  const runs = new Runs(connection, jobs, packs);
+  const pages = new Pages(vscode.Uri.joinPath(context.extensionUri, "media", "icon.png"));
+  const comparisons = new Comparisons(context.workspaceState, connection, jobs, packs, runs);
+  const changes = new Changes(connection, packs);
+  const newPacks = new NewPacks(connection, jobs);
+  const reports = new Reports(connection, runs, pages, jobs);
+  const activity = createActivityChannel(jobs);
+  const tests = createTestController(packs, jobs, comparisons);
+  Object.assign(connection.middleware, lensMiddleware(comparisons));
+
+  const commands: Record<string, (...args: never[]) => unknown> = {
+    runComparison: (clicked?: unknown, selected?: unknown) =>
+      comparisons.compare(filesOf(selected) ?? filesOf([clicked])),
+    runAgain: () => comparisons.again(),
+    cancel: () => jobs.cancel(),
+    provePack: (clicked?: unknown) =>
+      comparisons.prove(clicked instanceof vscode.Uri ? { uri: String(clicked) } : undefined),
+    newPackFromCommit: () => newPacks.fromCommit(),
+    newPackFromGoal: () => newPacks.fromGoal(),
+    newPackFromTemplate: () => newPacks.fromTemplate(),
+    checkAgents: async () => checkAgents(connection, await pickPlace(packs)),
+    addVariant: async () =>
+      addVariant(connection, (await pickPlace(packs)) ?? (await pickFolder())),
+    showReport: (run?: string | { heading?: RunHeading }) =>
+      reports.showReport(typeof run === "string" ? run : run?.heading?.uri),
+    showHistory: async () => reports.showHistory(await pickPlace(packs)),
+    clearResults: async () => {
+      await connection.request("arena.clearResults", {});
+      tests.invalidateTestResults();
+    },
+    showActivity: () => activity.show(true),
+    openDemo: async (options?: { run?: boolean }) => {
+      const folder = vscode.Uri.file(context.globalStorageUri.fsPath);
+      const { uri, agents } = await connection.request("arena.createDemo", {
+        uri: String(vscode.Uri.joinPath(folder, "demo")),
+      });
+      await vscode.window.showTextDocument(vscode.Uri.parse(uri), { preview: false });
+      await packs.refresh(uri);
+      if (options?.run) await comparisons.run({ uris: [uri], agents, repeat: 1 });
+    },
+    getStarted: () =>
+      vscode.commands.executeCommand(
+        "workbench.action.openWalkthrough",
+        `${context.extension.id}#start`,
+      ),
+    restartServer: () => connection.restart(),
+    showServerLog: () => connection.log.show(true),
+    refreshRuns: () => runs.refresh(),
+    showOlderRuns: () => runs.showOlder(),
+    openEvidence: changes.openEvidence.bind(changes),
+    goToJudge: changes.goToJudge.bind(changes),
+    openDiff: changes.openDiff.bind(changes),
+    compareWithAgent: changes.compareWithAgent.bind(changes),
+    showChanges: changes.showAll.bind(changes),
+    applyPatch: changes.applyPatch.bind(changes),
+  };
+
+  context.subscriptions.push(
+    ...Object.entries(commands).map(([name, command]) =>
+      vscode.commands.registerCommand(`arena-ls.${name}`, reported(command)),
+    ),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => restartForNewOptions(connection, jobs)),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      const matters = SERVER_SETTINGS.some((setting) => change.affectsConfiguration(setting));
+      if (matters) void restartForNewOptions(connection, jobs);
+    }),
+    createStatusItem(connection, jobs, packs, runs),
+    packs,
+    runs,
+    registerVersions(),
+    pages,
+    activity,
+    tests,
+  );
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+/** The server reads its options once. A restart would end a run, so then it is the user's call. */
+async function restartForNewOptions(connection: Connection, jobs: Jobs): Promise<void> {
+  if (connection.state === "stopped") return;
+  const question = "Arena's new settings apply once its server restarts, which cancels the run.";
+  if (jobs.active.length && !(await vscode.window.showWarningMessage(question, "Restart Server"))) {
+    return;
+  }
+  await connection.restart();
+}
+
+/** Menus pass whatever they were opened on. */
+function filesOf(given: unknown): string[] | undefined {
+  const files = Array.isArray(given) ? given.filter((each) => each instanceof vscode.Uri) : [];
+  return files.length ? files.map(String) : undefined;
+}

@@ -1,0 +1,37 @@
+/** The server's lenses work in any editor. Here they get pickers, progress and clicks. */
+
+import type * as vscode from "vscode";
+import type { Middleware } from "vscode-languageclient/node";
+import type { Comparisons } from "./commands/comparisons";
+import { reported } from "./server/messages";
+
+export function lensMiddleware(comparisons: Comparisons): Middleware {
+  return {
+    executeCommand(command, args, next) {
+      const [argument] = args;
+      const fromLens = typeof argument?.uri === "string" && !argument.agents;
+      if (!fromLens) return next(command, args);
+      if (command === "arena.run")
+        return reported(() => comparisons.compare([argument.uri], argument.repo))();
+      if (command === "arena.prove") return reported(() => comparisons.prove(argument))();
+      if (command === "arena.judge") return reported(() => comparisons.judge(argument))();
+      return next(command, args);
+    },
+
+    async provideCodeLenses(document, token, next) {
+      const lenses = await next(document, token);
+      for (const lens of lenses ?? []) linkToReport(lens);
+      return lenses;
+    },
+  };
+}
+
+function linkToReport(lens: vscode.CodeLens & { data?: { run?: string } }): void {
+  if (!lens.command || lens.command.command || !lens.data?.run) return;
+  lens.command = {
+    title: lens.command.title,
+    tooltip: "Show Report",
+    command: "arena-ls.showReport",
+    arguments: [lens.data.run],
+  };
+}

@@ -1,0 +1,113 @@
+/** The Runs view of the Arena side bar. */
+
+import * as vscode from "vscode";
+import type { Jobs } from "../jobs";
+import type { Packs } from "../packs";
+import type { RunHeading } from "../protocol";
+import type { Connection } from "../server/connection";
+import { messageOf } from "../text";
+import { WARNING_ICON } from "./icons";
+import { Node, noteRow, RunNode } from "./runNodes";
+
+const PAGE = 20;
+
+export class Runs implements vscode.TreeDataProvider<Node>, vscode.Disposable {
+  headings: RunHeading[] = [];
+  private total = 0;
+  private limit = PAGE;
+  private timer?: NodeJS.Timeout;
+  private packUris = "";
+  private readonly watchers = new Map<string, vscode.Disposable>();
+  private readonly changes = new vscode.EventEmitter<void>();
+  readonly onDidChangeTreeData = this.changes.event;
+  private readonly view = vscode.window.createTreeView("arena.runs", { treeDataProvider: this });
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly jobs: Jobs,
+    packs: Packs,
+  ) {
+    jobs.onEvent(({ job, event }) => {
+      if (job.command === "arena.run" && event.kind !== "agentActed") this.refreshSoon();
+    });
+    connection.onDidChangeState(() => this.refreshSoon());
+    connection.onDidChangeResults(() => this.refreshSoon());
+    // A pack from outside the workspace brings its repository's runs with it.
+    packs.onDidChange(() => {
+      const uris = packs.all.map((pack) => pack.uri).join();
+      if (uris !== this.packUris) this.refreshSoon();
+      this.packUris = uris;
+    });
+  }
+
+  async refresh(): Promise<RunHeading[]> {
+    const listed = await this.connection.request("arena.listRuns", { limit: this.limit });
+    for (const folder of listed.folders) this.watch(folder);
+    this.show(listed.runs, listed.total);
+    return listed.runs;
+  }
+
+  async showOlder(): Promise<void> {
+    this.limit += PAGE;
+    await this.refresh();
+  }
+
+  getTreeItem(node: Node): Node {
+    return node;
+  }
+
+  async getChildren(parent?: Node): Promise<Node[]> {
+    try {
+      return parent ? await parent.children() : this.roots();
+    } catch (error) {
+      return [noteRow(messageOf(error), WARNING_ICON)];
+    }
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    vscode.Disposable.from(this.view, ...this.watchers.values()).dispose();
+  }
+
+  private roots(): Node[] {
+    const rows: Node[] = this.headings.map((heading, index) => {
+      const load = () => this.connection.request("arena.getRun", { run: heading.uri });
+      const underWay = () =>
+        this.jobs.active.find((job) => job.runFolder?.endsWith(heading.runId))?.underWay ?? [];
+      return new RunNode(heading, index === 0, load, underWay);
+    });
+    if (this.total <= rows.length) return rows;
+    const older = new Node("Show older runs");
+    older.description = `${this.total - rows.length} more`;
+    older.iconPath = new vscode.ThemeIcon("ellipsis");
+    older.command = { command: "arena-ls.showOlderRuns", title: "Show Older Runs" };
+    return [...rows, older];
+  }
+
+  private show(headings: RunHeading[], total: number): void {
+    this.headings = headings;
+    this.total = total;
+    void vscode.commands.executeCommand("setContext", "arena.hasRuns", total > 0);
+    this.changes.fire();
+  }
+
+  private refreshSoon(): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      if (this.connection.state !== "running") return this.show([], 0);
+      this.refresh().catch((error) => this.connection.log.warn(messageOf(error)));
+    }, 200);
+  }
+
+  /** Runs from a terminal appear too. */
+  private watch(runsFolder: string): void {
+    if (this.watchers.has(runsFolder)) return;
+    const base = vscode.Uri.parse(runsFolder);
+    const pattern = new vscode.RelativePattern(base, "{*,*/run.json,*/trials/**/trial.json}");
+    const watcher = vscode.workspace.createFileSystemWatcher(pattern);
+    watcher.onDidCreate(() => this.refreshSoon());
+    watcher.onDidChange(() => this.refreshSoon());
+    watcher.onDidDelete(() => this.refreshSoon());
+    this.watchers.set(runsFolder, watcher);
+  }
+}

@@ -1,0 +1,56 @@
+/** Packs and their judges as items of the Testing view. */
+
+import * as vscode from "vscode";
+import { canonical, type Packs } from "../packs";
+import type { JudgeInfo, PackInfo } from "../protocol";
+import { label } from "../text";
+
+export class TestItems {
+  private readonly fingerprints = new WeakMap<vscode.TestItem, string | null>();
+
+  constructor(
+    private readonly controller: vscode.TestController,
+    private readonly packs: Packs,
+  ) {
+    packs.onDidChange(() => controller.items.replace(packs.all.map((pack) => this.packItem(pack))));
+  }
+
+  pack(uri: string): vscode.TestItem | undefined {
+    return this.controller.items.get(canonical(uri));
+  }
+
+  ofTask(uris: string[], task: string): vscode.TestItem | undefined {
+    const uri = uris.find((each) => this.packs.get(each)?.id === task);
+    return uri ? this.pack(uri) : undefined;
+  }
+
+  private packItem(pack: PackInfo): vscode.TestItem {
+    const uri = vscode.Uri.parse(pack.uri);
+    const item = this.pack(pack.uri) ?? this.controller.createTestItem(pack.uri, "", uri);
+    item.label = label(pack.title);
+    item.description = pack.problem ? "has errors" : (pack.id ?? undefined);
+    // A half-typed pack keeps the judges that it last had, so that their results stay.
+    if (!pack.problem || pack.judges.length) {
+      item.children.replace(pack.judges.map((judge) => this.judgeItem(item, judge)));
+    }
+    return item;
+  }
+
+  private judgeItem(pack: vscode.TestItem, judge: JudgeInfo): vscode.TestItem {
+    const known = pack.children.get(judge.id);
+    const item = known ?? this.controller.createTestItem(judge.id, "", pack.uri);
+    const { start, end } = judge.range;
+    item.label = label(judge.label);
+    item.description = judge.type ?? undefined;
+    item.range = new vscode.Range(start.line, start.character, end.line, end.character);
+    if (known && this.fingerprints.get(item) !== judge.fingerprint) {
+      this.controller.invalidateTestResults(item);
+    }
+    this.fingerprints.set(item, judge.fingerprint);
+    return item;
+  }
+}
+
+export function childrenOf(parent: vscode.TestItemCollection): vscode.TestItem[] {
+  return [...parent].map(([, item]) => item);
+}

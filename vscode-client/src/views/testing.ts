@@ -1,0 +1,69 @@
+/** The Testing view. Every job shows there, wherever it was started. */
+
+import * as vscode from "vscode";
+import type { Comparisons } from "../commands/comparisons";
+import type { Job, Jobs } from "../jobs";
+import type { Packs } from "../packs";
+import { reported } from "../server/messages";
+import { childrenOf, TestItems } from "./testItems";
+import { JobTestRun } from "./testRun";
+
+export function createTestController(
+  packs: Packs,
+  jobs: Jobs,
+  comparisons: Comparisons,
+): vscode.TestController {
+  const controller = vscode.tests.createTestController("arena", "Arena");
+  const items = new TestItems(controller, packs);
+  controller.refreshHandler = async () => void (await reported(() => packs.refresh())());
+
+  const testRuns = new Map<Job, JobTestRun>();
+  jobs.onEvent(({ job, event }) => {
+    if (event.kind === "jobStarted" && job.command !== "arena.newPack") {
+      testRuns.set(job, new JobTestRun(controller, items, job, () => void jobs.cancel(job)));
+    }
+    testRuns.get(job)?.hear(event);
+    if (event.kind === "settled") testRuns.delete(job);
+  });
+
+  type Handler = (chosen: vscode.TestItem[], stop: vscode.CancellationToken) => Promise<unknown>;
+  const addProfile = (name: string, isDefault: boolean, handler: Handler) => {
+    const run = async (request: vscode.TestRunRequest, stop: vscode.CancellationToken) => {
+      await reported(handler)(chosenItems(controller, request), stop);
+    };
+    controller.createRunProfile(name, vscode.TestRunProfileKind.Run, run, isDefault);
+  };
+  // The default is the profile that spends no tokens, since "Run All Tests" reaches it too.
+  addProfile("Judge the Working Tree", true, async (chosen, stop) => {
+    for (const item of chosen) {
+      if (stop.isCancellationRequested) return;
+      await comparisons.judge({ uri: packUri(item), id: item.parent && item.id });
+    }
+  });
+  addProfile("Run Comparison", false, (chosen) => comparisons.compare(packUris(chosen)));
+  addProfile("Prove Pack", false, async (chosen, stop) => {
+    for (const uri of packUris(chosen)) {
+      if (!stop.isCancellationRequested) await comparisons.prove({ uri });
+    }
+  });
+  return controller;
+}
+
+function chosenItems(
+  controller: vscode.TestController,
+  { include, exclude = [] }: vscode.TestRunRequest,
+): vscode.TestItem[] {
+  const wanted = (item: vscode.TestItem) => !exclude.includes(item);
+  return (include ?? childrenOf(controller.items)).filter(wanted).flatMap((item) => {
+    const judges = childrenOf(item.children);
+    return judges.every(wanted) ? [item] : judges.filter(wanted);
+  });
+}
+
+function packUri(item: vscode.TestItem): string {
+  return (item.parent ?? item).id;
+}
+
+function packUris(chosen: vscode.TestItem[]): string[] {
+  return [...new Set(chosen.map(packUri))];
+}
