@@ -20,6 +20,12 @@ from tests.support import runs
 
 SIZES = (50, 5000)
 TASKS = 5
+# The repeats in a run, and whether a task keeps its snapshot. If not, every run adds rows.
+SHAPES = {
+    "10 trials each": (5, True),
+    "2 trials each": (1, True),
+    "10 trials each, on a new snapshot": (5, False),
+}
 TARGET = 2
 ARENA = [sys.executable, "-c", "from arena_ls.cli.main import main; main()"]
 
@@ -28,12 +34,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--rounds", type=int, default=9)
     rounds = parser.parse_args().rounds
-    print("| Trials a run | Output | 50 trials | 5,000 trials | Ratio | Building the index |")
+    print("| Runs | Output | 50 trials | 5,000 trials | Ratio | Building the index |")
     print("|---|---|---|---|---|---|")
     worst = 0
-    for repeat in (5, 1):
+    for shape, (repeat, pinned) in SHAPES.items():
         with tempfile.TemporaryDirectory() as scratch:
-            folders = [make_runs(Path(scratch, str(size)), size, repeat) for size in SIZES]
+            folders = [make_runs(Path(scratch, str(size)), size, repeat, pinned) for size in SIZES]
             cold = [build_index(*pair) for pair in zip(folders, SIZES, strict=True)]
             for output, flags in (("table", []), ("JSON", ["--json"])):
                 # The sizes take turns, so that a busy moment slows both.
@@ -41,19 +47,21 @@ def main():
                 few, many = map(statistics.median, zip(*times, strict=True))
                 worst = max(worst, many / few)
                 figures = f"{few * 1000:.0f} ms | {many * 1000:.0f} ms | {many / few:.2f}"
-                print(f"| {2 * repeat} | {output} | {figures} | {cold[1]:.1f} s |", flush=True)
+                print(f"| {shape} | {output} | {figures} | {cold[1]:.1f} s |", flush=True)
     if worst > TARGET:
         sys.exit(f"Over the target ratio of {TARGET}.")
 
 
-def make_runs(folder, trials, repeat):
+def make_runs(folder, trials, repeat, pinned):
     """Runs of two variants on one of five tasks, each trial with the results of 20 tests."""
     dice = random.Random(1)
     for number in range(trials // (2 * repeat)):
         when = runs.START + timedelta(hours=number)
         name = f"task-{number % TASKS}"
         own = [make_trial(dice, agent, name, when) for agent in "ab" for _ in range(repeat)]
-        runs.store(folder, runs.run(*own, run_id=f"{number:05}", created_at=when))
+        snapshot = {} if pinned else {"identity": str(number), "snapshot_hash": str(number)}
+        tasks = [runs.task(name, **snapshot)]
+        runs.store(folder, runs.run(*own, tasks=tasks, run_id=f"{number:05}", created_at=when))
     return folder
 
 

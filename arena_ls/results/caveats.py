@@ -19,6 +19,7 @@ CODES = (
     "protected-edited",
     "unscored-trials",
     "judge-skipped",
+    "lock-differs",
     "confounded",
     "inconclusive",
     "single-sample",

@@ -68,6 +68,10 @@ def _of_run(run: Run) -> Iterator[Caveat]:
             message=f"{counted(len(run.damaged), 'file')} of this run could not be read, so "
             f"results are missing: {listed(run.damaged, 2)}",
         )
+    if run.lock_differences:
+        differences = "; ".join(run.lock_differences)
+        message = f"This rerun is not the same experiment as {run.rerun_of}: {differences}."
+        yield Caveat(code="lock-differs", message=message)
     if run.state in _STOPPED:
         planned = len(run.tasks) * len(run.variants) * run.settings.repeat
         done = sum(trial.outcome != "cancelled" for trial in run.trials)

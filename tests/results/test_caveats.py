@@ -37,6 +37,7 @@ CASES = {
     "protected-edited": lambda: run(trial(protected_edits=["tests/test_a.py"])),
     "unscored-trials": lambda: run(trial(ending="rate-limit")),
     "judge-skipped": lambda: run(trial(judges=[judge(), judge("x", "skipped")])),
+    "lock-differs": lambda: run(trial(), rerun_of="1", lock_differences=["a: version 2, was 1"]),
     "confounded": lambda: run(
         trial(), variants=[variant("a", model="m", reasoning="high"), variant("b", model="n")]
     ),
