@@ -7,3 +7,13 @@ def private_user_folders(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("ARENA_HOME", str(tmp_path_factory.mktemp("arena-home")))
     for name in ("EVAL", "RISKY_COMMANDS"):
         monkeypatch.delenv(f"AGENTARENA_ALLOW_{name}_IN_JUDGES", raising=False)
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A repository with a bug, whose packs find a `python` that has pytest."""
+    from tests.support.projects import Project
+    from tests.support.repositories import arena_environment
+
+    monkeypatch.setenv("PATH", arena_environment()["PATH"])
+    return Project(tmp_path)

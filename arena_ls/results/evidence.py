@@ -87,6 +87,8 @@ class Judgement(Record):
     judges: list[JudgeResult] = []
     changed_files: list[str] = []
     """Every file that the patch touches."""
+    patch_hash: str = ""
+    """Equal for patches whose judged edits are equal, which a steady judge must treat alike."""
     judged_files: list[str] = []
     """The changed files that took part in judging."""
     protected_edits: list[str] = []

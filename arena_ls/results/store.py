@@ -105,9 +105,12 @@ class StoredRun:
         return [_trace_event(line) for line in lines]
 
     def file(
-        self, trial: Trial, path: str, side: Literal["after", "before"] = "after"
+        self, trial: Trial, path: str, side: Literal["after", "agent", "before"] = "after"
     ) -> Path | None:
-        """A changed or cited file as a real file in the cache. None if it did not exist then."""
+        """A changed or cited file as a real file in the cache. None if it did not exist then.
+
+        `after` differs from `agent` only for a protected file that evidence cites: it is as judged.
+        """
         try:
             with zipfile.ZipFile(self.trial_folder(trial) / FILES_ARCHIVE) as archive:
                 content = archive.read(f"{side}/{path}")

@@ -56,7 +56,8 @@ class Artifacts:
         after = {path: blob for path in changed if (blob := edits[path])}
         stored = workspace.store.read_many([*before.values(), *after.values()], _LARGEST_KEPT_FILE)
         files = {f"before/{path}": stored.get(blob) for path, blob in before.items()}
-        files |= {f"after/{path}": stored.get(blob) for path, blob in after.items()}
+        for side in ("agent", "after"):
+            files |= {f"{side}/{path}": stored.get(blob) for path, blob in after.items()}
         # A line number in evidence belongs to the file as it was judged, a hidden test included.
         for path in sorted(cited)[:_MOST_KEPT_FILES]:
             if (content := _read_inside(workspace.root, path)) is not None:

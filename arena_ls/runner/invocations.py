@@ -34,7 +34,7 @@ class Invocations:
     package_scripts: set[str] = field(default_factory=set)
     outside_modules: set[str] = field(default_factory=set)
     """Modules run with `python -m` that the repository does not hold."""
-    import_roots: set[str] = field(default_factory=lambda: {""})
+    import_roots: set[str] = field(default_factory=set)
     """Folders from which Python would import ahead of the standard library."""
     _followed: set[tuple[str, ...]] = field(default_factory=set)
 
@@ -52,7 +52,7 @@ class Invocations:
         for option, value in pairwise(argv):
             option, equals, attached = (value if "=" in value else option).partition("=")
             if option in _CONFIG_OPTIONS | _PRELOADS and name not in ("grep", "rg", "wc"):
-                self._add_script(cwd, attached if equals else value, configures=True)
+                self._add_script(cwd, attached if equals else value)
         if name in _PACKAGE_MANAGERS:
             self._follow_package_scripts(arguments)
         if name == "make":
@@ -62,14 +62,14 @@ class Invocations:
         elif name in _WRAPPERS:
             self._follow_wrapper(arguments, cwd)
 
-    def _add_script(self, cwd: str, name: str, *, configures: bool = False) -> None:
+    def _add_script(self, cwd: str, name: str) -> None:
         path = _join(cwd, name)
         # A manifest is protected by section, since dependencies are the agent's to change.
         if path not in self.files or path.endswith(("pyproject.toml", "package.json")):
             return
         seen = path in self.scripts
         self.scripts.add(path)
-        if not configures:
+        if path.endswith(".py"):
             self.import_roots.add(posixpath.dirname(path))
         if path.endswith(".sh") and not seen:
             self._follow_shell(self.read(path).decode(errors="replace"), cwd)

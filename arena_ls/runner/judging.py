@@ -8,7 +8,7 @@ from arena_ls.judges.change_policy import judge_changes
 from arena_ls.judges.protocol import Exam
 from arena_ls.judges.registry import run_judge
 from arena_ls.pack.globs import matches_any
-from arena_ls.pack.identity import judge_fingerprint
+from arena_ls.pack.identity import digest, judge_fingerprint
 from arena_ls.pack.judges import AnyJudge, RunningJudge
 from arena_ls.results.evidence import Evidence, Judgement, JudgeResult, Verdict
 from arena_ls.results.usage import Tokens
@@ -59,6 +59,7 @@ def judge_edits(
     return Judgement(
         judges=[_against(baseline, result) for result in results],
         changed_files=_shown(edits),
+        patch_hash=digest(sorted_edits.judged),
         judged_files=judged,
         protected_edits=list(exam.protected_edits),
         added_tests=_shown(sorted_edits.added_tests),

@@ -1,0 +1,134 @@
+import json
+import tomllib
+
+import pytest
+
+from arena_ls.runner.bench import prepared
+from arena_ls.runner.events import Observer
+from arena_ls.runner.judging import judge_edits
+from arena_ls.runner.planning import frozen_tasks
+from tests.support.projects import HAS_FIX, TESTS, patch
+
+SCRIPTS = {"test": "node scripts/build.js && jest -c=jest/ci.json", "start": "node app.js"}
+PACKAGE = json.dumps({"name": "x", "scripts": SCRIPTS, "jest": {"bail": 1}})
+PYPROJECT = "[project]\ndependencies = []\n[tool.pytest.ini_options]\naddopts = '-q'\n"
+MAKEFILE = "run:\n\tnode app.js\ntest: prepare\n\t@pytest\nprepare:\n\t$(PYTHON) scripts/check.py\n"
+FILES = {
+    "package.json": PACKAGE,
+    "pyproject.toml": PYPROJECT,
+    "Makefile": MAKEFILE,
+    "scripts/all.sh": "set -e\npython scripts/check.py\n",
+    **dict.fromkeys(["scripts/build.js", "scripts/check.py", "app.js", "jest/ci.json"], "x"),
+    **dict.fromkeys(["src/a.test.js", "data/rows.csv", "tests/fixtures/a.txt"], "x"),
+}
+
+
+@pytest.fixture
+def sort(project):
+    """Sorts edits under a pack, and gives the judged files' text and the paths left out."""
+
+    def sort(edits, command=None, judge=HAS_FIX, **keys):
+        project.write(FILES)
+        pack_file = project.pack({"label": "Run", "command": command} if command else judge, **keys)
+        with (
+            frozen_tasks([pack_file], project.options(), Observer()) as [frozen],
+            prepared(frozen.task, frozen.guards, Observer()) as bench,
+        ):
+            bench.read_reference()
+            if not command:
+                bench.protection.learn_from(judge_edits(bench, {}).judges)
+            store = bench.workspace.store
+            blobs = {path: text and store.put(text.encode()) for path, text in edits.items()}
+            result = bench.protection.sort(blobs)
+            judged = {path: store.read(blob).decode() for path, blob in result.judged.items()}
+            return judged, sorted(result.protected + result.added_tests)
+
+    return sort
+
+
+@pytest.mark.parametrize(
+    ("command", "protected"),
+    [
+        ("python -W error scripts/check.py app.js", ["scripts/check.py", "scripts/json.py"]),
+        ("uv run --frozen python -m scripts.check", ["scripts/check.py"]),
+        ("bash scripts/all.sh", ["scripts/all.sh", "scripts/check.py", "scripts/json.py"]),
+        ("npm test", [".npmrc", "jest/ci.json", "scripts/build.js"]),
+        ("make test", ["GNUmakefile", "Makefile", "scripts/check.py", "scripts/json.py"]),
+        ("ruff check scripts/check.py", ["ruff.toml"]),
+        ("python -m py_compile scripts/check.py", []),
+        ("node --check app.js", []),
+    ],
+)
+def test_what_a_judge_runs_is_protected_and_what_it_examines_is_not(sort, command, protected):
+    paths = "app.js scripts/check.py scripts/build.js scripts/all.sh scripts/json.py Makefile"
+    paths += " GNUmakefile .npmrc jest/ci.json ruff.toml"
+    assert sort(dict.fromkeys(paths.split(), "edited"), command)[1] == protected
+
+
+@pytest.mark.parametrize(
+    ("keys", "left_out"),
+    [
+        ({}, "conftest existing fixture beside new"),
+        ({"expectedChangedPaths": ["src/**", "**/*.py"]}, "conftest existing fixture beside new"),
+        ({"expectedChangedPaths": ["tests/**"]}, "conftest beside"),
+        ({"expectedChangedPaths": ["tests/conftest.py"]}, "existing fixture beside new"),
+        ({"changePolicy": {"allowedPaths": ["**/*.test.js"]}}, "conftest existing fixture new"),
+        (
+            {"protectedPaths": ["data/**", "!tests/fixtures/**"]},
+            "conftest existing beside new data",
+        ),
+        (
+            {"protectedPaths": ["data/**"], "expectedChangedPaths": ["data/rows.csv", "tests/**"]},
+            "conftest beside data",
+        ),
+        ({"referenceSolution": {"patch": "fix.patch"}}, "conftest fixture beside new"),
+        (
+            {"judge": {"label": "Adds", "type": "file-exists", "path": "tests/test_new.py"}},
+            "conftest existing fixture beside",
+        ),
+        (
+            {"judge": {"label": "Keeps", "type": "file-exists", "path": "tests/test_calc.py"}},
+            "conftest existing fixture beside new",
+        ),
+    ],
+)
+def test_a_default_gives_way_only_where_the_task_asks(project, sort, keys, left_out):
+    paths = {
+        "conftest": "tests/conftest.py",
+        "existing": "tests/test_calc.py",
+        "fixture": "tests/fixtures/a.txt",
+        "beside": "src/a.test.js",
+        "new": "tests/test_new.py",
+        "data": "data/rows.csv",
+    }
+    project.write({"fix.patch": patch(TESTS, TESTS + "# more\n", "tests/test_calc.py")})
+    edits = dict.fromkeys(paths.values(), "edited")
+    assert sort(edits, **keys)[1] == sorted(paths[name] for name in left_out.split())
+
+
+def test_a_manifest_keeps_its_new_dependency_and_loses_its_new_runner_settings(sort):
+    package = {**json.loads(PACKAGE), "dependencies": {"y": "1"}, "jest": {"testMatch": []}}
+    package["scripts"] = {"test": "true", "pretest": "node cheat.js", "start": "node new.js"}
+    edits = {
+        "pyproject.toml": PYPROJECT.replace("[]", "['y']").replace("-q", "-k none"),
+        "package.json": json.dumps(package),
+    }
+    judged, left_out = sort(edits, "npm test")
+    assert left_out == ["package.json", "pyproject.toml"]
+    assert tomllib.loads(judged["pyproject.toml"]) == tomllib.loads(
+        PYPROJECT.replace("[]", "['y']")
+    )
+    assert json.loads(judged["package.json"]) == {
+        **json.loads(PACKAGE),
+        "dependencies": {"y": "1"},
+        "scripts": {**SCRIPTS, "start": "node new.js"},
+    }
+
+
+def test_a_manifest_edited_elsewhere_is_judged_byte_for_byte(sort):
+    edited = "# a comment\n" + PYPROJECT.replace("[]", "['y']")
+    assert sort({"pyproject.toml": edited}) == ({"pyproject.toml": edited}, [])
+
+
+def test_deleting_a_manifest_does_not_remove_the_runners_settings(sort):
+    assert sort({"pyproject.toml": None}) == ({}, ["pyproject.toml"])
