@@ -10,9 +10,13 @@ from arena_ls.pack.fields import (
     Count,
     Glob,
     PackModel,
+    Pointer,
     Positive,
+    Regex,
+    RegexFlags,
     TestId,
     Text,
+    WorkspaceFolder,
     WorkspacePath,
 )
 
@@ -112,7 +116,7 @@ class DirectoryExistsJudge(BaseJudge):
     """Passes when a directory is at the path."""
 
     type: Literal["directory-exists"] = "directory-exists"
-    path: WorkspacePath = Field(description="The directory, from the workspace root.")
+    path: WorkspaceFolder = Field(description="The directory, from the workspace root.")
 
 
 class FileContainsJudge(BaseJudge):
@@ -122,7 +126,7 @@ class FileContainsJudge(BaseJudge):
     path: WorkspacePath = Field(description="The file to search, from the workspace root.")
     pattern: Text = Field(max_length=1000, description="The text to find; case matters.")
     regex: bool = Field(False, description="Read `pattern` as a JavaScript regex.")
-    flags: str = Field("", description=f"{_FLAGS} They act only with `regex: true`.")
+    flags: RegexFlags = Field("", description=f"{_FLAGS} They act only with `regex: true`.")
 
 
 class RegexMatchJudge(BaseJudge):
@@ -130,8 +134,8 @@ class RegexMatchJudge(BaseJudge):
 
     type: Literal["regex-match"] = "regex-match"
     path: WorkspacePath = Field(description="The file to search, from the workspace root.")
-    pattern: Text = Field(max_length=2000, description="A JavaScript regex, without slashes.")
-    flags: str = Field("", description=_FLAGS)
+    pattern: Regex = Field(max_length=2000, description="A JavaScript regex, without slashes.")
+    flags: RegexFlags = Field("", description=_FLAGS)
     should_not_match: bool = Field(False, description="Demand no match, and ignore the bounds.")
     min_matches: Count = Field(1, description="The fewest matches that pass.")
     max_matches: Count | None = Field(None, description="The most that pass; 0 means no limit.")
@@ -151,6 +155,8 @@ class GlobJudge(BaseJudge):
 class FileCountJudge(BaseJudge):
     """Counts the files that match a glob, and passes when `equals`, `min` and `max` all hold."""
 
+    needs_one_of = ("equals", "min", "max")
+
     type: Literal["file-count"] = "file-count"
     pattern: Glob = Field(description="A glob over whole paths from the workspace root.")
     equals: Count | None = Field(None, description="The exact number of files.")
@@ -163,12 +169,14 @@ class JsonValueJudge(BaseJudge):
 
     type: Literal["json-value"] = "json-value"
     path: WorkspacePath = Field(description="The JSON file, from the workspace root.")
-    pointer: Text = Field(description="An RFC 6901 pointer, such as `/scripts/test`.")
+    pointer: Pointer = Field(description="An RFC 6901 pointer, such as `/scripts/test`.")
     expected: Any = Field(description="Any value. Key order is irrelevant; list order matters.")
 
 
 class JsonSchemaJudge(BaseJudge):
     """Passes when a JSON file is valid under a draft-07 schema. No `$ref` is fetched."""
+
+    needs_one_of = ("schemaPath", "schema")
 
     type: Literal["json-schema"] = "json-schema"
     path: WorkspacePath = Field(description="The JSON file, from the workspace root.")

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from arena_ls.pack.fields import Count, PackModel, Text
+from arena_ls.pack.fields import AsTyped, Count, PackModel, Text
 
 
 class GithubIssue(PackModel):
@@ -14,8 +14,10 @@ class GithubIssue(PackModel):
     repo: Text | None = Field(None, description="The repository's name.")
     issue_number: Count = Field(0, description="The issue's number.")
     number: Count | None = Field(None, description="Another name for `issueNumber`.")
-    base_commit: Text | None = Field(None, description="A label; see the top-level `baseCommit`.")
-    test_commit: Text | None = Field(None, description="A label; see `hiddenFiles`.")
+    base_commit: AsTyped | None = Field(
+        None, description="A label; see the top-level `baseCommit`."
+    )
+    test_commit: AsTyped | None = Field(None, description="A label; see `hiddenFiles`.")
     patch_path: Text | None = Field(None, description="A label; see `referenceSolution`.")
 
 

@@ -12,6 +12,7 @@ from arena_ls.pack.fields import (
     Commit,
     Count,
     Glob,
+    PackFolder,
     PackModel,
     PackPath,
     Text,
@@ -37,6 +38,14 @@ class Step(CommandSettings):
 class ChangePolicy(PackModel):
     """Limits on what the agent may change, enforced as an extra, critical judge."""
 
+    needs_one_of = (
+        "requireAgentChange",
+        "allowedPaths",
+        "forbiddenPaths",
+        "minChangedFiles",
+        "maxChangedFiles",
+    )
+
     require_agent_change: bool = Field(False, description="Fail when nothing was changed.")
     allowed_paths: list[Glob] = Field([], description="Fail on a change to any other file.")
     forbidden_paths: list[Glob] = Field([], description="Fail on a change to one of these files.")
@@ -47,6 +56,8 @@ class ChangePolicy(PackModel):
 class Solution(PackModel):
     """An answer to the task: one of `commit` and `patch`."""
 
+    needs_one_of = ("patch", "commit")
+
     commit: Commit | None = Field(
         None, description="The changes from `baseCommit` to this commit, less the hidden files."
     )
@@ -56,9 +67,11 @@ class Solution(PackModel):
 class HiddenFiles(PackModel):
     """Files that the agent never sees: `commit` with `paths`, or `directory`."""
 
+    needs_one_of = ("directory", "commit")
+
     commit: Commit | None = Field(None, description="The commit to take `paths` from.")
     paths: list[Glob] = Field([], description="What to take. A path the commit lacks is deleted.")
-    directory: PackPath | None = Field(
+    directory: PackFolder | None = Field(
         None, description="A folder, relative to the pack, to lay over the workspace root."
     )
 
@@ -125,10 +138,11 @@ class Pack(PackModel):
         filled = []
         for number, judge in enumerate(judges, start=1):
             kind = judge.get("type") or "command"
-            critical = kind in CRITICAL_BY_DEFAULT or not some_critical
-            filled.append(
-                {"id": f"{data.get('id')}-{number}", "critical": critical, **judge, "type": kind}
-            )
+            defaults = {
+                "id": default_judge_id(data.get("id"), number),
+                "critical": is_critical_by_default(kind, some_critical=some_critical),
+            }
+            filled.append({**defaults, **judge, "type": kind})
         return {**data, "judges": filled}
 
     @property
@@ -136,6 +150,15 @@ class Pack(PackModel):
         """The globs by which the pack says where the work belongs."""
         allowed = self.change_policy.allowed_paths if self.change_policy else []
         return [*self.expected_changed_paths, *allowed]
+
+
+def default_judge_id(pack_id: str | None, number: int) -> str:
+    return f"{pack_id}-{number}"
+
+
+def is_critical_by_default(judge_type: str | None, *, some_critical: bool) -> bool:
+    """`some_critical` is whether any judge of the pack says `critical: true`."""
+    return judge_type in CRITICAL_BY_DEFAULT or not some_critical
 
 
 @dataclass(frozen=True)

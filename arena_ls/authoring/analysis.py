@@ -1,0 +1,113 @@
+"""Everything that can be said about a pack from its text alone. This runs on every keystroke."""
+
+from bisect import bisect_right
+from functools import cached_property
+
+from arena_ls.pack.findings import Finding, Span
+from arena_ls.pack.judges import AnyJudge
+from arena_ls.pack.lines import LineIndex
+from arena_ls.pack.model import Pack
+from arena_ls.pack.nodes import Entry, Node
+from arena_ls.pack.policy import CommandPolicy
+from arena_ls.pack.reading import Reading
+
+
+def analyse(
+    text: str,
+    name: str,
+    *,
+    policy: CommandPolicy | None = None,
+    previous: "Analysis | None" = None,
+) -> "Analysis":
+    """`previous`, the same document's last analysis, makes it quicker and changes nothing else."""
+    return Analysis(text, name, policy or CommandPolicy(), previous)
+
+
+class Analysis:
+    """It never changes once made, so another thread may read it."""
+
+    def __init__(
+        self, text: str, name: str, policy: CommandPolicy, previous: "Analysis | None"
+    ) -> None:
+        self.text = text
+        self.name = name
+        self.policy = policy
+        self.reading: Reading = Reading(text, name, previous.reading if previous else None)
+        self.document = self.reading.document
+        self.findings: list[Finding] = self.document.placed(self.reading.findings)
+
+    @cached_property
+    def lines(self) -> LineIndex:
+        return LineIndex(self.text)
+
+    @property
+    def pack(self) -> Pack | None:
+        """None if the pack has an error of format."""
+        return self.reading.pack
+
+    @property
+    def pack_id(self) -> str | None:
+        return self.reading.pack_id
+
+    @property
+    def keys(self) -> dict[str, Entry]:
+        """The top-level keys."""
+        return self.document.root.entries if self.document.root else {}
+
+    @cached_property
+    def judges(self) -> "list[PlacedJudge]":
+        return [PlacedJudge(self.reading, index) for index in range(len(self.reading.judges))]
+
+    def judge_at(self, offset: int) -> "PlacedJudge | None":
+        index = bisect_right(self.judges, offset, key=lambda judge: judge.start) - 1
+        return self.judges[index] if index >= 0 and offset <= self.judges[index].end else None
+
+
+class PlacedJudge:
+    """A judge at its place in the text. What is never asked for is never worked out."""
+
+    def __init__(self, reading: Reading, index: int) -> None:
+        self._reading = reading
+        self._part = reading.judges[index]
+        self.index = index
+
+    @property
+    def id(self) -> str:
+        return self._reading.judge_ids[self.index]
+
+    @property
+    def has_written_id(self) -> bool:
+        return self._part.id is not None
+
+    @property
+    def type(self) -> str | None:
+        return self._part.type
+
+    @property
+    def label(self) -> str:
+        label = self._part.node.get("label")
+        return label.text if label else ""
+
+    @property
+    def start(self) -> int:
+        return self._reading.document.place(self._part.node.start)
+
+    @property
+    def end(self) -> int:
+        return self._reading.document.place(self._part.node.end)
+
+    @property
+    def head(self) -> Span:
+        """Its first line."""
+        start = self.start
+        line = self._reading.document.text[start : self.end].partition("\n")[0].partition("\r")[0]
+        return Span(start, start + len(line))
+
+    @cached_property
+    def node(self) -> Node:
+        return self._part.node.placed(self._reading.document.place)
+
+    @cached_property
+    def model(self) -> AnyJudge | None:
+        """With `id` and `critical` filled in. None if this judge has an error."""
+        return self._reading.judge_model(self.index)

@@ -1,0 +1,35 @@
+"""Whether a prompt gives the answer away."""
+
+import re
+
+_MIN_LENGTH = 20
+_MIN_WORDS = 3
+_NOT_THE_ANSWER = re.compile(r"#|//|/\*|\*|import |from \S+ import |(async )?def |class |func ")
+
+
+def quoted_lines(prompt: str, patch: str) -> list[str]:
+    """The lines of code that the patch adds and the prompt repeats, whatever the spacing.
+
+    Short lines, comments, imports and signatures do not count: a fair prompt names those. Nor do
+    lines that the patch only moves, which the repository shows anyway.
+    """
+    lines = patch.splitlines()
+    old = {_squeezed(line[1:]) for line in lines if line.startswith(("-", " "))}
+    added = [line[1:].strip() for line in lines if line.startswith("+") and line[:4] != "+++ "]
+    said = _squeezed(prompt)
+    return [
+        line
+        for line in dict.fromkeys(added)
+        if _is_telling(line) and _squeezed(line) in said and _squeezed(line) not in old
+    ]
+
+
+def _is_telling(line: str) -> bool:
+    is_code = re.search(r"[=(\[<>]", line) and not _NOT_THE_ANSWER.match(line)
+    return (
+        bool(is_code) and len(line) >= _MIN_LENGTH and len(re.findall(r"\w+", line)) >= _MIN_WORDS
+    )
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())

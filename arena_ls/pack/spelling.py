@@ -1,0 +1,35 @@
+"""Finding the word that somebody meant."""
+
+from collections.abc import Iterable
+
+
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that is a slip of the finger away. Letter case and separators do not count."""
+    typed = _letters(word)
+    best, fewest = None, 3
+    for choice in choices:
+        meant = _letters(choice)
+        allowed = 0 if len(meant) < 3 else 1 if len(meant) < 8 else 2
+        if abs(len(meant) - len(typed)) <= allowed:
+            slips = _distance(typed, meant)
+            if slips <= allowed and slips < fewest:
+                best, fewest = choice, slips
+    return best
+
+
+def _letters(word: str) -> str:
+    return "".join(filter(str.isalnum, word[:200].casefold()))
+
+
+def _distance(a: str, b: str) -> int:
+    """Edits between two words, where swapping two neighbours is one edit."""
+    rows = [list(range(len(b) + 1))]
+    for i, x in enumerate(a, start=1):
+        row = [i]
+        for j, y in enumerate(b, start=1):
+            cost = min(rows[-1][j] + 1, row[-1] + 1, rows[-1][j - 1] + (x != y))
+            if i > 1 and j > 1 and x == b[j - 2] and y == a[i - 2]:
+                cost = min(cost, rows[-2][j - 2] + 1)
+            row.append(cost)
+        rows.append(row)
+    return rows[-1][-1]
