@@ -34,3 +34,6 @@ class Exam:
     @property
     def root(self) -> Path:
         return self.launcher.root
+
+    def in_baseline(self, judge_id: str) -> JudgeResult | None:
+        return next((result for result in self.baseline if result.id == judge_id), None)

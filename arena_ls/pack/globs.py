@@ -38,6 +38,11 @@ def matches_any(globs: Iterable[str], path: str) -> bool:
     return any(matches(glob, path) for glob in globs)
 
 
+def matching(glob: str, paths: Iterable[str]) -> list[str]:
+    matcher = _matcher(glob)
+    return [path for path in paths if matcher(path) or path == glob]
+
+
 def is_literal(glob: str) -> bool:
     """Whether the glob matches its own text and nothing else."""
     return not _SPECIAL.search(glob)

@@ -1,12 +1,23 @@
 """The regex dialect: JavaScript's, with the flags `gimsuy`."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 import regress
 
 FLAGS = "gimsuy"
 
-_MODIFIERS = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|(\(\?(?:P[<=]|[a-zA-Z-]+[:)]))", re.DOTALL)
+_CLASS = r"\[(?:\\.|[^\]\\])*\]"
+_MODIFIERS = re.compile(rf"\\.|{_CLASS}|(\(\?(?:P[<=]|[a-zA-Z-]+[:)]))", re.DOTALL)
+_ATOM = r"\\u[0-9a-fA-F]{4}|\\x[0-9a-fA-F]{2}|\\.|."
+_PIECE = re.compile(rf"({_CLASS})|{_ATOM}", re.DOTALL)
+_MEMBER = re.compile(rf"({_ATOM})(?:-({_ATOM}))?", re.DOTALL)
+_BEYOND_ONE_UNIT = re.compile(r"[\ud800-\udfff\U00010000-\U0010ffff]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_FIRST_SURROGATE, _LAST_SURROGATE = 0xD800, 0xDFFF
+_STAND_IN = 0x100000
+"""Added to a surrogate, which regress cannot hold, this gives a private-use character."""
 
 
 def flags_problem(flags: str) -> str | None:
@@ -22,15 +33,95 @@ def regex_problem(pattern: str, flags: str) -> str | None:
     """Why the pattern is no JavaScript regex. It is only compiled, which is always quick."""
     for found in _MODIFIERS.finditer(pattern):
         if found[1] and found[1].startswith("(?P"):
-            return (
-                "JavaScript writes a named group as `(?<name>...)`, and `\\k<name>` to refer to it."
-            )
+            return "JavaScript names a group with `(?<name>...)`, and repeats it with `\\k<name>`."
         if found[1]:
             return f"`{found[1]}` is not supported; put flags in `flags`."
     try:
-        regress.Regex(pattern, "".join(flag for flag in "imsu" if flag in flags))
+        JavaScriptRegex(pattern, flags)
     except regress.RegressError as error:
         return f"This is not a valid JavaScript regex: {str(error).lower()}."
-    except UnicodeError:
-        return "The pattern holds half of a surrogate pair; write it as a `\\u` escape."
     return None
+
+
+def count_matches(
+    pattern: str, flags: str, text: str, limit: int, located: int
+) -> tuple[int, list[int]]:
+    """How many matches there are, up to the limit, and the lines of the first few."""
+    regex = JavaScriptRegex(pattern, flags)
+    subject = regex.subject(text)
+    starts = islice(regex.starts(subject), limit)
+    encoded = subject.encode()
+    lines = [encoded.count(b"\n", 0, start) + 1 for start in islice(starts, located)]
+    return len(lines) + sum(1 for _ in starts), lines
+
+
+class JavaScriptRegex:
+    """regress, plus the flag `y` and UTF-16 units. A match holds the GIL: use a child process."""
+
+    def __init__(self, pattern: str, flags: str) -> None:
+        self._unicode = "u" in flags
+        self._sticky = "y" in flags
+        source = self.subject(pattern)
+        self._regex = regress.Regex(
+            source if self._unicode else _PIECE.sub(_piece_in_units, source),
+            "".join(flag for flag in "imsu" if flag in flags),
+        )
+
+    def subject(self, text: str) -> str:
+        """Without `u`, JavaScript sees an emoji as two characters."""
+        return (_SURROGATE if self._unicode else _BEYOND_ONE_UNIT).sub(_as_units, text)
+
+    def test(self, text: str) -> bool:
+        return next(self.starts(self.subject(text)), None) is not None
+
+    def starts(self, subject: str) -> Iterator[int]:
+        """Where each match starts, in bytes of UTF-8."""
+        expected = 0
+        encoded = subject.encode() if self._sticky else b""
+        for match in self._regex.find_iter(subject) or ():
+            span = match.range()
+            if self._sticky and span.start != expected:
+                return
+            yield span.start
+            expected = span.stop + (span.start == span.stop)
+            while expected < len(encoded) and encoded[expected] & 0xC0 == 0x80:
+                expected += 1
+
+
+def _as_units(found: re.Match[str]) -> str:
+    beyond = ord(found[0]) - 0x10000
+    units = [0xD800 + (beyond >> 10), 0xDC00 + (beyond & 0x3FF)] if beyond >= 0 else [ord(found[0])]
+    return "".join(chr(_STAND_IN + unit) for unit in units)
+
+
+def _piece_in_units(found: re.Match[str]) -> str:
+    if not found[1]:
+        return _atom_in_units(found[0])
+    opener = "[^" if found[1].startswith("[^") else "["
+    return opener + _MEMBER.sub(_member_in_units, found[1][len(opener) : -1]) + "]"
+
+
+def _member_in_units(found: re.Match[str]) -> str:
+    """A range that crosses the surrogates is split, since their stand-ins lie elsewhere."""
+    low, high = found.groups()
+    if high is None:
+        return _atom_in_units(low)
+    first, last = _unit(low), _unit(high)
+    if first > last and first >= _FIRST_SURROGATE:
+        return "z-a"  # Out of order, as the original is.
+    if first > _LAST_SURROGATE or last < _FIRST_SURROGATE:
+        return found[0]
+    below = f"{low}-\ud7ff" if first < _FIRST_SURROGATE else ""
+    above = f"\ue000-{high}" if last > _LAST_SURROGATE else ""
+    ends = (max(first, _FIRST_SURROGATE), min(last, _LAST_SURROGATE))
+    return below + "-".join(chr(_STAND_IN + end) for end in ends) + above
+
+
+def _atom_in_units(atom: str) -> str:
+    unit = _unit(atom)
+    return chr(_STAND_IN + unit) if _FIRST_SURROGATE <= unit <= _LAST_SURROGATE else atom
+
+
+def _unit(atom: str) -> int:
+    """Exact wherever it matters: for surrogates and for what lies above them."""
+    return int(atom[2:], 16) if len(atom) > 2 else ord(atom[-1]) % _STAND_IN

@@ -1,0 +1,37 @@
+"""Reads a test report of unknown or stated format."""
+
+from arena_ls.judges.report_sources import ReportError, only_document
+from arena_ls.judges.suites.go import holds_go_events, parse_go
+from arena_ls.judges.suites.jest import is_jest_report, parse_jest
+from arena_ls.judges.suites.junit import holds_junit, parse_junit
+from arena_ls.judges.suites.report import Report, Site
+from arena_ls.judges.suites.tap import holds_tap, parse_tap
+from arena_ls.pack.judges import TestFormat
+
+
+def parse_report(content: bytes, wanted: TestFormat, site: Site) -> Report | None:
+    """None if there is no report in it."""
+    text = content.decode("utf-8-sig", errors="replace")
+    document = only_document(text, is_jest_report) if wanted in ("auto", "jest", "vitest") else None
+    present = {
+        "jest": document is not None,
+        "go": wanted in ("auto", "go") and holds_go_events(text),
+        "tap": wanted in ("auto", "tap") and holds_tap(text),
+        "junit": wanted in ("auto", "junit", "pytest") and holds_junit(content),
+    }
+    # A report may quote another, as when a test logs XML. The outer one starts the text.
+    if present["junit"] and text.lstrip().startswith("<") and text.rstrip().endswith(">"):
+        return parse_junit(content, site)
+    present["junit"] &= any(
+        line.lstrip().startswith(("<testsuite", "<?xml")) for line in text.split("\n")
+    )
+    found = [name for name, is_there in present.items() if is_there]
+    if len(found) > 1:
+        raise ReportError(f"the output holds both {' and '.join(found)} reports; set `format`")
+    if document is not None:
+        return parse_jest(document, site)
+    if present["junit"]:
+        return parse_junit(content, site)
+    if present["go"]:
+        return parse_go(text, site)
+    return parse_tap(text, site) if found else None

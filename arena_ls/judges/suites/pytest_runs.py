@@ -1,0 +1,147 @@
+"""Gets the plugin into any pytest that a command starts, and reads what it wrote."""
+
+import json
+import os
+import re
+import secrets
+import shlex
+import shutil
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import arena_ls
+from arena_ls.judges.files import is_file, read_bytes, read_text
+from arena_ls.judges.protocol import Exam
+from arena_ls.judges.report_sources import json_lines
+from arena_ls.judges.suites.junit import parse_junit
+from arena_ls.judges.suites.report import SEPARATOR, Case, Report, Site
+from arena_ls.judges.wording import counted, first_line, some_of
+
+_INSTALL = (
+    "Add steps to `setupCommands` that install the workspace's own copy, such as "
+    "`python -m venv .venv` and `python -m pip install -e . pytest`, or `uv sync`."
+)
+_ENDINGS = {2: "was interrupted", 3: "had an internal error", 4: "refused its arguments"}
+
+Event = dict[str, Any]
+
+
+def inject(folder: Path, environment: Mapping[str, str], exam: Exam) -> dict[str, str]:
+    """The variables that load the plugin.
+
+    It is found as an entry point on PYTHONPATH. Naming it in PYTEST_PLUGINS would break every
+    Makefile that sets PYTHONPATH itself; as it is, such a pytest falls back on private JUnit XML.
+    """
+    name = f"arena_report_{secrets.token_hex(4)}"
+    shutil.copyfile(Path(__file__).with_name("pytest_plugin.py"), folder / f"{name}.py")
+    own = [*arena_ls.__path__, str(exam.root), str(exam.launcher.temp)]
+    checkout = exam.user_checkout and os.path.realpath(exam.user_checkout)
+    (folder / f"{name}-0.dist-info").mkdir()
+    for path, text in {
+        "settings.json": json.dumps({"checkout": checkout, "own": own}),
+        f"{name}-0.dist-info/METADATA": "Metadata-Version: 2.1\nName: arena-report\nVersion: 0\n",
+        f"{name}-0.dist-info/entry_points.txt": f"[pytest11]\n{name} = {name}\n",
+    }.items():
+        (folder / path).write_text(text, encoding="utf-8")
+    options = [shlex.quote(f"--junitxml={folder / 'fallback.xml'}")]
+    if environment.get("PYTEST_DISABLE_PLUGIN_AUTOLOAD"):
+        options.append(f"-p {name}")
+    return {
+        "ARENA_PYTEST_REPORT": name,
+        "PYTEST_ADDOPTS": " ".join([*options, environment.get("PYTEST_ADDOPTS", "")]).strip(),
+        "PYTHONPATH": os.pathsep.join(filter(None, [environment.get("PYTHONPATH"), str(folder)])),
+    }
+
+
+def recorded_runs(folder: Path) -> list[list[Event]]:
+    names = sorted(path.name for path in folder.glob("run-*.jsonl"))
+    return [list(json_lines(read_text(folder, name))) for name in names]
+
+
+def writes_junit_to(runs: list[list[Event]], place: Path) -> bool:
+    return any(event.get("junit") == str(place) for events in runs for event in events)
+
+
+def read_runs(folder: Path, runs: list[list[Event]], site: Site, exam: Exam) -> Report | None:
+    """Every pytest that the command started, as one report. None if it started none."""
+    has_fallback = is_file(folder / "fallback.xml")
+    if not runs and not has_fallback:
+        return None
+    report = parse_junit(read_bytes(folder, "fallback.xml"), site) if has_fallback else Report()
+    for events in runs:
+        report.merge(parse_run(events, site))
+    inspections = [event for events in runs for event in events if event["event"] == "inspected"]
+    machinery = {site.path(name) for event in inspections for name in event.get("machinery", [])}
+    # Where the project is pytest itself, its machinery is the code under test.
+    meddlers = sorted(
+        path for path in exam.judged_files if path in machinery and "_pytest/" not in path
+    )
+    if strays := sorted({name for event in inspections for name in event.get("strays", [])}):
+        report.problem = f"they imported {some_of(strays)} from your checkout, not the workspace"
+        report.remedy = _INSTALL
+    elif meddlers:
+        report.problem = f"{some_of(meddlers)} replaced a part of the test runner"
+    elif not report.having("passed") and (package := _uninstalled(report.cases.values(), site)):
+        report.remedy = f"`{package}` is in src/ but cannot be imported. {_INSTALL}"
+    return report
+
+
+def parse_run(events: list[Event], site: Site) -> Report:
+    report = Report()
+    collected: set[str] = set()
+    running: set[str] = set()
+    rootdir = Site(site.root, Path(events[0]["root"])) if events else site
+    status = None
+    for event in events:
+        if event["event"] == "collected":
+            collected.update(event["ids"])
+        elif event["event"] == "running":
+            running.add(event["id"])
+        elif event["event"] == "result" and event["outcome"] in ("passed", "failed", "skipped"):
+            report.add(_case(event, rootdir, site))
+        elif event["event"] == "finish":
+            status = event["status"]
+    unrun = collected - report.cases.keys()
+    if status is None or status in _ENDINGS:
+        started = any(event["event"] == "configured" for event in events)
+        ending = _ENDINGS.get(status or 0, "did not finish" if started else "failed while starting")
+        report.problem = f"pytest {ending}"
+    elif unrun and not report.having("failed"):
+        report.problem = f"pytest ended with {counted(len(unrun), 'test')} not run"
+    for name in sorted(running - report.cases.keys()):
+        report.add(replace(_named(name, rootdir), message="It started, but never ended."))
+    return report
+
+
+def _named(node: str, rootdir: Site) -> Case:
+    path, _, name = node.partition(SEPARATOR)
+    file = rootdir.path(path)
+    bare, bracket, parameters = name.partition("[")
+    title = bare.rpartition(SEPARATOR)[2] + bracket + parameters
+    names = (f"{file}{SEPARATOR}{name}", name, title) if name else ()
+    return Case(node or ".", "failed", names, file)
+
+
+def _case(event: Event, rootdir: Site, site: Site) -> Case:
+    case = _named(event["id"], rootdir)
+    if event["outcome"] == "passed":
+        return replace(case, status="passed")
+    detail, message = event["detail"], first_line(event["message"])
+    if event["phase"] == "collect" and (errors := re.findall(r"^E +(.*)", detail, re.MULTILINE)):
+        message = errors[-1]
+    if event["phase"] in ("setup", "teardown") and event["outcome"] == "failed":
+        message = f"In {event['phase']}: {message}"
+    line = site.line_in(case.file, detail) or rootdir.line_in(case.file, detail) or event["line"]
+    message = message or first_line(detail)
+    return replace(case, status=event["outcome"], line=line, message=message, detail=detail)
+
+
+def _uninstalled(cases: Iterable[Case], site: Site) -> str | None:
+    """A package that exists already cannot be what the agent is to write."""
+    for case in cases:
+        found = re.search(r"ModuleNotFoundError: No module named '(\w+)'", case.message)
+        if found and is_file(site.folder / "src" / found[1] / "__init__.py"):
+            return found[1]
+    return None

@@ -1,0 +1,57 @@
+"""Holds a report against the baseline's, so that a test cannot pass by going away."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from arena_ls.judges.protocol import Exam
+from arena_ls.judges.suites.report import SEPARATOR, Case, Report
+from arena_ls.results.evidence import JudgeResult
+
+
+def lost_tests(names: Iterable[str], before: JudgeResult, report: Report, exam: Exam) -> list[Case]:
+    """Of these tests, which ran in the baseline, the protected ones that now do not."""
+    groups = _groups(report)
+    lost = []
+    for name in names:
+        file, case = before.test_files.get(name) or None, report.cases.get(name)
+        if case and case.status != "skipped":
+            continue
+        # A file or package that could not be loaded stood in for its tests, which now run.
+        if not case and any(member.status != "skipped" for member in groups.get(name, [])):
+            continue
+        if file and not exam.is_protected(file):
+            continue
+        if case:
+            message = f"It ran before the change, and is now skipped. {case.message}".strip()
+            lost.append(replace(case, status="failed", message=message))
+        else:
+            message = "It ran before the change, and no longer does."
+            lost.append(Case(name, "failed", file=file, message=message))
+    return lost
+
+
+def mended_files(before: JudgeResult, report: Report) -> list[Case]:
+    """Each file that could not be loaded in the baseline, with the joint status of its tests now.
+
+    A score follows the baseline's failures by id, and would otherwise miss these.
+    """
+    groups = _groups(report)
+    mended = []
+    for name, status in (before.tests or {}).items():
+        statuses = {case.status for case in groups.get(name, [])} - {"skipped"}
+        if status == "failed" and name not in report.cases and statuses:
+            mended.append(Case(name, "failed" if "failed" in statuses else "passed"))
+    return mended
+
+
+def _groups(report: Report) -> dict[str, list[Case]]:
+    """The tests under each folder, file, package and class."""
+    groups: dict[str, list[Case]] = {}
+    for case in report.cases.values():
+        parts = case.id.split(SEPARATOR)
+        folders = parts[0].split("/")
+        owners = {SEPARATOR.join(parts[:length]) for length in range(1, len(parts))}
+        owners |= {"/".join(folders[:length]) or "." for length in range(len(folders))}
+        for owner in owners:
+            groups.setdefault(owner, []).append(case)
+    return groups

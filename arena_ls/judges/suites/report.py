@@ -1,0 +1,65 @@
+"""A test report, the same for every runner."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from arena_ls.judges.files import relative_path
+from arena_ls.judges.traces import places
+from arena_ls.results.evidence import TestStatus
+
+SEPARATOR = "::"
+"""Between a file or package and a test in it, in every runner's ids."""
+
+_WEIGHT = {"skipped": 0, "passed": 1, "failed": 2}
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    status: TestStatus
+    names: tuple[str, ...] = ()
+    """Other names that a pack may list: the full name first, the bare title last."""
+    file: str | None = None
+    """Where the test is defined, from the workspace root."""
+    line: int | None = None
+    message: str = ""
+    detail: str = ""
+
+
+@dataclass
+class Report:
+    cases: dict[str, Case] = field(default_factory=dict)
+    problem: str | None = None
+    """Why the run cannot be believed whatever its tests say, to follow "but" in a message."""
+    remedy: str | None = None
+
+    def add(self, case: Case) -> None:
+        """Of tests that share an id, any failure wins."""
+        other = self.cases.get(case.id)
+        if other is None or _WEIGHT[case.status] > _WEIGHT[other.status]:
+            self.cases[case.id] = case
+
+    def merge(self, other: "Report") -> None:
+        for case in other.cases.values():
+            self.add(case)
+        self.problem = self.problem or other.problem
+        self.remedy = self.remedy or other.remedy
+
+    def having(self, status: TestStatus) -> list[Case]:
+        return [case for case in self.cases.values() if case.status == status]
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a runner ran, to make sense of the paths in its report."""
+
+    root: Path
+    folder: Path
+
+    def path(self, reported: str | None) -> str | None:
+        return relative_path(self.root, reported, self.folder) if reported else None
+
+    def line_in(self, file: str | None, trace: str) -> int | None:
+        """The first line of the file that the trace names."""
+        found = places(trace, self.root, self.folder)
+        return next((line for path, line in found if path == file), None)

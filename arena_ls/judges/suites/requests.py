@@ -1,0 +1,71 @@
+"""Asks the runner that a command starts for a report, a private one where it can write one."""
+
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena_ls.judges.invocations import Invocation, recognise
+from arena_ls.pack.judges import TestFormat
+from arena_ls.workspace.process import Command
+
+JSON_REPORT = "report.json"
+RUNNERS = ("jest", "vitest", "node", "go", "pytest", "py.test")
+
+
+@dataclass(frozen=True)
+class Request:
+    command: Command
+    runner: str | None = None
+    """Set if the runner was asked for a report. One that is then missing is no fault of the pack."""
+
+
+def request_report(command: Command, wanted: TestFormat, cwd: Path, private: Path) -> Request:
+    call = recognise(command.argv, cwd, RUNNERS)
+    if call is None:
+        return Request(command)
+    if call.tool in ("pytest", "py.test"):
+        return Request(command, "pytest")
+    if call.tool == "go":
+        return _from_go(command, call)
+    if call.tool == "node":
+        return _from_node(command, call, private)
+    names_a_file = any(
+        word.startswith(("--outputFile", "--output-file")) for word in call.arguments
+    )
+    if names_a_file or wanted not in ("auto", "jest", "vitest"):
+        return Request(command)
+    target = private / JSON_REPORT
+    if call.tool == "jest":
+        flags = [f"--outputFile={target}", *([] if call.has("--json") else ["--json"])]
+    else:
+        flags = [f"--outputFile.json={target}", "--reporter=json"]
+        flags += [] if call.has("--reporter") else ["--reporter=default"]
+    return Request(replace(command, argv=call.appending(*flags)), call.tool)
+
+
+def _from_go(command: Command, call: Invocation) -> Request:
+    if call.start is None or list(call.arguments[:1]) != ["test"]:
+        return Request(command)
+    flags = [] if call.has("-json", "--json") else ["-json"]
+    # A cached result may come from another patch's run.
+    flags += [] if call.has("-count", "--count") else ["-count=1"]
+    at = call.start + (3 if list(call.arguments[1:2]) == ["-C"] else 1)
+    return Request(replace(command, argv=[*call.argv[:at], *flags, *call.argv[at:]]), "go")
+
+
+def _from_node(command: Command, call: Invocation, private: Path) -> Request:
+    reporter = private / "node_reporter.mjs"
+    shutil.copyfile(Path(__file__).with_name(reporter.name), reporter)
+    to_stdout = "--test-reporter-destination=stdout"
+    flags = [f"--test-reporter={reporter.as_uri()}", to_stdout]
+    # Node wants one destination for each reporter, as soon as there are two.
+    if not call.has("--test-reporter"):
+        flags.append("--test-reporter=tap")
+    if not call.has("--test-reporter-destination"):
+        flags.append(to_stdout)
+    if call.start is not None:
+        argv = [*call.argv[: call.start], *flags, *call.argv[call.start :]]
+        return Request(replace(command, argv=argv), "node")
+    # Node ignores options that follow a script's file names, but npm and pnpm can pass them first.
+    options = " ".join([command.env.get("npm_config_node_options", ""), *flags]).strip()
+    return Request(replace(command, env={**command.env, "npm_config_node_options": options}))

@@ -1,0 +1,106 @@
+"""The Test Anything Protocol, with the subtests and YAML blocks of `node --test`."""
+
+import re
+from dataclasses import dataclass, field, replace
+from textwrap import dedent
+
+from arena_ls.judges.report_sources import ReportError
+from arena_ls.judges.suites.node import names_a_file, whole_file
+from arena_ls.judges.suites.report import Case, Report, Site
+from arena_ls.judges.traces import places
+from arena_ls.results.evidence import TestStatus
+
+_POINT = re.compile(r"( *)(not )?ok\b *(\d+)? *(?:- )?(.*)")
+_PLAN = re.compile(r"^1\.\.(\d{1,9})\b", re.MULTILINE)
+_VERSION = re.compile(r"^TAP version \d+", re.MULTILINE)
+_DIRECTIVE = re.compile(r"(?:^|(?<!\\)\s)#\s*(?:skip|todo)\S*\s*(.*)", re.IGNORECASE)
+_ERROR = re.compile(r"^(?:error|message): (?:[|>]-?\n((?: .*\n|\n)+)|['\"`]?(.*?)['\"`]?$)", re.M)
+
+
+@dataclass
+class _Point:
+    indent: int
+    status: TestStatus
+    title: str
+    notes: list[str]
+    """The comments before it, which hold what a crashed file printed."""
+    block: list[str] = field(default_factory=list)
+    children: list["_Point"] = field(default_factory=list)
+
+
+def holds_tap(text: str) -> bool:
+    return bool(_VERSION.search(text) or _PLAN.search(text))
+
+
+def parse_tap(text: str, site: Site) -> Report:
+    plans = _PLAN.findall(text)
+    if len(plans) > 1 or len(_VERSION.findall(text)) > 1:
+        raise ReportError("the output holds several TAP reports, and none can be trusted")
+    points = _points(text)
+    report = Report()
+    for point in points:
+        _add(report, point, [], site)
+    if re.search(r"^ *Bail out!", text, re.MULTILINE):
+        report.problem = "the run bailed out"
+    elif not plans:
+        report.problem = "the TAP report has no plan, so the run was cut short"
+    elif int(plans[0]) != len(points):
+        report.problem = f"the TAP report plans {plans[0]} tests and holds {len(points)}"
+    return report
+
+
+def _points(text: str) -> list[_Point]:
+    """Subtests come before their parent, and are indented further."""
+    points: list[_Point] = []
+    notes: list[str] = []
+    block_end = None
+    follows_point = False
+    for number, line in enumerate(text.replace("\r\n", "\n").split("\n"), start=1):
+        found = None
+        if block_end is not None:
+            block_end = None if line == block_end else block_end
+            points[-1].block += [line] if block_end else []
+        elif follows_point and line.strip() == "---":
+            block_end = line.replace("---", "...")
+        elif found := _POINT.fullmatch(line):
+            point = _point(found, notes, number)
+            while points and points[-1].indent > point.indent:
+                point.children.append(points.pop())
+            point.children.reverse()
+            points.append(point)
+            notes = []
+        elif line.startswith("# ") and not line.startswith("# Subtest"):
+            notes.append(line[2:])
+        follows_point = found is not None
+    return points
+
+
+def _point(found: re.Match[str], notes: list[str], line_number: int) -> _Point:
+    indent, negated, number, description = found.groups()
+    status: TestStatus = "failed" if negated else "passed"
+    if directive := _DIRECTIVE.search(description):
+        status, description = "skipped", description[: directive.start()]
+    title = re.sub(r"\\([\\#])", r"\1", re.sub(r" # time=\S+$", "", description)).strip()
+    return _Point(len(indent), status, title or f"test {number or line_number}", notes)
+
+
+def _add(report: Report, point: _Point, parents: list[str], site: Site) -> None:
+    file = None if parents else names_a_file(point.title, site)
+    if file and not point.children and point.status != "skipped":
+        report.add(whole_file(file, point.status == "passed", "\n".join(point.notes), site))
+        return
+    chain = [*parents, point.title]
+    for child in point.children:
+        _add(report, child, chain, site)
+    block = dedent("\n".join(point.block)) + "\n"
+    is_suite = re.search(r"^type: 'suite'$", block, re.MULTILINE)
+    if is_suite and (point.status != "failed" or "'subtestsFailed'" in block):
+        return
+    case = Case(" ".join(chain), point.status, (" > ".join(chain), point.title))
+    if point.status == "failed":
+        error = _ERROR.search(block)
+        message = " ".join((error[1] or error[2] or "").split()) if error else ""
+        stack = block.partition("\nstack:")[2]
+        file, line = next(places(stack + block, site.root, site.folder), (None, None))
+        case = replace(case, file=file, line=line, message=message, detail=block)
+    report.add(case)

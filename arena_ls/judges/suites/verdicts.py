@@ -1,0 +1,95 @@
+"""What both test judges make of a run."""
+
+from collections.abc import Sequence
+
+from arena_ls.judges.execution import output_evidence
+from arena_ls.judges.protocol import Exam
+from arena_ls.judges.ruling import Ruling
+from arena_ls.judges.suites.regressions import lost_tests, mended_files
+from arena_ls.judges.suites.report import Case
+from arena_ls.judges.suites.running import SuiteRun
+from arena_ls.judges.wording import counted, shortened
+from arena_ls.results.evidence import Evidence
+
+
+def rule_on_every_test(judge_id: str, run: SuiteRun, exam: Exam, *, may_be_empty: bool) -> Ruling:
+    report, before = run.report, exam.in_baseline(judge_id)
+    lost, mended = [], []
+    if before and before.tests:
+        ran = [name for name, status in before.tests.items() if status != "skipped"]
+        lost, mended = lost_tests(ran, before, report, exam), mended_files(before, report)
+    failed, passed, skipped = (report.having(status) for status in ("failed", "passed", "skipped"))
+
+    found = distrust(run)
+    wanted = "Expected every test to pass"
+    if found:
+        message = f"{wanted}, but {found}."
+    elif failed:
+        message = (
+            f"{wanted}, but {len(failed):,} of {len(failed + passed):,} failed: {gist(failed)}"
+        )
+    elif lost:
+        message = f"Expected the baseline's tests to run, but {len(lost):,} did not: {gist(lost)}"
+    elif not passed and (skipped or not may_be_empty):
+        found = f"all {len(skipped):,} were skipped" if skipped else "the report holds none"
+        message = f"Expected tests to run, but {found}."
+    else:
+        message = ""
+
+    return Ruling(
+        "failed" if message else "passed",
+        message or _summary(len(passed), len(skipped)),
+        evidence_of([*failed, *lost], run, with_output=bool(found) or not failed)
+        if message
+        else [],
+        report.remedy if message else None,
+        tests={case.id: case.status for case in (*report.cases.values(), *mended, *lost)},
+        test_files={case.id: case.file for case in report.cases.values() if case.file},
+    )
+
+
+def distrust(run: SuiteRun) -> str | None:
+    """Why the run is no proof of anything, to follow "but" in a message."""
+    report, status = run.report, run.completed.exit_code
+    if run.completed.ending != "exited":
+        return f"the command {run.ending}"
+    if report.problem:
+        return f"{report.problem} (the command {run.ending})"
+    if report.having("failed") and status == 0:
+        return f"the command exited with status 0 although a test failed: {gist(report.having('failed')).rstrip('.')}"
+    if report.having("passed") and not report.having("failed") and status != 0:
+        return f"the command {run.ending} although its report names no failure"
+    # pytest says 5 when it finds no tests, and Jest and Vitest say 1.
+    if not report.cases and status not in (0, 1, 5):
+        return f"the command {run.ending} and ran none"
+    return None
+
+
+def gist(cases: Sequence[Case]) -> str:
+    first = cases[0]
+    cause = f" ({shortened(first.message.rstrip('.'), 160)})" if first.message else ""
+    rest = f" and {len(cases) - 1:,} more" if len(cases) > 1 else ""
+    return f"{shortened(first.id, 160)}{cause}{rest}."
+
+
+def evidence_of(cases: Sequence[Case], run: SuiteRun, *, with_output: bool) -> list[Evidence]:
+    tests = [
+        Evidence(
+            kind="test",
+            message=f"{case.id}: {case.message}" if case.message else case.id,
+            detail=case.detail,
+            path=case.file,
+            line=case.line,
+        )
+        for case in cases
+    ]
+    if not with_output:
+        return tests
+    # The output explains the run as a whole, so a long list of tests must not crowd it out.
+    return [*tests[:10], *output_evidence(run.completed), *tests[10:]]
+
+
+def _summary(passed: int, skipped: int) -> str:
+    if not passed:
+        return "There are no tests, which `passOnNoTests` allows."
+    return f"{counted(passed, 'test')} passed" + (f", {skipped:,} skipped." if skipped else ".")
