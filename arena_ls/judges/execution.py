@@ -93,8 +93,6 @@ def ending(command: Command, completed: Completed) -> str:
         return f"timed out after {command.timeout_ms / 1000:g} s"
     if completed.exit_code is None:
         return "was killed"
-    if completed.exit_code < 0:
-        return f"was killed by signal {-completed.exit_code}"
     return f"exited with status {completed.exit_code}"
 
 

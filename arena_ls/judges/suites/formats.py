@@ -1,10 +1,11 @@
 """Reads a test report of unknown or stated format."""
 
 from arena_ls.judges.report_sources import ReportError, only_document
+from arena_ls.judges.site import Site
 from arena_ls.judges.suites.go import holds_go_events, parse_go
 from arena_ls.judges.suites.jest import is_jest_report, parse_jest
 from arena_ls.judges.suites.junit import holds_junit, parse_junit
-from arena_ls.judges.suites.report import Report, Site
+from arena_ls.judges.suites.report import Report
 from arena_ls.judges.suites.tap import holds_tap, parse_tap
 from arena_ls.pack.judges import TestFormat
 

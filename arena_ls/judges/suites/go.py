@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 
 from arena_ls.judges.files import list_files, read_if_there
 from arena_ls.judges.report_sources import json_lines
-from arena_ls.judges.suites.report import SEPARATOR, Case, Report, Site
+from arena_ls.judges.site import Site
+from arena_ls.judges.suites.report import SEPARATOR, Case, Report
 from arena_ls.judges.traces import places
 from arena_ls.results.evidence import TestStatus
 
@@ -38,7 +39,6 @@ def parse_go(text: str, site: Site) -> Report:
 
     sources = _Sources(site)
     report = Report()
-    with_tests = {package for package, test in statuses if test}
     with_failures = {
         key[0] for key, status in statuses.items() if key[1] and status in (None, "failed")
     }
@@ -49,10 +49,9 @@ def parse_go(text: str, site: Site) -> Report:
         elif status in (None, "failed") and package not in with_failures:
             file, line = next(places(said, site.root, site.folder), (None, None))
             report.add(Case(package, "failed", (), file, line, _gist(said), said))
-        elif status == "passed" and package not in with_tests and sources.tests(package):
-            # Even when -run selects nothing, the test binary's last word is PASS.
-            if "PASS\n" not in output[package, ""]:
-                report.add(Case(package, "failed", message="It exited before its tests ran."))
+        elif status == "passed" and sources.tests(package) and "PASS\n" not in output[package, ""]:
+            # Even when -run selects nothing, the last word of a whole run is PASS.
+            report.add(Case(package, "failed", message="It exited before its tests had run."))
     return report
 
 

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from arena_ls.judges.suites.report import SEPARATOR, Case, Report, Site
+from arena_ls.judges.site import Site
+from arena_ls.judges.suites.report import SEPARATOR, Case, Report
 from arena_ls.judges.tidying import without_escapes
 from arena_ls.results.evidence import TestStatus
 

@@ -7,7 +7,8 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from arena_ls.judges.files import is_file, list_files
 from arena_ls.judges.report_sources import ReportError
-from arena_ls.judges.suites.report import SEPARATOR, Case, Report, Site
+from arena_ls.judges.site import Site
+from arena_ls.judges.suites.report import SEPARATOR, Case, Report
 from arena_ls.judges.wording import first_line
 from arena_ls.results.evidence import TestStatus
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from arena_ls.judges.files import is_file, read_if_there
-from arena_ls.judges.suites.report import SEPARATOR, Case, Report, Site
+from arena_ls.judges.site import Site
+from arena_ls.judges.suites.report import SEPARATOR, Case, Report
 
 _FOREIGN_FRAME = re.compile(r"^ +at .*(node:|node_modules|<anonymous>\)|\(index \d+\)).*\n?", re.M)
 

@@ -49,9 +49,8 @@ class Recorder:
         handle, _ = tempfile.mkstemp(suffix=".jsonl", prefix="run-", dir=str(FOLDER))
         self._file = os.fdopen(handle, "w", encoding="utf-8", buffering=1)
         self._process = os.getpid()
-        self._root = Path(str(config.rootdir))
         config.add_cleanup(self._file.close)
-        self._write("start", root=str(self._root))
+        self._write("start", root=str(getattr(config, "rootpath", None) or config.rootdir))
 
     def pytest_configure(self, config: Any) -> None:
         # Otherwise one file that cannot be imported yet hides every other test in the baseline.

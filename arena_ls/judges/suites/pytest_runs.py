@@ -15,8 +15,9 @@ import arena_ls
 from arena_ls.judges.files import is_file, read_bytes, read_text
 from arena_ls.judges.protocol import Exam
 from arena_ls.judges.report_sources import json_lines
+from arena_ls.judges.site import Site
 from arena_ls.judges.suites.junit import parse_junit
-from arena_ls.judges.suites.report import SEPARATOR, Case, Report, Site
+from arena_ls.judges.suites.report import SEPARATOR, Case, Report
 from arena_ls.judges.wording import counted, first_line, some_of
 
 _INSTALL = (

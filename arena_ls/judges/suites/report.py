@@ -1,10 +1,7 @@
 """A test report, the same for every runner."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from arena_ls.judges.files import relative_path
-from arena_ls.judges.traces import places
 from arena_ls.results.evidence import TestStatus
 
 SEPARATOR = "::"
@@ -47,19 +44,3 @@ class Report:
 
     def having(self, status: TestStatus) -> list[Case]:
         return [case for case in self.cases.values() if case.status == status]
-
-
-@dataclass(frozen=True)
-class Site:
-    """Where a runner ran, to make sense of the paths in its report."""
-
-    root: Path
-    folder: Path
-
-    def path(self, reported: str | None) -> str | None:
-        return relative_path(self.root, reported, self.folder) if reported else None
-
-    def line_in(self, file: str | None, trace: str) -> int | None:
-        """The first line of the file that the trace names."""
-        found = places(trace, self.root, self.folder)
-        return next((line for path, line in found if path == file), None)

@@ -16,7 +16,7 @@ RUNNERS = ("jest", "vitest", "node", "go", "pytest", "py.test")
 class Request:
     command: Command
     runner: str | None = None
-    """Set if the runner was asked for a report. One that is then missing is no fault of the pack."""
+    """Set if the runner was asked for a report. A missing one is then no fault of the pack."""
 
 
 def request_report(command: Command, wanted: TestFormat, cwd: Path, private: Path) -> Request:

@@ -10,10 +10,11 @@ from arena_ls.judges.protocol import Exam
 from arena_ls.judges.remedies import missing_tool
 from arena_ls.judges.report_sources import ReportError, clear_report, json_lines, read_reports
 from arena_ls.judges.ruling import FailedError
+from arena_ls.judges.site import Site
 from arena_ls.judges.suites import pytest_runs
 from arena_ls.judges.suites.formats import parse_report
 from arena_ls.judges.suites.node import parse_node
-from arena_ls.judges.suites.report import Report, Site
+from arena_ls.judges.suites.report import Report
 from arena_ls.judges.suites.requests import JSON_REPORT, Request, request_report
 from arena_ls.judges.tidying import Tidier, without_escapes
 from arena_ls.pack.judges import PatchValidationJudge, TestResultJudge
@@ -89,15 +90,15 @@ def _find_report(
     """The most private source wins. Stdout is not read once a runner has a better place."""
     runs = pytest_runs.recorded_runs(private)
     report_file = judge.report_file and locate(exam.root, judge.report_file)
-    if not report_file or pytest_runs.writes_junit_to(runs, report_file):
-        if report := pytest_runs.read_runs(private, runs, site, exam):
-            return report
+    from_pytest = pytest_runs.read_runs(private, runs, site, exam)
+    if from_pytest and (not report_file or pytest_runs.writes_junit_to(runs, report_file)):
+        return from_pytest
     if judge.report_file:
         contents = read_reports(exam.root, judge.report_file)
         reports = [parse_report(content, judge.format, site) for content in contents]
         if None in reports:
             raise ReportError(f"{judge.report_file} is not one (`format: {judge.format}`)")
-        return _merged(reports) or pytest_runs.read_runs(private, runs, site, exam)
+        return _merged(reports) or from_pytest
     if names := sorted(path.name for path in private.glob("node-*.jsonl")):
         return _merged([parse_node(list(json_lines(read_text(private, n))), site) for n in names])
     if request.runner in ("jest", "vitest"):

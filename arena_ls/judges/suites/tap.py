@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from textwrap import dedent
 
 from arena_ls.judges.report_sources import ReportError
+from arena_ls.judges.site import Site
 from arena_ls.judges.suites.node import names_a_file, whole_file
-from arena_ls.judges.suites.report import Case, Report, Site
+from arena_ls.judges.suites.report import Case, Report
 from arena_ls.judges.traces import places
 from arena_ls.results.evidence import TestStatus
 

@@ -56,7 +56,8 @@ def distrust(run: SuiteRun) -> str | None:
     if report.problem:
         return f"{report.problem} (the command {run.ending})"
     if report.having("failed") and status == 0:
-        return f"the command exited with status 0 although a test failed: {gist(report.having('failed')).rstrip('.')}"
+        failures = gist(report.having("failed")).removesuffix(".")
+        return f"the command exited with status 0 although a test failed: {failures}"
     if report.having("passed") and not report.having("failed") and status != 0:
         return f"the command {run.ending} although its report names no failure"
     # pytest says 5 when it finds no tests, and Jest and Vitest say 1.
