@@ -82,11 +82,11 @@ def _on_tasks(group: Sequence[Caveat], task_count: int) -> str:
 
 
 def _likeness(judge: JudgeResult) -> object:
-    """Timings and addresses differ between two runs of the same failure."""
+    """Timings, addresses and temporary names differ between two runs of the same failure."""
     texts = [judge.message]
     for evidence in judge.evidence:
         texts += [evidence.message, evidence.path or ""]
         # A test's detail is its traceback, whose lines move with every patch.
         texts.append("" if evidence.kind == "test" else evidence.detail)
-    noise = r"0x[0-9a-f]+|\b\d+(\.\d+)? ?m?s\b"
+    noise = r"<temp>\S*|0x[0-9a-f]+|\b\d+(\.\d+)? ?m?s\b"
     return judge.id, judge.verdict, re.sub(noise, "", "\0".join(texts))

@@ -38,12 +38,22 @@ def print_ranking(screen: Screen, statistics: TaskStatistics) -> None:
 
 def print_repeats(screen: Screen, statistics: TaskStatistics) -> None:
     """What only repeats can show."""
-    for standing in statistics.standings:
-        if standing.scored > 1:
-            screen.gap()
-            screen.say((standing.agent, "bold"), (f"  over {standing.scored} trials", QUIET))
-            screen.table(_repeat_rows(standing), "<<", indent=4)
-    if statistics.contrasts and any(standing.scored > 1 for standing in statistics.standings):
+    repeated = [standing for standing in statistics.standings if standing.scored > 1]
+    if not repeated:
+        return
+    for standing in repeated:
+        screen.gap()
+        screen.say((standing.agent, "bold"), (f"  over {standing.scored} trials", QUIET))
+        screen.table(_repeat_rows(standing), "<<", indent=4)
+    screen.gap()
+    screen.say(
+        (
+            "pass@k estimates the chance that any of k trials succeeds, and pass^k that all do. ",
+            QUIET,
+        ),
+        ("Both are rough where k is near the number of trials.", QUIET),
+    )
+    if statistics.contrasts:
         screen.gap()
         screen.say(("Fisher's exact test on successes, corrected for the number of pairs:", QUIET))
         for contrast in statistics.contrasts:
@@ -117,6 +127,8 @@ def _repeat_rows(standing: Standing) -> list[list[Piece]]:
 def _spread(spread: Spread | None, show: Callable[[float], str]) -> str:
     if spread is None:
         return wording.UNKNOWN
+    if show(spread.low) == show(spread.high):
+        return f"{show(spread.low)} each time"
     text = f"{show(spread.low)} to {show(spread.high)}, median {show(spread.median)}"
     return text if spread.deviation is None else f"{text}, deviation {show(spread.deviation)}"
 

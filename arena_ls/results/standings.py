@@ -56,7 +56,7 @@ def _work(trial: Trial, scripted: frozenset[str]) -> str | None:
     """A name that two trials share only if the judges saw the same files."""
     if trial.agent in scripted or not trial.changed_files:
         return ""
-    return getattr(trial, "patch_hash", None) or None
+    return trial.patch_hash or None
 
 
 def _standing(agent: str, trials: Sequence[Trial]) -> Standing:

@@ -64,7 +64,7 @@ def test_the_compact_form_fits_and_points_to_the_rest(stored):
 
 
 def test_the_same_failure_is_shown_once():
-    same = [trial(judges=[failure(f"Failed after {n}.2s.")]) for n in range(3)]
+    same = [trial(judges=[failure(f"Failed after {n}.2s in <temp>/{n}.")]) for n in range(3)]
     other = trial(judges=[failure("No report.")])
     text = shown(print_run, run(*same, other, trial("b", judges=same[0].judges)))
     assert text.count("Failed after") == 1
