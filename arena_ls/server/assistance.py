@@ -1,0 +1,47 @@
+"""What completion, hover and links share: a document's surroundings, and the client's markup."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lsprotocol import types
+
+from arena_ls.authoring.markdown import plain_text
+from arena_ls.server.documents import Document
+from arena_ls.server.packs import working_folder
+from arena_ls.server.server import Server
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from arena_ls.authoring.lookups import Lookups
+    from arena_ls.authoring.surroundings import Surroundings
+
+
+def assisted(server: Server, identifier: types.TextDocumentIdentifier) -> Document | None:
+    """The document, unless it is one on which the server stays silent."""
+    document = server.documents.get(identifier.uri)
+    return document if document and document.kind != "other" else None
+
+
+def surroundings(server: Server, document: Document) -> "Surroundings":
+    from arena_ls.authoring.surroundings import Surroundings
+
+    cwd = working_folder(server, document.path) if document.path else Path()
+    tests = server.results.test_ids(document) if document.kind == "pack" else []
+    return Surroundings(document.path, cwd, _lookups(server), tests)
+
+
+def markup(markdown: str, formats: "Sequence[types.MarkupKind] | None") -> types.MarkupContent:
+    if types.MarkupKind.Markdown in (formats or ()):
+        return types.MarkupContent(kind=types.MarkupKind.Markdown, value=markdown)
+    return types.MarkupContent(kind=types.MarkupKind.PlainText, value=plain_text(markdown))
+
+
+@cache
+def _lookups(server: Server) -> "Lookups":
+    from arena_ls.authoring.lookups import Lookups
+
+    lookups = Lookups()
+    server.files_changed.connect(lambda _: lookups.forget())
+    return lookups
