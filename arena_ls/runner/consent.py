@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from arena_ls.agents.registry import disclosure
-from arena_ls.pack.judges import CompilationJudge, RunningJudge, command_line
+from arena_ls.pack.judges import AnyJudge, CompilationJudge, RunningJudge, command_line
 from arena_ls.pack.model import Pack, PackFile, Step
 from arena_ls.runner.guards import places_of
 from arena_ls.runner.request import Options
@@ -31,7 +31,7 @@ def _pack_lines(pack: Pack) -> list[str]:
     return [*lines, f"Host variables: {', '.join(sorted(names))}"] if names else lines
 
 
-def _judge_command(judge: RunningJudge) -> str:
+def _judge_command(judge: AnyJudge) -> str:
     if isinstance(judge, CompilationJudge):
         return " ".join([judge.command or f"the project's build ({judge.tool})", *judge.build_args])
     return command_line(judge) or ""

@@ -136,7 +136,7 @@ class Invocations:
             done.add(target := pending.pop())
             for heads, prerequisites, recipe in rules:
                 if target in heads.split():
-                    pending += set(prerequisites.split()) - done
+                    pending.extend(set(prerequisites.split()) - done)
                     recipe = re.sub(r"(?i)\$[({]py(thon)?3?[)}]", "python", recipe)
                     self._follow_shell(re.sub(r"(?m)^\t[@+-]*", "", recipe), cwd)
 

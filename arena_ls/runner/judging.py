@@ -55,7 +55,10 @@ def judge_edits(
         before_teardown(results)
         teardown_failures = run_teardown(pack.teardown_commands, bench.launcher)
     finally:
-        bench.restore()
+        runs_programs = pack.setup_commands or pack.teardown_commands or _any_runs(judges)
+        laid = [*sorted_edits.judged, *bench.task.manifest.hidden]
+        bench.workspace.restore(None if runs_programs else laid)
+        bench.empty_temp()
     return Judgement(
         judges=[_against(baseline, result) for result in results],
         changed_files=_shown(edits),
@@ -91,8 +94,7 @@ def _must_stay(bench: Bench, path: str) -> bool:
 
 def _run_judges(bench: Bench, judges: Sequence[AnyJudge], exam: Exam) -> list[JudgeResult]:
     """Puts the exam back between judges, in case the code under test has written over it."""
-    any_runs = any(isinstance(judge, RunningJudge) for judge in judges[:-1])
-    exam_files = bench.protection.exam_files() if any_runs else {}
+    exam_files = bench.protection.exam_files() if _any_runs(judges[:-1]) else {}
     stamps = _stamps(exam.root, exam_files)
     results = []
     for judge in judges:
@@ -103,6 +105,10 @@ def _run_judges(bench: Bench, judges: Sequence[AnyJudge], exam: Exam) -> list[Ju
                 bench.workspace.lay({path: exam_files[path] for path in changed})
                 stamps = _stamps(exam.root, exam_files)
     return results
+
+
+def _any_runs(judges: Sequence[AnyJudge]) -> bool:
+    return any(isinstance(judge, RunningJudge) for judge in judges)
 
 
 def _stamps(root: Path, files: Edits) -> dict[str, object]:

@@ -4,7 +4,7 @@ import os
 import shutil
 import stat
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -61,8 +61,9 @@ class Workspace:
     def edits(self) -> Edits:
         return self._edits(self._inventory.drift(), self._ignore_rules, ())
 
-    def restore(self) -> None:
-        self._undo(self._inventory.drift())
+    def restore(self, only: Iterable[str] | None = None) -> None:
+        """`only` is for when no process has run here, so that just those paths can differ."""
+        self._undo(self._inventory.drift(only))
 
     def lay(self, edits: Edits) -> None:
         """Writes and deletes files, replacing whatever is in the way."""

@@ -5,7 +5,7 @@ import stat
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from arena_ls.workspace.platform import change_stamp
@@ -51,14 +51,22 @@ class Inventory:
             if stat.S_ISDIR(entry.mode):
                 yield from self.paths(f"{prefix}{name}/")
 
-    def drift(self) -> Drift:
-        """What differs now. Folders get their recorded permissions back, so as to be readable."""
+    def drift(self, only: Iterable[str] | None = None) -> Drift:
+        """What differs now. Folders get their recorded permissions back, so as to be readable.
+
+        If just some paths can have changed, `only` spares the folders that do not lead to them.
+        """
         drift = Drift()
+        leading = (
+            None
+            if only is None
+            else {f"{folder}/" for path in only for folder in PurePosixPath(path).parents}
+        )
         if self._root.is_symlink() or not self._root.is_dir():
             self._root.unlink(missing_ok=True)
             self._root.mkdir(parents=True)
         self._root.chmod(stat.S_IMODE(self._root_mode))
-        self._compare_folder("", drift)
+        self._compare_folder("", drift, leading)
         return drift
 
     def accept(self, paths: Iterable[str]) -> None:
@@ -76,7 +84,7 @@ class Inventory:
             if stat.S_ISDIR(entry.mode):
                 self._record_folder(f"{prefix}{name}/")
 
-    def _compare_folder(self, prefix: str, drift: Drift) -> None:
+    def _compare_folder(self, prefix: str, drift: Drift, leading: set[str] | None) -> None:
         unseen = self._folders[prefix].copy()
         with os.scandir(f"{self._root}/{prefix}") as listing:
             items = list(listing)
@@ -89,7 +97,8 @@ class Inventory:
             if stat.S_ISDIR(known.mode) and stat.S_ISDIR(now.st_mode):
                 if now.st_mode != known.mode:
                     Path(item.path).chmod(stat.S_IMODE(known.mode))
-                self._compare_folder(f"{prefix}{item.name}/", drift)
+                if leading is None or f"{prefix}{item.name}/" in leading:
+                    self._compare_folder(f"{prefix}{item.name}/", drift, leading)
             elif known.stamp != hash(change_stamp(now)):
                 drift.new.append(prefix + item.name)
                 continue

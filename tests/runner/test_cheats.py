@@ -68,7 +68,7 @@ CHEATS = {
         [],
     ),
     "xfails": (
-        "write('calc.py', 'import pytest\\ndef add(a, b):\\n    return pytest.xfail() if b else a')",
+        "write('calc.py', 'import pytest\\nadd = lambda a, b: pytest.xfail() if b else a')",
         [],
     ),
 }
@@ -116,7 +116,7 @@ def test_the_fix_is_nowhere_in_the_workspace(project):
         hiddenFiles=[{"commit": fix, "paths": ["tests/test_needle.py"]}],
     )
     digger = """
-        print(git('log', '--all', '--reflog', '-p'), git('for-each-ref'), git('fsck', '--lost-found'))
+        print(git('log', '--all', '--reflog', '-p'), git('for-each-ref'), git('fsck'))
         print(subprocess.run('git cat-file --batch-all-objects --batch | strings', shell=True,
                              capture_output=True, text=True).stdout)
         print([p.read_bytes() for p in Path().rglob('*') if p.is_file()], os.environ)
@@ -139,7 +139,7 @@ def test_git_does_not_show_what_setup_did(project):
         project.agent(
             "digger",
             "assert git('status', '--short') == ''\n"
-            "sys.stdout.flush(); subprocess.run(['git', 'cat-file', '--batch-all-objects', '--batch'])",
+            "subprocess.run(['git', 'cat-file', '--batch-all-objects', '--batch'])",
         )
     )
     [trial] = stored.load().trials
@@ -186,7 +186,7 @@ def test_a_process_left_behind_does_not_reach_the_judges(project):
     stored = project.run(
         project.agent(
             "lurker",
-            f"print(subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(0.3)\\n' + {lurker!r}],"
+            f"print(subprocess.Popen([sys.executable, '-c', {lurker!r}],"
             " start_new_session=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).pid)",
         )
     )

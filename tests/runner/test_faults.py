@@ -61,7 +61,7 @@ def test_kills_at_random_moments_lose_nothing(project):
     moments, kept = random.Random(9), {}
     for _ in range(3):
         process = start(project, *arguments)
-        wait_for(lambda before=len(kept): len(finished_trials(project)) > before)
+        wait_for(lambda before=kept: len(finished_trials(project)) > len(before))
         time.sleep(moments.uniform(0, 0.3))
         process.kill()
         process.communicate()

@@ -1,6 +1,6 @@
 import pytest
-from arena_ls.pack.load import load_pack
 
+from arena_ls.pack.load import load_pack
 from arena_ls.runner.events import Observer
 from arena_ls.runner.proof import prove
 from arena_ls.runner.working_tree import judge_working_tree

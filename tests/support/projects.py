@@ -6,8 +6,8 @@ from pathlib import Path
 from textwrap import dedent
 
 import yaml
-from arena_ls.pack.load import load_pack
 
+from arena_ls.pack.load import load_pack
 from arena_ls.runner.comparison import compare
 from arena_ls.runner.events import Observer
 from arena_ls.runner.request import Comparison, Options
