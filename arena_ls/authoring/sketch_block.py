@@ -112,9 +112,9 @@ class _Lines:
                 self.words += sketch_flow(text, position, end, self.awaiting, self.focus)
             self.awaiting = None
             return end
-        if is_unclosed(scalar[0]) and (end := self._end_of_long_quote(position, limit)):
+        if is_unclosed(scalar[0]) and (closed := self._end_of_long_quote(position, limit)):
             self.awaiting = None
-            return end
+            return closed
 
         place = self.awaiting if key and self.awaiting else self._bare_at(position - start)
         if not place.fields and not place.items:

@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
 
@@ -30,6 +30,14 @@ def surroundings(server: Server, document: Document) -> "Surroundings":
     cwd = working_folder(server, document.path) if document.path else Path()
     tests = server.results.test_ids(document) if document.kind == "pack" else []
     return Surroundings(document.path, cwd, _lookups(server), tests)
+
+
+def capability(server: Server, path: str) -> Any:
+    """What the client declared under a dotted path, or None."""
+    found: Any = server.client_capabilities
+    for name in path.split("."):
+        found = getattr(found, name, None)
+    return found
 
 
 def markup(markdown: str, formats: "Sequence[types.MarkupKind] | None") -> types.MarkupContent:

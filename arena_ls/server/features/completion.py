@@ -4,9 +4,8 @@ import asyncio
 from functools import partial
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 
-from arena_ls.server.assistance import assisted, markup, surroundings
+from arena_ls.server.assistance import assisted, capability, markup, surroundings
 from arena_ls.server.server import Server
 
 _KINDS = {
@@ -35,7 +34,7 @@ async def _complete(server: Server, params: types.CompletionParams) -> types.Com
     document = assisted(server, params.text_document)
     if document is None:
         return None
-    client = partial(get_capability, server.client_capabilities)
+    client = partial(capability, server)
     snippets = bool(client("text_document.completion.completion_item.snippet_support"))
     offset = document.lines.offset(params.position)
     completion = completion_at(document.text, offset, document.name, snippets=snippets)

@@ -3,9 +3,8 @@
 import asyncio
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 
-from arena_ls.server.assistance import assisted, markup, surroundings
+from arena_ls.server.assistance import assisted, capability, markup, surroundings
 from arena_ls.server.server import Server
 
 
@@ -33,6 +32,6 @@ async def _hover(server: Server, params: types.HoverParams) -> types.Hover | Non
         text = hover.markdown(judge=judge, verdicts=server.results.verdicts(document, offset))
     else:
         text = hover.markdown()
-    formats = get_capability(server.client_capabilities, "text_document.hover.content_format")
+    formats = capability(server, "text_document.hover.content_format")
     where = document.lines.range(hover.cursor.word.start, hover.cursor.word.end)
     return types.Hover(contents=markup(text, formats), range=where) if text else None

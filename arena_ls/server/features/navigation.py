@@ -4,9 +4,8 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 
-from arena_ls.server.assistance import surroundings
+from arena_ls.server.assistance import capability, surroundings
 from arena_ls.server.documents import Document
 from arena_ls.server.server import Server
 
@@ -51,7 +50,7 @@ def _symbols(server: Server, document: Document) -> Symbols:
 
     symbols = [_symbol(document, heading) for heading in outline(document.analysis)]
     nesting = "text_document.document_symbol.hierarchical_document_symbol_support"
-    if get_capability(server.client_capabilities, nesting):
+    if capability(server, nesting):
         return symbols
     return [
         types.SymbolInformation(
