@@ -3,13 +3,12 @@
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
 
 from rich.console import Console
 
 from arena_ls.reports import terminal_scores
 from arena_ls.reports.digest import group_failures, short_path, who
-from arena_ls.reports.terminal_findings import judge_place, print_caveats, print_failure
+from arena_ls.reports.terminal_findings import Detail, judge_place, print_caveats, print_failure
 from arena_ls.reports.terminal_pack import print_judgement, print_proof
 from arena_ls.reports.terminal_text import QUIET, Screen
 from arena_ls.reports.terminal_work import print_diff, print_trace
@@ -19,9 +18,6 @@ from arena_ls.results.records import JUDGED_ENDINGS, Run, TaskRecord, Trial
 from arena_ls.results.store import StoredRun, runs_folder
 
 __all__ = ["print_judgement", "print_proof", "print_run"]
-
-Detail = Literal["compact", "full", "everything"]
-"""`full` adds the work and opened score of one trial of each kind; `everything` cuts nothing."""
 
 
 def print_run(
@@ -43,7 +39,7 @@ def print_run(
     caveats.sort(key=lambda caveat: caveat.routine)
     print_caveats(screen, caveats, task_count=len(run.tasks), brief=detail == "compact")
     for task in run.tasks:
-        _print_failures(screen, run, task, uncut=detail == "everything")
+        _print_failures(screen, run, task, detail)
     if stored and detail != "compact":
         _print_work(screen, run, stored, detail)
     for task in run.tasks:
@@ -79,7 +75,8 @@ def _mark(standing: Standing) -> str:
     return {0: "failed", standing.scored: "passed"}.get(standing.successes, "mixed")
 
 
-def _print_failures(screen: Screen, run: Run, task: TaskRecord, *, uncut: bool) -> None:
+def _print_failures(screen: Screen, run: Run, task: TaskRecord, detail: Detail) -> None:
+    uncut = detail == "everything"
     trials = _trials_of(run, task)
     unfinished: dict[tuple[str, str, str], list[Trial]] = {}
     for trial in trials:
@@ -105,7 +102,7 @@ def _print_failures(screen: Screen, run: Run, task: TaskRecord, *, uncut: bool) 
         else:
             screen.heading("Failed judges", _aside(run, task))
         place = judge_place(task.pack_path, task.judge_lines, failure.judge.id)
-        print_failure(screen, failure.judge, place, who=who(failure.trials, trials), uncut=uncut)
+        print_failure(screen, failure.judge, place, who=who(failure.trials, trials), detail=detail)
     if teardowns := dict.fromkeys(line for trial in trials for line in trial.teardown_failures):
         screen.heading("Failed teardown", "which costs no agent anything")
     for line in teardowns:

@@ -1,11 +1,15 @@
 """Caveats and failed judges in the terminal."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from arena_ls.reports.digest import merge_caveats, short_path
 from arena_ls.reports.terminal_text import QUIET, Screen
 from arena_ls.results.evidence import Caveat, Evidence, JudgeResult
 from arena_ls.results.wording import counted
+
+Detail = Literal["compact", "full", "everything"]
+"""`full` adds the work and opened score of one trial of each kind; `everything` cuts nothing."""
 
 _MOST_EVIDENCE = 3
 _MOST_DETAIL_LINES = 6
@@ -38,7 +42,7 @@ def judge_place(pack_path: str, judge_lines: Mapping[str, int], judge_id: str) -
 
 
 def print_failure(
-    screen: Screen, judge: JudgeResult, place: str, *, who: str = "", uncut: bool = False
+    screen: Screen, judge: JudgeResult, place: str, *, who: str = "", detail: Detail = "full"
 ) -> None:
     broke = judge.verdict == "error"
     verdict = "could not run" if broke else "failed"
@@ -52,24 +56,27 @@ def print_failure(
     screen.say((f"{judge.label} ({weight})", QUIET), indent=4)
     screen.say(judge.message, indent=4)
     shown = judge.evidence
-    if not uncut and len(shown) > _MOST_EVIDENCE + 1:
+    if detail != "everything" and len(shown) > _MOST_EVIDENCE + 1:
         shown = shown[:_MOST_EVIDENCE]
     for evidence in shown:
-        _print_evidence(screen, evidence, uncut=uncut)
+        _print_evidence(screen, evidence, detail)
     if left_out := len(judge.evidence) - len(shown):
         screen.say((f"and {counted(left_out, 'more finding')}", QUIET), indent=4, mark="note")
     if judge.remedy:
         screen.say(("To fix: ", "bold"), judge.remedy, indent=4)
 
 
-def _print_evidence(screen: Screen, evidence: Evidence, *, uncut: bool) -> None:
+def _print_evidence(screen: Screen, evidence: Evidence, detail: Detail) -> None:
     screen.say(evidence.message, indent=4, mark="note")
     if evidence.path and (evidence.line or evidence.path not in evidence.message):
         parts = (evidence.path, evidence.line, evidence.line and evidence.column)
         screen.unbroken((":".join(str(part) for part in parts if part), "cyan"), indent=6)
+    if detail == "compact" and evidence.kind == "test" and evidence.line:
+        # Its assertion and its place have been given, and the traceback can wait.
+        return
     screen.quote(
         evidence.detail,
         indent=6,
-        most=None if uncut else _MOST_DETAIL_LINES,
+        most=None if detail == "everything" else _MOST_DETAIL_LINES,
         keep_end=evidence.kind in ("output", "test"),
     )

@@ -107,6 +107,7 @@ def test_long_work_is_cut_unless_everything_is_asked_for(tmp_path):
         assert middle in everything
     assert "step 99." in full
     assert "frame 49." in full
+    assert "frame 49." not in shown(print_run, record, stored)
 
 
 def assert_stays_text(text):
