@@ -52,13 +52,14 @@ def passes_untouched(baseline: Sequence[JudgeResult]) -> bool:
 def tests_at_stake(judge: JudgeResult, before: JudgeResult | None) -> Tally:
     """Of the tests that failed in the baseline or fail now, how many pass now."""
     now = judge.tests or {}
-    at_stake = _failed_before(now, before)
+    earlier = (before.tests if before else None) or {}
+    was_red = before is not None and before.verdict == "failed"
+    at_stake, opened = _failed_before(now, earlier) if was_red else (set(), set())
     if judge.verdict == "passed":
         # The judge has accepted whatever is absent, skipped or red, so it is not held against it.
         passing = sum(now.get(test) == "passed" for test in at_stake)
         return Tally(passed=passing, total=passing)
-    earlier = (before.tests if before else None) or {}
-    at_stake |= {test for test, status in now.items() if status == "failed"}
+    at_stake |= {test for test, status in now.items() if status == "failed"} - opened
     at_stake |= {
         test for test, status in earlier.items() if status == "passed" and now.get(test) != "passed"
     }
@@ -81,29 +82,22 @@ def _fixed_something(judges: Sequence[JudgeResult], baseline: Sequence[JudgeResu
     )
 
 
-def _failed_before(now: Mapping[str, TestStatus], before: JudgeResult | None) -> set[str]:
-    """The baseline's failures, with a file that could not be loaded standing for its tests."""
-    if before is None or before.verdict != "failed":
-        return set()
-    earlier = before.tests or {}
+def _failed_before(
+    now: Mapping[str, TestStatus], earlier: Mapping[str, TestStatus]
+) -> tuple[set[str], set[str]]:
+    """A red baseline's failed tests, and its files that did not load but now show their tests."""
     failed = {test for test, status in earlier.items() if status == "failed"}
     new = {test for test, status in now.items() if test not in earlier and status != "skipped"}
-    unloaded = {_words(test): test for test in failed if test not in now}
-    inside: set[str] = set()
-    opened: set[str] = set()
-    for test in new if unloaded else ():
-        words = _words(test)
-        for length in range(1, len(words)):
-            if words[:length] in unloaded:
-                inside.add(test)
-                opened.add(unloaded[words[:length]])
-    if inside:
-        return (failed - opened) | inside
+    unloaded = {test: failed.intersection(_containers(test)) for test in new}
+    opened = {name for names in unloaded.values() for name in names}
+    if opened:
+        return (failed - opened) | {test for test in new if unloaded[test]}, opened
     if new and len(failed) == len(earlier) and not failed & now.keys():
         # Nothing ran in the baseline, as when the build was broken.
-        return new
-    return failed
+        return new, set()
+    return failed, set()
 
 
-def _words(test: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"\w+", test))
+def _containers(test: str) -> list[str]:
+    """The folders, file and classes around a test, whose id is `FILE::NAME`."""
+    return [".", *(test[: separator.start()] for separator in re.finditer("::|/", test))]

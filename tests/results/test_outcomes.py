@@ -108,6 +108,18 @@ def test_one_fixed_test_is_progress():
             (0, 3),
             id="breaking the import loses every test",
         ),
+        pytest.param(
+            {"t/a.py": "failed"},
+            {"t/a.py": "failed", "t/a.py::x": "passed", "t/a.py::y": "failed"},
+            (1, 2),
+            id="even where the judge still lists the file",
+        ),
+        pytest.param(
+            {"a.js::adds": "failed"},
+            {"a.js::adds": "failed", "a.js::adds nothing": "passed"},
+            (0, 1),
+            id="a similar name is another test",
+        ),
         pytest.param(None, {"a": "passed", "b": "failed"}, (1, 2), id="nothing ran before"),
         pytest.param({"a": "failed"}, None, (0, 1), id="no report now"),
         pytest.param(None, None, (0, 1), id="no report ever"),
