@@ -1,8 +1,7 @@
 """Asking before a pack's commands first run."""
 
-import asyncio
-
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
 from arena_ls.server.arguments import NotRunError
 from arena_ls.server.jobs import refuse_if_restricted
@@ -11,13 +10,14 @@ from arena_ls.server.server import Server
 _RUN = "Run"
 
 
-async def ask_trust(server: Server, subject: str, involved: list[str]) -> None:
-    """Returns once the user has agreed to these lines, now or earlier. Raises otherwise."""
+async def ask_trust(server: Server, subject: str, *parts: list[str]) -> None:
+    """Returns once the user has agreed to each list of lines, now or earlier. Raises otherwise."""
     from arena_ls.settings import trust
 
     refuse_if_restricted(server)
-    if await asyncio.to_thread(trust.is_trusted, involved):
+    if all(map(trust.is_trusted, parts)):
         return
+    involved = dict.fromkeys(line for part in parts for line in part)
     question = f"Run {subject}? A pack is code, so run it only if you trust it."
     listed = "".join(f"\n• {_visible(line)}" for line in involved)
     message = f"{question} It involves:{listed}" if involved else question
@@ -25,7 +25,8 @@ async def ask_trust(server: Server, subject: str, involved: list[str]) -> None:
         raise NotRunError(
             "declined", f'Nothing was run, because {subject} is not trusted. Choose "Run" to agree.'
         )
-    await asyncio.to_thread(trust.remember, involved)
+    for part in parts:
+        trust.remember(part)
 
 
 async def ask(
@@ -35,8 +36,6 @@ async def ask(
     kind: types.MessageType = types.MessageType.Info,
 ) -> str | None:
     """The user's answer, or None if they dismissed the question."""
-    from pygls.exceptions import JsonRpcException
-
     actions = [types.MessageActionItem(title=answer) for answer in answers]
     question = types.ShowMessageRequestParams(type=kind, message=message, actions=actions)
     try:

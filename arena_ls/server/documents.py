@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from arena_ls.pack.policy import CommandPolicy
 from arena_ls.server.positions import Lines
 
 if TYPE_CHECKING:
@@ -37,7 +38,10 @@ class Document:
     version: int
     lines: Lines
     edits: tuple[Edit, ...] = ()
-    """What made this version from the one before, in order."""
+    """What made this version from the one before, in order. Empty on opening."""
+    policy: CommandPolicy | None = None
+    earlier: "Analysis | None" = None
+    """The last analysis of this file, from which the next takes what has not changed."""
 
     @property
     def text(self) -> str:
@@ -51,7 +55,7 @@ class Document:
     def kind(self) -> Kind:
         from arena_ls.pack.recognition import is_pack
 
-        if self.name == "arena.toml":
+        if self.name.lower() == "arena.toml":
             return "settings"
         return "pack" if is_pack(self.name, self.text) else "other"
 
@@ -59,12 +63,13 @@ class Document:
     def analysis(self) -> "Analysis":
         from arena_ls.authoring.analysis import analyse
 
-        return analyse(self.text, self.name)
+        return analyse(self.text, self.name, policy=self.policy, previous=self.earlier)
 
 
 class Documents:
     def __init__(self) -> None:
         self.encoding = "utf-16"
+        self._policy: CommandPolicy | None = None
         self._open: dict[str, Document] = {}
 
     def __iter__(self) -> Iterator[Document]:
@@ -86,8 +91,9 @@ class Documents:
 
     def open(self, item: types.TextDocumentItem) -> Document:
         lines = Lines(item.text, self.encoding)
-        self._open[item.uri] = Document(item.uri, path_of(item.uri), item.version, lines)
-        return self._open[item.uri]
+        document = Document(item.uri, path_of(item.uri), item.version, lines, policy=self._policy)
+        self._open[item.uri] = document
+        return document
 
     def change(self, params: types.DidChangeTextDocumentParams) -> Document | None:
         document = self._open.get(params.text_document.uri)
@@ -101,10 +107,24 @@ class Documents:
                 start, end = 0, len(lines.text)
             lines = lines.replaced(start, end, change.text)
             edits.append(Edit(start, end, len(change.text)))
-        version = params.text_document.version
-        document = replace(document, version=version, lines=lines, edits=tuple(edits))
+        document = replace(
+            document,
+            version=params.text_document.version,
+            lines=lines,
+            edits=tuple(edits),
+            earlier=vars(document).get("analysis", document.earlier),
+        )
         self._open[document.uri] = document
         return document
+
+    def use_policy(self, policy: CommandPolicy) -> list[Document]:
+        """Returns the documents that must be analysed again."""
+        if policy == self._policy:
+            return []
+        self._policy = policy
+        for document in self:
+            self._open[document.uri] = replace(document, edits=(), policy=policy, earlier=None)
+        return list(self)
 
     def close(self, uri: str) -> Document | None:
         return self._open.pop(uri, None)

@@ -6,12 +6,14 @@ import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from arena_ls.server.arguments import NotRunError
+from arena_ls.server.documents import path_of
 from arena_ls.server.protocol import current_command
 from arena_ls.server.server import Server
 
@@ -31,6 +33,7 @@ async def run_job(
 ) -> T:
     """Call it from a command. `uris` are the packs concerned; `listener` runs on the loop."""
     refuse_if_restricted(server)
+    refuse_if_busy(server, uris)
     job = Job(server, title, uris, listener)
     server.jobs.append(job)
     server.jobs_changed.send(job)
@@ -46,6 +49,18 @@ def refuse_if_restricted(server: Server) -> None:
         raise NotRunError(
             "restricted", "Nothing runs in restricted mode. Trust this workspace to run packs."
         )
+
+
+def refuse_if_busy(server: Server, uris: Sequence[str]) -> None:
+    """A second click must not pay for a second run."""
+    command, packs = current_command.get().command, _paths(uris)
+    for job in server.jobs:
+        if job.command == command and job.packs & packs:
+            raise NotRunError("busy", f"{job.title} is under way. Wait for it, or cancel it.")
+
+
+def _paths(uris: Sequence[str]) -> set[Path | str]:
+    return {path_of(uri) or uri for uri in uris}
 
 
 class Job:
@@ -64,6 +79,7 @@ class Job:
         self.command = request.command
         self.title = title
         self.uris = list(uris)
+        self.packs = _paths(uris)
         self._server = server
         self._listener = listener
         self._token = request.work_done_token
@@ -136,7 +152,7 @@ class Job:
                 message=message, percentage=self._narrator.percentage, cancellable=True
             )
             self._server.work_done_progress.report(self._token, report)
-        if isinstance(event, Notice):
+        if isinstance(event, Notice) and not self._server.options.run_events:
             notice = types.ShowMessageParams(type=types.MessageType.Warning, message=event.message)
             self._server.window_show_message(notice)
         if self._listener:

@@ -10,6 +10,7 @@ from arena_ls.server.server import Server
 if TYPE_CHECKING:
     from arena_ls.pack.model import PackFile
     from arena_ls.runner.request import Options
+    from arena_ls.workspace.repository import Places
 
 
 def pack_as_shown(server: Server, uri: str) -> "PackFile":
@@ -45,6 +46,12 @@ def runner_options(server: Server, pack: Path | None, repo: str | None = None) -
         allow_eval=server.options.allow_eval,
         allow=server.options.allow,
     )
+
+
+def places_of(pack: "PackFile", options: "Options") -> "Places":
+    from arena_ls.workspace.repository import locate
+
+    return locate(pack.path, pack.pack.repo_source, repo=options.repo, cwd=options.cwd)
 
 
 def working_folder(server: Server, pack: Path | None) -> Path:

@@ -17,6 +17,7 @@ from arena_ls import __version__
 from arena_ls.errors import ArenaError
 from arena_ls.server import features
 from arena_ls.server.arguments import Arguments, parse_arguments
+from arena_ls.server.diagnostics import Diagnostics
 from arena_ls.server.documents import Document, Documents, path_of
 from arena_ls.server.options import ClientOptions, parse_options
 from arena_ls.server.protocol import Protocol
@@ -49,6 +50,7 @@ class Server(LanguageServer):
         """Files were saved, made or deleted. An empty list means that any may have been."""
         self.jobs_changed: Signal[Job] = Signal()
         """A job started or ended."""
+        self.diagnostics = Diagnostics(self)
         self.results = Results(self)
 
         self.feature(types.INITIALIZE)(lambda params: self._initialize(params))

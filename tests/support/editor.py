@@ -18,7 +18,7 @@ from pytest_lsp.client import register_lsp_features
 
 from tests.support.repositories import BIN, arena_environment
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 90
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
@@ -67,7 +67,15 @@ class Editor(LanguageClient):
         )
 
     async def start(
-        self, folder, *, encoding="utf-16", options=None, watching=True, env=None, command=None
+        self,
+        folder,
+        *,
+        encoding="utf-16",
+        options=None,
+        watching=True,
+        env=None,
+        command=None,
+        process_id=None,
     ):
         self.encoding = encoding
         command = command or [BIN / "arena-ls"]
@@ -85,6 +93,7 @@ class Editor(LanguageClient):
         self.initialization = await self.initialize_session(
             types.InitializeParams(
                 capabilities=capabilities,
+                process_id=process_id,
                 workspace_folders=[types.WorkspaceFolder(uri=folder.as_uri(), name=folder.name)],
                 initialization_options=options,
             )
@@ -99,10 +108,11 @@ class Editor(LanguageClient):
         self._logging.cancel()
         assert "Traceback" not in self.log, self.log
 
-    def open(self, path, text=None):
-        """Opens the file, or shows this text in its place. Returns the URI."""
+    def open(self, path, text=None, *, exact=False):
+        """Opens the file, or shows this text, dedented, in its place. Returns the URI."""
         uri = path if isinstance(path, str) else path.as_uri()
-        self.texts[uri] = path.read_bytes().decode() if text is None else dedent(text)
+        text = path.read_bytes().decode() if text is None else text
+        self.texts[uri] = text if exact else dedent(text)
         self.versions[uri] = self.versions.get(uri, 0) + 1
         language = {"json": "json", "toml": "toml"}.get(uri.rsplit(".")[-1], "yaml")
         item = types.TextDocumentItem(uri, language, self.versions[uri], self.texts[uri])
@@ -166,6 +176,21 @@ class Editor(LanguageClient):
     async def lenses(self, uri):
         params = types.CodeLensParams(text_document=self.identify(uri))
         return await self.text_document_code_lens_async(params) or []
+
+    def coded(self, uri, code):
+        return [each for each in self.diagnostics.get(uri, ()) if each.code == code]
+
+    def line_of(self, uri, text):
+        return self.position(uri, self.texts[uri].index(text)).line
+
+    async def titles(self, uri, line):
+        lenses = await self.lenses(uri)
+        return [lens.command.title for lens in lenses if lens.range.start.line == line]
+
+    async def click(self, uri, title, line=0):
+        lenses = [lens for lens in await self.lenses(uri) if lens.range.start.line == line]
+        [command] = [lens.command for lens in lenses if lens.command.title == title]
+        return await self.execute(command.command, *command.arguments)
 
     async def execute(self, command, argument=None, **keys):
         params = types.ExecuteCommandParams(command=command, arguments=[argument or keys])

@@ -1,0 +1,183 @@
+"""Failed judges, caveats and the proof's problems, each on the line that it concerns."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from arena_ls.authoring.analysis import Analysis
+from arena_ls.authoring.result_matching import Match, Matched
+from arena_ls.authoring.result_phrases import by_agent
+from arena_ls.authoring.results import Citation, LastRun, Verdict
+from arena_ls.pack.findings import Span, Spanned
+from arena_ls.results import wording
+from arena_ls.results.caveats import CODES
+from arena_ls.results.evidence import Caveat
+from arena_ls.results.records import JUDGED_ENDINGS
+
+Severity = Literal["error", "warning", "info", "hint"]
+
+# Up to here a caveat puts the verdicts themselves in doubt. The rest limit a comparison.
+_GRAVE = frozenset(CODES[: CODES.index("unscored-trials") + 1])
+# Where a pack lacks the key that a caveat concerns, the next best line.
+_INSTEAD = {
+    "expectedChangedPaths": ("prompt",),
+    "protectedPaths": ("hiddenFiles", "judges"),
+    "referenceSolution": ("judges",),
+    "wrongSolutions": ("referenceSolution", "judges"),
+    "judges": ("successCommands",),
+    "baseCommit": ("repoSource",),
+}
+
+
+class ResultFinding(NamedTuple):
+    code: str
+    severity: Severity
+    message: str
+    start: int
+    end: int
+    citations: Sequence[Citation] = ()
+
+
+def result_findings(matched: Matched) -> list[ResultFinding]:
+    found = [*_of_run(matched), *_of_working_tree(matched)]
+    said = {(finding.code, finding.start) for finding in found}
+    found += [each for each in _of_proof(matched) if (each.code, each.start) not in said]
+    return found
+
+
+def _of_run(matched: Matched) -> Iterator[ResultFinding]:
+    last = matched.results.last_run
+    if last is None:
+        return
+    for judge_id, verdicts in last.verdicts.items():
+        if match := matched.in_run.get(judge_id):
+            for agent, own in by_agent(verdicts).items():
+                yield from _failure(agent, own, match)
+    yield from _early_endings(matched, last)
+
+    proof = matched.results.last_proof
+    proven_since = proof and proof.proof.proven and not matched.proof_is_stale
+    for caveat in last.run.caveats:
+        if caveat.task not in (None, last.task.task):
+            continue
+        if caveat.code == "unproven" and proven_since and not matched.run_is_stale:
+            continue
+        explained = caveat.model_copy(update={"message": caveat.message + _cause(last, caveat)})
+        yield from _caveat(matched.analysis, matched.in_run, explained, stale=matched.run_is_stale)
+
+
+def _failure(who: str, verdicts: Sequence[Verdict], match: Match) -> Iterator[ResultFinding]:
+    failed = [verdict for verdict in verdicts if verdict.result.verdict == "failed"]
+    if not failed:
+        return
+    result = failed[0].result
+    share = f" in {len(failed)} of {len(verdicts)} trials" if len(verdicts) > 1 else ""
+    causes = list(dict.fromkeys(verdict.result.message for verdict in failed))
+    message = f"{who} failed{share}: {causes[0]}"
+    message += "".join(f"\nIn another trial: {cause}" for cause in causes[1:3])
+    if result.remedy:
+        message += f"\n{result.remedy}"
+    citations = [citation for verdict in failed for citation in verdict.citations]
+    severity: Severity = "error" if result.critical else "warning"
+    if match.stale:
+        severity, message = "info", f"Stale, as this judge has changed since. {message}"
+    yield _at(match.examiner.head, "judge-failed", severity, message, citations)
+
+
+def _early_endings(matched: Matched, last: LastRun) -> Iterator[ResultFinding]:
+    """An agent that crashed has failed even where every judge passes."""
+    said = set()
+    for trial in last.trials:
+        if trial.ending in JUDGED_ENDINGS - {"finished"} and trial.agent not in said:
+            said.add(trial.agent)
+            own = [other for other in last.trials if other.agent == trial.agent]
+            alike = sum(other.ending == trial.ending for other in own)
+            share = f" in {alike} of {len(own)} trials" if len(own) > 1 else ""
+            message = f"{trial.agent} {wording.ENDING_LABELS[trial.ending]}{share}. {trial.message}"
+            severity: Severity = "info" if matched.run_is_stale else "warning"
+            yield _at(_key(matched.analysis, "prompt"), "agent-failed", severity, message.strip())
+
+
+def _cause(last: LastRun, caveat: Caveat) -> str:
+    """A report has these beside the caveat. In the editor the caveat is all that there is."""
+    trials = [trial for trial in last.trials if trial.agent == caveat.agent]
+    causes: list[str | None] = []
+    if caveat.code == "unscored-trials":
+        causes = [trial.message for trial in trials if trial.outcome == "unscored"]
+        if any(trial.ending == "preflight" for trial in trials):
+            [variant] = (each for each in last.run.variants if each.agent == caveat.agent)
+            causes += [variant.preflight.message, variant.preflight.next_step]
+    elif caveat.code == "judge-error":
+        results = (judge for trial in trials for judge in trial.judges if judge.id == caveat.judge)
+        causes = [text for j in results if j.verdict == "error" for text in (j.message, j.remedy)]
+    told = ""
+    for cause in filter(None, causes[:4]):
+        told += "" if cause in told else f"\n{cause}"
+    return told
+
+
+def _caveat(
+    analysis: Analysis, matches: dict[str, Match], caveat: Caveat, *, stale: bool
+) -> Iterator[ResultFinding]:
+    if any(finding.code == caveat.code for finding in analysis.findings):
+        return
+    if caveat.judge is None:
+        where = _key(analysis, caveat.key)
+    elif match := matches.get(caveat.judge):
+        where, stale = match.examiner.head, match.stale
+    else:
+        return
+    severity: Severity = "warning" if caveat.code in _GRAVE and not stale else "info"
+    message = f"Before the pack changed: {caveat.message}" if stale else caveat.message
+    yield _at(where, caveat.code, "hint" if caveat.routine else severity, message)
+
+
+def _of_working_tree(matched: Matched) -> Iterator[ResultFinding]:
+    for judge_id, match in matched.in_working_tree.items():
+        verdict = matched.results.working_tree[judge_id]
+        if match.stale or judge_id in matched.results.working_tree_changed:
+            continue
+        if verdict.result.verdict == "error":
+            cause = "\n".join(filter(None, [verdict.result.message, verdict.result.remedy]))
+            message = f"This judge could not run on the working tree: {cause}"
+            yield _at(match.examiner.head, "judge-error", "warning", message, verdict.citations)
+        yield from _failure("The working tree", [verdict], match)
+
+
+def _of_proof(matched: Matched) -> Iterator[ResultFinding]:
+    last = matched.results.last_proof
+    if last is None or matched.proof_is_stale:
+        return
+    analysis, proof = matched.analysis, last.proof
+    reference = _key(analysis, "referenceSolution")
+    if proof.problems:
+        message = " ".join(["The pack is not proven.", *proof.problems])
+        yield _at(reference, "proof-failed", "warning", message)
+    for judge in proof.judges:
+        match = matched.in_proof.get(judge.id)
+        if match and judge.worth == "fails even on the reference":
+            message = f"This judge fails even on the reference solution: {judge.message}"
+            yield _at(match.examiner.head, "proof-failed", "warning", message)
+    for hunk in proof.ablation or ():
+        if not hunk.missed_by:
+            message = (
+                f"No judge misses the reference solution's change at {hunk.path}:{hunk.line}, "
+                f"so an agent could leave it out.\n{hunk.text}"
+            )
+            yield _at(reference, "hunk-unjudged", "info", message.rstrip())
+    for caveat in proof.caveats:
+        if not (caveat.code == "unproven" and proof.problems):
+            yield from _caveat(analysis, matched.in_proof, caveat, stale=False)
+
+
+def _key(analysis: Analysis, key: str | None) -> Spanned:
+    """What concerns no one key concerns the pack as a whole, and so its id."""
+    for name in (key, *_INSTEAD.get(key or "", ()), "id"):
+        if name in analysis.keys:
+            return analysis.keys[name].key
+    return Span(0, 0)
+
+
+def _at(
+    where: Spanned, code: str, severity: Severity, message: str, citations: Sequence[Citation] = ()
+) -> ResultFinding:
+    return ResultFinding(code, severity, message, where.start, where.end, citations)

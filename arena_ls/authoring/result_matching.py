@@ -1,0 +1,163 @@
+"""Finds each stored result's judge in the text as it is now.
+
+An id is not enough: a default id is the judge's position, so it passes to another judge when
+the list is reordered.
+"""
+
+import weakref
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from arena_ls.authoring.analysis import Analysis, PlacedJudge
+from arena_ls.authoring.results import PackResults
+from arena_ls.pack.findings import Span, Spanned
+from arena_ls.pack.identity import exam_fingerprint, judge_fingerprint
+from arena_ls.pack.model import CHANGE_POLICY_ID, ChangePolicy
+from arena_ls.results.evidence import JudgeResult
+
+_POLICY_TYPE = "change-policy"
+
+
+class Examiner(NamedTuple):
+    """A judge or the change policy, as the text has it now."""
+
+    id: str
+    label: str | None
+    type: str | None
+    fingerprint: str | None
+    """None while it has a mistake."""
+    named: bool
+    """Whether its id is its own, and not its position."""
+    head: Spanned
+    whole: Spanned
+
+
+class Match(NamedTuple):
+    examiner: Examiner
+    stale: bool
+    """Whether the judge has changed since it gave the result."""
+
+
+@dataclass(frozen=True)
+class Matched:
+    """The results beside one version of the text. Each mapping is by the stored judge's id."""
+
+    analysis: Analysis
+    results: PackResults
+
+    @cached_property
+    def examiners(self) -> list[Examiner]:
+        judges = [
+            Examiner(
+                judge.id,
+                judge.label,
+                judge.type,
+                _fingerprint(self.analysis, judge),
+                judge.has_written_id,
+                judge.head,
+                judge,
+            )
+            for judge in self.analysis.judges
+        ]
+        return [*judges, *_change_policy(self.analysis)]
+
+    @cached_property
+    def in_run(self) -> dict[str, Match]:
+        last = self.results.last_run
+        if last is None:
+            return {}
+        judged = (verdicts[0].result for verdicts in last.verdicts.values())
+        return _match(self.examiners, [*last.task.baseline, *judged])
+
+    @cached_property
+    def in_proof(self) -> dict[str, Match]:
+        last = self.results.last_proof
+        return _match(self.examiners, last.proof.baseline) if last else {}
+
+    @cached_property
+    def in_working_tree(self) -> dict[str, Match]:
+        verdicts = self.results.working_tree
+        return _match(self.examiners, (verdict.result for verdict in verdicts.values()))
+
+    @cached_property
+    def run_is_stale(self) -> bool:
+        """Whether the pack now asks for something else, or would judge it differently."""
+        then = self.results.last_run.pack if self.results.last_run else None
+        if then is None or any(match.stale for match in self.in_run.values()):
+            return True
+        now = self.analysis.pack
+        return now is None or then.prompt != now.prompt or exam_fingerprint(then) != self._exam
+
+    @cached_property
+    def proof_is_stale(self) -> bool:
+        last = self.results.last_proof
+        if last is None or any(match.stale for match in self.in_proof.values()):
+            return True
+        return not last.inputs_unchanged or last.proof.exam != self._exam
+
+    @cached_property
+    def _exam(self) -> str | None:
+        return exam_fingerprint(self.analysis.pack) if self.analysis.pack else None
+
+
+def _match(examiners: Sequence[Examiner], stored: Iterable[JudgeResult]) -> dict[str, Match]:
+    waiting = {result.id: result for result in stored}
+    free = dict(enumerate(examiners))
+    # The surest evidence goes first, so that a weak likeness cannot take a judge from a strong.
+    likenesses: list[Callable[[Examiner | JudgeResult], Hashable]] = [
+        lambda judge: (judge.fingerprint, judge.label, judge.id),
+        lambda judge: None if isinstance(judge, Examiner) and not judge.named else judge.id,
+        lambda judge: (judge.fingerprint, judge.label),
+        lambda judge: judge.fingerprint,
+        lambda judge: judge.label,
+    ]
+    if len(waiting) == len(examiners):
+        likenesses.append(lambda judge: (judge.id, judge.type))
+    matches = {}
+    for likeness in likenesses:
+        if not waiting:
+            break
+        alike = defaultdict(list)
+        for place, examiner in free.items():
+            alike[likeness(examiner)].append(place)
+        for result in list(waiting.values()):
+            if places := alike.get(likeness(result)):
+                examiner = free.pop(places.pop(0))
+                matches[result.id] = Match(examiner, examiner.fingerprint != result.fingerprint)
+                del waiting[result.id]
+    return matches
+
+
+def _change_policy(analysis: Analysis) -> list[Examiner]:
+    entry = analysis.keys.get("changePolicy")
+    if entry is None:
+        return []
+    try:
+        fingerprint = judge_fingerprint(ChangePolicy.model_validate(entry.value.value))
+    except ValidationError:
+        fingerprint = None
+    whole = Span(entry.key.start, max(entry.key.end, entry.value.end))
+    return [Examiner(CHANGE_POLICY_ID, None, _POLICY_TYPE, fingerprint, True, entry.key, whole)]
+
+
+# By the identity of a judge's model as written, which the analysis keeps until it is edited.
+_fingerprints: dict[int, dict[bool, str]] = {}
+
+
+def _fingerprint(analysis: Analysis, judge: PlacedJudge) -> str | None:
+    """A keystroke hashes one judge, not all."""
+    written = analysis.reading.judges[judge.index]
+    if written.model is None:
+        return None
+    key, critical = id(written.model), analysis.reading.is_critical(written)
+    if key not in _fingerprints:
+        _fingerprints[key] = {}
+        weakref.finalize(written.model, _fingerprints.pop, key)
+    if critical not in _fingerprints[key] and judge.model:
+        _fingerprints[key][critical] = judge_fingerprint(judge.model)
+    return _fingerprints[key][critical]

@@ -1,0 +1,85 @@
+"""What is known of a pack from running it: its last run, its proof, its working tree."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from arena_ls.pack.model import Pack
+    from arena_ls.results.evidence import JudgeResult
+    from arena_ls.results.proofs import Proof
+    from arena_ls.results.records import Run, TaskRecord, Trial
+
+
+class Citation(NamedTuple):
+    """A piece of evidence, at a place in a file that an editor can open."""
+
+    message: str
+    file: Path | None = None
+    """None where there is nothing to open, as for a file that is missing."""
+    line: int = 0
+    """Counted from 0, like `column`, which is in code points."""
+    column: int = 0
+    line_text: str = ""
+    in_work: bool = False
+    """Whether the file is one that was judged, and not some stored output."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One judge's word on one trial, or on the working tree."""
+
+    result: "JudgeResult"
+    citations: Sequence[Citation] = ()
+    trial: "Trial | None" = None
+
+
+@dataclass(frozen=True, eq=False)
+class LastRun:
+    """One task's part of a run."""
+
+    folder: Path
+    run: "Run"
+    task: "TaskRecord"
+    pack: "Pack | None"
+    """The pack as it ran. None if the stored copy cannot be read."""
+    verdicts: Mapping[str, Sequence[Verdict]]
+    """By the id that the judge had then."""
+
+    @property
+    def trials(self) -> list["Trial"]:
+        return [trial for trial in self.run.trials if trial.task == self.task.task]
+
+
+@dataclass(frozen=True, eq=False)
+class LastProof:
+    proof: "Proof"
+    inputs_unchanged: bool
+    """Whether the snapshot, the solutions and the hidden files are still those that it saw."""
+
+
+@dataclass(frozen=True)
+class PackResults:
+    last_run: LastRun | None = None
+    last_proof: LastProof | None = None
+    proof_known: bool = False
+    """False until the proof was looked for, and while the user has cleared it."""
+    working_tree: Mapping[str, Verdict] = field(default_factory=dict)
+    working_tree_changed: frozenset[str] = frozenset()
+    """The ids of the judges above that ran before a file last changed."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.last_run or self.last_proof or self.working_tree)
+
+    @property
+    def test_ids(self) -> list[str]:
+        """The tests of the last baseline, be it a run's or a proof's."""
+        baselines = []
+        if self.last_run:
+            baselines.append((self.last_run.run.created_at, self.last_run.task.baseline))
+        if self.last_proof:
+            baselines.append((self.last_proof.proof.created_at, self.last_proof.proof.baseline))
+        baseline = max(baselines, key=lambda dated: dated[0].timestamp())[1] if baselines else []
+        return list(dict.fromkeys(test for judge in baseline for test in judge.tests or ()))

@@ -1,0 +1,28 @@
+"""When the user last cleared a pack's results. No run is deleted, so a restart must know."""
+
+import hashlib
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from arena_ls.settings.folders import cache_folder
+
+
+def mark_cleared(place: Path) -> None:
+    """`place` is a pack, or a folder of packs."""
+    from arena_ls.results.storage import write_atomically
+
+    write_atomically(_marker(place), str(time.time_ns()).encode())
+
+
+def cleared_at(pack: Path) -> int:
+    """In nanoseconds, like a file's times; 0 for never."""
+    latest = 0
+    for place in (pack, *pack.parents):
+        with suppress(OSError, ValueError):
+            latest = max(latest, int(_marker(place).read_bytes()))
+    return latest
+
+
+def _marker(place: Path) -> Path:
+    return cache_folder() / "cleared" / hashlib.sha256(bytes(place)).hexdigest()[:32]

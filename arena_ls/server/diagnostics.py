@@ -1,0 +1,121 @@
+"""Merges what each source finds in a document, so that no source erases another's findings."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from lsprotocol import types
+
+from arena_ls.authoring.results import Citation
+from arena_ls.pack.findings import Finding
+from arena_ls.server.documents import Document
+from arena_ls.server.positions import Lines
+from arena_ls.server.signals import contained
+
+if TYPE_CHECKING:
+    from arena_ls.authoring.result_findings import ResultFinding
+    from arena_ls.server.server import Server
+
+Source = Callable[[Document], Sequence["Finding | ResultFinding"]]
+
+SEVERITIES = {
+    "error": types.DiagnosticSeverity.Error,
+    "warning": types.DiagnosticSeverity.Warning,
+    "info": types.DiagnosticSeverity.Information,
+    "hint": types.DiagnosticSeverity.Hint,
+}
+
+
+class Diagnostics:
+    def __init__(self, server: "Server") -> None:
+        self._server = server
+        self._sources: dict[str, Source] = {}
+        self._due: dict[str, None] = {}
+        self._published: set[str] = set()
+        self._withdrawn: set[Document] = set()
+
+    def add_source(self, name: str, source: Source) -> None:
+        """A source is asked on every keystroke, so it answers from what it already knows."""
+        self._sources[name] = source
+
+    def findings(self, document: Document) -> list["Finding | ResultFinding"]:
+        found: list[Finding | ResultFinding] = []
+        for name, source in self._sources.items():
+            own: Sequence[Finding | ResultFinding] = [bug_in(name)]
+            with contained(f"The {name} checks"):
+                own = source(document)
+            found += own
+        return found
+
+    def refresh(self, document: Document) -> None:
+        """Publishes with no delay, but after the edits that have already arrived."""
+        if not self._due:
+            asyncio.get_running_loop().call_soon(self._publish_due)
+        self._due[document.uri] = None
+
+    def withdraw(self, document: Document) -> None:
+        """For a file that is gone while its editor stays. An edit brings the findings back."""
+        self._withdrawn.add(document)
+        self.refresh(document)
+
+    def restore(self, document: Document) -> None:
+        if document in self._withdrawn:
+            self._withdrawn.remove(document)
+            self.refresh(document)
+
+    def _publish_due(self) -> None:
+        due, self._due = self._due, {}
+        open_now = {document.uri: document for document in self._server.documents}
+        self._withdrawn.intersection_update(open_now.values())
+        for uri in due:
+            with contained(f"Publishing diagnostics for {uri}"):
+                self._publish(uri, open_now.get(uri))
+
+    def _publish(self, uri: str, document: Document | None) -> None:
+        if document and document.kind != "other" and document not in self._withdrawn:
+            self._published.add(uri)
+            found = [to_diagnostic(document, finding) for finding in self.findings(document)]
+        elif uri in self._published:
+            self._published.remove(uri)
+            found = []
+        else:
+            return
+        version = document.version if document else None
+        self._server.text_document_publish_diagnostics(
+            types.PublishDiagnosticsParams(uri=uri, diagnostics=found, version=version)
+        )
+
+
+def bug_in(source: str) -> Finding:
+    """Silence would look like a clean file."""
+    message = f"arena-ls hit a bug in its {source} checks, and may miss problems. See its log."
+    return Finding("internal-error", "warning", message, 0, 0)
+
+
+def to_diagnostic(document: Document, finding: "Finding | ResultFinding") -> types.Diagnostic:
+    where = document.lines.range(finding.start, finding.end)
+    related = [
+        types.DiagnosticRelatedInformation(
+            location=types.Location(
+                uri=citation.file.as_uri() if citation.file else document.uri,
+                range=cited_range(citation, document.lines.encoding) if citation.file else where,
+            ),
+            message=citation.message,
+        )
+        for citation in (() if isinstance(finding, Finding) else finding.citations)
+    ]
+    return types.Diagnostic(
+        range=where,
+        message=finding.message,
+        severity=SEVERITIES[finding.severity],
+        code=finding.code,
+        source="arena",
+        related_information=related or None,
+    )
+
+
+def cited_range(citation: Citation, encoding: str) -> types.Range:
+    """From the cited column to the end of its line."""
+    where = Lines(citation.line_text, encoding).range(citation.column, len(citation.line_text))
+    where.start.line = where.end.line = citation.line
+    return where

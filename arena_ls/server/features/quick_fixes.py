@@ -1,0 +1,44 @@
+"""Offers the fixes of the findings under the cursor."""
+
+from lsprotocol import types
+
+from arena_ls.pack.findings import Finding
+from arena_ls.server.diagnostics import to_diagnostic
+from arena_ls.server.server import Server
+
+_KIND = types.CodeActionKind.QuickFix
+
+
+def register(server: Server) -> None:
+    options = types.CodeActionOptions(code_action_kinds=[_KIND])
+
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)
+    def quick_fixes(params: types.CodeActionParams) -> list[types.CodeAction]:
+        document = server.documents.get(params.text_document.uri)
+        wanted = not params.context.only or _KIND in params.context.only
+        if document is None or document.kind == "other" or not wanted:
+            return []
+        lines = document.lines
+        start, end = lines.offset(params.range.start), lines.offset(params.range.end)
+        # Some clients ask with the cursor's place, and list the diagnostics of its whole line.
+        listed = [(each.code, each.range) for each in params.context.diagnostics]
+        actions = []
+        for finding in server.diagnostics.findings(document):
+            if not isinstance(finding, Finding) or not finding.fixes:
+                continue
+            diagnostic = to_diagnostic(document, finding)
+            touched = finding.start <= end and start <= finding.end
+            if not touched and (diagnostic.code, diagnostic.range) not in listed:
+                continue
+            for fix in finding.fixes:
+                edits = [types.TextEdit(lines.range(a, b), text) for a, b, text in fix.edits]
+                actions.append(
+                    types.CodeAction(
+                        title=fix.title,
+                        kind=_KIND,
+                        diagnostics=[diagnostic],
+                        is_preferred=len(finding.fixes) == 1,
+                        edit=types.WorkspaceEdit(changes={document.uri: edits}),
+                    )
+                )
+        return actions

@@ -1,0 +1,94 @@
+"""The findings that need the repository. They come from a thread, once typing pauses."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from arena_ls.pack.findings import Finding
+from arena_ls.server.diagnostics import bug_in
+from arena_ls.server.documents import Document, Edit
+from arena_ls.server.packs import working_folder
+from arena_ls.server.server import Server
+from arena_ls.server.signals import contained
+
+if TYPE_CHECKING:
+    from arena_ls.authoring.analysis import Analysis
+
+_PAUSE_SECONDS = 0.3
+
+
+def register(server: Server) -> None:
+    checks = _Checks(server)
+    server.diagnostics.add_source("repository", checks.findings)
+    server.document_changed.connect(checks.follow)
+    server.document_closed.connect(checks.forget)
+    server.files_changed.connect(checks.check_all)
+
+
+class _Checks:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._found: dict[str, Sequence[Finding]] = {}
+        self._timers: dict[str, asyncio.TimerHandle] = {}
+        self._waiting: set[str] = set()
+        self._turn = asyncio.Lock()
+
+    def findings(self, document: Document) -> Sequence[Finding]:
+        return self._found.get(document.uri, ())
+
+    def follow(self, document: Document) -> None:
+        """Until the next check, findings move with their text."""
+        found = self.findings(document)
+        for edit in document.edits:
+            found = list(_moved(found, edit))
+        self.forget(document)
+        self._found[document.uri] = found
+        self._timers[document.uri] = asyncio.get_running_loop().call_later(
+            _PAUSE_SECONDS, self._request, document.uri
+        )
+
+    def forget(self, document: Document) -> None:
+        self._found.pop(document.uri, None)
+        if timer := self._timers.pop(document.uri, None):
+            timer.cancel()
+
+    def check_all(self, _: list[Path]) -> None:
+        for document in self._server.documents:
+            self._request(document.uri)
+
+    def _request(self, uri: str) -> None:
+        if uri not in self._waiting:
+            self._waiting.add(uri)
+            self._server.spawn(self._check(uri))
+
+    async def _check(self, uri: str) -> None:
+        async with self._turn:
+            self._waiting.remove(uri)
+            document = self._server.documents.pack(uri)
+            if document is None or document.path is None:
+                return
+            repo = self._server.results.repo_of(document.path)
+            cwd = working_folder(self._server, document.path)
+            found = [bug_in("repository")]
+            with contained("The repository checks"):
+                found = await asyncio.to_thread(_check, document.analysis, document.path, repo, cwd)
+        if self._server.documents.get(uri) is document and found != list(self.findings(document)):
+            self._found[uri] = found
+            self._server.diagnostics.refresh(document)
+
+
+def _check(analysis: "Analysis", path: Path, repo: Path | None, cwd: Path) -> list[Finding]:
+    from arena_ls.authoring.repository_checks import check_repository
+
+    return list(check_repository(analysis, path, repo=repo, cwd=cwd).findings)
+
+
+def _moved(findings: Sequence[Finding], edit: Edit) -> Iterator[Finding]:
+    """A finding whose own text was edited is dropped. So are fixes, which may no longer fit."""
+    growth = edit.length - (edit.end - edit.start)
+    for finding in findings:
+        if finding.end < edit.start:
+            yield finding._replace(fixes=())
+        elif finding.start > edit.end:
+            yield finding._replace(start=finding.start + growth, end=finding.end + growth, fixes=())

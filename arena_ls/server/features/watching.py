@@ -1,0 +1,105 @@
+"""Learns that files changed: from the editor where it can tell, and otherwise by asking again."""
+
+import asyncio
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from arena_ls.server.documents import path_of
+from arena_ls.server.server import Server
+
+_SETTLE_SECONDS = 0.2
+_UNWATCHED_SECONDS = 3
+# Without a watcher, looking again may take this share of one core.
+_UNWATCHED_SHARE = 0.03
+_NOISE = frozenset({".arena", "node_modules", "__pycache__", ".venv", ".pytest_cache"})
+_ANY_FILE = types.FileOperationRegistrationOptions(
+    filters=[types.FileOperationFilter(types.FileOperationPattern(glob="**/*"), scheme="file")]
+)
+
+
+def register(server: Server) -> None:
+    changes = _Changes(server)
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+    def watched(params: types.DidChangeWatchedFilesParams) -> None:
+        changes.add([change.uri for change in params.changes])
+
+    @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+    def saved(params: types.DidSaveTextDocumentParams) -> None:
+        changes.add([params.text_document.uri])
+
+    @server.feature(types.WORKSPACE_DID_DELETE_FILES, _ANY_FILE)
+    def deleted(params: types.DeleteFilesParams) -> None:
+        changes.add([file.uri for file in params.files])
+
+    @server.feature(types.WORKSPACE_DID_RENAME_FILES, _ANY_FILE)
+    def renamed(params: types.RenameFilesParams) -> None:
+        changes.add([uri for file in params.files for uri in (file.old_uri, file.new_uri)])
+
+    server.ready.connect(lambda _: server.spawn(_watch(server)))
+
+
+class _Changes:
+    """Gathers a burst of changes, such as a checkout's, into one."""
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._paths: set[Path] = set()
+
+    def add(self, uris: list[str]) -> None:
+        paths = {path for uri in uris if (path := path_of(uri)) and self._matters(path)}
+        if paths and not self._paths:
+            asyncio.get_running_loop().call_later(_SETTLE_SECONDS, self._send)
+        self._paths |= paths
+
+    def _matters(self, path: Path) -> bool:
+        parts = path.relative_to(self._server.folder_of(path) or path.parent).parts
+        if ".git" in parts:
+            # Editors run `git status` all the time, which rewrites the index.
+            return path.suffix != ".lock" and bool({"HEAD", "refs", "packed-refs"} & {*parts})
+        return _NOISE.isdisjoint(parts)
+
+    def _send(self) -> None:
+        paths, self._paths = self._paths, set()
+        for document in self._server.documents:
+            # An editor keeps a deleted or renamed file open for a while, unseen.
+            if document.path and not paths.isdisjoint([document.path, *document.path.parents]):
+                if document.path.exists():
+                    self._server.diagnostics.restore(document)
+                else:
+                    self._server.diagnostics.withdraw(document)
+        self._server.files_changed.send(sorted(paths))
+
+
+async def _watch(server: Server) -> None:
+    watching = await _ask_editor_to_watch(server)
+    pause: float = _UNWATCHED_SECONDS
+    while True:
+        await asyncio.sleep(pause)
+        packs = [each.path for each in server.documents if each.path and each.kind == "pack"]
+        # An editor watches only its workspace folders.
+        if any(not watching or server.folder_of(pack) is None for pack in packs):
+            began = time.monotonic()
+            server.files_changed.send([])
+            await server.results.refresh()
+            pause = max(_UNWATCHED_SECONDS, (time.monotonic() - began) / _UNWATCHED_SHARE)
+            pause = min(pause, 10 * _UNWATCHED_SECONDS)
+
+
+async def _ask_editor_to_watch(server: Server) -> bool:
+    workspace = server.client_capabilities.workspace
+    able = workspace and workspace.did_change_watched_files
+    if able and able.dynamic_registration:
+        registration = types.Registration(
+            id="arena-files",
+            method=types.WORKSPACE_DID_CHANGE_WATCHED_FILES,
+            register_options={"watchers": [{"globPattern": "**/*"}]},
+        )
+        with suppress(JsonRpcException):
+            await server.client_register_capability_async(types.RegistrationParams([registration]))
+            return True
+    return False

@@ -1,0 +1,131 @@
+"""Finds a pack's last run on disk. It blocks, and is cheap while nothing changes."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from arena_ls.authoring.results import LastRun, Verdict
+from arena_ls.errors import ArenaError
+from arena_ls.pack.load import load_pack
+from arena_ls.pack.model import Pack
+from arena_ls.results.records import Run, TaskRecord, Trial
+from arena_ls.results.store import PLAN_FILE, RUN_FILE, TRIAL_FILE, StoredRun, runs_folder
+from arena_ls.server.citations import cite
+
+
+@dataclass(frozen=True)
+class _Ran:
+    """A pack that a run used."""
+
+    task: str
+    path: Path
+    repository: Path
+
+
+class RunFinder:
+    """For one pack file. One thread at a time may use it."""
+
+    def __init__(self, pack: Path) -> None:
+        self._pack = pack.resolve()
+        self._contents: dict[Path, list[_Ran]] = {}
+        self._loaded: dict[Path, tuple[object, LastRun | None, bool]] = {}
+
+    def find(self, task: str, homes: Sequence[Path], cleared_at: int) -> LastRun | None:
+        """The newest run with a verdict or a cause to show. The pack's own home comes first."""
+        folders = [(folder, home) for home in homes for folder in _folders(runs_folder(home))]
+        for folder, home in sorted(folders, key=lambda pair: pair[0].name, reverse=True):
+            if any(self._is_mine(ran, task, home, homes[0]) for ran in self._packs_of(folder)):
+                last = self._load(folder, task, cleared_at)
+                if last is not None:
+                    return last
+        return None
+
+    def _is_mine(self, ran: _Ran, task: str, home: Path, own_home: Path) -> bool:
+        if ran.task != task:
+            return False
+        if ran.path == self._pack:
+            return True
+        # The pack was renamed, or the repository was moved or copied with its runs.
+        inside = ran.path.is_relative_to(ran.repository)
+        now = home / ran.path.relative_to(ran.repository) if inside else ran.path
+        return home == own_home and (now == self._pack or not now.exists())
+
+    def _packs_of(self, folder: Path) -> list[_Ran]:
+        for name in () if folder in self._contents else (PLAN_FILE, RUN_FILE):
+            with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+                record = json.loads((folder / name).read_bytes())
+                repository = Path(record["repository"])
+                self._contents[folder] = [
+                    _Ran(task["task"], (repository / task["packPath"]).resolve(), repository)
+                    for task in record["tasks"]
+                ]
+                break
+        return self._contents.get(folder, [])
+
+    def _load(self, folder: Path, task: str, cleared_at: int) -> LastRun | None:
+        stored = StoredRun(folder)
+        known, last, running = self._loaded.get(folder, (None, None, False))
+        stamp = (task, cleared_at, _stamp(stored, running=running))
+        if stamp != known:
+            try:
+                run = stored.load()
+                running = run.state == "running"
+                cleared = not running and _changed_at(folder / RUN_FILE) <= cleared_at
+                last = None if cleared else last_run(stored, run, task)
+            except (ArenaError, OSError):
+                last, running = None, False
+            self._loaded[folder] = (stamp, last, running)
+        return last
+
+
+def last_run(stored: StoredRun, run: Run, task: str) -> LastRun | None:
+    """None until a trial has ended, so that a cancelled run does not hide the one before it."""
+    trials = [t for t in run.trials if t.task == task and t.outcome != "cancelled"]
+    if not trials:
+        return None
+    [record] = (each for each in run.tasks if each.task == task)
+    verdicts: dict[str, list[Verdict]] = {}
+    for trial in trials:
+        for verdict in verdicts_of(stored, run, trial):
+            verdicts.setdefault(verdict.result.id, []).append(verdict)
+    return LastRun(stored.folder, run, record, _pack_as_it_ran(stored, record), verdicts)
+
+
+def verdicts_of(stored: StoredRun, run: Run, trial: Trial) -> Iterator[Verdict]:
+    who = f"{trial.agent}, trial {trial.repeat}" if run.settings.repeat > 1 else trial.agent
+    find_file = cache(partial(stored.file, trial))
+    for result in trial.judges:
+        yield Verdict(result, cite(who, result, find_file), trial)
+
+
+def _pack_as_it_ran(stored: StoredRun, record: TaskRecord) -> Pack | None:
+    try:
+        return load_pack(Path(record.pack_path), stored.pack_text(record.task)).pack
+    except ArenaError:
+        return None
+
+
+def _stamp(stored: StoredRun, *, running: bool) -> object:
+    """Differs once the run does. Only a run under way can change without its record."""
+    written = _changed_at(stored.folder / RUN_FILE)
+    if not running:
+        return written
+    trials = stored.folder.glob(f"trials/*/*/*/{TRIAL_FILE}")
+    return written, stored.is_being_written(), {file: _changed_at(file) for file in trials}
+
+
+def _folders(runs: Path) -> list[Path]:
+    try:
+        return list(runs.iterdir())
+    except OSError:
+        return []
+
+
+def _changed_at(file: Path) -> int:
+    try:
+        return file.stat().st_mtime_ns
+    except OSError:
+        return 1

@@ -1,0 +1,189 @@
+"""Stored results beside a pack's text: which judge each belongs to, and what is said of it."""
+
+from pathlib import Path
+
+import pytest
+
+from arena_ls.authoring.analysis import analyse
+from arena_ls.authoring.lenses import lenses
+from arena_ls.authoring.result_findings import result_findings
+from arena_ls.authoring.result_matching import Matched
+from arena_ls.authoring.result_phrases import verdict_lines
+from arena_ls.authoring.results import LastProof, LastRun, PackResults, Verdict
+from arena_ls.pack.identity import exam_fingerprint, judge_fingerprint
+from arena_ls.results.proofs import Hunk, JudgeProof, Proof
+from tests.support import runs
+
+HEAD = "id: fix-it\ntitle: Fix it\nprompt: Do it.\nreferenceSolution: {patch: a.patch}\njudges:\n"
+A, B, C = (f"  - {{type: file-exists, label: {name}, path: {name}.txt}}\n" for name in "ABC")
+POLICY = "changePolicy: {maxChangedFiles: 1}\n"
+
+
+def pack_of(text):
+    return analyse(text, "a.taskpack.yaml").pack
+
+
+def results_of(pack, verdicts):
+    judges = [(each.id, each.label, each.type, each) for each in pack.judges]
+    if pack.change_policy:
+        judges.append(("agentarena-change-policy", "Policy", "change-policy", pack.change_policy))
+    return [
+        runs.judge(
+            id,
+            verdict,
+            label=label,
+            type=kind,
+            critical=getattr(model, "critical", True),
+            message=f"{label} {verdict}",
+            fingerprint=judge_fingerprint(model),
+        )
+        for (id, label, kind, model), verdict in zip(judges, verdicts.split(), strict=True)
+    ]
+
+
+def ran(text, *trials, **task):
+    """Each trial is an agent and its verdicts, as in `a: failed passed`."""
+    pack = pack_of(text)
+    made = [
+        runs.trial(agent, judges=results_of(pack, verdicts))
+        for agent, verdicts in (trial.split(": ") for trial in trials)
+    ]
+    baseline = results_of(pack, "failed " * len(made[0].judges))
+    run = runs.run(*made, tasks=[runs.task(**{"baseline": baseline} | task)])
+    verdicts = {}
+    for trial in run.trials:
+        for result in trial.judges:
+            verdicts.setdefault(result.id, []).append(Verdict(result, (), trial))
+    return LastRun(Path("run"), run, run.tasks[0], pack, verdicts)
+
+
+def proved(text, **fields):
+    pack = pack_of(text)
+    judges = [
+        JudgeProof(id=each.id, before="failed", after="passed", worth="catches the defect")
+        for each in pack.judges
+    ]
+    baseline = results_of(pack, "failed " * len(judges))
+    defaults = {"proven": True, "judges": judges, "baseline": baseline, "key": "key"}
+    proof = Proof(
+        task=pack.id, created_at=runs.START, exam=exam_fingerprint(pack), **defaults | fields
+    )
+    return LastProof(proof, inputs_unchanged=True)
+
+
+def beside(text, last_run=None, last_proof=None):
+    return Matched(analyse(text, "a.taskpack.yaml"), PackResults(last_run, last_proof, True))
+
+
+def line_at(matched, offset):
+    lines = matched.analysis.lines
+    return lines.line_text(lines.line_of(offset)) + "\n"
+
+
+def said(matched, code):
+    return [
+        (line_at(matched, each.start), each.severity, each.message)
+        for each in result_findings(matched)
+        if each.code == code
+    ]
+
+
+def titles(matched, kind):
+    return [lens.title for lens in lenses(matched) if lens.kind == kind]
+
+
+@pytest.mark.parametrize(
+    ("judges", "line", "stale"),
+    [
+        (A + B, A, False),
+        (B + A, A, False),
+        (C + B + A, A, False),
+        (B + A.replace("label: A", "label: Z"), A.replace("label: A", "label: Z"), False),
+        (B + A.replace("}", ", id: named}"), A.replace("}", ", id: named}"), False),
+        (A + B.replace("path", "paht"), A, False),
+        (B + A.replace("A.txt", "Z.txt"), A.replace("A.txt", "Z.txt"), True),
+        (A.replace("A", "Z") + B, A.replace("A", "Z"), True),
+        (A.replace("path", "paht") + B, A.replace("path", "paht"), True),
+        (B, None, False),
+        (B + C, None, False),
+    ],
+)
+def test_a_failure_follows_its_judge(judges, line, stale):
+    found = said(beside(HEAD + judges, ran(HEAD + A + B, "a: failed passed")), "judge-failed")
+    fresh = (line, "error", "a failed: A failed")
+    old = (line, "info", "Stale, as this judge has changed since. a failed: A failed")
+    assert found == ([old if stale else fresh] if line else [])
+
+
+def test_judges_that_mean_the_same_are_told_apart_by_label():
+    twin = A.replace("label: A", "label: Twin")
+    last = ran(HEAD + A + twin, "a: failed passed")
+    assert [line for line, *_ in said(beside(HEAD + twin + A, last), "judge-failed")] == [A]
+
+
+def test_the_change_policy_is_a_judge_on_its_own_key():
+    last = ran(HEAD + A + POLICY, "a: passed failed")
+    matched = beside(POLICY + HEAD + A, last)
+    assert said(matched, "judge-failed") == [(POLICY, "error", "a failed: Policy failed")]
+    assert titles(matched, "judge") == ["Run this judge"]
+    assert titles(beside(HEAD + A + POLICY.replace("1", "2"), last), "verdicts")[1] == "Stale: ✗ a"
+
+
+def test_repeats_are_counted_and_no_verdict_is_no_pass():
+    trials = ["a: passed", "a: failed", "b: passed", "b: passed", "c: skipped", "d: error"]
+    matched = beside(HEAD + A, ran(HEAD + A, *trials))
+    assert titles(matched, "verdicts") == ["✗ a 1/2 · ✓ b 2/2 · c: skipped · d: could not run"]
+    assert said(matched, "judge-failed") == [(A, "error", "a failed in 1 of 2 trials: A failed")]
+    [(line, severity, message)] = said(matched, "judge-error")
+    assert (line, severity, message.endswith("\nA error")) == (A, "warning", True)
+    assert verdict_lines(matched, len(HEAD) + 10)[0] == "✗ a 1/2: A failed"
+    assert verdict_lines(matched, 0) == []
+
+
+def test_the_ranking_claims_no_winner_without_evidence_and_goes_stale():
+    last = ran(HEAD + A, "a: failed", "b: passed")
+    [title] = titles(beside("# A note\n" + HEAD + A.replace(": A,", ": Z,"), last), "ranking")
+    assert title.startswith("1. b: passed (")
+    assert title.endswith("no winner")
+    for changed in (HEAD.replace("Do it", "Do more") + A, HEAD + A + B):
+        assert titles(beside(changed, last), "ranking") == [f"Stale: {title}"]
+
+
+def test_a_caveat_sits_on_its_line_and_does_not_double_a_static_finding():
+    last = ran(HEAD + A + B, "a: failed passed", scoped=False, flaky_in_proof=["fix-it-2"])
+    matched = beside(HEAD + B + A, last)
+    assert [(line, severity) for line, severity, _ in said(matched, "flaky")] == [(B, "warning")]
+    assert [found[:2] for found in said(matched, "run-local")] == [("id: fix-it\n", "hint")]
+    assert "scope-unconstrained" in [each.code for each in matched.analysis.findings]
+    assert said(matched, "scope-unconstrained") == []
+
+
+def test_a_later_proof_answers_the_unproven_caveat():
+    last = ran(HEAD + A, "a: passed", proof="none")
+    assert said(beside(HEAD + A, last), "unproven")
+    assert said(beside(HEAD + A, last, proved(HEAD + A)), "unproven") == []
+
+
+def test_a_proof_shows_weak_spots_only_while_it_holds():
+    hunks = [
+        Hunk(path="app.py", line=n, text="+x", missed_by=["fix-it-1"] * (n - 1)) for n in (1, 2)
+    ]
+    proof = proved(HEAD + A, ablation=hunks)
+    current, changed = beside(HEAD + A, None, proof), beside(HEAD + A + B, None, proof)
+
+    assert titles(current, "proof") == ["✓ Proven, with 1 hunk that no judge misses"]
+    assert titles(current, "worth") == ["catches the defect"]
+    [(line, _, message)] = said(current, "hunk-unjudged")
+    assert line.startswith("referenceSolution") and "app.py:1" in message
+    assert titles(changed, "proof") == ["Proof is stale"]
+    assert titles(changed, "worth") == ["Stale: catches the defect"]
+    assert result_findings(changed) == []
+
+
+def test_test_ids_come_from_the_last_baseline():
+    baseline = [
+        runs.judge("fix-it-1", "failed", tests={"t.py::a[1 2]": "failed", "t.py::b": "passed"})
+    ]
+    last = ran(HEAD + A, "a: passed", baseline=baseline)
+    assert PackResults(last).test_ids == ["t.py::a[1 2]", "t.py::b"]
+    assert PackResults().test_ids == []
