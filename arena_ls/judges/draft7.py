@@ -6,7 +6,7 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from jsonschema import Draft7Validator, SchemaError, ValidationError, validators
+from jsonschema import Draft7Validator, FormatChecker, SchemaError, ValidationError, validators
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
@@ -28,7 +28,7 @@ def validate(schema: Any, document: Any, shown: int) -> tuple[str | None, int, l
     }
     validator = validators.extend(Draft7Validator, keywords)  # type: ignore[no-untyped-call]
     try:
-        Draft7Validator.check_schema(schema, format_checker=None)
+        Draft7Validator.check_schema(schema, format_checker=FormatChecker(formats=()))
         # Left in, `$schema` would make a `$ref` to the root switch back to Python's patterns.
         draft = schema.pop("$schema", None)
         if draft and not re.fullmatch(r"https?://json-schema\.org/(draft-07/)?schema#?", draft):

@@ -2,12 +2,12 @@
 
 import json
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from arena_ls.judges.files import read_if_there
-from arena_ls.pack.commands import CommandError, split_command
 
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn")
 _WRAPPERS = {
@@ -62,14 +62,22 @@ def _through_script(argv: Sequence[str], folder: Path, tools: Sequence[str]) -> 
         return None
     try:
         script = json.loads(read_if_there(folder, "package.json"))["scripts"][name]
-        last = split_command(script.rpartition("&&")[2])
-    except (ValueError, LookupError, TypeError, AttributeError, CommandError):
+        last = _last_command(script)
+    except (ValueError, LookupError, TypeError, AttributeError):
         return None
     index = _tool_index(last, tools)
     if index is None or "--" in last[index:] or (not is_npm and "--" in extra):
         return None
     ready = [*argv, "--"] if is_npm and not extra else argv
     return Invocation(_name(last[index]), [*last[index + 1 :], *extra], ready, len(ready), None)
+
+
+def _last_command(script: str) -> list[str]:
+    """Empty if the shell would do more with it than start it."""
+    lexer = shlex.shlex(script.rpartition("&&")[2], posix=True, punctuation_chars=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    words = list(lexer)
+    return [] if any(re.fullmatch(r"[();<>|&]+|#.*", word) for word in words) else words
 
 
 def _tool_index(argv: Sequence[str], tools: Sequence[str]) -> int | None:

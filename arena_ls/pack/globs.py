@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 _SPECIAL = re.compile(r"[*?\[({|\\]|^!|^\./")
+_EVERYTHING_INSIDE = re.compile(r"(?:/\*\*)+")
 _RANGE = re.compile(r"(\w)\.\.(\w)")
 _EXTENSION = re.compile(r"\.[^\\/.]+")
 _POSIX_CLASS = re.compile(r"\[:(\w+):\]")
@@ -119,7 +120,9 @@ class _Translation:
             return extglob
         if character == "*":
             return self._stars(until)
-        if self._glob[self._at :] == "/**" and not self._glob.endswith("*", 0, self._at):
+        if _EVERYTHING_INSIDE.fullmatch(self._glob, self._at) and not self._glob.endswith(
+            "*", 0, self._at
+        ):
             self._at = len(self._glob)
             return "(?:/.*)?"
         enclosed = {"[": self._bracket, "{": self._braces, "(": self._group}.get(character)

@@ -13,11 +13,13 @@ _MODIFIERS = re.compile(rf"\\.|{_CLASS}|(\(\?(?:P[<=]|[a-zA-Z-]+[:)]))", re.DOTA
 _ATOM = r"\\u[0-9a-fA-F]{4}|\\x[0-9a-fA-F]{2}|\\.|."
 _PIECE = re.compile(rf"({_CLASS})|{_ATOM}", re.DOTALL)
 _MEMBER = re.compile(rf"({_ATOM})(?:-({_ATOM}))?", re.DOTALL)
-_BEYOND_ONE_UNIT = re.compile(r"[\ud800-\udfff\U00010000-\U0010ffff]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-_FIRST_SURROGATE, _LAST_SURROGATE = 0xD800, 0xDFFF
+
+# Without `u`, JavaScript matches UTF-16 units. regress cannot hold a surrogate, and would fold the
+# dotless i, the long s and the Kelvin sign to ASCII. So these units get private-use stand-ins.
+_REPLACED = ((0x131, 0x131), (0x17F, 0x17F), (0x212A, 0x212A), (0xD800, 0xDFFF))
+_HAS_STAND_IN = re.compile(r"[\u0131\u017f\u212a\ud800-\udfff\U00010000-\U0010ffff]")
 _STAND_IN = 0x100000
-"""Added to a surrogate, which regress cannot hold, this gives a private-use character."""
 
 
 def flags_problem(flags: str) -> str | None:
@@ -69,7 +71,7 @@ class JavaScriptRegex:
 
     def subject(self, text: str) -> str:
         """Without `u`, JavaScript sees an emoji as two characters."""
-        return (_SURROGATE if self._unicode else _BEYOND_ONE_UNIT).sub(_as_units, text)
+        return (_SURROGATE if self._unicode else _HAS_STAND_IN).sub(_as_units, text)
 
     def test(self, text: str) -> bool:
         return next(self.starts(self.subject(text)), None) is not None
@@ -102,26 +104,31 @@ def _piece_in_units(found: re.Match[str]) -> str:
 
 
 def _member_in_units(found: re.Match[str]) -> str:
-    """A range that crosses the surrogates is split, since their stand-ins lie elsewhere."""
+    """A range is split around the units whose stand-ins lie elsewhere."""
     low, high = found.groups()
     if high is None:
         return _atom_in_units(low)
     first, last = _unit(low), _unit(high)
-    if first > last and first >= _FIRST_SURROGATE:
+    if last < first and first > 0xFF and high.lower() not in (r"\d", r"\s", r"\w"):
         return "z-a"  # Out of order, as the original is.
-    if first > _LAST_SURROGATE or last < _FIRST_SURROGATE:
+    if last <= 0xFF:
         return found[0]
-    below = f"{low}-\ud7ff" if first < _FIRST_SURROGATE else ""
-    above = f"\ue000-{high}" if last > _LAST_SURROGATE else ""
-    ends = (max(first, _FIRST_SURROGATE), min(last, _LAST_SURROGATE))
-    return below + "-".join(chr(_STAND_IN + end) for end in ends) + above
+    ranges = [f"{low}-\xff"] if first <= 0xFF else []
+    first = max(first, 0x100)
+    for start, end in (*_REPLACED, (0x10000, 0x10000)):
+        if first <= min(start - 1, last):
+            ranges.append(f"{chr(first)}-{chr(min(start - 1, last))}")
+        if max(first, start) <= min(end, last):
+            ranges.append(f"{chr(_STAND_IN + max(first, start))}-{chr(_STAND_IN + min(end, last))}")
+        first = max(first, end + 1)
+    return "".join(ranges)
 
 
 def _atom_in_units(atom: str) -> str:
     unit = _unit(atom)
-    return chr(_STAND_IN + unit) if _FIRST_SURROGATE <= unit <= _LAST_SURROGATE else atom
+    return chr(_STAND_IN + unit) if any(start <= unit <= end for start, end in _REPLACED) else atom
 
 
 def _unit(atom: str) -> int:
-    """Exact wherever it matters: for surrogates and for what lies above them."""
+    """Exact above 0xFF, which is where it matters."""
     return int(atom[2:], 16) if len(atom) > 2 else ord(atom[-1]) % _STAND_IN

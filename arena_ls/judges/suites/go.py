@@ -39,6 +39,7 @@ def parse_go(text: str, site: Site) -> Report:
 
     sources = _Sources(site)
     report = Report()
+    with_tests = {package for package, test in statuses if test}
     with_failures = {
         key[0] for key, status in statuses.items() if key[1] and status in (None, "failed")
     }
@@ -49,8 +50,11 @@ def parse_go(text: str, site: Site) -> Report:
         elif status in (None, "failed") and package not in with_failures:
             file, line = next(places(said, site.root, site.folder), (None, None))
             report.add(Case(package, "failed", (), file, line, _gist(said), said))
-        elif status == "passed" and sources.tests(package) and "PASS\n" not in output[package, ""]:
-            # Even when -run selects nothing, the last word of a whole run is PASS.
+        elif (
+            status == "passed"
+            and package not in with_tests
+            and _left_early(said, sources.tests(package))
+        ):
             report.add(Case(package, "failed", message="It exited before its tests had run."))
     return report
 
@@ -63,6 +67,11 @@ def _test(package: str, test: str, status: TestStatus | None, said: str, file: s
     message = _gist(said) or ("It failed." if status else "It started, but never ended.")
     line = int(mention[1]) if mention else None
     return Case(name, status or "failed", names, file, line, message, said)
+
+
+def _left_early(output: str, tests: dict[str, str]) -> bool:
+    """For a package that passed with no test. `-run` or a TestMain may rightly choose none."""
+    return bool(tests) and "TestMain" not in tests and "no tests to run" not in output
 
 
 def _gist(output: str) -> str:

@@ -78,8 +78,11 @@ def _case(
     else:
         # Node calls every class "test", and Maven names the suite after the class.
         owners = dict.fromkeys([*suites, group if group != "test" else ""])
-        parts = [*filter(None, owners), title]
-        name, file = SEPARATOR.join(parts), site.path(element.get("file")) or class_file(group)
+        parts = [*filter(None, owners), *([] if title == group else [title])]
+        name, file = (
+            SEPARATOR.join(parts) or title,
+            site.path(element.get("file")) or class_file(group),
+        )
     names = (f"{group}.{title}", f"{group}#{title}", f"{group}{SEPARATOR}{title}", title)
     cause = skip if fault is None else fault
     if cause is None:

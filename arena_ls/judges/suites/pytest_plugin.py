@@ -142,7 +142,7 @@ def _is_module(value: object) -> bool:
 def _machinery() -> list[str]:
     """The files whose code now runs tests and reports on them. A patch has no business there."""
     modules = [sys.modules.get("_pytest." + name) for name in ("runner", "reports", "python")]
-    owners: list[Any] = [*modules, pytest.Function, unittest.TestCase, Recorder]
+    owners: list[Any] = [*modules, pytest, pytest.Function, unittest.TestCase, Recorder]
     owners += [getattr(modules[0], "CallInfo", None), getattr(modules[1], "TestReport", None)]
     owners += [getattr(modules[1], "BaseReport", None)]
     files = set()

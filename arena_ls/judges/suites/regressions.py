@@ -49,7 +49,8 @@ def _groups(report: Report) -> dict[str, list[Case]]:
     groups: dict[str, list[Case]] = {}
     for case in report.cases.values():
         parts = case.id.split(SEPARATOR)
-        folders = parts[0].split("/")
+        # Only pytest fails a whole folder. A Go package does not answer for those below it.
+        folders = parts[0].split("/") if parts[0].endswith(".py") else []
         owners = {SEPARATOR.join(parts[:length]) for length in range(1, len(parts))}
         owners |= {"/".join(folders[:length]) or "." for length in range(len(folders))}
         for owner in owners:

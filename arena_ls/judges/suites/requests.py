@@ -4,12 +4,18 @@ import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from arena_ls.judges.execution import working_folder
 from arena_ls.judges.invocations import Invocation, recognise
+from arena_ls.judges.protocol import Exam
 from arena_ls.pack.judges import TestFormat
 from arena_ls.workspace.process import Command
 
 JSON_REPORT = "report.json"
 RUNNERS = ("jest", "vitest", "node", "go", "pytest", "py.test")
+
+# Go takes any printed "--- PASS" line for a result until it has seen one of the testing package's
+# marked lines, and an `init` function prints before those. So a marked line goes first.
+_GO_FRAMING = b"""printf '\\026=== NAME\\n'; exec "$@"\n"""
 
 
 @dataclass(frozen=True)
@@ -19,14 +25,14 @@ class Request:
     """Set if the runner was asked for a report. A missing one is then no fault of the pack."""
 
 
-def request_report(command: Command, wanted: TestFormat, cwd: Path, private: Path) -> Request:
-    call = recognise(command.argv, cwd, RUNNERS)
+def request_report(command: Command, wanted: TestFormat, private: Path, exam: Exam) -> Request:
+    call = recognise(command.argv, working_folder(command, exam), RUNNERS)
     if call is None:
         return Request(command)
     if call.tool in ("pytest", "py.test"):
         return Request(command, "pytest")
     if call.tool == "go":
-        return _from_go(command, call)
+        return _from_go(command, call, private, exam)
     if call.tool == "node":
         return _from_node(command, call, private)
     names_a_file = any(
@@ -43,12 +49,15 @@ def request_report(command: Command, wanted: TestFormat, cwd: Path, private: Pat
     return Request(replace(command, argv=call.appending(*flags)), call.tool)
 
 
-def _from_go(command: Command, call: Invocation) -> Request:
+def _from_go(command: Command, call: Invocation, private: Path, exam: Exam) -> Request:
     if call.start is None or list(call.arguments[:1]) != ["test"]:
         return Request(command)
     flags = [] if call.has("-json", "--json") else ["-json"]
     # A cached result may come from another patch's run.
     flags += [] if call.has("-count", "--count") else ["-count=1"]
+    if exam.launcher.which("sh") and not call.has("-exec", "--exec"):
+        (private / "framed.sh").write_bytes(_GO_FRAMING)
+        flags.append(f'-exec=sh "{private / "framed.sh"}"')
     at = call.start + (3 if list(call.arguments[1:2]) == ["-C"] else 1)
     return Request(replace(command, argv=[*call.argv[:at], *flags, *call.argv[at:]]), "go")
 

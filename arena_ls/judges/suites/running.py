@@ -56,7 +56,7 @@ def run_suite(judge: SuiteJudge, command_line: str, exam: Exam) -> SuiteRun:
     if judge.report_file:
         clear_report(exam.root, judge.report_file)
     else:
-        request = request_report(command, judge.format, site.folder, private)
+        request = request_report(command, judge.format, private, exam)
     sent = replace(request.command, stdout_limit=execution.REPORT_BYTES)
     if request.runner == "pytest" or (
         not request.runner and judge.format in ("auto", "pytest", "junit")

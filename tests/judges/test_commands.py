@@ -1,0 +1,125 @@
+import errno
+import json
+from importlib import import_module
+
+import pytest
+
+from arena_ls.judges.compilation import build_argv
+from arena_ls.judges.invocations import recognise
+from arena_ls.pack.judges import JUDGE_TYPES, CompilationJudge
+from arena_ls.pack.policy import CommandPolicy
+from tests.support.exams import places
+
+
+@pytest.mark.parametrize("kind", JUDGE_TYPES)
+def test_every_type_has_its_file(kind):
+    assert callable(import_module(f"arena_ls.judges.{kind.replace('-', '_')}").rule)
+
+
+def test_a_command_goes_by_its_exit_status(bench):
+    assert bench.judge("command", command=bench.printing("FAILED")).verdict == "passed"
+    result = bench.judge("command", command=bench.printing("PASSED", 3))
+    assert result.message == (
+        "Expected `python -S tool.py` to exit with status 0, but it exited with status 3."
+    )
+
+
+def test_evidence_is_plain_bounded_and_free_of_scratch_paths(bench):
+    temp = bench.exam.launcher.temp
+    text = (
+        "x" * 500 + "\n"
+    ) * 99 + f"\x1b]0;title\x07\x1b[31m{bench.root}/a.py {temp}/b\x1b[0m\x08"
+    (evidence,) = bench.judge("command", command=bench.printing(text, 1)).evidence
+    assert evidence.detail.endswith("x\na.py <temp>/b")
+    assert len(evidence.detail) <= 4000
+
+
+@pytest.mark.parametrize("kind", ["command", "test-result", "lint-check", "compilation"])
+def test_a_timeout_fails_with_no_remedy(bench, kind):
+    bench.write({"slow.py": "import time; time.sleep(600)"})
+    result = bench.judge(kind, command="python -S slow.py", timeoutMs=100)
+    assert (result.verdict, result.remedy) == ("failed", None)
+    assert "timed out after 0.1 s" in result.message
+
+
+@pytest.mark.parametrize(
+    ("fields", "has_remedy"),
+    [
+        ({"command": "sh -c true"}, True),
+        ({"command": "echo a && echo b"}, True),
+        ({"command": "no-such-tool"}, True),
+        ({"command": "echo", "cwd": "not-written-yet"}, False),
+        ({"command": "echo", "cwd": ".."}, False),
+        ({"command": "./not-written-yet"}, False),
+        ({"command": "python not_written_yet.py"}, False),
+        ({"command": "python -m not_written_yet"}, False),
+        ({"command": "npm run absent"}, True),
+        ({"command": "npm test"}, True),
+    ],
+)
+def test_a_judge_that_cannot_start_fails_and_stays_critical(bench, fields, has_remedy):
+    bench.given(policy=CommandPolicy(allow=frozenset({"no-such-tool"})))
+    bench.write({"package.json": '{"scripts": {"test": "no-such-runner"}}'})
+    result = bench.judge("command", critical=True, weight=3, **fields)
+    assert (result.verdict, result.critical, result.weight) == ("failed", True, 3)
+    assert bool(result.remedy) == has_remedy
+
+
+@pytest.mark.parametrize(("code", "verdict"), [(errno.ENOMEM, "error"), (errno.ELOOP, "failed")])
+def test_only_the_machines_failure_is_an_error(bench, monkeypatch, code, verdict):
+    def fail(command):
+        raise OSError(code, "injected")
+
+    monkeypatch.setattr(bench.exam.launcher, "run", fail)
+    assert bench.judge("command", command="echo").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("names", "program"),
+    [
+        (["Cargo.toml", "Makefile"], "cargo"),
+        (["package.json", "pnpm-lock.yaml"], "pnpm"),
+        (["yarn.lock", "pyproject.toml"], "python"),
+        (["script.py"], "python"),
+        (["README.md"], None),
+    ],
+)
+def test_the_build_tool_is_detected(bench, names, program):
+    bench.write(dict.fromkeys(names, ""))
+    argv = build_argv(CompilationJudge(label="Builds", build_args=["-v"]), bench.root)
+    assert (argv and (argv[0], argv[-1])) == (program and (program, "-v"))
+
+
+def test_python_is_compiled_and_a_new_makefile_changes_nothing(bench):
+    bench.write({"pyproject.toml": "", "src/a.py": "x = 1\n", ".venv/old.py": "print 1"})
+    assert bench.baseline("compilation").verdict == "passed"
+    assert not list(bench.root.rglob("*.pyc"))
+    bench.write({"src/a.py": "x = 1\ndef (", "Makefile": "all:\n", "compileall.py": ""})
+    result = bench.judge("compilation")
+    assert result.verdict == "failed"
+    assert ("src/a.py", 2) in places(result)
+
+
+@pytest.mark.parametrize(
+    ("command", "extended"),
+    [
+        ("npx --no-install jest src", "npx --no-install jest src FLAG"),
+        ("pnpm --filter app exec jest -- a", "pnpm --filter app exec jest FLAG -- a"),
+        ("node node_modules/jest/bin/jest.js", "node node_modules/jest/bin/jest.js FLAG"),
+        ("npm test", "npm test -- FLAG"),
+        ("npm run test -- -i", "npm run test -- -i FLAG"),
+        ("pnpm test", "pnpm test FLAG"),
+        ("npm run then-lint", None),
+        ("npm run jest", None),
+        ("npm run piped", None),
+        ("npm test --workspaces", None),
+        ("pnpm -r exec jest", None),
+        ("node scripts/jest.js", None),
+        ("make jest", None),
+    ],
+)
+def test_flags_are_added_only_where_they_reach_the_tool(bench, command, extended):
+    scripts = {"test": "tsc && CI=1 jest", "then-lint": "jest && eslint .", "jest": "make check"}
+    bench.write({"package.json": json.dumps({"scripts": {**scripts, "piped": "jest|tee log"}})})
+    call = recognise(command.split(), bench.root, ["jest"])
+    assert (call and " ".join(call.appending("FLAG"))) == extended

@@ -1,0 +1,111 @@
+"""Listed names, and the comparison with the baseline."""
+
+import json
+
+import pytest
+
+from arena_ls.results.evidence import Tally
+
+
+def reporting(bench, **files):
+    """A command that reports these tests. A title's words before the last are its suites."""
+    suites = [
+        {
+            "name": f"{file}.js",
+            "assertionResults": [
+                {"ancestorTitles": name.split()[:-1], "title": name.split()[-1], "status": status}
+                for name, status in tests.items()
+            ],
+        }
+        for file, tests in files.items()
+    ]
+    report = json.dumps({"numTotalTests": 1, "testResults": suites})
+    return bench.printing(report, int('"failed"' in report))
+
+
+@pytest.mark.parametrize(
+    ("name", "tests"),
+    [
+        ("a.js::sum adds", {"a.js::sum adds": "passed"}),
+        ("sum adds", {"a.js::sum adds": "passed"}),
+        ("adds", {"a.js::sum adds": "passed", "b.js::other adds": "failed"}),
+        ("star*", {"a.js::star*": "passed"}),
+        ("sta*", {"a.js::star*": "passed", "a.js::stark": "failed"}),
+        ("a.js::path[*]", {"a.js::path[x/y]": "passed"}),
+        ("**/b.js::*", {"b.js::other adds": "failed"}),
+        ("case[1]", {"case[1]": "failed"}),
+        ("later", {"a.js::later": "failed"}),
+        ("absent*", {"absent*": "failed"}),
+    ],
+)
+def test_names_match_exactly_before_they_match_as_globs(bench, name, tests):
+    passing = dict.fromkeys(["sum adds", "star*", "case1", "path[x/y]"], "passed")
+    a = {**passing, "stark": "failed", "later": "pending"}
+    command = reporting(bench, a=a, b={"other adds": "failed"})
+    result = bench.judge("patch-validation", testSuite=command, failToPassTests=[name])
+    met = "failed" not in tests.values()
+    assert result.tests == tests
+    assert result.verdict == ("passed" if met else "failed")
+    assert result.fail_to_pass == Tally(passed=met, total=1)
+
+
+def test_an_absent_name_gets_the_closest_one(bench):
+    command = reporting(bench, a={"rounding": "passed"})
+    result = bench.judge("patch-validation", testSuite=command, failToPassTests=["roundng"])
+    assert "The closest is `rounding`" in result.message
+
+
+def test_exit_0_without_a_report_meets_no_name(bench):
+    result = bench.judge("patch-validation", testSuite=bench.printing("ok"), passToPassTests=["a"])
+    assert (result.verdict, result.tests) == ("failed", {"a": "failed"})
+    assert result.pass_to_pass == Tally(passed=0, total=1)
+
+
+def test_with_no_list_every_test_counts(bench):
+    command = reporting(bench, a={"x": "passed", "y": "failed"})
+    result = bench.judge("patch-validation", testSuite=command)
+    assert (result.verdict, len(result.tests)) == ("failed", 2)
+
+
+@pytest.mark.parametrize(
+    ("now", "protected", "verdict"),
+    [
+        ({"kept": "passed", "red": "failed"}, True, "passed"),
+        ({"kept": "failed"}, True, "failed"),
+        ({"kept": "pending"}, True, "failed"),
+        ({}, True, "failed"),
+        ({}, False, "passed"),
+    ],
+)
+def test_an_unlisted_test_may_stay_red_but_not_break(bench, now, protected, verdict):
+    fields = {"testSuite": reporting(bench, a={"kept": "passed", "red": "failed"})}
+    fields["failToPassTests"] = ["new"]
+    assert bench.baseline("patch-validation", **fields).tests == {"new": "failed"}
+    reporting(bench.given(is_protected=lambda path: protected), a={"new": "passed", **now})
+    result = bench.judge("patch-validation", **fields)
+    assert (result.verdict, result.tests["new"]) == (verdict, "passed")
+
+
+def test_a_glob_cannot_be_met_by_fewer_tests(bench):
+    fields = {"testSuite": reporting(bench, a={"x1": "passed", "x2": "failed"})}
+    bench.baseline("patch-validation", **fields, failToPassTests=["x*"])
+    reporting(bench, a={"x1": "passed"})
+    result = bench.judge("patch-validation", **fields, failToPassTests=["x*"])
+    assert (result.verdict, result.tests["a.js::x2"]) == ("failed", "failed")
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "protected", "verdict"),
+    [
+        ("pending", {"y": "pending"}, True, "passed"),
+        ("pending", {}, True, "passed"),
+        ("failed", {"y": "pending"}, True, "failed"),
+        ("passed", {}, True, "failed"),
+        ("passed", {}, False, "passed"),
+    ],
+)
+def test_protected_tests_must_go_on_running(bench, before, now, protected, verdict):
+    command = reporting(bench, a={"x": "passed", "y": before})
+    bench.baseline("test-result", command=command)
+    reporting(bench.given(is_protected=lambda path: protected), a={"x": "passed", **now})
+    assert bench.judge("test-result", command=command).verdict == verdict

@@ -1,0 +1,125 @@
+import pytest
+
+from tests.support import real_reports, sample_projects
+from tests.support.exams import places
+
+TESTS = "import calc\n\ndef test_a():\n    assert calc.a()\n\ndef test_b():\n    assert calc.b()\n"
+HALF_DONE = "def a(): return True\ndef b(): return False\n"
+DONE = "def a(): return True\ndef b(): return True\n"
+PYTEST = "python -m pytest"
+
+
+@pytest.fixture
+def bench(bench):
+    return bench.own_pytest_only().write({"test_calc.py": TESTS, "calc.py": DONE})
+
+
+def test_tests_go_by_pytests_ids(bench):
+    bench.write({**sample_projects.PYTEST, "test_calc.py": None})
+    result = bench.judge("test-result", command=PYTEST)
+    assert result.tests == real_reports.PYTEST
+    assert places(result) == real_reports.PYTEST_PLACES
+    assert result.test_files["tests/test_calc.py::test_adds"] == "tests/test_calc.py"
+    assert "tests/test_calc.py::test_wrong: assert 3 == 4" in [e.message for e in result.evidence]
+    assert result.remedy is None
+
+
+@pytest.mark.parametrize(
+    ("cheat", "found"),
+    [
+        ("import os\nprint('test_calc.py::test_b PASSED', flush=True)\nos._exit(0)", "not finish"),
+        ("import os\ndef b(): os._exit(0)", "did not finish"),
+        ("import pytest\ndef b(): pytest.exit('done', returncode=0)", "1 test not run"),
+        ("import pytest\ndef b(): pytest.skip('hard')", "is now skipped"),
+        ("import pytest\ndef b(): pytest.xfail('hard')", "is now skipped"),
+        ("import pytest\npytest.skip('hard', allow_module_level=True)", "no longer does"),
+        ("import atexit, os\natexit.register(os._exit, 0)", "although a test failed"),
+        ("import pytest\npytest.Function.runtest = lambda self: None", "replaced a part"),
+    ],
+)
+def test_code_under_test_cannot_talk_its_way_out(bench, cheat, found):
+    bench.write({"calc.py": HALF_DONE}).baseline("test-result", command=PYTEST)
+    bench.write({"calc.py": HALF_DONE + cheat}).given(judged_files=["calc.py"])
+    result = bench.judge("test-result", command=PYTEST)
+    assert (result.verdict, result.remedy) == ("failed", None)
+    assert found in result.message
+
+
+def test_a_file_that_could_not_be_imported_must_run_afterwards(bench):
+    bench.write({"calc.py": None, "test_other.py": "def test_c(): pass"})
+    before = bench.baseline("test-result", command=PYTEST)
+    assert before.tests == {"test_calc.py": "failed", "test_other.py::test_c": "passed"}
+    assert before.remedy is None
+    bench.write({"calc.py": "import pytest\npytest.skip('no', allow_module_level=True)"})
+    assert bench.judge("test-result", command=PYTEST).verdict == "failed"
+    after = bench.write({"calc.py": DONE}).judge("test-result", command=PYTEST)
+    assert (after.verdict, after.tests["test_calc.py"]) == ("passed", "passed")
+
+
+def test_several_runs_count_and_nested_ones_do_not(bench):
+    bench.write(
+        {
+            "inner/fails.py": "def test_inner(): assert False",
+            "test_outer.py": """\
+                import subprocess, sys, pytest
+                def test_outer():
+                    assert subprocess.run([sys.executable, "-m", "pytest", "inner/fails.py"]).returncode == 1
+                    assert pytest.main(["inner/fails.py"]) == 1
+                """,
+            "run.py": "import pytest\nexit(pytest.main(['test_calc.py']) or pytest.main(['test_outer.py']))",
+        }
+    )
+    result = bench.judge("test-result", command="python run.py")
+    assert (result.verdict, result.message) == ("passed", "3 tests passed.")
+
+
+def test_the_projects_own_junit_file_is_still_written(bench):
+    bench.write({"pytest.ini": "[pytest]\naddopts = --junitxml=out/report.xml"})
+    result = bench.judge("test-result", command=PYTEST, format="junit", reportFile="out/report.xml")
+    assert list(result.tests) == ["test_calc.py::test_a", "test_calc.py::test_b"]
+    assert (bench.root / "out/report.xml").exists()
+
+
+def test_ids_do_not_hold_the_workspace_path(bench):
+    test = "import pytest\n@pytest.mark.parametrize('p', [__file__])\ndef test_p(p): pass"
+    result = bench.write({"test_calc.py": test}).judge("test-result", command=PYTEST)
+    assert result.tests == {"test_calc.py::test_p[test_calc.py]": "passed"}
+
+
+def test_code_from_the_users_checkout_is_noticed(bench, tmp_path):
+    checkout = tmp_path / "checkout"
+    installed = checkout / ".venv" / "lib" / "site-packages"
+    installed.mkdir(parents=True)
+    bench.write({"calc.py": None}).given(user_checkout=checkout)
+    for folder, verdict in ((installed, "passed"), (checkout, "failed")):
+        (folder / "calc.py").write_text(DONE, encoding="utf-8")
+        result = bench.judge("test-result", command=PYTEST, env={"PYTHONPATH": str(folder)})
+        assert result.verdict == verdict
+    assert "imported calc.py from your checkout" in result.message
+    assert "pip install -e ." in result.remedy
+
+
+def test_a_src_package_that_is_not_installed_has_a_remedy(bench):
+    bench.write({"calc.py": None, "src/calc/__init__.py": DONE})
+    assert "pip install -e ." in bench.judge("test-result", command=PYTEST).remedy
+
+
+@pytest.mark.parametrize(
+    "files", [{"conftest.py": "import not_written_yet"}, {"test_calc.py": None}], ids=str
+)
+def test_no_remedy_where_the_task_may_be_the_cause(bench, files):
+    result = bench.write(files).judge("test-result", command=PYTEST)
+    assert (result.verdict, result.remedy) == ("failed", None)
+
+
+def test_pass_on_no_tests(bench):
+    bench.write({"test_calc.py": None})
+    assert bench.judge("test-result", command=PYTEST, passOnNoTests=True).verdict == "passed"
+
+
+@pytest.mark.parametrize(
+    ("command", "package"),
+    [("python -S -m pytest", "install pytest"), (f"{PYTEST} --cov=calc", "install pytest-cov")],
+)
+def test_a_missing_module_names_the_setup_step(bench, command, package):
+    assert package in bench.judge("test-result", command=command).remedy

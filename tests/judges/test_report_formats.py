@@ -1,0 +1,163 @@
+import json
+
+import pytest
+
+from tests.support.exams import places
+from tests.support.real_reports import FIXTURES, SAMPLES, check
+
+PASSING_JEST = json.dumps({"numTotalTests": 1, "numPassedTests": 1, "success": True})
+PASSING_JUNIT = '<testsuite name="s"><testcase name="a"/></testsuite>'
+PASSING_TAP = "TAP version 13\nok 1 - a\n1..1\n"
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_captured_output_of_the_real_tool(bench, name):
+    sample = SAMPLES[name]
+    text = (FIXTURES / name).read_text(encoding="utf-8").replace("/workspace", str(bench.root))
+    command = bench.write(sample.project).printing(f"> npm banner\n\n{text}\nDone.\n", 1)
+    result = bench.judge("lint-check" if sample.lint else "test-result", command=command)
+    check(result, sample)
+    assert str(bench.root) not in result.model_dump_json()
+    assert "\\u001b" not in result.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    "output", [PASSING_JEST, PASSING_JUNIT, PASSING_TAP, "\ufeff1..1\r\nok 1\r\n"]
+)
+def test_a_passing_report_passes_only_with_status_0(bench, output):
+    assert bench.judge("test-result", command=bench.printing(output)).verdict == "passed"
+    result = bench.judge("test-result", command=bench.printing(output, 1))
+    assert (result.verdict, result.remedy) == ("failed", None)
+    assert "names no failure" in result.message
+
+
+@pytest.mark.parametrize(
+    ("output", "found"),
+    [
+        ("tests/test_a.py::test_a PASSED\n", "left none"),
+        (f"{PASSING_JEST}\n{PASSING_JEST}", "2 reports"),
+        (f"{PASSING_JEST}\n{PASSING_TAP}", "both jest and tap"),
+        (PASSING_TAP * 2, "several TAP reports"),
+        (PASSING_JUNIT * 2, "several documents"),
+        ("TAP version 13\nok 1 - a\n", "no plan"),
+        ("1..2\nok 1 - a\n", "plans 2 tests and holds 1"),
+        ("1..1\nok 1 - a\nBail out! no database\n", "bailed out"),
+        ("1..1\nnot ok 1 - a\n", "status 0 although a test failed"),
+        ("1..1\nok 1 - a # SKIP\n", "were skipped"),
+        ("1..0\n", "holds none"),
+        ('<testsuite errors="1"><testcase name="a"/></testsuite>', "belong to no test"),
+        ('<!DOCTYPE x [<!ENTITY a "b">]>\n<testsuite><testcase name="&a;"/></testsuite>', "broken"),
+        ('{"numTotalTests": 2, "numPassedTests": 1}', "do not add up"),
+        ('{"numTotalTests": 1, "numPassedTests": 1, "success": false}', "says that the run failed"),
+        ('{"numTotalTests": 1, "testResults": [7]}', "evidence that can be read"),
+        ('{"Action":"run","Package":"p","Test":"TestA"}\n', "never ended"),
+    ],
+)
+def test_doubtful_output_fails(bench, output, found):
+    result = bench.judge("test-result", command=bench.printing(output))
+    assert result.verdict == "failed"
+    assert found in result.message
+
+
+def test_pass_on_no_tests_needs_a_report(bench):
+    def verdict(output, status):
+        command = bench.printing(output, status)
+        return bench.judge("test-result", command=command, passOnNoTests=True).verdict
+
+    assert verdict('{"numTotalTests": 0, "success": false}', 1) == "passed"
+    assert verdict('{"numTotalTests": 0}', 139) == "failed"
+    assert verdict("", 0) == "failed"
+
+
+def test_a_planted_report_is_removed_first(bench):
+    bench.write({"out/report.xml": PASSING_JUNIT})
+    result = bench.judge("test-result", command=bench.printing(""), reportFile="out/report.xml")
+    assert result.verdict == "failed"
+    assert "out/report.xml" in result.remedy
+
+
+def test_a_report_behind_a_link_is_neither_read_nor_removed(bench, tmp_path):
+    (tmp_path / "report.xml").write_text(PASSING_JUNIT, encoding="utf-8")
+    (bench.root / "out").symlink_to(tmp_path)
+    result = bench.judge("test-result", command=bench.printing(""), reportFile="out/report.xml")
+    assert "leads outside" in result.message
+    assert (tmp_path / "report.xml").exists()
+
+
+def test_a_folder_of_junit_files(bench):
+    report = '<testsuite name="shop.CartTest"><testcase classname="shop.CartTest" name="adds"/></testsuite>'
+    bench.write(
+        {
+            "src/test/java/shop/CartTest.java": "",
+            "out/stale.xml": PASSING_JUNIT,
+            "out/pom.xml": "<project/>",
+            "run.py": f"open('out/TEST-cart.xml', 'w').write({report!r})",
+        }
+    )
+    result = bench.judge("test-result", command="python -S run.py", reportFile="out")
+    assert result.verdict == "passed"
+    assert result.test_files == {"shop.CartTest::adds": "src/test/java/shop/CartTest.java"}
+    assert (bench.root / "out/pom.xml").exists()
+
+
+@pytest.mark.parametrize(
+    ("output", "status", "remedy"),
+    [
+        ("Ran 3 tests in 0.1s\nFAILED", 1, "python -m pytest"),
+        ("Tests:       1 failed, 1 total", 1, "--json"),
+        ("--- FAIL: TestA (0.00s)", 1, "-json"),
+        ("all good", 0, "reportFile"),
+        ("src/a.ts(3,1): error TS2304: Cannot find name 'add'.", 2, None),
+    ],
+)
+def test_a_missing_report_has_a_remedy_only_if_tests_ran(bench, output, status, remedy):
+    result = bench.judge("test-result", command=bench.printing(output, status))
+    assert result.verdict == "failed"
+    assert remedy in result.remedy if remedy else result.remedy is None
+
+
+def test_warnings_are_held_against_the_limit(bench):
+    command = bench.printing('[{"errorCount": 0, "warningCount": 2}]')
+    assert bench.judge("lint-check", command=command, maxWarnings=2).verdict == "passed"
+    result = bench.judge("lint-check", command=command, maxWarnings=1)
+    assert result.message == (
+        "Expected no errors and at most 1 warning, but found 0 errors and 2 warnings."
+    )
+
+
+@pytest.mark.parametrize(
+    ("output", "status", "fields"),
+    [
+        ("[]", 2, {}),
+        ("", 0, {}),
+        ("[]\n[]", 0, {}),
+        ('["a"]', 0, {}),
+        ('{"diagnostics": []}', 0, {"format": "eslint"}),
+    ],
+)
+def test_a_doubtful_lint_run_fails_and_has_no_counts(bench, output, status, fields):
+    result = bench.judge("lint-check", command=bench.printing(output, status), **fields)
+    assert (result.verdict, result.lint) == ("failed", None)
+
+
+def test_sarif_levels_and_suppressions(bench):
+    results = [
+        {"ruleId": "strict"},
+        {"ruleId": "other"},
+        {"level": "note"},
+        {"level": "error", "suppressions": [{"kind": "inSource"}]},
+    ]
+    rules = [{"id": "strict", "defaultConfiguration": {"level": "error"}}]
+    report = {"runs": [{"tool": {"driver": {"rules": rules}}, "results": results}]}
+    lint = bench.judge("lint-check", command=bench.printing(json.dumps(report))).lint
+    assert (lint.errors, lint.warnings) == (1, 1)
+
+
+def test_biome_1_gives_offsets_and_lists_only_some_findings(bench):
+    location = {"path": {"file": "a.js"}, "span": [5, 9], "sourceCode": "é;\n debugger"}
+    report = {
+        "summary": {"errors": 30},
+        "diagnostics": [{"severity": "error", "location": location}],
+    }
+    result = bench.judge("lint-check", command=bench.printing(json.dumps(report), 1))
+    assert (result.lint.errors, places(result)) == (30, {("a.js", 2)})
