@@ -6,6 +6,7 @@ Run it after changing either: `python scripts/generate.py`. A test fails until y
 import json
 from pathlib import Path
 
+from arena_ls.authoring.rule_catalogue import rules_by_topic
 from arena_ls.pack.schema import PACK_SCHEMA_FILE
 from arena_ls.pack.schema_generation import generate_pack_schema
 from arena_ls.results.records import Run
@@ -13,6 +14,17 @@ from arena_ls.settings.project import ProjectSettings
 
 PROJECT = Path(__file__).resolve().parent.parent
 DRAFT_2020 = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+DIAGNOSTICS_INTRODUCTION = """\
+<!-- Generated from the rules by scripts/generate.py. -->
+# Diagnostics
+
+The editor and [`arena validate`](pack-format.md#checking-packs) give the same findings, and each
+code below is stable. An **error** stops a run. A **warning** is a pack that runs, but may not
+measure what you think. An **info** is worth a look. To check a pack, nothing from it or from its
+repository is run.
+
+The checks against the repository read it at the pack's `baseCommit`, or as the working tree is
+now. The editor makes them in the background, and again when a file changes."""
 
 
 def generated_files():
@@ -23,7 +35,21 @@ def generated_files():
         "run.schema.json": DRAFT_2020 | Run.model_json_schema(mode="serialization"),
     }
     files = {f"schemas/{name}": json.dumps(s, indent=2) + "\n" for name, s in schemas.items()}
-    return files
+    return files | {"docs/diagnostics.md": diagnostics_page()}
+
+
+def diagnostics_page():
+    sections = [DIAGNOSTICS_INTRODUCTION]
+    for topic, rules in rules_by_topic().items():
+        rows = [
+            f'| <a id="{rule.code}"></a>`{rule.code}` | {rule.severity} | '
+            + " | ".join(text.replace("|", "\\|") for text in (rule.reason, rule.fix))
+            + " |"
+            for rule in rules
+        ]
+        head = ["| Code | Severity | Reason | Quick fix |", "|---|---|---|---|"]
+        sections += [f"## {topic}", "\n".join(head + rows)]
+    return "\n\n".join(sections) + "\n"
 
 
 if __name__ == "__main__":

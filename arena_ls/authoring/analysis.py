@@ -2,12 +2,18 @@
 
 from bisect import bisect_right
 from functools import cached_property
+from itertools import chain
 
+from arena_ls.authoring.command_rules import check_commands
+from arena_ls.authoring.judge_rules import check_judge
+from arena_ls.authoring.pack_rules import check_pack
+from arena_ls.authoring.secret_rules import check_secrets
 from arena_ls.pack.findings import Finding, Span
 from arena_ls.pack.judges import AnyJudge
 from arena_ls.pack.lines import LineIndex
 from arena_ls.pack.model import Pack
 from arena_ls.pack.nodes import Entry, Node
+from arena_ls.pack.parts import HeaderPart, JudgePart
 from arena_ls.pack.policy import CommandPolicy
 from arena_ls.pack.reading import Reading
 
@@ -34,7 +40,14 @@ class Analysis:
         self.policy = policy
         self.reading: Reading = Reading(text, name, previous.reading if previous else None)
         self.document = self.reading.document
-        self.findings: list[Finding] = self.document.placed(self.reading.findings)
+        known = previous._advice if previous and previous.policy == policy else {}
+        parts = [self.reading.header, *self.reading.judges]
+        self._advice: dict[HeaderPart | JudgePart, list[Finding]] = {
+            part: known[part] if part in known else _advise(part, policy) for part in parts if part
+        }
+        self.findings: list[Finding] = self.document.placed(
+            chain(self.reading.findings, *self._advice.values(), check_pack(self.reading))
+        )
 
     @cached_property
     def lines(self) -> LineIndex:
@@ -111,3 +124,11 @@ class PlacedJudge:
     def model(self) -> AnyJudge | None:
         """With `id` and `critical` filled in. None if this judge has an error."""
         return self._reading.judge_model(self.index)
+
+
+def _advise(part: HeaderPart | JudgePart, policy: CommandPolicy) -> list[Finding]:
+    """The findings about one part that go beyond the format."""
+    findings = [*check_commands(part.structure, policy), *check_secrets(part.structure)]
+    if isinstance(part, JudgePart) and part.model:
+        findings += check_judge(part.model, part.structure)
+    return findings

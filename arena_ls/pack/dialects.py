@@ -10,9 +10,11 @@ from jsonschema.exceptions import best_match
 from arena_ls.pack.editing import retyping
 from arena_ls.pack.findings import Finding, Rule, shown
 from arena_ls.pack.globs import glob_problem
+from arena_ls.pack.lookalikes import curly_quoted, in_command
 from arena_ls.pack.nodes import Node
 from arena_ls.pack.regexes import flags_problem, regex_problem
 from arena_ls.pack.structure import Structure, Value
+from arena_ls.pack.value_errors import INVALID_VALUE
 
 BAD_REGEX = Rule(
     "bad-regex",
@@ -58,8 +60,7 @@ _META_SCHEMA = Draft7Validator(Draft7Validator.META_SCHEMA)
 
 def check_dialects(structure: Structure) -> Iterator[Finding]:
     for value in structure.values.values():
-        check = _CHECKS.get(value.schema.get("x-kind", ""))
-        if check and value.is_valid and (finding := check(value)):
+        if value.is_valid and value.node.kind == "scalar" and (finding := _check(value)):
             value.is_valid = False
             yield finding
     pattern, flags = structure.valid("pattern"), structure.valid("flags")
@@ -77,10 +78,29 @@ def is_regex(judge: Structure) -> bool:
     return judge.data.get("regex") is True or any(judge.of_kind("regex"))
 
 
+def _check(value: Value) -> Finding | None:
+    kind = value.schema.get("x-kind")
+    is_exact = kind or value.path[-1] in ("pattern", "expected") or "env" in value.path
+    if is_exact and (finding := curly_quoted(value.node)):
+        return finding
+    return _CHECKS[kind](value) if kind in _CHECKS else None
+
+
+def _command(value: Value) -> Finding | None:
+    return None if value.node.text.isascii() else in_command(value.node)
+
+
+def _pack_path(value: Value) -> Finding | None:
+    if "\0" in value.node.text:
+        return INVALID_VALUE.at(value.token, "A path cannot hold a NUL character.")
+    return None
+
+
 def _glob(value: Value) -> Finding | None:
     glob = value.node.text
     problem = glob_problem(glob)
-    if not problem:
+    # `hiddenFiles` takes a folder whole.
+    if not problem or (value.path[0] == "hiddenFiles" and not glob_problem(glob.rstrip("/"))):
         return None
     mended = glob + "**" if glob.endswith("/") else glob
     mended = mended.removeprefix("/")
@@ -111,7 +131,7 @@ def _workspace_path(value: Value) -> Finding | None:
     if _ROOTED.match(path) or first_step == "..":
         message = f"{shown(path)} is outside the workspace. Write it from the repository's root."
         return OUTSIDE_WORKSPACE.at(value.token, message)
-    return None
+    return _pack_path(value)
 
 
 def _commit(value: Value) -> Finding | None:
@@ -148,6 +168,8 @@ def _remote_references(schema: Node) -> Iterator[Finding]:
 
 
 _CHECKS = {
+    "command": _command,
+    "pack-path": _pack_path,
     "glob": _glob,
     "regex-flags": _flags,
     "json-pointer": _pointer,

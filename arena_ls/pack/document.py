@@ -8,6 +8,7 @@ from arena_ls.pack import limits
 from arena_ls.pack.findings import Finding, Span, in_order
 from arena_ls.pack.json_parser import read_json
 from arena_ls.pack.limits import LimitError
+from arena_ls.pack.lookalikes import with_plain_spaces
 from arena_ls.pack.nodes import Alias, Anchor, Node
 from arena_ls.pack.pieces import Pieces
 from arena_ls.pack.yaml_layout import read_yaml
@@ -91,7 +92,9 @@ class Document:
         try:
             if len(self.text) > limits.MAX_CHARACTERS:
                 raise LimitError(limits.TOO_LONG, 0)
-            return (read_json if self.is_json else read_yaml)(self.text, self._pieces)
+            text, pasted = with_plain_spaces(self.text, is_json=self.is_json)
+            self._pieces.findings += [pasted] if pasted else []
+            return (read_json if self.is_json else read_yaml)(text, self._pieces)
         except LimitError as error:
             where = Span(error.offset, error.offset + 1)
             self._pieces.findings[:] = [limits.TOO_LARGE.at(where, str(error))]

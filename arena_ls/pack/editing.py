@@ -24,7 +24,7 @@ def retyping(scalar: Node, text: str, title: str = "") -> Fix:
     return replacement(title or f"Change to {text}", scalar, spelled(text, scalar.style))
 
 
-def adding(title: str, parent: Node, pairs: dict[str, str]) -> Fix | None:
+def adding(title: str, parent: Node, pairs: dict[str, str]) -> Fix:
     """Adds keys to a map. The values are spelled so as to be both YAML and JSON."""
     if parent.style == "flow":
         members = ", ".join(f'"{key}": {value}' for key, value in pairs.items())

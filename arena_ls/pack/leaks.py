@@ -2,6 +2,8 @@
 
 import re
 
+from arena_ls.pack.testfiles import is_test_file
+
 _MIN_LENGTH = 20
 _MIN_WORDS = 3
 _NOT_THE_ANSWER = re.compile(r"#|//|/\*|\*|import |from \S+ import |(async )?def |class |func ")
@@ -10,12 +12,14 @@ _NOT_THE_ANSWER = re.compile(r"#|//|/\*|\*|import |from \S+ import |(async )?def
 def quoted_lines(prompt: str, patch: str) -> list[str]:
     """The lines of code that the patch adds and the prompt repeats, whatever the spacing.
 
-    Short lines, comments, imports and signatures do not count: a fair prompt names those. Nor do
-    lines that the patch only moves, which the repository shows anyway.
+    Short lines, comments, imports, signatures and tests do not count: a fair prompt names those.
+    Nor do lines that the patch only moves, which the repository shows anyway.
     """
-    lines = patch.splitlines()
+    files = re.split(r"(?m)^\+\+\+ (?:b/)?([^\t\r\n]*).*$", patch)
+    changes = zip(["", *files[1::2]], files[::2], strict=True)
+    lines = [line for path, text in changes if not is_test_file(path) for line in text.splitlines()]
     old = {_squeezed(line[1:]) for line in lines if line.startswith(("-", " "))}
-    added = [line[1:].strip() for line in lines if line.startswith("+") and line[:4] != "+++ "]
+    added = [line[1:].strip() for line in lines if line.startswith("+")]
     said = _squeezed(prompt)
     return [
         line

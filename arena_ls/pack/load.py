@@ -7,10 +7,18 @@ from pathlib import Path
 from arena_ls.errors import ArenaError
 from arena_ls.pack import limits
 from arena_ls.pack.document import Document
+from arena_ls.pack.findings import Finding, Rule, Span
 from arena_ls.pack.lines import LineIndex
 from arena_ls.pack.model import CHANGE_POLICY_ID, PackFile
 from arena_ls.pack.reading import Reading
 from arena_ls.pack.recognition import SUFFIXES, has_pack_name, is_pack
+
+ENCODING = Rule(
+    "encoding",
+    "error",
+    "The file is neither UTF-8, with or without a byte order mark, nor UTF-16 with one. No other "
+    "encoding is guessed at, because a wrong guess would change the prompt and the patterns.",
+)
 
 _MAX_BYTES = 4 * limits.MAX_CHARACTERS
 _MAX_ERRORS_SHOWN = 50
@@ -18,14 +26,15 @@ _NEVER_SEARCHED = frozenset({".git", ".arena", ".agentarena", ".tox", ".venv", "
 
 
 class UnreadableTextError(ArenaError):
-    """The file is there, but is not text that can be read."""
+    """The file is there, but cannot be taken as text. `text` is what precedes the trouble."""
 
-    def __init__(self, path: Path, cause: str, line: int = 1, column: int = 1) -> None:
-        super().__init__(path, cause, line, column)
-        self.path, self.cause, self.line, self.column = path, cause, line, column
+    def __init__(self, path: Path, rule: Rule, cause: str, text: str = "") -> None:
+        super().__init__(path, rule, cause, text)
+        self.path, self.text = path, text
+        self.finding = rule.at(Span(len(text), len(text)), cause)
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}:{self.column}: {self.cause}"
+        return _described(self.path, LineIndex(self.text), self.finding)
 
 
 def load_pack(path: Path, text: str | None = None) -> PackFile:
@@ -53,7 +62,7 @@ def read_pack_text(path: Path) -> str:
     except OSError as error:
         raise ArenaError(f"{path} cannot be read: {error.strerror}.") from None
     if len(content) > _MAX_BYTES:
-        raise UnreadableTextError(path, limits.TOO_LONG)
+        raise UnreadableTextError(path, limits.TOO_LARGE, limits.TOO_LONG)
     return decode_pack(path, content)
 
 
@@ -66,14 +75,11 @@ def decode_pack(path: Path, content: bytes) -> str:
         text = content.decode(encoding)
     except UnicodeDecodeError as error:
         before = content[: error.start].decode(encoding, "replace")
-        line, column = LineIndex(before).position(len(before))
-        cause = f"The byte 0x{content[error.start]:02X} is not {encoding.upper()}."
-        raise UnreadableTextError(
-            path, f"{cause} Save the file as UTF-8.", line + 1, column + 1
-        ) from None
+        cause = f"The file is not {encoding.upper()}: it has the byte 0x{content[error.start]:02X}."
+        raise UnreadableTextError(path, ENCODING, f"{cause} Save it as UTF-8.", before) from None
     if "\0" in text[:4]:
         cause = "The file looks like UTF-32, or UTF-16 with no byte order mark. Save it as UTF-8."
-        raise UnreadableTextError(path, cause)
+        raise UnreadableTextError(path, ENCODING, cause)
     return text
 
 
@@ -113,9 +119,12 @@ def _holds_a_pack(file: Path) -> bool:
 def _listing(path: Path, reading: Reading, lines: LineIndex) -> str:
     errors = [f for f in reading.document.placed(reading.findings) if f.severity == "error"]
     listing = [f"{path} is not a valid pack:"]
-    for error in errors[:_MAX_ERRORS_SHOWN]:
-        line, column = lines.position(error.start)
-        listing.append(f"  {path}:{line + 1}:{column + 1}: {error.message} [{error.code}]")
+    listing += [f"  {_described(path, lines, error)}" for error in errors[:_MAX_ERRORS_SHOWN]]
     if len(errors) > _MAX_ERRORS_SHOWN:
         listing.append(f"  and {len(errors) - _MAX_ERRORS_SHOWN} more; `arena validate` lists all.")
     return "\n".join(listing)
+
+
+def _described(path: Path, lines: LineIndex, error: Finding) -> str:
+    line, column = lines.position(error.start)
+    return f"{path}:{line + 1}:{column + 1}: {error.message} [{error.code}]"

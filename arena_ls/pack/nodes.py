@@ -25,6 +25,8 @@ class Node:
     style: str = ""
     """A scalar's `'`, `"`, `|` or `>`; `flow` for a collection in brackets; else empty."""
     column: int = 0
+    dash_column: int | None = None
+    """For a collection that directly follows a list's `-`, that dash's column."""
     broken: bool = False
     """A syntax error cut this judge or top-level value short."""
     size: int = 1
@@ -75,6 +77,7 @@ class Node:
             self.source,
             self.style,
             self.column,
+            self.dash_column,
             self.broken,
             self.size,
             self.depth,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import yaml
 
-from arena_ls.pack.findings import Finding, Fix, Rule, Span, Spanned, replacement, shown
+from arena_ls.pack.findings import Edit, Finding, Fix, Rule, Span, Spanned, replacement, shown
 from arena_ls.pack.nodes import Node
 from arena_ls.pack.spelling import nearest
 
@@ -26,6 +26,7 @@ DUPLICATE_KEY = Rule(
 _LINE_END = re.compile(r"[\r\n]|\Z")
 _TOKEN = re.compile(r"[^\s:]{1,80}|\S")
 _KEY_AND_VALUE = re.compile(r"[ -]*[\w.-]+: +(?=\S)")
+_TAB = re.compile(r"( *-?)\t+")
 _COMMENT = re.compile(r"\s+#.*")
 _DOUBLE_QUOTED = re.compile(r'"((?:[^"\\\r\n]|\\[^"\r\n])*+)"')
 
@@ -36,6 +37,8 @@ def explain(error: yaml.MarkedYAMLError, text: str, base: int) -> Finding:
     opened = error.context_mark.index if error.context_mark else at
     if "exceeded maximum" in problem:
         return SYNTAX.at(_token(text, at, base), "Values are nested too deeply here.")
+    if "quoted scalar" not in context and (tab := _TAB.match(text, _line_start(text, at))):
+        return _tabs(text, tab, base)
     if "quoted scalar" in context:
         if "escape" in problem or "hexdecimal" in problem:
             return _bad_escape(text, opened, at, base)
@@ -119,6 +122,20 @@ def not_a_key(where: Spanned, line: str) -> Finding:
 def _not_a_key(text: str, start: int, base: int) -> Finding:
     line = text[start : _line_end(text, start)].rstrip()
     return not_a_key(Span(base + start, base + start + len(line)), line)
+
+
+def _tabs(text: str, first: re.Match[str], base: int) -> Finding:
+    indents = re.finditer(r"(?m)^(?:\t+|( *-)\t)", text)
+    edits = tuple(
+        Edit(base + (found.end(1) if found[1] else found.start()), base + found.end(), spaces)
+        for found in indents
+        if (spaces := " " if found[1] else "  " * len(found[0]))
+    )
+    return SYNTAX.at(
+        Span(base + first.end(1), base + first.end()),
+        "This is a tab. YAML is indented with spaces only.",
+        Fix("Indent with spaces", edits) if edits else None,
+    )
 
 
 def _bad_escape(text: str, opened: int, at: int, base: int) -> Finding:

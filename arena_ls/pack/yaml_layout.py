@@ -16,13 +16,13 @@ from arena_ls.pack.pieces import JUDGE_KEYS, Pieces
 from arena_ls.pack.yaml_parser import Anchors, parse_yaml
 
 _BLANK = r"(?:[ \t]*+(?:#[^\n]*+)?\r?\n)*+"
-_KEY = r"""((?:[\w$][\w$./ -]{0,200}+|"[^"\n]{0,200}+"|'[^'\n]{0,200}+') *+):(?=\s|\Z)"""
-_PREAMBLE = re.compile(rf"\ufeff?{_BLANK}(?:(?:%YAML 1\.2\s+)?---(?=\s){_BLANK})?")
+_KEY = r"""((?:[\w$][\w$./ -]{0,200}+|"[^"\n]{0,200}+"|'[^'\n]{0,200}+') *+):(?![^ \t\r\n])"""
+_PREAMBLE = re.compile(rf"\ufeff?{_BLANK}(?:(?:%YAML 1\.2\s+)?---(?=[ \t\r\n]){_BLANK})?")
 _FIRST_KEY = re.compile(_KEY)
 _NEXT_KEY = re.compile(rf"\n{_KEY}")
-_MARKER = re.compile(r"\n(?:---|\.\.\.)(?=\s|\Z)")
+_MARKER = re.compile(r"\n(?:---|\.\.\.)(?![^ \t\r\n])")
 _ONLY_MARKERS = re.compile(r"(?:\s++|#[^\n]*+|---|\.\.\.)*+")
-_JUDGES = re.compile(rf"(?:{'|'.join(JUDGE_KEYS)}) *:(?=\s){_BLANK}(?=( *)-(?:\s|\Z))")
+_JUDGES = re.compile(rf"(?:{'|'.join(JUDGE_KEYS)}) *:(?=[ \t\r\n]){_BLANK}(?=( *)-(?![^ \t\r\n]))")
 _LONE_CR = re.compile(r"\r(?!\n)")
 
 
@@ -72,7 +72,7 @@ def _cut(next_line: re.Pattern[str], text: str, start: int, end: int) -> list[Sp
 
 
 def _read_judges(text: str, within: Span, indent: int, pieces: Pieces) -> Node:
-    next_dash = re.compile(rf"\n {{0,{indent}}}-(?=\s|\Z)")
+    next_dash = re.compile(rf"\n {{0,{indent}}}-(?![^ \t\r\n])")
     dashes = [
         _node(pieces.parse(_parse_item, text[start:end], start))
         for start, end in _cut(next_dash, text, *within)

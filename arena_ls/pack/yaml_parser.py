@@ -135,6 +135,9 @@ class _Builder:
         self._count(1, start)
         node = Node("map", start, start, {}) if is_map else Node("list", start, start, [])
         node.style, node.column = "flow" if event.flow_style else "", column
+        parent = self.open[-1].node if self.open else None
+        if parent and parent.kind == "list" and not parent.style and mark is event.start_mark:
+            node.dash_column = parent.column
         self.open.append(_Open(node, self._anchor(event)))
 
     def _close(self) -> None:

@@ -1,0 +1,136 @@
+"""Checking a pack against its repository. This blocks, and runs nothing but our own git."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena_ls.authoring.analysis import Analysis
+from arena_ls.authoring.path_checks import KnownFiles, check_judge_paths, check_scope, unmatched
+from arena_ls.authoring.solution_checks import check_solutions
+from arena_ls.errors import ArenaError
+from arena_ls.pack.editing import head
+from arena_ls.pack.findings import Finding, Rule, shown
+from arena_ls.pack.globs import matches
+from arena_ls.pack.structure import Structure
+from arena_ls.workspace.listing import SourceFile, list_files, list_folder
+from arena_ls.workspace.repository import locate, resolve_commit, top_level
+
+MISSING_REPOSITORY = Rule(
+    "missing-repository",
+    "error",
+    "The repository cannot be read: there is no folder for `builtin://name`, or git fails on it.",
+)
+MISSING_COMMIT = Rule(
+    "missing-commit",
+    "error",
+    "The repository has no such commit. A shallow clone, as CI makes by default, lacks old ones.",
+)
+MISSING_FILE = Rule(
+    "missing-file",
+    "error",
+    "A solution's `patch` or a hidden `directory` is not there. Both are relative to the pack.",
+)
+
+
+@dataclass(frozen=True)
+class RepositoryFindings:
+    findings: list[Finding]
+    watched: frozenset[Path]
+    """A change to one of these, or to anything under it, can change the findings."""
+
+
+def check_repository(
+    analysis: Analysis, pack_path: Path, *, repo: Path | None = None, cwd: Path | None = None
+) -> RepositoryFindings:
+    """Checks the parts of the pack that are valid, whatever is wrong with the others."""
+    watched: set[Path] = set()
+    found = list(_check(analysis, pack_path, repo, cwd, watched))
+    return RepositoryFindings(analysis.document.placed(found), frozenset(watched))
+
+
+def _check(
+    analysis: Analysis, pack_path: Path, repo: Path | None, cwd: Path | None, watched: set[Path]
+) -> Iterator[Finding]:
+    if not analysis.reading.header:
+        return
+    pack, folder = analysis.reading.header.structure, pack_path.resolve().parent
+    watched |= {folder / value.node.text for value in pack.of_kind("pack-path")}
+    yield from _missing_files(pack, folder)
+    if any((key,) in pack.values and not pack.valid(key) for key in ("repoSource", "baseCommit")):
+        return
+    repo_source = pack.valid("repoSource")
+    try:
+        if repo_source and repo_source.node.text != "user":
+            watched.add(folder.parent / "repos" / repo_source.node.text.rpartition("/")[2])
+        source = locate(pack_path, pack.data.get("repoSource", "user"), repo=repo, cwd=cwd).source
+        if any(pack.of_kind("commit")) and (top := top_level(source)):
+            watched.add(top / ".git")
+        if "baseCommit" not in pack.data:
+            watched.add(source)
+        yield from _against(analysis, pack, folder, source)
+    except (ArenaError, OSError) as error:
+        where = repo_source.token if repo_source else head(pack.values[()].node)
+        yield MISSING_REPOSITORY.at(where, str(error))
+
+
+def _against(analysis: Analysis, pack: Structure, folder: Path, source: Path) -> Iterator[Finding]:
+    commits: dict[str, str] = {}
+    for commit in pack.of_kind("commit"):
+        try:
+            commits[commit.node.text] = resolve_commit(source, commit.node.text)
+        except ArenaError as error:
+            yield MISSING_COMMIT.at(commit.token, str(error))
+    base = pack.data.get("baseCommit")
+    if base is not None and base not in commits:
+        return
+    files = list_files(source, base and commits[base])
+    added: set[str] = set()
+    yield from check_solutions(pack, folder, source, files, commits, added)
+    yield from _hidden_paths(pack, folder, source, files, commits, added)
+    known = KnownFiles({*files, *added})
+    yield from check_scope(pack, known)
+    for judge in analysis.reading.judges:
+        yield from check_judge_paths(judge, pack, known)
+
+
+def _missing_files(pack: Structure, folder: Path) -> Iterator[Finding]:
+    for value in pack.of_kind("pack-path"):
+        path, is_folder = folder / value.node.text, value.schema.get("x-folder")
+        try:
+            is_there = bool(list_folder(path)) if is_folder else path.is_file()
+        except OSError:
+            is_there = False
+        if not is_there:
+            what = "folder with files in it at" if is_folder else "file"
+            message = f"There is no {what} {shown(value.node.text)}. Paths here start at the pack's"
+            yield MISSING_FILE.at(value.token, f"{message} own folder.")
+
+
+def _hidden_paths(
+    pack: Structure,
+    folder: Path,
+    source: Path,
+    files: dict[str, SourceFile],
+    commits: dict[str, str],
+    added: set[str],
+) -> Iterator[Finding]:
+    """Adds the hidden files to `added`."""
+    for directory in pack.of_kind("pack-path"):
+        if directory.path[0] == "hiddenFiles":
+            added.update(list_folder(folder / directory.node.text))
+    for commit in pack.of_kind("commit"):
+        if commit.path[0] != "hiddenFiles" or commit.node.text not in commits:
+            continue
+        committed = list_files(source, commits[commit.node.text])
+        for glob in pack.of_kind("glob"):
+            if glob.path[:2] != commit.path[:2]:
+                continue
+            text = glob.node.text.removeprefix("./")
+            named = {
+                path
+                for path in (*committed, *files)
+                if path.startswith(f"{text}/") or matches(text, path)
+            }
+            added |= named & committed.keys()
+            if not named:
+                yield unmatched(glob, KnownFiles(committed), "in that commit, so nothing is hidden")

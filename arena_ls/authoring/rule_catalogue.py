@@ -1,0 +1,49 @@
+"""Every rule, by topic. docs/diagnostics.md is made from this."""
+
+from types import ModuleType
+
+from arena_ls.authoring import (
+    command_rules,
+    judge_rules,
+    pack_rules,
+    path_checks,
+    repository_checks,
+    secret_rules,
+    settings_checks,
+    solution_checks,
+)
+from arena_ls.pack import (
+    consistency,
+    dialects,
+    keys,
+    limits,
+    load,
+    lookalikes,
+    reading,
+    syntax_errors,
+    value_errors,
+)
+from arena_ls.pack.findings import Rule
+from arena_ls.settings import toml_errors
+
+_TOPICS: dict[str, tuple[ModuleType, ...]] = {
+    "Text and syntax": (syntax_errors, lookalikes, limits, load),
+    "Keys and values": (keys, value_errors, reading, consistency),
+    "Regexes, globs, pointers and paths": (dialects,),
+    "Commands": (command_rules, secret_rules),
+    "What the judges are worth": (judge_rules, pack_rules),
+    "Against the repository": (repository_checks, solution_checks, path_checks),
+    "arena.toml": (toml_errors, settings_checks),
+}
+
+
+def rules_by_topic() -> dict[str, list[Rule]]:
+    """A rule that several topics use is under the first."""
+    topics: dict[str, list[Rule]] = {}
+    seen: set[Rule] = set()
+    for topic, modules in _TOPICS.items():
+        values = (value for module in modules for value in vars(module).values())
+        rules = dict.fromkeys(value for value in values if isinstance(value, Rule))
+        topics[topic] = [rule for rule in rules if rule not in seen]
+        seen.update(rules)
+    return topics
