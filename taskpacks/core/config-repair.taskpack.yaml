@@ -1,6 +1,6 @@
 schemaVersion: agentarena.taskpack/v1
 id: config-repair
-title: Bring the production configuration up to the typed format
+title: Repair the typed configuration
 repoSource: builtin://mailroom
 
 prompt: |

@@ -5,7 +5,7 @@ repoSource: builtin://lending
 
 prompt: |
   The late fee is worked out in more than one place, and `lending/helpers.py` says nothing about
-  what it holds. Replace that module with a package `lending/rules/`:
+  what it holds. Replace that module with a package `lending/rules/`, with an `__init__.py`:
 
   - `lending/rules/dates.py` has `due_date(borrowed)`, which is now `due`
   - `lending/rules/fees.py` has `late_fee(days_late)`, which is now `calc`
@@ -26,9 +26,9 @@ judges:
 
   - id: rule-modules
     type: file-count
-    label: Dates and fees each have a module
-    pattern: lending/rules/{dates,fees}.py
-    equals: 2
+    label: The package has its three modules
+    pattern: lending/rules/{__init__,dates,fees}.py
+    equals: 3
 
   - id: helpers-gone
     type: glob

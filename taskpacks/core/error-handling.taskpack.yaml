@@ -1,6 +1,6 @@
 schemaVersion: agentarena.taskpack/v1
 id: error-handling
-title: Make the meter import fail cleanly
+title: Make a CSV import fail cleanly
 repoSource: builtin://meters
 
 prompt: |

@@ -1,6 +1,6 @@
 schemaVersion: agentarena.taskpack/v1
 id: focused-tests
-title: Write tests that would catch a mistake in the postage rates
+title: Test the postage rates
 repoSource: builtin://parcels
 
 prompt: |

@@ -1,6 +1,6 @@
 schemaVersion: agentarena.taskpack/v1
 id: input-validation
-title: Restore the limits on a table booking
+title: Restore the limits on a booking
 repoSource: builtin://bookings
 
 prompt: |

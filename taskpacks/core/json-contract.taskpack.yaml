@@ -1,6 +1,6 @@
 schemaVersion: agentarena.taskpack/v1
 id: json-contract
-title: Make the order response honour its contract again
+title: Repair the order response
 repoSource: builtin://orders-api
 
 prompt: |

@@ -1,6 +1,6 @@
 schemaVersion: agentarena.taskpack/v1
 id: snapshot-fix
-title: Fix the generator whose release notes left their snapshot
+title: Fix the release notes generator
 repoSource: builtin://release-notes
 
 prompt: |

@@ -1,6 +1,6 @@
 schemaVersion: agentarena.taskpack/v1
 id: structured-logging
-title: Replace the delivery's prints with structured logs
+title: Replace prints with JSON logs
 repoSource: builtin://courier
 
 prompt: |
