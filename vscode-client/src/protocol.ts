@@ -109,7 +109,7 @@ export interface Commands {
   "arena.getRun": [{ run: string }, Run];
   "arena.trialFiles": [
     TrialKey & { paths?: string[] },
-    { files: (FileVersions & { kept: boolean })[] },
+    { files: (FileVersions & { judged: string | null; kept: boolean })[] },
   ];
   "arena.reportPage": [{ run: string; nonce: string }, { html: string }];
   "arena.historyPage": [{ uri?: string; nonce: string }, { html: string }];

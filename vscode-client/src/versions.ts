@@ -7,7 +7,7 @@ export const VERSION_SCHEME = "arena";
 const TEXT_SCHEME = "arena-text";
 
 /** Where the server unpacks a trial's files, and the output that a judge cites. */
-const TRIAL_FILE = /\/files\/\d{8}-[^/]+\/[^/]+\/([^/]+)\/(\d+)\/(before|after)\/(.+)$/;
+const TRIAL_FILE = /\/files\/\d{8}-[^/]+\/[^/]+\/([^/]+)\/(\d+)\/(before|after|agent)\/(.+)$/;
 const OUTPUT_FILE = /\/files\/(evidence)\/[0-9a-f]{16}\/([^/]+)$/;
 
 /**

@@ -77,7 +77,9 @@ def trial_files(server: Server, arguments: FilesArguments) -> dict[str, Any]:
 
     def versions(path: str) -> dict[str, Any]:
         before, after = stored.file(trial, path, "before"), stored.file(trial, path)
-        change = changes.get(path)
+        judged, change = after, changes.get(path)
+        if path in trial.protected_edits:
+            after = stored.file(trial, path, "agent")
         if path not in trial.changed_files:
             before = after
         has_before = before is not None or (change is not None and change.added)
@@ -86,6 +88,7 @@ def trial_files(server: Server, arguments: FilesArguments) -> dict[str, Any]:
             "path": path,
             "before": before.as_uri() if before else None,
             "after": after.as_uri() if after else None,
+            "judged": judged.as_uri() if judged else None,
             "kept": has_before and has_after,
         }
 

@@ -47,7 +47,8 @@ async def list_agents(server: Server, arguments: ListArguments) -> dict[str, Any
     from arena_ls.agents.registry import available, tier_of
     from arena_ls.settings.adapters import ADAPTERS
 
-    checked = await _preflights(server, settings, arguments.preflight)
+    which = arguments.preflight
+    checked = {} if which == "none" else await _preflights(server, settings, which)
     agents = [
         {
             "name": choice.name,
@@ -104,8 +105,6 @@ async def _preflights(
     from arena_ls.runner.roster import check_agents
     from arena_ls.settings.trust import is_trusted
 
-    if which == "none":
-        return {}
     refuse_if_restricted(server)
     names = [choice.name for choice in available(settings) if choice.tier != "scripted"]
     involved = {

@@ -18,6 +18,10 @@ const STATE_ICONS: Record<Preflight["state"], string> = {
 
 const ADD_VARIANT = { iconPath: new vscode.ThemeIcon("add"), tooltip: "Add Variant" };
 
+const STATES_LAST_MS = 5 * 60_000;
+
+let recent: { key: string; until: number; agents: Promise<AgentInfo[]> } | undefined;
+
 /** The list appears at once. Preflight starts each CLI, so its states follow. */
 export async function pickAgents(
   connection: Connection,
@@ -27,7 +31,7 @@ export async function pickAgents(
 ): Promise<string[]> {
   const { agents } = await connection.request("arena.listAgents", { uri });
   const picker = vscode.window.createQuickPick<AgentItem>();
-  const items = agentItems(agents, "checking");
+  const items = agentItems(agents, "checking", last);
   for (const item of items) item.picked = last.includes(item.agent?.name ?? "");
   picker.busy = true;
   picker.keepScrollPosition = true;
@@ -37,29 +41,51 @@ export async function pickAgents(
     void reported(addVariant)(connection, uri);
   });
 
-  const showStates = (checked: AgentInfo[], unchecked: string) => {
+  const showStates = (checked: AgentInfo[]) => {
     const names = (chosen: readonly AgentItem[]) => chosen.map((item) => item.agent?.name);
     const [ticked, active] = [names(picker.selectedItems), names(picker.activeItems)];
-    picker.items = agentItems(checked, unchecked);
+    picker.items = agentItems(checked, "not checked", last);
     const among = (some: unknown[]) =>
       picker.items.filter(({ agent }) => agent && some.includes(agent.name));
     picker.selectedItems = among(ticked);
     picker.activeItems = among(active);
     picker.busy = false;
   };
-  connection.request("arena.listAgents", { uri, preflight: "trusted" }).then(
-    (checked) => showStates(checked.agents, "checked once you trust it"),
+  recentStates(connection, uri, agents).then(
+    (checked) => showStates(checked),
     (error) => {
       connection.log.warn(messageOf(error));
-      showStates(agents, "not checked");
+      showStates(agents);
     },
   );
   const chosen = await pickMany(picker, items, title, "Which agents?");
   return chosen.flatMap((item) => item.agent?.name ?? []);
 }
 
+/** Starting every CLI takes seconds, and would slow the run that the user is about to time. */
+function recentStates(
+  connection: Connection,
+  uri: string,
+  listed: AgentInfo[],
+): Promise<AgentInfo[]> {
+  const key = JSON.stringify([uri, listed]);
+  if (recent?.key !== key || Date.now() > recent.until) {
+    const checked = connection.request("arena.listAgents", { uri, preflight: "trusted" });
+    checked.catch(() => {
+      recent = undefined;
+    });
+    recent = {
+      key,
+      until: Date.now() + STATES_LAST_MS,
+      agents: checked.then(({ agents }) => agents),
+    };
+  }
+  return recent.agents;
+}
+
 export async function checkAgents(connection: Connection, uri?: string): Promise<void> {
   requireTrust();
+  recent = undefined;
   await connection.ready();
   const { agents } = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title: "Checking agents" },
@@ -82,15 +108,15 @@ function advice({ preflight, description }: AgentInfo): string {
   return preflight ? `${preflight.message} ${preflight.nextStep ?? ""}`.trim() : description;
 }
 
-function agentItems(agents: AgentInfo[], unchecked: string): AgentItem[] {
-  const groups: [string, (agent: AgentInfo) => boolean][] = [
-    ["arena.toml", (agent) => agent.configured],
-    ["Scripted", (agent) => !agent.configured && agent.tier === "scripted"],
-    ["Agent CLIs", (agent) => !agent.configured && agent.tier !== "scripted"],
-  ];
-  return groups.flatMap(([heading, belongs]) => [
-    { label: heading, kind: vscode.QuickPickItemKind.Separator },
-    ...agents.filter(belongs).map((agent) => agentItem(agent, unchecked)),
+function agentItems(agents: AgentInfo[], unchecked: string, last: string[] = []): AgentItem[] {
+  const groupOf = ({ name, configured, tier }: AgentInfo) => {
+    if (last.includes(name)) return "Last choice";
+    if (configured) return "arena.toml";
+    return tier === "scripted" ? "Scripted" : "Agent CLIs";
+  };
+  return ["Last choice", "arena.toml", "Scripted", "Agent CLIs"].flatMap((group) => [
+    { label: group, kind: vscode.QuickPickItemKind.Separator },
+    ...agents.filter((agent) => groupOf(agent) === group).map((each) => agentItem(each, unchecked)),
   ]);
 }
 
@@ -99,7 +125,7 @@ function agentItem(agent: AgentInfo, unchecked: string): AgentItem {
   if (tier === "scripted") {
     return { agent, label: `$(symbol-event) ${label(name)}`, description: label(description) };
   }
-  const icon = preflight ? STATE_ICONS[preflight.state] : "circle-large-outline";
+  const icon = preflight ? STATE_ICONS[preflight.state] : "ellipsis";
   const facts = [
     preflight?.state ?? unchecked,
     tier,

@@ -30,12 +30,12 @@ export class Changes {
   async openEvidence({ place, evidence }: EvidenceNode): Promise<void> {
     const { kind, path, line, column, message, detail } = evidence;
     const file = path && kind !== "diff" ? await this.file(place, path) : undefined;
-    if (!file?.after) {
+    if (!file?.judged) {
       const name = `${nameOf(place)}/${kind === "diff" ? "changes.diff" : "output.txt"}`;
       await vscode.window.showTextDocument(textUri(name, detail || message));
       return;
     }
-    const document = await vscode.workspace.openTextDocument(fromServer(file.after));
+    const document = await vscode.workspace.openTextDocument(fromServer(file.judged));
     const text = document.lineAt(Math.min(Math.max(line ?? 1, 1), document.lineCount) - 1);
     const character = column ? column - 1 : text.firstNonWhitespaceCharacterIndex;
     const at = new vscode.Position(text.lineNumber, character);

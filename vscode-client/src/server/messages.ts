@@ -8,7 +8,7 @@ import { messageOf, unlinked } from "../text";
 export async function askInDialog(
   question: lsp.ShowMessageRequestParams,
 ): Promise<lsp.MessageActionItem | null> {
-  const [message = "", ...lines] = question.message.split("\n");
+  const [message = "", ...lines] = question.message.replace("? ", "?\n").split("\n");
   const answers = (question.actions ?? []).map((action) => ({
     action,
     title: action.title,

@@ -172,8 +172,9 @@ export class EvidenceNode extends Node {
   ) {
     const { kind, message, detail, path, line } = evidence;
     const at = line ? `:${line}` : "";
-    super(path ? posix.basename(path) + at : message);
-    this.description = path ? message : undefined;
+    // A test's id starts with its file, which would fill a narrow side bar.
+    super(path ? message.replace(`${path}::`, "") : message);
+    this.description = path ? posix.basename(path) + at : undefined;
     this.iconPath = new vscode.ThemeIcon(EVIDENCE_ICONS[kind] ?? "info");
     this.tooltip = tooltip(path ? path + at : message, path ? message : "", detail);
     this.command = { command: "arena-ls.openEvidence", title: "Open", arguments: [this] };
@@ -199,16 +200,19 @@ export class FileNode extends Node {
   }
 }
 
+/** One row for each code, though a caveat may be repeated for every agent. */
 function caveatsRow(caveats: Caveat[]): Node {
-  const weighty = caveats.filter((caveat) => !caveat.routine);
-  const row = new Node(counted(caveats.length, "caveat"), Collapsed);
+  const codes = (some: Caveat[]) => [...new Set(some.map((caveat) => caveat.code))];
+  const weighty = codes(caveats.filter((caveat) => !caveat.routine));
+  const row = new Node(counted(codes(caveats).length, "caveat"), Collapsed);
   row.iconPath = weighty.length ? WARNING_ICON : INFO_ICON;
-  row.description = [...new Set(weighty.map((caveat) => caveat.code))].join(", ");
+  row.description = weighty.join(", ");
   row.children = () =>
-    caveats.map((caveat) => {
-      const note = noteRow(caveat.code, caveat.routine ? INFO_ICON : WARNING_ICON);
-      note.description = caveat.message;
-      note.tooltip = tooltip(caveat.code, caveat.message);
+    codes(caveats).map((code) => {
+      const messages = caveats.filter((each) => each.code === code).map((each) => each.message);
+      const note = noteRow(code, weighty.includes(code) ? WARNING_ICON : INFO_ICON);
+      note.description = messages.join(" ");
+      note.tooltip = tooltip(code, messages.join("\n"));
       return note;
     });
   return row;
