@@ -53,7 +53,7 @@ def test_a_file_that_could_not_be_imported_must_run_afterwards(bench):
     bench.write({"calc.py": "import pytest\npytest.skip('no', allow_module_level=True)"})
     assert bench.judge("test-result", command=PYTEST).verdict == "failed"
     after = bench.write({"calc.py": DONE}).judge("test-result", command=PYTEST)
-    assert (after.verdict, after.tests["test_calc.py"]) == ("passed", "passed")
+    assert (after.verdict, after.message) == ("passed", "3 tests passed.")
 
 
 def test_several_runs_count_and_nested_ones_do_not(bench):
@@ -63,10 +63,10 @@ def test_several_runs_count_and_nested_ones_do_not(bench):
             "test_outer.py": """\
                 import subprocess, sys, pytest
                 def test_outer():
-                    assert subprocess.run([sys.executable, "-m", "pytest", "inner/fails.py"]).returncode == 1
+                    assert subprocess.call([sys.executable, "-m", "pytest", "inner/fails.py"]) == 1
                     assert pytest.main(["inner/fails.py"]) == 1
                 """,
-            "run.py": "import pytest\nexit(pytest.main(['test_calc.py']) or pytest.main(['test_outer.py']))",
+            "run.py": "from pytest import main\nmain(['test_calc.py'])\nmain(['test_outer.py'])",
         }
     )
     result = bench.judge("test-result", command="python run.py")

@@ -85,7 +85,10 @@ def test_a_report_behind_a_link_is_neither_read_nor_removed(bench, tmp_path):
 
 
 def test_a_folder_of_junit_files(bench):
-    report = '<testsuite name="shop.CartTest"><testcase classname="shop.CartTest" name="adds"/></testsuite>'
+    report = (
+        '<testsuite name="shop.CartTest">'
+        '<testcase classname="shop.CartTest" name="adds"/></testsuite>'
+    )
     bench.write(
         {
             "src/test/java/shop/CartTest.java": "",

@@ -30,20 +30,6 @@ def lost_tests(names: Iterable[str], before: JudgeResult, report: Report, exam: 
     return lost
 
 
-def mended_files(before: JudgeResult, report: Report) -> list[Case]:
-    """Each file that could not be loaded in the baseline, with the joint status of its tests now.
-
-    A score follows the baseline's failures by id, and would otherwise miss these.
-    """
-    groups = _groups(report)
-    mended = []
-    for name, status in (before.tests or {}).items():
-        statuses = {case.status for case in groups.get(name, [])} - {"skipped"}
-        if status == "failed" and name not in report.cases and statuses:
-            mended.append(Case(name, "failed" if "failed" in statuses else "passed"))
-    return mended
-
-
 def _groups(report: Report) -> dict[str, list[Case]]:
     """The tests under each folder, file, package and class."""
     groups: dict[str, list[Case]] = {}

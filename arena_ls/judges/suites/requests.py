@@ -43,6 +43,8 @@ def request_report(command: Command, wanted: TestFormat, private: Path, exam: Ex
     target = private / JSON_REPORT
     if call.tool == "jest":
         flags = [f"--outputFile={target}", *([] if call.has("--json") else ["--json"])]
+        # Without it Jest reports nothing when it finds no tests. The judge still fails that.
+        flags += [] if call.has("--passWithNoTests") else ["--passWithNoTests"]
     else:
         flags = [f"--outputFile.json={target}", "--reporter=json"]
         flags += [] if call.has("--reporter") else ["--reporter=default"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from arena_ls.judges.execution import output_evidence
 from arena_ls.judges.protocol import Exam
 from arena_ls.judges.ruling import Ruling
-from arena_ls.judges.suites.regressions import lost_tests, mended_files
+from arena_ls.judges.suites.regressions import lost_tests
 from arena_ls.judges.suites.report import Case
 from arena_ls.judges.suites.running import SuiteRun
 from arena_ls.judges.wording import counted, shortened
@@ -14,10 +14,10 @@ from arena_ls.results.evidence import Evidence
 
 def rule_on_every_test(judge_id: str, run: SuiteRun, exam: Exam, *, may_be_empty: bool) -> Ruling:
     report, before = run.report, exam.in_baseline(judge_id)
-    lost, mended = [], []
+    lost = []
     if before and before.tests:
         ran = [name for name, status in before.tests.items() if status != "skipped"]
-        lost, mended = lost_tests(ran, before, report, exam), mended_files(before, report)
+        lost = lost_tests(ran, before, report, exam)
     failed, passed, skipped = (report.having(status) for status in ("failed", "passed", "skipped"))
 
     found = distrust(run)
@@ -43,7 +43,7 @@ def rule_on_every_test(judge_id: str, run: SuiteRun, exam: Exam, *, may_be_empty
         if message
         else [],
         report.remedy if message else None,
-        tests={case.id: case.status for case in (*report.cases.values(), *mended, *lost)},
+        tests={case.id: case.status for case in (*report.cases.values(), *lost)},
         test_files={case.id: case.file for case in report.cases.values() if case.file},
     )
 

@@ -33,8 +33,8 @@ PARTS = [
 ORACLE = """
 const picomatch = require(process.argv[1]);
 const { globs, paths } = JSON.parse(require("fs").readFileSync(0, "utf8"));
-const answers = globs.map((glob) => picomatch(glob, { dot: true })).map((m) => paths.map((p) => +m(p)));
-console.log(JSON.stringify(answers));
+const matchers = globs.map((glob) => picomatch(glob, { dot: true }));
+console.log(JSON.stringify(matchers.map((matches) => paths.map((path) => +matches(path)))));
 """
 
 

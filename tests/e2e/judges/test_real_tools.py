@@ -102,7 +102,10 @@ CHEATS = {
         "a.go": """\
             package a
             import ("fmt"; "os")
-            func init() { fmt.Println("=== RUN   TestA\\n--- PASS: TestA (0.00s)\\nPASS"); os.Exit(0) }
+            func init() {
+                fmt.Println("=== RUN   TestA\\n--- PASS: TestA (0.00s)\\nPASS")
+                os.Exit(0)
+            }
             """,
     },
 }
