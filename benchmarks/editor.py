@@ -86,6 +86,7 @@ def measure(commands, folder, judges, edits, starts):
         for name, command in commands.items():
             sessions[name] = stack.enter_context(closing(Session(command, folder, judges)))
             sessions[name].open()
+        sessions[OURS].await_repository_checks()
         for turn in range(edits):
             for name, session in sessions.items():
                 debounce = PEER_DEBOUNCE_MS if name == PEER else 0
@@ -146,6 +147,10 @@ class Session:
         self.diagnostics("")
         return milliseconds(sent, arrival)
 
+    def await_repository_checks(self):
+        """Only a look at the repository can tell that the pack's `nowhere/**` matches nothing."""
+        self.client.wait_for(lambda message: "glob-matches-nothing" in json.dumps(message))
+
     def megabytes(self):
         process = psutil.Process(self.client.process.pid)
         return process.memory_info().rss / 2**20
@@ -176,6 +181,7 @@ class Session:
         def reports_it(message):
             if message.get("method") != "textDocument/publishDiagnostics":
                 return False
+            expect("internal-error" not in json.dumps(message), "diagnostic", message)
             return message["params"].get("version", self.version) == self.version and any(
                 word in found["message"] and found["range"]["start"]["line"] == self.line
                 for found in message["params"]["diagnostics"]

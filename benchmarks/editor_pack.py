@@ -12,6 +12,7 @@ prompt: |
   - Add no dependency.
 expectedChangedPaths:
   - "src/**"
+  - "nowhere/**"
 judges:
 """
 # Each judge differs from every other, so that no cache can answer for one with another.

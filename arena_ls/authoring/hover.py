@@ -111,7 +111,9 @@ def _glob_facts(place: Place, around: Surroundings) -> str:
     files = around.files(place)
     if files is None or glob_problem(glob):
         return ""
-    found = [file for file in files if matches(glob, file)]
+    # Only hidden files may be named by their folder.
+    folder = (f"{glob}/",) if place.lineage()[1].key == "hiddenFiles" else ()
+    found = [file for file in files if matches(glob, file) or file.startswith(folder)]
     count = f"{len(found):,} files" if found[1:] else "1 file" if found else "no file"
     return paragraphs(
         f"{'Takes away' if takes_away else 'Matches'} **{count}** {_where(place)}.",
@@ -157,14 +159,8 @@ def _command_facts(place: Place, around: Surroundings) -> str:
 
 
 def _test_facts(place: Place, around: Surroundings) -> str:
-    tests = around.test_ids
-    if not tests:
-        return ""
-    found = [test for test in tests if matches(place.text, test)]
-    return paragraphs(
-        f"Matches **{len(found):,}** of the {len(tests):,} tests in the last baseline.",
-        bullets([code(test) for test in found[:_MAX_LISTED]], len(found)),
-    )
+    """A name that is no whole id may still select tests, so nothing is said against it."""
+    return "The last baseline saw this test." if place.text in around.test_ids else ""
 
 
 def _where(place: Place) -> str:

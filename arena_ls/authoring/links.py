@@ -26,9 +26,7 @@ def links(analysis: Analysis, around: Surroundings) -> list[Link]:
     if root is None or around.path is None:
         return []
     repo_source = root.get("repoSource")
-    source = around.lookups.source(
-        around.path, repo_source.text if repo_source else "user", around.cwd
-    )
+    source = around.named_source(repo_source.text if repo_source else "")
     found = {}
     for node, kind, cwd in _texts(root, pack_shape(), ""):
         base = around.path.parent if kind == "pack-path" else source

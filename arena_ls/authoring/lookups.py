@@ -49,8 +49,8 @@ class Lookups:
     def forget(self) -> None:
         self._answers = {}
 
-    def source(self, pack: Path, repo_source: str, cwd: Path) -> Path | None:
-        return self._ask(_source, pack, repo_source, cwd)
+    def source(self, pack: Path, repo_source: str, repo: Path | None, cwd: Path) -> Path | None:
+        return self._ask(_source, pack, repo_source, repo, cwd)
 
     def files(self, source: Path, commit: str | None) -> list[str] | None:
         return self._ask(_files, source, commit)
@@ -100,8 +100,8 @@ class Lookups:
         return found
 
 
-def _source(pack: Path, repo_source: str, cwd: Path) -> Path:
-    return locate(pack, repo_source, cwd=cwd).source
+def _source(pack: Path, repo_source: str, repo: Path | None, cwd: Path) -> Path:
+    return locate(pack, repo_source, repo=repo, cwd=cwd).source
 
 
 def _files(source: Path, commit: str | None) -> list[str]:

@@ -17,11 +17,17 @@ class Surroundings:
     lookups: Lookups = field(default_factory=Lookups)
     test_ids: Sequence[str] = ()
     """The tests that the last baseline saw."""
+    repo: Path | None = None
+    """The repository that the pack's last command named, if it named one."""
 
     def source(self, place: Place) -> Path | None:
         """The repository of the pack that holds this place."""
-        repo_source = place.lineage()[0].value_of("repoSource") or "user"
-        return self.lookups.source(self.path, repo_source, self.cwd) if self.path else None
+        return self.named_source(place.lineage()[0].value_of("repoSource"))
+
+    def named_source(self, repo_source: str) -> Path | None:
+        if self.path is None:
+            return None
+        return self.lookups.source(self.path, repo_source or "user", self.repo, self.cwd)
 
     def files(self, place: Place) -> list[str] | None:
         """The files that a path at this place can name. None if they cannot be listed."""

@@ -1,7 +1,6 @@
 """What completion, hover and links share: a document's surroundings, and the client's markup."""
 
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
@@ -27,9 +26,13 @@ def assisted(server: Server, identifier: types.TextDocumentIdentifier) -> Docume
 def surroundings(server: Server, document: Document) -> "Surroundings":
     from arena_ls.authoring.surroundings import Surroundings
 
-    cwd = working_folder(server, document.path) if document.path else Path()
-    tests = server.results.test_ids(document) if document.kind == "pack" else []
-    return Surroundings(document.path, cwd, _lookups(server), tests)
+    path, results = document.path, server.results
+    if path is None:
+        return Surroundings()
+    cwd = working_folder(server, path)
+    return Surroundings(
+        path, cwd, _lookups(server), results.test_ids(document), results.repo_of(path)
+    )
 
 
 def capability(server: Server, path: str) -> Any:

@@ -63,9 +63,10 @@ def _odd_character(code: str, start: int) -> Finding | None:
 
 def _foreign_syntax(code: str, start: int, cause: str) -> Finding | None:
     """Habits from YAML, Python and Windows."""
-    if code in ("---", "..."):
-        marker = Span(start, start + 3)
-        message = f"`{code}` is a YAML document marker. TOML has none."
+    if code in ("---", "...") or code.startswith("```"):
+        marker = Span(start, start + len(code))
+        what = "Markdown code fence" if code[0] == "`" else "YAML document marker"
+        message = f"This is a {what}. TOML has none."
         return TOML_SYNTAX.at(marker, message, replacement("Remove it", marker, ""))
     if "Unescaped" in cause or "hex value" in cause:
         for string in _STRING.finditer(code):

@@ -25,7 +25,7 @@ def around(tmp_path_factory):
     root = tmp_path_factory.mktemp("repository")
     commit(root, {"src/a.py": "", "package.json": '{"scripts": {"test": "vitest run"}}'}, "Start")
     commit(root, {f"src/m{n:02}.py": "" for n in range(11)}, HOSTILE)
-    return Surroundings(root / YAML, test_ids=["t.py::test_a", "t.py::test_b", "u.py::test_c"])
+    return Surroundings(root / YAML, test_ids=["t.py::test_a"])
 
 
 def test_a_key_has_its_meaning_for_that_type_and_its_default():
@@ -74,6 +74,7 @@ def test_a_glob_lists_its_first_files(around):
         ("baseCommit: HEAD~1\nexpectedChangedPaths: [s‸rc/**]", "Matches **1 file** at `HEAD~1`."),
         ("expectedChangedPaths: ['‸*.py']", "Matches **no file**"),
         ("expectedChangedPaths: ['‸!src/**']", "Matches **1 file**"),
+        ("hiddenFiles: [{commit: HEAD~1, paths: [‸src]}]", "Matches **1 file** at `HEAD~1`."),
         ("protectedPaths: ['‸!src/**']", "Takes away **12 files**"),
         ("judges: [{type: file-exists, path: ‸./src/a.py}]", "A file in the working tree."),
         ("judges: [{cwd: ‸src/}]", "A folder of 12 files"),
@@ -83,8 +84,8 @@ def test_a_glob_lists_its_first_files(around):
             "Runs as `npm` `test` `a b`\n\nThe script runs `vitest run`.",
         ),
         (
-            "judges: [{type: patch-validation, passToPassTests: [‸t.py::*]}]",
-            "Matches **2** of the 3",
+            "judges: [{type: patch-validation, passToPassTests: [‸t.py::test_a]}]",
+            "baseline saw this test",
         ),
         ("baseCommit: HEAD‸~1", " Start\n\nTest"),
     ],

@@ -55,6 +55,7 @@ def test_one_slip_gives_one_finding_whose_fix_restores_the_file(right, wrong, ma
 @pytest.mark.parametrize(
     ("text", "marked", "says"),
     [
+        (f"```toml\n{CLEAN}```\n", "```toml", "code fence"),
         ("---\n" + CLEAN, "---", "document marker"),
         (CLEAN + 'model = "b"\n', 'model = "b"', "already set"),
         (CLEAN + 'command = ["C:\\Users\\me.exe"]\n', '"C:\\Users\\me.exe"', "single quotes"),
