@@ -7,7 +7,7 @@ DEMO_PACK := taskpacks/core/failing-test-fix.taskpack.yaml
 # The tests start `arena` hundreds of times; without bytecode each start compiles it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint e2e vsix generated lock
+.PHONY: demo test lint e2e vsix generate lock
 
 # Exit status 1 is the finding that the demo is there to show; 2 is a real failure.
 demo: vsix
@@ -36,6 +36,10 @@ vsix: $(VENV) $(CLIENT)
 	@rm -rf vscode-client/bundled
 	@$(BIN)/python -m hatchling build -t wheel -d vscode-client/bundled >/dev/null
 	@npm --prefix vscode-client run --silent package >/dev/null
+
+generate: $(VENV)
+	$(BIN)/python scripts/generate.py
+	$(BIN)/python scripts/generate_judges_page.py
 
 lock: $(VENV)
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --all-extras --no-header \

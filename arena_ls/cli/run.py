@@ -38,7 +38,7 @@ def command(
         str | None, typer.Option(metavar="MODE", help=f"{', '.join(_MODES)}. Default: the first.")
     ] = None,
     max_concurrency: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Trials at once. Default: 1.")
+        int | None, typer.Option(min=1, metavar="N", help="Trials at once. Default: 1 per worker.")
     ] = None,
     agent_timeout: Annotated[
         int | None, typer.Option(min=1, metavar="MS", help="Default: 15 minutes.")

@@ -17,6 +17,7 @@ ScoreMode = Literal[
     "rotating-tasks",
     "comprehensive",
 ]
+RunState = Literal["running", "complete", "cancelled", "interrupted", "cost-limit"]
 Ending = Literal[
     "finished",
     # The agent's own doing, and still judged.
@@ -108,7 +109,7 @@ class Run(Record):
     run_id: str
     created_at: datetime
     arena_version: str
-    state: Literal["running", "complete", "cancelled", "interrupted", "cost-limit"] = "running"
+    state: RunState = "running"
     repository: str
     rerun_of: str | None = None
     lock_differences: list[str] = []

@@ -10,7 +10,8 @@ import tomli_w
 from filelock import FileLock, Timeout
 
 from arena_ls.errors import ArenaError
-from arena_ls.results.records import Run, Trial
+from arena_ls.results.conclude import conclude
+from arena_ls.results.records import Run, RunState, Trial
 from arena_ls.results.storage import arena_folder, ignore_in_git, write_atomically
 from arena_ls.results.store import PLAN_FILE, RUN_FILE, TRIAL_FILE, WRITER_LOCK, StoredRun
 
@@ -57,6 +58,11 @@ def save_plan(stored: StoredRun, run: Run) -> None:
 
 def save_run(stored: StoredRun, run: Run) -> None:
     write_atomically(stored.folder / RUN_FILE, run.model_dump_json(indent=2).encode())
+
+
+def finish_run(stored: StoredRun, state: RunState) -> None:
+    """Puts the whole concluded run in `run.json`, for programs that read only that."""
+    save_run(stored, conclude(stored.load().model_copy(update={"state": state})))
 
 
 def save_trial(stored: StoredRun, trial: Trial) -> None:

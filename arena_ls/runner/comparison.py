@@ -14,7 +14,7 @@ from arena_ls.results.store import StoredRun, runs_folder
 from arena_ls.results.writer import make_runs_folder
 from arena_ls.runner.events import Observer
 from arena_ls.runner.guards import Guards, places_of
-from arena_ls.runner.planning import begun, executor_for, frozen_tasks, plan_run
+from arena_ls.runner.planning import begun, executor_for, frozen_tasks, local_side, plan_run
 from arena_ls.runner.request import Comparison, Options
 from arena_ls.runner.schedule import run_missing_trials
 from arena_ls.settings.project import load_settings
@@ -25,19 +25,21 @@ def compare(request: Comparison, observer: Observer) -> StoredRun:
     agents, runs = check_request(request)
     make_runs_folder(runs)
     options = request.options
-    settings = RunSettings(
-        repeat=request.repeat,
-        retries=request.retries,
-        score_mode=request.score_mode,
-        agent_timeout_ms=request.agent_timeout_ms,
-        max_concurrency=request.max_concurrency,
-        max_cost_usd=request.max_cost_usd,
-        cluster=request.cluster,
-    )
     with (
-        frozen_tasks(request.packs, options, observer, runs=runs) as tasks,
+        frozen_tasks(
+            request.packs, local_side(options, request.cluster), observer, runs=runs
+        ) as tasks,
         executor_for(tasks, request.cluster, options, observer) as executor,
     ):
+        settings = RunSettings(
+            repeat=request.repeat,
+            retries=request.retries,
+            score_mode=request.score_mode,
+            agent_timeout_ms=request.agent_timeout_ms,
+            max_concurrency=request.max_concurrency or executor.capacity,
+            max_cost_usd=request.max_cost_usd,
+            cluster=request.cluster,
+        )
         run = plan_run(tasks, agents, settings, executor, observer)
         with begun(runs, run, tasks) as stored:
             run_missing_trials(stored, run, by_name(agents), executor, observer)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from arena_ls.agents.protocol import Agent
+from arena_ls.errors import ArenaError
 from arena_ls.results.records import RunSettings, Trial
 from arena_ls.results.variants import VariantRecord
 from arena_ls.runner.baseline import Baseline, establish_baseline
@@ -20,11 +21,20 @@ _SPARE_BENCHES = 4
 """Beyond those at work. A larger suite pays for setup again rather than fill the disk."""
 
 
+class ExecutorLostError(ArenaError):
+    """No further trial can run, so the run stops rather than record them all as unscored."""
+
+
 class Executor(Protocol):
     """Its methods block, and `run_trial` is called from several threads at once."""
 
+    @property
+    def capacity(self) -> int:
+        """How many trials run at once unless the user says otherwise."""
+        ...
+
     def describe(self, settings: RunSettings) -> RunSettings:
-        """The settings, with the boundary and the concurrency that trials will really have."""
+        """The settings, with the boundary that trials will really have."""
         ...
 
     def baseline(self, task: str) -> Baseline: ...
@@ -38,6 +48,8 @@ class Executor(Protocol):
 
 class LocalExecutor:
     """Keeps prepared benches, so that setup is paid once per workspace and not once per trial."""
+
+    capacity = 1
 
     def __init__(self, tasks: Mapping[str, tuple[Task, Guards]], observer: Observer) -> None:
         self._tasks = tasks

@@ -14,6 +14,7 @@ from arena_ls.results.evidence import Evidence, Judgement, JudgeResult, Verdict
 from arena_ls.results.usage import Tokens
 from arena_ls.runner.bench import Bench
 from arena_ls.runner.steps import changes_dependencies, run_setup, run_teardown
+from arena_ls.workspace.git import GitError
 from arena_ls.workspace.objects import Edits
 from arena_ls.workspace.platform import change_stamp
 
@@ -48,10 +49,7 @@ def judge_edits(
         results.append(judge_changes(pack.change_policy, exam))
     judges = [judge for judge in pack.judges if only is None or judge.id in only]
     try:
-        if setback := _lay_out(bench, sorted_edits.judged):
-            results += [_not_run(judge, *setback) for judge in judges]
-        else:
-            results += _run_judges(bench, judges, exam)
+        results += _run_judges(bench, sorted_edits.judged, judges, exam)
         before_teardown(results)
         teardown_failures = run_teardown(pack.teardown_commands, bench.launcher)
     finally:
@@ -71,40 +69,66 @@ def judge_edits(
     )
 
 
-def _lay_out(bench: Bench, edits: Edits) -> tuple[Verdict, str] | None:
-    """Readies the workspace for the judges, or says why it cannot be, and whose doing that is."""
+class _UnjudgeableError(Exception):
+    """The workspace cannot be made ready. The verdict says whose doing that is."""
+
+    def __init__(self, verdict: Verdict, message: str, output: str = "") -> None:
+        super().__init__(message)
+        self.verdict = verdict
+        self.output = output
+
+
+def _run_judges(
+    bench: Bench, edits: Edits, judges: Sequence[AnyJudge], exam: Exam
+) -> list[JudgeResult]:
+    """Puts the exam back between judges, in case the code under test has written over it."""
+    exam_files = bench.protection.exam_files() if _any_runs(judges[:-1]) else {}
+    results: list[JudgeResult] = []
+    try:
+        _lay_out(bench, edits)
+        stamps = _stamps(exam.root, exam_files)
+        for judge in judges:
+            results.append(run_judge(judge, exam))
+            if isinstance(judge, RunningJudge):
+                now = _stamps(exam.root, exam_files)
+                if changed := [path for path in exam_files if now.get(path) != stamps.get(path)]:
+                    _lay(bench, {path: exam_files[path] for path in changed})
+                    stamps = _stamps(exam.root, exam_files)
+    except _UnjudgeableError as setback:
+        results += [_not_run(judge, setback) for judge in judges[len(results) :]]
+    return results
+
+
+def _lay_out(bench: Bench, edits: Edits) -> None:
     workspace, setup = bench.workspace, bench.task.pack.setup_commands
-    workspace.lay(edits)
+    _lay(bench, edits)
     if setup and changes_dependencies(edits):
         if failure := run_setup(setup, bench.launcher):
             # If it fails without the patch as well, say for an outage, it is not the agent's doing.
             bench.restore()
-            return "error" if run_setup(setup, bench.launcher) else "failed", failure
+            outage = run_setup(setup, bench.launcher)
+            heading, _, output = failure.partition("\n")
+            when = "even without the patch" if outage else "with the patch's dependencies"
+            message = f"Expected setup to succeed, but it failed {when}: {heading.rstrip(':')}"
+            raise _UnjudgeableError("error" if outage else "failed", message, output)
         # Only what setup installed may stay: an install script must not rewrite the tests.
         touched = [path for path in workspace.edits() if _must_stay(bench, path)]
-        workspace.lay({**{path: workspace.files.get(path) for path in touched}, **edits})
-    workspace.lay(bench.task.manifest.hidden)
-    return None
+        _lay(bench, {**{path: workspace.files.get(path) for path in touched}, **edits})
+    _lay(bench, bench.task.manifest.hidden)
+
+
+def _lay(bench: Bench, edits: Edits) -> None:
+    """A patch or its code can make this fail, and must not earn an unscored trial by that."""
+    try:
+        bench.workspace.lay(edits)
+    except (GitError, PermissionError) as error:
+        message = f"Expected a usable workspace, but its files cannot be written: {error}"
+        raise _UnjudgeableError("failed", message.partition("\n")[0]) from None
 
 
 def _must_stay(bench: Bench, path: str) -> bool:
     is_lock_file = changes_dependencies([path]) and "lock" in path.rpartition("/")[2]
     return not is_lock_file and (path in bench.workspace.files or bench.protection.protects(path))
-
-
-def _run_judges(bench: Bench, judges: Sequence[AnyJudge], exam: Exam) -> list[JudgeResult]:
-    """Puts the exam back between judges, in case the code under test has written over it."""
-    exam_files = bench.protection.exam_files() if _any_runs(judges[:-1]) else {}
-    stamps = _stamps(exam.root, exam_files)
-    results = []
-    for judge in judges:
-        results.append(run_judge(judge, exam))
-        if isinstance(judge, RunningJudge) and exam.root.is_dir():
-            now = _stamps(exam.root, exam_files)
-            if changed := [path for path in exam_files if now.get(path) != stamps.get(path)]:
-                bench.workspace.lay({path: exam_files[path] for path in changed})
-                stamps = _stamps(exam.root, exam_files)
-    return results
 
 
 def _any_runs(judges: Sequence[AnyJudge]) -> bool:
@@ -119,18 +143,17 @@ def _stamps(root: Path, files: Edits) -> dict[str, object]:
     return stamps
 
 
-def _not_run(judge: AnyJudge, verdict: Verdict, failure: str) -> JudgeResult:
-    heading, _, output = failure.partition("\n")
-    whose = "with the patch's dependencies" if verdict == "failed" else "even without the patch"
+def _not_run(judge: AnyJudge, setback: _UnjudgeableError) -> JudgeResult:
+    output = Evidence(kind="output", message="The end of the output", detail=setback.output)
     return JudgeResult(
         id=judge.id,
         label=judge.label,
         type=judge.type,
-        verdict=verdict,
+        verdict=setback.verdict,
         critical=judge.critical,
         weight=judge.weight,
-        message=f"Expected setup to succeed, but it failed {whose}: {heading.rstrip(':')}",
-        evidence=[Evidence(kind="output", message="Setup's output", detail=output)],
+        message=str(setback),
+        evidence=[output] if setback.output else [],
         fingerprint=judge_fingerprint(judge),
     )
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from importlib.util import find_spec
 from pathlib import Path
 
 from arena_ls import __version__
@@ -18,7 +19,7 @@ from arena_ls.results.store import StoredRun, list_runs
 from arena_ls.results.variants import VariantRecord
 from arena_ls.results.writer import new_run_id, save_plan, writing
 from arena_ls.runner.baseline import Baseline
-from arena_ls.runner.events import Observer, Stage
+from arena_ls.runner.events import Notice, Observer, Stage
 from arena_ls.runner.executor import Executor, LocalExecutor
 from arena_ls.runner.guards import Guards, places_of
 from arena_ls.runner.prompt import first_prompt
@@ -70,6 +71,11 @@ def frozen_tasks(
         yield tasks
 
 
+def local_side(options: Options, cluster: str | None) -> Options:
+    """With a cluster nothing runs here, so a client without a sandbox may still require one."""
+    return replace(options, sandbox="off") if cluster else options
+
+
 def _run_stores(runs: Path | None, source: Path) -> list[Path]:
     if runs is None:
         return []
@@ -81,14 +87,16 @@ def _run_stores(runs: Path | None, source: Path) -> list[Path]:
 def executor_for(
     tasks: Sequence[GuardedTask], cluster: str | None, options: Options, observer: Observer
 ) -> Iterator[Executor]:
+    by_id = {each.task.pack.id: (each.task, each.guards) for each in tasks}
     executor: Executor
     if cluster is None:
-        by_id = {each.task.pack.id: (each.task, each.guards) for each in tasks}
         executor = LocalExecutor(by_id, observer)
+    elif find_spec("distributed") is None:
+        raise ArenaError("A cluster needs Dask: install arena-ls with its extra, `[cluster]`.")
     else:
-        from arena_ls.runner.cluster import cluster_executor
+        from arena_ls.runner.cluster.client import ClusterExecutor
 
-        executor = cluster_executor(cluster, [each.task for each in tasks], options, observer)
+        executor = ClusterExecutor(cluster, by_id, options, observer)
     with closing(executor):
         yield executor
 
@@ -104,9 +112,23 @@ def plan_run(
     # Last to first, so that the benches still prepared are those that the first trials need.
     baselines = [executor.baseline(each.task.pack.id) for each in reversed(tasks)][::-1]
     records = [task_record(each, baseline) for each, baseline in zip(tasks, baselines, strict=True)]
+    for record in records:
+        _warn_if_unpassable(record, observer)
     observer.tell(Stage("Checking the agents"))
     variants = executor.preflight(tasks[0].task.pack.id, agents)
     return new_run(tasks[0].home, executor.describe(settings), records, variants)
+
+
+def _warn_if_unpassable(record: TaskRecord, observer: Observer) -> None:
+    """Said before anything is spent, so that the user can still cancel."""
+    red = [r.id for r in record.baseline if r.critical and r.id in record.red_on_reference]
+    if red:
+        observer.tell(
+            Notice(
+                f"Even the reference solution of {record.task} fails {', '.join(red)} here, "
+                "so perhaps no agent can pass. `arena prove` shows why."
+            )
+        )
 
 
 def new_run(

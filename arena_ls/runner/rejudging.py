@@ -11,7 +11,7 @@ from arena_ls.pack.model import PackFile
 from arena_ls.results.outcomes import outcome_of
 from arena_ls.results.records import JUDGED_ENDINGS, Trial
 from arena_ls.results.store import PATCH_FILE, TRIAL_FILE, StoredRun
-from arena_ls.results.writer import make_runs_folder, save_run, save_trial
+from arena_ls.results.writer import finish_run, make_runs_folder, save_trial
 from arena_ls.runner.artifacts import Artifacts
 from arena_ls.runner.baseline import Baseline, establish_baseline
 from arena_ls.runner.bench import Bench, prepared
@@ -28,6 +28,8 @@ def rejudge(
     stored: StoredRun, packs: Sequence[PackFile], runs: Path, options: Options, observer: Observer
 ) -> StoredRun:
     earlier = stored.load()
+    if earlier.state == "running":
+        raise ArenaError(f"The run {earlier.run_id} is still going on.")
     options = options_for(earlier, options)
     known = {record.task: record for record in earlier.tasks}
     packs = packs or packs_now(earlier)
@@ -61,7 +63,7 @@ def rejudge(
                 trial = _rejudge_trial(bench, baseline, trial, stored, rejudged)
                 save_trial(rejudged, trial)
                 observer.tell(TrialEnded(trial))
-        save_run(rejudged, rejudged.load().model_copy(update={"state": earlier.state}))
+        finish_run(rejudged, earlier.state)
     return rejudged
 
 

@@ -14,7 +14,14 @@ from arena_ls.results.writer import make_runs_folder, save_run, writing
 from arena_ls.runner.comparison import agents_for, by_name
 from arena_ls.runner.events import Notice, Observer
 from arena_ls.runner.guards import Guards
-from arena_ls.runner.planning import GuardedTask, begun, executor_for, frozen_tasks, plan_run
+from arena_ls.runner.planning import (
+    GuardedTask,
+    begun,
+    executor_for,
+    frozen_tasks,
+    local_side,
+    plan_run,
+)
 from arena_ls.runner.request import Options
 from arena_ls.runner.schedule import run_missing_trials
 from arena_ls.workspace.repository import Places
@@ -39,9 +46,9 @@ def resume(
         agents = agents_for(
             [variant.agent for variant in run.variants], home_of(run, options), options
         )
-        runs = stored.folder.parent
+        runs, here = stored.folder.parent, local_side(options, run.settings.cluster)
         with (
-            frozen_tasks(packs or packs_now(run), options, observer, runs=runs) as tasks,
+            frozen_tasks(packs or packs_now(run), here, observer, runs=runs) as tasks,
             executor_for(tasks, run.settings.cluster, options, observer) as executor,
         ):
             _refuse_changes(list(_task_changes(run.tasks, tasks)))
@@ -62,7 +69,7 @@ def rerun(stored: StoredRun, runs: Path, options: Options, observer: Observer) -
     agents = agents_for([variant.agent for variant in earlier.variants], home, options)
     make_runs_folder(runs)
     remove_abandoned_scratch()
-    guards = Guards.from_options(options)
+    guards = Guards.from_options(local_side(options, earlier.settings.cluster))
     tasks = []
     for record in earlier.tasks:
         task = Task.open(stored.task_folder(record.task))

@@ -32,7 +32,8 @@ class Comparison:
     repeat: int = 1
     retries: int = 0
     score_mode: ScoreMode = "practical"
-    max_concurrency: int = 1
+    max_concurrency: int | None = None
+    """Default: one trial at a time on this machine, or one for each worker of a cluster."""
     agent_timeout_ms: int = 15 * 60 * 1000
     max_cost_usd: float | None = None
     cluster: str | None = None

@@ -1,6 +1,5 @@
 """Runs a comparison's missing trials in a fair order, and records each as it ends."""
 
-import errno
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,15 +7,15 @@ from typing import TypeVar
 
 from arena_ls.agents.protocol import Agent
 from arena_ls.errors import ArenaError, CancelledError
-from arena_ls.results.records import Run, Trial
+from arena_ls.results.records import Run, RunState, Trial
 from arena_ls.results.store import StoredRun
-from arena_ls.results.writer import save_run, save_trial
+from arena_ls.results.writer import finish_run, save_trial
 from arena_ls.runner.events import Notice, Observer, RunStarted, TrialEnded
-from arena_ls.runner.executor import Executor
+from arena_ls.runner.executor import Executor, ExecutorLostError
 from arena_ls.runner.trial import Order
+from arena_ls.workspace.git import STORAGE_FAULTS
 from arena_ls.workspace.platform import remove_tree
 
-_STORAGE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 Variant = TypeVar("Variant")
 
 
@@ -42,8 +41,7 @@ def run_missing_trials(
             f"The run had to stop: {cause}\nIts finished trials are kept. "
             f"Go on with `arena run --resume {stored.folder}`."
         ) from None
-    state = schedule.stopped_for or "complete"
-    save_run(stored, stored.load().model_copy(update={"state": state}))
+    finish_run(stored, schedule.stopped_for or "complete")
 
 
 def _missing(run: Run, agents: Mapping[str, Agent]) -> Iterator[Order]:
@@ -64,9 +62,14 @@ def _missing(run: Run, agents: Mapping[str, Agent]) -> Iterator[Order]:
                     )
 
 
+def _is_storage_fault(error: Exception) -> bool:
+    """With no room to keep its work, the next trial would be paid for and lost as well."""
+    return getattr(error, "errno", None) in STORAGE_FAULTS
+
+
 class _Schedule:
     def __init__(self, stored: StoredRun, run: Run, executor: Executor, observer: Observer) -> None:
-        self.stopped_for: str | None = None
+        self.stopped_for: RunState | None = None
         self._stored = stored
         self._executor = executor
         self._observer = observer
@@ -105,8 +108,7 @@ class _Schedule:
         except CancelledError:
             return order.unstarted("cancelled", "")
         except (OSError, ArenaError) as error:
-            # With no room to keep its work, the next trial would be paid for and lost as well.
-            if getattr(error, "errno", None) in _STORAGE_FAULTS or "No space left" in str(error):
+            if isinstance(error, ExecutorLostError) or _is_storage_fault(error):
                 raise
             return order.unstarted("machine", str(error))
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena_ls.pack.globs import matches_any
-from arena_ls.workspace.git import finish_git, join_names, split_names
+from arena_ls.workspace.git import GitError, finish_git, join_names, split_names
 from arena_ls.workspace.inventory import Drift, Inventory
 from arena_ls.workspace.objects import ALWAYS_IGNORED, LINK, Edits, ObjectStore, make_git_folder
 from arena_ls.workspace.patches import among, edits_between
@@ -67,6 +67,8 @@ class Workspace:
 
     def lay(self, edits: Edits) -> None:
         """Writes and deletes files, replacing whatever is in the way."""
+        if self.root.is_symlink():
+            raise GitError(f"{self.root.name} has been replaced by a link")
         for path in edits:
             if edits[path] is None and self._is_reached_directly(path):
                 self._delete(path)

@@ -1,12 +1,16 @@
 """Starting git so that it runs nothing of a repository's and changes nothing in it."""
 
+import errno
 import os
+import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
 from arena_ls.errors import ArenaError
+
+STORAGE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 _READ_ONLY = (
     *("-c", "core.fsmonitor=false"),
@@ -68,6 +72,10 @@ def finish_git(
     output, errors = process.communicate(stdin)
     if process.returncode not in accepted:
         cause = errors.decode(errors="replace").strip()
+        for number in STORAGE_FAULTS:
+            # At the end of a line only: elsewhere the words could be a file's name.
+            if re.search(rf": {os.strerror(number)}$", cause, re.MULTILINE):
+                raise OSError(number, os.strerror(number))
         raise GitError(cause or f"exit status {process.returncode}")
     return output or b""
 

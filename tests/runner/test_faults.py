@@ -7,7 +7,6 @@ import subprocess
 import time
 from pathlib import Path
 
-import psutil
 import pytest
 
 from arena_ls.errors import ArenaError
@@ -17,13 +16,7 @@ from arena_ls.runner.replay import resume
 from tests.support.projects import FIX, HAS_FIX, said
 from tests.support.repositories import BIN, arena, arena_environment, arena_json
 from tests.support.tools import require
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+from tests.support.waiting import is_alive, wait_for
 
 
 def start(project, *arguments):
@@ -43,13 +36,6 @@ def finished_trials(project):
 def only_run(project):
     [folder] = list_runs(project.root / ".arena" / "runs")
     return StoredRun(folder)
-
-
-def is_alive(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_kills_at_random_moments_lose_nothing(project):

@@ -1,5 +1,4 @@
 import pytest
-
 from invoicing.invoice import Invoice
 
 

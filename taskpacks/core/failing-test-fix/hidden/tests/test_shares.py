@@ -1,5 +1,4 @@
 import pytest
-
 from invoicing.money import split_evenly
 
 

@@ -1,0 +1,1 @@
+"""Trials on Dask workers that share no disk with the client."""

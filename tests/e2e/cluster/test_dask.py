@@ -1,0 +1,139 @@
+"""A real scheduler and two worker processes on loopback."""
+
+import json
+import signal
+import subprocess
+
+import psutil
+import pytest
+
+from tests.support.projects import FIX, PYTEST
+from tests.support.repositories import BIN, arena, arena_environment, arena_json
+from tests.support.waiting import is_alive, wait_for
+
+QUIET = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.folder = folder
+        self.processes = []
+        file = folder / "scheduler.json"
+        self.start("scheduler", "--port", 0, "--scheduler-file", file)
+        wait_for(lambda: file.exists() and file.read_text().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
+        self.workers = [self.add_worker(number) for number in range(2)]
+
+    def add_worker(self, number):
+        """With its own temporary folder and cache, and a key that the client does not have."""
+        home = self.folder / f"worker-{number}"
+        home.mkdir()
+        variables = {"TMPDIR": str(home), "ARENA_HOME": str(home), "WORKER_KEY": "made-up-key-123"}
+        process, log = self.start(
+            "worker", self.address, "--no-nanny", "--nthreads", 1, **variables
+        )
+        wait_for(lambda: "Registered to" in log.read_text())
+        return process
+
+    def start(self, *arguments, **variables):
+        log = self.folder / f"{len(self.processes)}.log"
+        with log.open("w") as output:
+            command = [BIN / "dask", *map(str, arguments), *QUIET]
+            environment = arena_environment(**variables)
+            process = subprocess.Popen(command, env=environment, cwd=self.folder, stderr=output)
+        self.processes.append(process)
+        return process, log
+
+    def workspaces(self, number):
+        return list(self.folder.glob(f"worker-{number}/arena-ls-*/*/in-use"))
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    cluster = Cluster(tmp_path_factory.mktemp("cluster"))
+    yield cluster
+    for process in cluster.processes:
+        process.kill()
+        process.wait()
+
+
+def start_run(project, cluster, *arguments):
+    flags = project.flags("--task", project.pack_path, "--cluster", cluster.address, "--json")
+    command = [BIN / "arena", "run", *map(str, [*flags, *arguments])]
+    return subprocess.Popen(command, env=arena_environment(), stdout=subprocess.PIPE)
+
+
+def hang_once(project):
+    pid = project.outside / "pid"
+    script = f"""
+try:
+    with open({str(pid)!r}, 'x') as file: file.write(str(os.getpid()))
+    time.sleep(600)
+except FileExistsError:
+    {FIX}"""
+    project.pack(PYTEST)
+    return project.agent("slow", script), pid
+
+
+def test_verdicts_equal_the_local_ones(cluster, tmp_path):
+    def judged(*more):
+        packs = ("--task", "core:failing-test-fix", "--agents", "demo-fast,demo-thorough,noop")
+        run = arena_json("run", *packs, "--repeat", 2, *more, cwd=tmp_path)
+        assert len(list(tmp_path.glob(f".arena/runs/{run['runId']}/trials/**/patch.diff"))) == 6
+        return [
+            (
+                t["agent"],
+                t["outcome"],
+                t["score"],
+                [(j["verdict"], j["tests"]) for j in t["judges"]],
+            )
+            for t in run["trials"]
+        ]
+
+    assert judged("--cluster", cluster.address) == judged()
+    assert cluster.workspaces(0) == cluster.workspaces(1) == []
+
+
+def test_keys_come_from_the_workers_and_both_workers_work(project, cluster):
+    project.pack(PYTEST, envAllowList=["WORKER_KEY"])
+    agent = project.agent("keyed", "print(os.environ['WORKER_KEY'], os.getcwd())\n" + FIX)
+    run = json.loads(
+        start_run(project, cluster, "--agents", agent, "--repeat", "4").communicate()[0]
+    )
+    assert [trial["outcome"] for trial in run["trials"]] == ["passed"] * 4
+    said = {log.read_text() for log in project.root.glob(".arena/runs/**/stdout.log")}
+    assert len(said) == 2, "each worker prepares one workspace, and uses it again"
+    assert all(line.startswith("[redacted]") for line in said)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_stopping_the_client_stops_the_agents(project, cluster, stop):
+    agent, pid = hang_once(project)
+    client = start_run(project, cluster, "--agents", agent)
+    wait_for(lambda: pid.exists() and pid.read_text())
+    client.send_signal(stop)
+    client.communicate()
+    wait_for(lambda: not is_alive(int(pid.read_text())))
+    wait_for(lambda: cluster.workspaces(0) == cluster.workspaces(1) == [])
+
+
+def test_a_worker_killed_mid_trial_loses_nothing_and_counts_nothing_twice(project, cluster):
+    agent, pid = hang_once(project)
+    client = start_run(project, cluster, "--agents", agent, "--repeat", "4")
+    wait_for(lambda: pid.exists() and pid.read_text())
+    parents = {parent.pid for parent in psutil.Process(int(pid.read_text())).parents()}
+    [busy] = [worker for worker in cluster.workers if worker.pid in parents]
+    busy.kill()
+    run = json.loads(client.communicate()[0])
+    assert [(t["repeat"], t["outcome"]) for t in run["trials"]] == [
+        (repeat, "passed") for repeat in (1, 2, 3, 4)
+    ]
+    assert not is_alive(int(pid.read_text()))
+
+
+def test_an_address_that_is_no_scheduler_is_named(project):
+    project.pack(PYTEST)
+    flags = project.flags("--task", project.pack_path, "--agents", "noop", "--cluster", "x://y")
+    result = arena("run", *flags, cwd=project.root)
+    assert result.returncode == 2
+    assert "dask scheduler" in result.stderr
