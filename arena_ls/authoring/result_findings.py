@@ -1,6 +1,7 @@
 """Failed judges, caveats and the proof's problems, each on the line that it concerns."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from arena_ls.authoring.analysis import Analysis
@@ -8,6 +9,7 @@ from arena_ls.authoring.result_matching import Match, Matched
 from arena_ls.authoring.result_phrases import by_agent
 from arena_ls.authoring.results import Citation, LastRun, Verdict
 from arena_ls.pack.findings import Span, Spanned
+from arena_ls.reports.digest import merge_caveats
 from arena_ls.results import wording
 from arena_ls.results.caveats import CODES
 from arena_ls.results.evidence import Caveat
@@ -56,13 +58,17 @@ def _of_run(matched: Matched) -> Iterator[ResultFinding]:
 
     proof = matched.results.last_proof
     proven_since = proof and proof.proof.proven and not matched.proof_is_stale
-    for caveat in last.run.caveats:
-        if caveat.task not in (None, last.task.task):
-            continue
-        if caveat.code == "unproven" and proven_since and not matched.run_is_stale:
-            continue
-        explained = caveat.model_copy(update={"message": caveat.message + _cause(last, caveat)})
-        yield from _caveat(matched.analysis, matched.in_run, explained, stale=matched.run_is_stale)
+    for caveat in _explained_caveats(last):
+        if not (caveat.code == "unproven" and proven_since and not matched.run_is_stale):
+            yield from _caveat(matched.analysis, matched.in_run, caveat, stale=matched.run_is_stale)
+
+
+@lru_cache(maxsize=8)
+def _explained_caveats(last: LastRun) -> list[Caveat]:
+    own = (caveat for caveat in last.run.caveats if caveat.task in (None, last.task.task))
+    return merge_caveats(
+        [each.model_copy(update={"message": each.message + _cause(last, each)}) for each in own]
+    )
 
 
 def _failure(who: str, verdicts: Sequence[Verdict], match: Match) -> Iterator[ResultFinding]:

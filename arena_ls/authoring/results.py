@@ -22,6 +22,8 @@ class Citation(NamedTuple):
     """Counted from 0, like `column`, which is in code points."""
     column: int = 0
     line_text: str = ""
+    detail: str = ""
+    """More than the message says, for the cited line itself."""
     in_work: bool = False
     """Whether the file is one that was judged, and not some stored output."""
 

@@ -12,7 +12,7 @@ from arena_ls.results.store import opened_files_folder
 
 _MOST_CITED = 30
 _MOST_BYTES = 8 << 20
-_MOST_DETAIL_LINES = 12
+_MOST_DETAIL_LINES = 40
 
 FindFile = Callable[[str], Path | None]
 
@@ -38,10 +38,9 @@ def _citations(message: str, evidence: Evidence, find_file: FindFile) -> list[Ci
     file = find_file(evidence.path) if evidence.path else None
     if file is None:
         return [Citation(message, _saved(evidence) if detail else None)]
-    if len(detail.split("\n")) > _MOST_DETAIL_LINES or evidence.kind == "diff":
+    if detail and (evidence.kind == "diff" or detail.count("\n") >= _MOST_DETAIL_LINES):
         return [_in(file, message, evidence), Citation(f"{message} (in full)", _saved(evidence))]
-    adds_something = detail and detail not in message
-    return [_in(file, f"{message}\n{detail}" if adds_something else message, evidence)]
+    return [_in(file, message, evidence)._replace(detail="" if detail in message else detail)]
 
 
 def _in(file: Path, message: str, evidence: Evidence) -> Citation:

@@ -63,6 +63,9 @@ class Diagnostics:
             self._withdrawn.remove(document)
             self.refresh(document)
 
+    def covers(self, document: Document) -> bool:
+        return document.kind != "other" and document not in self._withdrawn
+
     def _publish_due(self) -> None:
         due, self._due = self._due, {}
         open_now = {document.uri: document for document in self._server.documents}
@@ -72,7 +75,7 @@ class Diagnostics:
                 self._publish(uri, open_now.get(uri))
 
     def _publish(self, uri: str, document: Document | None) -> None:
-        if document and document.kind != "other" and document not in self._withdrawn:
+        if document and self.covers(document):
             self._published.add(uri)
             found = [to_diagnostic(document, finding) for finding in self.findings(document)]
         elif uri in self._published:

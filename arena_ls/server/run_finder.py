@@ -14,6 +14,7 @@ from arena_ls.pack.model import Pack
 from arena_ls.results.records import Run, TaskRecord, Trial
 from arena_ls.results.store import PLAN_FILE, RUN_FILE, TRIAL_FILE, StoredRun, runs_folder
 from arena_ls.server.citations import cite
+from arena_ls.server.signals import contained
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,9 @@ class RunFinder:
             if any(self._is_mine(ran, task, home, homes[0]) for ran in self._packs_of(folder)):
                 last = self._load(folder, task, cleared_at)
                 if last is not None:
+                    self._loaded = {
+                        f: was for f, was in self._loaded.items() if f.name >= folder.name
+                    }
                     return last
         return None
 
@@ -70,13 +74,12 @@ class RunFinder:
         known, last, running = self._loaded.get(folder, (None, None, False))
         stamp = (task, cleared_at, _stamp(stored, running=running))
         if stamp != known:
-            try:
-                run = stored.load()
-                running = run.state == "running"
-                cleared = not running and _changed_at(folder / RUN_FILE) <= cleared_at
-                last = None if cleared else last_run(stored, run, task)
-            except (ArenaError, OSError):
-                last, running = None, False
+            last, running = None, False
+            cleared = 0 < _changed_at(folder / RUN_FILE) <= cleared_at
+            with contained(f"Reading {folder}"), suppress(ArenaError, OSError):
+                if not cleared or stored.is_being_written():
+                    run = stored.load()
+                    last, running = last_run(stored, run, task), run.state == "running"
             self._loaded[folder] = (stamp, last, running)
         return last
 
@@ -128,4 +131,4 @@ def _changed_at(file: Path) -> int:
     try:
         return file.stat().st_mtime_ns
     except OSError:
-        return 1
+        return 0

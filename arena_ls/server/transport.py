@@ -38,11 +38,11 @@ async def serve(server: Server, source: BinaryIO, sink: BinaryIO) -> int:
     threading.Thread(target=read, name="protocol", daemon=True).start()
 
     await server.stopping.wait()
-    for job in server.jobs:
-        job.cancel()
     with suppress(TimeoutError):
         async with asyncio.timeout(_LAST_WORDS_SECONDS):
             while server.jobs:
+                for job in server.jobs:
+                    job.cancel()
                 await asyncio.sleep(0.02)
     return server.exit_status
 
@@ -84,7 +84,7 @@ def _handle(server: Server, body: bytes) -> None:
             _refuse(server, None, JsonRpcParseError())
             return
         try:
-            message = server.protocol.structure_message(data)  # type: ignore[no-untyped-call]
+            message = server.protocol.structure_message(data)
         except JsonRpcException:
             # pygls would leave the client waiting for ever.
             if "id" in data and "method" in data:
@@ -103,7 +103,8 @@ async def _outlive_no_editor(server: Server) -> None:
     """A killed editor's other children can hold our input open, so its end is not enough."""
     if not server.process_id:
         return
-    await asyncio.sleep(_EDITOR_CHECK_SECONDS)
+    # The first diagnostics go before this import.
+    await asyncio.sleep(0.25)
     import psutil
 
     try:

@@ -173,14 +173,14 @@ async def test_a_failing_feature_is_contained(start_editor, tmp_path):
         "main()\n"
     )
     editor = await start_editor(tmp_path, command=[sys.executable, "-c", faulty])
-    uri = editor.open("untitled:a.taskpack.yaml", PACK.replace("title:", "titel:"))
+    editor.expects_bugs = True
+    uri = editor.open(tmp_path / "a.taskpack.yaml", PACK.replace("title:", "titel:"))
 
     [typo] = await errors(editor, uri)
     assert editor.text_at(uri, typo.range) == "titel"
     [admission] = editor.coded(uri, "internal-error")
     assert "faulty" in admission.message
     assert "Run comparison" in await editor.titles(uri, 0)
-    await editor.until(lambda: editor.log.count("ZeroDivisionError") == 2)
+    await editor.until(lambda: "The faulty checks failed" in editor.log)
     assert "stray" in editor.log
     assert "half registered" in editor.log
-    editor.log = ""

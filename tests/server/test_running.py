@@ -187,7 +187,7 @@ async def test_a_proof_goes_stale_only_after_a_change_that_matters(start_editor,
 
 
 async def test_one_judge_runs_on_the_working_tree(start_editor, tmp_path):
-    editor = await start_editor(tmp_path)
+    editor = await start_editor(tmp_path, watching=False)
     uri = editor.open(greeter(tmp_path))
 
     judgement = await editor.click(uri, "Run this judge", WORLD)
@@ -197,7 +197,6 @@ async def test_one_judge_runs_on_the_working_tree(start_editor, tmp_path):
     assert failures(editor, uri)[WORLD].message.startswith("The working tree failed")
 
     write(tmp_path, {"greeting.txt": "Hello, world\n"})
-    editor.report_change(tmp_path / "greeting.txt")
     await editor.until(lambda: not failures(editor, uri))
     assert "Stale: ✗ working tree" in await editor.titles(uri, WORLD)
 

@@ -53,6 +53,7 @@ class Editor(LanguageClient):
         self.registrations = []
         self.lens_refreshes = []
         self.log = ""
+        self.expects_bugs = False
 
         register_lsp_features(self)
         self.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = self._published
@@ -100,13 +101,13 @@ class Editor(LanguageClient):
         )
 
     async def quit(self):
-        """Fails if the server logged a bug. A test that expects one clears `log`."""
+        """Fails if the server logged a bug, unless the test set `expects_bugs`."""
         if self.process.returncode is None:
             with suppress(RuntimeError, ConnectionError):
                 await asyncio.wait_for(self.shutdown_session(), PATIENCE_SECONDS)
         await self.stop()
         self._logging.cancel()
-        assert "Traceback" not in self.log, self.log
+        assert self.expects_bugs or "Traceback" not in self.log, self.log
 
     def open(self, path, text=None, *, exact=False):
         """Opens the file, or shows this text, dedented, in its place. Returns the URI."""

@@ -20,6 +20,7 @@ from arena_ls.server.server import Server
 def register(server: Server) -> None:
     files = _AgentFiles(server)
     server.results.changed.connect(files.publish)
+    server.files_changed.connect(files.publish)
     server.document_changed.connect(files.on_open)
     server.document_closed.connect(files.on_close)
 
@@ -41,7 +42,8 @@ class _AgentFiles:
     def publish(self, _: object = None) -> None:
         wanted: dict[str, list[types.Diagnostic]] = {}
         for document in self._server.documents:
-            if last := self._server.results.of(document).last_run:
+            last = self._server.results.of(document).last_run
+            if last and self._server.diagnostics.covers(document):
                 for verdicts in last.verdicts.values():
                     self._add(wanted, verdicts)
             self._add(wanted, self._of_open_files.get(document.uri, ()), only=document.path)
@@ -68,7 +70,7 @@ class _AgentFiles:
                 severity = "error" if verdict.result.critical else "warning"
                 diagnostic = types.Diagnostic(
                     range=cited_range(citation, documents.encoding),
-                    message=citation.message,
+                    message=f"{citation.message}\n\n{citation.detail}".strip(),
                     severity=SEVERITIES[severity if opened else "hint"],
                     code="judge-failed",
                     source="arena",

@@ -23,13 +23,14 @@ def register(server: Server) -> None:
     server.diagnostics.add_source("repository", checks.findings)
     server.document_changed.connect(checks.follow)
     server.document_closed.connect(checks.forget)
-    server.files_changed.connect(checks.check_all)
+    server.files_changed.connect(checks.check_again)
 
 
 class _Checks:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._found: dict[str, Sequence[Finding]] = {}
+        self._watched: dict[str, frozenset[Path]] = {}
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._waiting: set[str] = set()
         self._turn = asyncio.Lock()
@@ -50,12 +51,17 @@ class _Checks:
 
     def forget(self, document: Document) -> None:
         self._found.pop(document.uri, None)
+        self._watched.pop(document.uri, None)
         if timer := self._timers.pop(document.uri, None):
             timer.cancel()
 
-    def check_all(self, _: list[Path]) -> None:
+    def check_again(self, changed: list[Path]) -> None:
         for document in self._server.documents:
-            self._request(document.uri)
+            watched = self._watched.pop(document.uri, None)
+            if watched is None or not changed or any(_touches(path, watched) for path in changed):
+                self._request(document.uri)
+            else:
+                self._watched[document.uri] = watched
 
     def _request(self, uri: str) -> None:
         if uri not in self._waiting:
@@ -70,18 +76,31 @@ class _Checks:
                 return
             repo = self._server.results.repo_of(document.path)
             cwd = working_folder(self._server, document.path)
-            found = [bug_in("repository")]
+            found, watched = [bug_in("repository")], None
             with contained("The repository checks"):
-                found = await asyncio.to_thread(_check, document.analysis, document.path, repo, cwd)
-        if self._server.documents.get(uri) is document and found != list(self.findings(document)):
+                checking = asyncio.to_thread(_check, document.analysis, document.path, repo, cwd)
+                found, watched = await checking
+        if self._server.documents.get(uri) is not document:
+            return
+        if watched:
+            self._watched[uri] = watched
+        if found != list(self.findings(document)):
             self._found[uri] = found
             self._server.diagnostics.refresh(document)
 
 
-def _check(analysis: "Analysis", path: Path, repo: Path | None, cwd: Path) -> list[Finding]:
+def _check(
+    analysis: "Analysis", path: Path, repo: Path | None, cwd: Path
+) -> tuple[list[Finding], frozenset[Path]]:
     from arena_ls.authoring.repository_checks import check_repository
 
-    return list(check_repository(analysis, path, repo=repo, cwd=cwd).findings)
+    checked = check_repository(analysis, path, repo=repo, cwd=cwd)
+    return checked.findings, frozenset(place.resolve() for place in checked.watched)
+
+
+def _touches(changed: Path, watched: frozenset[Path]) -> bool:
+    path = changed.resolve()
+    return any(path.is_relative_to(place) or place.is_relative_to(path) for place in watched)
 
 
 def _moved(findings: Sequence[Finding], edit: Edit) -> Iterator[Finding]:

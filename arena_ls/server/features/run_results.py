@@ -34,8 +34,8 @@ def register(server: Server) -> None:
             # After the text's own findings, which are published on the next turn of the loop.
             server.spawn(_refresh_after(server, 0.01))
 
-    def on_files(paths: list[Path]) -> None:
-        server.results.note_changed_files(paths)
+    def on_files(_: list[Path]) -> None:
+        server.results.note_changed_files()
         server.spawn(server.results.refresh())
 
     def on_results(document: Document) -> None:

@@ -82,7 +82,7 @@ async def run(server: Server, arguments: RunArguments) -> dict[str, Any]:
 
     def hear(event: "Event") -> None:
         if isinstance(event, TrialEnded):
-            server.spawn(server.results.refresh(proofs=False))
+            server.spawn(server.results.refresh(runs_only=True))
 
     title = f"Comparing agents on {_names(packs)}"
     record = await run_job(server, title, work, uris=uris, listener=hear)
@@ -117,8 +117,10 @@ async def judge(server: Server, arguments: JudgeArguments) -> dict[str, Any]:
 
     from arena_ls.authoring.result_phrases import judgement_summary
     from arena_ls.runner.working_tree import judge_working_tree
+    from arena_ls.server.tree_stamp import tree_stamp
 
     await _consent(server, [pack], [], options)
+    stamp = await asyncio.to_thread(tree_stamp, places_of(pack, options).source, pack.path)
     judgement = await run_job(
         server,
         f"Judging the working tree with {arguments.id or pack.pack.id}",
@@ -126,7 +128,8 @@ async def judge(server: Server, arguments: JudgeArguments) -> dict[str, Any]:
         uris=[arguments.uri],
     )
     verdicts = await asyncio.to_thread(_working_tree_verdicts, pack, options, judgement)
-    server.results.add_working_tree(pack.path, verdicts)
+    server.results.add_working_tree(pack.path, verdicts, stamp)
+    await server.results.refresh()
     _report(server, judgement_summary(judgement))
     return judgement.model_dump(mode="json")
 
@@ -162,8 +165,11 @@ async def _prepare(
 async def _consent(
     server: Server, packs: Sequence["PackFile"], agents: Sequence[str], options: "Options"
 ) -> None:
-    parts = await asyncio.to_thread(_to_agree_to, packs, agents, options)
-    await ask_trust(server, ", ".join(pack.path.name for pack in packs), *parts)
+    agreed = None
+    # arena.toml may change while the question waits for its answer.
+    while agreed != (parts := await asyncio.to_thread(_to_agree_to, packs, agents, options)):
+        await ask_trust(server, ", ".join(pack.path.name for pack in packs), *parts)
+        agreed = parts
 
 
 def _to_agree_to(

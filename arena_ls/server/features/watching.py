@@ -81,8 +81,10 @@ async def _watch(server: Server) -> None:
     while True:
         await asyncio.sleep(pause)
         packs = [each.path for each in server.documents if each.path and each.kind == "pack"]
+        places = [*packs, *filter(None, map(server.results.source_of, packs))]
         # An editor watches only its workspace folders.
-        if any(not watching or server.folder_of(pack) is None for pack in packs):
+        watched = [folder.resolve() for folder in server.folders] if watching else []
+        if not all(any(map(place.resolve().is_relative_to, watched)) for place in places):
             began = time.monotonic()
             server.files_changed.send([])
             await server.results.refresh()

@@ -5,11 +5,11 @@ local seen = {}
 
 local function wait(what, condition)
   local value
-  vim.wait(120000, function()
+  vim.wait(90000, function()
     value = condition()
     return value
   end, 20)
-  return value or error("Gave up on " .. what .. "\n" .. vim.inspect(vim.diagnostic.get()))
+  return value or error("Gave up on " .. what .. ", having seen " .. vim.inspect(seen))
 end
 
 local function diagnostic(matches)
