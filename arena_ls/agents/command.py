@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena_ls.agents.instructions import hash_file
+from arena_ls.agents.instructions import hash_file, hash_variables
 from arena_ls.agents.program import Program, find_program, missing_script
 from arena_ls.agents.protocol import Assignment, Attempt
 from arena_ls.agents.secrets import Redactor, secret_values
@@ -39,6 +39,7 @@ class CommandAgent:
             model=self.variant.model,
             reasoning=self.variant.reasoning,
             command=self._command,
+            instructions=hash_variables(self.variant.env),
         )
         preflight = self._check(program, launcher)
         return VariantRecord(agent=self.name, tier="custom", preflight=preflight, lock=lock)

@@ -24,20 +24,17 @@ class Program:
 
     def readable(self, launcher: Launcher) -> list[Path]:
         """The files, with what they load where that uncovers nothing that is hidden."""
-        private = [*launcher.hidden, launcher.root, launcher.temp]
-        checkout = launcher.user_checkout
-        shown: list[Path] = []
+        hidden = [path.resolve() for path in launcher.hidden]
+        shown = []
         for file in dict.fromkeys([*self.files, *(file.resolve() for file in self.files)]):
             folder = _installation(file)
-            if folder is None and self.script and file == self.script.resolve():
-                beside_the_task = checkout is not None and file.is_relative_to(checkout.resolve())
-                hidden = any(file.is_relative_to(path.resolve()) for path in launcher.hidden)
-                folder = None if beside_the_task or hidden else file.parent
-            uncovers = folder is None or any(
-                path.resolve().is_relative_to(folder.resolve())
-                for path in (*private, *([checkout] if checkout else []))
-            )
-            shown.append(file if folder is None or uncovers else folder)
+            is_script = self.script is not None and file == self.script.resolve()
+            if not folder and is_script and not any(map(file.is_relative_to, hidden)):
+                folder = file.parent
+            # What is hidden deeper inside a folder stays hidden when the folder is shown.
+            if folder and folder.resolve() not in hidden and folder not in launcher.root.parents:
+                shown.append(folder)
+            shown.append(file)
         return [path for path in dict.fromkeys(shown) if not path.is_relative_to(launcher.root)]
 
 
@@ -97,6 +94,6 @@ def _is_file(path: Path) -> bool:
 def _installation(file: Path) -> Path | None:
     """The virtual environment or the node_modules folder that a program belongs to."""
     for parent in reversed(file.parents):
-        if parent.name == "node_modules" or (parent / "pyvenv.cfg").is_file():
+        if parent.name == "node_modules" or _is_file(parent / "pyvenv.cfg"):
             return parent
     return None

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from arena_ls.errors import ArenaError
@@ -11,6 +12,7 @@ from arena_ls.settings.adapters import ADAPTERS, SCRIPTED, added_adapters
 from arena_ls.settings.project import ProjectSettings, Variant, nearest
 
 if TYPE_CHECKING:
+    from arena_ls.agents.adapter import Adapter
     from arena_ls.agents.protocol import Agent
 
 _TIERS: dict[str, Tier] = {"codex": "supported", "windsurf": "blocked", "command": "custom"}
@@ -66,6 +68,25 @@ def tier_of(adapter: str) -> Tier:
     return _TIERS.get(adapter, "experimental" if adapter in ADAPTERS else "custom")
 
 
+def load_adapter(name: str) -> "Adapter":
+    from arena_ls.agents.adapter import Adapter
+
+    if name in ADAPTERS:
+        adapter = import_module(f"arena_ls.agents.clis.{name.replace('-', '_')}").ADAPTER
+    else:
+        entry = added_adapters()[name]
+        try:
+            adapter = entry.load()
+        except Exception as error:
+            raise ArenaError(
+                f"The adapter `{name}` ({entry.value}) cannot be loaded: {error!r}. "
+                "Update or remove the package that adds it."
+            ) from None
+    if not isinstance(adapter, Adapter):
+        raise ArenaError(f"The entry point of `{name}` is no Adapter. Update its package.")
+    return adapter
+
+
 def _agent(name: str, settings: ProjectSettings) -> "Agent":
     if name in SCRIPTED:
         from arena_ls.agents.scripted import ScriptedAgent
@@ -76,7 +97,14 @@ def _agent(name: str, settings: ProjectSettings) -> "Agent":
         from arena_ls.agents.command import CommandAgent
 
         return CommandAgent(name, variant, settings.folder)
-    raise ArenaError(f"The `{variant.adapter}` adapter is not available yet.")
+    if variant.adapter == "windsurf":
+        from arena_ls.agents.clis.windsurf import BlockedAgent
+
+        return BlockedAgent(name)
+    from arena_ls.agents.driver import CliAgent
+
+    load_adapter(variant.adapter)
+    return CliAgent(name, variant, settings)
 
 
 def _variant(name: str, settings: ProjectSettings) -> Variant:

@@ -1,10 +1,14 @@
 """Keeps the values of secrets out of everything that is stored."""
 
 import json
+import os
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
+from arena_ls.agents.tables import texts
+from arena_ls.agents.transcript import Json
 from arena_ls.results.usage import TraceEvent
 
 MARK = "[redacted]"
@@ -16,32 +20,32 @@ _SECRET_NAME = re.compile(
     r"|(^|_)(PAT|PASS|DSN)($|_)",
     re.IGNORECASE,
 )
+_SECRET_SHAPE = re.compile(r"(sk-|gh[opsu]_|github_pat_|glpat-|xox.-|AIza|AKIA|eyJ|hf_)\S{12,}")
+_NOT_THE_SECRET = re.compile(r"(type|mode|method|url|env_?key|helper|email)$", re.IGNORECASE)
 _PASSWORD_IN_URL = re.compile(r"://[^/\s:@]*:([^/\s@]+)@")
 
 
 def secret_values(environment: Mapping[str, str]) -> list[str]:
-    """The values of the variables that are named like secrets, and passwords in addresses."""
-    values = [value for name, value in environment.items() if _SECRET_NAME.search(name)]
-    for value in environment.values():
+    """The values that are named or shaped like secrets, and passwords in addresses."""
+    values = []
+    for name, value in environment.items():
+        named = _SECRET_NAME.search(name) and not _NOT_THE_SECRET.search(name)
+        names_a_file = Path(value).is_absolute() and os.path.exists(value)  # noqa: PTH110
+        if (named and not names_a_file) or _SECRET_SHAPE.fullmatch(value):
+            values.append(value)
         values += _PASSWORD_IN_URL.findall(value)
     return values
 
 
-def values_in_login(text: str) -> list[str]:
-    """The tokens in a JSON file or value that holds a login."""
-    try:
-        return list(_secret_leaves(json.loads(text)))
-    except (ValueError, RecursionError):
-        return []
-
-
-def _secret_leaves(value: Any, *, secret: bool = False) -> Iterable[str]:
-    if isinstance(value, dict):
-        for key, child in value.items():
-            named = key in ("access", "refresh") or bool(_SECRET_NAME.search(key))
-            yield from _secret_leaves(child, secret=named or (secret and ":" in key))
-    elif isinstance(value, str) and secret and len(value) >= 2 * _SHORTEST:
-        yield value
+def secrets_in(table: Any) -> list[str]:
+    """The keys and tokens in a CLI's login or settings."""
+    values = []
+    for keys, text in texts(table):
+        name = "token" if keys[-1:] in (("access",), ("refresh",)) else "".join(keys[-1:])
+        # Such settings hold a word as often as a secret, or say where the secret is.
+        if len(text) >= _SHORTEST and not re.match(r"\$|\{(env|file):|[a-z ]+$", text):
+            values += secret_values({name: text})
+    return values
 
 
 class Redactor:
@@ -54,7 +58,7 @@ class Redactor:
         spellings = set(self.values)
         for value in values:
             # Output is read a line at a time, so each line of a key must go on its own.
-            for part in (value, *value.splitlines(), *values_in_login(value)):
+            for part in (value, *value.splitlines(), *secrets_in(Json.parse(value).table)):
                 if len(part := part.strip()) >= _SHORTEST:
                     spellings |= {part, json.dumps(part)[1:-1]}
         self.values = sorted(spellings, key=lambda spelling: (-len(spelling), spelling))

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError
 
 from arena_ls.errors import ArenaError
 from arena_ls.settings.adapters import ADAPTERS, SCRIPTED, added_adapters
+from arena_ls.settings.toml_errors import explain
 
 FILE_NAME = "arena.toml"
 
@@ -111,6 +112,11 @@ class ProjectSettings(_Table):
         """Where the file's relative paths start."""
         return self._folder
 
+    def price(self, *models: str | None) -> Price | None:
+        """That of the first model that has one, with or without its `provider/` prefix."""
+        names = [name for model in models if model for name in (model, model.partition("/")[2])]
+        return next((self.prices[name] for name in names if name in self.prices), None)
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -189,7 +195,8 @@ def _syntax_problem(error: Exception, text: str) -> Problem:
     cause, _, where = str(error).partition(" (at ")
     lines = text.split("\n")
     line, column = map(int, re.findall(r"\d+", where) or (len(lines), len(lines[-1]) + 1))
-    return Problem("toml-syntax", f"Not valid TOML: {cause}.", line=line, column=column)
+    offset = sum(len(above) + 1 for above in lines[: line - 1]) + column - 1
+    return Problem("toml-syntax", explain(text, offset, cause).message, line=line, column=column)
 
 
 def _unknown(

@@ -1,0 +1,83 @@
+"""What we must know about one agent CLI. `driver.CliAgent` does the rest, the same for all."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from arena_ls.agents.home import Layout, PrivateHome
+from arena_ls.agents.transcript import Transcript
+from arena_ls.settings.project import Variant
+
+
+@dataclass(frozen=True)
+class Route:
+    """A provider profile, with its key's value."""
+
+    base_url: str
+    key: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What one invocation is made from."""
+
+    variant: Variant
+    route: Route | None
+    prompt: str
+    home: PrivateHome
+    folder: Path
+    """For the CLI's logs and reports: private, and outside the workspace."""
+    variables: Mapping[str, str] = field(repr=False)
+    """The variant's own variables, and those of the host that hold the login."""
+    sandboxed: bool
+    succeeds: Callable[[Sequence[str]], bool]
+    """Runs the CLI with these arguments, off the clock."""
+
+
+@dataclass(frozen=True)
+class Invocation:
+    arguments: Sequence[str]
+    permissions: str
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    prompt_on_stdin: bool = True
+    base_url: str | None = None
+    """Where the user's own settings send model calls, if not to the vendor."""
+
+
+@dataclass(frozen=True)
+class Login:
+    how: str
+    """What the user should do if there is none."""
+    variables: Sequence[str] = ()
+    """Host variables that each amount to a login."""
+    related: Sequence[str] = ()
+    """Host variables that go with a login, such as a region. `*` matches any letters."""
+    status: Sequence[str] = ()
+    """Arguments that make the CLI exit non-zero if it has no login."""
+
+
+@dataclass(frozen=True)
+class Adapter:
+    programs: Sequence[str]
+    """The program's names, newest first."""
+    install: str
+    login: Login
+    layout: Layout
+    invoke: Callable[[Setup], Invocation]
+    transcript: Callable[[Path], Transcript]
+    """Takes `Setup.folder`."""
+    tested_version: str | None = None
+    tokens: bool = True
+    cost: bool = False
+    trace: Literal["tool calls", "messages", "final message"] = "tool calls"
+    instructions: Sequence[str] = ()
+    """The files and folders of a repository that steer it. `**/NAME` means at any depth."""
+    litter: Sequence[str] = ()
+    needs_model: bool = False
+    warm_up: Sequence[str] = ()
+    """Arguments that make it do its one-time unpacking, which is not the agent's own time."""
+
+
+def option(flag: str, value: object) -> list[str]:
+    return [] if value is None else [flag, str(value)]

@@ -1,0 +1,1 @@
+"""One module per agent CLI, each with an `ADAPTER`."""

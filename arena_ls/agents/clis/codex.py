@@ -1,0 +1,119 @@
+"""OpenAI's Codex CLI."""
+
+import json
+import re
+from pathlib import Path
+
+from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
+from arena_ls.agents.failures import classify
+from arena_ls.agents.home import Layout, SettingsFile
+from arena_ls.agents.transcript import Json, Transcript, count_tokens
+
+_KEY = "ARENA_PROVIDER_KEY"
+_NOT_ARGUMENTS = ("id", "type", "status", "aggregated_output", "exit_code", "result", "error")
+
+
+def invoke(setup: Setup) -> Invocation:
+    variant, route = setup.variant, setup.route
+    settings = {"approval_policy": "never", "model_reasoning_effort": variant.reasoning}
+    env = {"CODEX_HOME": str(setup.home.path / ".codex")}
+    if route:
+        provider = {"name": "arena", "base_url": route.base_url, "env_key": _KEY}
+        settings |= {f"model_providers.arena.{key}": value for key, value in provider.items()}
+        settings["model_provider"] = "arena"
+        env[_KEY] = route.key
+    # Where its own sandbox cannot start, Codex changes nothing and still exits 0.
+    confined = not setup.sandboxed and setup.succeeds(["sandbox", "--", "git", "--version"])
+    mode = "workspace-write" if confined else "danger-full-access"
+    arguments = [
+        *("exec", "--json", "--skip-git-repo-check", "--ephemeral", "-s", mode),
+        *option("-m", variant.model),
+        *(["-c", "sandbox_workspace_write.network_access=true"] if confined else []),
+    ]
+    for key, value in settings.items():
+        arguments += ["-c", f"{key}={json.dumps(value, ensure_ascii=False)}"] if value else []
+    own = Json(setup.home.login_settings)
+    address = own["model_providers"][own["model_provider"].text]["base_url"]
+    base_url = (address or own["openai_base_url"]).text
+    return Invocation([*arguments, "-"], f"{mode}, no approvals", env, base_url=base_url or None)
+
+
+class CodexTranscript(Transcript):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._begun: set[str] = set()
+
+    def read_record(self, record: Json) -> None:
+        match record["type"].text:
+            case "item.started" | "item.completed" as kind:
+                self._read_item(record["item"], completed=kind == "item.completed")
+            case "turn.completed":
+                self.good_response()
+                self.finished = True
+                usage = record["usage"]
+                tokens = count_tokens(
+                    usage["input_tokens"].count,
+                    usage["output_tokens"].count,
+                    usage["cached_input_tokens"].count,
+                    usage["cache_write_input_tokens"].count,
+                    prompt_includes_cache=True,
+                )
+                self.totalled(tokens)
+            case "turn.failed":
+                self.failed(record["error"]["message"].text)
+            case "error":
+                self._read_error(record["message"].text)
+
+    def _read_error(self, message: str) -> None:
+        # Where a proxy refuses WebSockets, Codex gives up on them by itself and uses HTTP.
+        if re.search(r"wss?://|websocket", message, re.I) and classify(message) != "login":
+            return
+        if message.startswith("Reconnecting"):
+            self.retrying(message)
+        elif classify(message):
+            self.failed(message)
+
+    def _read_item(self, item: Json, *, completed: bool) -> None:
+        kind, call_id = item["type"].text, item["id"].text
+        if kind in ("agent_message", "reasoning"):
+            self.said(item["text"].text if completed else "", reasoning=kind == "reasoning")
+        elif kind != "error":
+            if call_id not in self._begun:
+                self._begun.add(call_id)
+                given = {key: each for key, each in item.table.items() if key not in _NOT_ARGUMENTS}
+                self.called(kind, call_id, given)
+            if completed:
+                self.returned(call_id, (item["aggregated_output"] or item["status"]).text)
+
+
+ADAPTER = Adapter(
+    programs=["codex"],
+    install="Install it: npm install -g @openai/codex",
+    tested_version="0.177.3",
+    login=Login(
+        how="Run `codex login`, or set CODEX_API_KEY.",
+        variables=["CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "OPENAI_API_KEY"],
+        related=["OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT"],
+        status=["login", "status"],
+    ),
+    layout=Layout(
+        own=[".codex", ".agents"],
+        logins=[".codex/auth.json", ".codex/.env"],
+        settings=[
+            SettingsFile(
+                ".codex/config.toml",
+                login=["model_provider*", "*_base_url", "cli_auth_*", "forced_*"],
+                bookkeeping=["projects", "notice", "tui"],
+            )
+        ],
+        instructions=[
+            *(".codex/*.md", ".codex/skills", ".codex/rules", ".codex/agents"),
+            *(".codex/hooks*", ".codex/*.config.toml", ".agents/skills"),
+        ],
+        extensions=[".codex/plugins"],
+        moved_by={"CODEX_HOME": ".codex"},
+    ),
+    instructions=["**/AGENTS.md", "**/AGENTS.override.md", ".codex/skills", ".agents/skills"],
+    invoke=invoke,
+    transcript=CodexTranscript,
+)

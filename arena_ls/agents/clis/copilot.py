@@ -1,0 +1,103 @@
+"""GitHub Copilot CLI."""
+
+from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
+from arena_ls.agents.home import Layout, SettingsFile
+from arena_ls.agents.transcript import Json, Transcript, add_up, count_tokens, read_report
+from arena_ls.results.usage import Tokens
+
+_USAGE = "usage.json"
+_ADDRESS = "COPILOT_PROVIDER_BASE_URL"
+
+
+def invoke(setup: Setup) -> Invocation:
+    variant, route = setup.variant, setup.route
+    arguments = [
+        *("--output-format", "json", "--allow-all", "--no-ask-user", "--no-auto-update"),
+        *("--usage-output-file", str(setup.folder / _USAGE)),
+        *option("--model", variant.model),
+        *option("--reasoning-effort", variant.reasoning),
+    ]
+    env = {}
+    if route:
+        env = {_ADDRESS: route.base_url, "COPILOT_PROVIDER_API_KEY": route.key}
+        env["COPILOT_OFFLINE"] = "true"
+    return Invocation(arguments, "allow-all", env, base_url=setup.variables.get(_ADDRESS))
+
+
+class CopilotTranscript(Transcript):
+    _gave_up = False
+
+    def read_record(self, record: Json) -> None:
+        data = record["data"]
+        match record["type"].text:
+            case "assistant.message":
+                self.model = self.model or data["model"].text or None
+                self.said(data["content"].text)
+            case "assistant.reasoning":
+                self.said(data["content"].text, reasoning=True)
+            case "assistant.message_delta" | "assistant.tool_call_delta":
+                self.good_response()
+            case "tool.execution_start":
+                self.called(data["toolName"].text, data["toolCallId"].text, data["arguments"].value)
+            case "tool.execution_complete":
+                output = data["result"]["content"] or data["error"]["message"]
+                self.returned(data["toolCallId"].text, output.text)
+            case "model.call_failure":
+                status, cause = data["statusCode"].count, data["errorMessage"].text
+                self.failed(Json.parse(cause)["message"].text or cause, status)
+            case "session.error":
+                self.failed(data["message"].text, data["statusCode"].count)
+                self._gave_up = True
+            case "result":
+                self.finished = record["exitCode"].value == 0 and not self._gave_up
+
+    def close(self, exit_code: int | None) -> None:
+        report = Json.parse(read_report(self.folder / _USAGE))
+        tokens = add_up([_tokens(model["usage"]) for model in report["modelMetrics"]])
+        if exit_code is None:
+            self.billed(tokens)
+        else:
+            self.totalled(tokens)
+
+
+def _tokens(usage: Json) -> Tokens:
+    counts = (usage[f"{key}Tokens"].count for key in ("input", "output", "cacheRead", "cacheWrite"))
+    return count_tokens(*counts, prompt_includes_cache=True)
+
+
+ADAPTER = Adapter(
+    programs=["copilot"],
+    install="Install it: npm install -g @github/copilot",
+    tested_version="1.0.102",
+    login=Login(
+        how="Set COPILOT_GITHUB_TOKEN, or run `copilot login`.",
+        variables=["COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN", _ADDRESS],
+        related=["COPILOT_PROVIDER_*", "COPILOT_OFFLINE", "GH_HOST", "COPILOT_GH_HOST"],
+    ),
+    layout=Layout(
+        own=[".copilot", ".agents", ".claude", ".cache/copilot"],
+        settings=[
+            SettingsFile(
+                ".copilot/config.json",
+                login=["*[lL]ogged*", "*[tT]oken*"],
+                steering=["*[pP]lugins"],
+            ),
+            SettingsFile(".copilot/settings.json", login=["storeTokenPlaintext"]),
+            SettingsFile(".copilot/mcp-config.json"),
+        ],
+        instructions=[
+            *(".copilot/*.md", ".copilot/instructions", ".copilot/skills", ".copilot/agents"),
+            *(".copilot/hooks", ".agents/skills"),
+        ],
+        extensions=[".copilot/installed-plugins"],
+        moved_by={"COPILOT_HOME": ".copilot"},
+    ),
+    instructions=[
+        *("**/AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"),
+        *(".github/instructions", ".github/skills", ".claude/rules", ".claude/skills"),
+        ".agents/skills",
+    ],
+    warm_up=["--version"],
+    invoke=invoke,
+    transcript=CopilotTranscript,
+)

@@ -1,0 +1,139 @@
+"""Google's Gemini CLI."""
+
+import re
+from pathlib import Path
+
+from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
+from arena_ls.agents.home import Layout, SettingsFile
+from arena_ls.agents.tables import Table
+from arena_ls.agents.transcript import Json, Transcript, count_tokens
+
+_SETTINGS = ".gemini/settings.json"
+_ADDRESS = "GOOGLE_GEMINI_BASE_URL"
+_RETRY = re.compile(r"Attempt \d+ failed")
+_NO_LOGIN = 41
+_STATUS_BY_EXIT = {status % 256: status for status in (401, 403, 429, 500, 502, 503, 504)}
+
+
+def invoke(setup: Setup) -> Invocation:
+    variant, route = setup.variant, setup.route
+    env = {_ADDRESS: route.base_url, "GEMINI_API_KEY": route.key} if route else {}
+    settings: Table = {"general": {"enableAutoUpdate": False}}
+    chosen = Json(setup.home.login_settings)["security"]["auth"]["selectedType"]
+    if route or (not chosen and setup.variables.get("GEMINI_API_KEY")):
+        settings["security"] = {"auth": {"selectedType": "gemini-api-key"}}
+    if variant.max_turns:
+        settings["model"] = {"maxSessionTurns": variant.max_turns}
+    if effort := variant.reasoning:
+        is_budget = effort.isdecimal()
+        thinking = (
+            {"thinkingBudget": int(effort)} if is_budget else {"thinkingLevel": effort.upper()}
+        )
+        override = {
+            "match": {"model": variant.model} if variant.model else {"overrideScope": "core"},
+            "modelConfig": {"generateContentConfig": {"thinkingConfig": thinking}},
+        }
+        settings["modelConfigs"] = {"customOverrides": [override]}
+    setup.home.change_settings(_SETTINGS, settings)
+    arguments = ["-o", "stream-json", "--approval-mode", "yolo", "--skip-trust"]
+    arguments += option("-m", variant.model)
+    return Invocation(arguments, "yolo", env, base_url=setup.variables.get(_ADDRESS))
+
+
+class GeminiTranscript(Transcript):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._pieces: list[str] = []
+
+    def read_record(self, record: Json) -> None:
+        kind = record["type"].text
+        if kind == "message" and record["role"].text == "assistant":
+            self.good_response()
+            self._pieces.append(record["content"].text)
+            return
+        self._end_message()
+        if kind == "init" and record["model"].text != "auto":
+            self.model = record["model"].text or None
+        elif kind == "tool_use":
+            self.called(
+                record["tool_name"].text, record["tool_id"].text, record["parameters"].value
+            )
+        elif kind == "tool_result":
+            output = record["output"] or record["error"]["message"] or record["status"]
+            self.returned(record["tool_id"].text, output.text)
+        elif kind == "result":
+            self._read_result(record)
+
+    def read_log(self, line: str) -> None:
+        if _RETRY.match(line):
+            self._end_message()
+            self.retrying(line)
+
+    def close(self, exit_code: int | None) -> None:
+        self._end_message()
+        # The stream's error has no status, but the exit status is that status modulo 256.
+        if self.error and exit_code in _STATUS_BY_EXIT:
+            self.failed(self.error, _STATUS_BY_EXIT[exit_code])
+        elif self.error and exit_code == _NO_LOGIN:
+            self.failed(self.error, 401)
+
+    def _end_message(self) -> None:
+        if self._pieces:
+            self.said("".join(self._pieces))
+            self._pieces = []
+
+    def _read_result(self, record: Json) -> None:
+        stats, error = record["stats"], record["error"]
+        prompt, output = stats["input_tokens"].count, stats["output_tokens"].count
+        if prompt is not None and output is not None:
+            # Thinking shows only in the total.
+            output = max(output, (stats["total_tokens"].count or 0) - prompt)
+        cached = stats["cached"].count
+        self.totalled(count_tokens(prompt, output, cached, prompt_includes_cache=True))
+        if len(models := list(stats["models"].table)) == 1:
+            self.model = models[0]
+        if record["status"].text == "success":
+            self.good_response()
+            self.finished = True
+        elif error["type"].text == "FatalTurnLimitedError":
+            self.out_of_turns = True
+        elif error["type"].text.startswith("FatalTool"):
+            self.error = error["message"].text
+        elif error["type"].text != "FatalCancellationError":
+            self.failed(error["message"].text)
+
+
+ADAPTER = Adapter(
+    programs=["gemini"],
+    install="Install it: npm install -g @google/gemini-cli",
+    tested_version="0.72.0",
+    login=Login(
+        how="Run `gemini` and log in, or set GEMINI_API_KEY.",
+        variables=["GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS"],
+        related=[
+            "GOOGLE_GENAI_*",
+            "GOOGLE_*_BASE_URL",
+            "GOOGLE_CLOUD_PROJECT*",
+            "GOOGLE_CLOUD_LOCATION",
+        ],
+    ),
+    layout=Layout(
+        own=[".gemini", ".agents"],
+        logins=[
+            *(".gemini/oauth_creds.json", ".gemini/google_accounts.json"),
+            *(".gemini/gemini-credentials.json", ".gemini/.env", ".env"),
+        ],
+        settings=[
+            SettingsFile(_SETTINGS, login=["security.auth", "privacy"], bookkeeping=["ui", "ide"])
+        ],
+        instructions=[
+            *(".gemini/*.md", ".gemini/skills", ".gemini/agents", ".gemini/commands"),
+            *(".gemini/policies", ".gemini/hooks", ".agents/skills"),
+        ],
+        extensions=[".gemini/extensions"],
+        moved_by={"GEMINI_CLI_HOME": "."},
+    ),
+    instructions=["**/GEMINI.md", ".gemini/skills", ".agents/skills"],
+    invoke=invoke,
+    transcript=GeminiTranscript,
+)

@@ -1,0 +1,129 @@
+"""Qwen Code."""
+
+from contextlib import suppress
+
+from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
+from arena_ls.agents.blocks import read_blocks, read_result
+from arena_ls.agents.home import Layout, SettingsFile
+from arena_ls.agents.instructions import children
+from arena_ls.agents.transcript import Json, Transcript, count_tokens, read_report
+from arena_ls.results.usage import Tokens
+
+_SETTINGS = ".qwen/settings.json"
+_CALLS = "calls"
+_OUT_OF_TURNS = 53
+
+
+def invoke(setup: Setup) -> Invocation:
+    variant, route = setup.variant, setup.route
+    env = {"QWEN_CODE_SUPPRESS_YOLO_WARNING": "1"}
+    if route:
+        env |= {"OPENAI_BASE_URL": route.base_url, "OPENAI_API_KEY": route.key}
+    chosen = Json(setup.home.login_settings)["security"]["auth"]["selectedType"]
+    by_key = route or (not chosen and setup.variables.get("OPENAI_API_KEY"))
+    if variant.reasoning:
+        setup.home.change_settings(_SETTINGS, {"model": {"reasoningEffort": variant.reasoning}})
+    arguments = [
+        *("-o", "stream-json", "--approval-mode", "yolo"),
+        # It retries in silence for minutes, and only this log of its calls shows that.
+        *("--openai-logging", "--openai-logging-dir", str(setup.folder / _CALLS)),
+        *option("--auth-type", "openai" if by_key else None),
+        *option("-m", variant.model),
+        *option("--max-session-turns", variant.max_turns),
+    ]
+    return Invocation(arguments, "yolo", env, base_url=setup.variables.get("OPENAI_BASE_URL"))
+
+
+class QwenTranscript(Transcript):
+    def read_record(self, record: Json) -> None:
+        self.poll()
+        message = record["message"]
+        match record["type"].text:
+            case "system" if record["subtype"].text == "init":
+                self.model = record["model"].text or None
+            case "assistant" if not _is_its_own_error(message):
+                read_blocks(self, record)
+                self.billed(_tokens(message["usage"]))
+            case "user":
+                read_blocks(self, record)
+            case "result":
+                self.totalled(_tokens(record["usage"]))
+                read_result(self, record)
+
+    def poll(self) -> None:
+        for path in children(self.folder / _CALLS):
+            if not (call := Json.parse(read_report(path))):
+                continue
+            if call["error"] and "abort" not in call["error"]["message"].text.lower():
+                self.failed(call["error"]["message"].text)
+            elif call["response"]:
+                self.good_response()
+            # Each holds the whole conversation so far.
+            with suppress(OSError):
+                path.unlink()
+
+    def close(self, exit_code: int | None) -> None:
+        self.poll()
+        self.out_of_turns |= exit_code == _OUT_OF_TURNS
+        if self.finished:
+            self.good_response()
+
+
+def _is_its_own_error(message: Json) -> bool:
+    """The CLI passes its errors off as messages, which unlike a model's cost no tokens."""
+    texts = [block["text"].text for block in message["content"]]
+    return not _tokens(message["usage"]).total and any("[API Error" in text for text in texts)
+
+
+def _tokens(usage: Json) -> Tokens:
+    counts = (usage[f"{key}_tokens"].count for key in ("input", "output", "cache_read_input"))
+    return count_tokens(*counts, prompt_includes_cache=True)
+
+
+ADAPTER = Adapter(
+    programs=["qwen"],
+    install="Install it: npm install -g @qwen-code/qwen-code",
+    tested_version="0.24.4",
+    login=Login(
+        how="Run `qwen` and use /auth, or set OPENAI_API_KEY and OPENAI_BASE_URL.",
+        variables=["OPENAI_API_KEY", "DASHSCOPE_API_KEY", "BAILIAN_CODING_PLAN_API_KEY"],
+        related=["OPENAI_BASE_URL", "OPENAI_MODEL"],
+    ),
+    layout=Layout(
+        own=[".qwen", ".agents"],
+        logins=[".qwen/oauth_creds.json", ".qwen/.env", ".env"],
+        settings=[
+            SettingsFile(
+                _SETTINGS,
+                login=[
+                    "security.auth",
+                    "modelProviders",
+                    "env",
+                    "codingPlan",
+                    "model.name",
+                    "privacy",
+                ],
+                bookkeeping=["ui", "ide", "$version"],
+            )
+        ],
+        instructions=[
+            ".qwen/*.md",
+            ".qwen/skills",
+            ".qwen/agents",
+            ".qwen/commands",
+            ".qwen/rules",
+            ".agents/skills",
+        ],
+        extensions=[".qwen/extensions"],
+        moved_by={"QWEN_HOME": ".qwen"},
+    ),
+    instructions=[
+        "**/QWEN.md",
+        "**/AGENTS.md",
+        ".qwen/settings.json",
+        ".qwen/skills",
+        ".agents/skills",
+    ],
+    invoke=invoke,
+    transcript=QwenTranscript,
+)

@@ -1,0 +1,25 @@
+"""Windsurf, which cannot be driven. It is listed so that the user learns why."""
+
+from dataclasses import dataclass
+
+from arena_ls.agents.protocol import Assignment, Attempt
+from arena_ls.results.variants import Preflight, VariantLock, VariantRecord
+from arena_ls.workspace.launcher import Launcher
+
+_PREFLIGHT = Preflight(
+    state="blocked",
+    message="The Windsurf editor has no headless mode that we know of.",
+    next_step="The Devin CLI that it bundles may work as a `command` agent.",
+)
+
+
+@dataclass(frozen=True)
+class BlockedAgent:
+    name: str
+
+    def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
+        lock = VariantLock(adapter="windsurf")
+        return VariantRecord(agent=self.name, tier="blocked", preflight=_PREFLIGHT, lock=lock)
+
+    def attempt(self, assignment: Assignment) -> Attempt:
+        return Attempt("preflight", 0, _PREFLIGHT.message)

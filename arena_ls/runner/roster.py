@@ -1,0 +1,74 @@
+"""The preflight on its own: which agents could run on this machine."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+
+from arena_ls.agents.protocol import Agent
+from arena_ls.agents.registry import available, resolve, tier_of
+from arena_ls.errors import ArenaError
+from arena_ls.results.variants import Preflight, VariantLock, VariantRecord
+from arena_ls.runner.guards import Guards
+from arena_ls.runner.request import Options
+from arena_ls.settings.project import ProjectSettings, load_settings
+from arena_ls.workspace.launcher import Launcher
+from arena_ls.workspace.process import Cancellation
+from arena_ls.workspace.repository import locate, top_level
+from arena_ls.workspace.scratch import scratch_folder
+
+_AT_ONCE = 4
+
+
+def check_agents(
+    names: Sequence[str] | None, options: Options, *, probe_auth: bool = False
+) -> list[VariantRecord]:
+    """Checks each agent in an empty workspace. None means all but the scripted ones."""
+    home = locate(None, repo=options.repo, cwd=options.cwd).home
+    settings = load_settings(home, options.config)
+    if names is None:
+        names = [choice.name for choice in available(settings) if choice.tier != "scripted"]
+    agents = [_resolve(name, settings) for name in names]
+    guards = replace(Guards.from_options(options), user_checkout=top_level(home))
+    cancellation = Cancellation()
+    check = partial(_check, guards=guards, cancellation=cancellation, probe_auth=probe_auth)
+    # Two probes at once could both try to renew one login.
+    with ThreadPoolExecutor(1 if probe_auth else _AT_ONCE) as pool:
+        try:
+            return list(pool.map(check, agents))
+        finally:
+            cancellation.set()
+
+
+def _resolve(name: str, settings: ProjectSettings) -> Agent | VariantRecord:
+    """One package's broken adapter must not keep the others from being checked."""
+    try:
+        return resolve([name], settings)[0]
+    except ArenaError as error:
+        choice = next((each for each in available(settings) if each.name == name), None)
+        if choice is None:
+            raise
+        return VariantRecord(
+            agent=name,
+            tier=tier_of(choice.adapter),
+            preflight=Preflight(state="blocked", message=str(error)),
+            lock=VariantLock(adapter=choice.adapter),
+        )
+
+
+def _check(
+    agent: Agent | VariantRecord, *, guards: Guards, cancellation: Cancellation, probe_auth: bool
+) -> VariantRecord:
+    if isinstance(agent, VariantRecord):
+        return agent
+    with scratch_folder() as folder:
+        (folder / "workspace").mkdir()
+        launcher = Launcher(
+            folder / "workspace",
+            folder / "tmp",
+            sandbox=guards.sandbox,
+            hidden=guards.hidden,
+            user_checkout=guards.user_checkout,
+            cancellation=cancellation,
+        )
+        return agent.preflight(launcher, probe_auth=probe_auth)
