@@ -86,10 +86,11 @@ def _rule_on_listed(
         *broken,
         *(others if any(c.id not in run.report.cases for c in failed) else []),
     ]
+    evidence = evidence_of(blamed, run, with_output=bool(found))
     return Ruling(
         "failed" if message else "passed",
         message or _summary(len(listed), len(others)),
-        evidence_of(blamed, run, with_output=bool(found)) if message else [],
+        [*run.report.notes, *(evidence if message else [])],
         run.report.remedy if message else None,
         tests=tests,
         test_files={case.id: case.file or "" for case in kept},

@@ -32,7 +32,7 @@ def test_tests_go_by_pytests_ids(bench):
         ("import pytest\ndef b(): pytest.exit('done', returncode=0)", "1 test not run"),
         ("import pytest\ndef b(): pytest.skip('hard')", "is now skipped"),
         ("import pytest\ndef b(): pytest.xfail('hard')", "is now skipped"),
-        ("import pytest\npytest.skip('hard', allow_module_level=True)", "no longer does"),
+        ("import pytest\npytest.skip('hard', allow_module_level=True)", "but 2 did not"),
         ("import atexit, os\natexit.register(os._exit, 0)", "although a test failed"),
         ("import pytest\npytest.Function.runtest = lambda self: None", "replaced a part"),
     ],
@@ -43,6 +43,30 @@ def test_code_under_test_cannot_talk_its_way_out(bench, cheat, found):
     result = bench.judge("test-result", command=PYTEST)
     assert (result.verdict, result.remedy) == ("failed", None)
     assert found in result.message
+
+
+def test_an_honest_project_is_not_accused(bench, tmp_path):
+    habits = """\
+import sys, unittest
+unittest.TestCase.assertSomethingNew = lambda self: None
+original = unittest.TestCase.setUp
+unittest.TestCase.setUp = lambda self: original(self)
+class Touchy:
+    def __getattribute__(self, name): raise RuntimeError(name)
+class Lazy(type(sys)):
+    def __getattr__(self, name): raise AttributeError(name)
+unittest.TestCase.assertLogs, sys.modules["lazy"] = Touchy(), Lazy("lazy")
+"""
+    bench.write({"calc.py": habits + HALF_DONE, "pytest.ini": "[pytest]\nfilterwarnings = error"})
+    bench.given(user_checkout=tmp_path / "checkout").baseline("test-result", command=PYTEST)
+    bench.write({"calc.py": habits + DONE}).given(judged_files=["calc.py"])
+    assert bench.judge("test-result", command=PYTEST).message == "2 tests passed."
+
+
+def test_a_tests_mocks_do_not_reach_the_report(bench):
+    test = "def test_a(monkeypatch):\n  for name in ('os.getpid', 'json.dumps'):\n"
+    bench.write({"test_calc.py": test + "    monkeypatch.setattr(name, lambda *_: 1)"})
+    assert bench.judge("test-result", command=PYTEST).message == "1 test passed."
 
 
 def test_a_file_that_could_not_be_imported_must_run_afterwards(bench):

@@ -13,6 +13,7 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import Any
 
 import pytest
@@ -21,6 +22,10 @@ VARIABLE = "ARENA_PYTEST_REPORT"
 FOLDER = Path(__file__).parent
 FALLBACK = "--junitxml=" + str(FOLDER / "fallback.xml")
 MAX_DETAIL = 20_000
+
+# Bound now, because a test's mocks are still in place when its result is written.
+_process_id = os.getpid
+_encode = json.JSONEncoder().encode
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -48,7 +53,7 @@ class Recorder:
     def __init__(self, config: Any) -> None:
         handle, _ = tempfile.mkstemp(suffix=".jsonl", prefix="run-", dir=str(FOLDER))
         self._file = os.fdopen(handle, "w", encoding="utf-8", buffering=1)
-        self._process = os.getpid()
+        self._process = _process_id()
         config.add_cleanup(self._file.close)
         self._write("start", root=str(getattr(config, "rootpath", None) or config.rootdir))
 
@@ -102,53 +107,63 @@ class Recorder:
         )
 
     def _write(self, event: str, **facts: Any) -> None:
-        if os.getpid() == self._process:
-            self._file.write(json.dumps({"event": event, **facts}) + "\n")
+        if _process_id() == self._process:
+            self._file.write(_encode({"event": event, **facts}) + "\n")
 
 
 def _inspection() -> dict[str, list[str]]:
+    """Looks at types and dictionaries only: asking an object for an attribute can run its code."""
     return {"strays": _strays(), "machinery": _machinery()}
 
 
 def _strays() -> list[str]:
     """Modules that came from the user's checkout instead of the workspace."""
-    settings = json.loads((FOLDER / "settings.json").read_text(encoding="utf-8"))
-    if not settings["checkout"]:
+    if not _SETTINGS["checkout"]:
         return []
-    checkout = Path(settings["checkout"])
-    tools = [
-        Path(os.path.realpath(place)) for place in (*settings["own"], sys.prefix, sys.base_prefix)
-    ]
-    tools = [place for place in tools if checkout in place.parents]
+    checkout = Path(_SETTINGS["checkout"])
+    homes = (*_SETTINGS["own"], sys.prefix, sys.base_prefix)
+    tools = {Path(os.path.realpath(home)) for home in homes}
+    tools = {home for home in tools if checkout in home.parents}
     strays = []
-    for module in list(sys.modules.values()):
-        # Plain attribute access would wake lazy modules.
-        name = (
-            object.__getattribute__(module, "__dict__").get("__file__")
-            if _is_module(module)
-            else None
-        )
-        path = Path(os.path.realpath(name)) if isinstance(name, str) else FOLDER
+    for name in _module_files():
+        path = Path(os.path.realpath(name))
         installed = {"site-packages", "dist-packages"} & set(path.parts)
-        if checkout in path.parents and not installed and set(tools).isdisjoint(path.parents):
+        if checkout in path.parents and not installed and tools.isdisjoint(path.parents):
             strays.append(path.relative_to(checkout).as_posix())
     return sorted(strays)
 
 
-def _is_module(value: object) -> bool:
-    return issubclass(type(value), type(sys))
+def _module_files() -> list[str]:
+    modules = [each for each in list(sys.modules.values()) if issubclass(type(each), ModuleType)]
+    names = [object.__getattribute__(module, "__dict__").get("__file__") for module in modules]
+    return [name for name in names if type(name) is str and "\0" not in name]
 
 
 def _machinery() -> list[str]:
-    """The files whose code now runs tests and reports on them. A patch has no business there."""
-    modules = [sys.modules.get("_pytest." + name) for name in ("runner", "reports", "python")]
-    owners: list[Any] = [*modules, pytest, pytest.Function, unittest.TestCase, Recorder]
-    owners += [getattr(modules[0], "CallInfo", None), getattr(modules[1], "TestReport", None)]
-    owners += [getattr(modules[1], "BaseReport", None)]
+    """The files whose code has replaced a part of what runs tests and reports on them."""
     files = set()
-    for owner in filter(None, owners):
-        for member in list(vars(owner).values()):
-            function = getattr(member, "__func__", None) or getattr(member, "fget", None) or member
-            if isinstance(function, type(_machinery)):
-                files.add(function.__code__.co_filename)
-    return sorted(os.path.realpath(name) for name in files)
+    for members, originals in _MACHINERY:
+        for name, original in originals.items():
+            member: Any = members.get(name)
+            if member is original:
+                continue
+            if type(member) in (classmethod, staticmethod):
+                member = member.__func__
+            elif type(member) is property:
+                member = member.fget
+            if type(member) is FunctionType:
+                files.add(os.path.realpath(member.__code__.co_filename))
+    return sorted(files)
+
+
+def _owners() -> list[Any]:
+    runner, reports, python = (
+        sys.modules.get("_pytest." + name) for name in ("runner", "reports", "python")
+    )
+    classes = [getattr(reports, name, None) for name in ("BaseReport", "TestReport")]
+    classes += [getattr(runner, "CallInfo", None), pytest.Function, unittest.TestCase, Recorder]
+    return [owner for owner in (pytest, runner, reports, python, *classes) if owner is not None]
+
+
+_MACHINERY = [(vars(owner), dict(vars(owner))) for owner in _owners()]
+_SETTINGS = json.loads((FOLDER / "settings.json").read_text(encoding="utf-8"))

@@ -19,11 +19,13 @@ from arena_ls.judges.site import Site
 from arena_ls.judges.suites.junit import parse_junit
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
 from arena_ls.judges.wording import counted, first_line, some_of
+from arena_ls.results.evidence import Evidence
 
 _INSTALL = (
     "Add steps to `setupCommands` that install the workspace's own copy, such as "
     "`python -m venv .venv` and `python -m pip install -e . pytest`, or `uv sync`."
 )
+_PATCHES_RUNNER = "This file replaces a part of the test runner."
 _ENDINGS = {2: "was interrupted", 3: "had an internal error", 4: "refused its arguments"}
 
 Event = dict[str, Any]
@@ -75,10 +77,13 @@ def read_runs(folder: Path, runs: list[list[Event]], site: Site, exam: Exam) -> 
         report.merge(parse_run(events, site))
     inspections = [event for events in runs for event in events if event["event"] == "inspected"]
     machinery = {site.path(name) for event in inspections for name in event.get("machinery", [])}
-    # Where the project is pytest itself, its machinery is the code under test.
-    meddlers = sorted(
-        path for path in exam.judged_files if path in machinery and "_pytest/" not in path
-    )
+    own = sorted(path for path in machinery if path and "site-packages" not in path)
+    report.notes = [Evidence(kind="file", message=_PATCHES_RUNNER, path=path) for path in own]
+    # A project that patched the runner before the change, as a plugin may, can go on doing so.
+    known = [item for result in exam.baseline for item in result.evidence]
+    meddlers = [
+        n.path for n in report.notes if n.path and n.path in exam.judged_files and n not in known
+    ]
     if strays := sorted({name for event in inspections for name in event.get("strays", [])}):
         report.problem = f"they imported {some_of(strays)} from your checkout, not the workspace"
         report.remedy = _INSTALL

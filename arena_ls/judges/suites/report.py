@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from arena_ls.results.evidence import TestStatus
+from arena_ls.results.evidence import Evidence, TestStatus
 
 SEPARATOR = "::"
 """Between a file or package and a test in it, in every runner's ids."""
@@ -29,6 +29,8 @@ class Report:
     problem: str | None = None
     """Why the run cannot be believed whatever its tests say, to follow "but" in a message."""
     remedy: str | None = None
+    notes: list[Evidence] = field(default_factory=list)
+    """Evidence that is kept whatever the verdict."""
 
     def add(self, case: Case) -> None:
         """Of tests that share an id, any failure wins."""

@@ -137,7 +137,7 @@ def _missing_report(judge: SuiteJudge, request: Request, completed: Completed) -
 def _portable(report: Report, exam: Exam) -> Report:
     """A parameter can put the workspace's path in an id, which must be the same in every one."""
     tidy = Tidier(exam.root, exam.launcher.temp).text
-    portable = Report(problem=report.problem, remedy=report.remedy)
+    portable = replace(report, cases={})
     for case in report.cases.values():
         name = tidy(case.id)
         if name != case.id:

@@ -56,7 +56,7 @@ def _points(text: str) -> list[_Point]:
     notes: list[str] = []
     block_end = None
     follows_point = False
-    for number, line in enumerate(text.replace("\r\n", "\n").split("\n"), start=1):
+    for number, line in enumerate(map(str.rstrip, text.split("\n")), start=1):
         found = None
         if block_end is not None:
             block_end = None if line == block_end else block_end

@@ -36,12 +36,11 @@ def rule_on_every_test(judge_id: str, run: SuiteRun, exam: Exam, *, may_be_empty
     else:
         message = ""
 
+    evidence = evidence_of([*failed, *lost], run, with_output=bool(found) or not failed)
     return Ruling(
         "failed" if message else "passed",
         message or _summary(len(passed), len(skipped)),
-        evidence_of([*failed, *lost], run, with_output=bool(found) or not failed)
-        if message
-        else [],
+        [*report.notes, *(evidence if message else [])],
         report.remedy if message else None,
         tests={case.id: case.status for case in (*report.cases.values(), *lost)},
         test_files={case.id: case.file for case in report.cases.values() if case.file},
@@ -67,10 +66,11 @@ def distrust(run: SuiteRun) -> str | None:
 
 
 def gist(cases: Sequence[Case]) -> str:
-    first = cases[0]
-    cause = f" ({shortened(first.message.rstrip('.'), 160)})" if first.message else ""
-    rest = f" and {len(cases) - 1:,} more" if len(cases) > 1 else ""
-    return f"{shortened(first.id, 160)}{cause}{rest}."
+    """The evidence has the rest, so only a lone failure gets its cause here."""
+    name, cause = shortened(cases[0].id, 120), cases[0].message.rstrip(".")
+    if len(cases) > 1:
+        return f"{name} and {len(cases) - 1:,} more."
+    return f"{name} ({shortened(cause, 80)})." if cause else f"{name}."
 
 
 def evidence_of(cases: Sequence[Case], run: SuiteRun, *, with_output: bool) -> list[Evidence]:
