@@ -20,6 +20,8 @@ def splitting(command: Node, owner: Node) -> Fix | None:
     if not commands:
         return None
     settings = {key: owner.value[key] for key in _INHERITED if key in owner.value}
+    if env := owner.get("env"):
+        settings["env"] = {name: value.text for name, (_, value) in env.entries.items()}
     edits: list[Edit] = []
     first = split_command(commands[0])
     if first[0] == "cd" and len(first) == 2 and "cwd" not in settings:

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from arena_ls.pack.editing import retyping
 from arena_ls.pack.findings import Finding, Rule, shown
@@ -13,9 +14,10 @@ from arena_ls.pack.structure import Structure, Value
 
 MISSING_ANSWER_KEY = Rule(
     "missing-answer-key",
-    "warning",
-    "The repository, the hidden files and the reference solution have no file at `snapshotPath` "
-    "or `schemaPath`. Unless setup writes it, the judge has nothing to compare with.",
+    "error",
+    "Neither the repository nor the hidden files have a file at `snapshotPath` or `schemaPath`, "
+    "so the judge has nothing to compare with. It is only a warning where the run can still "
+    "start: the judge is not critical, or setup might write the file.",
     "Changes a near miss to the file that is there.",
 )
 MISSPELT_PATH = Rule(
@@ -31,6 +33,8 @@ GLOB_MATCHES_NOTHING = Rule(
     "No file matches the glob. That is fine if the agent is meant to create one; a file that the "
     "reference solution creates counts as a match.",
 )
+
+_ANSWER_KEYS = ("snapshotPath", "schemaPath")
 
 
 class KnownFiles:
@@ -50,6 +54,10 @@ class KnownFiles:
         parents = {posixpath.dirname(path) for path in self.paths}
         steps = (parent.split("/") for parent in parents)
         return frozenset("/".join(each[: n + 1]) for each in steps for n in range(len(each)))
+
+    def has_link_above(self, path: str) -> bool:
+        """Git lists a link to a folder as a file, and nothing beneath it."""
+        return any(str(parent) in self.paths for parent in PurePosixPath(path).parents)
 
     def in_other_case(self, path: str) -> str | None:
         return self._by_lower_case.get(path.lower())
@@ -76,7 +84,20 @@ def check_scope(pack: Structure, known: KnownFiles) -> Iterator[Finding]:
             yield finding
 
 
-def check_judge_paths(judge: JudgePart, pack: Structure, known: KnownFiles) -> Iterator[Finding]:
+def check_answer_key(
+    judge: JudgePart, pack: Structure, known: KnownFiles, *, is_critical: bool
+) -> Iterator[Finding]:
+    """`known` is what the judge finds before any agent has run."""
+    for value in judge.structure.of_kind("workspace-path"):
+        is_used = value.path[-1] in _ANSWER_KEYS and "schema" not in judge.structure.data
+        if not is_used or _normal(value) in known.paths or known.has_link_above(_normal(value)):
+            continue
+        finding = _missing_answer_key(value, known.misspelt_as(_normal(value)), pack)
+        stops_the_run = is_critical and not pack.data.get("setupCommands")
+        yield finding if stops_the_run else finding._replace(severity="warning")
+
+
+def check_judge_paths(judge: JudgePart, known: KnownFiles) -> Iterator[Finding]:
     for glob in judge.structure.of_kind("glob"):
         if not known.has_match(glob.node.text):
             finding = unmatched(glob, known, "yet")
@@ -84,12 +105,10 @@ def check_judge_paths(judge: JudgePart, pack: Structure, known: KnownFiles) -> I
             if not wants_none or finding.code == MISSPELT_PATH.code:
                 yield finding
     for value in judge.structure.of_kind("workspace-path"):
-        key, path = value.path[-1], posixpath.normpath(value.node.text.replace("\\", "/"))
-        if path in known.paths or path in known.folders or key == "reportFile":
+        path = _normal(value)
+        if path in known.paths or path in known.folders or value.path[-1] not in ("path", "cwd"):
             continue
-        if key == "snapshotPath" or (key == "schemaPath" and "schema" not in judge.structure.data):
-            yield _missing_answer_key(value, known.misspelt_as(path), pack)
-        elif meant := known.in_other_case(path):
+        if meant := known.in_other_case(path):
             message = f"Letter case matters: the repository has {shown(meant)}."
             yield MISSPELT_PATH.at(value.token, message, retyping(value.node, meant))
 
@@ -107,6 +126,10 @@ def unmatched(glob: Value, known: KnownFiles, when: str) -> Finding:
         return GLOB_MATCHES_NOTHING.at(glob.token, f"No file matches {shown(text)} {when}.")
     message = f"No file matches {shown(text)}. {hint} Did you mean {shown(meant)}?"
     return MISSPELT_PATH.at(glob.token, message, retyping(glob.node, meant))
+
+
+def _normal(path: Value) -> str:
+    return posixpath.normpath(path.node.text.replace("\\", "/"))
 
 
 def _missing_answer_key(value: Value, meant: str | None, pack: Structure) -> Finding:

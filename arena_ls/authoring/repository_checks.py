@@ -5,7 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena_ls.authoring.analysis import Analysis
-from arena_ls.authoring.path_checks import KnownFiles, check_judge_paths, check_scope, unmatched
+from arena_ls.authoring.path_checks import (
+    KnownFiles,
+    check_answer_key,
+    check_judge_paths,
+    check_scope,
+    unmatched,
+)
 from arena_ls.authoring.solution_checks import check_solutions
 from arena_ls.errors import ArenaError
 from arena_ls.pack.editing import head
@@ -84,13 +90,16 @@ def _against(analysis: Analysis, pack: Structure, folder: Path, source: Path) ->
     if base is not None and base not in commits:
         return
     files = list_files(source, base and commits[base])
-    added: set[str] = set()
-    yield from check_solutions(pack, folder, source, files, commits, added)
-    yield from _hidden_paths(pack, folder, source, files, commits, added)
-    known = KnownFiles({*files, *added})
-    yield from check_scope(pack, known)
+    hidden: set[str] = set()
+    created: set[str] = set()
+    yield from _hidden_paths(pack, folder, source, files, commits, hidden)
+    yield from check_solutions(pack, folder, source, files, commits, created)
+    before, after = KnownFiles({*files, *hidden}), KnownFiles({*files, *hidden, *created})
+    yield from check_scope(pack, after)
     for judge in analysis.reading.judges:
-        yield from check_judge_paths(judge, pack, known)
+        yield from check_judge_paths(judge, after)
+        is_critical = analysis.reading.is_critical(judge)
+        yield from check_answer_key(judge, pack, before, is_critical=is_critical)
 
 
 def _missing_files(pack: Structure, folder: Path) -> Iterator[Finding]:
@@ -112,12 +121,12 @@ def _hidden_paths(
     source: Path,
     files: dict[str, SourceFile],
     commits: dict[str, str],
-    added: set[str],
+    hidden: set[str],
 ) -> Iterator[Finding]:
-    """Adds the hidden files to `added`."""
+    """Collects the paths of the hidden files in `hidden`."""
     for directory in pack.of_kind("pack-path"):
         if directory.path[0] == "hiddenFiles":
-            added.update(list_folder(folder / directory.node.text))
+            hidden.update(list_folder(folder / directory.node.text))
     for commit in pack.of_kind("commit"):
         if commit.path[0] != "hiddenFiles" or commit.node.text not in commits:
             continue
@@ -131,6 +140,6 @@ def _hidden_paths(
                 for path in (*committed, *files)
                 if path.startswith(f"{text}/") or matches(text, path)
             }
-            added |= named & committed.keys()
+            hidden |= named & committed.keys()
             if not named:
                 yield unmatched(glob, KnownFiles(committed), "in that commit, so nothing is hidden")

@@ -19,10 +19,10 @@ from arena_ls.workspace.process import Cancellation
 
 PATCH_DOES_NOT_APPLY = Rule(
     "patch-does-not-apply",
-    "warning",
+    "error",
     "A solution's patch does not apply to the repository at `baseCommit`, or to the working tree "
-    "where there is none. Setup is not run for this check, so a patch to a file that setup "
-    "writes can still be right.",
+    "where there is none. It is only a warning where the run can still start: for a wrong "
+    "solution, or if setup, which is not run for this check, might write the file.",
 )
 PROMPT_QUOTES_SOLUTION = Rule(
     "prompt-quotes-solution",
@@ -38,9 +38,9 @@ def check_solutions(
     source: Path,
     files: Mapping[str, SourceFile],
     commits: Mapping[str, str],
-    added: set[str],
+    created: set[str],
 ) -> Iterator[Finding]:
-    """Adds the files that the reference solution creates to `added`."""
+    """Adds the files that the reference solution creates to `created`."""
     for value in pack.of_kind("pack-path"):
         path = folder / value.node.text
         if value.path[-1] != "patch" or not os.path.isfile(path):  # noqa: PTH113 - never raises
@@ -52,16 +52,18 @@ def check_solutions(
         try:
             changed = _apply(patch, files)
         except PatchError as error:
-            cause = " ".join(str(error).splitlines()[:2])
-            yield PATCH_DOES_NOT_APPLY.at(value.token, f"This patch does not apply: {cause}")
+            cause = "; ".join(str(error).splitlines()[:2])
+            finding = PATCH_DOES_NOT_APPLY.at(value.token, f"This patch does not apply: {cause}")
+            stops_the_run = is_reference and not pack.data.get("setupCommands")
+            yield finding if stops_the_run else finding._replace(severity="warning")
         else:
-            added.update(changed if is_reference else ())
+            created.update(changed if is_reference else ())
         if is_reference:
             yield from _leak(pack, patch)
     base = commits.get(pack.data.get("baseCommit", ""))
     reference = pack.valid("referenceSolution", "commit")
     if base and reference and (commit := commits.get(reference.node.text)):
-        added.update(list_files(source, commit))
+        created.update(list_files(source, commit))
         plain = ("--no-ext-diff", "--no-textconv", "--no-renames")
         yield from _leak(pack, read_git(source, "diff-tree", "-p", *plain, base, commit))
 

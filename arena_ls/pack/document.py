@@ -10,7 +10,7 @@ from arena_ls.pack.json_parser import read_json
 from arena_ls.pack.limits import LimitError
 from arena_ls.pack.lookalikes import with_plain_spaces
 from arena_ls.pack.nodes import Alias, Anchor, Node
-from arena_ls.pack.pieces import Pieces
+from arena_ls.pack.pieces import JUDGE_KEYS, Pieces
 from arena_ls.pack.yaml_layout import read_yaml
 
 
@@ -94,7 +94,11 @@ class Document:
                 raise LimitError(limits.TOO_LONG, 0)
             text, pasted = with_plain_spaces(self.text, is_json=self.is_json)
             self._pieces.findings += [pasted] if pasted else []
-            return (read_json if self.is_json else read_yaml)(text, self._pieces)
+            root = (read_json if self.is_json else read_yaml)(text, self._pieces)
+            for key, value in root.entries.values() if root else ():
+                if key.text in JUDGE_KEYS and len(value.items) > limits.MAX_PIECES:
+                    raise LimitError(limits.TOO_MANY_PIECES, key.start)
+            return root
         except LimitError as error:
             where = Span(error.offset, error.offset + 1)
             self._pieces.findings[:] = [limits.TOO_LARGE.at(where, str(error))]

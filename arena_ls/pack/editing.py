@@ -40,6 +40,7 @@ def head(node: Node) -> Span:
     if node.kind == "scalar":
         return Span(node.start, node.start + len(node.source.partition("\n")[0].rstrip()))
     for key, _ in node.entries.values():
-        if node.start <= key.start < node.end:
+        # A key that was merged in is written somewhere above.
+        if key.start >= node.start:
             return Span(key.start, key.end)
     return Span(node.start, node.start + 1)

@@ -71,16 +71,15 @@ def decode_pack(path: Path, content: bytes) -> str:
     is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     encoding = "utf-16" if is_utf16 else "utf-8"
     content = content.removeprefix(codecs.BOM_UTF8)
+    if "\0" in content[:4].decode(encoding, "replace"):
+        cause = "The file looks like UTF-32, or UTF-16 with no byte order mark."
+        raise UnreadableTextError(path, ENCODING, f"{cause} Save it as UTF-8.")
     try:
-        text = content.decode(encoding)
+        return content.decode(encoding)
     except UnicodeDecodeError as error:
         before = content[: error.start].decode(encoding, "replace")
         cause = f"The file is not {encoding.upper()}: it has the byte 0x{content[error.start]:02X}."
         raise UnreadableTextError(path, ENCODING, f"{cause} Save it as UTF-8.", before) from None
-    if "\0" in text[:4]:
-        cause = "The file looks like UTF-32, or UTF-16 with no byte order mark. Save it as UTF-8."
-        raise UnreadableTextError(path, ENCODING, cause)
-    return text
 
 
 def find_packs(folder: Path) -> list[Path]:

@@ -43,18 +43,16 @@ class Pieces:
 
     def parse(self, parser: Parser, text: str, start: int) -> Parsed:
         """Parses the text at this offset, unless the previous version did."""
-        key: Hashable = text
+        key: Hashable = (parser, text)
         if self._anchored and "*" in text:
             # The names matter too: a misspelt alias is told which anchor was meant.
             used = [self._anchored.get(name) for name in _ALIAS.findall(text)]
-            key = (text, *used, len(self._anchored) if all(used) else tuple(self._anchored))
+            key = (key, *used, len(self._anchored) if all(used) else tuple(self._anchored))
         if key in self._known:
             key = (key, start)
-        known = self._earlier.get(key)
-        number = known[0] if known else next(_numbers)
+        known = self._earlier.get(key) or self._parse_anew(parser, text, start)
+        number, parsed = self._known[key] = known
         self._starts[number] = start
-        parsed = known[1] if known else parser(text, number << _BITS, self._anchored)
-        self._known[key] = known or (number, parsed)
         self._size += parsed.node.size if parsed.node else 0
         if self._size > limits.MAX_VALUES:
             raise LimitError(limits.TOO_MANY_VALUES, start)
@@ -65,6 +63,11 @@ class Pieces:
                 self.anchors.append(anchor)
                 self._anchored[anchor.name] = (anchor, node)
         return parsed
+
+    def _parse_anew(self, parser: Parser, text: str, start: int) -> tuple[int, Parsed]:
+        number = next(_numbers)
+        self._starts[number] = start
+        return number, parser(text, number << _BITS, self._anchored)
 
     def finish(self) -> None:
         """Lets go of the previous version."""

@@ -100,7 +100,7 @@ class Reading:
             is_judges = entry is self.judges_entry or name in JUDGE_KEYS
             is_listed = is_judges and (entry.value.kind == "list" or entry.value.broken)
             header.put(entry.key, _NO_JUDGES if is_listed else entry.value)
-        self._header_key = (root.broken, *header.entries.values())
+        self._header_key = (root.start, root.broken, *header.entries.values())
         if previous and previous.header and previous._header_key == self._header_key:
             self.header = previous.header
         else:

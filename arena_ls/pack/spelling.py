@@ -1,22 +1,26 @@
 """Finding the word that somebody meant."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that is a slip of the finger away. Letter case and separators do not count."""
     typed = _letters(word)
+    letters = set(typed)
     best, fewest = None, 3
     for choice in choices:
         meant = _letters(choice)
         allowed = 0 if len(meant) < 3 else 1 if len(meant) < 8 else 2
-        if abs(len(meant) - len(typed)) <= allowed:
+        # Two cheap bounds spare nearly all of the counting.
+        if abs(len(meant) - len(typed)) <= allowed and len(letters - set(meant)) <= allowed:
             slips = _distance(typed, meant)
             if slips <= allowed and slips < fewest:
                 best, fewest = choice, slips
     return best
 
 
+@lru_cache(maxsize=4096)
 def _letters(word: str) -> str:
     return "".join(filter(str.isalnum, word[:200].casefold()))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 import yaml
 
@@ -23,11 +24,12 @@ DUPLICATE_KEY = Rule(
     "usually means that the `-` before the second is missing.",
 )
 
+_ANCHORS_TRIED = 50
 _LINE_END = re.compile(r"[\r\n]|\Z")
 _TOKEN = re.compile(r"[^\s:]{1,80}|\S")
 _KEY_AND_VALUE = re.compile(r"[ -]*[\w.-]+: +(?=\S)")
 _TAB = re.compile(r"( *-?)\t+")
-_COMMENT = re.compile(r"\s+#.*")
+_COMMENT = re.compile(r"\s#.*")
 _DOUBLE_QUOTED = re.compile(r'"((?:[^"\\\r\n]|\\[^"\r\n])*+)"')
 
 
@@ -35,8 +37,6 @@ def explain(error: yaml.MarkedYAMLError, text: str, base: int) -> Finding:
     problem, context = error.problem or "", error.context or ""
     at = min(error.problem_mark.index if error.problem_mark else 0, len(text))
     opened = error.context_mark.index if error.context_mark else at
-    if "exceeded maximum" in problem:
-        return SYNTAX.at(_token(text, at, base), "Values are nested too deeply here.")
     if "quoted scalar" not in context and (tab := _TAB.match(text, _line_start(text, at))):
         return _tabs(text, tab, base)
     if "quoted scalar" in context:
@@ -57,7 +57,7 @@ def explain(error: yaml.MarkedYAMLError, text: str, base: int) -> Finding:
 def unquoted_value(text: str, start: int, base: int) -> Finding:
     """A value that YAML takes for syntax of its own, such as `*.py` or `!tests/**`."""
     value = _COMMENT.sub("", text[start : _line_end(text, start)]).rstrip()
-    if re.search(r"[\[,] *$", text[_line_start(text, start) : start]):
+    if text[_line_start(text, start) : start].rstrip().endswith(("[", ",")):
         value = re.split(r"[,\]]", value)[0].rstrip()
     where = Span(base + start, base + start + len(value))
     cause = (
@@ -91,7 +91,7 @@ def bad_alias(where: Span, name: str, known: Iterable[str], *, circular: bool) -
     if circular:
         return SYNTAX.at(where, f"{shown('*' + name)} is inside the value that it refers to.")
     message = f"No anchor {shown('&' + name)} comes before this alias."
-    if meant := nearest(name, known):
+    if meant := nearest(name, islice(known, _ANCHORS_TRIED)):
         fix = replacement(f"Change to *{meant}", where, "*" + meant)
         return SYNTAX.at(where, f"{message} Did you mean `*{meant}`?", fix)
     return SYNTAX.at(where, f"{message} If it is text, put it in quotes.")
@@ -164,7 +164,7 @@ def _unclosed_quote(text: str, opened: int, base: int) -> Finding:
 
 def _quote_left_open(text: str, at: int) -> int | None:
     """A quote that ran on to a later line, and was closed there by the start of another value."""
-    for value in re.finditer(r"""(?m)^[ -]*(?:[\w.-]+: +|- +)(["'])(.*)$""", text[:at]):
+    for value in re.finditer(r"""(?m)^[ -]{0,200}(?:[\w.-]+: +|- +)(["'])(.*)$""", text[:at]):
         line_end = _line_end(text, value.start(1))
         if line_end < at and value[1] not in value[2]:
             closed = text.find(value[1], line_end)

@@ -6,6 +6,7 @@ quoted text included, so no cut falls inside a valid value.
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise
 
 from arena_ls.pack import limits, syntax_errors
@@ -37,7 +38,7 @@ def read_yaml(text: str, pieces: Pieces) -> Node | None:
         return parsed.node.cut_short() if parsed.node and parsed.broken else parsed.node
     end = _document_end(text, start, pieces)
     root = Node("map", start, end, {})
-    for section in _cut(_NEXT_KEY, text, start, end):
+    for section in map(Span._make, _cut(_NEXT_KEY, text, start, end)):
         if judges := _JUDGES.match(text, *section):
             header = pieces.parse(_parse_section, text[section.start : judges.end()], section.start)
             rest = Span(judges.end(), section.end)
@@ -64,11 +65,11 @@ def _document_end(text: str, start: int, pieces: Pieces) -> int:
     return marker.start() + 1
 
 
-def _cut(next_line: re.Pattern[str], text: str, start: int, end: int) -> list[Span]:
-    cuts = [start, *(line.start() + 1 for line in next_line.finditer(text, start, end)), end]
+def _cut(next_line: re.Pattern[str], text: str, start: int, end: int) -> Iterable[tuple[int, int]]:
+    cuts = [start, *[line.start() + 1 for line in next_line.finditer(text, start, end)], end]
     if len(cuts) > limits.MAX_PIECES + 1:
         raise LimitError(limits.TOO_MANY_PIECES, cuts[limits.MAX_PIECES])
-    return [Span(*pair) for pair in pairwise(cuts)]
+    return pairwise(cuts)
 
 
 def _read_judges(text: str, within: Span, indent: int, pieces: Pieces) -> Node:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import yaml
@@ -62,6 +63,9 @@ class _Builder:
         try:
             self._read(_LOADER(self._readable()))
         except yaml.MarkedYAMLError as error:
+            # libyaml looks ahead, and so can meet its own limit on depth before we meet ours.
+            if error.problem_mark and re.search("exceed|depth|nest", error.problem or ""):
+                raise LimitError(limits.TOO_DEEP, self.base + error.problem_mark.index) from None
             self._give_up(syntax_errors.explain(error, self.text, self.base))
         except _MistakeError as mistake:
             self._give_up(mistake.finding)
@@ -155,7 +159,7 @@ class _Builder:
         known = self.own.get(event.anchor) or self.earlier.get(event.anchor)
         circular = any(o.anchor and o.anchor.name == event.anchor for o in self.open)
         if circular or not known:
-            names = [*self.earlier, *self.own]
+            names = chain(self.earlier, self.own)
             raise _MistakeError(
                 syntax_errors.bad_alias(Span(start, end), event.anchor, names, circular=circular)
             )
