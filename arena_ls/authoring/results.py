@@ -84,4 +84,6 @@ class PackResults:
         if self.last_proof:
             baselines.append((self.last_proof.proof.created_at, self.last_proof.proof.baseline))
         baseline = max(baselines, key=lambda dated: dated[0].timestamp())[1] if baselines else []
-        return list(dict.fromkeys(test for judge in baseline for test in judge.tests or ()))
+        # A judge that lists its tests answers only for those, but knows where all are defined.
+        tests = (test for judge in baseline for test in (*(judge.tests or ()), *judge.test_files))
+        return list(dict.fromkeys(tests))

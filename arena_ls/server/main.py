@@ -22,10 +22,14 @@ def main() -> NoReturn:
     # pygls logs a traceback for every refused request. We log the bugs ourselves.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
 
-    # Importing makes many objects and no garbage, so collecting meanwhile is wasted time.
+    # Importing makes many objects that last, so collecting meanwhile is wasted time.
     gc.disable()
     import asyncio
 
+    import lsprotocol.types  # noqa: F401
+
+    # attrs builds each of its classes twice. The imports below reuse the first ones' memory.
+    gc.collect()
     from arena_ls.server.server import Server
     from arena_ls.server.transport import serve
 

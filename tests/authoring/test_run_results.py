@@ -181,9 +181,21 @@ def test_a_proof_shows_weak_spots_only_while_it_holds():
 
 
 def test_test_ids_come_from_the_last_baseline():
+    files = {"t.py::a[1 2]": "t.py", "t.py::unlisted": "t.py"}
     baseline = [
-        runs.judge("fix-it-1", "failed", tests={"t.py::a[1 2]": "failed", "t.py::b": "passed"})
+        runs.judge("fix-it-1", "failed", tests={"t.py::a[1 2]": "failed"}, test_files=files)
     ]
     last = ran(HEAD + A, "a: passed", baseline=baseline)
-    assert PackResults(last).test_ids == ["t.py::a[1 2]", "t.py::b"]
+    assert PackResults(last).test_ids == ["t.py::a[1 2]", "t.py::unlisted"]
     assert PackResults().test_ids == []
+
+
+def test_results_after_an_edit_are_those_of_a_fresh_open():
+    last = ran(HEAD + A + B, "a: failed failed")
+    analysis = analyse(HEAD + A + B, "a.taskpack.yaml")
+    # Marking one judge critical changes what the other, unedited one means.
+    for judges in (A + B, A + B.replace("}", ", critical: true}"), B + A, A + B):
+        analysis = analyse(HEAD + judges, "a.taskpack.yaml", previous=analysis)
+        edited = Matched(analysis, PackResults(last))
+        assert result_findings(edited) == result_findings(beside(HEAD + judges, last))
+        assert ("Stale" in titles(edited, "verdicts")[0]) == ("critical" in judges)

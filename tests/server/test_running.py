@@ -7,8 +7,9 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.uris import to_fs_path
 
+from arena_ls.server.server import Server
 from tests.support.greeter import PACK, greeter
-from tests.support.repositories import arena, write
+from tests.support.repositories import PROJECT, arena, git, write
 
 Severity = types.DiagnosticSeverity
 WORLD, POLITE = 8, 13
@@ -116,6 +117,14 @@ async def test_trust_is_asked_once_for_what_is_shown(start_editor, tmp_path):
     await refusal(editor, "arena.run", uri=uri, agents=["noisy", "absent"])
     assert "ls -l agents" in editor.questions[-1].message
 
+    def swap_the_agent():
+        write(tmp_path, {"arena.toml": '[agents.noisy]\nadapter = "command"\ncommand = ["date"]\n'})
+        return "Run"
+
+    editor.answers = [swap_the_agent, "Cancel"]
+    await refusal(editor, "arena.run", uri=uri, agents=["noisy"])
+    assert "runs: date" in editor.questions[-1].message
+
 
 async def test_bad_input_names_its_cause(start_editor, tmp_path):
     uri = greeter(tmp_path).as_uri()
@@ -148,15 +157,26 @@ async def test_bad_input_names_its_cause(start_editor, tmp_path):
 
 async def test_nothing_runs_in_restricted_mode(start_editor, tmp_path):
     editor = await start_editor(tmp_path, options={"restricted": True})
-    uri = editor.open(greeter(tmp_path))
+    pack = greeter(tmp_path, PACK.replace("wrong.patch", "gone.patch"))
+    git(tmp_path, "config", "core.fsmonitor", "touch hook-ran")
+    uri = editor.open(pack)
+    await editor.until(lambda: editor.coded(uri, "missing-file"))
 
     for command in ("arena.run", "arena.prove", "arena.judge"):
         assert (await refusal(editor, command, uri=uri)).data == {"reason": "restricted"}
 
     assert editor.questions == []
     assert not (tmp_path / ".arena").exists()
-    editor.replace(uri, "title:", "titel:")
-    assert any("title" in each.message for each in await editor.problems(uri))
+    assert not (tmp_path / "hook-ran").exists()
+
+
+def test_every_command_is_in_the_manual():
+    server = Server()
+    server.load_features()
+    manual = "".join(page.read_text(encoding="utf-8") for page in PROJECT.glob("docs/editor*.md"))
+    commands = server.protocol.fm.commands
+    assert "arena.run" in commands
+    assert [name for name in commands if f"`{name}`" not in manual] == []
 
 
 async def test_a_proof_goes_stale_only_after_a_change_that_matters(start_editor, tmp_path):

@@ -47,7 +47,7 @@ class Editor(LanguageClient):
         self.published_versions = {}
         self.questions = []
         self.answers = []
-        """Titles for the coming questions; None dismisses one. After them: the first action."""
+        """Titles, or functions that give one; None dismisses. After them: the first action."""
         self.events = []
         self.changed_results = []
         self.registrations = []
@@ -214,6 +214,7 @@ class Editor(LanguageClient):
     def _answer(self, params):
         self.questions.append(params)
         title = self.answers.pop(0) if self.answers else params.actions[0].title
+        title = title() if callable(title) else title
         return title and types.MessageActionItem(title=title)
 
     async def _keep_log(self):
