@@ -60,7 +60,7 @@ def _print_version(screen: Screen, rows: Sequence[HistoryRow]) -> None:
     latest = max(row.last_seen_at for row in rows).astimezone()
     aside = f"version {first.identity[:7]}, {first.score_mode} score, last run {latest:%Y-%m-%d}"
     screen.heading(first.task, aside)
-    names = _names(rows)
+    names = row_names(rows)
     titles = header("variant", "success", "95%", "1st pass", "score", "wins", "time", "cost")
     screen.table([titles, *map(_cells, names, rows)], "<>>>>>>>")
     notes: dict[str, list[str]] = {}
@@ -77,7 +77,7 @@ def _print_version(screen: Screen, rows: Sequence[HistoryRow]) -> None:
         screen.say((f"{wording.listed(named)}: {note}.", QUIET), mark="note")
 
 
-def _names(rows: Sequence[HistoryRow]) -> list[str]:
+def row_names(rows: Sequence[HistoryRow]) -> list[str]:
     """A variant with several rows has them numbered from its oldest."""
     names = []
     for row in rows:

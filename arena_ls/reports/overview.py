@@ -1,0 +1,124 @@
+"""What the page and the exports all say about a run at a glance."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from arena_ls.results.conclusions import Finding
+from arena_ls.results.evidence import Evidence, JudgeResult
+from arena_ls.results.records import Run, TaskRecord, Trial
+from arena_ls.results.wording import counted
+
+_HEADLINES: dict[Finding, str] = {
+    "winner": "{} wins",
+    "inconclusive": "No winner: the evidence is inconclusive",
+    "no-rival": "No winner: there was no rival",
+    "no-evidence": "No result: nothing was scored",
+    "passes-untouched": "No winner: the judges pass with no work done",
+}
+_VERDICT_WORDS = {"passed": "passed", "failed": "failed", "error": "could not run"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    finding: Finding
+    headline: str
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One judge's verdicts over one variant's trials."""
+
+    mark: str
+    words: str
+
+
+@dataclass(frozen=True)
+class GridRow:
+    judge: JudgeResult
+    baseline: Cell
+    cells: list[Cell]
+
+
+def title_of(run: Run) -> str:
+    if len(run.tasks) == 1:
+        return run.tasks[0].title or run.tasks[0].task
+    return f"{counted(len(run.variants), 'variant')} on {counted(len(run.tasks), 'task')}"
+
+
+def verdict_of(run: Run) -> Verdict:
+    """The suite's, or the one task's."""
+    if run.statistics:
+        finding, winner = run.statistics.finding, run.statistics.winner
+        return Verdict(finding, _HEADLINES[finding].format(winner), run.statistics.sentence)
+    if run.tasks and (statistics := run.tasks[0].statistics):
+        headline = _HEADLINES[statistics.finding].format(run.tasks[0].winner)
+        return Verdict(statistics.finding, headline, statistics.sentence)
+    return Verdict("no-evidence", _HEADLINES["no-evidence"], "The run has no task.")
+
+
+def trials_of(run: Run, task: TaskRecord) -> list[Trial]:
+    """In the order of the ranking."""
+    trials = [trial for trial in run.trials if trial.task == task.task]
+    return sorted(trials, key=lambda trial: (task.ranking.index(trial.agent), trial.repeat))
+
+
+def judge_grid(task: TaskRecord, trials: Sequence[Trial]) -> list[GridRow]:
+    """Judges by variants, in the order of the pack and of the ranking."""
+    judges = {judge.id: judge for judge in task.baseline}
+    judges |= {judge.id: judge for trial in trials for judge in trial.judges}
+    results: dict[tuple[str, str], list[JudgeResult]] = {}
+    for trial in trials:
+        for judge in trial.judges:
+            results.setdefault((judge.id, trial.agent), []).append(judge)
+    return [
+        GridRow(
+            judge,
+            _cell([result for result in task.baseline if result.id == judge.id]),
+            [_cell(results.get((judge.id, agent), [])) for agent in task.ranking],
+        )
+        for judge in judges.values()
+    ]
+
+
+def unfinished(trials: Sequence[Trial]) -> list[list[Trial]]:
+    """The trials whose agent did not finish, those that ended alike together."""
+    groups: dict[tuple[str, str, str], list[Trial]] = {}
+    for trial in trials:
+        if trial.ending not in ("finished", "cancelled"):
+            groups.setdefault((trial.agent, trial.ending, trial.message), []).append(trial)
+    return list(groups.values())
+
+
+def last_name(path: str) -> str:
+    """A report is made to be forwarded, so it keeps quiet about the folders of its machine."""
+    return PurePosixPath(path.replace("\\", "/")).name or path
+
+
+def judge_place(task: TaskRecord, judge_id: str) -> str:
+    line = task.judge_lines.get(judge_id)
+    return last_name(task.pack_path) + (f":{line}" if line else "")
+
+
+def evidence_place(evidence: Evidence) -> str:
+    """Empty where the message has said it all."""
+    if not evidence.path or (not evidence.line and evidence.path in evidence.message):
+        return ""
+    parts = (evidence.path, evidence.line, evidence.line and evidence.column)
+    return ":".join(str(part) for part in parts if part)
+
+
+def _cell(results: Sequence[JudgeResult]) -> Cell:
+    counts: Counter[str] = Counter(result.verdict for result in results)
+    if not counts:
+        return Cell("none", "not judged")
+    if len(results) == 1:
+        return Cell(results[0].verdict, _VERDICT_WORDS.get(results[0].verdict, "skipped"))
+    parts = [
+        f"{counts[verdict]} {_VERDICT_WORDS.get(verdict, verdict)}"
+        for verdict in ("passed", "failed", "error", "skipped")
+        if counts[verdict]
+    ]
+    return Cell(results[0].verdict if len(counts) == 1 else "mixed", ", ".join(parts))
