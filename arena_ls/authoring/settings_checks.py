@@ -1,6 +1,8 @@
 """The problems of an arena.toml, each on the key or the value that it concerns."""
 
 import re
+import tomllib
+from contextlib import suppress
 
 from arena_ls.authoring.sketch import MAX_DEPTH, Place, Word
 from arena_ls.authoring.sketch_toml import sketch_toml
@@ -67,10 +69,16 @@ def check_settings(text: str) -> list[Finding]:
 
 
 def _syntax_finding(text: str, problem: Problem) -> Finding:
+    """A `Problem` has no range and no fix, and those depend on the parser's own words."""
     above = text.split("\n")[: (problem.line or 1) - 1]
     start = sum(len(line) + 1 for line in above) or text.startswith("\ufeff")
     offset = min(start + (problem.column or 1) - 1, len(text))
-    return explain(text, offset, problem.message.removeprefix("Not valid TOML: ").rstrip("."))
+    with suppress(RecursionError):
+        try:
+            tomllib.loads(text.removeprefix("\ufeff"))
+        except ValueError as error:
+            return explain(text, offset, str(error).partition(" (at ")[0])
+    return TOML_SYNTAX.at(Span(offset, offset), problem.message)
 
 
 def _words_by_path(text: str) -> dict[tuple[Keys, bool], Word]:

@@ -145,7 +145,7 @@ def test_other_lists_offer_whole_items(key):
     ("name", "marked"),
     [(YAML, "‸"), (YAML, "# A note\n---\nta‸\n"), (JSON, "‸"), (JSON, "{\n  ‸\n}"), (JSON, "{‸}")],
 )
-def test_an_empty_file_offers_a_whole_pack_with_no_warning(name, marked, snippets):
+def test_an_empty_file_offers_a_whole_valid_pack(name, marked, snippets):
     analysis = analyse(check(marked, name, snippets=snippets)["task pack"], name)
     assert [found for found in analysis.findings if found.severity == "error"] == []
     assert analysis.pack.id == "fix"
