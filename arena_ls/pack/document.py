@@ -11,6 +11,7 @@ from arena_ls.pack.limits import LimitError
 from arena_ls.pack.lookalikes import with_plain_spaces
 from arena_ls.pack.nodes import Alias, Anchor, Node
 from arena_ls.pack.pieces import JUDGE_KEYS, Pieces
+from arena_ls.pack.syntax_errors import without_fences
 from arena_ls.pack.yaml_layout import read_yaml
 
 
@@ -92,8 +93,9 @@ class Document:
         try:
             if len(self.text) > limits.MAX_CHARACTERS:
                 raise LimitError(limits.TOO_LONG, 0)
-            text, pasted = with_plain_spaces(self.text, is_json=self.is_json)
-            self._pieces.findings += [pasted] if pasted else []
+            text, fenced = without_fences(self.text)
+            text, spaced = with_plain_spaces(text, is_json=self.is_json)
+            self._pieces.findings += filter(None, (fenced, spaced))
             root = (read_json if self.is_json else read_yaml)(text, self._pieces)
             for key, value in root.entries.values() if root else ():
                 if key.text in JUDGE_KEYS and len(value.items) > limits.MAX_PIECES:

@@ -13,7 +13,7 @@ from arena_ls.pack.pieces import JUDGE_KEYS, Pieces
 from arena_ls.pack.scalars import typed
 from arena_ls.pack.syntax_errors import DUPLICATE_KEY, SYNTAX
 
-_SPACE = re.compile(r"[ \t\r\n]*")
+_GAP = re.compile(r"[ \t\r\n]*+((?://[^\r\n]*+[ \t\r\n]*+|/\*(?s:.*?)\*/[ \t\r\n]*+)++)?")
 _STRING = re.compile(r'"(?:[^"\\\r\n]++|\\[^\r\n])*+"')
 _LITERAL = re.compile(r"(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?|true|false|null)\b", re.A)
 _WORD = re.compile(r"[\w.+-]{1,80}|.?", re.DOTALL)
@@ -102,8 +102,8 @@ class _Parser:
             self._unexpected("`:`")
         self.at += 1
         if key.text in node.entries:
-            message = f"{shown(key.text)} is already set in this object."
-            self.parsed.findings.append(DUPLICATE_KEY.at(key, message))
+            message = f"{shown(key.text)} is already set in this object, and that value is lost."
+            self.parsed.findings.append(DUPLICATE_KEY.at(key, message)._replace(severity="warning"))
         judges = depth == 1 and key.text in JUDGE_KEYS
         self._value(lambda value: node.put(key, value), depth, judges=judges)
 
@@ -178,12 +178,13 @@ class _Parser:
         try:
             text: str = json.loads(token[0])
         except json.JSONDecodeError as error:
-            at = token[0].rfind("\\", 0, error.pos + 1) if "escape" in error.msg else error.pos
+            at = error.pos
             if "escape" not in error.msg:
                 escape = json.dumps(token[0][at])[1:-1]
                 where = Span(start + at, start + at + 1)
                 message = f"In JSON text, this character must be written `{escape}`."
                 self._fail(where, message, replacement(f"Change to {escape}", where, escape))
+            at = token[0].rfind("\\", 0, at + 1)
             fix = replacement("Double the backslash", Span(start + at, start + at), "\\")
             message = f"{shown(token[0][at : at + 2])} is not an escape in JSON."
             self._fail(Span(start + at, start + at + 2), f"{message} Double the backslash.", fix)
@@ -192,8 +193,15 @@ class _Parser:
         return text
 
     def _peek(self) -> str:
-        space = _SPACE.match(self.text, self.at)
-        self.at = space.end() if space else self.at
+        """Moves to the next token, and gives its first character."""
+        gap = _GAP.match(self.text, self.at)
+        assert gap
+        if gap[1]:
+            where = Span(self.base + gap.start(1), self.base + gap.start(1) + 2)
+            self._note(
+                where, "JSON has no comments. Use a key that starts with `x-`, or YAML.", None
+            )
+        self.at = gap.end()
         return self.text[self.at : self.at + 1]
 
     def _unexpected(self, expected: str) -> NoReturn:
@@ -203,13 +211,11 @@ class _Parser:
         if not found:
             end = self.base + len(self.text.rstrip())
             self._fail(Span(end - 1, end), f"Expected {expected} after this.")
-        if found in ("/", "#"):
-            self._fail(where, "JSON has no comments. Use a key that starts with `x-`, or YAML.")
         if found in ("'", "\u201c", "\u201d", "\u2018", "\u2019", "\u201e"):
             self._fail(where, f'JSON needs straight double quotes (`"`), not {shown(found)}.')
         self._fail(where, f"Expected {expected}, not {shown(found)}.")
 
-    def _note(self, where: Span, message: str, fix: Fix) -> None:
+    def _note(self, where: Span, message: str, fix: Fix | None) -> None:
         self.parsed.findings.append(SYNTAX.at(where, message, fix))
 
     def _fail(self, where: Span, message: str, fix: Fix | None = None) -> NoReturn:

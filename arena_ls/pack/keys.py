@@ -66,9 +66,8 @@ def unknown_key(key: Node, schema: Schema) -> Finding:
     if schema.get("additionalProperties") is False:
         return UNKNOWN_KEY.at(key, f"A `{schema['title']}` judge has no key {name}. {_hint(key)}")
     if schema["title"] == pack_schema()["title"]:
-        for parent in ("changePolicy",):
-            if key.text in resolve(schema["properties"][parent])["properties"]:
-                return UNKNOWN_KEY.at(key, f"{name} belongs under `{parent}`. Indent it there.")
+        if key.text in resolve(schema["properties"]["changePolicy"])["properties"]:
+            return UNKNOWN_KEY.at(key, f"{name} belongs under `changePolicy`. Indent it there.")
     elif key.text in ("judges", "setupCommands", "teardownCommands", "changePolicy", "hiddenFiles"):
         return UNKNOWN_KEY.at(key, f"{name} belongs at the top level. Remove its indentation.")
     fix = retyping(key, f"x-{key.text}")
@@ -76,17 +75,19 @@ def unknown_key(key: Node, schema: Schema) -> Finding:
 
 
 def missing_keys(node: Node, where: Spanned, names: list[str], schema: Schema) -> Finding:
-    listed = " and ".join(f"`{name}`" for name in names)
+    listed = " and ".join(", ".join(f"`{name}`" for name in names).rsplit(", ", 1))
     about = schema["properties"][names[0]].get("description", "")
     message = f"{listed} is missing. {about}" if len(names) == 1 else f"{listed} are missing."
     is_root = schema["title"] == pack_schema()["title"]
-    fix = adding(f"Add {' and '.join(names)}", node, dict.fromkeys(names, '""'))
+    fix = adding(f"Add {', '.join(names)}", node, dict.fromkeys(names, '""'))
     return MISSING_KEY.at(where, message, None if is_root and node.style != "flow" else fix)
 
 
 def _hint(key: Node) -> str:
     if key.text in pack_schema()["properties"] and key.text not in ("description", "title"):
         return "It belongs at the top level."
+    if key.text.isupper():
+        return "If it is a variable, indent it under `env`."
     types = [name for name, branch in judge_schemas().items() if key.text in branch["properties"]]
     if types:
         return f"It belongs to {', '.join(f'`{name}`' for name in types)}."

@@ -82,18 +82,14 @@ def read_header(root: Node, *, is_cut_short: bool) -> HeaderPart:
             findings.append(
                 keys.IGNORED_KEY.at(key, "`description` is not text, so it is ignored.")
             )
-    structure = check_structure(root)
-    # A key that seems to be missing may be in the text that could not be read.
-    findings += [f for f in structure.findings if not is_cut_short or f.code != "missing-key"]
+    is_cut_short |= any(value.broken for _, value in root.entries.values())
+    structure = check_structure(root, is_cut_short=is_cut_short)
+    findings += structure.findings
     findings += check_dialects(structure)
     findings += check_pack_consistency(structure)
     data = {key: value for key, value in structure.data.items() if value is not None}
-    is_whole = not is_cut_short and not any(
-        value.node.broken for value in structure.values.values()
-    )
-    return HeaderPart(
-        structure, findings, _build(Pack, data, structure, findings) if is_whole else None
-    )
+    model = None if is_cut_short else _build(Pack, data, structure, findings)
+    return HeaderPart(structure, findings, model)
 
 
 def _judge_type(judge: Node) -> tuple[str | None, Finding | None]:

@@ -128,9 +128,7 @@ class Reading:
                 yield DEPRECATED_KEY.at(old.key, f"{message}.", fix)
         entry = self.judges_entry
         # After another error, the judges may be there in the text that could not be read.
-        may_be_hidden = self.document.unplaced_findings or any(
-            finding.code == "unknown-key" for finding in self.findings
-        )
+        may_be_hidden = any(finding.code in ("syntax", "unknown-key") for finding in self.findings)
         if (
             entry.value.value in (None, []) and not entry.value.broken
             if entry

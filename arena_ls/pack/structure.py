@@ -44,7 +44,7 @@ class Structure:
     values: dict[KeyPath, Value] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     misshapen: set[KeyPath] = field(default_factory=set)
-    """The maps in which a key is unknown, which may be the one that seems to be missing."""
+    """Maps with an unknown key or unreadable text, which may be what seems to be missing."""
 
     def valid(self, *path: str | int) -> Value | None:
         value = self.values.get(path)
@@ -55,9 +55,11 @@ class Structure:
         return (v for v in self.values.values() if v.is_valid and v.schema.get("x-kind") == kind)
 
 
-def check_structure(node: Node, judge_type: str | None = None) -> Structure:
+def check_structure(
+    node: Node, judge_type: str | None = None, *, is_cut_short: bool = False
+) -> Structure:
     """Checks a map against a judge type's branch of the schema, or else against its top level."""
-    structure = Structure()
+    structure = Structure(misshapen={()} if is_cut_short else set())
     schema = judge_schemas()[judge_type] if judge_type else pack_schema()
     structure.data = _read(structure, Value((), node, schema, None))
     absent: dict[KeyPath, ValidationError] = {}
@@ -70,7 +72,10 @@ def check_structure(node: Node, judge_type: str | None = None) -> Structure:
             absent.setdefault(path, error)
         else:
             value.is_valid = False
-            structure.findings.append(explain(error, value.path, value.node, value.token))
+            # An empty map beside an unknown key: that key has lost its indentation.
+            is_emptied = value.node.value is None and value.schema.get("type") == "object"
+            if not (is_emptied and path[:-1] in structure.misshapen):
+                structure.findings.append(explain(error, value.path, value.node, value.token))
     for path, error in absent.items():
         if path not in structure.misshapen and structure.values[path].is_valid:
             structure.findings.append(_missing(structure.values[path], error))

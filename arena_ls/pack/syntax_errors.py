@@ -21,13 +21,16 @@ DUPLICATE_KEY = Rule(
     "duplicate-key",
     "error",
     "A map has the same key twice, so one of the values would be lost. Between two judges, this "
-    "usually means that the `-` before the second is missing.",
+    "usually means that the `-` before the second is missing. In JSON the last value wins, and this is "
+    "only a warning.",
 )
 
 _ANCHORS_TRIED = 50
 _LINE_END = re.compile(r"[\r\n]|\Z")
 _TOKEN = re.compile(r"[^\s:]{1,80}|\S")
 _KEY_AND_VALUE = re.compile(r"[ -]*[\w.-]+: +(?=\S)")
+_GLUED_DASH = re.compile(r" *-(?=\w+: )")
+_FENCE = re.compile(r"(?m)(?:^|\A\ufeff)(```\w*)(?=\s*$)")
 _TAB = re.compile(r"( *-?)\t+")
 _COMMENT = re.compile(r"\s#.*")
 _DOUBLE_QUOTED = re.compile(r'"((?:[^"\\\r\n]|\\[^"\r\n])*+)"')
@@ -72,6 +75,19 @@ def unquoted_value(text: str, start: int, base: int) -> Finding:
         f"This value {cause}, which means something else in YAML. Put it in quotes.",
         None if value.startswith(("'", '"')) else _quoting(where, value),
     )
+
+
+def without_fences(text: str) -> tuple[str, Finding | None]:
+    """A pack copied from a chat or a web page, with blanks in place of its Markdown fences."""
+    if not text.lstrip("\ufeff\r\n").startswith("```"):
+        return text, None
+    fences = [Edit(*fence.span(1), "") for fence in islice(_FENCE.finditer(text), 2)]
+    if not fences:
+        return text, None
+    for start, end, _ in fences:
+        text = text[:start] + " " * (end - start) + text[end:]
+    message = "This is a Markdown code fence, and no part of the pack. Remove it."
+    return text, SYNTAX.at(fences[0], message, Fix("Remove the fences", tuple(fences)))
 
 
 def control_character(found: re.Match[str], base: int) -> Finding:
@@ -189,6 +205,13 @@ def _unclosed_bracket(text: str, opened: int, at: int, base: int) -> Finding | N
 def _misplaced(text: str, at: int, base: int, problem: str) -> Finding:
     line_start = _line_start(text, at)
     line = text[line_start : _line_end(text, at)]
+    above = text[:line_start].rstrip()
+    above_start = _line_start(text, len(above))
+    for start in (line_start, above_start):
+        if glued := _GLUED_DASH.match(text, start):
+            dash = Span(base + glued.end() - 1, base + glued.end())
+            fix = replacement("Add the space", dash, "- ")
+            return SYNTAX.at(dash, "A list's `-` needs a space after it.", fix)
     pair = _KEY_AND_VALUE.match(line)
     if pair and line_start + pair.end() <= at:
         return unquoted_value(text, line_start + pair.end(), base)
@@ -196,8 +219,6 @@ def _misplaced(text: str, at: int, base: int, problem: str) -> Finding:
     if line.lstrip(" ").startswith("- ") and at > content:
         return unquoted_value(text, at - len(text[content + 1 : at].lstrip()), base)
     if "mapping values" in problem:
-        above = text[:line_start].rstrip()
-        above_start = _line_start(text, len(above))
         words = above[above_start:].lstrip(" -")
         if words and ": " not in words and not words.endswith(":"):
             return _not_a_key(text, len(above) - len(words), base)

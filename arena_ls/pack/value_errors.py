@@ -95,7 +95,7 @@ def bad_pack_id(node: Node, where: Spanned) -> Finding:
     slug = re.sub(r"[^a-z0-9]+", "-", node.text.lower()).strip("-")[:64].rstrip("-")
     return INVALID_VALUE.at(
         where,
-        "`id` takes up to 64 lower-case letters, digits and inner hyphens.",
+        f"{shown(node.text)} cannot be an `id`: use up to 64 of `a-z`, `0-9` and inner hyphens.",
         retyping(node, slug) if slug else None,
     )
 

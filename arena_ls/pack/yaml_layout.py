@@ -14,6 +14,7 @@ from arena_ls.pack.findings import Span
 from arena_ls.pack.limits import LimitError
 from arena_ls.pack.nodes import Node, Parsed
 from arena_ls.pack.pieces import JUDGE_KEYS, Pieces
+from arena_ls.pack.schema import pack_schema
 from arena_ls.pack.yaml_parser import Anchors, parse_yaml
 
 _BLANK = r"(?:[ \t]*+(?:#[^\n]*+)?\r?\n)*+"
@@ -24,6 +25,7 @@ _NEXT_KEY = re.compile(rf"\n{_KEY}")
 _MARKER = re.compile(r"\n(?:---|\.\.\.)(?![^ \t\r\n])")
 _ONLY_MARKERS = re.compile(r"(?:\s++|#[^\n]*+|---|\.\.\.)*+")
 _JUDGES = re.compile(rf"(?:{'|'.join(JUDGE_KEYS)}) *:(?=[ \t\r\n]){_BLANK}(?=( *)-(?![^ \t\r\n]))")
+_STRAY_KEY = re.compile(r"(\w++): ++[\w/.][^\n]*+\n ++(?:- ++)?\w++:\s")
 _LONE_CR = re.compile(r"\r(?!\n)")
 
 
@@ -38,7 +40,7 @@ def read_yaml(text: str, pieces: Pieces) -> Node | None:
         return parsed.node.cut_short() if parsed.node and parsed.broken else parsed.node
     end = _document_end(text, start, pieces)
     root = Node("map", start, end, {})
-    for section in map(Span._make, _cut(_NEXT_KEY, text, start, end)):
+    for section in _sections(text, start, end):
         if judges := _JUDGES.match(text, *section):
             header = pieces.parse(_parse_section, text[section.start : judges.end()], section.start)
             rest = Span(judges.end(), section.end)
@@ -65,6 +67,19 @@ def _document_end(text: str, start: int, pieces: Pieces) -> int:
     return marker.start() + 1
 
 
+def _sections(text: str, start: int, end: int) -> list[Span]:
+    sections: list[Span] = []
+    for cut in _cut(_NEXT_KEY, text, start, end):
+        # A judge's key that has lost its indentation must not take the later judges with it.
+        stray = _STRAY_KEY.match(text, *cut)
+        is_stray = stray and stray[1] not in pack_schema()["properties"]
+        if is_stray and sections and _JUDGES.match(text, *sections[-1]):
+            sections[-1] = Span(sections[-1].start, cut[1])
+        else:
+            sections.append(Span(*cut))
+    return sections
+
+
 def _cut(next_line: re.Pattern[str], text: str, start: int, end: int) -> Iterable[tuple[int, int]]:
     cuts = [start, *[line.start() + 1 for line in next_line.finditer(text, start, end)], end]
     if len(cuts) > limits.MAX_PIECES + 1:
@@ -85,7 +100,7 @@ def _read_judges(text: str, within: Span, indent: int, pieces: Pieces) -> Node:
         pieces.findings += [
             syntax_errors.SYNTAX.at(Span(dash.start, dash.start + 1), message)
             for dash in dashes
-            if dash.column != column
+            if dash.column != column and not dash.items[0].broken
         ]
     items = [dash.items[0] for dash in dashes]
     values = [item.value for item in items]

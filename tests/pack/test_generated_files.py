@@ -8,6 +8,7 @@ from jsonschema import Draft7Validator
 from jsonschema.validators import validator_for
 
 from arena_ls.authoring.rule_catalogue import rules_by_topic
+from arena_ls.pack import limits
 from arena_ls.pack.bundled import SCHEMAS, core_packs
 from arena_ls.pack.schema import pack_schema
 from tests.support.findings import findings_of, with_judges
@@ -56,3 +57,13 @@ def test_every_rule_in_the_source_is_documented_under_its_own_code():
     defined = [code for text in sources for code in re.findall(r'= Rule\(\s*"([\w-]+)"', text)]
     documented = [rule.code for rules in rules_by_topic().values() for rule in rules]
     assert sorted(defined) == sorted(set(documented))
+
+
+def test_the_format_reference_keeps_up_with_the_format():
+    page = (PROJECT / "docs/pack-format.md").read_text("utf-8")
+    assert findings_of(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1]) == []
+    schema = pack_schema()
+    maps = [schema, schema["definitions"]["Step"], schema["definitions"]["Metadata"]]
+    assert [key for each in maps for key in each["properties"] if f"`{key}`" not in page] == []
+    for limit in (limits.MAX_CHARACTERS, limits.MAX_DEPTH, limits.MAX_VALUES, limits.MAX_PIECES):
+        assert f"| {limit:,}" in page

@@ -29,6 +29,7 @@ JSON_PACK = """\
         ("- label: «@scope tests»\n  command: pytest", "`@`", "'@scope tests'"),
         ('- type: regex-match\n  label: A\n  path: a\n  pattern: "a«\\.»b"', "escape", "'a\\.b'"),
         ("- label: A\n  «command:»pytest", "needs a space", "command: pytest"),
+        ("- {label: A, command: make}\n«-»label: B\n  command: make", "space", "- label: B"),
         ("- label: A\n  «comm»\n  command: pytest", "key: value", None),
         ("- «typ»\n  label: A\n  command: pytest", "key: value", None),
         ("- label: A\n   «command»: pytest", "indentation", None),
@@ -104,7 +105,7 @@ def test_a_broken_prompt_does_not_hide_the_judges():
         ('{«label»: "A"},', "double quotes", None),
         ('{"label": "A", "critical": «True»},', "Expected a value", None),
         ('{"label": «"\\ud83d"»},', "half a character", None),
-        ("«/»/ the first judge", "no comments", None),
+        ("«//» the first judge", "no comments", None),
     ],
 )
 def test_a_slip_in_json_gives_one_message(judge, says, fixed):
@@ -150,3 +151,26 @@ def test_a_no_break_space_in_json_is_named():
 )
 def test_lookalikes_in_exact_values_are_named(judge, says, fixed):
     check(with_judges(judge), "lookalike-character", says, fixed=fixed)
+
+
+def test_a_key_that_lost_its_indentation_is_one_mistake():
+    text = with_judges("- label: A\n  command: make\n  timeoutMs: 5")
+    check(text.replace("    command", "«command»"), "syntax", "indentation")
+    check(with_keys("changePolicy:\n«maxChangedFiles»: 1"), "unknown-key", "Indent it")
+    check(with_judges("- label: A\n  command: make\n  env:\n  «PORT»: 1"), "unknown-key", "`env`")
+
+
+def test_a_key_in_unreadable_text_is_not_also_missing():
+    check(with_keys("").replace("title: ", "«title:»"), "syntax", fixed="title: Task")
+
+
+@pytest.mark.parametrize(("text", "name"), [(with_keys(""), NAME), (JSON_PACK % "", "a.json")])
+def test_markdown_fences_are_named(text, name):
+    check(f"«```yaml»\n{text}```\n", "syntax", "Markdown", fixed=text, name=name)
+
+
+def test_in_json_the_last_of_two_keys_wins():
+    text = JSON_PACK % '{"label": "A", "command": "make", "label": "B"},'
+    analysis = analyse(text, "a.json")
+    assert [(f.code, f.severity) for f in analysis.findings] == [("duplicate-key", "warning")]
+    assert analysis.pack.judges[0].label == "B"
