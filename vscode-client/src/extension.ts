@@ -36,7 +36,11 @@ export function activate(context: vscode.ExtensionContext): void {
   const newPacks = new NewPacks(connection, jobs);
   const reports = new Reports(connection, runs, pages, jobs);
   const activity = createActivityChannel(jobs);
-  const tests = createTestController(packs, jobs, comparisons);
+  let tests: vscode.TestController | undefined;
+  // A controller brings the Testing view with it, which a window with no packs does not need.
+  packs.onDidChange(() => {
+    if (packs.all.length) tests ??= createTestController(packs, jobs, comparisons);
+  });
   Object.assign(connection.middleware, lensMiddleware(comparisons));
 
   const commands: Record<string, (...args: never[]) => unknown> = {
@@ -57,7 +61,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showHistory: async () => reports.showHistory(await pickPlace(packs)),
     clearResults: async () => {
       await connection.request("arena.clearResults", {});
-      tests.invalidateTestResults();
+      tests?.invalidateTestResults();
     },
     showActivity: () => activity.show(true),
     openDemo: async (options?: { run?: boolean }) => {
@@ -101,7 +105,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerVersions(),
     pages,
     activity,
-    tests,
+    { dispose: () => tests?.dispose() },
   );
 }
 

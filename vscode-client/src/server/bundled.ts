@@ -4,39 +4,52 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import * as path from "node:path";
 import * as vscode from "vscode";
-import { executableName, findOnPath, type Invocation, succeeds, WINDOWS } from "./programs";
+import {
+  executableName,
+  findOnPath,
+  type Invocation,
+  isExecutable,
+  succeeds,
+  WINDOWS,
+} from "./programs";
 
 const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
 const IS_RECENT = "import sys; sys.exit(sys.version_info < (3, 11))";
+const RECEIPT = "installed.json";
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+/** Written last, so that an interrupted installation counts as none. */
+interface Receipt {
+  wheel: string;
+  folder: string;
+}
 
 export class BundledServer {
-  private readonly folder: string;
-  private readonly receipt: string;
-  readonly program: string;
-
   static find(context: vscode.ExtensionContext): BundledServer | undefined {
     const folder = context.asAbsolutePath("bundled");
     const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
     const wheel = names.sort().findLast((name) => name.endsWith(".whl"));
-    const storage = context.globalStorageUri.fsPath;
+    const storage = path.join(context.globalStorageUri.fsPath, "server");
     return wheel ? new BundledServer(path.join(folder, wheel), storage) : undefined;
   }
 
   private constructor(
     private readonly wheel: string,
     private readonly storage: string,
-  ) {
-    this.folder = path.join(storage, "server");
-    this.receipt = path.join(this.folder, "wheel.sha256");
-    this.program = this.script("arena-ls");
+  ) {}
+
+  get wasEverInstalled(): boolean {
+    return this.receipt() !== undefined;
   }
 
-  /** The receipt is written last, so an interrupted installation counts as none. */
-  get state(): "absent" | "outdated" | "installed" {
-    if (!fs.existsSync(this.receipt)) return "absent";
-    const current = fs.readFileSync(this.receipt, "utf8") === this.wheelHash();
-    // The link to Python dangles once the user upgrades or removes that Python.
-    return current && fs.existsSync(this.script("python")) ? "installed" : "outdated";
+  /** The server, if this very wheel is installed and its Python is still there. */
+  get program(): string | undefined {
+    const receipt = this.receipt();
+    if (receipt?.wheel !== this.wheelHash()) return undefined;
+    const usable = ["python", "arena-ls"].every((name) =>
+      isExecutable(script(receipt.folder, name)),
+    );
+    return usable ? script(receipt.folder, "arena-ls") : undefined;
   }
 
   async findPython(): Promise<string | undefined> {
@@ -48,7 +61,25 @@ export class BundledServer {
     return undefined;
   }
 
-  async install(python: string, log: vscode.LogOutputChannel): Promise<void> {
+  /** Each installation has a folder of its own, since two windows may install at once. */
+  async install(python: string, log: vscode.LogOutputChannel): Promise<string> {
+    const folder = fs.mkdtempSync(path.join(this.storage, "venv-"));
+    try {
+      await this.installInto(folder, python, log);
+    } catch (error) {
+      await remove(folder);
+      throw error;
+    }
+    const receipt: Receipt = { wheel: this.wheelHash(), folder };
+    fs.writeFileSync(path.join(this.storage, RECEIPT), JSON.stringify(receipt));
+    for (const name of fs.readdirSync(this.storage)) {
+      const other = path.join(this.storage, name);
+      if (Date.now() - fs.statSync(other).mtimeMs > DAY_MS) void remove(other);
+    }
+    return script(folder, "arena-ls");
+  }
+
+  private async installInto(folder: string, python: string, log: vscode.LogOutputChannel) {
     const options = {
       location: vscode.ProgressLocation.Notification,
       title: "Installing the Arena server",
@@ -70,24 +101,36 @@ export class BundledServer {
       progress.report({ message: "creating its environment" });
       await step(
         python,
-        ["venv", "--clear", this.folder],
+        ["venv", folder],
         `${python} could not create a virtual environment. On Debian and Ubuntu, install python3-venv.`,
       );
       progress.report({ message: "downloading its dependencies" });
       await step(
-        this.script("python"),
+        script(folder, "python"),
         ["pip", "install", "--disable-pip-version-check", "--no-input", this.wheel],
         "pip could not install the Arena server's dependencies. Check your network and pip's settings.",
       );
-      fs.writeFileSync(this.receipt, this.wheelHash());
     });
   }
 
-  private script(name: string): string {
-    return path.join(this.folder, WINDOWS ? "Scripts" : "bin", executableName(name));
+  private receipt(): Receipt | undefined {
+    try {
+      return JSON.parse(fs.readFileSync(path.join(this.storage, RECEIPT), "utf8"));
+    } catch {
+      return undefined;
+    }
   }
 
   private wheelHash(): string {
     return createHash("sha256").update(fs.readFileSync(this.wheel)).digest("hex");
   }
+}
+
+function script(environment: string, name: string): string {
+  return path.join(environment, WINDOWS ? "Scripts" : "bin", executableName(name));
+}
+
+/** Best effort: on Windows, a server in another window keeps its files. */
+async function remove(folder: string): Promise<void> {
+  await fs.promises.rm(folder, { recursive: true, force: true }).catch(() => {});
 }

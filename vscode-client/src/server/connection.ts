@@ -26,6 +26,7 @@ export class Connection {
   state: ServerState = "stopped";
   private client?: lsp.LanguageClient;
   private starting?: Promise<lsp.LanguageClient | undefined>;
+  private stopping?: Promise<void>;
   private readonly stateChanges = new vscode.EventEmitter<ServerState>();
   private readonly runEvents = new vscode.EventEmitter<RunEvent>();
   readonly onDidChangeState = this.stateChanges.event;
@@ -59,6 +60,7 @@ export class Connection {
 
   async restart(): Promise<void> {
     await this.starting;
+    this.setState("starting");
     await this.stop();
     await this.start(true);
   }
@@ -66,17 +68,18 @@ export class Connection {
   async stop(): Promise<void> {
     const client = this.client;
     this.client = undefined;
+    if (!client) return;
     // The server first ends its jobs' processes, which can take a moment.
-    await client?.dispose(10_000).catch((error) => this.log.warn(messageOf(error)));
-    if (client) this.setState("stopped");
+    this.stopping = client.dispose(10_000).catch((error) => this.log.warn(messageOf(error)));
+    await this.stopping;
   }
 
   private async start(askedFor: boolean): Promise<lsp.LanguageClient | undefined> {
     // An unanswered offer to install must not hold up a command, so it stays outside `starting`.
-    const program = locateServer(this.context, this.log, askedFor);
-    this.setState("starting");
+    if (!this.client) this.setState("starting");
     try {
-      const command = await program;
+      const command = await locateServer(this.context, this.log, askedFor);
+      await this.stopping;
       if (this.client) return await (this.starting ?? this.client);
       this.starting = this.launch(command);
       return await this.starting;

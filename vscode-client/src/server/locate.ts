@@ -6,6 +6,8 @@ import * as vscode from "vscode";
 import { BundledServer } from "./bundled";
 import { findOnPath, isExecutable } from "./programs";
 
+let installing: Promise<string> | undefined;
+
 export async function locateServer(
   context: vscode.ExtensionContext,
   log: vscode.LogOutputChannel,
@@ -39,8 +41,8 @@ async function bundledServer(
         "Install arena-ls, or set arena.serverPath.",
     );
   }
-  const state = bundled.state;
-  if (state === "installed") return bundled.program;
+  const present = bundled.program ?? installing;
+  if (present) return present;
 
   const python = await bundled.findPython();
   if (!python) {
@@ -50,11 +52,16 @@ async function bundledServer(
     );
   }
   // Whoever agreed to the first installation is not asked again for an update.
-  if (state === "absent" && !(await agreesToInstall(askedFor))) {
+  if (!bundled.wasEverInstalled && !(await agreesToInstall(askedFor))) {
     throw new vscode.CancellationError();
   }
-  await bundled.install(python, log);
-  return bundled.program;
+  // A command may have installed it while the notification waited for an answer.
+  const installed = bundled.program;
+  if (installed) return installed;
+  installing ??= bundled.install(python, log).finally(() => {
+    installing = undefined;
+  });
+  return installing;
 }
 
 /** A dialog answers a command. Merely opening a pack earns no more than a notification. */

@@ -12,7 +12,9 @@ export class TestItems {
     private readonly controller: vscode.TestController,
     private readonly packs: Packs,
   ) {
-    packs.onDidChange(() => controller.items.replace(packs.all.map((pack) => this.packItem(pack))));
+    const update = () => controller.items.replace(packs.all.map((pack) => this.packItem(pack)));
+    packs.onDidChange(update);
+    update();
   }
 
   pack(uri: string): vscode.TestItem | undefined {

@@ -1,0 +1,239 @@
+"""Real VS Code (code-server in Chromium), with the extension installed from its .vsix.
+
+The editor, the browser and the mock model share a network of only loopback. Playwright stays
+outside, and reaches the browser through its pipes.
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from playwright.sync_api import Error, expect, sync_playwright
+
+from tests.support.agent_lab import AGENTS, in_lab
+from tests.support.repositories import PROJECT, write
+from tests.support.tools import missing, require
+
+VSIX = PROJECT / "vscode-client" / "arena-ls.vsix"
+PATIENCE_MS = int(os.environ.get("ARENA_TEST_PATIENCE_MS", 120_000))
+_ADDRESS = "127.0.0.1:8123"
+_SETTINGS = {
+    "chat.disableAIFeatures": True,
+    "editor.minimap.enabled": False,
+    "extensions.ignoreRecommendations": True,
+    "files.autoSave": "off",
+    "git.enabled": False,
+    "security.workspace.trust.startupPrompt": "never",
+    "window.autoDetectColorScheme": True,
+    "workbench.reduceMotion": "on",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.startupEditor": "none",
+    "workbench.welcomePage.walkthroughs.openOnInstall": False,
+}
+_SERVER_FLAGS = ("telemetry", "update-check", "proxy", "getting-started-override")
+_BROWSER_FLAGS = ("gpu", "quic", "background-networking", "component-update", "sync")
+
+
+@contextmanager
+def running_vscode(folder, *, path=(), extensions=(), env=None, scale=1, **model_script):
+    """A clean profile under `folder`. Of the agent CLIs, only the pinned Codex is on its PATH."""
+    if not VSIX.exists():
+        missing("vscode-client/arena-ls.vsix (make vsix)")
+    server = require("code-server", "editors/bin")
+    programs = folder / "bin"
+    programs.mkdir(parents=True)
+    (programs / "node").symlink_to(require("node", "editors/bin"))
+    (programs / "codex").symlink_to(AGENTS / "codex")
+    search = os.pathsep.join(map(str, [programs, *path, "/usr/bin", "/bin"]))
+    variables = {"PATH": search, "EXTENSIONS_GALLERY": "{}", **(env or {})}
+    # The editor takes PATH from a login shell, and /etc/profile would bring back the machine's own.
+    write(folder / "home", {".profile": f"export PATH={shlex.quote(search)}\n"})
+
+    def in_the_lab(*command):
+        return in_lab(command, folder / "home", env=variables, **model_script)
+
+    profile = _profile(folder)
+    install = [f"--install-extension={each}" for each in (VSIX, *extensions)]
+    subprocess.run(in_the_lab(server, *profile, *install), check=True, capture_output=True)
+    serve = [server, *profile, *(f"--disable-{flag}" for flag in _SERVER_FLAGS)]
+
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=_browser_beside(serve, folder, in_the_lab),
+            args=[f"--disable-{flag}" for flag in _BROWSER_FLAGS] + ["--no-proxy-server"],
+            timeout=PATIENCE_MS,
+        )
+        try:
+            size = {"width": 1360, "height": 800}
+            page = browser.new_page(viewport=size, color_scheme="dark", device_scale_factor=scale)
+            page.set_default_timeout(PATIENCE_MS)
+            yield Window(page)
+        finally:
+            browser.close()
+
+
+def _profile(folder):
+    (folder / "data" / "User").mkdir(parents=True)
+    (folder / "data" / "User" / "settings.json").write_bytes(json.dumps(_SETTINGS).encode())
+    (folder / "config.yaml").write_bytes(f"auth: none\nbind-addr: {_ADDRESS}\n".encode())
+    places = {"config": "config.yaml", "user-data-dir": "data", "extensions-dir": "extensions"}
+    return [f"--{flag}={folder / name}" for flag, name in places.items()]
+
+
+def _browser_beside(serve, folder, in_the_lab):
+    """A program that Playwright can start as its browser, which starts the editor too."""
+    # Only stdin and stdout get into the lab, so Playwright's pipes 3 and 4 travel as those.
+    inner = (
+        f"exec 3<&0 4>&1 </dev/null >{shlex.quote(str(folder / 'editor.log'))} 2>&1\n"
+        # On a busy machine, code-server gives up on its own child after ten seconds.
+        f"for try in 1 2 3 4 5; do {shlex.join(map(str, serve))} && break; done 3<&- 4>&- &\n"
+        f'exec {shlex.quote(str(require("chromium")))} "$@"'
+    )
+    # In a process namespace of their own, they all end with the browser.
+    own_processes = ("--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "--die-with-parent")
+    command = in_the_lab(require("bwrap"), *own_processes, "sh", "-c", inner, "sh")
+    launcher = folder / "browser"
+    launcher.write_bytes(f'#!/bin/sh\nexec {shlex.join(command)} "$@" <&3 >&4\n'.encode())
+    launcher.chmod(0o755)
+    return launcher
+
+
+def spaced(text):
+    """The editor draws a space as U+00A0."""
+    return re.compile(r"\s+".join(re.escape(word).replace("/", r"\/") for word in text.split()))
+
+
+class Window:
+    """What a user does in VS Code, and where they look."""
+
+    def __init__(self, page):
+        self.page = page
+        self.place = None
+        self.picker = page.locator(".quick-input-widget")
+        self.dialog = page.locator(".monaco-dialog-box")
+        self.editor = page.locator(".editor-group-container.active")
+        self.tab = self.editor.locator(".tab.active")
+        self.status = page.locator('[id="arena-ls.arena-ls.arena.status"]')
+        self.hover = page.locator(".monaco-hover:visible")
+        self.webview = page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
+
+    def open(self, place=None):
+        """Opens a folder, a .code-workspace file, or an empty window."""
+        self.place = place
+        kind = "folder" if place and place.is_dir() else "workspace"
+        query = f"{kind}={quote(str(place))}" if place else "ew=true"
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while True:
+            try:
+                self.page.goto(f"http://{_ADDRESS}/?{query}")
+                break
+            except Error:
+                if time.monotonic() > deadline:
+                    raise
+                self.page.wait_for_timeout(500)
+        expect(self.page.get_by_role("tab", name="Arena")).to_be_visible()
+
+    def trust(self):
+        self.command("Workspaces: Manage Workspace Trust")
+        self.page.locator(".workspace-trust-editor .monaco-button", has_text="Trust").first.click()
+        expect(self.page.locator('[id="status.workspaceTrust"]')).to_be_hidden()
+        self.page.locator(".monaco-modal-editor-block").get_by_role("button", name="Close").click()
+
+    def tidy(self):
+        self.page.keyboard.press("Escape")
+        self.command("Notifications: Clear All Notifications")
+        if self.page.locator(".part.panel").is_visible():
+            self.command("View: Toggle Panel Visibility")
+        self.command("View: Close All Editors")
+
+    def show(self, view):
+        tab = self.page.locator(".activitybar").get_by_role("tab", name=view)
+        if tab.get_attribute("aria-selected") != "true":
+            tab.click()
+        self._rest_mouse()
+
+    def command(self, title):
+        self._search(f">{title}", title)
+
+    def open_file(self, name):
+        self._search(name, name)
+        expect(self.tab).to_contain_text(name)
+
+    def choice(self, text):
+        return self.picker.locator(".monaco-list-row", has_text=text).first
+
+    def pick(self, text):
+        self.choice(text).click()
+        self._rest_mouse()
+
+    def tick(self, question, *names):
+        """Answers a picker that takes several, with exactly these."""
+        box = self.picker.locator(".quick-input-box input")
+        expect(box).to_have_attribute("placeholder", question)
+        every = self.picker.get_by_role("checkbox", name="Toggle all checkboxes")
+        while not self.picker.locator(".quick-input-count").inner_text().startswith("0"):
+            every.click()
+        for name in names:
+            box.fill(name)
+            self.pick(name)
+        expect(self.picker.locator(".quick-input-count")).to_have_text(f"{len(names)} Selected")
+        self.picker.get_by_role("button", name="OK").click()
+
+    def answer(self, text, question=None):
+        if question:
+            expect(self.picker).to_contain_text(question)
+        self.picker.locator(".quick-input-box input").fill(text)
+        self.page.keyboard.press("Enter")
+
+    def press(self, button, where=None):
+        (where or self.dialog).get_by_role("button", name=button, exact=True).click()
+
+    def toast(self, text):
+        return self.page.locator(".notification-list-item", has_text=text)
+
+    def lens(self, text):
+        return self.editor.locator(".codelens-decoration > *", has_text=spaced(text)).first
+
+    def line(self, text):
+        return self.editor.locator(".view-line", has_text=spaced(text)).first
+
+    def row(self, text):
+        """In the side bar."""
+        words = re.compile(r"\s*".join(map(re.escape, text.split())))
+        return self.page.locator(".part.sidebar .monaco-list-row:visible", has_text=words).first
+
+    def row_action(self, text, action):
+        self.row(text).hover()
+        self.press(action, self.row(text))
+
+    def output(self, text):
+        return self.page.locator(".part.panel .view-line", has_text=spaced(text)).last
+
+    def problem(self, text):
+        return self.page.locator(".markers-panel .monaco-list-row", has_text=text).first
+
+    def photograph(self, name):
+        """Saves the window in both themes, if ARENA_TEST_SCREENSHOTS names a folder."""
+        folder = os.environ.get("ARENA_TEST_SCREENSHOTS")
+        for scheme, theme in (("light", "vs"), ("dark", "vs-dark")) if folder else ():
+            self.page.emulate_media(color_scheme=scheme)
+            self.page.locator(f".monaco-workbench.{theme}").wait_for()
+            self.page.wait_for_timeout(700)
+            self.page.screenshot(path=Path(folder) / f"{name}-{scheme}.png")
+
+    def _search(self, query, wanted):
+        self.page.keyboard.press("F1")
+        self.picker.locator(".quick-input-box input").fill(query)
+        self.picker.locator(".label-name").get_by_text(wanted, exact=True).first.click()
+        self._rest_mouse()
+
+    def _rest_mouse(self):
+        """Left where a picker was, it would raise a tooltip over the next thing to click."""
+        self.page.mouse.move(200, 10)
