@@ -1,5 +1,6 @@
 """Checking a pack against its repository. This blocks, and runs nothing but our own git."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ from arena_ls.pack.editing import head
 from arena_ls.pack.findings import Finding, Rule, shown
 from arena_ls.pack.globs import matches
 from arena_ls.pack.structure import Structure
+from arena_ls.pack.value_errors import INVALID_VALUE
 from arena_ls.workspace.listing import SourceFile, list_files, list_folder
 from arena_ls.workspace.repository import locate, resolve_commit, top_level
 
@@ -106,7 +108,7 @@ def _missing_files(pack: Structure, folder: Path) -> Iterator[Finding]:
     for value in pack.of_kind("pack-path"):
         path, is_folder = folder / value.node.text, value.schema.get("x-folder")
         try:
-            is_there = bool(list_folder(path)) if is_folder else path.is_file()
+            is_there = any(path.iterdir()) if is_folder else path.is_file()
         except OSError:
             is_there = False
         if not is_there:
@@ -125,8 +127,14 @@ def _hidden_paths(
 ) -> Iterator[Finding]:
     """Collects the paths of the hidden files in `hidden`."""
     for directory in pack.of_kind("pack-path"):
-        if directory.path[0] == "hiddenFiles":
-            hidden.update(list_folder(folder / directory.node.text))
+        if directory.path[0] != "hiddenFiles":
+            continue
+        path = Path(os.path.realpath(folder / directory.node.text))
+        if source.is_relative_to(path):
+            message = "This folder holds the whole repository. Name one with only the hidden files."
+            yield INVALID_VALUE.at(directory.token, message)
+        else:
+            hidden.update(list_folder(path))
     for commit in pack.of_kind("commit"):
         if commit.path[0] != "hiddenFiles" or commit.node.text not in commits:
             continue
@@ -134,7 +142,7 @@ def _hidden_paths(
         for glob in pack.of_kind("glob"):
             if glob.path[:2] != commit.path[:2]:
                 continue
-            text = glob.node.text.removeprefix("./")
+            text = glob.node.text.removeprefix("./").rstrip("/")
             named = {
                 path
                 for path in (*committed, *files)

@@ -148,6 +148,8 @@ def _inline_schema(schema: Node) -> Iterator[Finding]:
         return
     for error in _META_SCHEMA.iter_errors(schema.value):
         cause = best_match([error])
+        # Where no alternative stands out, the first is the usual form.
+        cause = cause.context[0] if cause.context else cause
         node = schema
         for step in cause.absolute_path:
             node = node.items[step] if isinstance(step, int) else node[step]

@@ -14,15 +14,16 @@ SYNTAX = Rule(
     "syntax",
     "error",
     "The text is not valid YAML or JSON. Only the judge or top-level key that holds the error "
-    "goes unchecked; the rest of the file is still read.",
+    "goes unchecked. In brackets (JSON, or YAML's flow style), an error outside the judges also "
+    "hides what follows it.",
     "Where the cause is plain: quote the value, close the quote, or mend the comma.",
 )
 DUPLICATE_KEY = Rule(
     "duplicate-key",
     "error",
     "A map has the same key twice, so one of the values would be lost. Between two judges, this "
-    "usually means that the `-` before the second is missing. In JSON the last value wins, and this is "
-    "only a warning.",
+    "usually means that the `-` before the second is missing. In JSON the last value wins, and "
+    "this is only a warning.",
 )
 
 _ANCHORS_TRIED = 50

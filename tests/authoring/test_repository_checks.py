@@ -45,6 +45,7 @@ def snapshot_judge(path):
         (with_keys("hiddenFiles: [{commit: «abcdef0», paths: [a]}]"), "missing-commit", None),
         (with_keys("referenceSolution: {patch: «packs/fix.patch»}"), "missing-file", None),
         (with_keys("hiddenFiles: [{directory: «hidden»}]"), "missing-file", None),
+        (with_keys("hiddenFiles: [{directory: «..»}]"), "invalid-value", None),
         (with_keys("repoSource: «builtin://absent»"), "missing-repository", None),
         (snapshot_judge("«want/ot.txt»"), "missing-answer-key", "want/out.txt"),
         (with_keys("protectedPaths: [«data/**»]"), "glob-matches-nothing", None),
@@ -70,7 +71,7 @@ def test_a_snapshot_is_looked_for_at_the_base_commit_and_among_hidden_files(repo
     pinned = snapshot_judge("«want/later.txt»") + "baseCommit: base\n"
     check(pinned, "missing-answer-key", "at `baseCommit`", find=find)
     pinned = snapshot_judge("want/later.txt") + "baseCommit: base\n"
-    assert find(pinned + "hiddenFiles: [{commit: main, paths: [want]}]") == []
+    assert find(pinned + "hiddenFiles: [{commit: main, paths: [want/]}]") == []
     write(repository, {"packs/hidden/want/later.txt": "2\n"})
     assert find(pinned + "hiddenFiles: [{directory: hidden}]") == []
 

@@ -233,6 +233,10 @@ def test_what_only_resembles_a_mistake_is_left_alone(text):
     assert findings_of(text) == []
 
 
+def test_a_bad_schema_names_what_is_allowed():
+    check(judge("json-schema", "path: a", "schema: {type: «strng»}"), "bad-schema", "'string'")
+
+
 def test_every_mistake_is_reported_at_once():
     text = judge("glob", "patern: 3", "critical: yes", "weight: 0").replace("title", "titel")
     codes = [found.code for found in findings_of(text)]
