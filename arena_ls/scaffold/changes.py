@@ -1,0 +1,136 @@
+"""What a commit changed, sorted into tests, documents and source."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from arena_ls.errors import ArenaError
+from arena_ls.pack.recognition import has_pack_name
+from arena_ls.pack.testfiles import is_test_file
+from arena_ls.workspace.git import GitError, read_git, split_names
+from arena_ls.workspace.repository import resolve_commit
+
+Kind = Literal["test", "document", "housekeeping", "source"]
+
+PLAIN_DIFF = ("--no-renames", "--relative", "--no-ext-diff", "--no-textconv", "--no-color")
+
+_TEST_SUPPORT = re.compile(r"(^|/)(conftest\.py$|(__fixtures__|spec)/)")
+_DOCUMENT = re.compile(
+    r"^(docs?|documentation|news|changes)/.*(?<!\.py)(?<!\.js)(?<!\.ts)(?<!\.go)$"
+    r"|(^|/)(\.changeset|change(log|s)\.d|newsfragments|releasenotes)/"
+    r"|(^|/)(readme|change(log|s)|history|news|release[-_]?notes|authors|contribut(ors|ing)"
+    r"|licen[cs]e|thanks)([-_.][\w-]+)?\.(md|rst|txt|adoc)$"
+    r"|(^|/)(?-i:README|CHANGE(LOG|S)|ChangeLog|HISTORY|NEWS|AUTHORS|CONTRIBUTORS|LICENSE)$"
+    r"|^[^/]*\.(md|rst|adoc)$|(^|/)docs?/.*\.(mdx?|rst|adoc)$",
+    re.IGNORECASE,
+)
+_HOUSEKEEPING = re.compile(
+    r"^\.(github|circleci|vscode)/|(^|/)(\.(git\w+|editorconfig|mailmap|pre-commit-config\.yaml"
+    r"|travis\.yml|gitlab-ci\.yml)|arena\.toml)$"
+)
+
+
+class UnfitCommitError(ArenaError):
+    """The commit cannot make a pack. `reason` groups such failures."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Change:
+    repository: Path
+    commit: str
+    parent: str
+    """The first parent: for a merge, the branch that received the work."""
+    message: str
+    tests: list[str]
+    sources: list[str]
+    documents: list[str]
+
+    @property
+    def short(self) -> str:
+        return self.commit[:7]
+
+    def patch(self) -> str:
+        options = ("-U0", "--src-prefix=a/", "--dst-prefix=b/", self.parent, self.commit)
+        output = read_git(
+            self.repository, "-c", "core.quotePath=false", "diff", *PLAIN_DIFF, *options
+        )
+        return output.decode(errors="replace")
+
+
+def kind_of(path: str) -> Kind:
+    if is_test_file(path) or _TEST_SUPPORT.search(path):
+        return "test"
+    if _DOCUMENT.search(path):
+        return "document"
+    return "housekeeping" if _HOUSEKEEPING.search(path) or has_pack_name(path) else "source"
+
+
+def read_change(repository: Path, revision: str) -> Change:
+    commit = resolve_commit(repository, revision)
+    short = commit[:7]
+    parents = _parents(repository, commit)
+    paths = split_names(
+        read_git(repository, "diff", "--name-only", "-z", *PLAIN_DIFF, parents[0], commit)
+    )
+    tests, sources, documents = (
+        [path for path in paths if kind_of(path) == kind] for kind in ("test", "source", "document")
+    )
+    if not tests:
+        raise UnfitCommitError(
+            "no-test-changed",
+            f"Commit {short} changed no test, so nothing would tell a right answer from a wrong "
+            "one. `arena mine` lists the commits that change both code and tests.",
+        )
+    if not sources:
+        raise UnfitCommitError(
+            "no-source-changed",
+            f"Commit {short} changed only tests{' and documents' if documents else ''}, so there "
+            "is no source change for an agent to make. Name the commit that made them pass.",
+        )
+    message = _message(repository, commit, parents)
+    return Change(repository, commit, parents[0], message, tests, sources, documents)
+
+
+def _parents(repository: Path, commit: str) -> list[str]:
+    # The object names its parents even where a shallow clone hides them.
+    header = read_git(repository, "cat-file", "commit", commit).partition(b"\n\n")[0]
+    parents = [found.decode() for found in re.findall(rb"(?m)^parent (\w+)$", header)]
+    if not parents:
+        raise UnfitCommitError(
+            "root-commit",
+            f"Commit {commit[:7]} is a root commit: it has no parent for an agent to start from. "
+            "Name a later one.",
+        )
+    try:
+        read_git(repository, "cat-file", "-e", parents[0])
+    except GitError:
+        raise UnfitCommitError(
+            "shallow-clone",
+            f"The parent of commit {commit[:7]} is not in this shallow clone. "
+            "Run `git fetch --unshallow`, and try again.",
+        ) from None
+    return parents
+
+
+def _message(repository: Path, commit: str, parents: list[str]) -> str:
+    """A merge that says only what it merged speaks through the commits that it brought in."""
+
+    def log(*arguments: str) -> list[str]:
+        output = read_git(repository, "log", "-z", "--encoding=UTF-8", "--format=%B", *arguments)
+        return output.decode(errors="replace").split("\0")[:-1]
+
+    [message] = log("-1", commit, "--")
+    subject, _, body = message.partition("\n")
+    if len(parents) == 1 or not subject.startswith("Merge"):
+        return message
+    merged = log("--no-merges", "--reverse", "-10", f"{parents[0]}..{commit}", "--")
+    body = re.split(r"(?m)^(# )?Conflicts:|^\* \S+:$", body)[0].strip()
+    texts = [text.strip() for text in merged]
+    if not any(text.startswith(body) for text in texts):
+        texts.insert(0, body)
+    return "\n\n".join(filter(None, texts)) or message

@@ -1,0 +1,63 @@
+"""Keeping tests from running. Leaving one off the lists is not enough: it may still not break."""
+
+import re
+import shlex
+from collections.abc import Collection
+from dataclasses import replace
+
+from arena_ls.judges.suites.report import SEPARATOR
+from arena_ls.pack.commands import split_command
+from arena_ls.scaffold.projects.recipe import Check
+
+
+def without(
+    tests: Check, unwanted: Collection[str], known: Collection[str]
+) -> tuple[Check, set[str]]:
+    """The changed check, and which of the known tests it no longer runs."""
+    names = sorted(name for name in unwanted if SEPARATOR in name)
+    titles = sorted({name.partition(SEPARATOR)[2] for name in names})
+    if not names:
+        return tests, set()
+    if all(name.partition(SEPARATOR)[0].endswith(".py") for name in names):
+        return _from_pytest(tests, names, known)
+    if tests.runner == "go":
+        titles = sorted({title.partition("/")[0] for title in titles})
+        gone = {name for name in known if _title(name).partition("/")[0] in titles}
+        return _with(tests, [f"-skip=^({_either(titles)})$"]), gone
+    gone = {name for name in known if _title(name) in titles}
+    if tests.runner in ("jest", "vitest"):
+        return _with(tests, [f"--testNamePattern=^(?! ?({_either(titles)})$)"]), gone
+    if tests.runner == "node" and tests.command.startswith("node "):
+        return _from_node(tests, titles), gone
+    return tests, set()
+
+
+def _from_pytest(tests: Check, names: list[str], known: Collection[str]) -> tuple[Check, set[str]]:
+    # A function goes with all its cases, whose ids may differ from run to run.
+    starts = tuple(dict.fromkeys("".join(name.partition("[")[:2]) for name in names))
+    flags = [f"--deselect={start}" for start in starts]
+    gone = {name for name in known if name.startswith(starts)}
+    if tests.runner == "pytest":
+        return _with(tests, flags), gone
+    options = f"{tests.env.get('PYTEST_ADDOPTS', '')} {shlex.join(flags)}".strip()
+    return replace(tests, env={**tests.env, "PYTEST_ADDOPTS": options}), gone
+
+
+def _from_node(tests: Check, titles: list[str]) -> Check:
+    program, *rest = split_command(tests.command)
+    flag = f"--test-name-pattern=^(?!({_either(titles)})$)"
+    return replace(tests, command=shlex.join([program, flag, *rest]))
+
+
+def _with(tests: Check, flags: list[str]) -> Check:
+    is_script = re.match(r"npm (?!exec)", tests.command) and " -- " not in tests.command
+    words = ["--", *flags] if is_script else flags
+    return replace(tests, command=f"{tests.command} {shlex.join(words)}")
+
+
+def _title(name: str) -> str:
+    return name.partition(SEPARATOR)[2]
+
+
+def _either(titles: list[str]) -> str:
+    return "|".join(re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", title) for title in titles)

@@ -1,0 +1,190 @@
+"""A proven pack from a commit that changed both code and tests."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena_ls.judges.wording import counted, some_of
+from arena_ls.pack.model import PackFile
+from arena_ls.results.proofs import Proof, save_proof
+from arena_ls.runner.bench import prepared
+from arena_ls.runner.events import Observer, Stage
+from arena_ls.runner.planning import frozen_tasks
+from arena_ls.runner.proof import prove_on
+from arena_ls.runner.request import Options
+from arena_ls.scaffold.changes import Change, UnfitCommitError, read_change
+from arena_ls.scaffold.deselection import without
+from arena_ls.scaffold.drafting import draft_from, gist
+from arena_ls.scaffold.fairness import review
+from arena_ls.scaffold.host import host_for
+from arena_ls.scaffold.listing import Lists, lists_of
+from arena_ls.scaffold.observation import UnworkableError, observe
+from arena_ls.scaffold.projects.detection import (
+    check_test_command,
+    main_projects,
+    owners,
+    with_test_command,
+)
+from arena_ls.scaffold.projects.recipe import Check, Recipe, Step
+from arena_ls.scaffold.tallying import Tally
+from arena_ls.scaffold.tree import tree_of
+from arena_ls.scaffold.writing import Scaffolded, check_output, render, save, slug
+from arena_ls.workspace.repository import top_level
+
+_MOST_PROOFS = 3
+
+
+@dataclass(frozen=True)
+class _Plan:
+    change: Change
+    output: Path
+    setup: Sequence[Step]
+    tests: Check
+
+    def pack(self, lists: Lists | None = None, notes: Sequence[str] = ()) -> PackFile:
+        repository = self.change.repository
+        subfolder = repository.relative_to(top_level(repository) or repository).as_posix()
+        return render(
+            "commit",
+            self.output,
+            id=pack_id(self.change.message, self.change.commit),
+            change=self.change,
+            draft=draft_from(self.change.message),
+            subfolder="" if subfolder == "." else subfolder,
+            setup=self.setup,
+            tests=self.tests,
+            lists=lists,
+            notes=notes,
+        )
+
+
+def pack_from_commit(
+    repo: Path,
+    rev: str,
+    output: Path,
+    options: Options,
+    observer: Observer,
+    *,
+    test_command: str | None = None,
+    force: bool = False,
+) -> Scaffolded:
+    """Writes the pack and stores its proof, or raises and writes nothing."""
+    check_output(output, force=force)
+    if test_command is not None:
+        check_test_command(test_command, options)
+    repo = repo.resolve()
+    options = replace(options, repo=repo)
+    change = read_change(repo, rev)
+    plan, tally = _first_that_works(
+        _plans(change, output, options, test_command), options, observer
+    )
+    pack_file, proof, lists = _proven(plan, tally, options, observer)
+    warnings = [*review(change, pack_file.pack.prompt), *_test_warnings(tally)]
+    save(pack_file, force=force)
+    try:
+        save_proof(repo, proof)
+    except OSError as error:
+        warnings.append(f"The proof cannot be stored in {repo}: {error.strerror}.")
+    summary = (
+        f"Proven: {lists.fixed_count} went from failing to passing, "
+        f"and {lists.kept_count} kept passing."
+    )
+    return Scaffolded(output, warnings, summary)
+
+
+def pack_id(message: str, commit: str) -> str:
+    return f"{slug(gist(draft_from(message).title), 'commit')}-{commit[:7]}"
+
+
+def _plans(change: Change, output: Path, options: Options, test_command: str | None) -> list[_Plan]:
+    repository = change.repository
+    with tree_of(repository, change.parent) as parent, tree_of(repository, change.commit) as after:
+        # The commit may bring a project's first tests.
+        tree = parent.overlaid(after, change.tests)
+        projects = owners(tree, change.tests) or owners(tree, change.sources) or main_projects(tree)
+        with host_for(repository, options) as host:
+            recipes = projects[0].recipes(tree, host) if projects else []
+    if test_command:
+        recipes = [with_test_command(r, test_command, repository) for r in recipes or [Recipe()]]
+    plans = [_Plan(change, output, each.setup, each.tests) for each in recipes if each.tests]
+    if not plans or (plans[0].tests.command.startswith("cargo") and not test_command):
+        raise UnfitCommitError(
+            "no-test-command",
+            f"No test runner was recognised at the parent of commit {change.short}. With "
+            "--test-command, name a command that runs pytest, Jest, Vitest, `node --test` or "
+            "`go test`, or that prints TAP or JUnit XML.",
+        )
+    return plans
+
+
+def _first_that_works(
+    plans: list[_Plan], options: Options, observer: Observer
+) -> tuple[_Plan, Tally]:
+    failures: list[UnworkableError] = []
+    for plan in plans:
+        if failures:
+            observer.tell(Stage(f"{str(failures[-1]).splitlines()[0]} Trying another setup"))
+        try:
+            return plan, observe(plan.change, plan.pack(), options, observer)
+        except UnworkableError as failure:
+            failures.append(failure)
+    # The attempt that got furthest says the most.
+    order = ("fails-after", "tests-do-not-run", "setup-failed")
+    raise min(failures, key=lambda failure: order.index(failure.reason))
+
+
+def _proven(
+    plan: _Plan, tally: Tally, options: Options, observer: Observer
+) -> tuple[PackFile, Proof, Lists]:
+    """A proof may find a flaky test that the first runs missed; `tally` then learns of it."""
+    for _ in range(_MOST_PROOFS):
+        pack_file, lists = _listed(plan, tally)
+        with (
+            frozen_tasks([pack_file], options, observer) as [frozen],
+            prepared(frozen.task, frozen.guards, observer) as bench,
+        ):
+            proof = prove_on(bench, frozen, observer, ablate=False)
+        baseline, reference = proof.baseline[0].tests or {}, proof.reference[0].tests or {}
+        unsteady = {name for name in tally.fixed if baseline.get(name) == "passed"}
+        unsteady |= {name for name in tally.kept if baseline.get(name) == "failed"}
+        unsteady |= {name for name, status in reference.items() if status == "failed"}
+        unsteady = (unsteady & (tally.fixed | tally.kept)) | set(proof.judges[0].flaky_tests)
+        if proof.proven and not unsteady:
+            return pack_file, proof, lists
+        tally.flaky |= unsteady
+        tally.fixed -= unsteady
+        tally.kept -= unsteady
+        if not unsteady or not tally.fixed:
+            break
+    cause = " ".join(proof.problems) or f"These tests are flaky: {some_of(sorted(tally.flaky))}."
+    raise UnfitCommitError(
+        "flaky" if unsteady else "not-proven",
+        f"The pack for commit {plan.change.short} could not be proven. {cause}",
+    )
+
+
+def _listed(plan: _Plan, tally: Tally) -> tuple[PackFile, Lists]:
+    tests, gone = without(plan.tests, tally.flaky | tally.broken, tally.fixed | tally.kept)
+    if tally.fixed <= gone:
+        tests, gone = plan.tests, set()
+    remaining = replace(
+        tally, fixed=tally.fixed - gone, kept=tally.kept - gone, skipped=tally.skipped | gone
+    )
+    lists = lists_of(remaining)
+    notes = []
+    if tests != plan.tests:
+        notes.append("The tests that this skips are flaky, or stop passing with the commit.")
+    return replace(plan, tests=tests).pack(lists, notes), lists
+
+
+def _test_warnings(tally: Tally) -> list[str]:
+    kinds = {
+        "flaky": tally.flaky,
+        "broken by the commit": tally.broken,
+        "failing here even after the commit": tally.red,
+    }
+    return [
+        f"Left out as {why}: {counted(len(names), 'test')} ({some_of(sorted(names))})."
+        for why, names in kinds.items()
+        if names
+    ]

@@ -1,0 +1,57 @@
+"""Making packs from the best candidates, and keeping the reason why the others failed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena_ls.errors import ArenaError
+from arena_ls.runner.events import Observer
+from arena_ls.runner.request import Options
+from arena_ls.scaffold.changes import UnfitCommitError
+from arena_ls.scaffold.drafting import gist
+from arena_ls.scaffold.from_commit import pack_from_commit
+from arena_ls.scaffold.mining import Candidate
+from arena_ls.scaffold.writing import Scaffolded, slug
+
+
+@dataclass(frozen=True)
+class Outcome:
+    candidate: Candidate
+    made: Scaffolded | None = None
+    reason: str | None = None
+    """Why no pack was made."""
+    message: str = ""
+
+
+def harvest(
+    repo: Path,
+    chosen: Sequence[Candidate],
+    folder: Path,
+    options: Options,
+    observer: Observer,
+    *,
+    test_command: str | None = None,
+    force: bool = False,
+) -> Iterator[Outcome]:
+    for candidate in chosen:
+        name = f"{slug(gist(candidate.subject), 'commit')}-{candidate.commit[:7]}"
+        output = folder / f"{name}.taskpack.yaml"
+        if output.exists() and not force:
+            yield Outcome(candidate, None, "exists", f"{output} exists; --force replaces it.")
+            continue
+        try:
+            made = pack_from_commit(
+                repo,
+                candidate.commit,
+                output,
+                options,
+                observer,
+                test_command=test_command,
+                force=force,
+            )
+        except UnfitCommitError as error:
+            yield Outcome(candidate, None, error.reason, str(error))
+        except ArenaError as error:
+            yield Outcome(candidate, None, "error", str(error))
+        else:
+            yield Outcome(candidate, made, None, made.summary)

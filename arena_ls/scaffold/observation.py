@@ -1,0 +1,101 @@
+"""Running a commit's tests before and after it, as a trial would."""
+
+from contextlib import ExitStack
+
+from arena_ls.errors import ArenaError
+from arena_ls.judges.wording import shortened, some_of
+from arena_ls.pack.model import PackFile
+from arena_ls.results.evidence import JudgeResult
+from arena_ls.runner.bench import Bench, prepared
+from arena_ls.runner.events import Observer, Stage
+from arena_ls.runner.judging import judge_edits
+from arena_ls.runner.planning import frozen_tasks
+from arena_ls.runner.request import Options
+from arena_ls.scaffold.changes import Change, UnfitCommitError
+from arena_ls.scaffold.tallying import Tally, tally
+from arena_ls.workspace.objects import Edits
+
+ROUNDS = 3
+
+
+class UnworkableError(UnfitCommitError):
+    """The setup or the test command is at fault, so another recipe may do better."""
+
+
+def observe(change: Change, probe: PackFile, options: Options, observer: Observer) -> Tally:
+    """`probe` is the pack, with one `test-result` judge."""
+    with frozen_tasks([probe], options, observer) as [frozen], ExitStack() as cleanup:
+        try:
+            bench = cleanup.enter_context(prepared(frozen.task, frozen.guards, observer))
+        except ArenaError as error:
+            cause = str(error).partition("cannot run: its ")[2] or str(error)
+            message = f"Commit {change.short} cannot be set up: the {cause}"
+            raise UnworkableError("setup-failed", message) from None
+        return _observe_on(bench, change, observer)
+
+
+def _observe_on(bench: Bench, change: Change, observer: Observer) -> Tally:
+    # A test that passes only with the commit's changelog or docs is no demand on an agent.
+    reference = bench.read_reference() or {}
+    edits = {path: blob for path, blob in reference.items() if path not in change.documents}
+    before: list[JudgeResult] = []
+    after: list[JudgeResult] = []
+
+    def run(when: str, edits: Edits, number: int) -> JudgeResult:
+        observer.tell(Stage(f"Running the tests {when} {change.short} ({number}/{ROUNDS})"))
+        return judge_edits(bench, edits).judges[0]
+
+    for number in range(1, ROUNDS + 1):
+        after.append(run("after", edits, number))
+        _check_works(change, after[-1])
+        before.append(run("before", {}, number))
+        own = {name for name, file in after[0].test_files.items() if file in change.sources}
+        found = tally(*([each.tests or {} for each in runs] for runs in (before, after)), own)
+        if not found.fixed:
+            raise _nothing_fixed(change, found, after[-1])
+    return found
+
+
+def _check_works(change: Change, after: JudgeResult) -> None:
+    if after.remedy or "passed" not in (after.tests or {}).values():
+        raise UnworkableError(
+            "tests-do-not-run",
+            f"The tests do not run here at commit {change.short}. {_details(after)}\n"
+            f"{after.remedy or 'Name a command that works with --test-command.'}",
+        )
+
+
+def _nothing_fixed(change: Change, found: Tally, after: JudgeResult) -> UnfitCommitError:
+    def changed(names: set[str]) -> list[str]:
+        return sorted(name for name in names if after.test_files.get(name) in change.tests)
+
+    if flaky := changed(found.flaky):
+        return UnfitCommitError(
+            "flaky",
+            f"Nothing fails before commit {change.short} and passes after it but flaky tests: "
+            f"{some_of(flaky)}.",
+        )
+    if red := changed(found.red):
+        failures = [each.message for each in after.evidence if each.message.startswith(red[0])]
+        return UnworkableError(
+            "fails-after",
+            f"No test fails before commit {change.short} and passes after it. Some of its tests "
+            f"fail here even after it: {shortened(failures[0], 300) if failures else red[0]}",
+        )
+    if not changed(found.kept) and after.test_files:
+        return UnfitCommitError(
+            "tests-not-run",
+            f"Nothing fails before commit {change.short}: the test command runs no test in "
+            f"{some_of(change.tests)}. If another does, name it with --test-command.",
+        )
+    return UnfitCommitError(
+        "nothing-fails-before",
+        f"Nothing fails before commit {change.short}: its tests already pass without its source "
+        "changes, so doing nothing would pass. `arena mine` lists other commits.",
+    )
+
+
+def _details(result: JudgeResult) -> str:
+    output = "\n".join(item.detail for item in result.evidence if item.kind == "output")
+    lines = output.strip().splitlines()[-12:]
+    return "\n".join([result.message, *(f"  | {shortened(line, 200)}" for line in lines)])

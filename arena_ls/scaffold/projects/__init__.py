@@ -1,0 +1,1 @@
+"""How each kind of project is set up, built, tested and linted."""

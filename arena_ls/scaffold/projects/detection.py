@@ -1,0 +1,98 @@
+"""Which projects a repository holds, and which of them a file belongs to."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena_ls.errors import ArenaError
+from arena_ls.judges.invocations import recognise
+from arena_ls.judges.suites.requests import RUNNERS
+from arena_ls.pack.commands import CommandError, split_command
+from arena_ls.pack.testfiles import is_test_file
+from arena_ls.runner.request import Options
+from arena_ls.scaffold.host import Host
+from arena_ls.scaffold.projects import go, node, python, rust
+from arena_ls.scaffold.projects.recipe import Recipe, suite
+from arena_ls.scaffold.tree import Tree
+from arena_ls.settings.user import command_policy
+
+_MOST_PROJECTS = 4
+_ASIDE = re.compile(r"(^|/)(\.[^/]*|docs?|examples?|samples?|fixtures?|vendor|node_modules)/")
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    markers: tuple[str, ...]
+    suffixes: tuple[str, ...]
+    recipes: Callable[[Tree, Host], list[Recipe]]
+
+
+LANGUAGES = (
+    Language("python", python.MARKERS, python.SUFFIXES, python.recipes),
+    Language("node", node.MARKERS, node.SUFFIXES, node.recipes),
+    Language("go", go.MARKERS, go.SUFFIXES, go.recipes),
+    Language("rust", rust.MARKERS, rust.SUFFIXES, rust.recipes),
+)
+
+
+@dataclass(frozen=True)
+class Project:
+    language: Language
+    folder: str
+
+    def recipes(self, tree: Tree, host: Host) -> list[Recipe]:
+        """Best first."""
+        return self.language.recipes(tree.at(self.folder), host)
+
+
+def owners(tree: Tree, paths: Sequence[str]) -> list[Project]:
+    """The projects of these files, that with the most of them first."""
+    counts = Counter(project for path in paths if (project := _owner(tree, path)))
+    return [project for project, _ in counts.most_common()]
+
+
+def main_projects(tree: Tree) -> list[Project]:
+    """Those at the root; without any, the largest ones in subfolders."""
+    projects = owners(tree, [path for path in tree.paths if not _ASIDE.search(path)])
+    at_root = [Project(each, "") for each in LANGUAGES if tree.has(*each.markers)]
+    declared = [each for each in projects if tree.at(each.folder).has(*each.language.markers)]
+    return at_root or declared[:_MOST_PROJECTS] or projects[:1]
+
+
+def _owner(tree: Tree, path: str) -> Project | None:
+    language = next((each for each in LANGUAGES if path.endswith(each.suffixes)), None)
+    if language is None:
+        return None
+    folder = path
+    while folder := posixpath.dirname(folder):
+        markers = (f"{folder}/{marker}" for marker in language.markers)
+        if tree.has(*markers) and not is_test_file(f"{folder}/"):
+            break
+    return Project(language, folder)
+
+
+def check_test_command(command: str, options: Options) -> None:
+    try:
+        argv = split_command(command)
+    except CommandError as error:
+        raise ArenaError(f"The test command cannot be used: {error}") from None
+    if not argv:
+        raise ArenaError("The test command is empty. Give one, or leave --test-command out.")
+    if refusal := command_policy(allow_eval=options.allow_eval, allow=options.allow).refusal(argv):
+        raise ArenaError(f"The test command cannot be used: {refusal.message}")
+
+
+def with_test_command(recipe: Recipe, command: str, repository: Path) -> Recipe:
+    """The user's command runs in the project's folder, unless it names that folder itself."""
+    detected = recipe.tests
+    folder = detected.cwd if detected and detected.cwd not in command else ""
+    call = recognise(split_command(command), repository / folder, RUNNERS)
+    runner = call.tool.replace(".", "") if call else None
+    env = dict(detected.env) if detected else {}
+    if detected and "PYTHONPATH" in env and not folder:
+        env["PYTHONPATH"] = posixpath.join(detected.cwd, env["PYTHONPATH"])
+    return replace(recipe, tests=suite(command.strip(), folder, runner, env))

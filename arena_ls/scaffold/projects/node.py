@@ -1,0 +1,167 @@
+"""Node projects, with npm, pnpm or Yarn."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from arena_ls.pack.testfiles import is_test_file
+from arena_ls.scaffold.host import Host
+from arena_ls.scaffold.projects.recipe import Check, Recipe, Step, build, lint, suite
+from arena_ls.scaffold.tree import Tree, table
+
+MARKERS = ("package.json",)
+SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+
+_RUNNERS = {"vitest": ["vitest", "run"], "jest": ["jest"], "mocha": ["mocha"], "ava": ["ava"]}
+_REPORT_FLAGS = {"mocha": ["--reporter", "tap"], "ava": ["--tap"]}
+_TEST_SCRIPTS = ("test", "test:unit", "test:node", "unit", "tests")
+_BUILDS = re.compile(r"\b(build|compile|generate|tsup|rollup|babel|tsc\b(?!.*--noEmit))")
+_UNWANTED = re.compile(r"--(coverage|watch|bail|experimental-test-coverage)[\w.=-]*")
+_ANOTHER_SCRIPT = re.compile(r"(?:npm|pnpm|yarn)(?: -s| --silent)?(?: run(?:-script)?)? (\S+)")
+_QUIET = "--no-audit --no-fund"
+
+
+class _Part(NamedTuple):
+    """One of the commands that a script chains with `&&`."""
+
+    text: str
+    script: str
+    is_last: bool
+
+
+def recipes(tree: Tree, host: Host) -> list[Recipe]:
+    package = tree.json("package.json")
+    scripts = {k: v for k, v in table(package, "scripts").items() if isinstance(v, str)}
+    root = _install_root(tree)
+    manager = _manager(root)
+    run = f"{manager if host.has(manager) else 'npm'} run"
+    checks = Recipe(
+        build=build(f"{run} build", tree.folder) if "build" in scripts else None,
+        tests=_tests(tree, scripts, _packages(tree) | _packages(root)),
+        lint=lint(f"{run} lint", tree.folder) if "lint" in scripts else None,
+    )
+    has_node = host.has("node") and host.has("npm")
+    if not _packages(tree) and not _packages(root) and root.folder == tree.folder:
+        return [replace(checks, offline=has_node and _needs_only_node(checks, scripts))]
+    found = [replace(checks, setup=[step]) for step in _installs(root, manager, host)]
+    only_tests = Recipe(tests=checks.tests, offline=has_node)
+    if checks.tests and _needs_only_node(only_tests, scripts) and not package.get("dependencies"):
+        found.append(only_tests)
+    return found
+
+
+def _packages(tree: Tree) -> set[str]:
+    package = tree.json("package.json")
+    return {name for key in ("dependencies", "devDependencies") for name in table(package, key)}
+
+
+def _install_root(tree: Tree) -> Tree:
+    """The workspace that the package belongs to, if any."""
+    for above in tree.upwards():
+        if above.has("pnpm-workspace.yaml") or "workspaces" in above.json("package.json"):
+            return above
+        if above is tree and tree.has("package-lock.json", "pnpm-lock.yaml", "yarn.lock"):
+            break
+    return tree
+
+
+def _manager(root: Tree) -> str:
+    declared = str(root.json("package.json").get("packageManager", "")).partition("@")[0]
+    if declared in ("npm", "pnpm", "yarn"):
+        return declared
+    if root.has("pnpm-lock.yaml", "pnpm-workspace.yaml"):
+        return "pnpm"
+    return "yarn" if root.has("yarn.lock") and not root.has("package-lock.json") else "npm"
+
+
+def _installs(root: Tree, manager: str, host: Host) -> Iterator[Step]:
+    def step(command: str, **env: str) -> Step:
+        return Step("Install the dependencies", command, root.folder, env)
+
+    pinned = re.match(r"\w+@\d[\w.-]*", str(root.json("package.json").get("packageManager")))
+    if manager == "pnpm":
+        fetched = f"npx --yes {pinned[0] if pinned else 'pnpm@10'}"
+        frozen = " --frozen-lockfile" if root.has("pnpm-lock.yaml") else ""
+        yield step(f"{'pnpm' if host.has('pnpm') else fetched} install{frozen}")
+    elif manager == "yarn" and (root.has(".yarnrc.yml") or "__metadata:" in root.text("yarn.lock")):
+        # Without node_modules, the test runner would not be on PATH.
+        yield step("corepack yarn install", YARN_NODE_LINKER="node-modules")
+    elif manager == "yarn":
+        yield step(
+            f"{'yarn' if host.has('yarn') else 'npx --yes yarn@1'} install --frozen-lockfile"
+        )
+    elif root.has("package-lock.json", "npm-shrinkwrap.json"):
+        yield step(f"npm ci {_QUIET}")
+    else:
+        yield step(f"npm install --no-package-lock {_QUIET}")
+    # An old commit's peer ranges and install scripts often no longer work.
+    yield step(f"npm install --no-save --legacy-peer-deps --ignore-scripts {_QUIET}")
+
+
+def _tests(tree: Tree, scripts: dict[str, str], packages: set[str]) -> Check | None:
+    files = [path for path in tree.paths if path.endswith(SUFFIXES) and is_test_file(path)]
+    for name in _TEST_SCRIPTS:
+        parts = list(_parts(scripts, name))
+        for at, part in enumerate(parts):
+            if check := _runner_check(tree, part, parts[:at]):
+                return check if files or name == "test" else None
+    if runner := next((name for name in _RUNNERS if name in packages and files), None):
+        words = [*_RUNNERS[runner], *_REPORT_FLAGS.get(runner, [])]
+        return suite(shlex.join(words), tree.folder, runner)
+    if any("node:test" in tree.text(path) for path in files[:20]):
+        return suite("node --test", tree.folder, "node")
+    if "no test specified" not in scripts.get("test", "no test specified"):
+        return suite("npm test", tree.folder, None)
+    return None
+
+
+def _parts(scripts: dict[str, str], name: str, depth: int = 0) -> Iterator[_Part]:
+    if name not in scripts or depth > 5:
+        return
+    yield from _parts(scripts, f"pre{name}", depth + 1)
+    texts = [text.strip() for text in scripts[name].split("&&")]
+    for number, text in enumerate(texts, start=1):
+        yield _Part(text, name, number == len(texts))
+        if other := _ANOTHER_SCRIPT.fullmatch(text):
+            yield from _parts(scripts, other[1], depth + 1)
+
+
+def _runner_check(tree: Tree, part: _Part, earlier: list[_Part]) -> Check | None:
+    """Starts the runner itself where it can, so that a script's lint step is not a demand."""
+    try:
+        words = shlex.split(part.text)
+    except ValueError:
+        return None
+    at = next((at for at, word in enumerate(words) if _runner_at(words, at)), None)
+    if at is None or _ANOTHER_SCRIPT.fullmatch(part.text):
+        return None
+    runner, arguments = words[at], [w for w in words[at + 1 :] if not _UNWANTED.fullmatch(w)]
+    env = dict(word.split("=", 1) for word in words[:at] if re.match(r"\w+=", word))
+    flags = _REPORT_FLAGS.get(runner, [])
+    needs_shell = re.search(r"[$|;<>]", part.text) or "NODE_OPTIONS" in env
+    needs_shell = needs_shell or (runner == "node" and "*" in part.text)
+    if part.is_last and (needs_shell or any(_BUILDS.search(each.text) for each in earlier)):
+        start = ["npm", "test"] if part.script == "test" else ["npm", "run", part.script]
+        return suite(shlex.join([*start, *(["--", *flags] if flags else [])]), tree.folder, runner)
+    if needs_shell:
+        arguments, env = (["--test"] if runner == "node" else []), {}
+    if runner == "vitest":
+        arguments = ["run", *(w for w in arguments if w not in ("run", "watch", "dev", "--run"))]
+    if runner == "mocha":
+        arguments = shlex.split(re.sub(r"(--reporter|-R)[ =]\S+", "", shlex.join(arguments)))
+    return suite(shlex.join([runner, *arguments, *flags]), tree.folder, runner, env)
+
+
+def _runner_at(words: list[str], at: int) -> bool:
+    return words[at] in _RUNNERS or (words[at] == "node" and "--test" in words[at:])
+
+
+def _needs_only_node(recipe: Recipe, scripts: dict[str, str]) -> bool:
+    for check in recipe.checks:
+        script = _ANOTHER_SCRIPT.fullmatch(check.command)
+        texts = [part.text for part in _parts(scripts, script[1])] if script else [check.command]
+        if not all(text.startswith("node ") or _ANOTHER_SCRIPT.fullmatch(text) for text in texts):
+            return False
+    return True

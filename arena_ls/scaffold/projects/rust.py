@@ -1,0 +1,33 @@
+"""Cargo packages and workspaces."""
+
+from arena_ls.scaffold.host import Host
+from arena_ls.scaffold.projects.recipe import Recipe, Step, build, lint, suite
+from arena_ls.scaffold.tree import Tree
+
+MARKERS = ("Cargo.toml",)
+SUFFIXES = (".rs",)
+
+_DOWNLOADING = {"dependencies", "dev-dependencies", "build-dependencies", "target", "workspace"}
+
+
+def recipes(tree: Tree, host: Host) -> list[Recipe]:
+    if not tree.has("Cargo.toml"):
+        return []
+    downloads = any(tree.toml("Cargo.toml").get(key) for key in _DOWNLOADING)
+    sources = (path for path in tree.paths if path.endswith(SUFFIXES))
+    has_tests = any("test]" in tree.text(path) for path in sources)
+    recipe = Recipe(
+        setup=[Step("Download the crates", "cargo fetch", tree.folder)] if downloads else [],
+        build=build("cargo build", tree.folder),
+        tests=suite("cargo test", tree.folder, None) if has_tests else None,
+        lint=lint("cargo clippy", tree.folder) if _uses_clippy(tree) else None,
+        offline=host.has("cargo") and not downloads,
+    )
+    return [recipe]
+
+
+def _uses_clippy(tree: Tree) -> bool:
+    settings = [path for path in tree.paths if path.startswith(".github/workflows/")]
+    return tree.has("clippy.toml", ".clippy.toml") or any(
+        "clippy" in tree.text(path) for path in ("Cargo.toml", *settings)
+    )

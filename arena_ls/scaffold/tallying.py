@@ -1,0 +1,67 @@
+"""Sorting tests by what they did before and after a commit."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from arena_ls.judges.suites.report import SEPARATOR
+from arena_ls.results.evidence import TestStatus
+
+Statuses = Mapping[str, TestStatus]
+
+
+@dataclass
+class Tally:
+    fixed: set[str] = field(default_factory=set)
+    """Never passed before, and always after."""
+    kept: set[str] = field(default_factory=set)
+    """Always passed."""
+    flaky: set[str] = field(default_factory=set)
+    broken: set[str] = field(default_factory=set)
+    """Passed before, and no longer do: the judge would hold them against a right answer."""
+    red: set[str] = field(default_factory=set)
+    """Failed after, and never passed before."""
+    skipped: set[str] = field(default_factory=set)
+    """Did not count, or did not run, after."""
+
+    @property
+    def unusable(self) -> set[str]:
+        return self.flaky | self.broken | self.red | self.skipped
+
+
+def tally(before: Sequence[Statuses], after: Sequence[Statuses], own: Collection[str]) -> Tally:
+    """`own` are tests inside the source that the commit changed, which no agent would repeat."""
+    result = Tally()
+    groups = [{_group(name) for name in run} for run in before]
+    for name in {name for run in (*before, *after) for name in run}:
+        was, now = ({run.get(name) for run in runs} for runs in (before, after))
+        if name in own:
+            result.skipped.add(name)
+        elif len(now) > 1 or ("passed" in was and len(was) > 1):
+            result.flaky.add(name)
+        elif was == {"passed"}:
+            (result.kept if now == {"passed"} else result.broken).add(name)
+        elif now == {"failed"}:
+            result.red.add(name)
+        elif now == {"skipped"}:
+            result.skipped.add(name)
+        elif now == {"passed"} and all(
+            name in run or _could_not_run(name, run, present)
+            for run, present in zip(before, groups, strict=True)
+        ):
+            result.fixed.add(name)
+    return result
+
+
+def _group(name: str) -> str:
+    return name.partition(SEPARATOR)[0]
+
+
+def _could_not_run(name: str, run: Statuses, groups: set[str]) -> bool:
+    """Otherwise, a test that was absent is one that the new source generates."""
+    group = _group(name)
+    if group not in groups or group in run:
+        return True
+    # A panic in Go, or a failed parent in Node, keeps the tests after it from starting.
+    return not group.endswith(".py") and any(
+        status == "failed" and _group(other) == group for other, status in run.items()
+    )

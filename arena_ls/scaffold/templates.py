@@ -1,0 +1,51 @@
+"""Packs from the bundled templates, filled in with what the repository has."""
+
+from pathlib import Path
+
+from arena_ls.errors import ArenaError
+from arena_ls.judges.wording import some_of
+from arena_ls.runner.request import Options
+from arena_ls.scaffold.from_goal import BASIC_CHECKS
+from arena_ls.scaffold.health import Health, find_health
+from arena_ls.scaffold.writing import Scaffolded, check_output, render, save
+
+TEMPLATES = {
+    "repo-health": "A small improvement, judged by the checks that run here with no download.",
+    "json-api": "A JSON document that must fit a schema and hold given values.",
+    "snapshot": "A generator whose output must equal a stored snapshot.",
+    "bug-fix": "A bug, judged by tests, with places for hidden tests and known answers.",
+}
+
+
+def pack_from_template(
+    repo: Path,
+    name: str,
+    output: Path,
+    *,
+    test_command: str | None = None,
+    force: bool = False,
+    options: Options | None = None,
+) -> Scaffolded:
+    if name not in TEMPLATES:
+        raise ArenaError(f"There is no template {name}. Choose from: {', '.join(TEMPLATES)}.")
+    check_output(output, force=force)
+    is_health = name == "repo-health"
+    health = find_health(repo, options or Options(), test_command, offline=is_health)
+    save(render(name, output, health=health), force=force)
+    if is_health:
+        return Scaffolded(output, [*health.warnings, *_left_out(health)], health.summary)
+    warnings = [*health.warnings, "Fill in the lines marked TODO before you run the pack."]
+    if name == "bug-fix" and health.tests is None:
+        warnings.append("No tests were found. Name their command with --test-command.")
+    return Scaffolded(output, warnings)
+
+
+def _left_out(health: Health) -> list[str]:
+    if not health.left_out:
+        return [BASIC_CHECKS]
+    commands = some_of([f"`{check.command}`" for check in health.left_out], 6)
+    return [
+        f"Left out, for want of tools or dependencies that are not installed: {commands}. "
+        "A pack from --goal installs them in its setup.",
+        BASIC_CHECKS,
+    ]

@@ -1,0 +1,91 @@
+"""A repository's files, as a snapshot would hold them."""
+
+import json
+import posixpath
+import tomllib
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from arena_ls.workspace.contents import Contents
+from arena_ls.workspace.exclusions import without_exam
+from arena_ls.workspace.listing import SourceFile, list_files
+from arena_ls.workspace.objects import LINK
+
+_LARGEST_READ = 2 << 20
+
+
+class Tree:
+    """The files under one folder. One that is missing or malformed reads as empty."""
+
+    def __init__(self, files: dict[str, SourceFile], contents: Contents, folder: str = "") -> None:
+        self._files = files
+        self._contents = contents
+        self.folder = folder
+        """From the repository's root; empty for the root itself."""
+        self._prefix = f"{folder}/" if folder else ""
+        self.paths = sorted(
+            path.removeprefix(self._prefix) for path in files if path.startswith(self._prefix)
+        )
+
+    def at(self, folder: str) -> "Tree":
+        return Tree(self._files, self._contents, folder)
+
+    def overlaid(self, other: "Tree", paths: Collection[str]) -> "Tree":
+        """With these files as the other tree has them."""
+        taken = {path: other._files[path] for path in paths if path in other._files}
+        kept = {path: file for path, file in self._files.items() if path not in paths}
+        return Tree(kept | taken, self._contents, self.folder)
+
+    def upwards(self) -> Iterator["Tree"]:
+        """This folder, then each one above it."""
+        yield self
+        if self.folder:
+            yield from self.at(posixpath.dirname(self.folder)).upwards()
+
+    def from_root(self, path: str) -> str:
+        return posixpath.normpath(self._prefix + path)
+
+    def has(self, *paths: str) -> bool:
+        return any(self.from_root(path) in self._files for path in paths)
+
+    def has_regular(self, path: str) -> bool:
+        return self.has(path) and self._files[self.from_root(path)].mode != LINK
+
+    def text(self, path: str) -> str:
+        if not self.has_regular(path):
+            return ""
+        name = self.from_root(path)
+        content = self._contents.read(name, self._files[name], _LARGEST_READ) or b""
+        encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+        return content.decode(encoding, errors="replace").replace("\r\n", "\n")
+
+    def toml(self, path: str) -> dict[str, Any]:
+        try:
+            return tomllib.loads(self.text(path))
+        except (ValueError, RecursionError):
+            return {}
+
+    def json(self, path: str) -> dict[str, Any]:
+        try:
+            return table(json.loads(self.text(path)))
+        except (ValueError, RecursionError):
+            return {}
+
+
+@contextmanager
+def tree_of(repository: Path, commit: str | None = None) -> Iterator[Tree]:
+    with closing(Contents()) as contents:
+        yield Tree(without_exam(list_files(repository, commit), repository, [], contents), contents)
+
+
+def table(value: Any, *keys: str) -> dict[str, Any]:
+    """The mapping under these keys; empty where a manifest holds something else."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def strings(value: Any) -> list[str]:
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
