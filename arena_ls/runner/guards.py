@@ -8,7 +8,7 @@ from pathlib import Path
 
 from arena_ls.errors import ArenaError
 from arena_ls.pack.bundled import TASKPACKS, is_bundled
-from arena_ls.pack.commands import split_command
+from arena_ls.pack.commands import CommandError, split_command
 from arena_ls.pack.judges import command_line
 from arena_ls.pack.model import Pack, PackFile
 from arena_ls.pack.policy import CommandPolicy
@@ -58,19 +58,26 @@ class Guards:
         if not pack_file.pack.judges:
             raise ArenaError(f"{pack_file.path} has no judge, so it cannot run. Add one.")
         refusals = [
-            f"  {label}: {refusal.message}"
-            for label, line in labelled_commands(pack_file.pack)
-            if (refusal := self.policy.refusal(split_command(line)))
+            f"  {label}: {refusal}"
+            for label, line in _labelled_commands(pack_file.pack)
+            if (refusal := self._refusal(line))
         ]
         if refusals:
             raise ArenaError("\n".join([f"{pack_file.path} cannot run:", *refusals]))
+
+    def _refusal(self, line: str) -> str | None:
+        try:
+            refusal = self.policy.refusal(split_command(line))
+        except CommandError as error:
+            return str(error)
+        return refusal.message if refusal else None
 
 
 def places_of(pack_file: PackFile, options: Options) -> Places:
     return locate(pack_file.path, pack_file.pack.repo_source, repo=options.repo, cwd=options.cwd)
 
 
-def labelled_commands(pack: Pack) -> list[tuple[str, str]]:
+def _labelled_commands(pack: Pack) -> list[tuple[str, str]]:
     """Every command that the pack spells out, in the order in which they run."""
     return [
         *((f"setup “{step.label}”", step.command) for step in pack.setup_commands),

@@ -39,6 +39,7 @@ def test_outcomes_fall_in_their_bands(project):
     [
         ({"label": "x", "command": "docker ps"}, {}, "--allow docker"),
         ({"label": "x", "command": "node -e 1"}, {}, "--allow-eval"),
+        ({"id": "both", "label": "x", "command": "ls && ls"}, {}, "judge both: "),
         ({"label": "x", "command": "rubocop"}, {}, "setup"),
         ({**PYTEST, "command": "python quiet.py"}, {}, "report"),
         (HAS_FIX, {"setupCommands": [step("python absent.py")]}, "absent.py"),
