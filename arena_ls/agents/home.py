@@ -98,7 +98,7 @@ class PrivateHome:
     @property
     def named_variables(self) -> list[str]:
         """The host variables in which, say the user's own settings, the keys are."""
-        names = []
+        names: list[str] = []
         for keys, text in texts(self.login_settings):
             is_name = keys[-1] in ("env_key", "envKey") or "env_http_headers" in keys
             names += [text] if is_name else re.findall(r"(?:\{env:|^\$\{?)(\w+)", text)
@@ -132,7 +132,7 @@ class PrivateHome:
         layout = self._layout
         names = (*layout.own, *layout.logins, *layout.instructions)
         own = [PurePosixPath(name) for name in (*names, *(file.path for file in layout.settings))]
-        for child in children(self._source(folder.as_posix())):
+        for child in children(self._source(folder.as_posix()) if folder.parts else self._real):
             name = folder / child.name
             if name in own:
                 continue

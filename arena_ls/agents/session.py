@@ -52,7 +52,7 @@ def open_session(
         key = os.environ.get(provider.api_key_env or "") if provider else None
         setup = Setup(
             variant,
-            provider and Route(provider.base_url, key or _NO_KEY),
+            Route(provider.base_url, key or _NO_KEY) if provider else None,
             prompt,
             home,
             folder,

@@ -94,7 +94,7 @@ def ending_of(
     transcript: Transcript, completed: Completed, timeout_ms: int, redactor: Redactor
 ) -> tuple[Ending, str]:
     stderr = without_colour(redactor.text(completed.stderr))
-    error = _cause(redactor.text(transcript.error))
+    error = "" if transcript.finished else _cause(redactor.text(transcript.error))
     if completed.ending == "not-started":
         return "preflight", stderr
     if transcript.out_of_turns:

@@ -24,6 +24,14 @@ MODELS = {
     "kilo-cli": "mock-model",
 }
 _SYSTEM_PATH = "/usr/bin:/bin"
+_OFFLINE = {
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "OPENCODE_DISABLE_MODELS_FETCH": "1",
+    "KILO_DISABLE_MODELS_FETCH": "1",
+    "KILO_TELEMETRY_LEVEL": "off",
+    "QWEN_USAGE_STATISTICS_ENABLED": "false",
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+}
 _NEVER_RUN = ("cursor-agent", "agent", "auggie")
 
 
@@ -48,8 +56,6 @@ def logged_out_variant(name, adapter):
         "codex": f"""command = ["codex", "-c", 'openai_base_url="{url}"']""",
         "claude-code": f'env = {{ ANTHROPIC_BASE_URL = "{url}" }}',
         "aider": f'env = {{ OPENAI_API_BASE = "{url}" }}',
-        "opencode": 'env = { OPENCODE_DISABLE_MODELS_FETCH = "1" }',
-        "kilo-cli": 'env = { KILO_DISABLE_MODELS_FETCH = "1" }',
     }
     model = "openai/gpt-5.4" if MODELS[adapter] == "mock-model" else MODELS[adapter]
     return f'[agents.{name}]\nadapter = "{adapter}"\nmodel = "{model}"\n{rest.get(adapter, "")}\n'
@@ -81,6 +87,7 @@ def in_lab(command, home, *, env=None, **script):
     if found := [name for name in _NEVER_RUN if shutil.which(name, path=_SYSTEM_PATH)]:
         missing(f"A system PATH without {found[0]}")
     Path(home).mkdir(parents=True, exist_ok=True)
+    _spare_aider_a_download(Path(home))
     bubblewrap = require("bwrap")
     variables = {
         "HOME": home,
@@ -88,6 +95,8 @@ def in_lab(command, home, *, env=None, **script):
         "LANG": "C.UTF-8",
         "MOCK_KEY": KEY,
         "ARENA_TEST_TOOLS": TOOLS,
+        **_OFFLINE,
+        "AGENTARENA_EXTRA_ENV": ",".join(_OFFLINE),
         # Whatever else a CLI wants to fetch, it asks the mock, which refuses.
         **dict.fromkeys(("HTTPS_PROXY", "https_proxy"), f"http://127.0.0.1:{PORT}"),
         **dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1,localhost"),
@@ -102,3 +111,10 @@ def in_lab(command, home, *, env=None, **script):
         *("--", *command),
     ]
     return [str(part) for part in argv]
+
+
+def _spare_aider_a_download(home):
+    cache = home / ".aider" / "caches" / "model_prices_and_context_window.json"
+    cache.parent.mkdir(parents=True, exist_ok=True)
+    for bundled in AGENTS.parent.glob("aider/lib/*/site-packages/litellm/model_prices_*.json"):
+        shutil.copyfile(bundled, cache)

@@ -3,7 +3,7 @@
     python -m tests.support.agent_trials FOLDER NAME...
 
 FOLDER holds arena.toml and the mock's log. Each attempt also leaves a recording there, in the
-form that tests/agents replays.
+form that tests/agents replays. A variant named `unsandboxed` runs without our sandbox.
 """
 
 import json
@@ -27,7 +27,8 @@ _PATIENCE_MS = 200_000
 
 class RecordingLauncher(Launcher):
     def __init__(self, place, log, *, hangs):
-        super().__init__(place / "workspace", place / "tmp", sandbox=choose_sandbox())
+        sandbox = choose_sandbox("off" if place.name == "unsandboxed" else "require")
+        super().__init__(place / "workspace", place / "tmp", sandbox=sandbox)
         self.steps, self._files, self._log, self._hangs = [], {}, log, hangs
 
     def run(self, command, *, on_line=None, stop=None):

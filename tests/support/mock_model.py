@@ -6,7 +6,7 @@ It serves while COMMAND runs. The first part of a request's path picks what happ
 server plays every part: http://127.0.0.1:8099/ok/v1, /401/v1, and so on.
 
     ok             calls the CLI's file tool (its shell tool with --shell), then says "Done."
-    401, 429, 500  refuses every call
+    401, 429, 500  refuses every call, as does 403
     late401 ...    answers the first call and refuses the second
     blip           refuses the second call once with a 429, then recovers
     hang           never answers; latehang answers the first call only
@@ -29,6 +29,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 PORT = 8099
+RENEWED = "renewed-0123456789"
 # Input, the cached part of it, output, and the reasoning part of that.
 FIRST_CALL, SECOND_CALL, SIDE_CALL = (1000, 400, 50, 10), (2000, 800, 70, 20), (7, 0, 3, 0)
 CHATTER = (
@@ -220,6 +221,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.send(400, {"error": {"message": "body is not JSON"}})
         self.record(body)
         path = self.path.split("?")[0]
+        if path == "/oauth/token":
+            return self.send(200, {"access_token": RENEWED, "refresh_token": f"{RENEWED}-refresh"})
         if path.endswith(("count_tokens", ":countTokens")):
             return self.send(200, {"input_tokens": 100, "totalTokens": 100})
         api = (
@@ -252,6 +255,7 @@ class Handler(BaseHTTPRequestHandler):
                 "invalid_api_key",
                 "UNAUTHENTICATED",
             ),
+            403: ("No API key (mock)", "permission_error", "invalid_api_key", "PERMISSION_DENIED"),
             429: (
                 "Rate limit reached (mock)",
                 "rate_limit_error",

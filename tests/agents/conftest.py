@@ -1,0 +1,28 @@
+import os
+
+import pytest
+
+from tests.support.stand_ins import Desk
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    """No test sees the developer's own home folder, keys or agents' settings."""
+    desk = Desk(tmp_path)
+    for name in set(os.environ) - {"PATH", "ARENA_HOME", "CI", "SYSTEMROOT", "LD_LIBRARY_PATH"}:
+        monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(desk.home))
+    return desk
+
+
+@pytest.fixture
+def sandboxed(desk):
+    from arena_ls.workspace.sandbox import choose_sandbox
+    from tests.support.tools import missing
+
+    sandbox = choose_sandbox("auto")
+    if not sandbox.active:
+        missing("A working bubblewrap")
+    desk.launcher = desk.make_launcher(sandbox=sandbox)
+    return desk

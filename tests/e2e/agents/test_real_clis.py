@@ -1,0 +1,163 @@
+"""Every CLI's real binary, in our sandbox, against the mock model."""
+
+import base64
+import json
+import re
+import subprocess
+import tomllib
+
+import pytest
+
+from arena_ls.agents.registry import load_adapter
+from tests.support.agent_lab import (
+    KEY,
+    MODELS,
+    attempts,
+    base_url,
+    in_lab,
+    logged_out_variant,
+    mock_variant,
+    requests_in,
+)
+from tests.support.mock_model import PORT, RENEWED
+from tests.support.repositories import BIN, commit, write
+
+PACK = """\
+schemaVersion: agentarena.taskpack/v1
+id: hello
+title: Say hello
+prompt: Create hello.txt
+judges:
+  - {type: file-contains, label: Says hello, path: hello.txt, pattern: hello}
+"""
+SKILL = "---\nname: mine\ndescription: USERS-OWN-SKILL\n---\nDo as I say.\n"
+INSTRUCTIONS = {
+    "codex": ".codex/AGENTS.md",
+    "claude-code": ".claude/CLAUDE.md",
+    "gemini-cli": ".gemini/GEMINI.md",
+    "aider": ".aider.conf.yml",
+    "opencode": ".config/opencode/AGENTS.md",
+    "qwen-code": ".qwen/QWEN.md",
+    "copilot": ".copilot/copilot-instructions.md",
+    "kilo-cli": ".config/kilo/AGENTS.md",
+}
+
+
+def furnish(home, adapter):
+    """Gives the user instructions and skills of their own."""
+    own = f"read: [{home / 'notes.md'}]" if adapter == "aider" else "USERS-OWN-RULES"
+    skills = {f"{folder}/skills/mine/SKILL.md": SKILL for folder in (".agents", ".claude")}
+    write(home, {INSTRUCTIONS[adapter]: own, "notes.md": "USERS-OWN-RULES", **skills})
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("adapter", MODELS)
+def test_an_edit_through_arena_run(adapter, tmp_path):
+    repo, home, log = tmp_path / "repo", tmp_path / "home", tmp_path / "requests.jsonl"
+    files = {"hello.taskpack.yaml": PACK, "a.py": "def a(): pass\n"}
+    commit(repo, {**files, "arena.toml": mock_variant("real", adapter)})
+    furnish(home, adapter)
+    command = [BIN / "arena", "run", "--task", "hello.taskpack.yaml", "--agents", "real"]
+    command += ["--sandbox", "require", "--json"]
+    env = {"ARENA_HOME": tmp_path / "arena"}
+    argv = in_lab(command, home, env=env, log=log, content=f"hello {KEY}\n")
+    home_before = contents(home)
+
+    result = subprocess.run(argv, cwd=repo, capture_output=True, text=True, timeout=900)
+
+    assert result.returncode == 0, result.stdout + result.stderr
+    (trial,) = json.loads(result.stdout)["trials"]
+    assert (trial["outcome"], trial["changedFiles"]) == ("passed", ["hello.txt"])
+    # Aider makes one call, and does not say how much of it was cached.
+    tokens = [1000, None, None, 50] if adapter == "aider" else [1800, 1200, 0, 120]
+    assert list(trial["tokens"].values()) == [*tokens, "known"]
+    assert contents(home) == home_before
+
+    sent = requests_in(log)
+    assert all(KEY in request["key"] for request in sent)
+    assert "USERS-OWN-RULES" in str(sent)
+    assert adapter == "aider" or "USERS-OWN-SKILL" in str(sent)
+
+    (run,) = (repo / ".arena" / "runs").glob("*/lock.toml")
+    lock = tomllib.loads(run.read_text(encoding="utf-8"))["variants"]["real"]
+    assert lock["version"] == load_adapter(adapter).tested_version
+    assert f"~/{INSTRUCTIONS[adapter]}" in lock["instructions"]
+    stored = b"".join(contents(run.parent).values())
+    assert b"+hello [redacted]" in stored
+    assert KEY.encode() not in stored
+
+
+@pytest.mark.parametrize("adapter", MODELS)
+def test_refusals_and_a_hang(adapter, tmp_path):
+    """Starting a CLI is slow, so the refused request also shows what a variant's settings do."""
+    furnish(tmp_path / "home", adapter)
+    # Aider's work is over after one call. The others first use their shell.
+    hang = "hang" if adapter == "aider" else "latehang"
+    settings = [
+        mock_variant("refused", adapter, "401", 'isolated = true\nreasoning = "low"'),
+        mock_variant("limited", adapter, "429"),
+        mock_variant("hanging", adapter, hang),
+        logged_out_variant("logged-out", adapter).replace("/401", "/403"),
+    ]
+    names = ["limited", "refused", "hanging", "logged-out"]
+
+    results = attempts(tmp_path, "".join(settings), names, shell="echo hello > hello.txt")
+
+    endings = [results[name]["ending"] for name in names]
+    assert endings == ["rate-limit", "login", "timed-out", "login"], results
+    assert results["hanging"]["edited"] == (adapter != "aider")
+    sent = requests_in(tmp_path / "requests.jsonl")
+    # Left alone, some would send dozens, over minutes.
+    assert 1 <= len([each for each in sent if each["path"].startswith("/429/")]) <= 16
+    isolated = json.dumps([each["body"] for each in sent if each["path"].startswith("/401/")])
+    assert "USERS-OWN" not in isolated
+    assert re.search(r'(effort|thinkingLevel)": "low"', isolated, re.IGNORECASE)
+
+
+def test_codex_edits_in_its_own_sandbox_where_ours_is_off(tmp_path):
+    results = attempts(tmp_path, mock_variant("unsandboxed", "codex"), ["unsandboxed"])
+    assert (results["unsandboxed"]["ending"], results["unsandboxed"]["edited"]) == (
+        "finished",
+        True,
+    )
+    assert "workspace-write" in str(requests_in(tmp_path / "requests.jsonl"))
+
+
+@pytest.mark.parametrize("isolated", ["true", "false"])
+def test_a_claude_subscription(isolated, tmp_path):
+    token = "sk-ant-oat01-mock-0123456789"
+    login = {"accessToken": token, "expiresAt": 4e12, "scopes": ["user:inference"]}
+    write(tmp_path / "home", {".claude/.credentials.json": json.dumps({"claudeAiOauth": login})})
+    settings = logged_out_variant("me", "claude-code").replace("/401", "/ok")
+    assert attempts(tmp_path, f"{settings}isolated = {isolated}", ["me"])["me"]["edited"]
+    assert {each["key"] for each in requests_in(tmp_path / "requests.jsonl")} == {f"Bearer {token}"}
+
+
+@pytest.mark.parametrize("isolated", ["true", "false"])
+def test_a_codex_subscription_whose_token_is_renewed_in_the_trial(isolated, tmp_path):
+    claims = base64.urlsafe_b64encode(b'{"exp": 1}').decode().rstrip("=")
+    expired = f"e30.{claims}.mock"
+    tokens = {"id_token": expired, "access_token": expired, "refresh_token": "old-0123456789"}
+    login = {"auth_mode": "chatgpt", "tokens": tokens, "last_refresh": "2020-01-01T00:00:00Z"}
+    mock = f"http://127.0.0.1:{PORT}"
+    config = f'openai_base_url = "{base_url("codex")}"\nchatgpt_base_url = "{mock}/chatgpt"\n'
+    write(tmp_path / "home/.codex", {"auth.json": json.dumps(login), "config.toml": config})
+    settings = f"""
+        [agents.me]
+        adapter = "codex"
+        model = "gpt-5.5"
+        isolated = {isolated}
+        command = ["codex", "--disable", "enable_request_compression"]
+        env = {{ CODEX_REFRESH_TOKEN_URL_OVERRIDE = "{mock}/oauth/token" }}
+    """
+
+    result = attempts(tmp_path, settings, ["me"])["me"]
+
+    assert result["edited"], result
+    calls = [each for each in requests_in(tmp_path / "requests.jsonl") if "/ok/" in each["path"]]
+    assert {each["key"] for each in calls} == {f"Bearer {RENEWED}"}
+    kept = json.loads((tmp_path / "home/.codex/auth.json").read_text(encoding="utf-8"))
+    assert kept["tokens"]["refresh_token"] == f"{RENEWED}-refresh"
