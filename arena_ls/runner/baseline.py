@@ -1,6 +1,7 @@
 """The judges' word on the untouched snapshot, which decides whether a task can run at all."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from pydantic import ValidationError
 
@@ -14,7 +15,7 @@ from arena_ls.results.storage import write_atomically
 from arena_ls.runner.bench import Bench
 from arena_ls.runner.events import Notice, Observer, Stage
 from arena_ls.runner.judging import judge_edits
-from arena_ls.runner.toolchain import python_folders, refuse_editable_checkout, tool_stamps
+from arena_ls.runner.toolchain import checked_python, tool_stamps
 from arena_ls.settings.folders import baselines_folder
 from arena_ls.workspace.process import DEFAULT_TIMEOUT_MS, Command
 
@@ -33,7 +34,7 @@ class Baseline(Record):
 def establish_baseline(bench: Bench, observer: Observer, *, fresh: bool = False) -> Baseline:
     """Raises if the task cannot work here, so that nothing is spent on it."""
     reference = bench.read_reference()
-    cached = baselines_folder() / f"{_cache_key(bench)}.json"
+    cached = baselines_folder() / f"{_cache_key(bench, checked_python(bench))}.json"
     if not fresh:
         with suppress(OSError, ValidationError):
             return _relabelled(bench, Baseline.model_validate_json(cached.read_bytes()))
@@ -71,12 +72,10 @@ def _refuse_unworkable(bench: Bench, results: list[JudgeResult], observer: Obser
         raise ArenaError("\n".join([*problems, "No agent was started."]))
 
 
-def _cache_key(bench: Bench) -> str:
+def _cache_key(bench: Bench, python: list[Path]) -> str:
     """The task's content, what setup made of it, and the tools and variables that judges get."""
     pack, launcher = bench.task.pack, bench.launcher
     programs = bench.protection.invocations.programs
-    python = python_folders(launcher, programs)
-    refuse_editable_checkout(python, bench.guards.user_checkout)
     passed = [name for judge in pack.judges for name in getattr(judge, "env_allow_list", ())]
     variables = {
         name: value.replace(str(launcher.root.parent), "")

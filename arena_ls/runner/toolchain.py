@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 from arena_ls.errors import ArenaError
+from arena_ls.runner.bench import Bench
 from arena_ls.workspace.launcher import Launcher
 from arena_ls.workspace.process import Command
 
@@ -14,8 +15,20 @@ _PYTHON_PROGRAMS = {"python", "pytest", "coverage"}
 _PRINT_IMPORT_PATH = "import json, sys; print(json.dumps([sys.executable, *sys.path[1:]]))"
 
 
-def python_folders(launcher: Launcher, programs: Collection[str]) -> list[Path]:
+def checked_python(bench: Bench) -> list[Path]:
     """The workspace's interpreter and where it imports from, if the judges run Python."""
+    invocations = bench.protection.invocations
+    folders = _python_folders(bench.launcher, invocations.programs)
+    # Under pytest a flat project may be found in the workspace first, and our plugin can tell.
+    watched = "pytest" in invocations.programs and not any(
+        script.endswith(".py") for script in invocations.scripts
+    )
+    if checkout := bench.guards.user_checkout:
+        _refuse_editable_checkout(folders, checkout, watched=watched)
+    return folders
+
+
+def _python_folders(launcher: Launcher, programs: Collection[str]) -> list[Path]:
     if _PYTHON_PROGRAMS.isdisjoint(programs):
         return []
     probe = launcher.run(Command(["python", "-I", "-c", _PRINT_IMPORT_PATH], timeout_ms=60_000))
@@ -25,11 +38,10 @@ def python_folders(launcher: Launcher, programs: Collection[str]) -> list[Path]:
         return []
 
 
-def refuse_editable_checkout(folders: Collection[Path], checkout: Path | None) -> None:
+def _refuse_editable_checkout(folders: Collection[Path], checkout: Path, *, watched: bool) -> None:
     """Tests would import the user's copy of the code, whatever the agent did to its own."""
     for target in _editable_targets(folders):
-        # A flat project is found in the working directory first; the pytest plugin checks that.
-        if checkout and target != checkout and target.is_relative_to(checkout):
+        if target.is_relative_to(checkout) and not (watched and target == checkout):
             raise ArenaError(
                 f"The `python` on PATH imports this project from your checkout ({target}), so the "
                 "judges would not see the agent's work. Give the workspace its own environment:\n"

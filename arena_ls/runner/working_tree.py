@@ -8,7 +8,7 @@ from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.judging import judge_edits
 from arena_ls.runner.planning import frozen_tasks
 from arena_ls.runner.request import Options
-from arena_ls.runner.toolchain import python_folders, refuse_editable_checkout
+from arena_ls.runner.toolchain import checked_python
 
 
 def judge_working_tree(
@@ -22,7 +22,6 @@ def judge_working_tree(
         frozen_tasks([pack_file], options, observer, working_tree=True) as [frozen],
         prepared(frozen.task, frozen.guards, observer) as bench,
     ):
-        python = python_folders(bench.launcher, bench.protection.invocations.programs)
-        refuse_editable_checkout(python, frozen.guards.user_checkout)
+        checked_python(bench)
         observer.tell(Stage("Judging the working tree"))
         return judge_edits(bench, {}, only=[judge_id] if judge_id else ids)

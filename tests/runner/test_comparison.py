@@ -1,4 +1,7 @@
+import os
 import re
+import subprocess
+import sys
 import threading
 import tomllib
 
@@ -57,6 +60,17 @@ def test_a_pack_that_cannot_work_stops_before_any_agent(project, judge, keys, me
         project.run(project.agent("paid", f"write({str(started)!r}, '')"))
     assert not started.exists()
     assert not list(project.root.glob(".arena/runs/*"))
+
+
+def test_a_script_that_would_import_the_users_checkout_stops_the_run(project, monkeypatch):
+    venv = project.outside / "venv"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    (next(venv.glob("lib/*/site-packages")) / "calc.pth").write_text(str(project.root))
+    monkeypatch.setenv("PATH", str(venv / "bin"), prepend=os.pathsep)
+    project.write({"scripts/check.py": "import calc"})
+    project.pack({"label": "Check", "command": "python scripts/check.py"})
+    with pytest.raises(ArenaError, match="imports this project from your checkout"):
+        project.run("noop")
 
 
 def test_a_pack_that_nothing_fails_has_no_winner(project):
