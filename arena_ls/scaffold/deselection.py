@@ -11,15 +11,16 @@ from arena_ls.scaffold.projects.recipe import Check
 
 
 def without(
-    tests: Check, unwanted: Collection[str], known: Collection[str]
+    tests: Check, unwanted: Collection[str], fixed: Collection[str], kept: Collection[str]
 ) -> tuple[Check, set[str]]:
-    """The changed check, and which of the known tests it no longer runs."""
+    """The changed check, and which of the fixed and kept tests go with the unwanted ones."""
+    known = [*fixed, *kept]
     names = sorted(name for name in unwanted if SEPARATOR in name)
     titles = sorted({name.partition(SEPARATOR)[2] for name in names})
     if not names:
         return tests, set()
     if all(name.partition(SEPARATOR)[0].endswith(".py") for name in names):
-        return _from_pytest(tests, names, known)
+        return _from_pytest(tests, names, fixed, known)
     if tests.runner == "go":
         titles = sorted({title.partition("/")[0] for title in titles})
         gone = {name for name in known if _title(name).partition("/")[0] in titles}
@@ -32,15 +33,22 @@ def without(
     return tests, set()
 
 
-def _from_pytest(tests: Check, names: list[str], known: Collection[str]) -> tuple[Check, set[str]]:
-    # A function goes with all its cases, whose ids may differ from run to run.
-    starts = tuple(dict.fromkeys("".join(name.partition("[")[:2]) for name in names))
+def _from_pytest(
+    tests: Check, names: list[str], fixed: Collection[str], known: Collection[str]
+) -> tuple[Check, set[str]]:
+    # Cases' ids may differ from run to run, so a function goes whole unless the task needs it.
+    needed = set(map(_function, fixed))
+    starts = tuple(dict.fromkeys(n if _function(n) in needed else _function(n) for n in names))
     flags = [f"--deselect={start}" for start in starts]
     gone = {name for name in known if name.startswith(starts)}
     if tests.runner == "pytest":
         return _with(tests, flags), gone
     options = f"{tests.env.get('PYTEST_ADDOPTS', '')} {shlex.join(flags)}".strip()
     return replace(tests, env={**tests.env, "PYTEST_ADDOPTS": options}), gone
+
+
+def _function(name: str) -> str:
+    return "".join(name.partition("[")[:2])
 
 
 def _from_node(tests: Check, titles: list[str]) -> Check:

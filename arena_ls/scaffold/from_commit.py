@@ -104,9 +104,13 @@ def _plans(change: Change, output: Path, options: Options, test_command: str | N
         projects = owners(tree, change.tests) or owners(tree, change.sources) or main_projects(tree)
         with host_for(repository, options) as host:
             recipes = projects[0].recipes(tree, host) if projects else []
+    # Node's best recipe also installs the build and lint tools, which the tests may do without.
+    if projects and projects[0].language.name == "node":
+        recipes.sort(key=lambda recipe: not recipe.offline)
     if test_command:
         recipes = [with_test_command(r, test_command, repository) for r in recipes or [Recipe()]]
     plans = [_Plan(change, output, each.setup, each.tests) for each in recipes if each.tests]
+    plans = [plan for at, plan in enumerate(plans) if plan not in plans[:at]]
     if not plans or (plans[0].tests.command.startswith("cargo") and not test_command):
         raise UnfitCommitError(
             "no-test-command",
@@ -144,16 +148,13 @@ def _proven(
             prepared(frozen.task, frozen.guards, observer) as bench,
         ):
             proof = prove_on(bench, frozen, observer, ablate=False)
-        baseline, reference = proof.baseline[0].tests or {}, proof.reference[0].tests or {}
-        unsteady = {name for name in tally.fixed if baseline.get(name) == "passed"}
-        unsteady |= {name for name in tally.kept if baseline.get(name) == "failed"}
-        unsteady |= {name for name, status in reference.items() if status == "failed"}
-        unsteady = (unsteady & (tally.fixed | tally.kept)) | set(proof.judges[0].flaky_tests)
+        unsteady = _unsteady(proof, tally)
         if proof.proven and not unsteady:
             return pack_file, proof, lists
         tally.flaky |= unsteady
         tally.fixed -= unsteady
         tally.kept -= unsteady
+        tally.red -= unsteady
         if not unsteady or not tally.fixed:
             break
     cause = " ".join(proof.problems) or f"These tests are flaky: {some_of(sorted(tally.flaky))}."
@@ -163,8 +164,22 @@ def _proven(
     )
 
 
+def _unsteady(proof: Proof, tally: Tally) -> set[str]:
+    """The tests that did otherwise in the proof than in the first runs."""
+    [before], [after] = proof.baseline, proof.reference
+    statuses = before.tests or {}
+    blamed = tuple(f"{item.message}: " for item in after.evidence if item.kind == "test")
+    return {
+        *proof.judges[0].flaky_tests,
+        *(name for name in tally.fixed if statuses.get(name) == "passed"),
+        *(name for name in tally.kept if statuses.get(name) == "failed"),
+        *(name for name in tally.red if name in before.test_files),
+        *(n for n in tally.fixed | tally.kept if any(b.startswith(f"{n}: ") for b in blamed)),
+    }
+
+
 def _listed(plan: _Plan, tally: Tally) -> tuple[PackFile, Lists]:
-    tests, gone = without(plan.tests, tally.flaky | tally.broken, tally.fixed | tally.kept)
+    tests, gone = without(plan.tests, tally.flaky | tally.broken, tally.fixed, tally.kept)
     if tally.fixed <= gone:
         tests, gone = plan.tests, set()
     remaining = replace(

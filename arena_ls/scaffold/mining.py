@@ -21,7 +21,7 @@ _FEATURE = re.compile(r"\b(feat|add\w*|support\w*|allow\w*|implement\w*)\b", re.
 _CHORE = re.compile(
     r"\b(refactor\w*|renam\w+|bump|revert|release|typos?|lint\w*|style|reformat\w*|clean ?up"
     r"|chore|docs?|ci|pre-commit|upgrade|drop|typing|type hints?|mypy|ruff|prettier|deps|perf"
-    r"|simplif\w+|migrat\w+|spelling)\b",
+    r"|simplif\w+|migrat\w+|spelling|fix tests?)\b",
     re.I,
 )
 
@@ -94,8 +94,9 @@ def _candidate(
         # About 20 lines in one file is work enough to tell agents apart, and can be described.
         - abs(math.log((lines + 1) / 20)) * 0.7
         - math.log2(len(sources)) * 0.7
+        - math.log2(len(tests)) * 0.3
         # Recent commits are the likeliest to work with today's tools.
-        - math.log2(1 + age / 25) * 0.7
+        - math.log2(1 + age / 25) * 1.2
     )
     return Candidate(
         commit, subject, date, [*sources], [*tests], lines, sum(tests.values()), promise

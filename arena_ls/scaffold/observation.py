@@ -15,7 +15,9 @@ from arena_ls.scaffold.changes import Change, UnfitCommitError
 from arena_ls.scaffold.tallying import Tally, tally
 from arena_ls.workspace.objects import Edits
 
-ROUNDS = 3
+_ROUNDS = 2
+"""The proof runs the tests four more times."""
+_ROUNDS_IN_DOUBT = 4
 
 
 class UnworkableError(UnfitCommitError):
@@ -42,10 +44,10 @@ def _observe_on(bench: Bench, change: Change, observer: Observer) -> Tally:
     after: list[JudgeResult] = []
 
     def run(when: str, edits: Edits, number: int) -> JudgeResult:
-        observer.tell(Stage(f"Running the tests {when} {change.short} ({number}/{ROUNDS})"))
+        observer.tell(Stage(f"Running the tests {when} {change.short} (round {number})"))
         return judge_edits(bench, edits).judges[0]
 
-    for number in range(1, ROUNDS + 1):
+    for number in range(1, _ROUNDS_IN_DOUBT + 1):
         after.append(run("after", edits, number))
         _check_works(change, after[-1])
         before.append(run("before", {}, number))
@@ -53,6 +55,9 @@ def _observe_on(bench: Bench, change: Change, observer: Observer) -> Tally:
         found = tally(*([each.tests or {} for each in runs] for runs in (before, after)), own)
         if not found.fixed:
             raise _nothing_fixed(change, found, after[-1])
+        # A test that has only failed so far may be flaky too, and the proof would not watch it.
+        if number >= _ROUNDS and not found.flaky and not found.red:
+            break
     return found
 
 

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from arena_ls.errors import ArenaError
 from arena_ls.judges.wording import some_of
+from arena_ls.results.storage import write_atomically
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.from_goal import BASIC_CHECKS
 from arena_ls.scaffold.health import Health, find_health
-from arena_ls.scaffold.writing import Scaffolded, check_output, render, save
+from arena_ls.scaffold.writing import Scaffolded, check_output, render, save, slug
 
 TEMPLATES = {
     "repo-health": "A small improvement, judged by the checks that run here with no download.",
@@ -31,13 +32,23 @@ def pack_from_template(
     check_output(output, force=force)
     is_health = name == "repo-health"
     health = find_health(repo, options or Options(), test_command, offline=is_health)
-    save(render(name, output, health=health), force=force)
+    hidden = output.with_name(f"{slug(output.name.partition('.')[0])}-hidden")
+    pack_file = render(name, output, health=health, hidden=hidden.name)
+    if name == "snapshot":
+        _write_snapshot(hidden / "fixtures" / "expected.txt", force=force)
+    save(pack_file, force=force)
     if is_health:
         return Scaffolded(output, [*health.warnings, *_left_out(health)], health.summary)
     warnings = [*health.warnings, "Fill in the lines marked TODO before you run the pack."]
     if name == "bug-fix" and health.tests is None:
         warnings.append("No tests were found. Name their command with --test-command.")
     return Scaffolded(output, warnings)
+
+
+def _write_snapshot(file: Path, *, force: bool) -> None:
+    if file.exists() and not force:
+        raise ArenaError(f"{file} exists already. Name another pack, or pass --force.")
+    write_atomically(file, b"Hello, snapshot!\n")
 
 
 def _left_out(health: Health) -> list[str]:

@@ -43,11 +43,12 @@ def recipes(tree: Tree, host: Host) -> list[Recipe]:
         lint=lint(f"{run} lint", tree.folder) if "lint" in scripts else None,
     )
     has_node = host.has("node") and host.has("npm")
-    if not _packages(tree) and not _packages(root) and root.folder == tree.folder:
-        return [replace(checks, offline=has_node and _needs_only_node(checks, scripts))]
-    found = [replace(checks, setup=[step]) for step in _installs(root, manager, host)]
+    if _packages(tree) or _packages(root) or root.folder != tree.folder:
+        found = [replace(checks, setup=[step]) for step in _installs(root, manager, host)]
+    else:
+        found = [replace(checks, offline=has_node and _needs_only_node(checks, scripts))]
     only_tests = Recipe(tests=checks.tests, offline=has_node)
-    if checks.tests and _needs_only_node(only_tests, scripts) and not package.get("dependencies"):
+    if checks.tests and _needs_only_node(only_tests, scripts) and not _imports_packages(tree):
         found.append(only_tests)
     return found
 
@@ -55,6 +56,18 @@ def recipes(tree: Tree, host: Host) -> list[Recipe]:
 def _packages(tree: Tree) -> set[str]:
     package = tree.json("package.json")
     return {name for key in ("dependencies", "devDependencies") for name in table(package, key)}
+
+
+def _imports_packages(tree: Tree) -> bool:
+    """False where the only dependencies are tools, which the tests do without."""
+    if tree.json("package.json").get("dependencies"):
+        return True
+    if not _packages(tree):
+        return False
+    names = "|".join(map(re.escape, _packages(tree)))
+    imported = re.compile(rf"""(from|import|require)[ (]+['"]({names})['"/]""")
+    tests = (path for path in tree.paths if path.endswith((".js", ".mjs", ".cjs")))
+    return any(imported.search(tree.text(path)) for path in tests if is_test_file(path))
 
 
 def _install_root(tree: Tree) -> Tree:
@@ -106,7 +119,7 @@ def _tests(tree: Tree, scripts: dict[str, str], packages: set[str]) -> Check | N
         parts = list(_parts(scripts, name))
         for at, part in enumerate(parts):
             if check := _runner_check(tree, part, parts[:at]):
-                return check if files or name == "test" else None
+                return check if files or check.runner != "node" else None
     if runner := next((name for name in _RUNNERS if name in packages and files), None):
         words = [*_RUNNERS[runner], *_REPORT_FLAGS.get(runner, [])]
         return suite(shlex.join(words), tree.folder, runner)

@@ -20,7 +20,8 @@ _REQUIREMENT_FILES = (
 )
 _NOT_FOR_TESTS = re.compile(
     r"(mypy|pyright|ty|ruff|flake8|pylint|black|isort|pre-commit|prek|tox|nox|twine|sphinx|furo"
-    r"|mkdocs|types|bandit|codespell|towncrier|bump2?version|ipython|ipdb|codecov|coveralls)(-.*)?"
+    r"|build|hatch|mkdocs|types|bandit|codespell|towncrier|bump2?version|ipython|ipdb|codecov"
+    r"|coveralls)(-.*)?"
 )
 
 
