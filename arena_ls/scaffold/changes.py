@@ -54,6 +54,13 @@ class Change:
     def short(self) -> str:
         return self.commit[:7]
 
+    @property
+    def living_tests(self) -> list[str]:
+        """The changed test files that the commit does not delete."""
+        options = ("--name-only", "-z", "--diff-filter=d", *PLAIN_DIFF, self.parent, self.commit)
+        living = split_names(read_git(self.repository, "diff", *options))
+        return [path for path in living if path in self.tests]
+
     def patch(self) -> str:
         options = ("-U0", "--src-prefix=a/", "--dst-prefix=b/", self.parent, self.commit)
         output = read_git(

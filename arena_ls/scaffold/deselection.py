@@ -1,5 +1,6 @@
 """Keeping tests from running. Leaving one off the lists is not enough: it may still not break."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Collection
@@ -7,6 +8,7 @@ from dataclasses import replace
 
 from arena_ls.judges.suites.report import SEPARATOR
 from arena_ls.pack.commands import split_command
+from arena_ls.pack.testfiles import is_named_as_test
 from arena_ls.scaffold.projects.recipe import Check
 
 
@@ -31,6 +33,20 @@ def without(
     if tests.runner == "node" and tests.command.startswith("node "):
         return _from_node(tests, titles), gone
     return tests, set()
+
+
+def only_files(tests: Check, changed: Collection[str]) -> Check | None:
+    """The check on these test files alone, where its runner can be told so."""
+    folder = f"{tests.cwd}/" if tests.cwd else ""
+    files = [
+        p.removeprefix(folder) for p in changed if p.startswith(folder) and is_named_as_test(p)
+    ]
+    if files and tests.command == "go test ./...":
+        packages = sorted({f"./{posixpath.dirname(file)}" for file in files})
+        return replace(tests, command=shlex.join(["go", "test", *packages]))
+    if files and tests.runner and not tests.command.startswith("npm "):
+        return _with(tests, [f"./{file}" if file.startswith("-") else file for file in files])
+    return None
 
 
 def _from_pytest(

@@ -3,22 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from arena_ls.judges.wording import counted, some_of
 from arena_ls.pack.model import PackFile
 from arena_ls.results.proofs import Proof, save_proof
-from arena_ls.runner.bench import prepared
 from arena_ls.runner.events import Observer, Stage
-from arena_ls.runner.planning import frozen_tasks
-from arena_ls.runner.proof import prove_on
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.changes import Change, UnfitCommitError, read_change
-from arena_ls.scaffold.deselection import without
+from arena_ls.scaffold.deselection import only_files, without
 from arena_ls.scaffold.drafting import draft_from, gist
 from arena_ls.scaffold.fairness import review
 from arena_ls.scaffold.host import host_for
 from arena_ls.scaffold.listing import Lists, lists_of
-from arena_ls.scaffold.observation import UnworkableError, observe
+from arena_ls.scaffold.observation import Laboratory, SlowSuiteError, UnworkableError, laboratory
 from arena_ls.scaffold.projects.detection import (
     check_test_command,
     main_projects,
@@ -32,6 +30,18 @@ from arena_ls.scaffold.writing import Scaffolded, check_output, render, save, sl
 from arena_ls.workspace.repository import top_level
 
 _MOST_PROOFS = 3
+_SLOW_MS = 60_000
+_NARROWED = (
+    "The whole suite takes over a minute, so the pack runs only the commit's test files and would "
+    "miss a break elsewhere. To run more, name the command with --test-command."
+)
+
+
+class _Proven(NamedTuple):
+    pack_file: PackFile
+    proof: Proof
+    lists: Lists
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,7 @@ class _Plan:
     output: Path
     setup: Sequence[Step]
     tests: Check
+    is_users_command: bool
 
     def pack(self, lists: Lists | None = None, notes: Sequence[str] = ()) -> PackFile:
         repository = self.change.repository
@@ -75,11 +86,9 @@ def pack_from_commit(
     repo = repo.resolve()
     options = replace(options, repo=repo)
     change = read_change(repo, rev)
-    plan, tally = _first_that_works(
-        _plans(change, output, options, test_command), options, observer
-    )
-    pack_file, proof, lists = _proven(plan, tally, options, observer)
-    warnings = [*review(change, pack_file.pack.prompt), *_test_warnings(tally)]
+    plans = _plans(change, output, options, test_command)
+    pack_file, proof, lists, warnings = _first_that_works(plans, options, observer)
+    warnings = [*review(change, pack_file.pack.prompt), *warnings]
     save(pack_file, force=force)
     try:
         save_proof(repo, proof)
@@ -109,7 +118,11 @@ def _plans(change: Change, output: Path, options: Options, test_command: str | N
         recipes.sort(key=lambda recipe: not recipe.offline)
     if test_command:
         recipes = [with_test_command(r, test_command, repository) for r in recipes or [Recipe()]]
-    plans = [_Plan(change, output, each.setup, each.tests) for each in recipes if each.tests]
+    plans = [
+        _Plan(change, output, each.setup, each.tests, bool(test_command))
+        for each in recipes
+        if each.tests
+    ]
     plans = [plan for at, plan in enumerate(plans) if plan not in plans[:at]]
     if not plans or (plans[0].tests.command.startswith("cargo") and not test_command):
         raise UnfitCommitError(
@@ -121,15 +134,14 @@ def _plans(change: Change, output: Path, options: Options, test_command: str | N
     return plans
 
 
-def _first_that_works(
-    plans: list[_Plan], options: Options, observer: Observer
-) -> tuple[_Plan, Tally]:
+def _first_that_works(plans: list[_Plan], options: Options, observer: Observer) -> _Proven:
     failures: list[UnworkableError] = []
     for plan in plans:
         if failures:
-            observer.tell(Stage(f"{str(failures[-1]).splitlines()[0]} Trying another setup"))
+            observer.tell(Stage(f"Trying another setup ({failures[-1].reason})"))
         try:
-            return plan, observe(plan.change, plan.pack(), options, observer)
+            with laboratory(plan.change, plan.pack(), options, observer) as lab:
+                return _observed_and_proven(plan, lab)
         except UnworkableError as failure:
             failures.append(failure)
     # The attempt that got furthest says the most.
@@ -137,20 +149,25 @@ def _first_that_works(
     raise min(failures, key=lambda failure: order.index(failure.reason))
 
 
-def _proven(
-    plan: _Plan, tally: Tally, options: Options, observer: Observer
-) -> tuple[PackFile, Proof, Lists]:
+def _observed_and_proven(plan: _Plan, lab: Laboratory) -> _Proven:
+    narrow = None if plan.is_users_command else only_files(plan.tests, plan.change.living_tests)
+    try:
+        tally = lab.observe(plan.change, plan.pack(), limit_ms=_SLOW_MS if narrow else None)
+    except SlowSuiteError:
+        plan = replace(plan, tests=narrow or plan.tests)
+        proven = _proven(plan, lab.observe(plan.change, plan.pack(), limit_ms=None), lab)
+        return proven._replace(warnings=[*proven.warnings, _NARROWED])
+    return _proven(plan, tally, lab)
+
+
+def _proven(plan: _Plan, tally: Tally, lab: Laboratory) -> _Proven:
     """A proof may find a flaky test that the first runs missed; `tally` then learns of it."""
     for _ in range(_MOST_PROOFS):
         pack_file, lists = _listed(plan, tally)
-        with (
-            frozen_tasks([pack_file], options, observer) as [frozen],
-            prepared(frozen.task, frozen.guards, observer) as bench,
-        ):
-            proof = prove_on(bench, frozen, observer, ablate=False)
+        proof = lab.prove(pack_file)
         unsteady = _unsteady(proof, tally)
         if proof.proven and not unsteady:
-            return pack_file, proof, lists
+            return _Proven(pack_file, proof, lists, _test_warnings(tally))
         tally.flaky |= unsteady
         tally.fixed -= unsteady
         tally.kept -= unsteady

@@ -6,20 +6,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
-from arena_ls.errors import ArenaError
 from arena_ls.runner.guards import Guards
 from arena_ls.runner.request import Options
-from arena_ls.runner.toolchain import python_folders, refuse_editable_checkout
 from arena_ls.workspace.launcher import Launcher
 from arena_ls.workspace.process import Command
 from arena_ls.workspace.repository import top_level
 from arena_ls.workspace.scratch import scratch_folder
 
-_LIST_PACKAGES = (
-    "import importlib.metadata as m, json; "
-    "print(json.dumps([str(d.metadata['Name']) for d in m.distributions()]))"
-)
+_DESCRIBE_PYTHON = """
+import importlib.metadata, json, sys
+found = list(importlib.metadata.distributions())
+origins = [json.loads(each.read_text("direct_url.json") or "{}") for each in found]
+editable = [each["url"] for each in origins if each.get("dir_info", {}).get("editable")]
+print(json.dumps([[str(each.metadata["Name"]) for each in found], editable, sys.path]))
+"""
 
 
 class Host:
@@ -32,17 +35,23 @@ class Host:
     @cached_property
     def python_packages(self) -> frozenset[str] | None:
         """None if there is no `python` that a judge may use as it is."""
-        launcher = self._launcher
+        probe = self._launcher.run(Command(["python", "-c", _DESCRIBE_PYTHON], timeout_ms=60_000))
         try:
-            refuse_editable_checkout(python_folders(launcher, ["python"]), launcher.user_checkout)
-            listed = launcher.run(Command(["python", "-c", _LIST_PACKAGES], timeout_ms=60_000))
-            return frozenset(map(package_name, json.loads(listed.stdout)))
-        except (ArenaError, ValueError):
+            names, editable, folders = json.loads(probe.stdout)
+        except ValueError:
             return None
+        # An editable install of the checkout would be tested in place of the agent's work.
+        checkout = self._launcher.user_checkout
+        folders += [url2pathname(urlparse(url).path) for url in editable]
+        places = (Path(folder).resolve() for folder in folders if folder)
+        if checkout and checkout != Path.home() and any(p.is_relative_to(checkout) for p in places):
+            return None
+        return frozenset(map(package_name, names))
 
 
 @contextmanager
 def host_for(repository: Path, options: Options) -> Iterator[Host]:
+    repository = repository.resolve()
     top = top_level(repository)
     with scratch_folder() as scratch:
         (scratch / "empty").mkdir()

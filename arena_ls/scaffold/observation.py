@@ -1,15 +1,19 @@
 """Running a commit's tests before and after it, as a trial would."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
 from arena_ls.errors import ArenaError
 from arena_ls.judges.wording import shortened, some_of
 from arena_ls.pack.model import PackFile
 from arena_ls.results.evidence import JudgeResult
+from arena_ls.results.proofs import Proof
 from arena_ls.runner.bench import Bench, prepared
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.judging import judge_edits
-from arena_ls.runner.planning import frozen_tasks
+from arena_ls.runner.planning import GuardedTask, frozen_tasks
+from arena_ls.runner.proof import prove_on
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.changes import Change, UnfitCommitError
 from arena_ls.scaffold.tallying import Tally, tally
@@ -24,19 +28,46 @@ class UnworkableError(UnfitCommitError):
     """The setup or the test command is at fault, so another recipe may do better."""
 
 
-def observe(change: Change, probe: PackFile, options: Options, observer: Observer) -> Tally:
-    """`probe` is the pack, with one `test-result` judge."""
+class SlowSuiteError(Exception):
+    """The tests take too long to be run again and again."""
+
+
+class Laboratory:
+    """A workspace, set up once, on which drafts of one pack are tried."""
+
+    def __init__(self, bench: Bench, frozen: GuardedTask, observer: Observer) -> None:
+        self._bench, self._frozen, self._observer = bench, frozen, observer
+
+    def observe(self, change: Change, probe: PackFile, *, limit_ms: int | None) -> Tally:
+        """`probe` has one `test-result` judge, whose first run may take `limit_ms`."""
+        self._adopt(probe)
+        return _observe_on(self._bench, change, self._observer, limit_ms)
+
+    def prove(self, pack_file: PackFile) -> Proof:
+        return prove_on(self._bench, self._adopt(pack_file), self._observer, ablate=False)
+
+    def _adopt(self, pack_file: PackFile) -> GuardedTask:
+        # Drafts differ only in their judge, so the snapshot, setup and protected files hold.
+        self._bench.task = replace(self._frozen.task, pack_file=pack_file)
+        return replace(self._frozen, task=self._bench.task)
+
+
+@contextmanager
+def laboratory(
+    change: Change, probe: PackFile, options: Options, observer: Observer
+) -> Iterator[Laboratory]:
     with frozen_tasks([probe], options, observer) as [frozen], ExitStack() as cleanup:
         try:
             bench = cleanup.enter_context(prepared(frozen.task, frozen.guards, observer))
         except ArenaError as error:
-            cause = str(error).partition("cannot run: its ")[2] or str(error)
-            message = f"Commit {change.short} cannot be set up: the {cause}"
+            if not (step := str(error).partition("cannot run: its ")[2]):
+                raise
+            message = f"The parent of commit {change.short} cannot be set up: the {step}"
             raise UnworkableError("setup-failed", message) from None
-        return _observe_on(bench, change, observer)
+        yield Laboratory(bench, frozen, observer)
 
 
-def _observe_on(bench: Bench, change: Change, observer: Observer) -> Tally:
+def _observe_on(bench: Bench, change: Change, observer: Observer, limit_ms: int | None) -> Tally:
     # A test that passes only with the commit's changelog or docs is no demand on an agent.
     reference = bench.read_reference() or {}
     edits = {path: blob for path, blob in reference.items() if path not in change.documents}
@@ -49,6 +80,8 @@ def _observe_on(bench: Bench, change: Change, observer: Observer) -> Tally:
 
     for number in range(1, _ROUNDS_IN_DOUBT + 1):
         after.append(run("after", edits, number))
+        if limit_ms and after[0].duration_ms > limit_ms:
+            raise SlowSuiteError
         _check_works(change, after[-1])
         before.append(run("before", {}, number))
         own = {name for name, file in after[0].test_files.items() if file in change.sources}

@@ -34,8 +34,8 @@ def recipes(tree: Tree, host: Host) -> list[Recipe]:
     manifest = Manifest(tree)
     options = _pytest_options(tree, manifest)
     plugins = [name for sign, name in _PLUGIN_OPTIONS.items() if re.search(sign, options)]
-    tests, linter = _tests(tree, options), _linter(tree, manifest)
     declared = set(map(package_name, manifest.everything))
+    tests, linter = _tests(tree, options, declared), _linter(tree, manifest)
     tools = [name for name in ("pytest", *plugins) if name not in declared]
     needed = {"pytest", *plugins, *declared}
     if "pytest-cov" not in plugins:
@@ -104,16 +104,17 @@ def _pytest_options(tree: Tree, manifest: Manifest) -> str:
     return " ".join(found)
 
 
-def _tests(tree: Tree, options: str) -> Check | None:
+def _tests(tree: Tree, options: str, declared: set[str]) -> Check | None:
     files = [path for path in tree.paths if path.endswith(".py") and is_named_as_test(path)]
     if not files:
         return None
     words = ["python", "-m", "pytest"]
-    # Every test must run whatever the others do, and coverage is no part of the task.
+    # Every test must run whatever the others do, and measuring is no part of the task.
     words += (
         ["--maxfail=0"] if re.search(r"(?<![\w-])-\w*x\b|--exitfirst|--maxfail", options) else []
     )
     words += ["--no-cov"] if re.search(r"--cov\b", options) else []
+    words += ["--benchmark-disable"] if "pytest-benchmark" in declared else []
     words += [] if any(map(_COLLECTED.search, files)) else files
     return suite(shlex.join(words), tree.folder, "pytest")
 

@@ -1,0 +1,67 @@
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from arena_ls.judges.suites.report import Case, Report
+from arena_ls.judges.suites.selection import Selector
+from arena_ls.scaffold.listing import lists_of
+from arena_ls.scaffold.tallying import Tally, tally
+from arena_ls.scaffold.writing import scalar
+
+
+def test_tests_are_sorted_by_what_they_did():
+    history = {
+        "a.py::fixed": "ffpp",
+        "a.py::kept": "pppp",
+        "a.py::flaky_before": "pfpp",
+        "a.py::flaky_after": "ffpf",
+        "a.py::broken": "ppff",
+        "a.py::red": "ffff",
+        "a.py::generated_by_the_fix": "--pp",
+        "b.py": "ff--",
+        "b.py::could_not_load": "--pp",
+        "source.py::doctest": "--pp",
+    }
+    words = {"p": "passed", "f": "failed"}
+    runs = [{n: words[h[at]] for n, h in history.items() if h[at] in words} for at in range(4)]
+    assert tally(runs[:2], runs[2:], {"source.py::doctest"}) == Tally(
+        fixed={"a.py::fixed", "b.py::could_not_load"},
+        kept={"a.py::kept"},
+        flaky={"a.py::flaky_before", "a.py::flaky_after"},
+        broken={"a.py::broken"},
+        red={"a.py::red"},
+        skipped={"source.py::doctest"},
+    )
+
+
+def test_thousands_of_tests_take_a_few_lines():
+    kept = {f"tests/test_{file}.py::test_x[{n}]" for file in "abc" for n in range(2000)}
+    lists = lists_of(Tally(fixed={"tests/test_a.py::test_new"}, kept=kept))
+    assert lists.pass_to_pass == [
+        "tests/test_a.py::test_x[*",
+        "tests/test_b.py::*",
+        "tests/test_c.py::*",
+    ]
+
+
+IDS = st.builds(
+    "{}::{}".format,
+    st.sampled_from(["t/a.py", "t/ab.py", "t/u/[id].js", "v.py"]),
+    st.text("ab_ []()*{}/|!+@?.\\", min_size=1, max_size=5),
+)
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.dictionaries(IDS, st.sampled_from(["fixed"] * 5 + ["kept", "red"]), min_size=40))
+def test_the_fail_to_pass_list_selects_exactly_its_tests(kinds):
+    groups = {kind: {name for name in kinds if kinds[name] == kind} for kind in kinds.values()}
+    selector = Selector(Report({name: Case(name, "passed") for name in kinds}))
+    names = lists_of(Tally(**groups)).fail_to_pass
+    selected = {case.id for name in names for case in selector.select(name)}
+    assert selected == groups.get("fixed", set())
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.text() | st.sampled_from(["1234567", "12e4567", "no", "a: b", "a #b", "*.py", "a\\'\""]))
+def test_any_text_survives_yaml(text):
+    assert yaml.safe_load(f"- {scalar(text)}") == [text]

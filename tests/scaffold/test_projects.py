@@ -1,0 +1,96 @@
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from arena_ls.scaffold.projects.detection import main_projects
+from arena_ls.scaffold.tree import tree_of
+from tests.support.repositories import write
+
+PIP = "python -m pip install"
+BUILDS = '[build-system]\nrequires = ["hatchling"]\n'
+NPM = "--no-audit --no-fund"
+
+
+def best(repo, files, programs=("node", "npm"), packages=("pytest",)):
+    write(repo, files)
+    host = SimpleNamespace(has=programs.__contains__, python_packages=frozenset(packages))
+    with tree_of(repo) as tree:
+        return main_projects(tree)[0].recipes(tree, host)[0]
+
+
+@pytest.mark.parametrize(
+    ("files", "install"),
+    [
+        ({"pyproject.toml": BUILDS}, None),
+        ({"pyproject.toml": "not [toml", "setup.py": "def ("}, None),
+        ({"requirements.txt": "attrs\n"}, f"{PIP} -r requirements.txt pytest"),
+        (
+            {"pyproject.toml": BUILDS + '[project.optional-dependencies]\ntest=["pytest", "six"]'},
+            f"{PIP} -e '.[test]'",
+        ),
+        (
+            {
+                "pyproject.toml": BUILDS
+                + '[dependency-groups]\na = ["six"]\ndev = ["ruff", {include-group = "a"}]'
+            },
+            f"{PIP} -e . six pytest",
+        ),
+        (
+            {"pyproject.toml": BUILDS + '[tool.poetry.group.dev.dependencies]\nsix = "^1.2"'},
+            f"{PIP} -e . 'six>=1.2,<2' pytest",
+        ),
+        (
+            {"setup.py": "T = ['six']\nsetup(extras_require={'tests': T})"},
+            f"{PIP} -e '.[tests]' pytest",
+        ),
+        (
+            {"pyproject.toml": '[dependency-groups]\ntest=["pytest", "six"]', "uv.lock": ""},
+            "uv sync --frozen --group test",
+        ),
+    ],
+)
+def test_python_setup(repo, files, install):
+    recipe = best(repo, {"tests/test_a.py": "", **files}, programs=("uv",))
+    assert [step.command for step in recipe.setup][-1:] == ([install] if install else [])
+
+
+def test_pytest_is_installed_where_the_machine_lacks_it(repo):
+    recipe = best(repo, {"test_a.py": ""}, packages=())
+    assert [step.command for step in recipe.setup] == ["python -m venv .venv", f"{PIP} pytest"]
+
+
+def test_pytest_options_that_would_hide_tests_are_undone(repo):
+    recipe = best(repo, {"test_a.py": "", "pytest.ini": "[pytest]\naddopts = -vx --cov=a"})
+    assert recipe.tests.command == "python -m pytest --maxfail=0 --no-cov"
+
+
+@pytest.mark.parametrize(
+    ("scripts", "command"),
+    [
+        ({"test": "eslint . && vitest --coverage"}, "vitest run"),
+        ({"test": "npm run unit && tsd", "unit": "c8 --100 node --test"}, "node --test"),
+        ({"test": "cross-env TZ=UTC jest --ci"}, "jest --ci"),
+        ({"test": "node --test test/*.js"}, "npm test"),
+        ({"pretest": "npm run build", "build": "tsc", "test": "jest"}, "npm test"),
+        ({"test": "mocha -R dot"}, "mocha --reporter tap"),
+        ({"test": 'echo "Error: no test specified" && exit 1'}, None),
+    ],
+)
+def test_node_test_command(repo, scripts, command):
+    recipe = best(repo, {"package.json": json.dumps({"scripts": scripts}), "a.test.js": ""})
+    assert (recipe.tests and recipe.tests.command) == command
+
+
+@pytest.mark.parametrize(
+    ("lock", "install"),
+    [
+        ("package-lock.json", f"npm ci {NPM}"),
+        ("pnpm-lock.yaml", "npx --yes pnpm@10 install --frozen-lockfile"),
+        ("yarn.lock", "npx --yes yarn@1 install --frozen-lockfile"),
+        ("README.md", f"npm install --no-package-lock {NPM}"),
+    ],
+)
+def test_node_setup(repo, lock, install):
+    recipe = best(repo, {"package.json": '{"devDependencies": {"jest": "30"}}', lock: ""})
+    assert [step.command for step in recipe.setup] == [install]
