@@ -1,0 +1,84 @@
+"""Which programs the images need, going by the pack's commands and the scripts that they start."""
+
+import sys
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from arena_ls.judges.compilation import build_argv
+from arena_ls.pack.commands import split_command
+from arena_ls.pack.judges import CompilationJudge, command_line
+from arena_ls.pack.policy import ALLOWED, CommandPolicy
+from arena_ls.runner.invocations import Invocations
+from arena_ls.workspace.objects import Files, ObjectStore
+from arena_ls.workspace.scratch import scratch_folder
+from arena_ls.workspace.task import Task
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_NODE_PACKAGES = _names("eslint biome prettier tsc vitest jest mocha playwright ava tap")
+_PYTHON_PACKAGES = _names("coverage flake8 ruff mypy pyright pylint black isort tox nox")
+_OFFERED = {
+    "node": _names("node npm npx corepack"),
+    "corepack": _names("pnpm pnpx yarn"),
+    "go": _names("go gofmt"),
+    "rust": _names("cargo rustc"),
+    "uv": _names("uv uvx"),
+}
+_IN_THE_BASE_IMAGE = _names("""
+    python pip pytest unittest make git sh bash grep find ls cat echo printf printenv test diff cmp
+    wc head tail sort uniq tr cut env type which date tar gzip gunzip unzip mkdir cp touch true
+    false sleep curl wget sed awk tee
+""")
+
+
+@dataclass(frozen=True)
+class Toolchains:
+    needed: frozenset[str]
+    """The parts of the Dockerfile to include."""
+    lacking: list[str]
+    """Programs for which we have no such part."""
+    python: str = f"{sys.version_info.major}.{sys.version_info.minor}"
+    """Ours, since the verifier's packages are pinned to the versions that run here."""
+    pytest: str = version("pytest")
+
+
+def toolchains_of(
+    task: Task, store: ObjectStore, files: Files, policy: CommandPolicy
+) -> Toolchains:
+    invocations = _invocations(task, store, files)
+    programs = invocations.programs | invocations.outside_modules
+    needed = {name for name, offered in _OFFERED.items() if programs & offered}
+    if programs & (_NODE_PACKAGES | _OFFERED["corepack"]) or "package.json" in files:
+        needed.add("node")
+    lacking = (programs & (ALLOWED | policy.allow)).difference(
+        _IN_THE_BASE_IMAGE, *_OFFERED.values()
+    )
+    if task.pack.setup_commands:
+        lacking -= _NODE_PACKAGES | _PYTHON_PACKAGES
+    return Toolchains(frozenset(needed), sorted(lacking))
+
+
+def _invocations(task: Task, store: ObjectStore, files: Files) -> Invocations:
+    pack = task.pack
+    judged = {path: blob for path, blob in {**files, **task.manifest.hidden}.items() if blob}
+    invocations = Invocations(
+        set(judged), lambda path: store.read(judged[path]) if path in judged else b""
+    )
+    for step in (*pack.setup_commands, *pack.teardown_commands):
+        invocations.follow(split_command(step.command), step.cwd or "")
+    for judge in pack.judges:
+        if isinstance(judge, CompilationJudge):
+            invocations.follow(_build_command(judge, store, judged), judge.cwd or "")
+        elif line := command_line(judge):
+            invocations.follow(split_command(line), getattr(judge, "cwd", None) or "")
+    return invocations
+
+
+def _build_command(judge: CompilationJudge, store: ObjectStore, files: Files) -> list[str]:
+    """The build tool is told by the files at the root."""
+    with scratch_folder() as root:
+        store.check_out({path: blob for path, blob in files.items() if "/" not in path}, root)
+        return build_argv(judge, root) or []
