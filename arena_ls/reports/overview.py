@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from datetime import UTC, datetime
+from pathlib import Path, PurePosixPath
 
 from arena_ls.results.conclusions import Finding
-from arena_ls.results.evidence import Evidence, JudgeResult
+from arena_ls.results.evidence import Caveat, Evidence, JudgeResult
 from arena_ls.results.records import Run, TaskRecord, Trial
 from arena_ls.results.wording import counted
 
@@ -59,6 +60,15 @@ def verdict_of(run: Run) -> Verdict:
     return Verdict("no-evidence", _HEADLINES["no-evidence"], "The run has no task.")
 
 
+def started_at(run: Run) -> datetime:
+    """In UTC, since the reader may be anywhere."""
+    return run.created_at.astimezone(UTC)
+
+
+def caveats_about(run: Run, task: str, agent: str) -> list[Caveat]:
+    return [c for c in run.caveats if c.task in (None, task) and c.agent in (None, agent)]
+
+
 def trials_of(run: Run, task: TaskRecord) -> list[Trial]:
     """In the order of the ranking."""
     trials = [trial for trial in run.trials if trial.task == task.task]
@@ -90,6 +100,14 @@ def unfinished(trials: Sequence[Trial]) -> list[list[Trial]]:
         if trial.ending not in ("finished", "cancelled"):
             groups.setdefault((trial.agent, trial.ending, trial.message), []).append(trial)
     return list(groups.values())
+
+
+def stored_text(file: Path) -> str:
+    """Empty where `arena clean` or an accident has taken the file."""
+    try:
+        return file.read_bytes().decode(errors="replace")
+    except OSError:
+        return ""
 
 
 def last_name(path: str) -> str:

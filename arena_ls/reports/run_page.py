@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC
 
 from arena_ls.reports import overview
 from arena_ls.reports.digest import Failure, group_failures, merge_caveats, who
@@ -17,6 +16,7 @@ _MOST_TRIALS_IN_FULL = 120
 _ROOM = 3_000_000
 """Characters for each of evidence, diffs and traces, so that the page can still be mailed."""
 _MOST_ROOM_EACH = 300_000
+_SHORTEST_AXIS_MS = 1000
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Work:
 @dataclass(frozen=True)
 class TaskView:
     record: TaskRecord
+    prompt: str
     trials: list[Trial]
     shown: list[Trial]
     """The trials whose diff, trace and score the page opens."""
@@ -52,7 +53,7 @@ def run_page(
         "run": run,
         "title": overview.title_of(run),
         "verdict": overview.verdict_of(run),
-        "started": run.created_at.astimezone(UTC),
+        "started": overview.started_at(run),
         "caveats": merge_caveats(run.caveats, len(run.tasks)),
         "tasks": tasks,
         "is_suite": len(tasks) > 1,
@@ -88,13 +89,14 @@ def _task_view(
     ends += [tick.end_ms for _, trace in traces for tick in trace.ticks]
     return TaskView(
         task,
+        overview.stored_text(stored.task_folder(task.task) / "prompt.txt"),
         trials,
         opened,
         overview.judge_grid(task, trials),
         group_failures(trials),
         _works(stored, started, room),
         traces,
-        max([1, *ends]),
+        max([_SHORTEST_AXIS_MS, *ends]),
     )
 
 

@@ -4,8 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, zip_longest
-from os.path import commonprefix
+from itertools import groupby, takewhile, zip_longest
 from typing import Literal
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
@@ -147,10 +146,10 @@ def _changed(old: Line | None, new: Line | None) -> Row:
     """Marks the words that differ, where the two lines are mostly alike."""
     if not (old and new):
         return Row("changed", old, new)
-    words = [_WORD.findall(old.before), _WORD.findall(new.before)]
-    same = len(commonprefix(words))
-    start = "".join(words[0][:same])
-    end = "".join(reversed(commonprefix([each[same:][::-1] for each in words])))
+    was, now = _WORD.findall(old.before), _WORD.findall(new.before)
+    opening = _shared_start(was, now)
+    closing = _shared_start(was[len(opening) :][::-1], now[len(opening) :][::-1])
+    start, end = "".join(opening), "".join(reversed(closing))
     if 3 * len((start + end).strip()) < min(len(old.before.strip()), len(new.before.strip())):
         return Row("changed", old, new)
     left, right = (
@@ -158,3 +157,8 @@ def _changed(old: Line | None, new: Line | None) -> Row:
         for line in (old, new)
     )
     return Row("changed", left, right)
+
+
+def _shared_start(first: list[str], second: list[str]) -> list[str]:
+    pairs = zip(first, second, strict=False)
+    return [word for word, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]

@@ -48,14 +48,12 @@ class Timeline:
 
 
 def steps_of(trace: Sequence[TraceEvent]) -> list[Step]:
-    """After a retry the agent's clock starts again, so the attempts are laid end to end."""
     steps: list[Step] = []
     waiting: dict[str | None, Step] = {}
-    offset = latest = 0
+    latest = 0
     for event in trace:
-        if offset + event.at_ms < latest:
-            offset = latest
-        latest = offset + event.at_ms
+        # A damaged line has no time of its own.
+        latest = max(latest, event.at_ms)
         if event.kind == "tool-result" and (call := waiting.pop(event.call_id, None)):
             call.result, call.end_ms = event, latest
         elif event.kind != "usage":
