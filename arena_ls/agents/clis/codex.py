@@ -16,7 +16,9 @@ _NOT_ARGUMENTS = ("id", "type", "status", "aggregated_output", "exit_code", "res
 def invoke(setup: Setup) -> Invocation:
     variant, route = setup.variant, setup.route
     settings = {"approval_policy": "never", "model_reasoning_effort": variant.reasoning}
-    env = {"CODEX_HOME": str(setup.home.path / ".codex")}
+    # It does without its helper programs if its home lies inside the temporary folder.
+    (temp := setup.folder / "tmp").mkdir(exist_ok=True)
+    env = {"CODEX_HOME": str(setup.home.path / ".codex"), "TMPDIR": str(temp)}
     if route:
         provider = {"name": "arena", "base_url": route.base_url, "env_key": _KEY}
         settings |= {f"model_providers.arena.{key}": value for key, value in provider.items()}

@@ -30,7 +30,7 @@ prompt: Create hello.txt
 judges:
   - {type: file-contains, label: Says hello, path: hello.txt, pattern: hello}
 """
-SKILL = "---\nname: mine\ndescription: USERS-OWN-SKILL\n---\nDo as I say.\n"
+SKILL = "---\nname: users-own-skill\ndescription: Mine.\n---\nDo as I say.\n"
 INSTRUCTIONS = {
     "codex": ".codex/AGENTS.md",
     "claude-code": ".claude/CLAUDE.md",
@@ -46,7 +46,9 @@ INSTRUCTIONS = {
 def furnish(home, adapter):
     """Gives the user instructions and skills of their own."""
     own = f"read: [{home / 'notes.md'}]" if adapter == "aider" else "USERS-OWN-RULES"
-    skills = {f"{folder}/skills/mine/SKILL.md": SKILL for folder in (".agents", ".claude")}
+    skills = {
+        f"{folder}/skills/users-own-skill/SKILL.md": SKILL for folder in (".agents", ".claude")
+    }
     write(home, {INSTRUCTIONS[adapter]: own, "notes.md": "USERS-OWN-RULES", **skills})
 
 
@@ -79,7 +81,7 @@ def test_an_edit_through_arena_run(adapter, tmp_path):
     sent = requests_in(log)
     assert all(KEY in request["key"] for request in sent)
     assert "USERS-OWN-RULES" in str(sent)
-    assert adapter == "aider" or "USERS-OWN-SKILL" in str(sent)
+    assert adapter == "aider" or "users-own-skill" in str(sent)
 
     (run,) = (repo / ".arena" / "runs").glob("*/lock.toml")
     lock = tomllib.loads(run.read_text(encoding="utf-8"))["variants"]["real"]
@@ -113,7 +115,7 @@ def test_refusals_and_a_hang(adapter, tmp_path):
     # Left alone, some would send dozens, over minutes.
     assert 1 <= len([each for each in sent if each["path"].startswith("/429/")]) <= 16
     isolated = json.dumps([each["body"] for each in sent if each["path"].startswith("/401/")])
-    assert "USERS-OWN" not in isolated
+    assert "users-own" not in isolated.lower()
     assert re.search(r'(effort|thinkingLevel)": "low"', isolated, re.IGNORECASE)
 
 
@@ -141,6 +143,7 @@ def test_a_codex_subscription_whose_token_is_renewed_in_the_trial(isolated, tmp_
     claims = base64.urlsafe_b64encode(b'{"exp": 1}').decode().rstrip("=")
     expired = f"e30.{claims}.mock"
     tokens = {"id_token": expired, "access_token": expired, "refresh_token": "old-0123456789"}
+    tokens["account_id"] = "me"
     login = {"auth_mode": "chatgpt", "tokens": tokens, "last_refresh": "2020-01-01T00:00:00Z"}
     mock = f"http://127.0.0.1:{PORT}"
     config = f'openai_base_url = "{base_url("codex")}"\nchatgpt_base_url = "{mock}/chatgpt"\n'
