@@ -13,7 +13,7 @@ from arena_ls.cli.init_taskpack import Force, TestCommand, run_command
 from arena_ls.cli.jobs import observed, runner_options
 from arena_ls.errors import ArenaError, CancelledError
 from arena_ls.judges.wording import counted, shortened
-from arena_ls.reports.terminal_text import QUIET, Screen, header, make_console
+from arena_ls.reports.terminal_text import QUIET, Piece, Screen, header, make_console
 from arena_ls.runner.events import Event, Observer, Stage
 from arena_ls.scaffold.harvest import Outcome, harvest
 from arena_ls.scaffold.mining import DEFAULT_DEPTH, Candidate, candidates, is_shallow
@@ -93,7 +93,7 @@ def _with_bar(observer: Observer, outcomes: Sequence[Outcome], total: int) -> Ob
 
 def _print_candidates(screen: Screen, found: Sequence[Candidate], *, shallow: bool) -> None:
     if found:
-        rows = [
+        rows: list[list[Piece]] = [
             [
                 each.commit[:7],
                 (each.date, QUIET),

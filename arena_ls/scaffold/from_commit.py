@@ -113,7 +113,7 @@ def _plans(change: Change, output: Path, options: Options, test_command: str | N
         projects = owners(tree, change.tests) or owners(tree, change.sources) or main_projects(tree)
         with host_for(repository, options) as host:
             recipes = projects[0].recipes(tree, host) if projects else []
-    # Node's best recipe also installs the build and lint tools, which the tests may do without.
+    # Node's best recipe installs build and lint tools too, which the tests may do without.
     if projects and projects[0].language.name == "node":
         recipes.sort(key=lambda recipe: not recipe.offline)
     if test_command:
@@ -213,7 +213,7 @@ def _test_warnings(tally: Tally) -> list[str]:
     kinds = {
         "flaky": tally.flaky,
         "broken by the commit": tally.broken,
-        "failing here even after the commit": tally.red,
+        "failing here even with the commit's source changes": tally.red,
     }
     return [
         f"Left out as {why}: {counted(len(names), 'test')} ({some_of(sorted(names))})."

@@ -63,9 +63,12 @@ def find_health(
     with tree_of(repository) as tree, host_for(repository, options) as host:
         projects = _projects(tree, about)
         for project in projects:
-            recipe = _choose(project, tree, host, health, offline=offline and not test_command)
+            recipe = _choose(project, tree, host, health, offline=offline)
             if test_command and project is projects[0]:
+                if not recipe.checks and (recipes := project.recipes(tree, host)):
+                    recipe = Recipe(recipes[0].setup, tests=recipes[0].tests)
                 recipe = with_test_command(recipe, test_command, repository)
+                health.left_out = [check for check in health.left_out if check.id != "tests"]
             elif test_command:
                 recipe = replace(recipe, tests=None)
             health.setup += [step for step in recipe.setup if step not in health.setup]

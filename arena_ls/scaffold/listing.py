@@ -55,7 +55,9 @@ def _covering(wanted: Collection[str], others: Collection[str]) -> dict[str, int
 def _grouped(wanted: Collection[str], others: list[str], boundary: str) -> dict[str, int]:
     members = defaultdict(list)
     for name in wanted:
-        free = (start for start in _starts(name, boundary) if not _starts_any(start, others))
+        # A glob that is also a test's own id would select that test alone.
+        starts = (start for start in _starts(name, boundary) if f"{start}*" not in wanted)
+        free = (start for start in starts if not _starts_any(start, others))
         members[next(free, None)].append(name)
     names = dict.fromkeys(members.pop(None, []), 1)
     for start, group in members.items():

@@ -85,7 +85,8 @@ def _observe_on(bench: Bench, change: Change, observer: Observer, limit_ms: int 
         _check_works(change, after[-1])
         before.append(run("before", {}, number))
         own = {name for name, file in after[0].test_files.items() if file in change.sources}
-        found = tally(*([each.tests or {} for each in runs] for runs in (before, after)), own)
+        was, now = ([each.tests or {} for each in runs] for runs in (before, after))
+        found = tally(was, now, own)
         if not found.fixed:
             raise _nothing_fixed(change, found, after[-1])
         # A test that has only failed so far may be flaky too, and the proof would not watch it.

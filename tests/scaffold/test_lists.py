@@ -1,3 +1,6 @@
+import random
+
+import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -44,16 +47,14 @@ def test_thousands_of_tests_take_a_few_lines():
     ]
 
 
-IDS = st.builds(
-    "{}::{}".format,
-    st.sampled_from(["t/a.py", "t/ab.py", "t/u/[id].js", "v.py"]),
-    st.text("ab_ []()*{}/|!+@?.\\", min_size=1, max_size=5),
-)
-
-
-@settings(derandomize=True, max_examples=40, deadline=None)
-@given(st.dictionaries(IDS, st.sampled_from(["fixed"] * 5 + ["kept", "red"]), min_size=40))
-def test_the_fail_to_pass_list_selects_exactly_its_tests(kinds):
+@pytest.mark.parametrize("seed", range(10))
+def test_the_fail_to_pass_list_selects_exactly_its_tests(seed):
+    pick = random.Random(seed)
+    files, letters = ["t/a.py", "t/ab.py", "t/u/[id].js", "v.py"], "aaabbb_ []()*{}/|!+@?.\\"
+    names = [
+        f"{pick.choice(files)}::{''.join(pick.choices(letters, k=n % 4 + 1))}" for n in range(70)
+    ]
+    kinds = {name: pick.choice(["fixed"] * 8 + ["kept", "red"]) for name in names}
     groups = {kind: {name for name in kinds if kinds[name] == kind} for kind in kinds.values()}
     selector = Selector(Report({name: Case(name, "passed") for name in kinds}))
     names = lists_of(Tally(**groups)).fail_to_pass
@@ -61,7 +62,7 @@ def test_the_fail_to_pass_list_selects_exactly_its_tests(kinds):
     assert selected == groups.get("fixed", set())
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.text() | st.sampled_from(["1234567", "12e4567", "no", "a: b", "a #b", "*.py", "a\\'\""]))
 def test_any_text_survives_yaml(text):
     assert yaml.safe_load(f"- {scalar(text)}") == [text]

@@ -49,7 +49,8 @@ def recipes(tree: Tree, host: Host) -> list[Recipe]:
         found = [replace(checks, offline=has_node and _needs_only_node(checks, scripts))]
     only_tests = Recipe(tests=checks.tests, offline=has_node)
     if checks.tests and _needs_only_node(only_tests, scripts) and not _imports_packages(tree):
-        found.append(only_tests)
+        loads_one = re.search(r"--(import|require|loader)[ =]\w|-r \w", checks.tests.command)
+        found += [] if loads_one else [only_tests]
     return found
 
 
