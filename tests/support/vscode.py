@@ -10,7 +10,7 @@ import re
 import shlex
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -200,6 +200,14 @@ class Window:
 
     def lens(self, text):
         return self.editor.locator(".codelens-decoration > *", has_text=spaced(text)).first
+
+    def click_lens(self, text, effect):
+        """A click is lost if the lens is redrawn under it, so this clicks until `effect` shows."""
+        for _ in range(PATIENCE_MS // 5000):
+            self.lens(text).click()
+            with suppress(Error):
+                return effect.wait_for(timeout=5000)
+        raise AssertionError(f"The lens {text} did nothing.")
 
     def line(self, text):
         return self.editor.locator(".view-line", has_text=spaced(text)).first

@@ -61,7 +61,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showHistory: async () => reports.showHistory(await pickPlace(packs)),
     clearResults: async () => {
       await connection.request("arena.clearResults", {});
-      tests?.invalidateTestResults();
+      if (tests) await vscode.commands.executeCommand("testing.clearTestResults");
     },
     showActivity: () => activity.show(true),
     openDemo: async (options?: { run?: boolean }) => {
@@ -88,6 +88,7 @@ export function activate(context: vscode.ExtensionContext): void {
     compareWithAgent: changes.compareWithAgent.bind(changes),
     showChanges: changes.showAll.bind(changes),
     applyPatch: changes.applyPatch.bind(changes),
+    confirmPatch: () => changes.confirmation.answer(true),
   };
 
   context.subscriptions.push(

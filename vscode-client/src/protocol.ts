@@ -91,7 +91,7 @@ export interface Choice {
 
 /** Each command's argument and answer. */
 export interface Commands {
-  "arena.run": [Choice, Run];
+  "arena.run": [Choice & { cluster?: string }, Run];
   "arena.prove": [{ uri: string }, Proof];
   "arena.judge": [{ uri: string; id?: string }, { judges: JudgeResult[] }];
   "arena.cancel": [{ job?: string }, unknown];
@@ -119,7 +119,7 @@ export interface Commands {
   "arena.listCommits": [{ uri: string }, { commits: { commit: string; subject: string }[] }];
   "arena.newPack": [
     PackSource & { uri: string; testCommand?: string },
-    { uri: string; warnings: string[] },
+    { uri: string; summary: string; warnings: string[] },
   ];
   "arena.createDemo": [{ uri: string }, { uri: string; agents: string[] }];
 }

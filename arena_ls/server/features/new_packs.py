@@ -87,17 +87,20 @@ def _scaffold(server: Server, wanted: NewArguments, observer: "Observer") -> dic
     from arena_ls.scaffold.templates import pack_from_template
 
     home, tests = home_of(server, wanted.uri), wanted.test_command
+    options = replace(runner_options(server, None), cwd=home)
     if wanted.commit:
         output = _free_file(home, _subject(home, wanted.commit))
-        options = replace(runner_options(server, None), cwd=home)
         made = pack_from_commit(home, wanted.commit, output, options, observer, test_command=tests)
     elif wanted.goal:
         output = _free_file(home, wanted.goal)
-        made = pack_from_goal(home, wanted.goal, wanted.expect, output, test_command=tests)
+        made = pack_from_goal(
+            home, wanted.goal, wanted.expect, output, test_command=tests, options=options
+        )
     else:
-        template = wanted.template or ""
-        made = pack_from_template(home, template, _free_file(home, template), test_command=tests)
-    return {"uri": made.path.as_uri(), "warnings": list(made.warnings)}
+        name = wanted.template or ""
+        output = _free_file(home, name)
+        made = pack_from_template(home, name, output, test_command=tests, options=options)
+    return {"uri": made.path.as_uri(), "summary": made.summary, "warnings": list(made.warnings)}
 
 
 def _subject(home: Path, revision: str) -> str:

@@ -130,7 +130,7 @@ function agentItem(agent: AgentInfo, unchecked: string): AgentItem {
     preflight?.state ?? unchecked,
     tier,
     preflight?.version,
-    configured && description,
+    preflight?.state === "blocked" ? preflight.message : configured && description,
   ];
   return {
     agent,

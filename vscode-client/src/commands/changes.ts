@@ -18,10 +18,13 @@ import {
   trialKey,
 } from "../views/runNodes";
 import { answered } from "./pickers";
+import { PreviewConfirmation } from "./previewConfirmation";
 
 const NOT_KEPT = "too large for the run to keep, or removed by `arena clean`";
 
 export class Changes {
+  readonly confirmation = new PreviewConfirmation();
+
   constructor(
     private readonly connection: Connection,
     private readonly packs: Packs,
@@ -35,15 +38,7 @@ export class Changes {
       await vscode.window.showTextDocument(textUri(name, detail || message));
       return;
     }
-    const document = await vscode.workspace.openTextDocument(fromServer(file.judged));
-    const text = document.lineAt(Math.min(Math.max(line ?? 1, 1), document.lineCount) - 1);
-    const character = column ? column - 1 : text.firstNonWhitespaceCharacterIndex;
-    const at = new vscode.Position(text.lineNumber, character);
-    await vscode.window.showTextDocument(document, { selection: new vscode.Range(at, at) });
-    await diagnosed(document.uri);
-    if (line && vscode.window.activeTextEditor?.document === document) {
-      await vscode.commands.executeCommand("editor.action.showHover");
-    }
+    await showLine(fromServer(file.judged), line, column);
   }
 
   async goToJudge({ place, judge }: JudgeNode): Promise<void> {
@@ -92,6 +87,7 @@ export class Changes {
   /** The preview is of the working tree as it is now, which may have moved on since the run. */
   async applyPatch({ place }: TrialNode): Promise<void> {
     requireTrust();
+    await this.confirmation.answer(false);
     const key = trialKey(place);
     const { files, digest } = await this.connection.request("arena.previewPatch", key);
     refuseUnsaved(files);
@@ -104,10 +100,7 @@ export class Changes {
     const question =
       `Apply ${nameOf(place)}'s patch (${outcome}) to ` +
       `${counted(files.length, "file")} in your working tree?${unjudged}`;
-    const answer = await vscode.window.showWarningMessage(unlinked(question), "Apply", "Cancel");
-    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-    await vscode.window.tabGroups.close(tabs.filter((tab) => tab.label.startsWith(title)));
-    if (answer !== "Apply") return;
+    if (!(await this.confirmation.ask(title, unlinked(question)))) return;
     refuseUnsaved(files);
     await this.connection.request("arena.applyPatch", { ...key, digest });
     void vscode.window.showInformationMessage(`Changed ${counted(files.length, "file")}.`);
@@ -152,13 +145,35 @@ function refuseUnsaved(files: FileVersions[]): void {
   if (file) throw new Error(`${file.path} has unsaved changes. Save or revert them first.`);
 }
 
-/** The server marks the line once it hears that the file is open. This waits a moment for that. */
+/** Lines and columns count from 1, as in run records. */
+async function showLine(uri: vscode.Uri, line: number | null, column: number | null) {
+  const start = new vscode.Position(Math.max(line ?? 1, 1) - 1, 0);
+  // `showTextDocument` would keep the file open, and in the list of problems, after its tab closes.
+  await vscode.commands.executeCommand("vscode.open", uri, {
+    selection: new vscode.Range(start, start),
+  });
+  if (!line) return;
+  await diagnosed(uri);
+  const editor = vscode.window.activeTextEditor;
+  if (
+    !editor ||
+    String(editor.document.uri) !== String(uri) ||
+    !editor.selection.active.isEqual(start)
+  )
+    return;
+  const indent = editor.document.lineAt(start).firstNonWhitespaceCharacterIndex;
+  const at = start.translate(0, column ? column - 1 : indent);
+  editor.selection = new vscode.Selection(at, at);
+  await vscode.commands.executeCommand("editor.action.showHover");
+}
+
+/** The server marks the line once it hears that the file is open. This waits for that. */
 async function diagnosed(uri: vscode.Uri): Promise<void> {
   const marked = () =>
     vscode.languages
       .getDiagnostics(uri)
       .some((each) => each.severity < vscode.DiagnosticSeverity.Hint);
-  for (let tries = 0; tries < 20; tries++) {
+  for (let tries = 0; tries < 100; tries++) {
     const ready = marked();
     // Diagnostics reach the window a little after they reach the extension.
     await new Promise((resolve) => setTimeout(resolve, 100));

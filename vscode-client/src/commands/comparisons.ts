@@ -41,7 +41,9 @@ export class Comparisons {
 
   async run(choice: Choice): Promise<void> {
     await this.memory.update(LAST_CHOICE, choice);
-    const { runId, state } = await this.jobs.execute("arena.run", choice);
+    const cluster =
+      vscode.workspace.getConfiguration("arena").get("cluster", "").trim() || undefined;
+    const { runId, state } = await this.jobs.execute("arena.run", { ...choice, cluster });
     const heading = (await this.runs.refresh()).find((each) => each.runId === runId);
     if (!heading || state === "cancelled") return;
     const message = unlinked(heading.conclusion ?? `${heading.title}: ${heading.summary}.`);

@@ -70,6 +70,7 @@ export class NewPacks {
     try {
       const pack = await this.jobs.execute("arena.newPack", { uri, testCommand, ...source });
       await vscode.window.showTextDocument(vscode.Uri.parse(pack.uri), { preview: false });
+      if (pack.summary) void vscode.window.showInformationMessage(unlinked(pack.summary));
       for (const warning of pack.warnings) void vscode.window.showWarningMessage(unlinked(warning));
     } catch (error) {
       // The way out that the message names is a flag, which the editor has to ask for.

@@ -54,9 +54,12 @@ export class BundledServer {
 
   async findPython(): Promise<string | undefined> {
     fs.mkdirSync(this.storage, { recursive: true });
-    for (const python of PYTHONS.flatMap(findOnPath)) {
-      const how = { cwd: this.storage, signal: AbortSignal.timeout(30_000), onOutput() {} };
-      if (await succeeds(python, ["-I", "-c", IS_RECENT], how)) return python;
+    // Debian's Python may lack ensurepip. It is the last resort, and its failure says what to add.
+    for (const test of [`import ensurepip; ${IS_RECENT}`, IS_RECENT]) {
+      for (const python of PYTHONS.flatMap(findOnPath)) {
+        const how = { cwd: this.storage, signal: AbortSignal.timeout(30_000), onOutput() {} };
+        if (await succeeds(python, ["-I", "-c", test], how)) return python;
+      }
     }
     return undefined;
   }

@@ -34,7 +34,8 @@ export class JobTestRun {
   }
 
   hear(event: JobEvent): void {
-    for (const line of linesOf(this.job, event)) {
+    // The run is already headed by its title.
+    for (const line of event.kind === "jobStarted" ? [] : linesOf(this.job, event)) {
       this.run.appendOutput(`${withoutControls(line)}\n`.replaceAll("\n", "\r\n"));
     }
     if (event.kind === "trialStarted") {
