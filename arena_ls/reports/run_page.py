@@ -11,6 +11,7 @@ from arena_ls.reports.split_diff import FileDiff, split_diff
 from arena_ls.reports.timeline import Timeline, timeline
 from arena_ls.results.records import Run, TaskRecord, Trial
 from arena_ls.results.store import StoredRun
+from arena_ls.results.wording import trial_result
 
 _MOST_TRIALS_IN_FULL = 120
 _ROOM = 3_000_000
@@ -105,7 +106,7 @@ def _works(stored: StoredRun, trials: Sequence[Trial], room: int) -> list[Work]:
     for trial in trials:
         patch = stored.patch(trial)
         digest = hashlib.sha256(patch.encode()).digest()
-        likeness = (trial.agent, trial.outcome, digest, *trial.changed_files)
+        likeness = (trial.agent, trial_result(trial), digest, *trial.changed_files)
         if likeness not in works:
             works[likeness] = Work([], split_diff(patch, room))
         works[likeness].trials.append(trial)

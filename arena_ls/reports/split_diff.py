@@ -54,10 +54,7 @@ def split_diff(patch: str, room: int) -> list[FileDiff]:
         diff = diffs[place] = _describe(header.split("\n"))
         diff.added, diff.removed = body.count("\n+"), body.count("\n-")
         share = max(room // (len(sections) - len(diffs) + 1), min(room, 40 * _ROW_COST))
-        most_lines = 2 * max(0, share) // _ROW_COST + 2
-        lines = f"@@ {body}".split("\n", most_lines) if marker else []
-        diff.is_cut = len(lines) > most_lines
-        for row in _rows(lines[:most_lines]):
+        for row in _rows(f"@@ {body}".split("\n"), share // _ROW_COST + 1) if marker else ():
             if share <= 0:
                 diff.is_cut = True
                 break
@@ -102,13 +99,13 @@ def _unquoted(name: str) -> str:
         return name
 
 
-def _rows(lines: list[str]) -> Iterator[Row]:
+def _rows(lines: list[str], most: int) -> Iterator[Row]:
+    """Right for the first `most` rows, which are all that the caller has room for."""
     old = new = 1
     for is_edit, group in groupby(_noted(lines), lambda line: line[0] in ("+", "-")):
         run = list(group)
         if is_edit:
-            gone = [Line(old + n, text, note=note) for n, (_, text, note) in _signed(run, "-")]
-            come = [Line(new + n, text, note=note) for n, (_, text, note) in _signed(run, "+")]
+            gone, come = _numbered(run, "-", old, most), _numbered(run, "+", new, most)
             old, new = old + len(gone), new + len(come)
             yield from (_changed(left, right) for left, right in zip_longest(gone, come))
             continue
@@ -136,10 +133,9 @@ def _noted(lines: list[str]) -> Iterator[tuple[str, str, str]]:
         yield line[:1], line[1:].removesuffix("\r"), note
 
 
-def _signed(
-    run: list[tuple[str, str, str]], sign: str
-) -> Iterator[tuple[int, tuple[str, str, str]]]:
-    return enumerate(line for line in run if line[0] == sign)
+def _numbered(run: list[tuple[str, str, str]], sign: str, first: int, most: int) -> list[Line]:
+    own = [line for line in run if line[0] == sign][: max(1, most)]
+    return [Line(number, text, note=note) for number, (_, text, note) in enumerate(own, first)]
 
 
 def _changed(old: Line | None, new: Line | None) -> Row:
