@@ -69,7 +69,10 @@ def _function(name: str) -> str:
 
 def _from_node(tests: Check, titles: list[str]) -> Check:
     program, *rest = split_command(tests.command)
-    flag = f"--test-name-pattern=^(?!({_either(titles)})$)"
+    # Node 20 has no way to skip, and runs a test if its own name or any ancestor's matches. An id
+    # does not say where those names begin, so the pattern rejects every run of a title's words.
+    runs = ("(" + " ?".join(f"({_either([word])})?" for word in t.split(" ")) + ")" for t in titles)
+    flag = f"--test-name-pattern=^(?!(<root>|{'|'.join(runs)})$)"
     return replace(tests, command=shlex.join([program, flag, *rest]))
 
 

@@ -14,7 +14,7 @@ _TRAILER = re.compile(
     re.IGNORECASE,
 )
 _PREFIX = re.compile(r"^(fix|feat|perf|refactor|chore|bug|bugfix)(\([^)]*\))?!?:\s*", re.IGNORECASE)
-_PULL_REQUEST = re.compile(r"(\s*\(((fix(es)?|closes) )?#\d+\))+$", re.IGNORECASE)
+_PULL_REQUEST = re.compile(r"(\s*\(((fix(es)?|closes) )?(#|issue ?)\d+\))+(?=\.?$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ _DEFINITION = re.compile(
     r"\s+([A-Za-z_$][\w$]*)|^\s*([A-Za-z_]\w*)\s*(?::=|=(?!=))|\bas (\w+)"
 )
 _TEXT = re.compile(r"""(["'`])((?:(?!\1)[^\\\n]){2,120})\1""")
-_COMMENT = re.compile(r"(^|\s)(#|//).*|^\s*(/\*|\*).*")
+_COMMENT = re.compile(r"""("[^"]*"|'[^']*')|(^|\s)(#|//).*|^\s*(/\*|\*).*""")
 _MESSAGE_LINE = re.compile(r"\b(raise|throw|warn\w*|Errorf|New|\w*Error)\b")
 # Words of a language or its library, which a commit may be the first to use.
 _COMMON = frozenset(
@@ -70,7 +70,9 @@ def _lines(patch: str, sign: str) -> dict[str, list[str]]:
 
 
 def _code(lines: dict[str, list[str]], paths: Iterable[str]) -> str:
-    return "\n".join(_COMMENT.sub("", line[:500]) for path in paths for line in lines.get(path, []))
+    return "\n".join(
+        _COMMENT.sub(r"\1", line[:500]) for path in paths for line in lines.get(path, [])
+    )
 
 
 def _quoted_code(prompt: str, source: str, old: str, tests: str) -> list[str]:
@@ -140,7 +142,7 @@ def _new_in(change: Change, names: list[str]) -> list[str]:
     search = ("grep", "-h", "-I", "-w", "-F", "--no-color", *patterns, change.parent, "--", ".")
     output = finish_git(start_reading(change.repository, *search, *documents), accepted=(0, 1))
     known = "\n".join(
-        _COMMENT.sub("", line) for line in output.decode(errors="replace").split("\n")
+        _COMMENT.sub(r"\1", line) for line in output.decode(errors="replace").split("\n")
     )
     return [name for name in names if not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", known)]
 

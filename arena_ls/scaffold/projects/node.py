@@ -163,9 +163,17 @@ def _runner_check(tree: Tree, part: _Part, earlier: list[_Part]) -> Check | None
         arguments, env = (["--test"] if runner == "node" else []), {}
     if runner == "vitest":
         arguments = ["run", *(w for w in arguments if w not in ("run", "watch", "dev", "--run"))]
+    if runner == "jest" and _collects_coverage(tree):
+        arguments.append("--coverage=false")
     if runner == "mocha":
         arguments = shlex.split(re.sub(r"(--reporter|-R)[ =]\S+", "", shlex.join(arguments)))
     return suite(shlex.join([runner, *arguments, *flags]), tree.folder, runner, env)
+
+
+def _collects_coverage(tree: Tree) -> bool:
+    """That takes time, and a threshold would be a demand that the prompt never makes."""
+    settings = ["package.json", *(path for path in tree.paths if path.startswith("jest.config."))]
+    return any(re.search(r"collectCoverage\W+true", tree.text(path)) for path in settings)
 
 
 def _runner_at(words: list[str], at: int) -> bool:
