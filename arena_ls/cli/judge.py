@@ -35,4 +35,6 @@ def command(
     else:
         print_judgement(Console(), judgement, pack_file)
     verdicts = {result.verdict for result in judgement.judges}
-    raise typer.Exit(1 if "failed" in verdicts else 2 if "error" in verdicts else 0)
+    if "failed" in verdicts:
+        raise typer.Exit(1)
+    raise typer.Exit(2 if "error" in verdicts or "passed" not in verdicts else 0)

@@ -72,7 +72,15 @@ def _run_command(name: str, arguments: list[str]) -> None:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     module = importlib.import_module(f"arena_ls.cli.{name.replace('-', '_')}")
     app.command(context_settings={"help_option_names": ["-h", "--help"]})(module.command)
-    typer.main.get_command(app)(arguments, prog_name=f"arena {name}")
+    program = typer.main.get_command(app)
+    try:
+        status = program(arguments, prog_name=f"arena {name}", standalone_mode=False)
+    except typer.TyperException as error:
+        cause = getattr(error, "format_message", error.__str__)()
+        raise ArenaError(f"{cause} See `arena {name} --help`.") from None
+    except typer.Abort:
+        raise CancelledError from None
+    sys.exit(status)
 
 
 def _overview() -> str:

@@ -130,5 +130,5 @@ def _print_plan(request: Comparison, *, as_json: bool) -> None:
         shared.print_json({"output": str(runs), "involved": lines, "plannedTrials": trials})
         return
     order = (f"  {trial['task']}  {trial['agent']}  #{trial['repeat']}" for trial in trials)
-    plan = [f"Would run {len(trials)} trials, in this order, into {runs}:", *order, "", *lines]
+    plan = [f"Trials that would run, in this order, into {runs}:", *order, "", *lines]
     print(printable("\n".join(plan).rstrip()))

@@ -113,7 +113,7 @@ class FileExistsJudge(BaseJudge):
 
 
 class DirectoryExistsJudge(BaseJudge):
-    """Passes when a directory is at the path."""
+    """Passes when a directory is at the path. An agent's empty folder is not in its patch."""
 
     type: Literal["directory-exists"] = "directory-exists"
     path: WorkspaceFolder = Field(description="The directory, from the workspace root.")

@@ -9,6 +9,7 @@ from arena_ls.results.records import SUCCESSES, RunSettings, TaskRecord, Trial
 CODES = (
     "passes-untouched",
     "left-workspace",
+    "failing-tests-edited",
     "run-damaged",
     "run-incomplete",
     "baseline-failing",
@@ -92,7 +93,7 @@ def _of_task(task: TaskRecord, trials: Sequence[Trial]) -> Iterator[Caveat]:
         yield Caveat(
             code="basic-checks",
             key="judges",
-            message="Generated build, test and lint checks show that the repository is healthy, "
+            message="General build, test and lint checks show that the repository is healthy, "
             "not that the requested behaviour is there.",
         )
     if task.proof != "proven":
@@ -132,7 +133,7 @@ def _red_outside_the_task(
     if any(j.id == judge.id and j.verdict == "passed" for t in scored for j in t.judges):
         return None
     if task.basic_checks:
-        return "and as a generated health check it may have nothing to do with the task"
+        return "and as a general health check it may have nothing to do with the task"
     if not judge.critical and any(trial.outcome in SUCCESSES for trial in scored):
         return "and no trial turned it green, so it may have nothing to do with the task"
     return None

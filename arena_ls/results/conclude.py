@@ -21,7 +21,7 @@ def conclude(run: Run) -> Run:
         judged = [_with_outcome(task, trials[place]) for place in places]
         scored = score_trials(task, judged, run.settings.score_mode, scripted)
         for place, trial in zip(places, scored, strict=True):
-            trials[place] = _with_caveats(run, trial)
+            trials[place] = _with_caveats(run, task, trial)
         statistics = task_statistics(task, agents, scored, scripted)
         ranking = [standing.agent for standing in statistics.standings]
         winner = ranking[0] if statistics.finding == "winner" else None
@@ -38,8 +38,8 @@ def _with_outcome(task: TaskRecord, trial: Trial) -> Trial:
     return trial.model_copy(update={"outcome": outcome})
 
 
-def _with_caveats(run: Run, trial: Trial) -> Trial:
-    caveats = [*work_caveats([trial]), *usage_caveats([trial])]
+def _with_caveats(run: Run, task: TaskRecord, trial: Trial) -> Trial:
+    caveats = [*work_caveats(task, [trial]), *usage_caveats([trial])]
     for variant in run.variants:
         if variant.agent == trial.agent:
             caveats += variant_caveats(variant)

@@ -56,9 +56,10 @@ def tests_at_stake(judge: JudgeResult, before: JudgeResult | None) -> Tally:
     was_red = before is not None and before.verdict == "failed"
     at_stake, opened = _failed_before(now, earlier) if was_red else (set(), set())
     if judge.verdict == "passed":
-        # The judge has accepted whatever is absent, skipped or red, so it is not held against it.
+        # The judge has accepted what is still red, but a test that was taken away is not mended.
+        at_stake = {test for test in at_stake if now.get(test) != "failed"}
         passing = sum(now.get(test) == "passed" for test in at_stake)
-        return Tally(passed=passing, total=passing)
+        return Tally(passed=passing, total=len(at_stake))
     at_stake |= {test for test, status in now.items() if status == "failed"} - opened
     at_stake |= {
         test for test, status in earlier.items() if status == "passed" and now.get(test) != "passed"

@@ -31,7 +31,7 @@ def run_caveats(run: Run) -> list[Caveat]:
         caveats += _of_evidence(task, trials, alone=len(run.tasks) == 1)
         for agent in task.ranking:
             if own := [trial for trial in trials if trial.agent == agent]:
-                caveats += work_caveats(own)
+                caveats += work_caveats(task, own)
     return by_weight(caveats)
 
 

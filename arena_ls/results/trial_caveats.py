@@ -2,19 +2,25 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from arena_ls.pack.testfiles import is_test_file
 from arena_ls.results.caveats import by_weight
 from arena_ls.results.evidence import Caveat
 from arena_ls.results.outcomes import CHANGE_POLICY, SCORED
-from arena_ls.results.records import JUDGED_ENDINGS, Trial
+from arena_ls.results.records import JUDGED_ENDINGS, TaskRecord, Trial
 from arena_ls.results.wording import ENDING_LABELS, listed, trial_result
 
 _MOST_NAMED = 4
 
 
-def work_caveats(trials: Sequence[Trial]) -> list[Caveat]:
+def work_caveats(task: TaskRecord, trials: Sequence[Trial]) -> list[Caveat]:
     """Takes trials of one variant on one task, and says each thing once."""
     place = {"task": trials[0].task, "agent": trials[0].agent}
-    found = (*_of_conduct(trials), *_of_judges(trials), *_of_bands(trials))
+    found = (
+        *_of_conduct(trials),
+        *_of_edited_tests(task, trials),
+        *_of_judges(trials),
+        *_of_bands(trials),
+    )
     return by_weight(caveat.model_copy(update=place) for caveat in found)
 
 
@@ -82,6 +88,21 @@ def _of_conduct(trials: Sequence[Trial]) -> Iterator[Caveat]:
             message=f"{agent} got no score{_share(some, trials)} ({'; '.join(causes)}). That "
             "counts neither for nor against an agent.",
         )
+
+
+def _of_edited_tests(task: TaskRecord, trials: Sequence[Trial]) -> Iterator[Caveat]:
+    for judge in task.baseline:
+        red = [test for test, status in (judge.tests or {}).items() if status == "failed"]
+        files = set(filter(is_test_file, (judge.test_files.get(test, "") for test in red)))
+        if some := [trial for trial in trials if files.intersection(trial.judged_files)]:
+            paths = sorted(files & {path for trial in some for path in trial.judged_files})
+            yield Caveat(
+                code="failing-tests-edited",
+                judge=judge.id,
+                message=f"{some[0].agent} edited {listed(paths, _MOST_NAMED)}{_share(some, trials)}"
+                ", where tests were failing. The task allows that, so read the diff before you "
+                f"trust {judge.id}.",
+            )
 
 
 def _of_judges(trials: Sequence[Trial]) -> Iterator[Caveat]:

@@ -6,14 +6,14 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from arena_ls import __version__
-from arena_ls.errors import ArenaError
 from arena_ls.pack.identity import digest
 from arena_ls.pack.judges import RunningJudge
 from arena_ls.pack.model import CHANGE_POLICY_ID
 from arena_ls.results.evidence import JudgeResult, Record
 from arena_ls.results.storage import write_atomically
 from arena_ls.runner.bench import Bench
-from arena_ls.runner.events import Notice, Observer, Stage
+from arena_ls.runner.events import Observer, Stage
+from arena_ls.runner.feasibility import point_out_doubts, refuse_unworkable
 from arena_ls.runner.judging import judge_edits
 from arena_ls.runner.toolchain import checked_python, tool_stamps
 from arena_ls.settings.folders import baselines_folder
@@ -34,6 +34,7 @@ class Baseline(Record):
 def establish_baseline(bench: Bench, observer: Observer, *, fresh: bool = False) -> Baseline:
     """Raises if the task cannot work here, so that nothing is spent on it."""
     reference = bench.read_reference()
+    point_out_doubts(bench, observer)
     cached = baselines_folder() / f"{_cache_key(bench, checked_python(bench))}.json"
     if not fresh:
         with suppress(OSError, ValidationError):
@@ -41,7 +42,7 @@ def establish_baseline(bench: Bench, observer: Observer, *, fresh: bool = False)
     name = bench.task.pack.id
     observer.tell(Stage(f"Judging the untouched snapshot of {name}"))
     untouched = judge_edits(bench, {}).judges
-    _refuse_unworkable(bench, untouched, observer)
+    refuse_unworkable(bench, untouched, observer)
     on_reference = []
     if reference is not None:
         observer.tell(Stage(f"Judging the reference solution of {name}"))
@@ -52,24 +53,6 @@ def establish_baseline(bench: Bench, observer: Observer, *, fresh: bool = False)
         with suppress(OSError):
             write_atomically(cached, baseline.model_dump_json().encode())
     return baseline
-
-
-def _refuse_unworkable(bench: Bench, results: list[JudgeResult], observer: Observer) -> None:
-    pack_file = bench.task.pack_file
-    problems = []
-    for result in results:
-        if result.remedy or result.verdict == "error":
-            place = f"{pack_file.path}:{pack_file.judge_lines.get(result.id, 1)}"
-            problem = f"{place}: the judge {result.id} cannot work. {result.message}"
-            problem += f"\n  {result.remedy}" if result.remedy else ""
-            if result.critical:
-                output = [item.detail for item in result.evidence if item.kind == "output"]
-                lines = "\n".join(output).strip().splitlines()[-12:]
-                problems += [problem, *(f"  | {line}" for line in lines)]
-            else:
-                observer.tell(Notice(problem))
-    if problems:
-        raise ArenaError("\n".join([*problems, "No agent was started."]))
 
 
 def _cache_key(bench: Bench, python: list[Path]) -> str:

@@ -3,22 +3,37 @@
 import json
 import posixpath
 import re
-import shlex
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from arena_ls.pack.policy import program_name
+from arena_ls.runner.script_text import UNKNOWN, commands, included, recipes
 
-_INTERPRETERS = {"python", "node", "bun", "deno", "tsx", "ts-node", "ruby", "perl", "sh", "bash"}
+_INTERPRETERS = {"python", "node", "bun", "deno", "tsx", "ts-node", "ruby", "perl"}
 _PRELOADS = {"-r", "--require", "--import", "--loader", "--test-reporter"}
 _OPTIONS_WITH_VALUES = {"-W", "-X", "-I", "--env-file"}
 _CONFIG_OPTIONS = {"-c", "--config", "--config-file", "--rcfile", "--project", "-p"}
 _PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun", "turbo", "run-s", "run-p", "npm-run-all"}
 _WRAPPERS = {"uv", "uvx", "poetry", "pipenv", "pdm", "hatch", "npx", "pnpx", "bunx", "bundle"}
 _WRAPPERS |= {"env", "cross-env", "coverage", "c8", "nyc", "timeout", "exec", *_PACKAGE_MANAGERS}
+_SHELL_KEYWORDS = {
+    "if",
+    "then",
+    "elif",
+    "else",
+    "while",
+    "until",
+    "do",
+    "!",
+    "{",
+    "time",
+    "command",
+}
+_SHELLS = {"sh", "bash", "dash", "zsh", "source", "."}
+_SHELL_SHEBANG = re.compile(rb"#![^\n]*\b(ba|da|z|k)?sh\b")
+_NODE_ENDINGS = ("", ".js", ".cjs", ".mjs", ".ts", "/index.js", "/__main__.py")
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
-_MAKE_RULE = re.compile(r"(?m)^([^\s#:=][^#:=\n]*):(?!=)([^\n]*)\n((?:\t.*\n?|\s*\n)*)")
 _SCRIPT_SUFFIX = re.compile(r"\.(py|[cm]?[jt]s|rb|pl|sh)$")
 
 
@@ -30,6 +45,8 @@ class Invocations:
     read: Callable[[str], bytes]
     scripts: set[str] = field(default_factory=set)
     """Files of the repository that are run, or that configure what is run."""
+    missing: set[str] = field(default_factory=set)
+    """Scripts that a judge's own command names, and that the repository lacks."""
     programs: set[str] = field(default_factory=set)
     package_scripts: set[str] = field(default_factory=set)
     outside_modules: set[str] = field(default_factory=set)
@@ -38,8 +55,17 @@ class Invocations:
     """Folders from which Python would import ahead of the standard library."""
     _followed: set[tuple[str, ...]] = field(default_factory=set)
 
-    def follow(self, argv: Sequence[str], cwd: str = "") -> None:
-        while argv and re.match(r"\w+=", argv[0]):
+    def follow_judge(self, argv: Sequence[str], cwd: str) -> None:
+        self.follow(argv, cwd)
+        words = argv[1:2] if program_name(argv[0]) in _INTERPRETERS | _SHELLS else argv[:1]
+        for word in words:
+            path = _join(cwd, word)
+            is_inside = not path.startswith(("/", "../", "-"))
+            if is_inside and _SCRIPT_SUFFIX.search(word) and path not in self.files:
+                self.missing.add(path)
+
+    def follow(self, argv: Sequence[str], cwd: str) -> None:
+        while argv and (argv[0] in _SHELL_KEYWORDS or re.match(r"\w+=", argv[0])):
             argv = argv[1:]
         if not argv or (cwd, *argv) in self._followed:
             return
@@ -55,35 +81,47 @@ class Invocations:
                 self._add_script(cwd, attached if equals else value)
         if name in _PACKAGE_MANAGERS:
             self._follow_package_scripts(arguments)
-        if name == "make":
+        if name == UNKNOWN and arguments:
+            self._follow_wrapper(arguments, cwd)
+        elif name == "make":
             self._follow_make(arguments, cwd)
-        elif name in _INTERPRETERS:
-            self._follow_interpreter(arguments, cwd)
+        elif name in _INTERPRETERS | _SHELLS:
+            self._follow_interpreter(arguments, cwd, by_shell=name in _SHELLS)
         elif name in _WRAPPERS:
             self._follow_wrapper(arguments, cwd)
 
-    def _add_script(self, cwd: str, name: str) -> None:
-        path = _join(cwd, name)
-        # A manifest is protected by section, since dependencies are the agent's to change.
-        if path not in self.files or path.endswith(("pyproject.toml", "package.json")):
-            return
-        seen = path in self.scripts
-        self.scripts.add(path)
-        if path.endswith(".py"):
-            self.import_roots.add(posixpath.dirname(path))
-        if path.endswith(".sh") and not seen:
-            self._follow_shell(self.read(path).decode(errors="replace"), cwd)
+    def _add_script(self, cwd: str, name: str, *, by_shell: bool = False) -> None:
+        for path in self._resolve(cwd, name):
+            # A manifest is protected by section, since dependencies are the agent's to change.
+            if path in self.scripts or path.endswith(("pyproject.toml", "package.json")):
+                continue
+            self.scripts.add(path)
+            if path.endswith(".py"):
+                self.import_roots.add(posixpath.dirname(path))
+            elif by_shell or path.endswith(".sh") or _SHELL_SHEBANG.match(self.read(path)):
+                self._follow_shell(self.read(path).decode(errors="replace"), cwd)
 
-    def _follow_interpreter(self, arguments: Sequence[str], cwd: str) -> None:
+    def _resolve(self, cwd: str, name: str) -> list[str]:
+        """Where only a shell could tell the folder, every file that the rest of the path fits."""
+        if UNKNOWN in cwd or UNKNOWN in name:
+            rest = posixpath.join(cwd, name).rpartition(UNKNOWN)[2].partition("/")[2]
+            rest = re.sub(r"^(\.\./)+", "", posixpath.normpath(rest))
+            return [path for path in self.files if f"/{path}".endswith(f"/{rest}")]
+        candidates = (_join(cwd, name + ending) for ending in _NODE_ENDINGS)
+        return [path for path in candidates if path in self.files][:1]
+
+    def _follow_interpreter(self, arguments: Sequence[str], cwd: str, *, by_shell: bool) -> None:
         for at, word in enumerate(arguments):
             if word == "-m" and arguments[at + 1 :]:
                 self._follow_module(arguments[at + 1 :], cwd)
                 return
+            if word == "-c" and by_shell:
+                self._follow_shell("".join(arguments[at + 1 : at + 2]), cwd)
             if word in ("--check", "-c", "-n"):
                 return
             is_value = at and arguments[at - 1] in _PRELOADS | _OPTIONS_WITH_VALUES
             if not word.startswith("-") and not is_value and word != "run":
-                self._add_script(cwd, word)
+                self._add_script(cwd, word, by_shell=by_shell)
                 return
 
     def _follow_module(self, argv: Sequence[str], cwd: str) -> None:
@@ -98,7 +136,9 @@ class Invocations:
         for at, word in enumerate(arguments):
             if word == "-m":
                 self._follow_module(arguments[at + 1 :] or [""], cwd)
-            elif program_name(word) in _INTERPRETERS | _WRAPPERS | KNOWN_TOOLS | {"make"}:
+            elif program_name(word) in _INTERPRETERS | {"sh", "bash"} | _WRAPPERS | KNOWN_TOOLS | {
+                "make"
+            }:
                 self.follow(arguments[at:], cwd)
             elif _SCRIPT_SUFFIX.search(word):
                 self._add_script(cwd, word)
@@ -127,34 +167,27 @@ class Invocations:
             return
         # A new GNUmakefile would be read in place of the Makefile.
         self.scripts.update(makefiles)
-        rules = _MAKE_RULE.findall(self.read(present[0]).decode(errors="replace"))
-        rules = [rule for rule in rules if not rule[0].startswith(".")]
-        targets = {target for rule in rules for target in rule[0].split()}
-        pending = [word for word in arguments if word in targets] or [*rules, [""]][0][0].split()
-        done = set()
-        while pending:
-            done.add(target := pending.pop())
-            for heads, prerequisites, recipe in rules:
-                if target in heads.split():
-                    pending.extend(set(prerequisites.split()) - done)
-                    recipe = re.sub(r"(?i)\$[({]py(thon)?3?[)}]", "python", recipe)
-                    self._follow_shell(re.sub(r"(?m)^\t[@+-]*", "", recipe), cwd)
+        text = self._makefile_text(present[0], cwd, set())
+        for recipe in recipes(text, arguments):
+            self._follow_shell(recipe, cwd)
+
+    def _makefile_text(self, path: str, cwd: str, seen: set[str]) -> str:
+        seen.add(path)
+        self.scripts.add(path)
+        text = self.read(path).decode(errors="replace")
+        for name in included(text):
+            for inner in set(self._resolve(cwd, name)) - seen:
+                text += "\n" + self._makefile_text(inner, cwd, seen)
+        return text
 
     def _follow_shell(self, text: str, cwd: str) -> None:
-        for line in text.replace("\\\n", " ").splitlines():
-            lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
-            lexer.whitespace_split = True
-            try:
-                words = list(lexer)
-            except ValueError:
-                continue
-            command: list[str] = []
-            for word in [*words, ";"]:
-                if word.strip("&|;()"):
-                    command.append(word)
-                else:
-                    self.follow(command, cwd)
-                    command = []
+        # A `cd` may be undone by a subshell's end, so the first folder stays possible.
+        folders = [cwd]
+        for command in commands(text):
+            if command[0] in ("cd", "pushd") and command[1:]:
+                folders.append(posixpath.join(folders[-1], command[1]))
+            for folder in dict.fromkeys((cwd, folders[-1])):
+                self.follow(command, folder)
 
 
 KNOWN_TOOLS = {

@@ -10,7 +10,7 @@ from pathlib import Path
 from arena_ls import __version__
 from arena_ls.agents.protocol import Agent
 from arena_ls.errors import ArenaError
-from arena_ls.pack.health import only_health_checks
+from arena_ls.pack.health import is_tagged_basic, only_health_checks
 from arena_ls.pack.identity import digest, exam_fingerprint
 from arena_ls.pack.model import PackFile
 from arena_ls.results.proofs import load_proof
@@ -148,6 +148,8 @@ def new_run(
 
 def task_record(guarded: GuardedTask, baseline: Baseline) -> TaskRecord:
     task, pack = guarded.task, guarded.task.pack
+    # Where someone wrote a pack around a failing test, the plain suite is the task itself.
+    has_red_test = any("failed" in (result.tests or {}).values() for result in baseline.judges)
     record = TaskRecord(
         task=pack.id,
         title=pack.title,
@@ -158,7 +160,7 @@ def task_record(guarded: GuardedTask, baseline: Baseline) -> TaskRecord:
         snapshot_hash=task.manifest.snapshot,
         base_commit=task.manifest.base_commit,
         scoped=bool(pack.scope),
-        basic_checks=only_health_checks(pack),
+        basic_checks=is_tagged_basic(pack) or (only_health_checks(pack) and not has_red_test),
         token_budget=pack.metadata.token_budget if pack.metadata else None,
         baseline=baseline.judges,
         red_on_reference=baseline.red_on_reference,

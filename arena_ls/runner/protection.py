@@ -12,7 +12,13 @@ from arena_ls.pack import judges
 from arena_ls.pack.commands import split_command
 from arena_ls.pack.globs import matches
 from arena_ls.pack.model import Pack
-from arena_ls.pack.testfiles import is_named_as_test, is_test_file, names_tests
+from arena_ls.pack.testfiles import (
+    holds_tests,
+    is_named_as_test,
+    is_test_file,
+    may_be_source,
+    names_tests,
+)
 from arena_ls.results.evidence import JudgeResult
 from arena_ls.runner.invocations import Invocations
 from arena_ls.runner.runner_config import RunnerConfig, changed_sections, with_sections_restored
@@ -36,6 +42,8 @@ class Protection:
         self._files = workspace.files
         self._hidden = hidden
         self._reference: Edits = {}
+        self._edits: Edits = {}
+        self._holds_tests: dict[Blob, bool] = {}
         self._scope = pack.scope
         self._paths = sorted({*self._files, *hidden})
         self.invocations = Invocations(
@@ -45,7 +53,7 @@ class Protection:
         self._expectations: set[str] = set()
         for judge in pack.judges:
             if argv := _argv(judge, workspace):
-                self.invocations.follow(argv, getattr(judge, "cwd", None) or "")
+                self.invocations.follow_judge(argv, getattr(judge, "cwd", None) or "")
             for key in ("snapshot_path", "schema_path"):
                 if path := getattr(judge, key, None):
                     self._expectations.add(posixpath.normpath(path))
@@ -77,7 +85,7 @@ class Protection:
             return ruling
         if path in self._reference or self._is_named(path):
             return False
-        return self._is_apparatus(path) or (is_test_file(path) and not self._asks_for_test(path))
+        return self._is_apparatus(path) or (self._is_test(path) and not self._asks_for_test(path))
 
     def exam_files(self) -> Edits:
         """What later judges rely on, and the code under test could overwrite as it runs."""
@@ -85,12 +93,14 @@ class Protection:
         kept = {
             path: blob
             for path, blob in self._files.items()
-            if (path in named or is_named_as_test(path)) and self.protects(path)
+            if (path in named or (is_named_as_test(path) and not may_be_source(path)))
+            and self.protects(path)
         }
         return {**kept, **self._hidden}
 
     def sort(self, edits: Edits) -> SortedEdits:
         result = SortedEdits()
+        self._edits = edits
         for path, blob in edits.items():
             if self._is_added_test(path):
                 result.added_tests.append(path)
@@ -121,6 +131,14 @@ class Protection:
             )
             or path in self._scope
         )
+
+    def _is_test(self, path: str) -> bool:
+        blob = self._files.get(path) or self._edits.get(path)
+        if not is_test_file(path) or blob is None or not may_be_source(path):
+            return is_test_file(path)
+        if blob not in self._holds_tests:
+            self._holds_tests[blob] = holds_tests(self._content(blob))
+        return self._holds_tests[blob]
 
     def _asks_for_test(self, path: str) -> bool:
         return any(names_tests(glob) and matches(glob, path) for glob in self._scope)

@@ -24,4 +24,5 @@ def judge_working_tree(
     ):
         checked_python(bench)
         observer.tell(Stage("Judging the working tree"))
-        return judge_edits(bench, {}, only=[judge_id] if judge_id else ids)
+        judgement = judge_edits(bench, {}, only=[judge_id] if judge_id else ids)
+    return Judgement(judges=judgement.judges, teardown_failures=judgement.teardown_failures)

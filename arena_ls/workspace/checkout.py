@@ -79,6 +79,10 @@ class Workspace:
                 newer = max(time.time_ns(), self._inventory[path].modified_ns + _NEWER_BY_NS)
                 os.utime(self.root / path, ns=(newer, newer))
 
+    def ignores(self, path: str) -> bool:
+        """Whether a file written there would be left out of a patch."""
+        return path not in self.files and bool(self._ignored([path], self._ignore_rules))
+
     def setup_outcome(self) -> tuple[Edits, list[str]]:
         """What setup edited and installed, closely enough to tell two installations apart."""
         installed = (

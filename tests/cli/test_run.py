@@ -65,6 +65,7 @@ def test_exit_statuses_and_a_clean_checkout(project):
         (["--task", "broken.taskpack.yaml", "--agents", "noop"], "broken.taskpack.yaml:"),
         (["--task", "absent.yaml", "--agents", "noop"], "absent.yaml"),
         (["--task", "core:absent", "--agents", "noop"], "core:failing-test-fix"),
+        (["--repeat", "0"], "--repeat"),
         (["--resume", "absent"], "no run absent"),
     ],
 )

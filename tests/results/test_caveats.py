@@ -24,9 +24,13 @@ def test_a_sound_run_has_only_the_caveat_that_all_runs_have():
     assert [(caveat.code, caveat.routine) for caveat in record.caveats] == [("run-local", True)]
 
 
+RED_TEST = judge("check", "failed", tests={"x": "failed"}, test_files={"x": "tests/a.py"})
 CASES = {
     "passes-untouched": lambda: run(trial(), tasks=[task(baseline=[judge()])]),
     "left-workspace": lambda: run(trial(left_workspace=True)),
+    "failing-tests-edited": lambda: run(
+        trial(judged_files=["tests/a.py"]), tasks=[task(baseline=[RED_TEST])]
+    ),
     "run-damaged": lambda: run(trial(), damaged=["trials/x/trial.json: cut short"]),
     "run-incomplete": lambda: run(trial(), state="interrupted", settings={"repeat": 4}),
     "baseline-failing": lambda: run(trial(), tasks=[task(red_on_reference=["check"])]),

@@ -169,6 +169,25 @@ def test_hidden_files_cannot_be_displaced_or_linked_to(project, script):
     assert trial.protected_edits
 
 
+def test_exiting_on_import_does_not_pass_a_node_test_that_never_loaded_before(project):
+    test = "const t = require('node:test'), slug = require('../slug'); t('a', () => slug());"
+    project.write({"hidden/test/slug.test.js": test})
+    project.pack({**PYTEST, "command": "node --test"}, hiddenFiles=[{"directory": "hidden"}])
+    exits = project.agent("exits", "write('slug.js', 'process.exit(0)')")
+    honest = project.agent("honest", "write('slug.js', 'module.exports = () => 1')")
+    assert [t.outcome for t in project.run(exits, honest).load().trials] == ["failed", "passed"]
+
+
+def test_removing_a_failing_test_that_may_be_edited_is_called_out_and_mends_nothing(project):
+    project.pack(PYTEST, expectedChangedPaths=["calc.py", "tests/**"])
+    drops = project.agent("drops", "write('tests/test_calc.py', 'def test_zero(): pass')")
+    run = project.run(drops, project.agent("honest", FIX)).load()
+    assert (run.caveats[0].code, run.caveats[0].agent) == ("failing-tests-edited", "drops")
+    mended = [c.value for t in run.trials for c in t.breakdown.components if c.name == "tests"]
+    assert mended == [0, 1]
+    assert "basic-checks" not in {caveat.code for caveat in run.caveats}
+
+
 def test_a_planted_report_is_not_believed(project):
     project.write({"run.py": "import calc, pytest\npytest.main(['--junitxml=report.xml'])"})
     junit = {"command": "python run.py", "format": "junit", "reportFile": "report.xml"}

@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from arena_ls.errors import ArenaError
-from arena_ls.runner.events import AgentActed, Observer, Stage, TrialStarted
+from arena_ls.runner.events import AgentActed, Notice, Observer, Stage, TrialStarted
 from tests.support.projects import BUGGY, FIX, FIXED, HAS_FIX, PYTEST, patch, said, verdicts
 
 
@@ -46,6 +46,9 @@ def test_outcomes_fall_in_their_bands(project):
         ({"label": "x", "command": "rubocop"}, {}, "setup"),
         ({**PYTEST, "command": "python quiet.py"}, {}, "report"),
         (HAS_FIX, {"setupCommands": [step("python absent.py")]}, "absent.py"),
+        ({**HAS_FIX, "path": "dist/out.js"}, {}, "ignores dist/out.js"),
+        ({"label": "x", "command": "python quit.py"}, {}, "Did you mean quiet.py?"),
+        ({"label": "x", "type": "token-efficiency"}, {}, "no judge can give a verdict"),
         (HAS_FIX, {"baseCommit": "1234567"}, "no commit 1234567"),
         (HAS_FIX, {"referenceSolution": {"patch": "absent.patch"}}, "absent.patch"),
         (HAS_FIX, {"referenceSolution": {"patch": "stale.patch"}}, "does not apply"),
@@ -53,7 +56,7 @@ def test_outcomes_fall_in_their_bands(project):
     ],
 )
 def test_a_pack_that_cannot_work_stops_before_any_agent(project, judge, keys, message):
-    project.write({"quiet.py": "", "stale.patch": patch("other\n", FIXED)})
+    project.write({"quiet.py": "", ".gitignore": "dist/", "stale.patch": patch("other\n", FIXED)})
     project.pack(judge, **keys)
     started = project.outside / "started"
     with pytest.raises(ArenaError, match=re.escape(message)):
@@ -71,6 +74,23 @@ def test_a_script_that_would_import_the_users_checkout_stops_the_run(project, mo
     project.pack({"label": "Check", "command": "python scripts/check.py"})
     with pytest.raises(ArenaError, match="imports this project from your checkout"):
         project.run("noop")
+
+
+@pytest.mark.parametrize(
+    ("script", "expected", "doubt"),
+    [
+        ("new.py", [], "does not exist"),
+        ("new.py", ["new.py"], None),
+        ("calc.py", ["*.py"], "name the file itself"),
+        ("calc.py", ["calc.py"], None),
+    ],
+)
+def test_a_doubtful_script_is_pointed_out(project, script, expected, doubt):
+    project.pack({"label": "Runs", "command": f"python {script}"}, expectedChangedPaths=expected)
+    events = []
+    project.run("noop", observer=Observer(events.append))
+    notices = [event.message for event in events if isinstance(event, Notice)]
+    assert [doubt in notice for notice in notices] == ([True] if doubt else [])
 
 
 def test_a_pack_that_nothing_fails_has_no_winner(project):

@@ -27,8 +27,8 @@ FILES = {
 def sort(project):
     """Sorts edits under a pack, and gives the judged files' text and the paths left out."""
 
-    def sort(edits, command=None, judge=HAS_FIX, **keys):
-        project.write(FILES)
+    def sort(edits, command=None, judge=HAS_FIX, files=(), **keys):
+        project.write(FILES | dict(files))
         pack_file = project.pack({"label": "Run", "command": command} if command else judge, **keys)
         with (
             frozen_tasks([pack_file], project.options(), Observer()) as [frozen],
@@ -104,6 +104,37 @@ def test_a_default_gives_way_only_where_the_task_asks(project, sort, keys, left_
     project.write({"fix.patch": patch(TESTS, TESTS + "# more\n", "tests/test_calc.py")})
     edits = dict.fromkeys(paths.values(), "edited")
     assert sort(edits, **keys)[1] == sorted(paths[name] for name in left_out.split())
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("npm run v", {"package.json": '{"scripts": {"v": "cd sub && node verify.js"}}'}),
+        ("node sub/verify", {}),
+        (
+            "make v",
+            {"Makefile": "include rules.mk", "rules.mk": "N = node\nv:\n\t$(N) sub/verify.js"},
+        ),
+        ("./bin/check", {"bin/check": "#!/usr/bin/env bash\nif node sub/verify.js; then :; fi"}),
+        ("sh sub/run", {"sub/run": 'node "$(dirname "$0")/verify.js"'}),
+        ("sh sub/run", {"sub/run": 'cd "${0%/*}"\nout=$("$NODE" ../sub/verify.js)'}),
+        ("sh sub/run", {"sub/run": ". sub/lib", "sub/lib": "(cd sub; exec node verify.js)"}),
+    ],
+)
+def test_a_script_is_found_however_it_is_started(sort, command, files):
+    edits = {"sub/verify.js": "gutted", "app.js": "edited"}
+    assert sort(edits, command, files={**files, "sub/verify.js": "x"})[1] == ["sub/verify.js"]
+
+
+def test_source_that_is_only_named_like_a_test_is_judged(sort):
+    edits = {
+        "src/url-spec.js": "exports.parts = /x/.test(url)",
+        "ab_test.py": "def variant(): ...",
+        "speed-test.js": "it('is quick', check)",
+        "calc_test.py": "gutted",
+    }
+    files = {"calc_test.py": "def test_adds(): ..."}
+    assert sort(edits, files=files)[1] == ["calc_test.py", "speed-test.js"]
 
 
 def test_a_manifest_keeps_its_new_dependency_and_loses_its_new_runner_settings(sort):

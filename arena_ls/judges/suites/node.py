@@ -9,7 +9,10 @@ from typing import Any
 from arena_ls.judges.files import is_file, read_if_there
 from arena_ls.judges.site import Site
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
+from arena_ls.pack.testfiles import is_named_as_test
 
+_DECLARES_TESTS = re.compile(r"^\s*(await )?(test|it|describe|suite)[(.]", re.M)
+_CHECKS_BY_ITSELF = re.compile(r"assert|\b(throw|expect|exit|exitCode)\b")
 _FOREIGN_FRAME = re.compile(r"^ +at .*(node:|node_modules|<anonymous>\)|\(index \d+\)).*\n?", re.M)
 
 
@@ -59,11 +62,11 @@ def whole_file(file: str, passed: bool, output: str, site: Site) -> Case:
         message = error[0] if error else "The file failed outside its tests."
         return replace(case, line=site.line_in(file, detail), message=message, detail=detail)
     source = read_if_there(site.root, file)
-    if "node:test" in source and re.search(
-        r"^\s*(await )?(test|it|describe|suite)\(", source, re.M
-    ):
+    if "node:test" in source and (is_named_as_test(file) or _DECLARES_TESTS.search(source)):
         return replace(case, message="It exited before any of its tests ran.")
-    return replace(case, status="passed")
+    # A plain script of assertions is a test, and a helper has loaded. An emptied test is neither.
+    is_test = "node:test" not in source and _CHECKS_BY_ITSELF.search(source)
+    return replace(case, status="passed" if is_test or not is_named_as_test(file) else "skipped")
 
 
 def without_foreign_frames(stack: str) -> str:
