@@ -44,6 +44,8 @@ def _over_pack(matched: Matched, *, busy: bool) -> Iterator[Lens]:
         yield Lens(0, state, "proof")
     if last := matched.results.last_run:
         yield Lens(0, _STALE * matched.run_is_stale + ranking(last), "ranking")
+    elif matched.results.unreadable_run:
+        yield Lens(0, "The last run cannot be read", "ranking")
 
 
 def _proof_state(matched: Matched) -> str | None:

@@ -47,12 +47,18 @@ def result_findings(matched: Matched) -> list[ResultFinding]:
 
 
 def _of_run(matched: Matched) -> Iterator[ResultFinding]:
+    if unreadable := matched.results.unreadable_run:
+        message = (
+            f"No results are shown. {unreadable.cause} "
+            "Run the pack again, or delete that run's folder to see the run before it."
+        )
+        yield _at(_key(matched.analysis, "id"), "run-damaged", "warning", message)
     last = matched.results.last_run
     if last is None:
         return
-    for judge_id, verdicts in last.verdicts.items():
+    for judge_id in _failed_judges(last):
         if match := matched.in_run.get(judge_id):
-            for agent, own in by_agent(verdicts).items():
+            for agent, own in by_agent(last.verdicts[judge_id]).items():
                 yield from _failure(agent, own, match)
     yield from _early_endings(matched, last)
 
@@ -61,6 +67,15 @@ def _of_run(matched: Matched) -> Iterator[ResultFinding]:
     for caveat in _explained_caveats(last):
         if not (caveat.code == "unproven" and proven_since and not matched.run_is_stale):
             yield from _caveat(matched.analysis, matched.in_run, caveat, stale=matched.run_is_stale)
+
+
+@lru_cache(maxsize=8)
+def _failed_judges(last: LastRun) -> list[str]:
+    return [
+        judge_id
+        for judge_id, verdicts in last.verdicts.items()
+        if any(verdict.result.verdict == "failed" for verdict in verdicts)
+    ]
 
 
 @lru_cache(maxsize=8)

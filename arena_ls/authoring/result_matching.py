@@ -8,19 +8,20 @@ import weakref
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from pydantic import ValidationError
 
 from arena_ls.authoring.analysis import Analysis, PlacedJudge
-from arena_ls.authoring.results import PackResults
-from arena_ls.pack.findings import Span, Spanned
+from arena_ls.authoring.results import LastRun, PackResults
+from arena_ls.pack.findings import Spanned
 from arena_ls.pack.identity import exam_fingerprint, judge_fingerprint
 from arena_ls.pack.model import CHANGE_POLICY_ID, ChangePolicy
 from arena_ls.results.evidence import JudgeResult
 
 _POLICY_TYPE = "change-policy"
+_EXAMS_KEPT = 8
 
 
 class Examiner(NamedTuple):
@@ -33,8 +34,17 @@ class Examiner(NamedTuple):
     """None while it has a mistake."""
     named: bool
     """Whether its id is its own, and not its position."""
+    place: "PlacedJudge | _PolicyPlace"
+
+    @property
+    def head(self) -> Spanned:
+        return self.place.head
+
+
+class _PolicyPlace(NamedTuple):
+    start: int
+    end: int
     head: Spanned
-    whole: Spanned
 
 
 class Match(NamedTuple):
@@ -59,7 +69,6 @@ class Matched:
                 judge.type,
                 _fingerprint(self.analysis, judge),
                 judge.has_written_id,
-                judge.head,
                 judge,
             )
             for judge in self.analysis.judges
@@ -87,11 +96,11 @@ class Matched:
     @cached_property
     def run_is_stale(self) -> bool:
         """Whether the pack now asks for something else, or would judge it differently."""
-        then = self.results.last_run.pack if self.results.last_run else None
-        if then is None or any(match.stale for match in self.in_run.values()):
+        last = self.results.last_run
+        if last is None or last.pack is None or any(match.stale for match in self.in_run.values()):
             return True
-        now = self.analysis.pack
-        return now is None or then.prompt != now.prompt or exam_fingerprint(then) != self._exam
+        now = self.analysis.reading.pack_without_judges
+        return now is None or last.pack.prompt != now.prompt or _exam_of(last) != self._exam
 
     @cached_property
     def proof_is_stale(self) -> bool:
@@ -102,23 +111,47 @@ class Matched:
 
     @cached_property
     def _exam(self) -> str | None:
-        return exam_fingerprint(self.analysis.pack) if self.analysis.pack else None
+        """The whole pack is hashed again only when one of its parts means something else."""
+        rest = self.analysis.reading.pack_without_judges
+        if rest is None:
+            return None
+        judges = "\0".join([f"{each.id}\0{each.fingerprint}" for each in self.examiners])
+        parts = (exam_fingerprint(rest), judges)
+        if parts not in _exams and self.analysis.pack:
+            if len(_exams) >= _EXAMS_KEPT:
+                _exams.clear()
+            _exams[parts] = exam_fingerprint(self.analysis.pack)
+        return _exams.get(parts)
+
+
+_exams: dict[tuple[str, str], str] = {}
+
+
+@lru_cache(maxsize=_EXAMS_KEPT)
+def _exam_of(last: LastRun) -> str | None:
+    return exam_fingerprint(last.pack) if last.pack else None
 
 
 def _match(examiners: Sequence[Examiner], stored: Iterable[JudgeResult]) -> dict[str, Match]:
     waiting = {result.id: result for result in stored}
-    free = dict(enumerate(examiners))
+    is_as_many = len(waiting) == len(examiners)
+    matches, free = {}, {}
+    for place, examiner in enumerate(examiners):
+        same = waiting.get(examiner.id)
+        if same and same.fingerprint == examiner.fingerprint and same.label == examiner.label:
+            matches[examiner.id] = Match(examiner, False)
+            del waiting[examiner.id]
+        else:
+            free[place] = examiner
     # The surest evidence goes first, so that a weak likeness cannot take a judge from a strong.
     likenesses: list[Callable[[Examiner | JudgeResult], Hashable]] = [
-        lambda judge: (judge.fingerprint, judge.label, judge.id),
         lambda judge: None if isinstance(judge, Examiner) and not judge.named else judge.id,
         lambda judge: (judge.fingerprint, judge.label),
         lambda judge: judge.fingerprint,
         lambda judge: judge.label,
     ]
-    if len(waiting) == len(examiners):
+    if is_as_many:
         likenesses.append(lambda judge: (judge.id, judge.type))
-    matches = {}
     for likeness in likenesses:
         if not waiting:
             break
@@ -141,8 +174,8 @@ def _change_policy(analysis: Analysis) -> list[Examiner]:
         fingerprint = judge_fingerprint(ChangePolicy.model_validate(entry.value.value))
     except ValidationError:
         fingerprint = None
-    whole = Span(entry.key.start, max(entry.key.end, entry.value.end))
-    return [Examiner(CHANGE_POLICY_ID, None, _POLICY_TYPE, fingerprint, True, entry.key, whole)]
+    place = _PolicyPlace(entry.key.start, max(entry.key.end, entry.value.end), entry.key)
+    return [Examiner(CHANGE_POLICY_ID, None, _POLICY_TYPE, fingerprint, True, place)]
 
 
 # By the identity of a judge's model as written, which the analysis keeps until it is edited.

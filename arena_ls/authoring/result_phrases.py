@@ -42,6 +42,9 @@ def tally(name: str, verdicts: Sequence[Verdict]) -> str:
 def ranking(last: LastRun) -> str:
     statistics = last.task.statistics
     standings = statistics.standings if statistics else []
+    if last.run.state == "running":
+        ended = {trial.agent for trial in last.trials}
+        standings = [standing for standing in standings if standing.agent in ended]
     parts = [_place(standing) for standing in standings]
     if last.run.state in _UNFINISHED:
         parts.append(_UNFINISHED[last.run.state])
@@ -58,7 +61,7 @@ def verdict_lines(matched: Matched, offset: int) -> list[str]:
     """For a hover: what the judge at this offset last said of each agent."""
     last = matched.results.last_run
     for judge_id, (examiner, stale) in matched.in_run.items():
-        if last and examiner.whole.start <= offset <= examiner.whole.end:
+        if last and examiner.place.start <= offset <= examiner.place.end:
             lines = [
                 f"{tally(agent, own)}: {_most_telling(own).result.message}"
                 for agent, own in by_agent(last.verdicts.get(judge_id, ())).items()

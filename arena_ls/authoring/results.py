@@ -54,6 +54,14 @@ class LastRun:
         return [trial for trial in self.run.trials if trial.task == self.task.task]
 
 
+@dataclass(frozen=True)
+class UnreadableRun:
+    """A newest run with no verdict that can be read. No older run may stand in for it."""
+
+    folder: Path
+    cause: str
+
+
 @dataclass(frozen=True, eq=False)
 class LastProof:
     proof: "Proof"
@@ -70,10 +78,11 @@ class PackResults:
     working_tree: Mapping[str, Verdict] = field(default_factory=dict)
     working_tree_changed: frozenset[str] = frozenset()
     """The ids of the judges above that ran before a file last changed."""
+    unreadable_run: UnreadableRun | None = None
 
     @property
     def is_empty(self) -> bool:
-        return not (self.last_run or self.last_proof or self.working_tree)
+        return not (self.last_run or self.unreadable_run or self.last_proof or self.working_tree)
 
     @property
     def test_ids(self) -> list[str]:

@@ -75,13 +75,18 @@ class Reading:
         return any(judge.critical for judge in self.judges)
 
     @cached_property
-    def pack(self) -> Pack | None:
+    def pack_without_judges(self) -> Pack | None:
+        """None whenever `pack` is, and far cheaper."""
         if any(finding.severity == "error" for finding in self.findings):
             return None
-        judges = [self.judge_model(index) for index in range(len(self.judges))]
-        if not self.header or not self.header.model or None in judges:
+        return self.header.model if self.header and all(j.model for j in self.judges) else None
+
+    @cached_property
+    def pack(self) -> Pack | None:
+        if self.pack_without_judges is None:
             return None
-        return self.header.model.model_copy(update={"judges": judges})
+        judges = [self.judge_model(index) for index in range(len(self.judges))]
+        return self.pack_without_judges.model_copy(update={"judges": judges})
 
     def is_critical(self, judge: JudgePart) -> bool:
         if judge.critical is not None:

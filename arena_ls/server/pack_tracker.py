@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena_ls.authoring.results import LastProof, LastRun, PackResults
+from arena_ls.authoring.results import LastProof, LastRun, PackResults, UnreadableRun
 from arena_ls.errors import ArenaError
 from arena_ls.server.documents import Document
 
@@ -41,7 +41,9 @@ class PackTracker:
         elif analysis.pack_id:
             self._repo_source = "user"
 
-    def find_run(self, repo: Path | None, cwd: Path, folders: list[Path]) -> LastRun | None:
+    def find_run(
+        self, repo: Path | None, cwd: Path, folders: list[Path]
+    ) -> LastRun | UnreadableRun | None:
         from arena_ls.workspace.repository import Places, locate
 
         try:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from arena_ls.authoring.results import PackResults, Verdict
+from arena_ls.authoring.results import PackResults, UnreadableRun, Verdict
 from arena_ls.server.documents import Document
 from arena_ls.server.pack_tracker import PackTracker
 from arena_ls.server.signals import Signal, contained
@@ -100,7 +100,10 @@ class Results:
         cwd, folders = working_folder(self._server, path), self._server.folders
         async with tracker.reading_runs:
             run = await asyncio.to_thread(tracker.find_run, self.repo_of(path), cwd, folders)
-            self._update(tracker, last_run=run)
+            if isinstance(run, UnreadableRun):
+                self._update(tracker, last_run=None, unreadable_run=run)
+            else:
+                self._update(tracker, last_run=run, unreadable_run=None)
         if not runs_only:
             async with tracker.reading_repository:
                 proof, known = await asyncio.to_thread(tracker.find_proof, self._file_changes)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from arena_ls.authoring.results import LastRun, Verdict
+from arena_ls.authoring.results import LastRun, UnreadableRun, Verdict
 from arena_ls.errors import ArenaError
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import Pack
@@ -32,13 +32,19 @@ class RunFinder:
     def __init__(self, pack: Path) -> None:
         self._pack = pack.resolve()
         self._contents: dict[Path, list[_Ran]] = {}
-        self._loaded: dict[Path, tuple[object, LastRun | None, bool]] = {}
+        self._loaded: dict[Path, tuple[object, LastRun | UnreadableRun | None, bool]] = {}
 
-    def find(self, task: str, homes: Sequence[Path], cleared_at: int) -> LastRun | None:
+    def find(
+        self, task: str, homes: Sequence[Path], cleared_at: int
+    ) -> LastRun | UnreadableRun | None:
         """The newest run with a verdict or a cause to show. The pack's own home comes first."""
         folders = [(folder, home) for home in homes for folder in _folders(runs_folder(home))]
         for folder, home in sorted(folders, key=lambda pair: pair[0].name, reverse=True):
-            if any(self._is_mine(ran, task, home, homes[0]) for ran in self._packs_of(folder)):
+            if packs := self._packs_of(folder):
+                wanted = any(self._is_mine(ran, task, home, homes[0]) for ran in packs)
+            else:
+                wanted = home == homes[0] and _may_be_about(StoredRun(folder), task)
+            if wanted:
                 last = self._load(folder, task, cleared_at)
                 if last is not None:
                     self._loaded = {
@@ -69,19 +75,41 @@ class RunFinder:
                 break
         return self._contents.get(folder, [])
 
-    def _load(self, folder: Path, task: str, cleared_at: int) -> LastRun | None:
+    def _load(self, folder: Path, task: str, cleared_at: int) -> LastRun | UnreadableRun | None:
         stored = StoredRun(folder)
         known, last, running = self._loaded.get(folder, (None, None, False))
         stamp = (task, cleared_at, _stamp(stored, running=running))
         if stamp != known:
             last, running = None, False
-            cleared = 0 < _changed_at(folder / RUN_FILE) <= cleared_at
-            with contained(f"Reading {folder}"), suppress(ArenaError, OSError):
-                if not cleared or stored.is_being_written():
-                    run = stored.load()
-                    last, running = last_run(stored, run, task), run.state == "running"
+            if not 0 < _recorded_at(stored) <= cleared_at or stored.is_being_written():
+                last, running = _read(stored, task)
             self._loaded[folder] = (stamp, last, running)
         return last
+
+
+def _may_be_about(stored: StoredRun, task: str) -> bool:
+    """For a run whose record does not say, the copies of its packs do, if it has any."""
+    own = stored.task_folder(task)
+    return bool(_recorded_at(stored)) and (own.is_dir() or not own.parent.is_dir())
+
+
+def _read(stored: StoredRun, task: str) -> tuple[LastRun | UnreadableRun | None, bool]:
+    """What there is to show, and whether the run is still going."""
+    cause = "the server's log has the cause"
+    with contained(f"Reading {stored.folder}"):
+        try:
+            run = stored.load()
+            last = last_run(stored, run, task)
+        except ArenaError as error:
+            return UnreadableRun(stored.folder, str(error)), False
+        except OSError as error:
+            cause = str(error)
+        else:
+            running = run.state == "running"
+            if last or running or not run.damaged:
+                return last, running
+            cause = run.damaged[0]
+    return UnreadableRun(stored.folder, f"The run {stored.folder} cannot be read ({cause})."), False
 
 
 def last_run(stored: StoredRun, run: Run, task: str) -> LastRun | None:
@@ -113,11 +141,15 @@ def _pack_as_it_ran(stored: StoredRun, record: TaskRecord) -> Pack | None:
 
 def _stamp(stored: StoredRun, *, running: bool) -> object:
     """Differs once the run does. Only a run under way can change without its record."""
-    written = _changed_at(stored.folder / RUN_FILE)
+    written = _recorded_at(stored)
     if not running:
         return written
     trials = stored.folder.glob(f"trials/*/*/*/{TRIAL_FILE}")
     return written, stored.is_being_written(), {file: _changed_at(file) for file in trials}
+
+
+def _recorded_at(stored: StoredRun) -> int:
+    return _changed_at(stored.folder / RUN_FILE) or _changed_at(stored.folder / PLAN_FILE)
 
 
 def _folders(runs: Path) -> list[Path]:

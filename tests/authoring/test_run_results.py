@@ -8,9 +8,10 @@ from arena_ls.authoring.analysis import analyse
 from arena_ls.authoring.lenses import lenses
 from arena_ls.authoring.result_findings import result_findings
 from arena_ls.authoring.result_matching import Matched
-from arena_ls.authoring.result_phrases import verdict_lines
+from arena_ls.authoring.result_phrases import ranking, verdict_lines
 from arena_ls.authoring.results import LastProof, LastRun, PackResults, Verdict
 from arena_ls.pack.identity import exam_fingerprint, judge_fingerprint
+from arena_ls.results.conclude import conclude
 from arena_ls.results.proofs import Hunk, JudgeProof, Proof
 from tests.support import runs
 
@@ -199,3 +200,38 @@ def test_results_after_an_edit_are_those_of_a_fresh_open():
         edited = Matched(analysis, PackResults(last))
         assert result_findings(edited) == result_findings(beside(HEAD + judges, last))
         assert ("Stale" in titles(edited, "verdicts")[0]) == ("critical" in judges)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("label: A", "label: Other"),
+        ("A.txt", "Z.txt"),
+        ("label: A", "label: A, id: own"),
+        ("label: A", "label: A, critical: true"),
+        (A + B, B + A),
+        (B, ""),
+        ("Do it.", "Do more."),
+        ("a.patch", "b.patch"),
+        ("judges:", POLICY + "judges:"),
+        ("title:", "titel:"),
+    ],
+)
+def test_staleness_while_typing_is_what_hashing_the_whole_pack_gives(old, new):
+    text = HEAD + A + B
+    results = PackResults(last_run=ran(text, "a: failed passed"), last_proof=proved(text))
+    analysis = None
+    for version in (text, text.replace(old, new), text):
+        analysis = analyse(version, "a.taskpack.yaml", previous=analysis)
+        now, matched = pack_of(version), Matched(analysis, results)
+        differs = now is None or exam_fingerprint(now) != exam_fingerprint(pack_of(text))
+        assert matched.proof_is_stale == differs
+        assert matched.run_is_stale == (differs or now.prompt != "Do it.")
+
+
+def test_an_agent_that_is_still_at_work_is_not_said_not_to_have_run():
+    last = ran(HEAD + A, "a: passed", "b: passed")
+    run = conclude(last.run.model_copy(update={"trials": last.run.trials[:1], "state": "running"}))
+    shown = ranking(LastRun(last.folder, run, run.tasks[0], last.pack, {}))
+    assert shown.startswith("1. a: passed")
+    assert shown.endswith(") · still running")

@@ -1,7 +1,9 @@
 import shutil
+import time
 
 import pytest
 
+from arena_ls.authoring.results import UnreadableRun
 from arena_ls.server.run_finder import RunFinder
 from tests.support import runs
 from tests.support.repositories import write
@@ -40,7 +42,21 @@ def test_runs_go_with_a_copied_repository(tmp_path):
 @pytest.mark.parametrize(
     "damage", [b"", b"\xff\x00", b"[]", b'{"repository": 3}', b'{"repository": "", "tasks": [1]}']
 )
-def test_an_unreadable_run_is_passed_over(tmp_path, damage):
+def test_no_older_run_stands_in_for_an_unreadable_one(tmp_path, damage):
     store(tmp_path, "1")
-    write(tmp_path / ".arena" / "runs", {"2/run.json": damage, "notes.txt": "Not a run."})
+    folder = tmp_path / ".arena" / "runs" / "2"
+    write(folder, {"run.json": damage})
+    finder = RunFinder(tmp_path / "a.yaml")
+    last = finder.find("fix-it", [tmp_path], cleared_at=0)
+    assert isinstance(last, UnreadableRun)
+    assert str(folder) in last.cause
+    assert finder.find("fix-it", [tmp_path], cleared_at=time.time_ns()) is None
+    store(tmp_path, "3")
+    assert found(tmp_path) == "3"
+
+
+def test_what_is_not_this_packs_run_is_passed_over(tmp_path):
+    store(tmp_path, "1")
+    others = {"2/run.json": "", "2/tasks/another/pack.txt": "", "3/lock.toml": "", "notes.txt": ""}
+    write(tmp_path / ".arena" / "runs", others)
     assert found(tmp_path) == "1"

@@ -271,3 +271,21 @@ async def test_several_packs_run_in_another_repository(start_editor, tmp_path):
     assert [trial["task"] for trial in run["trials"]] == ["greet", "greet", "two", "two"]
     assert (tmp_path / "code" / ".arena" / "runs" / run["runId"]).is_dir()
     assert failures(editor, uris[0])[WORLD].message.startswith("noop failed in 2 of 2 trials")
+
+
+async def test_an_unreadable_last_run_is_named_and_hides_the_one_before(start_editor, tmp_path):
+    editor = await start_editor(tmp_path)
+    uri = editor.open(greeter(tmp_path))
+    editor.answers = ["Run"]
+    await editor.execute("arena.run", uri=uri, agents=["demo-fast"])
+    later = tmp_path / ".arena" / "runs" / "99990101-000000-0000000"
+
+    write(later, {"run.json": '{"schemaVersion": "arena.run/v9"}'})
+    await editor.until(lambda: editor.coded(uri, "run-damaged"))
+    assert "Upgrade arena-ls" in editor.coded(uri, "run-damaged")[0].message
+    assert not failures(editor, uri)
+    assert (await editor.titles(uri, 0))[-1] == "The last run cannot be read"
+
+    (later / "run.json").unlink()
+    await editor.until(lambda: failures(editor, uri))
+    assert not editor.coded(uri, "run-damaged")
