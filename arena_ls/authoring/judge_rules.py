@@ -4,13 +4,17 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from jsonschema import Draft7Validator
+
 from arena_ls.pack.commands import CommandError, split_command
 from arena_ls.pack.dialects import is_regex
-from arena_ls.pack.editing import adding
+from arena_ls.pack.editing import adding, retyping
 from arena_ls.pack.findings import Finding, Rule, shown
 from arena_ls.pack.judges import AnyJudge
 from arena_ls.pack.keys import IGNORED_KEY
+from arena_ls.pack.nodes import Node
 from arena_ls.pack.regexes import regex_problem
+from arena_ls.pack.spelling import nearest
 from arena_ls.pack.structure import Structure
 
 CANNOT_FAIL = Rule(
@@ -35,6 +39,12 @@ _MATCHES_ANYTHING = re.compile(rf"\^?(?:{_ATOM}[*?]\??)*+|(?:{_ATOM}[*?]\??)*+\$
 _REGEX_SYNTAX = re.compile(r"\\[sdw][*+]|\w\.[*+]\w|\\\(|\\\.")
 _SLASHED = re.compile(r"/[^/]*[\\*+|^$][^/]*/[gimsuy]*|/[^/]+/[gimsuy]{1,2}")
 _SCHEMA_NOTES = frozenset({"$schema", "$id", "$comment", "title", "description", "definitions"})
+_CONSTRAINTS = tuple(Draft7Validator.VALIDATORS)
+_HOLDS_NAMED_SCHEMAS = frozenset({"properties", "patternProperties", "definitions", "dependencies"})
+_HOLDS_SCHEMAS = frozenset(
+    {"items", "additionalItems", "contains", "additionalProperties", "propertyNames"}
+    | {"allOf", "anyOf", "oneOf", "not", "if", "then", "else"}
+)
 
 
 def check_judge(judge: AnyJudge, structure: Structure) -> Iterator[Finding]:
@@ -46,6 +56,8 @@ def check_judge(judge: AnyJudge, structure: Structure) -> Iterator[Finding]:
             yield IGNORED_KEY.at(value.key, f"`{key}` has no effect {reason}.")
     if judge.type in ("file-contains", "regex-match") and (finding := _pattern(structure)):
         yield finding
+    if inline := structure.valid("schema"):
+        yield from _misspelt_keywords(inline.node)
 
 
 def _why_it_cannot_fail(judge: AnyJudge) -> tuple[str, str] | None:
@@ -101,6 +113,22 @@ def _idle_keys(judge: AnyJudge) -> Iterator[tuple[str, str]]:
             yield "command", "here: this judge runs `testSuite`"
         case "compilation" if judge.command and judge.tool != "auto":
             yield "tool", "beside a `command`"
+
+
+def _misspelt_keywords(schema: Node) -> Iterator[Finding]:
+    """JSON Schema passes over a keyword that it does not know, and the check is lost."""
+    keywords = Draft7Validator.META_SCHEMA["properties"]
+    for name, (key, child) in schema.entries.items():
+        if name in _HOLDS_NAMED_SCHEMAS:
+            for _, inner in child.entries.values():
+                yield from _misspelt_keywords(inner)
+        elif name in _HOLDS_SCHEMAS:
+            for inner in child.items or [child]:
+                yield from _misspelt_keywords(inner)
+        elif name not in keywords and (meant := nearest(name, _CONSTRAINTS)):
+            message = f"JSON Schema ignores {shown(name)}. Did you mean `{meant}`?"
+            fix = None if meant in schema.entries else retyping(key, meant)
+            yield IGNORED_KEY.at(key, message, fix)
 
 
 def _pattern(structure: Structure) -> Finding | None:

@@ -24,7 +24,7 @@ MISSPELT_PATH = Rule(
     "misspelt-path",
     "warning",
     "The path or glob matches no file, but nearly does: it differs in letter case or by a slip, "
-    "names a folder where files are needed, or looks only at the root.",
+    "names a folder where files are needed, has a wildcard in a `path`, or looks only at the root.",
     "Changes it to what would match.",
 )
 GLOB_MATCHES_NOTHING = Rule(
@@ -105,10 +105,17 @@ def check_judge_paths(judge: JudgePart, known: KnownFiles) -> Iterator[Finding]:
             if not wants_none or finding.code == MISSPELT_PATH.code:
                 yield finding
     for value in judge.structure.of_kind("workspace-path"):
-        path = _normal(value)
-        if path in known.paths or path in known.folders or value.path[-1] not in ("path", "cwd"):
+        path, key = _normal(value), value.path[-1]
+        if path in known.paths or key not in ("path", "cwd"):
             continue
-        if meant := known.in_other_case(path):
+        if path in known.folders:
+            if key == "path" and judge.type not in ("file-exists", "directory-exists"):
+                message = f"{shown(path)} is a folder, and this judge reads one file."
+                yield MISSPELT_PATH.at(value.token, message)
+        elif key == "path" and "*" in path:
+            message = "`path` names one file, so `*` is no wildcard. A `glob` judge takes one."
+            yield MISSPELT_PATH.at(value.token, message)
+        elif meant := known.in_other_case(path):
             message = f"Letter case matters: the repository has {shown(meant)}."
             yield MISSPELT_PATH.at(value.token, message, retyping(value.node, meant))
 

@@ -90,6 +90,9 @@ class _Parser:
                 self._member(node, depth)
             elif not (judges and self._judge(node)):
                 self._value(node.append, depth)
+            elif node.items[-1].broken and self._peek() == "{":
+                # Where a broken judge ends is a guess, so its own error is the only one.
+                continue
             more = self._separator(closer)
         self.at += 1
 

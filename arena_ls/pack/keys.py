@@ -43,6 +43,7 @@ _SYNONYMS = {
     "value": ("expected",),
     "glob": ("pattern",),
     "kind": ("type",),
+    "expectedPaths": ("expectedChangedPaths",),
 }
 
 
@@ -58,6 +59,9 @@ def near_miss(key: Node, meant: str, present: Collection[str]) -> Finding:
     message = f"Unknown key {shown(key.text)}. Did you mean `{meant}`"
     if meant in present:
         return UNKNOWN_KEY.at(key, f"{message}, which is already set?")
+    if meant == "timeoutMs" and not key.text.lower().endswith("ms"):
+        # The value is probably in seconds, so renaming alone would make the judge time out.
+        return UNKNOWN_KEY.at(key, f"{message}, which is in milliseconds?")
     return UNKNOWN_KEY.at(key, f"{message}?", retyping(key, meant))
 
 

@@ -24,12 +24,14 @@ DUPLICATE_KEY = Rule(
     "A map has the same key twice, so one of the values would be lost. Between two judges, this "
     "usually means that the `-` before the second is missing. In JSON the last value wins, and "
     "this is only a warning.",
+    "Adds the missing `-`.",
 )
 
 _ANCHORS_TRIED = 50
 _LINE_END = re.compile(r"[\r\n]|\Z")
 _TOKEN = re.compile(r"[^\s:]{1,80}|\S")
 _KEY_AND_VALUE = re.compile(r"[ -]*[\w.-]+: +(?=\S)")
+_KEY = re.compile(r"\w+:")
 _GLUED_DASH = re.compile(r" *-(?=\w+: )")
 _FENCE = re.compile(r"(?m)(?:^|\A\ufeff)(```\w*)(?=\s*$)")
 _TAB = re.compile(r"( *-?)\t+")
@@ -126,7 +128,26 @@ def duplicate_key(key: Node) -> Finding:
     return DUPLICATE_KEY.at(key, f"{shown(key.text)} is already set in this map.")
 
 
+def missing_dash(item: Node, repeated: list[Node]) -> Finding | None:
+    """Where repeated keys show that two items of a list have run together."""
+    first = repeated[0]
+    if item.dash_column is None or item.style or first.start < item.start:
+        return None
+    before = [name for name, (key, _) in item.entries.items() if key.start < first.start]
+    opens_item = first.text in ("type", "label") and first.text not in before[-1:]
+    if len(repeated) < 2 and not (opens_item and len(before) < len(item.entries)):
+        return None
+    dash = first.start - item.column + item.dash_column
+    return DUPLICATE_KEY.at(
+        first,
+        f"{shown(first.text)} is already set in this map. If a new item starts here, add its `-`.",
+        replacement("Start a new item here", Span(dash, dash + 1), "-"),
+    )
+
+
 def not_a_key(where: Spanned, line: str) -> Finding:
+    if line.startswith(("<<<<<<<", "=======")):
+        return SYNTAX.at(where, "This is git's conflict marker. Resolve the merge conflict.")
     if glued := re.match(r"[\w-]+:(?=\S)", line):
         colon = Span(where.start + glued.end() - 1, where.start + glued.end())
         fix = replacement("Add the space", colon, ": ")
@@ -146,13 +167,23 @@ def _tabs(text: str, first: re.Match[str], base: int) -> Finding:
     edits = tuple(
         Edit(base + (found.end(1) if found[1] else found.start()), base + found.end(), spaces)
         for found in indents
-        if (spaces := " " if found[1] else "  " * len(found[0]))
+        if (spaces := " " if found[1] else _spaces_for(text, found))
     )
     return SYNTAX.at(
         Span(base + first.end(1), base + first.end()),
         "This is a tab. YAML is indented with spaces only.",
         Fix("Indent with spaces", edits) if edits else None,
     )
+
+
+def _spaces_for(text: str, tabs: re.Match[str]) -> str:
+    """A tab's width is unknown, so a key goes under a key above that spaces have placed."""
+    end = tabs.start()
+    above = text[text.rfind("\n", 0, max(end - 1, 0)) + 1 : end]
+    pair = _KEY_AND_VALUE.match(above)
+    if pair and above[0] == " " and above[pair.end()] not in "|>" and _KEY.match(text, tabs.end()):
+        return " " * (len(above) - len(above.lstrip(" -")))
+    return "  " * len(tabs[0])
 
 
 def _bad_escape(text: str, opened: int, at: int, base: int) -> Finding:

@@ -40,6 +40,7 @@ class _Open:
     anchor: Anchor | None
     key: Node | None = None
     merged: list[Node] = field(default_factory=list)
+    repeated: list[Node] = field(default_factory=list)
 
 
 class _MistakeError(Exception):
@@ -146,6 +147,8 @@ class _Builder:
 
     def _close(self) -> None:
         closed = self.open.pop()
+        if closed.repeated:
+            self._report_repeats(closed.node, closed.repeated)
         for merged in closed.merged:
             for name, (key, value) in merged.entries.items():
                 if name not in closed.node.entries:
@@ -201,9 +204,15 @@ class _Builder:
                 self._spoil(syntax_errors.bad_merge(key))
             parent.merged += sources
         elif key.text in parent.node.entries:
-            self.parsed.findings.append(syntax_errors.duplicate_key(key))
+            parent.repeated.append(key)
         else:
             parent.node.put(key, value)
+
+    def _report_repeats(self, parent: Node, keys: list[Node]) -> None:
+        if finding := syntax_errors.missing_dash(parent, keys):
+            self._spoil(finding)
+        else:
+            self.parsed.findings += map(syntax_errors.duplicate_key, keys)
 
     def _count(self, size: int, offset: int) -> None:
         self.size += size

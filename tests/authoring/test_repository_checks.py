@@ -53,6 +53,12 @@ def snapshot_judge(path):
         (with_keys("changePolicy: {forbiddenPaths: [«want», .env]}"), "misspelt-path", "want/**"),
         (with_keys("changePolicy: {allowedPaths: [«'*.py'»]}"), "misspelt-path", "'**/*.py'"),
         (with_keys("").replace("src/app.py", "«src/App.py»"), "misspelt-path", "src/app.py"),
+        (with_keys("").replace("src/app.py", "«src/*.py»"), "misspelt-path", None),
+        (
+            with_judges("- {type: regex-match, label: A, path: «src», pattern: a}"),
+            "misspelt-path",
+            None,
+        ),
     ],
 )
 def test_what_the_repository_lacks(find, text, code, fixed):

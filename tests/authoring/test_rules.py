@@ -202,3 +202,19 @@ def test_the_editor_and_the_runner_agree_on_health_checks(text, is_basic):
     analysis = analyse(text, NAME)
     assert only_health_checks(analysis.pack) is is_basic
     assert [found.code for found in analysis.findings] == ["basic-checks"] * is_basic
+
+
+def test_a_timeout_in_another_unit_is_not_just_renamed():
+    text = with_judges("- label: A\n  command: make\n  «timeout»: 30")
+    assert not check(text, "unknown-key", "milliseconds").fixes
+
+
+def test_a_shortened_key_is_a_near_miss():
+    text = with_judges("").replace("expectedChangedPaths", "«expectedPaths»")
+    check(text, "unknown-key", fixed="expectedChangedPaths")
+
+
+def test_a_misspelt_schema_keyword_is_not_silently_ignored():
+    schema = "{properties: {tpye: {«requierd»: [a], const: {tpye: 1}, x-note: 1}}}"
+    text = with_judges(f"- type: json-schema\n  label: A\n  path: a.json\n  schema: {schema}")
+    check(text, "ignored-key", "`required`", fixed="{required: [a]")

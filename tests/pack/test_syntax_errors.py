@@ -65,6 +65,24 @@ def test_a_repeated_key_is_an_error():
     check(with_judges("- label: A\n  command: pytest\n  «label»: B"), "duplicate-key")
 
 
+@pytest.mark.parametrize(
+    "second", ["«label»: B\n  command: make b", "«label»: B\n  type: file-exists\n  path: b"]
+)
+def test_a_missing_dash_is_one_mistake(second):
+    text = with_judges(f"- label: A\n  command: make a\n  {second}")
+    check(text, "duplicate-key", "`-`", fixed="make a\n  - label: B")
+
+
+def test_a_conflict_marker_is_named():
+    text = with_judges("- label: A\n@@@\n  command: make").replace("  @@@", "«<<<<<<< HEAD»")
+    check(text, "syntax", "merge conflict")
+
+
+def test_a_tab_among_spaces_is_lined_up_with_the_key_above():
+    text = f"{HEAD}judges:\n  - label: A\n«\t»command: pytest a\n"
+    check(text, "syntax", "tab", fixed="A\n    command")
+
+
 def test_a_second_document_is_an_error():
     check(with_keys("") + "«---»\nid: other\n", "syntax", "second YAML document")
 
@@ -174,3 +192,8 @@ def test_in_json_the_last_of_two_keys_wins():
     analysis = analyse(text, "a.json")
     assert [(f.code, f.severity) for f in analysis.findings] == [("duplicate-key", "warning")]
     assert analysis.pack.judges[0].label == "B"
+
+
+def test_in_json_a_lost_closing_brace_is_one_mistake():
+    judges = '\n  {\n    "label": "A",\n    "command": "make"\n  {"label": "B", "command": "make"},'
+    assert [f.code for f in analyse(JSON_PACK % judges, "a.json").findings] == ["syntax"]
