@@ -42,6 +42,7 @@ class Document:
     policy: CommandPolicy | None = None
     earlier: "Analysis | None" = None
     """The last analysis of this file, from which the next takes what has not changed."""
+    language: str = ""
 
     @property
     def text(self) -> str:
@@ -49,7 +50,12 @@ class Document:
 
     @property
     def name(self) -> str:
-        return self.path.name if self.path else unquote(urlsplit(self.uri).path).split("/")[-1]
+        if self.path:
+            return self.path.name
+        name = unquote(urlsplit(self.uri).path).split("/")[-1]
+        # An untitled file has no suffix, only the language that the editor gave it.
+        is_untitled = "." not in name and self.language in ("yaml", "json")
+        return f"{name}.{self.language}" if is_untitled else name
 
     @cached_property
     def kind(self) -> Kind:
@@ -91,7 +97,10 @@ class Documents:
 
     def open(self, item: types.TextDocumentItem) -> Document:
         lines = Lines(item.text, self.encoding)
-        document = Document(item.uri, path_of(item.uri), item.version, lines, policy=self._policy)
+        path, language = path_of(item.uri), item.language_id
+        document = Document(
+            item.uri, path, item.version, lines, policy=self._policy, language=language
+        )
         self._open[item.uri] = document
         return document
 

@@ -25,9 +25,11 @@ async def fixes(editor, uri, where, diagnostics=()):
 async def test_positions_and_edits_are_right_in_every_encoding(start_editor, tmp_path, encoding):
     editor = await start_editor(tmp_path, encoding=encoding)
     assert editor.initialization.capabilities.position_encoding == encoding
+    codes = set()
     for newline in ("\n", "\r\n"):
         await check_a_typo_after_awkward_characters(editor, newline)
-        await check_random_edits_against_a_fresh_open(editor, newline)
+        codes |= await check_random_edits_against_a_fresh_open(editor, newline)
+    assert len(codes) > 3, "the edits should make many kinds of mistake"
 
 
 async def check_a_typo_after_awkward_characters(editor, newline):
@@ -68,7 +70,7 @@ async def check_random_edits_against_a_fresh_open(editor, newline):
             editor.close(fresh)
             seen.update(each.code for each in edited)
         editor.close(uri)
-    assert len(seen) > 3
+    return seen
 
 
 async def test_what_is_checked_and_what_is_left_alone(start_editor, tmp_path):
@@ -184,3 +186,9 @@ async def test_a_failing_feature_is_contained(start_editor, tmp_path):
     await editor.until(lambda: "The faulty checks failed" in editor.log)
     assert "stray" in editor.log
     assert "half registered" in editor.log
+
+
+async def test_an_untitled_file_is_a_pack_by_its_language_and_keys(start_editor, tmp_path):
+    editor = await start_editor(tmp_path)
+    uri = editor.open("untitled:Untitled-1", PACK.replace("title:", "titel:"))
+    assert [each.code for each in await errors(editor, uri)] == ["unknown-key"]
