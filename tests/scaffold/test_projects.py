@@ -94,3 +94,14 @@ def test_node_test_command(repo, scripts, command):
 def test_node_setup(repo, lock, install):
     recipe = best(repo, {"package.json": '{"devDependencies": {"jest": "30"}}', lock: ""})
     assert [step.command for step in recipe.setup] == [install]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_manifests_as_windows_saves_them(repo, encoding):
+    manifest = '{"scripts":\r\n{"test": "jest"}}\r\n'.encode(encoding)
+    assert best(repo, {"package.json": manifest, "a.test.js": ""}).tests.command == "jest"
+
+
+def test_jest_leaves_coverage_out(repo):
+    files = {"package.json": '{"scripts": {"test": "jest"}, "jest": {"collectCoverage": true}}'}
+    assert best(repo, files).tests.command == "jest --coverage=false"
