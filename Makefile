@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 VENV := .venv/.installed
+DEV := .venv/.installed-dev
 CLIENT := vscode-client/node_modules/.package-lock.json
 DEMO_PACK := taskpacks/core/failing-test-fix.taskpack.yaml
 
@@ -21,14 +22,14 @@ demo: vsix
 test: lint
 	$(BIN)/pytest -q -n auto
 
-lint: $(VENV) $(CLIENT)
+lint: $(DEV) $(CLIENT)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm --prefix vscode-client run --silent check
 
-e2e: vsix
+e2e: $(DEV) vsix
 	$(BIN)/pytest -q -n 2 --dist loadfile tests/e2e
 
 vsix: $(VENV) $(CLIENT)
@@ -41,7 +42,7 @@ generate: $(VENV)
 	$(BIN)/python scripts/generate.py
 	$(BIN)/python scripts/generate_judges_page.py
 
-lock: $(VENV)
+lock: $(DEV)
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --all-extras --no-header \
 	  --no-annotate pyproject.toml -o requirements.lock
 
@@ -49,8 +50,12 @@ $(VENV): pyproject.toml requirements.lock
 	@echo "Installing the Python packages into .venv"
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "arena-ls needs Python 3.11 or later: try make PYTHON=python3.12")'
 	@$(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install -q -c requirements.lock -e . hatchling
+	@touch $@
+
+$(DEV): $(VENV)
+	@echo "Installing the test tools into .venv"
 	@$(BIN)/python -m pip install -q -r requirements.lock
-	@$(BIN)/python -m pip install -q --no-deps --no-build-isolation -e .
 	@touch $@
 
 $(CLIENT): vscode-client/package-lock.json
