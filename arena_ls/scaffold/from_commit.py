@@ -31,6 +31,10 @@ from arena_ls.workspace.repository import top_level
 
 _MOST_PROOFS = 3
 _SLOW_MS = 60_000
+_NONE_PASSED = (
+    "No test passed before the commit. If they crashed or did not load, those in failToPassTests "
+    "may include some that do not concern the task."
+)
 _NARROWED = (
     "The whole suite takes over a minute, so the pack runs only the commit's test files and would "
     "miss a break elsewhere. To run more, name the command with --test-command."
@@ -215,8 +219,9 @@ def _test_warnings(tally: Tally) -> list[str]:
         "broken by the commit": tally.broken,
         "failing here even with the commit's source changes": tally.red,
     }
-    return [
+    left_out = [
         f"Left out as {why}: {counted(len(names), 'test')} ({some_of(sorted(names))})."
         for why, names in kinds.items()
         if names
     ]
+    return left_out if tally.kept else [*left_out, _NONE_PASSED]

@@ -79,6 +79,7 @@ def test_a_slow_suite_is_narrowed_to_the_commits_tests(repo, monkeypatch):
     pack, warnings = from_head(repo)
     assert pack.judges[0].test_suite == "node --test new.test.mjs"
     assert "only the commit's test files" in warnings
+    assert "No test passed before" in warnings
 
 
 def test_a_merge_into_a_node_package_of_a_monorepo(repo):
