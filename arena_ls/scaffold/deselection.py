@@ -45,6 +45,10 @@ def only_files(tests: Check, changed: Collection[str]) -> Check | None:
         packages = sorted({f"./{posixpath.dirname(file)}" for file in files})
         return replace(tests, command=shlex.join(["go", "test", *packages]))
     if files and tests.runner and not tests.command.startswith("npm "):
+        # A folder that holds the files would go on selecting all of its tests.
+        *words, last = shlex.split(tests.command)
+        if last.endswith("/") and all(file.startswith(last) for file in files):
+            tests = replace(tests, command=shlex.join(words))
         return _with(tests, [f"./{file}" if file.startswith("-") else file for file in files])
     return None
 

@@ -136,5 +136,6 @@ def _nothing_fixed(change: Change, found: Tally, after: JudgeResult) -> UnfitCom
 
 def _details(result: JudgeResult) -> str:
     output = "\n".join(item.detail for item in result.evidence if item.kind == "output")
-    lines = output.strip().splitlines()[-12:]
+    causes = [item.message for item in result.evidence if item.kind == "test"][:3]
+    lines = output.strip().splitlines()[-12:] or causes
     return "\n".join([result.message, *(f"  | {shortened(line, 200)}" for line in lines)])

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena_ls.scaffold.projects.detection import main_projects
+from arena_ls.scaffold.projects.detection import main_projects, owners
 from arena_ls.scaffold.tree import tree_of
 from tests.support.repositories import write
 
@@ -105,3 +105,27 @@ def test_manifests_as_windows_saves_them(repo, encoding):
 def test_jest_leaves_coverage_out(repo):
     files = {"package.json": '{"scripts": {"test": "jest"}, "jest": {"collectCoverage": true}}'}
     assert best(repo, files).tests.command == "jest --coverage=false"
+
+
+@pytest.mark.parametrize(
+    ("own", "command", "cwd"),
+    [
+        ({}, "vitest run packages/a/", ""),
+        ({"packages/a/vitest.config.ts": ""}, "vitest run", "packages/a"),
+        ({"packages/a/package.json": '{"scripts": {"test": "jest"}}'}, "jest", "packages/a"),
+    ],
+)
+def test_a_package_without_test_settings_is_tested_from_the_root(repo, own, command, cwd):
+    root = {
+        "scripts": {"test": "vitest"},
+        "devDependencies": {"vitest": "4"},
+        "workspaces": ["*/*"],
+    }
+    test = "packages/a/a.spec.ts"
+    write(
+        repo, {"package.json": json.dumps(root), "packages/a/package.json": "{}", test: "", **own}
+    )
+    with tree_of(repo) as tree:
+        [project] = owners(tree, [test])
+        tests = project.recipes(tree, SimpleNamespace(has=lambda program: True))[0].tests
+    assert (tests.command, tests.cwd) == (command, cwd)

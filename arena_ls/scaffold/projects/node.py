@@ -32,14 +32,14 @@ class _Part(NamedTuple):
 
 
 def recipes(tree: Tree, host: Host) -> list[Recipe]:
-    package = tree.json("package.json")
-    scripts = {k: v for k, v in table(package, "scripts").items() if isinstance(v, str)}
+    scripts = _scripts(tree)
     root = _install_root(tree)
     manager = _manager(root)
     run = f"{manager if host.has(manager) else 'npm'} run"
     checks = Recipe(
         build=build(f"{run} build", tree.folder) if "build" in scripts else None,
-        tests=_tests(tree, scripts, _packages(tree) | _packages(root)),
+        tests=_from_the_root(tree, root)
+        or _tests(tree, scripts, _packages(tree) | _packages(root)),
         lint=lint(f"{run} lint", tree.folder) if "lint" in scripts else None,
     )
     has_node = host.has("node") and host.has("npm")
@@ -52,6 +52,23 @@ def recipes(tree: Tree, host: Host) -> list[Recipe]:
         loads_one = re.search(r"--(import|require|loader)[ =]\w|-r \w", checks.tests.command)
         found += [] if loads_one else [only_tests]
     return found
+
+
+def _scripts(tree: Tree) -> dict[str, str]:
+    scripts = table(tree.json("package.json"), "scripts")
+    return {name: line for name, line in scripts.items() if isinstance(line, str)}
+
+
+def _from_the_root(tree: Tree, root: Tree) -> Check | None:
+    """A workspace's package with no test settings of its own is tested with the root's."""
+    has_own = any(re.match(r"(vitest|jest)\.config\.", path) for path in tree.paths)
+    if root.folder == tree.folder or has_own or _scripts(tree).keys() & _TEST_SCRIPTS:
+        return None
+    check = _tests(root, _scripts(root), _packages(root))
+    if check is None or check.runner not in ("vitest", "jest") or check.command.startswith("npm "):
+        return None
+    package = tree.folder.removeprefix(root.folder).lstrip("/")
+    return replace(check, command=f"{check.command} {shlex.quote(f'{package}/')}")
 
 
 def _packages(tree: Tree) -> set[str]:
