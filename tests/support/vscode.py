@@ -22,6 +22,7 @@ from tests.support.tools import missing, require
 
 VSIX = PROJECT / "vscode-client" / "arena-ls.vsix"
 PATIENCE_MS = int(os.environ.get("ARENA_TEST_PATIENCE_MS", 120_000))
+_TRY_MS = 8000
 _ADDRESS = "127.0.0.1:8123"
 _SETTINGS = {
     "chat.disableAIFeatures": True,
@@ -36,12 +37,21 @@ _SETTINGS = {
     "workbench.startupEditor": "none",
     "workbench.welcomePage.walkthroughs.openOnInstall": False,
 }
+# code-server's own launcher gives its child ten seconds to start, which a busy machine misses.
+_SERVE = """\
+const [code, ...flags] = process.argv.slice(2);
+const cli = require(`${code}/cli`);
+const given = cli.parse(flags);
+cli.readConfigFile(given.config)
+  .then((config) => cli.setDefaults(given, config))
+  .then(require(`${code}/main`).runCodeServer);
+"""
 _SERVER_FLAGS = ("telemetry", "update-check", "proxy", "getting-started-override")
 _BROWSER_FLAGS = ("gpu", "quic", "background-networking", "component-update", "sync")
 
 
 @contextmanager
-def running_vscode(folder, *, path=(), extensions=(), env=None, scale=1, **model_script):
+def running_vscode(folder, *, path=(), env=None, scale=1, **model_script):
     """A clean profile under `folder`. Of the agent CLIs, only the pinned Codex is on its PATH."""
     if not VSIX.exists():
         missing("vscode-client/arena-ls.vsix (make vsix)")
@@ -59,9 +69,11 @@ def running_vscode(folder, *, path=(), extensions=(), env=None, scale=1, **model
         return in_lab(command, folder / "home", env=variables, **model_script)
 
     profile = _profile(folder)
-    install = [f"--install-extension={each}" for each in (VSIX, *extensions)]
-    subprocess.run(in_the_lab(server, *profile, *install), check=True, capture_output=True)
-    serve = [server, *profile, *(f"--disable-{flag}" for flag in _SERVER_FLAGS)]
+    install = f"--install-extension={VSIX}"
+    subprocess.run(in_the_lab(server, *profile, install), check=True, capture_output=True)
+    code = server.parent.parent / "share" / "code-server" / "out" / "node"
+    serve = ["node", write(folder, {"serve.js": _SERVE}) / "serve.js", code, *profile]
+    serve += [f"--disable-{flag}" for flag in _SERVER_FLAGS]
 
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
@@ -92,17 +104,32 @@ def _browser_beside(serve, folder, in_the_lab):
     # Only stdin and stdout get into the lab, so Playwright's pipes 3 and 4 travel as those.
     inner = (
         f"exec 3<&0 4>&1 </dev/null >{shlex.quote(str(folder / 'editor.log'))} 2>&1\n"
-        # On a busy machine, code-server gives up on its own child after ten seconds.
-        f"for try in 1 2 3 4 5; do {shlex.join(map(str, serve))} && break; done 3<&- 4>&- &\n"
+        f"{shlex.join(map(str, serve))} 3<&- 4>&- &\n"
         f'exec {shlex.quote(str(require("chromium")))} "$@"'
     )
     # In a process namespace of their own, they all end with the browser.
-    own_processes = ("--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "--die-with-parent")
+    own_processes = (
+        "--dev-bind",
+        "/",
+        "/",
+        "--unshare-pid",
+        "--proc",
+        "/proc",
+        "--die-with-parent",
+    )
     command = in_the_lab(require("bwrap"), *own_processes, "sh", "-c", inner, "sh")
     launcher = folder / "browser"
     launcher.write_bytes(f'#!/bin/sh\nexec {shlex.join(command)} "$@" <&3 >&4\n'.encode())
     launcher.chmod(0o755)
     return launcher
+
+
+def repeat(action, *, until):
+    for _ in range(PATIENCE_MS // _TRY_MS):
+        action()
+        with suppress(Error):
+            return until.wait_for(timeout=_TRY_MS)
+    raise AssertionError(f"{until} never appeared.")
 
 
 def spaced(text):
@@ -141,6 +168,7 @@ class Window:
         expect(self.page.get_by_role("tab", name="Arena")).to_be_visible()
 
     def trust(self):
+        expect(self.page.locator('[id="status.workspaceTrust"]')).to_be_visible()
         self.command("Workspaces: Manage Workspace Trust")
         self.page.locator(".workspace-trust-editor .monaco-button", has_text="Trust").first.click()
         expect(self.page.locator('[id="status.workspaceTrust"]')).to_be_hidden()
@@ -151,6 +179,8 @@ class Window:
         self.command("Notifications: Clear All Notifications")
         if self.page.locator(".part.panel").is_visible():
             self.command("View: Toggle Panel Visibility")
+        if self.editor.locator(".tab.active.dirty").count():
+            self.command("File: Revert File")
         self.command("View: Close All Editors")
 
     def show(self, view):
@@ -177,13 +207,17 @@ class Window:
         """Answers a picker that takes several, with exactly these."""
         box = self.picker.locator(".quick-input-box input")
         expect(box).to_have_attribute("placeholder", question)
-        every = self.picker.get_by_role("checkbox", name="Toggle all checkboxes")
-        while not self.picker.locator(".quick-input-count").inner_text().startswith("0"):
-            every.click()
+        # The rows are replaced once preflight has answered.
+        expect(self.picker.locator(".monaco-list-row").first).to_be_visible()
+        expect(self.picker.locator(".monaco-progress-container.active")).to_have_count(0)
+        count = self.picker.locator(".quick-input-count")
+        for left in reversed(range(int(count.inner_text().split()[0]))):
+            self.picker.locator(".monaco-list-row .monaco-checkbox.checked").first.click()
+            expect(count).to_have_text(f"{left} Selected")
         for name in names:
             box.fill(name)
             self.pick(name)
-        expect(self.picker.locator(".quick-input-count")).to_have_text(f"{len(names)} Selected")
+        expect(count).to_have_text(f"{len(names)} Selected")
         self.picker.get_by_role("button", name="OK").click()
 
     def answer(self, text, question=None):
@@ -203,11 +237,7 @@ class Window:
 
     def click_lens(self, text, effect):
         """A click is lost if the lens is redrawn under it, so this clicks until `effect` shows."""
-        for _ in range(PATIENCE_MS // 5000):
-            self.lens(text).click()
-            with suppress(Error):
-                return effect.wait_for(timeout=5000)
-        raise AssertionError(f"The lens {text} did nothing.")
+        repeat(self.lens(text).click, until=effect)
 
     def line(self, text):
         return self.editor.locator(".view-line", has_text=spaced(text)).first
@@ -237,9 +267,18 @@ class Window:
             self.page.screenshot(path=Path(folder) / f"{name}-{scheme}.png")
 
     def _search(self, query, wanted):
-        self.page.keyboard.press("F1")
-        self.picker.locator(".quick-input-box input").fill(query)
-        self.picker.locator(".label-name").get_by_text(wanted, exact=True).first.click()
+        """An open palette does not list what is registered later, so it may take several looks."""
+        found = self.picker.locator(".label-name").get_by_text(wanted, exact=True).first
+
+        def look():
+            if self.picker.is_visible():
+                self.page.keyboard.press("Escape")
+            self.page.keyboard.press("F1")
+            with suppress(Error):
+                self.picker.locator(".quick-input-box input").fill(query, timeout=_TRY_MS)
+
+        repeat(look, until=found)
+        found.click()
         self._rest_mouse()
 
     def _rest_mouse(self):

@@ -73,11 +73,7 @@ export function activate(context: vscode.ExtensionContext): void {
       await packs.refresh(uri);
       if (options?.run) await comparisons.run({ uris: [uri], agents, repeat: 1 });
     },
-    getStarted: () =>
-      vscode.commands.executeCommand(
-        "workbench.action.openWalkthrough",
-        `${context.extension.id}#start`,
-      ),
+    getStarted: () => openWalkthrough(`${context.extension.id}#start`),
     restartServer: () => connection.restart(),
     showServerLog: () => connection.log.show(true),
     refreshRuns: () => runs.refresh(),
@@ -122,6 +118,20 @@ async function restartForNewOptions(connection: Connection, jobs: Jobs): Promise
     return;
   }
   await connection.restart();
+}
+
+/** VS Code reads extensions' walkthroughs when first asked for one, and meanwhile shows its own. */
+async function openWalkthrough(id: string): Promise<void> {
+  const open = () => vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
+  const activeTab = () => vscode.window.tabGroups.activeTabGroup.activeTab;
+  const before = activeTab();
+  await open();
+  await new Promise((resolve) => setTimeout(resolve, 1000));
+  const tab = activeTab();
+  if (tab && tab !== before && !tab.input && tab.label.includes("VS Code")) {
+    await vscode.window.tabGroups.close(tab);
+  }
+  await open();
 }
 
 /** Menus pass whatever they were opened on. */

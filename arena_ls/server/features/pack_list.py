@@ -43,7 +43,12 @@ def _described(server: Server, path: Path) -> dict[str, Any] | None:
 
     if not path.is_file() or path.is_relative_to(opened_files_folder()):
         return None
-    unreadable: dict[str, Any] = {"uri": path.as_uri(), "id": None, "title": path.name, "judges": []}
+    unreadable: dict[str, Any] = {
+        "uri": path.as_uri(),
+        "id": None,
+        "title": path.name,
+        "judges": [],
+    }
     try:
         document = server.documents.at(path) or Document(
             path.as_uri(), path, 0, Lines(read_pack_text(path), server.documents.encoding)

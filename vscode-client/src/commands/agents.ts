@@ -59,7 +59,9 @@ export async function pickAgents(
     },
   );
   const chosen = await pickMany(picker, items, title, "Which agents?");
-  return chosen.flatMap((item) => item.agent?.name ?? []);
+  // In the server's order, so that lenses and reports do not shuffle from run to run.
+  const names = chosen.map((item) => item.agent?.name);
+  return agents.map(({ name }) => name).filter((name) => names.includes(name));
 }
 
 /** Starting every CLI takes seconds, and would slow the run that the user is about to time. */

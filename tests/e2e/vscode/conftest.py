@@ -1,0 +1,80 @@
+"""One editor for all the tests, and the repositories that they open in it."""
+
+import json
+import shutil
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.agent_lab import mock_variant
+from tests.support.greeter import SLEEPER
+from tests.support.repositories import BIN, PROJECT, commit, git, write
+from tests.support.shop import FIXED, PACK, shop_with_history
+from tests.support.vscode import running_vscode
+
+CORE = PROJECT / "taskpacks" / "core"
+
+
+@pytest.fixture(scope="session")
+def vscode(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("vscode")
+    with running_vscode(folder, path=[BIN], file="prices.py", content=FIXED) as window:
+        yield window
+
+
+@pytest.fixture(scope="session")
+def roots(tmp_path_factory):
+    return tmp_path_factory.mktemp("work")
+
+
+@pytest.fixture(scope="session")
+def invoicing(roots):
+    """The demo task as a user would have it: in the repository that it is about."""
+    root = shutil.copytree(PROJECT / "taskpacks" / "repos" / "invoicing", roots / "invoicing")
+    shutil.copytree(CORE / "failing-test-fix", root / "failing-test-fix")
+    pack = (CORE / "failing-test-fix.taskpack.yaml").read_bytes()
+    commit(
+        root, {"instalments.taskpack.yaml": pack.replace(b"repoSource: builtin://invoicing\n", b"")}
+    )
+    return root
+
+
+@pytest.fixture(scope="session")
+def shop(roots):
+    root = shop_with_history(roots / "my 商店 #1")
+    sleeper = json.dumps([sys.executable, str(root / "sleeper.py")], ensure_ascii=False)
+    files = {
+        "discount.taskpack.yaml": f"baseCommit: {git(root, 'rev-parse', 'HEAD~')}\n{PACK}",
+        "sleeper.py": SLEEPER,
+        "arena.toml": f"# Our agents.\n{mock_variant('codex-mock', 'codex')}\n"
+        f'[agents.sleeper]\nadapter = "command"\ncommand = {sleeper}\n',
+    }
+    return write(root, files)
+
+
+@pytest.fixture
+def window(vscode, roots, invoicing, shop):
+    """A trusted workspace of both repositories, with nothing open."""
+    workspace = roots / "work.code-workspace"
+    if not workspace.exists():
+        folders = [{"path": root.name} for root in (invoicing, shop)]
+        workspace.write_bytes(json.dumps({"folders": folders}).encode())
+        vscode.open(workspace)
+        vscode.trust()
+    elif vscode.place != workspace:
+        vscode.open(workspace)
+    expect(vscode.status).to_be_visible()
+    yield vscode
+    vscode.tidy()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """A failure leaves a picture of the window beside the editor's log."""
+    try:
+        return (yield)
+    except Exception:
+        folder = item.funcargs["tmp_path_factory"].getbasetemp()
+        item.funcargs["vscode"].page.screenshot(path=folder / f"{item.name}.png")
+        raise
