@@ -26,7 +26,9 @@ def python_with_only(requirements, folder):
         installed = distribution(name)
         assert installed.version == version
         for top in {file.parts[0] for file in installed.files} - {"..", "__pycache__"}:
-            (site / top).symlink_to(installed.locate_file(top))
+            # Copies: the sandbox would hide a link's target if this checkout is under /tmp.
+            source = installed.locate_file(top)
+            (shutil.copytree if source.is_dir() else shutil.copyfile)(source, site / top)
     return str(folder / "bin/python")
 
 
@@ -158,7 +160,8 @@ def test_a_judge_that_cannot_work_leaves_no_reward(project, tmp_path):
 
 
 def test_no_verdict_no_work_and_no_python_are_not_zeros(project, tmp_path):
-    exported = Exported(project.pack({"label": "Thrift", "type": "token-efficiency"}), tmp_path)
+    thrift = {"label": "Thrift", "type": "token-efficiency", "tokenBudget": 1000}
+    exported = Exported(project.pack(thrift), tmp_path)
     exported.work.mkdir()
     no_work = exported.grade()
     assert (no_work.status, no_work.reward) == (2, None)
