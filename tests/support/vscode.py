@@ -203,13 +203,11 @@ class Window:
         self.choice(text).click()
         self._rest_mouse()
 
-    def tick(self, question, *names):
-        """Answers a picker that takes several, with exactly these."""
+    def choose_agents(self, *names):
         box = self.picker.locator(".quick-input-box input")
-        expect(box).to_have_attribute("placeholder", question)
+        expect(box).to_have_attribute("placeholder", "Which agents?")
         # The rows are replaced once preflight has answered.
-        expect(self.picker.locator(".monaco-list-row").first).to_be_visible()
-        expect(self.picker.locator(".monaco-progress-container.active")).to_have_count(0)
+        expect(self.choice("claude-code")).to_contain_text("missing")
         count = self.picker.locator(".quick-input-count")
         for left in reversed(range(int(count.inner_text().split()[0]))):
             self.picker.locator(".monaco-list-row .monaco-checkbox.checked").first.click()

@@ -33,7 +33,7 @@ def compare(window, *agents):
     # The pack in view is ticked already.
     expect(window.picker).to_contain_text("1 Selected")
     window.press("OK", window.picker)
-    window.tick("Which agents?", *agents)
+    window.choose_agents(*agents)
     window.pick("1 trial each")
 
 
@@ -184,7 +184,7 @@ def test_the_editor_answers_during_a_run_and_cancel_ends_the_agent(window):
     window.show("Arena")
     window.open_file(DISCOUNT)
     window.click_lens("Run comparison", window.picker)
-    window.tick("Which agents?", "sleeper")
+    window.choose_agents("sleeper")
     window.pick("1 trial each")
     expect(window.dialog).to_contain_text("sleeper.py")
     window.press("Run")
@@ -216,7 +216,7 @@ def test_a_real_agent_runs_an_unsaved_pack_and_gets_a_report(window, shop):
     expect(window.choice("codex-mock")).to_contain_text("supported")
     expect(window.choice("claude-code")).to_contain_text("missing")
     window.photograph("agents")
-    window.tick("Which agents?", "codex-mock", "noop")
+    window.choose_agents("codex-mock", "noop")
     window.pick("1 trial each")
     expect(window.dialog).to_contain_text("sends your code to http://127.0.0.1")
     window.press("Run")
