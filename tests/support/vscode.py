@@ -195,6 +195,7 @@ class Window:
     def open_file(self, name):
         self._search(name, name)
         expect(self.tab).to_contain_text(name)
+        expect(self.editor.locator(f'.monaco-editor.focused[data-uri$="{name}"]')).to_be_visible()
 
     def choice(self, text):
         return self.picker.locator(".monaco-list-row", has_text=text).first

@@ -29,6 +29,12 @@ export class Comparisons {
     requireTrust();
     const last = this.memory.get<Choice>(LAST_CHOICE);
     const uris = given?.map(canonical) ?? (await pickPacks(this.packs, TITLE, last?.uris ?? []));
+    // The server would refuse too, but only after the other questions.
+    for (const uri of uris) {
+      await this.packs.refresh(uri);
+      const pack = this.packs.get(uri);
+      if (pack?.problem) throw new Error(`"${pack.title}" cannot run. ${pack.problem}`);
+    }
     const agents = await pickAgents(this.connection, uris[0] ?? "", TITLE, last?.agents ?? []);
     const repeat = await pickRepeat(last?.repeat ?? 1, uris.length * agents.length);
     await this.run({ uris, agents, repeat, repo });
