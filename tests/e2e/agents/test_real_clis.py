@@ -92,6 +92,26 @@ def test_an_edit_through_arena_run(adapter, tmp_path):
     assert KEY.encode() not in stored
 
 
+def test_max_cost_starts_no_trial_once_it_is_reached_and_resuming_may_raise_it(tmp_path):
+    # The mock bills 3,120 tokens a trial, which these prices make $3.12.
+    prices = f'[prices."{MODELS["codex"]}"]\ninput = 1000\noutput = 1000\n'
+    settings = mock_variant("real", "codex") + prices
+    repo = tmp_path / "repo"
+    commit(repo, {"hello.taskpack.yaml": PACK, "arena.toml": settings})
+
+    def run(*flags):
+        command = [BIN / "arena", "run", *flags, "--sandbox", "require", "--json"]
+        argv = in_lab(command, tmp_path / "home", env={"ARENA_HOME": tmp_path / "arena"})
+        result = subprocess.run(argv, cwd=repo, capture_output=True, text=True, timeout=900)
+        record = json.loads(result.stdout)
+        costs = [round(trial["cost"]["usd"], 2) for trial in record["trials"]]
+        return result.returncode, record["state"], costs
+
+    first = ("--task", "hello.taskpack.yaml", "--agents", "real", "--repeat", "3")
+    assert run(*first, "--max-cost", "5") == (2, "cost-limit", [3.12] * 2)
+    assert run("--resume", "latest", "--max-cost", "10") == (0, "complete", [3.12] * 3)
+
+
 @pytest.mark.parametrize("adapter", MODELS)
 def test_refusals_and_a_hang(adapter, tmp_path):
     """Starting a CLI is slow, so the refused request also shows what a variant's settings do."""
