@@ -26,10 +26,9 @@ def main() -> NoReturn:
     gc.disable()
     import asyncio
 
-    import lsprotocol.types  # noqa: F401
+    from arena_ls.server.protocol_types import import_protocol_types
 
-    # attrs builds each of its classes twice. The imports below reuse the first ones' memory.
-    gc.collect()
+    import_protocol_types()
     from arena_ls.server.server import Server
     from arena_ls.server.transport import serve
 
