@@ -43,9 +43,9 @@ CODES = (
 """Heaviest first."""
 
 _UNPROVEN = {
-    "none": "The pack has no proof that its judges tell right work from wrong. Run `arena prove`.",
-    "stale": "The pack or its repository changed since its last proof. Run `arena prove` again.",
-    "disproven": "The pack failed its last proof, so its verdicts may mislead. Run `arena prove`.",
+    "none": "The pack has no proof that its judges tell right work from wrong. Prove it",
+    "stale": "The pack or its repository changed since its last proof. Prove it again",
+    "disproven": "The pack failed its last proof, so its verdicts may mislead. Fix and prove it",
 }
 
 
@@ -101,7 +101,7 @@ def _of_task(task: TaskRecord, trials: Sequence[Trial]) -> Iterator[Caveat]:
             code="unproven",
             key="referenceSolution",
             routine=task.proof != "disproven",
-            message=_UNPROVEN[task.proof],
+            message=f"{_UNPROVEN[task.proof]}, in the editor or with `arena prove`.",
         )
     if not task.scoped:
         yield Caveat(

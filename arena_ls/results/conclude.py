@@ -42,5 +42,5 @@ def _with_caveats(run: Run, task: TaskRecord, trial: Trial) -> Trial:
     caveats = [*work_caveats(task, [trial]), *usage_caveats([trial])]
     for variant in run.variants:
         if variant.agent == trial.agent:
-            caveats += variant_caveats(variant)
+            caveats += variant_caveats(variant, [trial])
     return trial.model_copy(update={"caveats": by_weight(caveats)})

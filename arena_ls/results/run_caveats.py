@@ -9,7 +9,7 @@ from arena_ls.results.evidence import Caveat
 from arena_ls.results.records import JUDGED_ENDINGS, Run, TaskRecord, Trial
 from arena_ls.results.trial_caveats import usage_caveats, work_caveats
 from arena_ls.results.variants import VariantLock, VariantRecord
-from arena_ls.results.wording import counted, listed
+from arena_ls.results.wording import counted, listed, trials_done
 
 _STOPPED = {
     "running": "The run is still going",
@@ -23,8 +23,8 @@ def run_caveats(run: Run) -> list[Caveat]:
     """Everything that a reader of this one list should know. Takes a run that has its scores."""
     caveats = [*_of_run(run), *boundary_caveats(run.settings), *_confounded(run.variants)]
     for variant in run.variants:
-        caveats += variant_caveats(variant)
-        caveats += usage_caveats([trial for trial in run.trials if trial.agent == variant.agent])
+        own = [trial for trial in run.trials if trial.agent == variant.agent]
+        caveats += [*variant_caveats(variant, own), *usage_caveats(own)]
     for task in run.tasks:
         trials = [trial for trial in run.trials if trial.task == task.task]
         caveats += task_caveats(task, trials)
@@ -35,20 +35,21 @@ def run_caveats(run: Run) -> list[Caveat]:
     return by_weight(caveats)
 
 
-def variant_caveats(variant: VariantRecord) -> list[Caveat]:
+def variant_caveats(variant: VariantRecord, trials: Sequence[Trial]) -> list[Caveat]:
     """How far a variant can be trusted."""
     agent, caveats = variant.agent, []
+    ran = "ran" if any(trial.duration_ms is not None for trial in trials) else "would run"
     if variant.tier == "scripted":
-        message = f"{agent} ran a built-in script, not a model, to show how judging works."
+        message = f"{agent} {ran} a built-in script, not a model, to show how judging works."
         caveats.append(Caveat(code="demo-agent", agent=agent, message=message))
     if variant.tier == "experimental":
         message = (
-            f"{agent} ran through the experimental {variant.lock.adapter} adapter, "
+            f"{agent} {ran} through the experimental {variant.lock.adapter} adapter, "
             "so the trace, tokens and cost may be incomplete."
         )
         caveats.append(Caveat(code="experimental-adapter", agent=agent, message=message))
     if variant.preflight.state == "unverified":
-        message = f"{agent} ran without a full check: {variant.preflight.message}"
+        message = f"{agent} {ran} without a full check: {variant.preflight.message}"
         caveats.append(
             Caveat(code="preflight-unverified", agent=agent, message=message, routine=True)
         )
@@ -73,11 +74,9 @@ def _of_run(run: Run) -> Iterator[Caveat]:
         message = f"This rerun is not the same experiment as {run.rerun_of}: {differences}."
         yield Caveat(code="lock-differs", message=message)
     if run.state in _STOPPED:
-        planned = len(run.tasks) * len(run.variants) * run.settings.repeat
-        done = sum(trial.outcome != "cancelled" for trial in run.trials)
-        message = f"{_STOPPED[run.state]}, with {done} of {counted(planned, 'trial')} done."
+        message = f"{_STOPPED[run.state]}, with {trials_done(run)}."
         if run.state != "running" and not run.rejudge_of:
-            message += f" `arena run --resume {run.run_id}` goes on with it."
+            message += f" In a terminal, `arena run --resume {run.run_id}` goes on with it."
         yield Caveat(code="run-incomplete", message=message)
     scripted = {variant.agent for variant in run.variants if variant.tier == "scripted"}
     ran = [trial for trial in run.trials if trial.ending in JUDGED_ENDINGS]
@@ -105,7 +104,7 @@ def _of_evidence(task: TaskRecord, trials: Sequence[Trial], *, alone: bool) -> I
             task=task.task,
             routine=not alone,
             message=f"{who} had one scored trial, and the next may go differently. "
-            "Use --repeat to find out.",
+            "More repeats would tell.",
         )
     if statistics.finding == "inconclusive":
         yield Caveat(
@@ -138,7 +137,7 @@ def _of_evidence(task: TaskRecord, trials: Sequence[Trial], *, alone: bool) -> I
             task=task.task,
             key="judges",
             message=f"The {breakdown.mode} mode weighs none of this pack's judges, so scores say "
-            "little beyond the outcome. Choose another --score-mode.",
+            "little beyond the outcome. Another score mode would say more.",
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from arena_ls.results.conclusions import Interval, Standing
 from arena_ls.results.outcomes import OUTCOMES
-from arena_ls.results.records import JUDGED_ENDINGS, Ending, Outcome, Trial
+from arena_ls.results.records import JUDGED_ENDINGS, Ending, Outcome, Run, Trial
 from arena_ls.results.usage import Cost, Quality, Tokens
 
 OUTCOME_LABELS: dict[Outcome, str] = {
@@ -105,6 +105,12 @@ def score(value: float | None) -> str:
 
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def trials_done(run: Run) -> str:
+    planned = len(run.tasks) * len(run.variants) * run.settings.repeat
+    done = sum(trial.outcome != "cancelled" for trial in run.trials)
+    return f"{done} of {counted(planned, 'trial')} done"
 
 
 def trial_result(trial: Trial) -> str:

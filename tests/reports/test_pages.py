@@ -125,3 +125,8 @@ def test_history_has_a_row_and_a_trend_for_each_experiment(tmp_path):
 
 def test_an_empty_history_says_how_to_start(tmp_path):
     assert "no trials yet" in history_page(tmp_path / "none")
+
+
+def test_a_cancelled_trial_is_not_counted_as_done(tmp_path):
+    record = run(trial(), trial("b", ending="cancelled"), state="cancelled", settings={"repeat": 2})
+    assert "Cancelled: 1 of 4 trials done" in Page(run_page(store(tmp_path, record))).text

@@ -141,3 +141,18 @@ def test_an_interrupted_run_says_how_far_it_got():
     [caveat] = caveats(CASES["run-incomplete"](), "run-incomplete")
     assert "1 of 4 trials" in caveat.message
     assert "--resume 20260301-093000-a1b2" in caveat.message
+
+
+@pytest.mark.parametrize("code", CODES)
+def test_advice_holds_in_the_editor_too(code):
+    [caveat] = caveats(CASES[code](), code)
+    if "--" in caveat.message or "`arena " in caveat.message:
+        assert "In a terminal" in caveat.message or "in the editor or" in caveat.message
+
+
+def test_a_variant_that_never_started_is_not_said_to_have_run():
+    unstarted = [variant("noop"), variant("b", tier="experimental", state="unverified")]
+    record = run(trial("reference"), variants=[variant("reference"), *unstarted])
+    ran = [caveat.agent for caveat in record.caveats if " ran " in caveat.message]
+    assert ran == ["reference"]
+    assert sum(" would run " in caveat.message for caveat in record.caveats) == 3
