@@ -7,9 +7,12 @@ import subprocess
 import psutil
 import pytest
 
-from tests.support.projects import FIX, PYTEST
+from tests.support.editor import start_editor
+from tests.support.projects import FIX, HAS_FIX, PYTEST
 from tests.support.repositories import BIN, arena, arena_environment, arena_json
 from tests.support.waiting import is_alive, wait_for
+
+__all__ = ["start_editor"]
 
 QUIET = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -104,6 +107,18 @@ def test_keys_come_from_the_workers_and_both_workers_work(project, cluster):
     said = {log.read_text() for log in project.root.glob(".arena/runs/**/stdout.log")}
     assert len(said) == 2, "each worker prepares one workspace, and uses it again"
     assert all(line.startswith("[redacted]") for line in said)
+
+
+async def test_the_editor_sends_its_trials_to_the_workers(project, cluster, start_editor):
+    project.pack(HAS_FIX, envAllowList=["WORKER_KEY"])
+    agent = project.agent("keyed", "os.environ['WORKER_KEY']\n" + FIX)
+    project.write({"arena.toml": project.config.read_text()})
+    editor = await start_editor(project.root, options={"sandbox": "off"})
+    uri = editor.open(project.pack_path)
+
+    run = await editor.execute("arena.run", uri=uri, agents=[agent], cluster=cluster.address)
+
+    assert [trial["outcome"] for trial in run["trials"]] == ["passed"]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
