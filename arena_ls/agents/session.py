@@ -11,6 +11,7 @@ from arena_ls.agents.adapter import Adapter, Invocation, Route, Setup
 from arena_ls.agents.home import PrivateHome
 from arena_ls.agents.program import Program
 from arena_ls.agents.secrets import Redactor, secret_values
+from arena_ls.agents.shell_startup import replace_startup_files
 from arena_ls.settings.project import Provider, Variant
 from arena_ls.workspace.launcher import Launcher
 from arena_ls.workspace.platform import remove_tree
@@ -79,6 +80,7 @@ class Session:
         self.program, self.launcher, self.setup = program, launcher, setup
         environment = launcher.environment(self.command(Invocation((), "")))
         self.redactor = Redactor([*keys, *setup.home.secrets, *secret_values(environment)])
+        replace_startup_files(setup.home.path, environment["PATH"])
 
     def command(self, invocation: Invocation) -> Command:
         variant, home = self.setup.variant, self.setup.home

@@ -139,3 +139,21 @@ def test_the_lock_hashes_what_is_in_force(desk):
     write(desk.home, {".agents/skills/review/more.md": "More.", ".codex/config.toml": bookkeeping})
     changed = dict(lock().instructions.items() - before.instructions.items())
     assert set(changed) == {"~/.agents/skills/review"}
+
+
+@pytest.mark.parametrize("flags", ["-c", "-lc", "-ic"])
+def test_any_kind_of_shell_has_the_workspaces_tools_and_none_of_the_users_exports(desk, flags):
+    own = f"export PATH={desk.home}/conda:$PATH SECRET={KEY}\n"
+    startup_files = dict.fromkeys((".bashrc", ".bash_profile", ".profile"), own)
+    write(desk.home, {**startup_files, "conda/python": ""})
+    write(desk.workspace, {".venv/bin/python": ""})
+    for program in (desk.home / "conda/python", desk.workspace / ".venv/bin/python"):
+        program.chmod(0o755)
+    before = contents(desk.home)
+    script = f"""
+        import subprocess
+        subprocess.run(["bash", "{flags}", "echo $(command -v python) $SECRET > seen"])
+    """
+    desk.attempt(desk.stand_in("codex", script))
+    assert (desk.workspace / "seen").read_text() == f"{desk.workspace}/.venv/bin/python\n"
+    assert contents(desk.home) == before

@@ -126,11 +126,16 @@ def test_refusals_and_a_hang(adapter, tmp_path):
     ]
     names = ["limited", "refused", "hanging", "logged-out"]
 
-    results = attempts(tmp_path, "".join(settings), names, shell="echo hello > hello.txt")
+    results = attempts(tmp_path, "".join(settings), names, shell="printenv PATH > hello.txt")
 
     endings = [results[name]["ending"] for name in names]
     assert endings == ["rate-limit", "login", "timed-out", "login"], results
     assert results["hanging"]["edited"] == (adapter != "aider")
+    if adapter != "aider":
+        workspace = tmp_path / "hanging" / "workspace"
+        path = (workspace / "hello.txt").read_text(encoding="utf-8").split(":")
+        ahead = path[: path.index(f"{workspace}/.venv/bin")]
+        assert not [folder for folder in ahead if folder.startswith(("/usr/bin", "/usr/local/bin"))]
     sent = requests_in(tmp_path / "requests.jsonl")
     # Left alone, some would send dozens, over minutes.
     assert 1 <= len([each for each in sent if each["path"].startswith("/429/")]) <= 16
