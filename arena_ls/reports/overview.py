@@ -14,7 +14,7 @@ from arena_ls.results.wording import counted
 _HEADLINES: dict[Finding, str] = {
     "winner": "{} wins",
     "inconclusive": "No winner: the evidence is inconclusive",
-    "no-rival": "No winner: there was no rival",
+    "no-rival": "No winner: only one variant was scored",
     "no-evidence": "No result: nothing was scored",
     "passes-untouched": "No winner: the judges pass with no work done",
 }

@@ -63,15 +63,12 @@ def print_repeats(screen: Screen, statistics: TaskStatistics) -> None:
 
 
 def print_suite(screen: Screen, statistics: SuiteStatistics) -> None:
-    rows = [header("variant", "tasks solved", "mean success rate")]
+    rows = [header("variant", "solved at least once", "mean success rate")]
     rows += [
         [s.agent, f"{s.solved} of {s.tasks}", wording.percent(s.success_rate)]
         for s in statistics.standings
     ]
     screen.table(rows, "<>>")
-    if statistics.left_out:
-        left_out = wording.listed(statistics.left_out)
-        screen.say((f"Left out for passing untouched: {left_out}.", QUIET))
 
 
 def print_breakdown(screen: Screen, trial: Trial) -> None:

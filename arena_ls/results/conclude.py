@@ -1,5 +1,7 @@
 """From a run's facts to its outcomes, scores, rankings, statistics and caveats."""
 
+from collections.abc import Sequence
+
 from arena_ls.results.caveats import by_weight
 from arena_ls.results.contrasts import task_statistics
 from arena_ls.results.outcomes import outcome_of
@@ -22,15 +24,25 @@ def conclude(run: Run) -> Run:
         scored = score_trials(task, judged, run.settings.score_mode, scripted)
         for place, trial in zip(places, scored, strict=True):
             trials[place] = _with_caveats(run, task, trial)
-        statistics = task_statistics(task, agents, scored, scripted)
+        unfinished = _is_unfinished(run, scored, len(agents))
+        statistics = task_statistics(
+            task, agents, scored, scripted, unfinished=unfinished, among=len(run.tasks)
+        )
         ranking = [standing.agent for standing in statistics.standings]
         winner = ranking[0] if statistics.finding == "winner" else None
         tasks.append(
             task.model_copy(update={"statistics": statistics, "ranking": ranking, "winner": winner})
         )
-    suite = suite_statistics(tasks, agents) if len(tasks) > 1 else None
+    unfinished = _is_unfinished(run, trials, len(agents) * len(tasks))
+    suite = suite_statistics(tasks, agents, unfinished=unfinished) if len(tasks) > 1 else None
     run = run.model_copy(update={"tasks": tasks, "trials": trials, "statistics": suite})
     return run.model_copy(update={"caveats": run_caveats(run)})
+
+
+def _is_unfinished(run: Run, trials: Sequence[Trial], per_repeat: int) -> bool:
+    """Whoever watches a run can stop it at a lucky moment. A cost limit is set beforehand."""
+    done = sum(trial.outcome != "cancelled" for trial in trials)
+    return run.state not in ("complete", "cost-limit") and done < per_repeat * run.settings.repeat
 
 
 def _with_outcome(task: TaskRecord, trial: Trial) -> Trial:

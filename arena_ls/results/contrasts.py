@@ -8,28 +8,39 @@ from arena_ls.results.outcomes import passes_untouched
 from arena_ls.results.records import TaskRecord, Trial
 from arena_ls.results.standings import flakiness, rank_variants
 from arena_ls.results.statistics import LEVEL, MOST_SUGGESTED, fisher_exact, holm, trials_to_settle
-from arena_ls.results.wording import counted, listed, p_value
+from arena_ls.results.wording import UNFINISHED, after_retries, counted, listed, p_value
 
 
 def task_statistics(
-    task: TaskRecord, agents: Sequence[str], trials: Sequence[Trial], scripted: frozenset[str]
+    task: TaskRecord,
+    agents: Sequence[str],
+    trials: Sequence[Trial],
+    scripted: frozenset[str],
+    *,
+    unfinished: bool = False,
+    among: int = 1,
 ) -> TaskStatistics:
+    """`among` is the number of tasks in the run."""
     standings = rank_variants(agents, trials)
     ranked = [standing for standing in standings if standing.scored]
     absent = [standing.agent for standing in standings if not standing.scored]
     untouched = passes_untouched(task.baseline)
-    contrasts = [] if untouched else _contrasts(ranked)
+    contrasts = [] if untouched or unfinished else _contrasts(ranked)
     more_trials = None
     finding: Finding
     if not ranked:
         finding, judgement = "no-evidence", "No trial was scored, so there is nothing to compare."
     elif untouched:
         finding = "passes-untouched"
-        judgement = "No winner: the untouched repository passes too, so this shows nothing."
-    elif len(ranked) == 1:
+        judgement = "No winner: the untouched repository passes, so a success shows nothing."
+    elif len(agents) == 1:
         finding, judgement = "no-rival", "There is no rival to compare it with."
+    elif unfinished:
+        finding, judgement = "inconclusive", UNFINISHED
+    elif len(ranked) == 1:
+        finding, judgement = "no-rival", "No winner: no rival was scored."
     else:
-        finding, judgement, more_trials = _weigh(ranked, absent, contrasts)
+        finding, judgement, more_trials = _weigh(ranked, absent, contrasts, among)
     return TaskStatistics(
         finding=finding,
         sentence=f"{_who_passed(ranked, absent)} {judgement}" if ranked else judgement,
@@ -57,17 +68,21 @@ def _contrasts(ranked: Sequence[Standing]) -> list[Contrast]:
 
 
 def _weigh(
-    ranked: Sequence[Standing], absent: Sequence[str], contrasts: Sequence[Contrast]
+    ranked: Sequence[Standing], absent: Sequence[str], contrasts: Sequence[Contrast], among: int
 ) -> tuple[Finding, str, int | None]:
     leader = ranked[0]
     own = [contrast for contrast in contrasts if contrast.first == leader.agent]
     beaten = [contrast.second for contrast in own if contrast.told_apart]
     rivals = [standing for standing in ranked[1:] if standing.agent not in beaten]
     if not rivals:
-        p = p_value(max(contrast.adjusted_p_value for contrast in own))
+        highest = max(contrast.adjusted_p_value for contrast in own)
+        p = p_value(highest)
         if absent:
             ahead = f"{leader.agent} beats {listed(beaten)} ({p})"
             return "inconclusive", f"{ahead}, but there is no winner until all are scored.", None
+        if highest * among > LEVEL:
+            doubt = f"but among {among} tasks one such gap may be chance"
+            return "winner", f"{leader.agent} wins on this task ({p}), {doubt}.", None
         return "winner", f"{leader.agent} wins: the gap is unlikely to be chance ({p}).", None
     if not leader.successes:
         return "inconclusive", "No winner: nobody did the task.", None
@@ -76,11 +91,12 @@ def _weigh(
     if level:
         tie = f"No winner: {listed([leader.agent, *level])} succeeded equally often."
         return "inconclusive", lead + tie, None
+    have = min(standing.scored for standing in (leader, *rivals))
     needs = [
         trials_to_settle(
             leader.successes / leader.scored,
             rival.successes / rival.scored,
-            min(leader.scored, rival.scored),
+            have,
             LEVEL / len(contrasts),
         )
         for rival in rivals
@@ -89,7 +105,9 @@ def _weigh(
         gap = f"a gap this small would take over {MOST_SUGGESTED} more trials each to confirm"
         return "inconclusive", f"{lead}No winner: {gap}.", None
     more = max(filter(None, needs))
-    way_out = f"about {counted(more, 'more trial')} each would settle it, if these rates hold"
+    # Trials of different runs are never pooled, so the total is what the reader must ask for.
+    trials = f"{counted(more, 'more trial')} each ({have + more} repeats in one run)"
+    way_out = f"about {trials} would settle it, if these rates hold"
     return "inconclusive", f"{lead}No winner yet: {way_out}.", more
 
 
@@ -97,9 +115,8 @@ def _who_passed(ranked: Sequence[Standing], absent: Sequence[str]) -> str:
     groups: dict[str, list[str]] = {}
     once = all(standing.scored == 1 for standing in ranked)
     for standing in ranked:
-        groups.setdefault(_did_once(standing) if once else _did(standing), []).append(
-            standing.agent
-        )
+        did = _did_once(standing) if once else _did(standing)
+        groups.setdefault(did + after_retries(standing), []).append(standing.agent)
     parts = [f"{listed(agents)} {did}" for did, agents in groups.items()]
     if absent:
         parts.append(f"{listed(absent)} had no scored trial")

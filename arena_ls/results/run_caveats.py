@@ -76,7 +76,9 @@ def _of_run(run: Run) -> Iterator[Caveat]:
     if run.state in _STOPPED:
         message = f"{_STOPPED[run.state]}, with {trials_done(run)}."
         if run.state != "running" and not run.rejudge_of:
-            message += f" In a terminal, `arena run --resume {run.run_id}` goes on with it."
+            # A resumed run keeps its limit, and would stop again at once.
+            raised = " with a higher `--max-cost`" if run.state == "cost-limit" else ""
+            message += f" In a terminal, `arena run --resume {run.run_id}`{raised} goes on with it."
         yield Caveat(code="run-incomplete", message=message)
     scripted = {variant.agent for variant in run.variants if variant.tier == "scripted"}
     ran = [trial for trial in run.trials if trial.ending in JUDGED_ENDINGS]

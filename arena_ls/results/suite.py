@@ -8,13 +8,15 @@ from arena_ls.results.conclusions import Finding, SuiteContrast, SuiteStanding, 
 from arena_ls.results.outcomes import passes_untouched
 from arena_ls.results.records import TaskRecord
 from arena_ls.results.statistics import LEVEL, holm, sign_test, tasks_to_settle
-from arena_ls.results.wording import counted, listed, p_value
+from arena_ls.results.wording import UNFINISHED, counted, listed, p_value
 
 Rates = Mapping[str, Mapping[str, Fraction]]
 """Success rates, by agent and then by task."""
 
 
-def suite_statistics(tasks: Sequence[TaskRecord], agents: Sequence[str]) -> SuiteStatistics:
+def suite_statistics(
+    tasks: Sequence[TaskRecord], agents: Sequence[str], *, unfinished: bool = False
+) -> SuiteStatistics:
     """Takes tasks that have their statistics already."""
     left_out = [task.task for task in tasks if passes_untouched(task.baseline)]
     rates: dict[str, dict[str, Fraction]] = {agent: {} for agent in agents}
@@ -27,24 +29,23 @@ def suite_statistics(tasks: Sequence[TaskRecord], agents: Sequence[str]) -> Suit
         key=lambda standing: (not standing.tasks, -(standing.success_rate or 0)),
     )
     ranked = [standing.agent for standing in standings if standing.tasks]
-    contrasts = _contrasts(ranked, rates)
+    contrasts = [] if unfinished else _contrasts(ranked, rates)
     winner = more_tasks = None
     finding: Finding
     if len(left_out) == len(tasks):
         finding, sentence = "passes-untouched", "No winner: every task passes untouched."
     elif not ranked:
         finding, sentence = "no-evidence", "No trial was scored, so there is nothing to compare."
+    elif unfinished and len(agents) > 1:
+        finding, sentence = "inconclusive", UNFINISHED
     elif len(ranked) == 1:
-        only = standings[0]
-        finding = "no-rival"
-        sentence = (
-            f"{only.agent} succeeded on {only.solved} of {counted(only.tasks, 'task')}. "
-            "There is no rival to compare it with."
-        )
+        finding, sentence = "no-rival", _alone(standings[0], rates[ranked[0]], len(agents))
     else:
         absent = [agent for agent in agents if agent not in ranked]
         winner, sentence, more_tasks = _weigh(ranked, absent, contrasts)
         finding = "winner" if winner else "inconclusive"
+    if left_out and ranked:
+        sentence += f" Left out for passing untouched: {listed(left_out, 3)}."
     return SuiteStatistics(
         finding=finding,
         sentence=sentence,
@@ -64,6 +65,12 @@ def _standing(agent: str, rates: Mapping[str, Fraction]) -> SuiteStanding:
         solved=sum(rate > 0 for rate in rates.values()),
         success_rate=float(sum(rates.values()) / len(rates)) if rates else None,
     )
+
+
+def _alone(only: SuiteStanding, rates: Mapping[str, Fraction], variants: int) -> str:
+    how = " at least once" if any(0 < rate < 1 for rate in rates.values()) else ""
+    rival = "No rival was scored." if variants > 1 else "There is no rival to compare it with."
+    return f"{only.agent} succeeded{how} on {only.solved} of {counted(only.tasks, 'task')}. {rival}"
 
 
 def _contrasts(ranked: Sequence[str], rates: Rates) -> list[SuiteContrast]:
@@ -122,6 +129,8 @@ def _record(contrast: SuiteContrast) -> str:
     tasks = contrast.won + contrast.lost + contrast.level
     if not tasks:
         return f"{contrast.first} and {contrast.second} were scored on no task in common."
+    if not contrast.won:
+        return f"{contrast.first} and {contrast.second} succeeded equally often on each task."
     return (
         f"{contrast.first} did better than {contrast.second} on {contrast.won} of "
         f"{counted(tasks, 'task')}, and worse on {contrast.lost or 'none'}."

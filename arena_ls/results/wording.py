@@ -42,6 +42,7 @@ COMPONENT_LABELS = {
     "tokenEfficiency": "token efficiency",
 }
 UNKNOWN = "unknown"
+UNFINISHED = "No winner until the run is finished."
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -128,14 +129,26 @@ def trial_result(trial: Trial) -> str:
     return label
 
 
+def retried_successes(standing: Standing) -> int:
+    return standing.successes - round((standing.first_pass_rate or 0) * standing.scored)
+
+
+def after_retries(standing: Standing) -> str:
+    """What to add to a count of successes, so that it is not taken for first passes."""
+    if not (retried := retried_successes(standing)):
+        return ""
+    return f" ({retried} on a retry)" if standing.scored > 1 else " on a retry"
+
+
 def standing_result(standing: Standing) -> str:
     """`passed` for one trial; `3 of 5 succeeded, 1 unscored` for more."""
     outcomes = {o: standing.outcomes[o] for o in OUTCOMES if o in standing.outcomes}
     if not outcomes:
         return "did not run"
     if sum(outcomes.values()) == 1:
-        return OUTCOME_LABELS[next(iter(outcomes))]
-    parts = [f"{standing.successes} of {standing.scored} succeeded"] if standing.scored else []
+        return OUTCOME_LABELS[next(iter(outcomes))] + after_retries(standing)
+    succeeded = f"{standing.successes} of {standing.scored} succeeded{after_retries(standing)}"
+    parts = [succeeded] if standing.scored else []
     parts += [f"{outcomes[o]} {o}" for o in OUTCOMES[-2:] if o in outcomes]
     return ", ".join(parts)
 

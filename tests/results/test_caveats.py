@@ -156,3 +156,8 @@ def test_a_variant_that_never_started_is_not_said_to_have_run():
     ran = [caveat.agent for caveat in record.caveats if " ran " in caveat.message]
     assert ran == ["reference"]
     assert sum(" would run " in caveat.message for caveat in record.caveats) == 3
+
+
+def test_a_run_at_its_cost_limit_needs_a_higher_one_to_go_on():
+    record = run(trial(), state="cost-limit", settings={"repeat": 2})
+    assert "a higher `--max-cost`" in caveats(record, "run-incomplete")[0].message

@@ -206,3 +206,53 @@ def test_agents_equal_over_a_suite_keep_the_level_though_each_has_its_strong_tas
         for _ in range(400)
     ]
     assert 0 < share_told_apart(suites) <= statistics.LEVEL
+
+
+@pytest.mark.parametrize(
+    ("state", "planned", "winner"),
+    [
+        ("running", 9, None),
+        ("cancelled", 9, None),
+        ("interrupted", 9, None),
+        ("cost-limit", 9, "a"),
+        ("running", 4, "a"),
+    ],
+)
+def test_a_run_that_may_have_been_stopped_at_a_lucky_moment_has_no_winner(state, planned, winner):
+    fields = {"state": state, "settings": {"repeat": planned}}
+    record = run(*repeats("a", 4, 4), *repeats("b", 0, 4), **fields).tasks[0]
+    over_tasks = suite(*[(4, 0)] * 6, count=4, **fields)
+    assert record.winner == over_tasks.winner == winner
+    for found in (record.statistics, over_tasks):
+        assert any(pair.told_apart for pair in found.contrasts) == bool(winner)
+        assert ("until the run is finished" in found.sentence) == (not winner)
+
+
+@pytest.mark.parametrize(("count", "doubted"), [(4, True), (6, False)])
+def test_one_tasks_winner_among_many_is_said_to_be_weaker_evidence(count, doubted):
+    rest = [trial(agent, task=f"task-{n}") for n in range(3) for agent in "ab"]
+    record = run(*repeats("a", count, count), *repeats("b", 0, count), *rest).tasks[0]
+    assert ("among 4 tasks one such gap may be chance" in record.statistics.sentence) == doubted
+
+
+def test_the_way_to_settle_it_names_the_repeats_to_ask_for():
+    sentence = concluded(*repeats("a", 3, 3), *repeats("b", 0, 3)).statistics.sentence
+    assert "1 more trial each (4 repeats in one run)" in sentence
+
+
+def test_successes_on_a_retry_are_not_passed_off_as_first_passes():
+    record = concluded(*repeats("a", 2, 2), trial("b"), trial("b", retries=1))
+    assert "b succeeded in 2 of 2 trials (1 on a retry)" in record.statistics.sentence
+    assert concluded(trial(retries=2)).statistics.sentence.startswith("a passed on a retry.")
+
+
+def test_a_rival_that_went_unscored_is_not_denied():
+    record = concluded(trial(), trial("b", ending="login"))
+    assert record.statistics.sentence.endswith("No winner: no rival was scored.")
+
+
+def test_a_suites_sentence_says_what_it_counted():
+    assert suite((1,), (1,), count=5).sentence.startswith("a succeeded at least once on 2 of 2")
+    assert suite((0, 0), (1, 1)).sentence.startswith("a and b succeeded equally often on each")
+    tasks = [task("task-0", baseline=[judge()]), task("task-1")]
+    assert suite((1, 0), (1, 0), tasks=tasks).sentence.endswith("passing untouched: task-0.")

@@ -50,3 +50,9 @@ def test_a_result_names_a_cause_that_the_verdicts_do_not_show():
         "unscored: no judge applied",
         "passed after 2 retries",
     ]
+
+
+def test_a_variants_result_counts_the_successes_that_took_a_retry():
+    record = run(trial(), trial(retries=1), trial(verdict="failed", retries=1))
+    [standing] = record.tasks[0].statistics.standings
+    assert wording.standing_result(standing) == "2 of 3 succeeded (1 on a retry)"
