@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from arena_ls.reports.overview import caveats_about, stored_text
+from arena_ls.reports.overview import caveats_on, stored_text
 from arena_ls.reports.timeline import Step, steps_of
 from arena_ls.results.records import Run, Trial
 from arena_ls.results.store import StoredRun
@@ -20,7 +20,7 @@ def trajectory(stored: StoredRun, run: Run, trial: Trial) -> dict[str, Any]:
     )
     trace = stored.trace(trial)
     steps = [{"source": "user", "message": prompt}, *_steps(trace)]
-    caveats = caveats_about(run, trial.task, trial.agent)
+    caveats = caveats_on(run, trial)
     notes = [f"{caveat.code}: {caveat.message}" for caveat in caveats]
     if not prompt or not trace:
         notes.insert(0, f"The run's folder holds no {'trace' if prompt else 'prompt'} for it.")

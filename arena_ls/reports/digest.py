@@ -10,6 +10,7 @@ from arena_ls.results.records import Trial
 from arena_ls.results.wording import counted, listed
 
 _MOST_TASKS_NAMED = 3
+_MOST_FILES_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,12 @@ def who(some: Sequence[Trial], trials: Sequence[Trial]) -> str:
         else:
             names.append(f"{agent} ({len(own)} of {total} trials)")
     return listed(names)
+
+
+def unjudged_edits(trial: Trial) -> str:
+    """For beside a diff, which shows these edits with the rest. Empty if there are none."""
+    paths = sorted({*trial.protected_edits, *trial.added_tests})
+    return f"Left out of judging: {listed(paths, _MOST_FILES_NAMED)}." if paths else ""
 
 
 def merge_caveats(caveats: Sequence[Caveat], task_count: int = 1) -> list[Caveat]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from arena_ls.reports import overview
-from arena_ls.reports.digest import Failure, group_failures, merge_caveats, who
+from arena_ls.reports.digest import Failure, group_failures, merge_caveats, unjudged_edits, who
 from arena_ls.reports.legible import abridged, legible, one_line
 from arena_ls.results import wording
 from arena_ls.results.conclusions import SuiteStatistics
@@ -114,7 +114,9 @@ def _judges(run: Run, task: TaskRecord) -> Iterator[str]:
     yield _named(run, task) + _table(["Judge", "Untouched", *map(_text, task.ranking)], rows)
     for some in overview.unfinished(trials):
         first = some[0]
-        ending = f"**{_text(who(some, trials))}**: {wording.trial_result(first)}."
+        counts = "is not scored" if first.outcome == "unscored" else "counts as a failure"
+        how = wording.ENDING_LABELS[first.ending]
+        ending = f"**{_text(who(some, trials))}** {how}, which {counts}."
         yield f"{ending}\n\n{_fenced(first.message, 800)}".rstrip()
     for failure in group_failures(trials):
         yield _failure(task, failure, trials)
@@ -149,6 +151,8 @@ def _diffs(stored: StoredRun, run: Run, task: TaskRecord) -> Iterator[str]:
             patch = re.sub(r"(?m)^GIT binary patch\n(?:(?!diff --git ).*\n)*", "Binary\n", patch)
             place = f" on {_text(task.task)}" if len(run.tasks) > 1 else ""
             name = f"**{_text(who([trial], trials))}**{place}: {wording.trial_result(trial)}"
+            if unjudged := unjudged_edits(trial):
+                name += f". {_text(unjudged)}"
             files = wording.counted(len(trial.changed_files), "changed file")
             yield f"{name}\n\n{_folded(files, _fenced(patch, 6000, 'diff'))}"
 

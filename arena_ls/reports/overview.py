@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
+from arena_ls.results.caveats import by_weight
 from arena_ls.results.conclusions import Finding
 from arena_ls.results.evidence import Caveat, Evidence, JudgeResult
 from arena_ls.results.records import Run, TaskRecord, Trial
@@ -67,6 +68,13 @@ def started_at(run: Run) -> datetime:
 
 def caveats_about(run: Run, task: str, agent: str) -> list[Caveat]:
     return [c for c in run.caveats if c.task in (None, task) and c.agent in (None, agent)]
+
+
+def caveats_on(run: Run, trial: Trial) -> list[Caveat]:
+    """Its own and the run's, less what only its variant's other trials did."""
+    about = caveats_about(run, trial.task, trial.agent)
+    shared = (caveat for caveat in about if caveat.agent is None or caveat.code == "flaky")
+    return by_weight([*shared, *trial.caveats])
 
 
 def trials_of(run: Run, task: TaskRecord) -> list[Trial]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from arena_ls.reports.legible import legible
-from arena_ls.reports.overview import caveats_about
+from arena_ls.reports.overview import caveats_on
 from arena_ls.results.evidence import Verdict
 from arena_ls.results.records import SUCCESSES, Run, Trial
 from arena_ls.results.store import StoredRun
@@ -42,7 +42,7 @@ _COLUMNS: dict[str, Callable[[Run, Trial], str | float | None]] = {
     "errorJudges": lambda run, trial: _judges(trial, "error"),
     "message": lambda run, trial: trial.message[:2000],
     "caveats": lambda run, trial: " ".join(
-        dict.fromkeys(caveat.code for caveat in caveats_about(run, trial.task, trial.agent))
+        dict.fromkeys(caveat.code for caveat in caveats_on(run, trial))
     ),
 }
 

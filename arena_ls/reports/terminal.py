@@ -7,7 +7,7 @@ from pathlib import Path
 from rich.console import Console
 
 from arena_ls.reports import terminal_scores
-from arena_ls.reports.digest import group_failures, short_path, who
+from arena_ls.reports.digest import group_failures, short_path, unjudged_edits, who
 from arena_ls.reports.terminal_findings import Detail, judge_place, print_caveats, print_failure
 from arena_ls.reports.terminal_pack import print_judgement, print_proof
 from arena_ls.reports.terminal_text import QUIET, Screen
@@ -117,6 +117,8 @@ def _print_work(screen: Screen, run: Run, stored: StoredRun, detail: Detail) -> 
     screen.heading("Diffs")
     for number, trial in enumerate(trials):
         _name_trial(screen, run, trial, gap=number > 0)
+        if unjudged := unjudged_edits(trial):
+            screen.say(unjudged, indent=4, mark="caveat")
         patch = stored.patch(trial)
         if trial.changed_files and not patch:
             changed = wording.listed(trial.changed_files, 8)

@@ -151,3 +151,23 @@ def test_a_trajectory_passes_no_estimate_or_gap_off_as_a_measurement(tmp_path):
 
     bare = store(tmp_path / "bare", run(trial()))
     assert "holds no prompt" in trajectory(bare, bare.load(), bare.load().trials[0])["notes"]
+
+
+def test_a_trial_does_not_carry_the_caveats_of_its_other_repeats(tmp_path):
+    stored = store(tmp_path, run(trial(), trial(verdict="failed", left_workspace=True)))
+    record = stored.load()
+    in_csv = [set(row["caveats"].split()) for row in rows(stored)]
+    in_atif = [
+        {caveat["code"] for caveat in trajectory(stored, record, one)["extra"]["caveats"]}
+        for one in record.trials
+    ]
+    for clean, stray in (in_csv, in_atif):
+        assert stray - clean == {"left-workspace", "capped-failed"}
+        assert {"run-local", "flaky"} <= clean
+
+
+def test_markdown_says_beside_a_diff_which_edits_were_not_judged(tmp_path):
+    record = run(trial(ending="crashed", protected_edits=["conftest.py"]))
+    document = markdown(store(tmp_path, record, patches={"a": report_runs.PATCH}))
+    assert "Left out of judging: conftest.py." in document.partition("### Diffs")[2]
+    assert "**a** crashed, which counts as a failure." in document

@@ -196,3 +196,9 @@ def test_progress_on_a_terminal_gives_the_cursor_back_and_keeps_agents_off_it(st
     assert text.rindex("\x1b[?25h") > text.rindex("\x1b[?25l")
     assert "\x1b[2J" not in text
     assert "\x07" not in text
+
+
+def test_a_diff_says_which_of_its_edits_were_not_judged(tmp_path):
+    stored = store(tmp_path, run(trial(protected_edits=["app.py"])), patches={"a": PATCH})
+    text = shown(print_run, stored.load(), stored, "full")
+    assert "Left out of judging: app.py." in text.partition("Diffs")[2]
