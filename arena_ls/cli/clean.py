@@ -7,6 +7,7 @@ from rich.filesize import decimal
 
 from arena_ls.cli import options as shared
 from arena_ls.results.store import runs_folder
+from arena_ls.results.wording import counted
 from arena_ls.runner.cleaning import clean
 from arena_ls.workspace.repository import locate
 
@@ -30,7 +31,9 @@ def command(
     if as_json:
         shared.print_json({"runs": cleaning.runs, "freedBytes": cleaning.freed_bytes})
         return
-    verb = "Would free" if dry_run else "Freed"
-    print(f"{verb} {decimal(cleaning.freed_bytes)} from caches and {cleaning.runs} old runs.")
+    verb, can = ("Would free", "could") if dry_run else ("Freed", "can")
+    old = f" and {counted(cleaning.runs, 'old run')}, which {can} no longer be rerun or rejudged"
+    print(f"{verb} {decimal(cleaning.freed_bytes)} from caches{old if cleaning.runs else ''}.")
     if cleaning.abandoned_workspaces:
-        print(f"Removed {cleaning.abandoned_workspaces} folders that killed runs had left behind.")
+        folders = counted(cleaning.abandoned_workspaces, "folder")
+        print(f"Removed {folders} that killed runs had left behind.")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from arena_ls.reports.digest import merge_caveats
 from arena_ls.reports.pages import render
-from arena_ls.reports.terminal_history import describe_change, row_names
+from arena_ls.reports.terminal_history import WHAT_A_WIN_IS, describe_change, row_names
 from arena_ls.results.history import load_history
 from arena_ls.results.history_records import HistoryRow, TrendPoint
 from arena_ls.results.store import list_runs
@@ -34,7 +34,8 @@ class ListedRun:
     created_at: datetime | None = None
     tasks: dict[str, None] = field(default_factory=dict)
     points: dict[str, list[TrendPoint]] = field(default_factory=dict)
-    """By variant."""
+    """By variant, on the tasks that do not pass untouched."""
+    left_out: dict[str, None] = field(default_factory=dict)
 
 
 def history_page(
@@ -55,6 +56,7 @@ def history_page(
         "most_versions": _MOST_VERSIONS,
         "runs": _listed(folders[:_MOST_RUNS], history.rows),
         "run_count": len(folders),
+        "what_a_win_is": WHAT_A_WIN_IS,
         "describe_change": describe_change,
         "utc": lambda moment: f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
     }
@@ -77,5 +79,8 @@ def _listed(folders: Sequence[str], rows: Sequence[HistoryRow]) -> list[ListedRu
             if run := runs.get(point.folder):
                 run.created_at = point.created_at
                 run.tasks[row.task] = None
-                run.points.setdefault(row.agent, []).append(point)
+                if row.passes_untouched:
+                    run.left_out[row.task] = None
+                else:
+                    run.points.setdefault(row.agent, []).append(point)
     return list(runs.values())

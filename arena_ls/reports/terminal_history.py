@@ -12,6 +12,10 @@ from arena_ls.reports.terminal_text import QUIET, Piece, Screen, header
 from arena_ls.results import wording
 from arena_ls.results.history_records import Change, History, HistoryRow
 
+WHAT_A_WIN_IS = (
+    "A win is a run in which the variant alone was ranked first, with a success. "
+    "That takes no more than being quicker, so it is weaker than a run's winner."
+)
 _MOST_VERSIONS = 3
 _LONGEST_VALUE = 40
 _FIELDS = {
@@ -40,6 +44,11 @@ def print_history(console: Console, history: History, *, everything: bool = Fals
             earlier = wording.counted(left_out, "earlier version")
             screen.gap()
             screen.say((f"{earlier} of {task}: arena history --all", QUIET), indent=0)
+    if history.rows:
+        screen.gap()
+        screen.say(
+            (f"Scores are means; time and cost are medians. {WHAT_A_WIN_IS}", QUIET), indent=0
+        )
     print_caveats(screen, history.caveats)
 
 
@@ -68,6 +77,9 @@ def _print_version(screen: Screen, rows: Sequence[HistoryRow]) -> None:
         if row.changed:
             changes = wording.listed([describe_change(change) for change in row.changed])
             notes.setdefault(f"a new row, for a change in {changes}", []).append(name)
+        if 0 < row.cost_sample_size < row.sample_size:
+            covered = f"the cost is that of {row.cost_sample_size} of {row.sample_size} trials"
+            notes.setdefault(covered, []).append(name)
         if row.unscored:
             unscored = wording.counted(row.unscored, "unscored trial")
             notes.setdefault(f"{unscored}, counted apart", []).append(name)

@@ -15,6 +15,7 @@ Piece = str | tuple[str, str]
 
 QUIET = "dim"
 _WIDEST = 100
+_NARROWEST_NAME = 20
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _MARKS = {
     "passed": ("✓", "+", "green"),
@@ -104,18 +105,35 @@ class Screen:
         return text
 
     def table(self, rows: Sequence[Sequence[Piece]], align: str, *, indent: int = 2) -> None:
-        """`align` has `<` or `>` for each column. Rows are never cut, so no figure is lost."""
+        """`align` has `<` or `>` for each column. Nothing is cut: a long name gets its own line."""
         cells = [[styled(cell) for cell in row] for row in rows]
         widths = [max(cell_len(row[n].plain) for row in cells) for n in range(len(align))]
+        widest = widths.index(max(widths))
+        excess = indent + sum(width + 2 for width in widths if width) - 2 - self.console.width
+        if excess > 0 and align[widest] == "<" and widest < len(align) - 1:
+            room = max(_NARROWEST_NAME, widths[widest] - excess)
+            cells = [part for row in cells for part in _split(row, widest, room)]
+            fitting = (row[widest].cell_len for row in cells if row[widest].cell_len <= room)
+            widths[widest] = max(1, *fitting)
         for row in cells:
             for cell, side, width in zip(row, align, widths, strict=True):
-                cell.align("left" if side == "<" else "right", width)
+                cell.align("left" if side == "<" else "right", max(width, cell.cell_len))
             shown = [cell for cell, width in zip(row, widths, strict=True) if width]
             self._write(Text(" " * indent) + Text("  ").join(shown))
 
     def _write(self, line: Text) -> None:
         line.rstrip()
         self.console.print(line, soft_wrap=True)
+
+
+def _split(row: list[Text], column: int, room: int) -> list[list[Text]]:
+    """The row, or if that cell is too long, a row up to it and a row of the cells after it."""
+    if row[column].cell_len <= room:
+        return [row]
+    return [
+        [cell if (n > column) == after else Text() for n, cell in enumerate(row)]
+        for after in (False, True)
+    ]
 
 
 def header(*titles: str) -> list[Piece]:

@@ -137,6 +137,7 @@ def _figures(trials: Sequence[TrialDigest]) -> dict[str, Any]:
         "median_duration_ms": statistics.median(durations) if durations else None,
         "median_cost_usd": statistics.median(costs[quality]) if quality else None,
         "cost_quality": quality or "unavailable",
+        "cost_sample_size": len(costs[quality]) if quality else 0,
     }
 
 

@@ -30,6 +30,8 @@ class Figures(Record):
     median_cost_usd: float | None
     """Over the known costs; over the estimated ones only where none is known."""
     cost_quality: Quality
+    cost_sample_size: int
+    """How many trials that median covers."""
 
 
 class TrendPoint(Figures):

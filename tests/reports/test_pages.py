@@ -130,3 +130,11 @@ def test_an_empty_history_says_how_to_start(tmp_path):
 def test_a_cancelled_trial_is_not_counted_as_done(tmp_path):
     record = run(trial(), trial("b", ending="cancelled"), state="cancelled", settings={"repeat": 2})
     assert "Cancelled: 1 of 4 trials done" in Page(run_page(store(tmp_path, record))).text
+
+
+def test_history_adds_no_success_on_a_task_that_passes_untouched_to_a_runs_total(tmp_path):
+    trials = trial(task="green"), trial(verdict="failed", usd=1), trial(verdict="failed")
+    store(tmp_path, run(*trials, tasks=[task("green", baseline=[judge()]), task()]))
+    text = Page(history_page(tmp_path)).text
+    assert "a 0/2 Left out for passing untouched: green" in text
+    assert "$1.00 1 of 2 trials" in text

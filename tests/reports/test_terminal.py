@@ -202,3 +202,19 @@ def test_a_diff_says_which_of_its_edits_were_not_judged(tmp_path):
     stored = store(tmp_path, run(trial(protected_edits=["app.py"])), patches={"a": PATCH})
     text = shown(print_run, stored.load(), stored, "full")
     assert "Left out of judging: app.py." in text.partition("Diffs")[2]
+
+
+def test_history_says_what_a_win_is_and_how_many_trials_a_cost_covers(tmp_path):
+    store(tmp_path, run(trial(usd=0.5), trial(), trial(), trial("b", usd=1)))
+    text = " ".join(shown(print_history, load_history(tmp_path)).split())
+    assert re.findall(r"(\w+): the cost is that of (\d of \d)", text) == [("a", "1 of 3")]
+    assert "weaker than a run's winner" in text
+
+
+def test_a_long_name_does_not_push_the_figures_off_the_screen(tmp_path):
+    name = "in-house-agent-with-a-very-long-name-high-reasoning-2026-12"
+    store(tmp_path, run(*repeats(name, 1, 2), *repeats("b", 2, 2)))
+    lines = shown(print_history, load_history(tmp_path)).splitlines()
+    assert max(map(len, lines)) <= 80
+    place = lines.index(f"  {name}")
+    assert lines[place + 1].index("1/2") == lines[place - 1].index("2/2")
