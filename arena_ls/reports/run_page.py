@@ -1,6 +1,7 @@
 """A run as one HTML page: verdict and caveats, failed judges, diffs, traces, and then scores."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from arena_ls.reports.digest import Failure, group_failures, merge_caveats, who
 from arena_ls.reports.pages import render
 from arena_ls.reports.split_diff import FileDiff, split_diff
 from arena_ls.reports.timeline import Timeline, timeline
-from arena_ls.results.records import Run, TaskRecord, Trial
+from arena_ls.results.records import SUCCESSES, Run, TaskRecord, Trial
 from arena_ls.results.store import StoredRun
 from arena_ls.results.wording import trial_result
 
@@ -57,6 +58,8 @@ def run_page(
         "started": overview.started_at(run),
         "caveats": merge_caveats(run.caveats, len(run.tasks)),
         "tasks": tasks,
+        "first_to_read": max(tasks, key=lambda task: bool(task.failures), default=None),
+        "retried": _retried(run),
         "is_suite": len(tasks) > 1,
         "is_sample": len(shown) < len(run.trials),
         "evidence_room": _ROOM // max(1, sum(len(task.failures) for task in tasks)),
@@ -66,6 +69,16 @@ def run_page(
         "who": who,
     }
     return render("run.html", facts, nonce=nonce, editor_theme=editor_theme, served=served)
+
+
+def _retried(run: Run) -> Counter[str]:
+    """Each variant's successes on a retry, over the tasks that a suite counts."""
+    left_out = run.statistics.left_out if run.statistics else []
+    return Counter(
+        trial.agent
+        for trial in run.trials
+        if trial.retries and trial.outcome in SUCCESSES and trial.task not in left_out
+    )
 
 
 def _shown(trials: list[Trial]) -> list[Trial]:

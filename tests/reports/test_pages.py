@@ -138,3 +138,11 @@ def test_history_adds_no_success_on_a_task_that_passes_untouched_to_a_runs_total
     text = Page(history_page(tmp_path)).text
     assert "a 0/2 Left out for passing untouched: green" in text
     assert "$1.00 1 of 2 trials" in text
+
+
+def test_a_suite_counts_retries_and_opens_at_its_first_failure(tmp_path):
+    trials = trial(retries=1), trial("b"), trial(task="hard"), trial("b", "failed", task="hard")
+    page = Page(run_page(store(tmp_path, run(*trials, settings={"retries": 1}))))
+    assert "Successes that took a retry10" in page.text
+    opened = [facts.get("id") for _, facts in page.tags if "open" in facts]
+    assert ("judges-1" in opened, "judges-2" in opened) == (False, True)

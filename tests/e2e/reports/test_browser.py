@@ -10,6 +10,7 @@ from arena_ls.reports.run_page import run_page
 from arena_ls.reports.site import Site
 from tests.support import report_runs
 from tests.support.repositories import arena
+from tests.support.runs import repeats, run, store
 from tests.support.tools import require
 
 expect.set_options(timeout=120_000)
@@ -134,6 +135,16 @@ def test_no_run_runs_code_or_overflows_a_phone(show, tmp_path, shape):
         page.evaluate(UNFOLD)
         assert page.title().endswith("· arena")
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_a_long_name_hides_no_rival_and_a_phone_no_interval(show, tmp_path):
+    names = ("in-house-agent-with-a-very-long-name-high-reasoning-2026-12", *"bcde")
+    record = run(*(one for name in names for one in repeats(name, 3, 3)))
+    page = show(run_page(store(tmp_path / "runs", record)))
+    overflow = "table => table.scrollWidth - table.clientWidth"
+    assert page.locator(".grid").evaluate(overflow) == 0
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.locator(".verdict .scroll").evaluate(overflow) == 0
 
 
 def test_the_served_history_leads_to_a_run_and_back(browser, tmp_path):
