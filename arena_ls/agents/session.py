@@ -12,6 +12,7 @@ from arena_ls.agents.home import PrivateHome
 from arena_ls.agents.program import Program
 from arena_ls.agents.secrets import Redactor, secret_values
 from arena_ls.agents.shell_startup import replace_startup_files
+from arena_ls.agents.transcript import HOME
 from arena_ls.settings.project import Provider, Variant
 from arena_ls.workspace.launcher import Launcher
 from arena_ls.workspace.platform import remove_tree
@@ -37,7 +38,7 @@ def open_session(
     try:
         # The user's own login must never reach another provider's address.
         home = PrivateHome(
-            folder / "home",
+            folder / HOME,
             adapter.layout,
             {**os.environ, **variant.env},
             isolated=variant.isolated,

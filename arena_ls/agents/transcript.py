@@ -12,6 +12,9 @@ from arena_ls.agents.failures import Failure, classify
 from arena_ls.results.usage import Tokens, TraceEvent
 from arena_ls.workspace.process import Stream
 
+HOME = "home"
+"""The private home's name in a transcript's folder."""
+
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _LARGEST_REPORT = 64 * 1024 * 1024
 
@@ -69,6 +72,8 @@ class Transcript:
         self.failures = 0
         self.error = ""
         """Why the CLI gave up, if the provider was not the cause."""
+        self.denied: list[str] = []
+        """The tool calls that the CLI's own permission rules kept the model from making."""
         self.finished = False
         self.out_of_turns = False
         self.model: str | None = None
@@ -95,6 +100,13 @@ class Transcript:
 
     def close(self, exit_code: int | None) -> None:
         self.poll()
+
+    def logged(self, pattern: str, *types: str) -> Iterator[Json]:
+        """The records of these types in the CLI's session logs, which lie in its private home."""
+        for path in sorted((self.folder / HOME).glob(pattern)):
+            lines = read_report(path).split("\n")
+            likely = (line for line in lines if any(f'"{each}"' in line for each in types))
+            yield from (each for each in map(Json.parse, likely) if each["type"].text in types)
 
     def good_response(self) -> None:
         self.answered, self.failure, self.error = True, None, ""

@@ -114,6 +114,9 @@ def ending_of(
         return "outage", "The provider kept failing, so the agent was stopped."
     if completed.exit_code:
         return "crashed", exit_message(completed.exit_code, stderr)
+    if transcript.denied:
+        calls = _cause(redactor.text(", ".join(dict.fromkeys(transcript.denied))))
+        return "finished", f"The CLI's own permission rules refused these tool calls: {calls}."
     return "finished", ""
 
 

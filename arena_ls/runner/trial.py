@@ -17,7 +17,7 @@ from arena_ls.results.usage import TraceEvent
 from arena_ls.results.variants import VariantRecord
 from arena_ls.runner.artifacts import Artifacts
 from arena_ls.runner.bench import Bench
-from arena_ls.runner.events import AgentActed, Observer, TrialStarted
+from arena_ls.runner.events import AgentActed, Notice, Observer, TrialStarted
 from arena_ls.runner.judging import judge_edits
 from arena_ls.runner.prompt import first_prompt, retry_prompt
 from arena_ls.workspace.objects import Edits
@@ -116,6 +116,8 @@ class _Sitting:
             bench.restore()
             raise
         self._attempts.append(attempt)
+        if attempt.ending == "finished" and attempt.message:
+            self._observer.tell(Notice(f"{self._order.variant.agent}: {attempt.message}"))
         artifacts.secrets.update(attempt.secrets)
         artifacts.keep_text(f"stdout{suffix}.log", attempt.stdout)
         artifacts.keep_text(f"stderr{suffix}.log", attempt.stderr)

@@ -1,13 +1,12 @@
 """What the real CLIs printed against the mock model, read again. See docs/agents.md to record."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 from arena_ls.results.usage import Cost, Tokens
+from tests.support.stand_ins import RECORDINGS, recording
 
-RECORDINGS = Path(__file__).with_name("recordings")
 ADAPTERS = sorted(folder.name for folder in RECORDINGS.iterdir())
 BOTH_CALLS = Tokens(input=1800, cache_read=1200, cache_write=0, output=120, quality="known")
 PRICED = 'model = "m"\n[prices.m]\ninput = 2\ncache_read = 0.5\noutput = 10'
@@ -15,6 +14,7 @@ ENDINGS = {
     "ok": "finished",
     "chatter": "finished",
     "blip": "finished",
+    "denied": "finished",
     "401": "login",
     "late401": "login",
     "nologin": "login",
@@ -26,18 +26,13 @@ ENDINGS = {
 }
 
 
-def recording(adapter, scene):
-    lines = (RECORDINGS / adapter / f"{scene}.jsonl").read_text(encoding="utf-8").splitlines()
-    return [json.loads(line) for line in lines]
-
-
 @pytest.mark.parametrize(
     ("adapter", "scene"), [(path.parent.name, path.stem) for path in sorted(RECORDINGS.glob("*/*"))]
 )
 def test_each_scene_gets_its_ending(desk, adapter, scene):
     attempt = desk.replay(adapter, recording(adapter, scene))
     assert attempt.ending == ENDINGS[scene], attempt.message
-    assert bool(attempt.message) == (attempt.ending != "finished")
+    assert bool(attempt.message) == (attempt.ending != "finished" or scene == "denied")
 
 
 @pytest.mark.parametrize("adapter", ADAPTERS)
@@ -88,7 +83,15 @@ def test_every_cli_gives_the_same_trace(desk, adapter):
             "[prices.qwen3-coder-plus]\ninput = 1\noutput = 0",
             Cost(usd=0.003, quality="estimated"),
         ),
-        ("codex", "latehang", PRICED, Cost()),
+        (
+            "codex",
+            "ok",
+            '[prices."gpt-5.5"]\ninput = 1\noutput = 0',
+            Cost(usd=0.003, quality="estimated"),
+        ),
+        ("codex", "latehang", PRICED, Cost(usd=0.0019, quality="estimated")),
+        ("claude-code", "latehang", "", Cost(usd=0.00174, quality="estimated")),
+        ("codex", "hang", PRICED, Cost()),
     ],
 )
 def test_cost_is_known_estimated_or_unavailable(desk, adapter, scene, settings, cost):
@@ -102,8 +105,14 @@ def test_claude_codes_guess_at_an_unknown_models_price_is_not_a_known_cost(desk)
     assert desk.replay("claude-code", [*steps[:-2], {"stdout": result}, steps[-1]]).cost == Cost()
 
 
-def test_the_calls_before_a_timeout_count_as_an_estimate(desk):
-    tokens = desk.replay("opencode", recording("opencode", "latehang")).tokens
+def test_a_call_that_claude_code_itself_refused_is_named(desk):
+    attempt = desk.replay("claude-code", recording("claude-code", "denied"))
+    assert attempt.message.endswith("refused these tool calls: Write .npmrc.")
+
+
+@pytest.mark.parametrize("adapter", ["codex", "claude-code", "opencode"])
+def test_the_calls_before_a_timeout_count_as_an_estimate(desk, adapter):
+    tokens = desk.replay(adapter, recording(adapter, "latehang")).tokens
     assert (tokens.total, tokens.quality) == (1050, "estimated")
 
 

@@ -23,6 +23,7 @@ from tests.support.tools import TOOLS
 
 PROMPT = "Create hello.txt"
 _PATIENCE_MS = 200_000
+_SESSION_LOGS = ("home/.codex/sessions/*/*/*/*.jsonl", "home/.claude/projects/*/*.jsonl")
 
 
 class RecordingLauncher(Launcher):
@@ -64,13 +65,13 @@ class RecordingLauncher(Launcher):
         return calls >= (2 if self._hangs == "latehang" else 1)
 
     def _note_files(self, folder):
-        for pattern in ("analytics.jsonl", "calls.txt", "usage.json", "calls/*"):
+        for pattern in ("analytics.jsonl", "calls.txt", "usage.json", "calls/*", *_SESSION_LOGS):
             for path in folder.glob(pattern):
                 try:
                     text = _without_prompts(path, path.read_text(encoding="utf-8"))
                 except (OSError, ValueError):
                     continue
-                name = path.relative_to(folder).as_posix()
+                name = re.sub(r"projects/[^/]+", "projects/x", path.relative_to(folder).as_posix())
                 if text and self._files.get(name) != text:
                     self._files[name] = text
                     self.steps.append({"file": name, "text": text})
@@ -79,6 +80,9 @@ class RecordingLauncher(Launcher):
 def _without_prompts(path, text):
     if path.name == "calls.txt":
         return "".join(re.findall(r"^LLM RESPONSE .*\n(?:ASSISTANT .*\n)*\n?", text, re.M))
+    if any(map(path.match, _SESSION_LOGS)):
+        kinds = "turn_context|token_usage_record|cost-state"
+        return "".join(re.findall(rf'^.*"type":"(?:{kinds})".*\n', text, re.M))
     if path.parent.name == "calls":
         call = json.loads(text)
         error = call["error"] and {"message": call["error"]["message"]}

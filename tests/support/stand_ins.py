@@ -13,6 +13,12 @@ from arena_ls.workspace.process import Completed
 from tests.support.repositories import write
 
 NO_SOLUTIONS = Script(None, (), print)
+RECORDINGS = Path(__file__).parents[1] / "agents" / "recordings"
+
+
+def recording(adapter, scene):
+    lines = (RECORDINGS / adapter / f"{scene}.jsonl").read_text(encoding="utf-8").splitlines()
+    return [json.loads(line) for line in lines]
 
 
 class Desk:

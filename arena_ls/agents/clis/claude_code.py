@@ -1,23 +1,29 @@
 """Anthropic's Claude Code."""
 
 import json
+from pathlib import PurePath
 
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.blocks import read_blocks, read_result
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.transcript import Json, Transcript, add_up, count_tokens
 from arena_ls.results.usage import Tokens
+from arena_ls.workspace.platform import is_superuser
 
 _TOOLS = "Bash,PowerShell,WebFetch,WebSearch"
+_SESSIONS = ".claude/projects/*/*.jsonl"
 _ADDRESS = "ANTHROPIC_BASE_URL"
 
 
 def invoke(setup: Setup) -> Invocation:
     variant, route = setup.variant, setup.route
+    # Any lesser mode refuses MCP tools and edits to files such as .npmrc, which its rivals may
+    # make. It does not let root skip permissions, and root is who runs in most containers.
+    as_root = is_superuser()
+    mode = "acceptEdits" if as_root else "bypassPermissions"
     arguments = [
-        *("-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"),
-        # Root may not skip permissions altogether, and root is who runs in most containers.
-        *("--allowedTools", _TOOLS, "--permission-mode", "acceptEdits"),
+        *("-p", "--output-format", "stream-json", "--verbose"),
+        *("--allowedTools", _TOOLS, "--permission-mode", mode),
         *option("--model", variant.model),
         *option("--effort", variant.reasoning),
         *option("--max-turns", variant.max_turns),
@@ -31,7 +37,7 @@ def invoke(setup: Setup) -> Invocation:
         pinned.write_text(json.dumps({"env": {_ADDRESS: route.base_url}}), encoding="utf-8")
         arguments += ["--settings", str(pinned)]
     own = Json(setup.home.login_settings)["env"][_ADDRESS].text or setup.variables.get(_ADDRESS)
-    return Invocation(arguments, f"acceptEdits, and {_TOOLS}", env, base_url=own)
+    return Invocation(arguments, f"{mode}, and {_TOOLS}" if as_root else mode, env, base_url=own)
 
 
 class ClaudeTranscript(Transcript):
@@ -49,6 +55,14 @@ class ClaudeTranscript(Transcript):
             case "result", _:
                 self._read_result(record)
 
+    def close(self, exit_code: int | None) -> None:
+        """When it is stopped it prints no result, but notes its spending in the session's log."""
+        if self.total or not (states := list(self.logged(_SESSIONS, "cost-state"))):
+            return
+        state = states[-1]
+        self.billed(add_up([_model_tokens(each) for each in state["modelUsage"]]))
+        self.usd = None if state["hasUnknownModelCost"] else state["totalCostUSD"].amount
+
     def _read_result(self, record: Json) -> None:
         # Each message repeats a count from the start of its stream, so only this total is right.
         by_model = list(record["modelUsage"])
@@ -58,7 +72,13 @@ class ClaudeTranscript(Transcript):
         if any(each["costBasis"].text == "unknown" for each in by_model):
             # It prices a model that it does not know as if it were one of Anthropic's.
             self.usd = None
+        self.denied = [_call(each) for each in record["permission_denials"]]
         read_result(self, record)
+
+
+def _call(denial: Json) -> str:
+    file = PurePath(denial["tool_input"]["file_path"].text).name
+    return f"{denial['tool_name'].text} {file}".strip()
 
 
 def _model_tokens(usage: Json) -> Tokens:

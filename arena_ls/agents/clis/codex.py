@@ -8,8 +8,10 @@ from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.failures import classify
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.transcript import Json, Transcript, count_tokens
+from arena_ls.results.usage import Tokens
 
 _KEY = "ARENA_PROVIDER_KEY"
+_SESSIONS = ".codex/sessions/*/*/*/*.jsonl"
 _NOT_ARGUMENTS = ("id", "type", "status", "aggregated_output", "exit_code", "result", "error")
 
 
@@ -28,7 +30,7 @@ def invoke(setup: Setup) -> Invocation:
     confined = not setup.sandboxed and setup.succeeds(["sandbox", "--", "git", "--version"])
     mode = "workspace-write" if confined else "danger-full-access"
     arguments = [
-        *("exec", "--json", "--skip-git-repo-check", "--ephemeral", "-s", mode),
+        *("exec", "--json", "--skip-git-repo-check", "-s", mode),
         *option("-m", variant.model),
         *(["-c", "sandbox_workspace_write.network_access=true"] if confined else []),
     ]
@@ -52,19 +54,22 @@ class CodexTranscript(Transcript):
             case "turn.completed":
                 self.good_response()
                 self.finished = True
-                usage = record["usage"]
-                tokens = count_tokens(
-                    usage["input_tokens"].count,
-                    usage["output_tokens"].count,
-                    usage["cached_input_tokens"].count,
-                    usage["cache_write_input_tokens"].count,
-                    prompt_includes_cache=True,
-                )
-                self.totalled(tokens)
+                self.totalled(_tokens(record["usage"]))
             case "turn.failed":
                 self.failed(record["error"]["message"].text)
             case "error":
                 self._read_error(record["message"].text)
+
+    def close(self, exit_code: int | None) -> None:
+        """The stream names no model, and counts nothing in a turn that was cut short."""
+        calls = {}
+        for record in self.logged(_SESSIONS, "turn_context", "token_usage_record"):
+            facts = record["payload"]
+            self.model = self.model or facts["model"].text or None
+            if facts["usage"]:
+                calls[facts["response_id"].text] = _tokens(facts["usage"])
+        for tokens in () if self.total else calls.values():
+            self.billed(tokens)
 
     def _read_error(self, message: str) -> None:
         # Where a proxy refuses WebSockets, Codex gives up on them by itself and uses HTTP.
@@ -86,6 +91,11 @@ class CodexTranscript(Transcript):
                 self.called(kind, call_id, given)
             if completed:
                 self.returned(call_id, (item["aggregated_output"] or item["status"]).text)
+
+
+def _tokens(usage: Json) -> Tokens:
+    keys = ("input", "output", "cached_input", "cache_write_input")
+    return count_tokens(*(usage[f"{key}_tokens"].count for key in keys), prompt_includes_cache=True)
 
 
 ADAPTER = Adapter(

@@ -21,6 +21,7 @@ from tests.support.agent_lab import (
 )
 from tests.support.mock_model import PORT, RENEWED
 from tests.support.repositories import BIN, commit, write
+from tests.support.tools import require
 
 PACK = """\
 schemaVersion: agentarena.taskpack/v1
@@ -76,6 +77,7 @@ def test_an_edit_through_arena_run(adapter, tmp_path):
     # Aider makes one call, and does not say how much of it was cached.
     tokens = [1000, None, None, 50] if adapter == "aider" else [1800, 1200, 0, 120]
     assert list(trial["tokens"].values()) == [*tokens, "known"]
+    assert adapter != "codex" or trial["model"] == MODELS[adapter]
     assert contents(home) == home_before
 
     sent = requests_in(log)
@@ -151,6 +153,18 @@ def test_codex_edits_in_its_own_sandbox_where_ours_is_off(tmp_path):
         True,
     )
     assert "workspace-write" in str(requests_in(tmp_path / "requests.jsonl"))
+
+
+def test_claude_code_may_edit_configuration_files_for_an_ordinary_user(tmp_path):
+    repo = tmp_path / "repo"
+    pack = PACK.replace("path: hello.txt", "path: .npmrc")
+    commit(repo, {"hello.taskpack.yaml": pack, "arena.toml": mock_variant("real", "claude-code")})
+    as_user = [require("bwrap"), "--dev-bind", "/", "/", "--unshare-user", "--uid", "1000"]
+    command = [BIN / "arena", "run", "--task", "hello.taskpack.yaml", "--agents", "real"]
+    env = {"ARENA_HOME": tmp_path / "arena", "TMPDIR": tmp_path}
+    argv = in_lab([*as_user, *command], tmp_path / "home", env=env, file=".npmrc")
+    result = subprocess.run(argv, cwd=repo, capture_output=True, text=True, timeout=900)
+    assert result.returncode == 0, result.stdout + result.stderr
 
 
 @pytest.mark.parametrize("isolated", ["true", "false"])
