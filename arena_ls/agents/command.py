@@ -27,6 +27,7 @@ class CommandAgent:
     name: str
     variant: Variant
     folder: Path
+    instructions: tuple[str, ...] = ()
 
     def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
         program = find_program(self._command, self.folder, launcher)

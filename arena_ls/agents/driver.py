@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 
@@ -28,6 +29,10 @@ class CliAgent:
     name: str
     variant: Variant
     settings: ProjectSettings
+
+    @property
+    def instructions(self) -> Sequence[str]:
+        return self._adapter.instructions
 
     def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
         lock = VariantLock(
@@ -121,7 +126,7 @@ class CliAgent:
         version = found and found[0]
         invocation = self._adapter.invoke(session.setup)
         own_address = invocation.base_url and _PRIVATE_PARTS.sub("", invocation.base_url)
-        in_repository = repository_instructions(session.launcher.root, self._adapter.instructions)
+        in_repository = repository_instructions(session.launcher.root, self.instructions)
         instructions = in_repository | session.setup.home.instructions
         turns = f"; at most {self.variant.max_turns} turns" if self.variant.max_turns else ""
         facts = {

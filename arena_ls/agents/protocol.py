@@ -55,6 +55,11 @@ class Agent(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def instructions(self) -> Sequence[str]:
+        """The files and folders of a repository that are known to steer it."""
+        ...
+
     def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
         """Checks the agent on this machine, and locks its settings for the launcher's workspace."""
         ...

@@ -17,6 +17,7 @@ _NOTES = "agentarena-demo"
 @dataclass(frozen=True)
 class ScriptedAgent:
     name: str
+    instructions: tuple[str, ...] = ()
 
     def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
         return VariantRecord(

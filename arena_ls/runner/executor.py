@@ -14,6 +14,7 @@ from arena_ls.runner.baseline import Baseline, establish_baseline
 from arena_ls.runner.bench import Bench, prepared
 from arena_ls.runner.events import Observer
 from arena_ls.runner.guards import Guards
+from arena_ls.runner.suite_instructions import lock_suite
 from arena_ls.runner.trial import Order, run_trial
 from arena_ls.workspace.task import Task
 
@@ -69,7 +70,8 @@ class LocalExecutor:
         with self._bench(task) as bench:
             variants = [agent.preflight(bench.launcher) for agent in agents]
             bench.restore()
-            return variants
+            others = [other for name, (other, _) in self._tasks.items() if name != task]
+            return lock_suite(variants, agents, (task, bench.workspace.root), others)
 
     def run_trial(self, order: Order, folder: Path) -> Trial:
         with self._bench(order.task) as bench:

@@ -16,6 +16,7 @@ _PREFLIGHT = Preflight(
 @dataclass(frozen=True)
 class BlockedAgent:
     name: str
+    instructions: tuple[str, ...] = ()
 
     def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
         lock = VariantLock(adapter="windsurf")
