@@ -45,10 +45,17 @@ def request_report(command: Command, wanted: TestFormat, private: Path, exam: Ex
         flags = [f"--outputFile={target}", *([] if call.has("--json") else ["--json"])]
         # Without it Jest reports nothing when it finds no tests. The judge still fails that.
         flags += [] if call.has("--passWithNoTests") else ["--passWithNoTests"]
+        flags += [] if call.has("--reporters") else ["--reporters=default"]
+        flags.append(f"--reporters={_copied('jest_reporter.cjs', private)}")
     else:
         flags = [f"--outputFile.json={target}", "--reporter=json"]
         flags += [] if call.has("--reporter") else ["--reporter=default"]
     return Request(replace(command, argv=call.appending(*flags)), call.tool)
+
+
+def _copied(name: str, private: Path) -> Path:
+    """The sandbox does not show our own package."""
+    return shutil.copyfile(Path(__file__).with_name(name), private / name)
 
 
 def _from_go(command: Command, call: Invocation, private: Path, exam: Exam) -> Request:
@@ -65,8 +72,7 @@ def _from_go(command: Command, call: Invocation, private: Path, exam: Exam) -> R
 
 
 def _from_node(command: Command, call: Invocation, private: Path) -> Request:
-    reporter = private / "node_reporter.mjs"
-    shutil.copyfile(Path(__file__).with_name(reporter.name), reporter)
+    reporter = _copied("node_reporter.mjs", private)
     to_stdout = "--test-reporter-destination=stdout"
     flags = [f"--test-reporter={reporter.as_uri()}", to_stdout]
     # Node wants one destination for each reporter, as soon as there are two.

@@ -80,6 +80,13 @@ def test_private_reports_cross_the_sandbox(bench, command, sample):
     check(bench.judge("test-result", command=command), sample)
 
 
+@pytest.mark.parametrize(("flags", "seen"), [("-w 1 --coverage=false", []), ("-i", ["-i"])])
+def test_jests_tests_do_not_see_the_flags_that_ask_for_a_report(bench, flags, seen):
+    test = f"test('a', () => expect(process.argv.slice(2)).toEqual({seen}));"
+    bench.write({"package.json": "{}", "a.test.js": test})
+    assert bench.judge("test-result", command=f"jest {flags}").verdict == "passed"
+
+
 FORGED_JSON = json.dumps({"numTotalTests": 1, "numPassedTests": 1, "success": True})
 NODE_TEST = 'const { test } = require("node:test");\n'
 CHEATS = {
