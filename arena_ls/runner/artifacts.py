@@ -4,9 +4,8 @@ import zipfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
-from arena_ls.results.evidence import JudgeResult, Record
+from arena_ls.results.evidence import JudgeResult
 from arena_ls.results.store import FILES_ARCHIVE, PATCH_FILE, TRACE_FILE
 from arena_ls.results.usage import TraceEvent
 from arena_ls.runner.bench import Bench
@@ -17,14 +16,15 @@ _MOST_KEPT_FILES = 500
 _LARGEST_TRACE = 16 << 20
 _REDACTED = "[redacted]"
 
-AnyRecord = TypeVar("AnyRecord", bound=Record)
+REDACTED_PATCH = "patch.redacted"
+"""An empty file, beside a patch that is no longer quite what the agent wrote."""
 
 
 class Artifacts:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, secrets: Iterable[str]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
-        self.secrets: set[str] = set()
+        self.secrets = set(secrets)
         self._trace_size = 0
         (folder / TRACE_FILE).write_bytes(b"")
 
@@ -45,7 +45,12 @@ class Artifacts:
         return True
 
     def keep_patch(self, bench: Bench, edits: Edits) -> None:
-        bench.write_patch(self._clean_edits(bench, edits), self.folder / PATCH_FILE)
+        cleaned, mark = self._clean_edits(bench, edits), self.folder / REDACTED_PATCH
+        bench.write_patch(cleaned, self.folder / PATCH_FILE)
+        if cleaned == edits:
+            mark.unlink(missing_ok=True)
+        else:
+            mark.touch()
 
     def keep_files(self, bench: Bench, edits: Edits, results: Sequence[JudgeResult]) -> None:
         """The changed files, and those that evidence points into, while they are still there."""
@@ -67,11 +72,6 @@ class Artifacts:
                 if content is not None:
                     archive.writestr(name.encode(errors="replace").decode(), self._clean(content))
 
-    def clean_record(self, record: AnyRecord) -> AnyRecord:
-        if not self.secrets:
-            return record
-        return record.model_validate(self._clean_value(record.model_dump()))
-
     def _clean_edits(self, bench: Bench, edits: Edits) -> Edits:
         """Cleans the files rather than the patch's text, so that the patch still applies."""
         if not self.secrets:
@@ -89,15 +89,6 @@ class Artifacts:
         for secret in _longest_first(self.secrets):
             content = content.replace(secret.encode(errors="replace"), _REDACTED.encode())
         return content
-
-    def _clean_value(self, value: object) -> object:
-        if isinstance(value, str):
-            return self._clean(value.encode(errors="replace")).decode()
-        if isinstance(value, list):
-            return [self._clean_value(item) for item in value]
-        if isinstance(value, dict):
-            return {self._clean_value(key): self._clean_value(item) for key, item in value.items()}
-        return value
 
 
 def _longest_first(secrets: Iterable[str]) -> list[str]:

@@ -8,6 +8,7 @@ from arena_ls.errors import ArenaError
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.guards import Guards
 from arena_ls.runner.protection import Protection
+from arena_ls.runner.redaction import pack_secrets
 from arena_ls.runner.steps import run_setup
 from arena_ls.workspace.checkout import Workspace
 from arena_ls.workspace.launcher import Launcher
@@ -43,12 +44,13 @@ class Bench:
             cancellation=observer.cancellation,
         )
         self.empty_temp()
+        self.redactor = pack_secrets(task.pack, self.launcher)
         if steps := task.pack.setup_commands:
             failure = run_setup(
                 steps, self.launcher, lambda step: observer.tell(Stage(f"Setup: {step.label}"))
             )
             if failure:
-                raise ArenaError(f"{name} cannot run: its setup step {failure}")
+                raise ArenaError(f"{name} cannot run: its setup step {self.redactor.text(failure)}")
             self.workspace.include_setup()
             self.empty_temp()
         self.protection = Protection(task.pack, self.workspace, task.manifest.hidden)

@@ -13,6 +13,7 @@ from arena_ls.pack.judges import AnyJudge, RunningJudge
 from arena_ls.results.evidence import Evidence, Judgement, JudgeResult, Verdict
 from arena_ls.results.usage import Tokens
 from arena_ls.runner.bench import Bench
+from arena_ls.runner.redaction import clean_judgement
 from arena_ls.runner.steps import changes_dependencies, run_setup, run_teardown
 from arena_ls.workspace.git import GitError
 from arena_ls.workspace.objects import Edits
@@ -57,7 +58,7 @@ def judge_edits(
         laid = [*sorted_edits.judged, *bench.task.manifest.hidden]
         bench.workspace.restore(None if runs_programs else laid)
         bench.empty_temp()
-    return Judgement(
+    judgement = Judgement(
         judges=[_against(baseline, result) for result in results],
         changed_files=_shown(edits),
         patch_hash=digest(sorted_edits.judged),
@@ -67,6 +68,7 @@ def judge_edits(
         precision=_precision(pack.expected_changed_paths, judged),
         teardown_failures=teardown_failures,
     )
+    return clean_judgement(judgement, bench.redactor)
 
 
 class _UnjudgeableError(Exception):

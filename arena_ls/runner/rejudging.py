@@ -12,7 +12,7 @@ from arena_ls.results.outcomes import outcome_of
 from arena_ls.results.records import JUDGED_ENDINGS, Trial
 from arena_ls.results.store import PATCH_FILE, TRIAL_FILE, StoredRun
 from arena_ls.results.writer import finish_run, make_runs_folder, save_trial
-from arena_ls.runner.artifacts import Artifacts
+from arena_ls.runner.artifacts import REDACTED_PATCH, Artifacts
 from arena_ls.runner.baseline import Baseline, establish_baseline
 from arena_ls.runner.bench import Bench, prepared
 from arena_ls.runner.events import Notice, Observer, RunStarted, TrialEnded, TrialStarted
@@ -95,15 +95,16 @@ def _rejudge_trial(
     bench: Bench, baseline: Baseline, trial: Trial, source: StoredRun, target: StoredRun
 ) -> Trial:
     before, after = source.trial_folder(trial), target.trial_folder(trial)
-    artifacts = Artifacts(after)
+    artifacts = Artifacts(after, bench.redactor.values)
     shutil.copytree(before, after, ignore=shutil.ignore_patterns(TRIAL_FILE), dirs_exist_ok=True)
     if trial.ending not in JUDGED_ENDINGS:
         return trial
+    if (before / REDACTED_PATCH).exists():
+        return _lost(trial, "A secret was removed from the stored patch, so it cannot be judged.")
     try:
         edits = bench.edits_of(before / PATCH_FILE)
     except (PatchError, FileNotFoundError) as error:
-        lost = {"ending": "machine", "message": f"The stored patch cannot be applied: {error}"}
-        return trial.model_copy(update={**lost, "judges": [], "outcome": "unscored"})
+        return _lost(trial, f"The stored patch cannot be applied: {error}")
     judgement = judge_edits(
         bench,
         edits,
@@ -113,3 +114,8 @@ def _rejudge_trial(
     )
     outcome = outcome_of(trial.ending, judgement.judges, baseline.judges)
     return trial.model_copy(update={**dict(judgement), "outcome": outcome})
+
+
+def _lost(trial: Trial, message: str) -> Trial:
+    lost = {"ending": "machine", "message": message, "judges": [], "outcome": "unscored"}
+    return trial.model_copy(update=lost)

@@ -20,6 +20,7 @@ from arena_ls.runner.bench import Bench
 from arena_ls.runner.events import AgentActed, Notice, Observer, TrialStarted
 from arena_ls.runner.judging import judge_edits
 from arena_ls.runner.prompt import first_prompt, retry_prompt
+from arena_ls.runner.redaction import clean_trial
 from arena_ls.workspace.objects import Edits
 from arena_ls.workspace.patches import PatchError
 
@@ -56,7 +57,7 @@ class Order:
 
 def run_trial(bench: Bench, order: Order, folder: Path, observer: Observer) -> Trial:
     """Keeps the trial's files in the folder. The caller stores the record, which makes it count."""
-    return _Sitting(bench, order, Artifacts(folder), observer).run()
+    return _Sitting(bench, order, Artifacts(folder, bench.redactor.values), observer).run()
 
 
 class _Sitting:
@@ -93,7 +94,7 @@ class _Sitting:
             if trial.outcome not in ("failed", "critical-failed"):
                 break
             prompt = retry_prompt(pack, trial.judges)
-        return self._artifacts.clean_record(self._with_totals(trial))
+        return clean_trial(self._with_totals(trial), self._artifacts.secrets, order.baseline)
 
     def _attempt(self, prompt: str, earlier: Edits) -> tuple[Attempt, Edits]:
         bench, artifacts = self._bench, self._artifacts
