@@ -77,6 +77,8 @@ class Adapter:
     needs_model: bool = False
     warm_up: Sequence[str] = ()
     """Arguments that make it do its one-time unpacking, which is not the agent's own time."""
+    reasoning_flag: str | None = None
+    """For a CLI that only warns of a value that it will ignore, and does so beside `--version`."""
 
 
 def option(flag: str, value: object) -> list[str]:

@@ -135,7 +135,7 @@ class CliAgent:
             "permissions": invocation.permissions + turns,
             "instructions": instructions | hash_variables(self.variant.env),
         }
-        preflight = self._obstacle() or self._check_login(session)
+        preflight = self._obstacle() or self._check_reasoning(session) or self._check_login(session)
         message = f"{preflight.message}{self._version_note(version)}"
         preflight = preflight.model_copy(update={"version": version, "message": message})
         return preflight, lock.model_copy(update=facts)
@@ -145,6 +145,19 @@ class CliAgent:
         if tested is None:
             return " This adapter has never been run against the real program."
         return "" if version == tested else f" The adapter was tested with version {tested}."
+
+    def _check_reasoning(self, session: Session) -> Preflight | None:
+        """A setting that the CLI ignores would put a false label on the result."""
+        flag, value = self._adapter.reasoning_flag, self.variant.reasoning
+        if not flag or not value:
+            return None
+        said = session.redactor.text(session.ask([flag, value, "--version"]).stderr)
+        warning = next((line for line in said.splitlines() if flag in line and value in line), None)
+        if warning is None:
+            return None
+        message = f"It would not apply the reasoning setting: {warning.removeprefix('Warning: ')}"
+        next_step = "Correct `reasoning` in arena.toml."
+        return Preflight(state="blocked", message=message, next_step=next_step)
 
     def _check_login(self, session: Session) -> Preflight:
         login, home = self._adapter.login, session.setup.home

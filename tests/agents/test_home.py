@@ -157,3 +157,22 @@ def test_any_kind_of_shell_has_the_workspaces_tools_and_none_of_the_users_export
     desk.attempt(desk.stand_in("codex", script))
     assert (desk.workspace / "seen").read_text() == f"{desk.workspace}/.venv/bin/python\n"
     assert contents(desk.home) == before
+
+
+@pytest.mark.parametrize(
+    ("variable", "state"), [("CODEX_API_KEY", "unverified"), ("OPENAI_API_KEY", "blocked")]
+)
+def test_only_the_key_that_codex_uses_is_a_login(desk, monkeypatch, variable, state):
+    monkeypatch.setenv(variable, KEY)
+    agent = desk.stand_in("codex", "sys.exit('Not logged in')")
+    assert agent.preflight(desk.launcher).preflight.state == state
+
+
+@pytest.mark.parametrize(("effort", "state"), [("high", "unverified"), ("minimal", "blocked")])
+def test_a_reasoning_effort_that_claude_code_would_ignore_blocks_the_variant(desk, effort, state):
+    warning = "Warning: Unknown --effort value 'minimal' — ignoring it."
+    script = f'[ "$2" = minimal ] && echo "{warning}" >&2; echo 1.0'
+    command = json.dumps(["sh", "-c", script, "claude"])
+    settings = f'adapter = "claude-code"\nreasoning = "{effort}"\ncommand = {command}'
+    preflight = desk.agent(f"[agents.mine]\n{settings}").preflight(desk.launcher).preflight
+    assert (preflight.state, "'minimal'" in preflight.message) == (state, state == "blocked")

@@ -1,6 +1,7 @@
 """What the real CLIs printed against the mock model, read again. See docs/agents.md to record."""
 
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -103,6 +104,24 @@ def test_claude_codes_guess_at_an_unknown_models_price_is_not_a_known_cost(desk)
     result = json.loads(steps[-2]["stdout"])
     next(iter(result["modelUsage"].values()))["costBasis"] = "unknown"
     assert desk.replay("claude-code", [*steps[:-2], {"stdout": result}, steps[-1]]).cost == Cost()
+
+
+def test_codexs_sub_agents_count_as_claude_codes_do(desk):
+    *steps, end = recording("codex", "ok")
+    log = [step for step in steps if "file" in step][-1]
+    # A sub-agent has a log of its own, and the stream's total leaves its calls out.
+    child = {"file": f"{log['file']}-child.jsonl", "text": log["text"].replace("resp_", "child_")}
+    tokens = desk.replay("codex", [*steps, child, end]).tokens
+    assert tokens == BOTH_CALLS + BOTH_CALLS
+
+
+def test_codexs_own_sandbox_leaves_the_users_caches_writable_and_no_more(desk):
+    for name in (".cache", ".npm", "Documents"):
+        (desk.home / name).mkdir()
+    desk.replay("codex", recording("codex", "ok"))
+    argv = desk.launcher.command.argv
+    added = [value for flag, value in pairwise(argv) if flag == "--add-dir"]
+    assert added == [str((desk.home / name).resolve()) for name in (".cache", ".npm")]
 
 
 def test_a_call_that_claude_code_itself_refused_is_named(desk):

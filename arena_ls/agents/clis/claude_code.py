@@ -138,6 +138,7 @@ ADAPTER = Adapter(
         *(".claude/skills", ".claude/agents", ".claude/commands", ".claude/settings.json"),
         ".claude/settings.local.json",
     ],
+    reasoning_flag="--effort",
     invoke=invoke,
     transcript=ClaudeTranscript,
 )

@@ -7,11 +7,15 @@ from pathlib import Path
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.failures import classify
 from arena_ls.agents.home import Layout, SettingsFile
-from arena_ls.agents.transcript import Json, Transcript, count_tokens
+from arena_ls.agents.transcript import Json, Transcript, add_up, count_tokens
 from arena_ls.results.usage import Tokens
 
 _KEY = "ARENA_PROVIDER_KEY"
 _SESSIONS = ".codex/sessions/*/*/*/*.jsonl"
+_CACHES = (
+    *(".cache", "Library/Caches", ".npm", ".local/share/pnpm/store", "Library/pnpm/store"),
+    *("go/pkg", ".cargo/registry", ".cargo/git", ".m2/repository"),
+)
 _NOT_ARGUMENTS = ("id", "type", "status", "aggregated_output", "exit_code", "result", "error")
 
 
@@ -32,7 +36,7 @@ def invoke(setup: Setup) -> Invocation:
     arguments = [
         *("exec", "--json", "--skip-git-repo-check", "-s", mode),
         *option("-m", variant.model),
-        *(["-c", "sandbox_workspace_write.network_access=true"] if confined else []),
+        *(_room_for_tools(setup.home.path) if confined else []),
     ]
     for key, value in settings.items():
         arguments += ["-c", f"{key}={json.dumps(value, ensure_ascii=False)}"] if value else []
@@ -40,6 +44,13 @@ def invoke(setup: Setup) -> Invocation:
     address = own["model_providers"][own["model_provider"].text]["base_url"]
     base_url = (address or own["openai_base_url"]).text
     return Invocation([*arguments, "-"], f"{mode}, no approvals", env, base_url=base_url or None)
+
+
+def _room_for_tools(home: Path) -> list[str]:
+    """Its rivals can run `uv`, `go` and `npm`, which need the network and their caches."""
+    caches = [(home / name).resolve() for name in _CACHES if (home / name).is_dir()]
+    writable = [part for cache in caches for part in ("--add-dir", str(cache))]
+    return ["-c", "sandbox_workspace_write.network_access=true", *writable]
 
 
 class CodexTranscript(Transcript):
@@ -61,15 +72,18 @@ class CodexTranscript(Transcript):
                 self._read_error(record["message"].text)
 
     def close(self, exit_code: int | None) -> None:
-        """The stream names no model, and counts nothing in a turn that was cut short."""
+        """The stream names no model, and counts neither sub-agents nor a turn cut short."""
         calls = {}
         for record in self.logged(_SESSIONS, "turn_context", "token_usage_record"):
             facts = record["payload"]
             self.model = self.model or facts["model"].text or None
             if facts["usage"]:
                 calls[facts["response_id"].text] = _tokens(facts["usage"])
-        for tokens in () if self.total else calls.values():
-            self.billed(tokens)
+        streamed = self.total.total if self.total else None
+        if (add_up(list(calls.values())).total or 0) > (streamed or 0):
+            self.total = None
+            for tokens in calls.values():
+                self.billed(tokens)
 
     def _read_error(self, message: str) -> None:
         # Where a proxy refuses WebSockets, Codex gives up on them by itself and uses HTTP.
@@ -104,8 +118,9 @@ ADAPTER = Adapter(
     tested_version="0.177.3",
     login=Login(
         how="Run `codex login`, or set CODEX_API_KEY.",
-        variables=["CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "OPENAI_API_KEY"],
-        related=["OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT"],
+        variables=["CODEX_API_KEY", "CODEX_ACCESS_TOKEN"],
+        # `codex exec` does not log in with OPENAI_API_KEY.
+        related=["OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT"],
         status=["login", "status"],
     ),
     layout=Layout(
