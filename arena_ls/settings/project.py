@@ -30,9 +30,15 @@ __all__ = [
     "nearest",
     "parse_settings",
     "read_settings_text",
+    "write_settings_text",
 ]
 
 FILE_NAME = "arena.toml"
+_ENCODINGS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,16 @@ def read_settings_text(path: Path) -> str:
         return content.decode("utf-16" if wide else "utf-8-sig")
     except UnicodeDecodeError:
         raise ArenaError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+
+
+def write_settings_text(path: Path, text: str) -> None:
+    """In the encoding that the file has now, with its byte order mark if it has one."""
+    try:
+        start = path.read_bytes()[:3] if path.exists() else b""
+        mark = next((mark for mark in _ENCODINGS if start.startswith(mark)), b"")
+        path.write_bytes(mark + text.removeprefix("\ufeff").encode(_ENCODINGS.get(mark, "utf-8")))
+    except OSError as error:
+        raise ArenaError(f"Cannot write the settings in {path}: {error.strerror}.") from None
 
 
 def parse_settings(text: str) -> ParsedSettings:

@@ -69,6 +69,7 @@ _TABLES: dict[str | int, type[BaseModel]] = {
     "prices": Price,
 }
 _KEY_ADVICE = "Put the key in a host variable, and name that variable in"
+_KEY_IN_QUERY = re.compile(r"(key|token|secret|password)=", re.IGNORECASE)
 _EXPECTED = {
     "string_type": "Expected text in quotes.",
     "bool_type": "Expected true or false.",
@@ -189,6 +190,6 @@ def _address_problem(url: str) -> str | None:
         usable = False
     if not usable or re.search(r"\s", url):
         return "Expected an address that starts with http:// or https://."
-    if address.username or address.password:
+    if address.username or address.password or _KEY_IN_QUERY.search(address.query):
         return f"The address is stored with every run. {_KEY_ADVICE} `api_key_env`."
     return None

@@ -2,7 +2,12 @@ import pytest
 
 from arena_ls.errors import ArenaError
 from arena_ls.settings.editing import add_variant
-from arena_ls.settings.project import load_settings, parse_settings
+from arena_ls.settings.project import (
+    load_settings,
+    parse_settings,
+    read_settings_text,
+    write_settings_text,
+)
 
 CODEX = '[agents.a]\nadapter = "codex"\n'
 
@@ -46,6 +51,7 @@ def test_one_mistake_gets_one_message(text, path, advice):
         'base_url = "https://a.invalid"\napi_key = "sk-12345"',
         'base_url = "https://a.invalid"\napi_key_env = "sk-12345"',
         'base_url = "https://me:sk-12345@a.invalid"',
+        'base_url = "https://a.invalid/v1?api-version=1&api-key=sk-12345"',
     ],
 )
 def test_a_pasted_key_is_refused_and_not_repeated(line):
@@ -94,6 +100,18 @@ def test_adding_a_variant_only_appends(text):
     assert edited.startswith(text)
     assert parse_settings(edited).settings.agents["gpt-5.5"].model == 'a"b'
     assert "\r" not in text or edited.count("\n") == edited.count("\r\n")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", [CODEX, 'agents = { a = { adapter = "codex" } }\n'])
+def test_an_edited_file_keeps_its_encoding_mark_and_line_ends(tmp_path, encoding, text):
+    path = tmp_path / "arena.toml"
+    path.write_text(f"\ufeff# Größe\n{text}", encoding, newline="\r\n")
+    write_settings_text(path, add_variant(read_settings_text(path), "b", {"adapter": "aider"}))
+    edited = path.read_bytes().decode(encoding)
+    assert edited.startswith("\ufeff# Größe\r\n")
+    assert edited.count("\n") == edited.count("\r\n")
+    assert list(load_settings(tmp_path).agents) == ["a", "b"]
 
 
 def test_adding_to_an_inline_table():
