@@ -109,3 +109,21 @@ def test_protected_tests_must_go_on_running(bench, before, now, protected, verdi
     bench.baseline("test-result", command=command)
     reporting(bench.given(is_protected=lambda path: protected), a={"x": "passed", **now})
     assert bench.judge("test-result", command=command).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        "  ---\n  message: no sum\n  at: |-\n    add (calc.js:1:9)\n    test/a.js:2:1\n  ...",
+        "  no sum\n  Error: no sum\n      at add (calc.js:1:9)\n      at Context (test/a.js:2:1)",
+    ],
+    ids=["ava", "mocha"],
+)
+def test_a_tap_test_that_throws_in_the_source_has_still_broken(bench, failure):
+    bench.write({"calc.js": "", "test/a.js": ""}).given(is_protected="test/a.js".__eq__)
+    command = bench.printing("not ok 1 new\nok 2 old\n1..2\n", 1)
+    bench.baseline("patch-validation", testSuite=command, failToPassTests=["new"])
+    bench.printing(f"ok 1 new\nnot ok 2 old\n{failure}\n1..2\n", 1)
+    result = bench.judge("patch-validation", testSuite=command, failToPassTests=["new"])
+    assert result.message == "Expected no other test to break, but 1 did: old (no sum)."
+    assert [(item.path, item.line) for item in result.evidence] == [("test/a.js", 2)]

@@ -9,6 +9,7 @@ from arena_ls.judges.site import Site
 from arena_ls.judges.suites.node import names_a_file, whole_file
 from arena_ls.judges.suites.report import Case, Report
 from arena_ls.judges.traces import places
+from arena_ls.pack.testfiles import is_test_file
 from arena_ls.results.evidence import TestStatus
 
 _POINT = re.compile(r"( *)(not )?ok\b *(\d+)? *(?:- )?(.*)")
@@ -26,6 +27,8 @@ class _Point:
     notes: list[str]
     """The comments before it, which hold what a crashed file printed."""
     block: list[str] = field(default_factory=list)
+    prose: list[str] = field(default_factory=list)
+    """The indented lines after it, which Mocha writes in place of a block."""
     children: list["_Point"] = field(default_factory=list)
 
 
@@ -72,6 +75,8 @@ def _points(text: str) -> list[_Point]:
             notes = []
         elif line.startswith("# ") and not line.startswith("# Subtest"):
             notes.append(line[2:])
+        elif points and re.match(r" +(?!1\.\.\d)[^ #]", line):
+            points[-1].prose.append(line)
         follows_point = found is not None
     return points
 
@@ -99,9 +104,15 @@ def _add(report: Report, point: _Point, parents: list[str], site: Site) -> None:
         return
     case = Case(" ".join(chain), point.status, (" > ".join(chain), point.title))
     if point.status == "failed":
-        error = _ERROR.search(block)
-        message = " ".join((error[1] or error[2] or "").split()) if error else ""
-        stack = block.partition("\nstack:")[2]
-        file, line = next(places(stack + block, site.root, site.folder), (None, None))
-        case = replace(case, file=file, line=line, message=message, detail=block)
+        case = _failure(case, block, point.prose, site)
     report.add(case)
+
+
+def _failure(case: Case, block: str, prose: list[str], site: Site) -> Case:
+    detail = block if block.strip() else dedent("\n".join(prose))
+    error = _ERROR.search(block)
+    message = (error[1] or error[2] or "") if error else "".join(prose[:1])
+    # A stack may start in the source, and a test that seemed to live there would be unprotected.
+    frames = places(detail.partition("\nstack:")[2] + detail, site.root, site.folder)
+    file, line = next((place for place in frames if is_test_file(place[0])), (None, None))
+    return replace(case, file=file, line=line, message=" ".join(message.split()), detail=detail)
