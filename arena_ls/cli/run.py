@@ -53,6 +53,10 @@ def command(
     resume: Annotated[
         str | None, typer.Option(metavar="RUN", help="Run only what this run is missing.")
     ] = None,
+    redo_unscored: Annotated[
+        bool,
+        typer.Option("--redo-unscored", help="With --resume: also what an outage or limit lost."),
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would run.")] = False,
     repo: shared.Repo = None,
     config: shared.Config = None,
@@ -85,7 +89,9 @@ def command(
         stored = stored_run(resume, home, output)
         changes = _settings_for_resuming(stored.load(), names, settings)
         with observed() as observer:
-            resume_run(stored, packs, changes, options, observer)
+            resume_run(stored, packs, changes, options, observer, redo_unscored=redo_unscored)
+    elif redo_unscored:
+        raise ArenaError("--redo-unscored goes with --resume RUN.")
     elif not packs:
         raise ArenaError("Name a pack with --task, such as --task core:failing-test-fix.")
     elif not names:

@@ -35,6 +35,8 @@ def resume(
     changes: Mapping[str, object],
     options: Options,
     observer: Observer,
+    *,
+    redo_unscored: bool = False,
 ) -> StoredRun:
     """Runs the trials that are missing or were cancelled, if nothing else has changed."""
     with writing(stored):
@@ -57,7 +59,9 @@ def resume(
             _refuse_changes(list(_boundary_changes(run, executor.describe(run.settings))))
             run = run.model_copy(update={"state": "running", "variants": variants})
             save_run(stored, run)
-            run_missing_trials(stored, run, by_name(agents), executor, observer)
+            run_missing_trials(
+                stored, run, by_name(agents), executor, observer, redo_unscored=redo_unscored
+            )
     return stored
 
 

@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from arena_ls.agents.protocol import Agent
 from arena_ls.errors import ArenaError, CancelledError
-from arena_ls.results.records import Run, RunState, Trial
+from arena_ls.results.records import JUDGED_ENDINGS, Run, RunState, Trial
 from arena_ls.results.store import StoredRun
+from arena_ls.results.wording import counted
 from arena_ls.results.writer import finish_run, save_trial
 from arena_ls.runner.events import Notice, Observer, RunStarted, TrialEnded
 from arena_ls.runner.executor import Executor, ExecutorLostError
@@ -25,10 +26,23 @@ def in_turn(variants: Sequence[Variant], repeat: int) -> Sequence[Variant]:
 
 
 def run_missing_trials(
-    stored: StoredRun, run: Run, agents: Mapping[str, Agent], executor: Executor, observer: Observer
+    stored: StoredRun,
+    run: Run,
+    agents: Mapping[str, Agent],
+    executor: Executor,
+    observer: Observer,
+    *,
+    redo_unscored: bool = False,
 ) -> None:
     """The caller holds the run's lock."""
-    orders = list(_missing(run, agents))
+    done = [trial for trial in run.trials if trial.ending != "cancelled"]
+    unjudged = [trial for trial in done if trial.ending not in JUDGED_ENDINGS]
+    if redo_unscored:
+        done = [trial for trial in done if trial.ending in JUDGED_ENDINGS]
+    elif unjudged:
+        kept = counted(len(unjudged), "unscored trial")
+        observer.tell(Notice(f"Resuming keeps {kept}. To try again, add --redo-unscored."))
+    orders = list(_missing(run, agents, done))
     observer.tell(RunStarted(stored, len(orders)))
     schedule = _Schedule(stored, run, executor, observer)
     try:
@@ -44,8 +58,8 @@ def run_missing_trials(
     finish_run(stored, schedule.stopped_for or "complete")
 
 
-def _missing(run: Run, agents: Mapping[str, Agent]) -> Iterator[Order]:
-    done = {(t.task, t.agent, t.repeat) for t in run.trials if t.ending != "cancelled"}
+def _missing(run: Run, agents: Mapping[str, Agent], kept: Sequence[Trial]) -> Iterator[Order]:
+    done = {(trial.task, trial.agent, trial.repeat) for trial in kept}
     settings = run.settings
     for position, task in enumerate(run.tasks):
         for repeat in range(1, settings.repeat + 1):

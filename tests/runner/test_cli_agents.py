@@ -64,3 +64,19 @@ def test_the_lock_of_a_suite_has_every_packs_instruction_files(project):
         *(".claude/rules/a.md", "one:CLAUDE.md", "two:CLAUDE.md", "two:.claude/skills/s"),
     }
     assert hashes["one:CLAUDE.md"] != hashes["two:CLAUDE.md"]
+
+
+def test_resuming_redoes_what_a_rate_limit_lost_only_if_asked(project):
+    project.pack(HAS_FIX)
+    stored = project.run(replaying(project, "429"), "noop")
+    _, judged = before = stored.load().trials
+    replaying(project, "ok")
+    events = []
+    assert (
+        resume(stored, [], {}, project.options(), Observer(events.append)).load().trials == before
+    )
+    assert any(isinstance(each, Notice) and "--redo-unscored" in each.message for each in events)
+    run = resume(stored, [], {}, project.options(), Observer(), redo_unscored=True).load()
+    endings = {trial.agent: (trial.ending, trial.started_at) for trial in run.trials}
+    assert (before[0].ending, endings["claude"][0]) == ("rate-limit", "finished")
+    assert endings["noop"] == ("finished", judged.started_at)
