@@ -5,11 +5,17 @@ import re
 import shlex
 from collections.abc import Collection
 from dataclasses import replace
+from fnmatch import fnmatchcase
+from itertools import pairwise
 
 from arena_ls.judges.suites.report import SEPARATOR
 from arena_ls.pack.commands import split_command
 from arena_ls.pack.testfiles import is_named_as_test
 from arena_ls.scaffold.projects.recipe import Check
+
+_SWITCHES = ("--test", "--ci", "--runInBand", "--verbose", "--silent", "-q", "-v")
+"""After any other option, a word may be its value."""
+_AVA_SEPARATOR = " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "
 
 
 def without(
@@ -17,6 +23,8 @@ def without(
 ) -> tuple[Check, set[str]]:
     """The changed check, and which of the fixed and kept tests go with the unwanted ones."""
     known = [*fixed, *kept]
+    if unwanted and tests.runner in ("mocha", "ava"):
+        return _from_tap(tests, sorted(unwanted), known)
     names = sorted(name for name in unwanted if SEPARATOR in name)
     titles = sorted({name.partition(SEPARATOR)[2] for name in names})
     if not names:
@@ -44,13 +52,24 @@ def only_files(tests: Check, changed: Collection[str]) -> Check | None:
     if files and tests.command == "go test ./...":
         packages = sorted({f"./{posixpath.dirname(file)}" for file in files})
         return replace(tests, command=shlex.join(["go", "test", *packages]))
-    if files and tests.runner and not tests.command.startswith("npm "):
-        # A folder that holds the files would go on selecting all of its tests.
-        *words, last = shlex.split(tests.command)
-        if last.endswith("/") and all(file.startswith(last) for file in files):
-            tests = replace(tests, command=shlex.join(words))
-        return _with(tests, [f"./{file}" if file.startswith("-") else file for file in files])
-    return None
+    # Mocha adds the files in its settings to those that it is given.
+    if not files or tests.runner in (None, "mocha") or tests.command.startswith("npm "):
+        return None
+    # A folder or glob that holds the files would go on selecting all of its tests.
+    words = shlex.split(tests.command)
+    kept = [
+        word
+        for before, word in pairwise(["-", *words])
+        if (before.startswith("-") and "=" not in before and before not in _SWITCHES)
+        or not any(_selects(word, file) for file in files)
+    ]
+    names = [f"./{file}" if file.startswith("-") else file for file in files]
+    return replace(tests, command=shlex.join([*kept, *names]))
+
+
+def _selects(word: str, file: str) -> bool:
+    word = word.removeprefix("./")
+    return file.startswith(f"{word.rstrip('/')}/") or ("*" in word and fnmatchcase(file, word))
 
 
 def _from_pytest(
@@ -69,6 +88,19 @@ def _from_pytest(
 
 def _function(name: str) -> str:
     return "".join(name.partition("[")[:2])
+
+
+def _from_tap(tests: Check, names: list[str], known: Collection[str]) -> tuple[Check, set[str]]:
+    if re.search(r" (--f?grep|--invert|--match|-[gfim])\b", tests.command):
+        return tests, set()
+    if tests.runner == "mocha":
+        # Its report drops each `#` from a title, as in `Array #indexOf()`.
+        pattern = re.sub(r"(?<=[ (])(?=\w)", "#?", _either(names))
+        return _with(tests, [f"--grep=^(?!#?({pattern})$)"]), set()
+    # AVA matches a title without the file's name before it.
+    titles = {name.rpartition(_AVA_SEPARATOR)[2] for name in names}
+    gone = {name for name in known if name.rpartition(_AVA_SEPARATOR)[2] in titles}
+    return _with(tests, [f"--match=!{title}" for title in sorted(titles)]), gone
 
 
 def _from_node(tests: Check, titles: list[str]) -> Check:

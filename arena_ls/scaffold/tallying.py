@@ -32,6 +32,11 @@ def tally(before: Sequence[Statuses], after: Sequence[Statuses], own: Collection
     """`own` are tests inside the source that the commit changed, which no agent would repeat."""
     result = Tally()
     groups = [{_group(name) for name in run} for run in before]
+    # In TAP no id names a file, so any failure that the commit ends may have hidden other tests.
+    was_cut = [
+        not run or any(s == "failed" and after[0].get(n) != s for n, s in run.items())
+        for run in before
+    ]
     for name in {name for run in (*before, *after) for name in run}:
         was, now = ({run.get(name) for run in runs} for runs in (before, after))
         if name in own:
@@ -45,8 +50,8 @@ def tally(before: Sequence[Statuses], after: Sequence[Statuses], own: Collection
         elif now == {"skipped"}:
             result.skipped.add(name)
         elif now == {"passed"} and all(
-            name in run or _could_not_run(name, run, present)
-            for run, present in zip(before, groups, strict=True)
+            name in run or (_could_not_run(name, run, present) if SEPARATOR in name else cut)
+            for run, present, cut in zip(before, groups, was_cut, strict=True)
         ):
             result.fixed.add(name)
     return result

@@ -37,6 +37,19 @@ def test_tests_are_sorted_by_what_they_did():
     )
 
 
+@pytest.mark.parametrize(
+    ("before", "fixed"),
+    [
+        ({"old": "passed", "red": "failed"}, set()),
+        ({"old": "passed", "Uncaught exception in new.js": "failed"}, {"new"}),
+        ({}, {"old", "new"}),
+    ],
+)
+def test_a_tap_test_that_was_absent_counts_only_if_a_failure_hid_it(before, fixed):
+    after = {"old": "passed", "new": "passed", "red": "failed"}
+    assert tally([before], [after], ()).fixed == fixed
+
+
 def test_thousands_of_tests_take_a_few_lines():
     kept = {f"tests/test_{file}.py::test_x[{n}]" for file in "abc" for n in range(2000)}
     lists = lists_of(Tally(fixed={"tests/test_a.py::test_new"}, kept=kept))

@@ -41,6 +41,10 @@ def best(repo, files, programs=("node", "npm"), packages=("pytest",)):
             f"{PIP} -e . 'six>=1.2,<2' pytest",
         ),
         (
+            {"pyproject.toml": '[tool.poetry.dependencies]\nx = {python="<3.8", platform="win32"}'},
+            f"""{PIP} 'x; python_version < "3.8" and sys_platform == "win32"' pytest""",
+        ),
+        (
             {"setup.py": "T = ['six']\nsetup(extras_require={'tests': T})"},
             f"{PIP} -e '.[tests]' pytest",
         ),
@@ -74,6 +78,10 @@ def test_pytest_options_that_would_hide_tests_are_undone(repo):
         ({"test": "node --test test/*.js"}, "npm test"),
         ({"pretest": "npm run build", "build": "tsc", "test": "jest"}, "npm test"),
         ({"test": "mocha -R dot"}, "mocha --reporter tap"),
+        ({"test": "istanbul cover _mocha -- -b -u tdd"}, "mocha -u tdd --reporter tap"),
+        ({"test": "tsc && mocha --bail"}, "npm test -- --no-bail --reporter tap"),
+        ({"test": "jest --bail 1 -u --coverageDirectory out"}, "jest --coverageDirectory out"),
+        ({"test": "jest test/*.js"}, "npm test"),
         ({"test": 'echo "Error: no test specified" && exit 1'}, None),
     ],
 )
@@ -88,6 +96,7 @@ def test_node_test_command(repo, scripts, command):
         ("package-lock.json", f"npm ci {NPM}"),
         ("pnpm-lock.yaml", "npx --yes pnpm@10 install --frozen-lockfile"),
         ("yarn.lock", "npx --yes yarn@1 install --frozen-lockfile"),
+        (".yarnrc.yml", "npx --yes @yarnpkg/cli-dist@4 install"),
         ("README.md", f"npm install --no-package-lock {NPM}"),
     ],
 )
@@ -100,6 +109,30 @@ def test_node_setup(repo, lock, install):
 def test_manifests_as_windows_saves_them(repo, encoding):
     manifest = '{"scripts":\r\n{"test": "jest"}}\r\n'.encode(encoding)
     assert best(repo, {"package.json": manifest, "a.test.js": ""}).tests.command == "jest"
+
+
+@pytest.mark.parametrize(
+    ("file", "settings", "command"),
+    [
+        (".mocharc.yml", "bail: true", "mocha --no-bail --reporter tap"),
+        (".mocharc.json", '{"bail": false}', "mocha --reporter tap"),
+        ("ava.config.js", "export default {failFast: true}", "ava --no-fail-fast --tap"),
+        ("jest.config.js", "module.exports = {bail: 1}", "jest --bail=0"),
+        ("vite.config.ts", "export default {test: {bail: 1}}", "vitest run --bail=0"),
+    ],
+)
+def test_a_runner_does_not_stop_at_the_first_failure(repo, file, settings, command):
+    package = json.dumps({"scripts": {"test": command.split()[0]}})
+    assert best(repo, {"package.json": package, file: settings}).tests.command == command
+
+
+def test_cargo_checks_every_member_and_fails_on_clippys_warnings(repo):
+    files = {"Cargo.toml": "[package]\n[workspace]", "clippy.toml": "", "src/lib.rs": "#[test]"}
+    assert [check.command for check in best(repo, files).checks] == [
+        "cargo build --workspace",
+        "cargo test --workspace",
+        "cargo clippy --workspace -- -D warnings",
+    ]
 
 
 def test_jest_leaves_coverage_out(repo):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from arena_ls.pack.testfiles import is_test_file
 from arena_ls.scaffold.host import Host
+from arena_ls.scaffold.projects.node_flags import added_arguments, kept_arguments
 from arena_ls.scaffold.projects.recipe import Check, Recipe, Step, build, lint, suite
 from arena_ls.scaffold.tree import Tree, table
 
@@ -15,10 +16,8 @@ MARKERS = ("package.json",)
 SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 
 _RUNNERS = {"vitest": ["vitest", "run"], "jest": ["jest"], "mocha": ["mocha"], "ava": ["ava"]}
-_REPORT_FLAGS = {"mocha": ["--reporter", "tap"], "ava": ["--tap"]}
 _TEST_SCRIPTS = ("test", "test:unit", "test:node", "unit", "tests")
 _BUILDS = re.compile(r"\b(build|compile|generate|tsup|rollup|babel|tsc\b(?!.*--noEmit))")
-_UNWANTED = re.compile(r"--(coverage|watch|bail|experimental-test-coverage)[\w.=-]*")
 _ANOTHER_SCRIPT = re.compile(r"(?:npm|pnpm|yarn)(?: -s| --silent)?(?: run(?:-script)?)? (\S+)")
 _QUIET = "--no-audit --no-fund"
 
@@ -35,7 +34,9 @@ def recipes(tree: Tree, host: Host) -> list[Recipe]:
     scripts = _scripts(tree)
     root = _install_root(tree)
     manager = _manager(root)
-    run = f"{manager if host.has(manager) else 'npm'} run"
+    # The Yarn on PATH is the classic one, which refuses a modern project.
+    is_usable = host.has(manager) and not (manager == "yarn" and _modern_yarn(root))
+    run = f"{manager if is_usable else 'npm'} run"
     checks = Recipe(
         build=build(f"{run} build", tree.folder) if "build" in scripts else None,
         tests=_from_the_root(tree, root)
@@ -104,7 +105,17 @@ def _manager(root: Tree) -> str:
         return declared
     if root.has("pnpm-lock.yaml", "pnpm-workspace.yaml"):
         return "pnpm"
-    return "yarn" if root.has("yarn.lock") and not root.has("package-lock.json") else "npm"
+    uses_yarn = root.has("yarn.lock", ".yarnrc.yml") and not root.has("package-lock.json")
+    return "yarn" if uses_yarn else "npm"
+
+
+def _modern_yarn(root: Tree) -> str | None:
+    """The version to fetch. Corepack is not in every Node, and needs more than the registry."""
+    declared = str(root.json("package.json").get("packageManager"))
+    if pinned := re.match(r"yarn@([3-9]\.\d+\.\d+)", declared):
+        return pinned[1]
+    is_modern = root.has(".yarnrc.yml") or "__metadata:" in root.text("yarn.lock")
+    return "4" if is_modern else None
 
 
 def _installs(root: Tree, manager: str, host: Host) -> Iterator[Step]:
@@ -116,9 +127,10 @@ def _installs(root: Tree, manager: str, host: Host) -> Iterator[Step]:
         fetched = f"npx --yes {pinned[0] if pinned else 'pnpm@10'}"
         frozen = " --frozen-lockfile" if root.has("pnpm-lock.yaml") else ""
         yield step(f"{'pnpm' if host.has('pnpm') else fetched} install{frozen}")
-    elif manager == "yarn" and (root.has(".yarnrc.yml") or "__metadata:" in root.text("yarn.lock")):
+    elif manager == "yarn" and (version := _modern_yarn(root)):
         # Without node_modules, the test runner would not be on PATH.
-        yield step("corepack yarn install", YARN_NODE_LINKER="node-modules")
+        install = f"npx --yes @yarnpkg/cli-dist@{version} install"
+        yield step(install, YARN_NODE_LINKER="node-modules")
     elif manager == "yarn":
         yield step(
             f"{'yarn' if host.has('yarn') else 'npx --yes yarn@1'} install --frozen-lockfile"
@@ -139,7 +151,7 @@ def _tests(tree: Tree, scripts: dict[str, str], packages: set[str]) -> Check | N
             if check := _runner_check(tree, part, parts[:at]):
                 return check if files or check.runner != "node" else None
     if runner := next((name for name in _RUNNERS if name in packages and files), None):
-        words = [*_RUNNERS[runner], *_REPORT_FLAGS.get(runner, [])]
+        words = [*_RUNNERS[runner], *added_arguments(tree, runner)]
         return suite(shlex.join(words), tree.folder, runner)
     if any("node:test" in tree.text(path) for path in files[:20]):
         return suite("node --test", tree.folder, "node")
@@ -168,33 +180,31 @@ def _runner_check(tree: Tree, part: _Part, earlier: list[_Part]) -> Check | None
     at = next((at for at, word in enumerate(words) if _runner_at(words, at)), None)
     if at is None or _ANOTHER_SCRIPT.fullmatch(part.text):
         return None
-    runner, arguments = words[at], [w for w in words[at + 1 :] if not _UNWANTED.fullmatch(w)]
+    runner = _program(words[at])
     env = dict(word.split("=", 1) for word in words[:at] if re.match(r"\w+=", word))
-    flags = _REPORT_FLAGS.get(runner, [])
     needs_shell = re.search(r"[$|;<>]", part.text) or "NODE_OPTIONS" in env
-    needs_shell = needs_shell or (runner == "node" and "*" in part.text)
+    # Mocha and AVA expand a glob themselves; the others would find no test by it.
+    is_glob = re.search(r"(^| )[^ '\"=]*\*", part.text) and runner in ("jest", "vitest")
+    needs_shell = needs_shell or is_glob or (runner == "node" and "*" in part.text)
     if part.is_last and (needs_shell or any(_BUILDS.search(each.text) for each in earlier)):
         start = ["npm", "test"] if part.script == "test" else ["npm", "run", part.script]
+        flags = added_arguments(tree, runner, part.text)
         return suite(shlex.join([*start, *(["--", *flags] if flags else [])]), tree.folder, runner)
+    # A wrapper such as istanbul takes `--` before the runner's own arguments.
+    arguments = words[at + 2 :] if words[at + 1 : at + 2] == ["--"] else words[at + 1 :]
     if needs_shell:
         arguments, env = (["--test"] if runner == "node" else []), {}
-    if runner == "vitest":
-        arguments = ["run", *(w for w in arguments if w not in ("run", "watch", "dev", "--run"))]
-    if runner == "jest" and _collects_coverage(tree):
-        arguments.append("--coverage=false")
-    if runner == "mocha":
-        arguments = shlex.split(re.sub(r"(--reporter|-R)[ =]\S+", "", shlex.join(arguments)))
-    return suite(shlex.join([runner, *arguments, *flags]), tree.folder, runner, env)
+    command = [runner, *kept_arguments(runner, arguments), *added_arguments(tree, runner)]
+    return suite(shlex.join(command), tree.folder, runner, env)
 
 
-def _collects_coverage(tree: Tree) -> bool:
-    """That takes time, and a threshold would be a demand that the prompt never makes."""
-    settings = ["package.json", *(path for path in tree.paths if path.startswith("jest.config."))]
-    return any(re.search(r"collectCoverage\W+true", tree.text(path)) for path in settings)
+def _program(word: str) -> str:
+    """`mocha` for `./node_modules/.bin/_mocha`."""
+    return re.sub(r"^(\./)?node_modules/(\.bin|mocha/bin)/", "", word).removeprefix("_")
 
 
 def _runner_at(words: list[str], at: int) -> bool:
-    return words[at] in _RUNNERS or (words[at] == "node" and "--test" in words[at:])
+    return _program(words[at]) in _RUNNERS or (words[at] == "node" and "--test" in words[at:])
 
 
 def _needs_only_node(recipe: Recipe, scripts: dict[str, str]) -> bool:

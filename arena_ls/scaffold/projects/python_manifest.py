@@ -153,8 +153,22 @@ def _from_poetry(dependencies: dict[str, Any]) -> Iterator[str]:
         if name == "python" or details.keys() & {"path", "git", "url"} or details.get("optional"):
             continue
         extras = ",".join(strings(details.get("extras")))
-        version = wanted if isinstance(wanted, str) else str(details.get("version", ""))
-        yield f"{name}{f'[{extras}]' if extras else ''}{_specifier(version.replace(' ', ''))}"
+        version = wanted if isinstance(wanted, str) else details.get("version")
+        target = f"{name}[{extras}]" if extras else name
+        yield f"{target}{_specifier(_squeezed(version))}{_markers(details)}"
+
+
+def _markers(details: dict[str, Any]) -> str:
+    """Without them, pip would install what is meant for another system or Python."""
+    bounds = re.findall(r"([<>=!~]=?)([\d.*]+)", _specifier(_squeezed(details.get("python"))))
+    conditions = [f'python_version {sign} "{number}"' for sign, number in bounds]
+    conditions += [f'sys_platform == "{details["platform"]}"'] if "platform" in details else []
+    conditions += [f"({details['markers']})"] if "markers" in details else []
+    return f"; {' and '.join(conditions)}" if conditions else ""
+
+
+def _squeezed(value: object) -> str:
+    return str(value or "").replace(" ", "")
 
 
 def _specifier(version: str) -> str:

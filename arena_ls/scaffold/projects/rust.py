@@ -16,11 +16,15 @@ def recipes(tree: Tree, host: Host) -> list[Recipe]:
     downloads = any(tree.toml("Cargo.toml").get(key) for key in _DOWNLOADING)
     sources = (path for path in tree.paths if path.endswith(SUFFIXES))
     has_tests = any("test]" in tree.text(path) for path in sources)
+    # In a workspace whose root is a package too, Cargo would check that package alone.
+    scope = " --workspace" if {"workspace", "package"} <= tree.toml("Cargo.toml").keys() else ""
+    # Nearly all that Clippy finds is a warning, after which it exits with status 0.
+    clippy = lint(f"cargo clippy{scope} -- -D warnings", tree.folder)
     recipe = Recipe(
         setup=[Step("Download the crates", "cargo fetch", tree.folder)] if downloads else [],
-        build=build("cargo build", tree.folder),
-        tests=suite("cargo test", tree.folder, None) if has_tests else None,
-        lint=lint("cargo clippy", tree.folder) if _uses_clippy(tree) else None,
+        build=build(f"cargo build{scope}", tree.folder),
+        tests=suite(f"cargo test{scope}", tree.folder, None) if has_tests else None,
+        lint=clippy if _uses_clippy(tree) else None,
         offline=host.has("cargo") and not downloads,
     )
     return [recipe]

@@ -1,0 +1,61 @@
+"""The arguments with which a JavaScript runner runs every test, once, and reports on each."""
+
+import json
+import re
+
+from arena_ls.scaffold.tree import Tree
+
+_REPORT = {"mocha": ["--reporter", "tap"], "ava": ["--tap"]}
+_SWITCHES = (
+    r"--(coverage(\.enabled)?|collectCoverage|experimental-test-coverage|watch(All)?|bail"
+    r"|fail-fast|update(Snapshot|-snapshots)?|onlyChanged)"
+)
+_SHORT_SWITCHES = {"jest": "-b -u -o", "vitest": "-u -w", "mocha": "-b -w", "ava": "-u -w"}
+_SETTINGS_FILES = {
+    "jest": r"jest\.config\.",
+    "vitest": r"vite(st)?\.config\.",
+    "mocha": r"\.mocharc\.",
+    "ava": r"ava\.config\.",
+}
+# After a runner stops at the first failure, tests that would have passed seem not to have.
+# Coverage takes time, and its threshold would be a demand that the prompt never makes.
+_BAILS = r"\bbail\b(?![\"']?\s*:\s*(false|0))"
+_OVERRIDES = {
+    "jest": {r"collectCoverage\W+true": "--coverage=false", _BAILS: "--bail=0"},
+    "vitest": {_BAILS: "--bail=0"},
+    "mocha": {rf"{_BAILS}| -b\b": "--no-bail"},
+    "ava": {r"failFast\W+true|--fail-fast": "--no-fail-fast"},
+}
+
+
+def kept_arguments(runner: str, words: list[str]) -> list[str]:
+    """Less those that watch, measure, stop early, rewrite snapshots or choose another report."""
+    kept: list[str] = []
+    rest = list(words)
+    while rest:
+        word = rest.pop(0)
+        name, has_value, _ = word.partition("=")
+        if runner == "mocha" and name in ("--reporter", "-R"):
+            value = r".*"
+        elif re.fullmatch(_SWITCHES, name) or name in _SHORT_SWITCHES.get(runner, "").split():
+            value = r"true|false|\d+"
+        else:
+            kept.append(word)
+            continue
+        # Left behind, a value would be read as a filter on the tests' paths.
+        if rest and not has_value and re.fullmatch(value, rest[0]):
+            del rest[0]
+    if runner == "vitest":
+        return ["run", *(word for word in kept if word not in ("run", "watch", "dev", "--run"))]
+    return kept
+
+
+def added_arguments(tree: Tree, runner: str, script: str = "") -> list[str]:
+    """They ask for a report, and undo settings. `script` is one whose arguments have to stay."""
+    if runner not in _OVERRIDES:
+        return []
+    files = [path for path in tree.paths if re.match(_SETTINGS_FILES[runner], path)]
+    section = json.dumps(tree.json("package.json").get(runner))
+    settings = "\n".join([script, section, *map(tree.text, files)])
+    undoing = [flag for sign, flag in _OVERRIDES[runner].items() if re.search(sign, settings)]
+    return [*undoing, *_REPORT.get(runner, [])]
