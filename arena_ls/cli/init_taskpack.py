@@ -20,6 +20,12 @@ TestCommand = Annotated[
     str | None,
     typer.Option("--test-command", metavar="CMD", help="Run the tests with this, not a guess."),
 ]
+SetupTimeout = Annotated[
+    int | None,
+    typer.Option(
+        "--setup-timeout", min=1, metavar="MS", help="For each setup step. Default: 5 minutes."
+    ),
+]
 Force = Annotated[bool, typer.Option("--force", help="Replace a pack that exists.")]
 
 
@@ -42,6 +48,7 @@ def command(
         Path, typer.Option("--output", metavar="FILE", help="The pack to write.")
     ] = Path("task.taskpack.yaml"),
     test_command: TestCommand = None,
+    setup_timeout: SetupTimeout = None,
     force: Force = False,
     repo: shared.Repo = None,
     config: shared.Config = None,
@@ -58,12 +65,21 @@ def command(
         )
     if expect and goal is None:
         raise ArenaError("--expect goes with --goal. Otherwise, edit expectedChangedPaths.")
+    if setup_timeout and from_commit is None:
+        raise ArenaError("--setup-timeout goes with --from-commit. Otherwise, set `timeoutMs`.")
     options = runner_options(repo, config, sandbox, allow_eval, allow)
     home = locate(None, repo=repo).home
     if from_commit is not None:
         with observed() as observer:
             made = pack_from_commit(
-                home, from_commit, output, options, observer, test_command=test_command, force=force
+                home,
+                from_commit,
+                output,
+                options,
+                observer,
+                test_command=test_command,
+                setup_timeout_ms=setup_timeout,
+                force=force,
             )
     elif goal is not None:
         made = pack_from_goal(

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from arena_ls.cli import options as shared
-from arena_ls.cli.init_taskpack import Force, TestCommand, run_command
+from arena_ls.cli.init_taskpack import Force, SetupTimeout, TestCommand, run_command
 from arena_ls.cli.jobs import observed, runner_options
 from arena_ls.errors import ArenaError, CancelledError
 from arena_ls.judges.wording import counted, shortened
@@ -37,6 +37,7 @@ def command(
         int, typer.Option("--depth", metavar="N", min=1, help="How many commits to look through.")
     ] = DEFAULT_DEPTH,
     test_command: TestCommand = None,
+    setup_timeout: SetupTimeout = None,
     force: Force = False,
     repo: shared.Repo = None,
     config: shared.Config = None,
@@ -60,7 +61,14 @@ def command(
     with observed() as plain, suppress(CancelledError):
         observer = _with_bar(plain, outcomes, len(chosen))
         for outcome in harvest(
-            home, chosen, folder, options, observer, test_command=test_command, force=force
+            home,
+            chosen,
+            folder,
+            options,
+            observer,
+            test_command=test_command,
+            setup_timeout_ms=setup_timeout,
+            force=force,
         ):
             outcomes.append(outcome)
     is_cancelled = len(outcomes) < len(chosen)

@@ -41,6 +41,10 @@ _NARROWED = (
 )
 
 
+Stalls = dict[tuple[str, ...], str]
+"""The commands of each setup that has stalled, and the commit at which it did."""
+
+
 class _Proven(NamedTuple):
     pack_file: PackFile
     proof: Proof
@@ -81,17 +85,26 @@ def pack_from_commit(
     observer: Observer,
     *,
     test_command: str | None = None,
+    setup_timeout_ms: int | None = None,
     force: bool = False,
+    stalls: Stalls | None = None,
 ) -> Scaffolded:
-    """Writes the pack and stores its proof, or raises and writes nothing."""
+    """Writes the pack and stores its proof, or raises and writes nothing.
+
+    A setup in `stalls` is not tried, and one that stalls now is added.
+    """
     check_output(output, force=force)
     if test_command is not None:
         check_test_command(test_command, options)
     repo = repo.resolve()
     options = replace(options, repo=repo)
     change = read_change(repo, rev)
-    plans = _plans(change, output, options, test_command)
-    pack_file, proof, lists, warnings = _first_that_works(plans, options, observer)
+    plans = [
+        replace(plan, setup=[replace(step, timeout_ms=setup_timeout_ms) for step in plan.setup])
+        for plan in _plans(change, output, options, test_command)
+    ]
+    stalls = {} if stalls is None else stalls
+    pack_file, proof, lists, warnings = _first_that_works(plans, options, observer, stalls)
     warnings = [*review(change, pack_file.pack.prompt), *warnings]
     save(pack_file, force=force)
     try:
@@ -138,19 +151,39 @@ def _plans(change: Change, output: Path, options: Options, test_command: str | N
     return plans
 
 
-def _first_that_works(plans: list[_Plan], options: Options, observer: Observer) -> _Proven:
+def _first_that_works(
+    plans: list[_Plan], options: Options, observer: Observer, stalls: Stalls
+) -> _Proven:
     failures: list[UnworkableError] = []
     for plan in plans:
+        commands = tuple(step.command for step in plan.setup)
+        if commands in stalls:
+            message = f"`{commands[-1]}` was not tried, since it stalled at {stalls[commands]}."
+            failures.append(UnworkableError("setup-stalled", message))
+            continue
         if failures:
             observer.tell(Stage(f"Trying another setup ({failures[-1].reason})"))
         try:
             with laboratory(plan.change, plan.pack(), options, observer) as lab:
-                return _observed_and_proven(plan, lab)
+                proven = _observed_and_proven(plan, lab)
         except UnworkableError as failure:
             failures.append(failure)
+            if failure.reason == "setup-stalled":
+                stalls[commands] = plan.change.short
+        else:
+            return proven._replace(warnings=[*proven.warnings, *_fallback(plans[0], failures)])
     # The attempt that got furthest says the most.
-    order = ("fails-after", "tests-do-not-run", "setup-failed")
+    order = ("fails-after", "tests-do-not-run", "setup-failed", "setup-stalled")
     raise min(failures, key=lambda failure: order.index(failure.reason))
+
+
+def _fallback(best: _Plan, failures: list[UnworkableError]) -> list[str]:
+    if not failures or not best.setup:
+        return []
+    return [
+        f"`{best.setup[-1].command}` did not work ({failures[0].reason}), so the pack has a "
+        "plainer setup, which may install other versions."
+    ]
 
 
 def _observed_and_proven(plan: _Plan, lab: Laboratory) -> _Proven:

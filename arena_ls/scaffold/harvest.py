@@ -9,7 +9,7 @@ from arena_ls.runner.events import Observer
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.changes import UnfitCommitError
 from arena_ls.scaffold.drafting import gist
-from arena_ls.scaffold.from_commit import pack_from_commit
+from arena_ls.scaffold.from_commit import Stalls, pack_from_commit
 from arena_ls.scaffold.mining import Candidate
 from arena_ls.scaffold.writing import Scaffolded, slug
 
@@ -31,8 +31,10 @@ def harvest(
     observer: Observer,
     *,
     test_command: str | None = None,
+    setup_timeout_ms: int | None = None,
     force: bool = False,
 ) -> Iterator[Outcome]:
+    stalls: Stalls = {}
     for candidate in chosen:
         name = f"{slug(gist(candidate.subject), 'commit')}-{candidate.commit[:7]}"
         output = folder / f"{name}.taskpack.yaml"
@@ -47,7 +49,9 @@ def harvest(
                 options,
                 observer,
                 test_command=test_command,
+                setup_timeout_ms=setup_timeout_ms,
                 force=force,
+                stalls=stalls,
             )
         except UnfitCommitError as error:
             yield Outcome(candidate, None, error.reason, str(error))

@@ -1,5 +1,6 @@
 """Running a commit's tests before and after it, as a trial would."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -22,6 +23,7 @@ from arena_ls.workspace.objects import Edits
 _ROUNDS = 2
 """The proof runs the tests four more times."""
 _ROUNDS_IN_DOUBT = 4
+_STALLED = re.compile(r"did not end within|network timeout|ETIMEDOUT|E\w+TIMEOUT|ReadTimeoutError")
 
 
 class UnworkableError(UnfitCommitError):
@@ -62,8 +64,10 @@ def laboratory(
         except ArenaError as error:
             if not (step := str(error).partition("cannot run: its ")[2]):
                 raise
+            step = step.replace("raise its timeoutMs", "--setup-timeout allows more")
             message = f"The parent of commit {change.short} cannot be set up: the {step}"
-            raise UnworkableError("setup-failed", message) from None
+            reason = "setup-stalled" if _STALLED.search(step) else "setup-failed"
+            raise UnworkableError(reason, message) from None
         yield Laboratory(bench, frozen, observer)
 
 

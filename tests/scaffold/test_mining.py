@@ -1,4 +1,5 @@
 import json
+import socket
 
 from arena_ls.scaffold.mining import candidates
 from tests.support.repositories import arena, commit, git
@@ -38,3 +39,18 @@ def test_building_reports_each_pack_or_reason(repo):
     assert [str(path) for path in (repo / "taskpacks").iterdir()] == [tried[0]["path"]]
     assert "[######------] 1/2 tried, 1 proven" in result.stderr
     assert result.returncode == 0
+
+
+def test_a_setup_that_stalled_is_not_tried_for_the_next_commit(repo, monkeypatch):
+    package = {"scripts": {"test": "jest"}, "dependencies": {"a": "1"}}
+    commit(repo, {"package.json": json.dumps(package)})
+    step(repo, 1, 1, "Fix one")
+    step(repo, 2, 2, "Fix two")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        for name in ("npm_config_registry", "NPM_CONFIG_REGISTRY"):
+            monkeypatch.setenv(name, f"http://127.0.0.1:{silent.getsockname()[1]}")
+        flags = ("--build", "2", "--setup-timeout", "1", "--sandbox", "off", "--json")
+        first, second = json.loads(arena("mine", *flags, cwd=repo).stdout)["tried"]
+    assert (first["reason"], second["reason"]) == ("setup-stalled", "setup-stalled")
+    assert "within 1 ms (--setup-timeout allows more)" in first["message"]
+    assert f"not tried, since it stalled at {first['commit'][:7]}" in second["message"]

@@ -9,7 +9,7 @@ from tests.support.repositories import write
 
 PIP = "python -m pip install"
 BUILDS = '[build-system]\nrequires = ["hatchling"]\n'
-NPM = "--no-audit --no-fund"
+NPM = "--no-audit --no-fund --fetch-timeout=60000"
 
 
 def best(repo, files, programs=("node", "npm"), packages=("pytest",)):

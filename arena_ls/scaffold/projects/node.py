@@ -19,7 +19,8 @@ _RUNNERS = {"vitest": ["vitest", "run"], "jest": ["jest"], "mocha": ["mocha"], "
 _TEST_SCRIPTS = ("test", "test:unit", "test:node", "unit", "tests")
 _BUILDS = re.compile(r"\b(build|compile|generate|tsup|rollup|babel|tsc\b(?!.*--noEmit))")
 _ANOTHER_SCRIPT = re.compile(r"(?:npm|pnpm|yarn)(?: -s| --silent)?(?: run(?:-script)?)? (\S+)")
-_QUIET = "--no-audit --no-fund"
+# npm would wait five minutes before it retries a dead connection, which is all that a step has.
+_NPM_FLAGS = "--no-audit --no-fund --fetch-timeout=60000"
 
 
 class _Part(NamedTuple):
@@ -136,11 +137,11 @@ def _installs(root: Tree, manager: str, host: Host) -> Iterator[Step]:
             f"{'yarn' if host.has('yarn') else 'npx --yes yarn@1'} install --frozen-lockfile"
         )
     elif root.has("package-lock.json", "npm-shrinkwrap.json"):
-        yield step(f"npm ci {_QUIET}")
+        yield step(f"npm ci {_NPM_FLAGS}")
     else:
-        yield step(f"npm install --no-package-lock {_QUIET}")
+        yield step(f"npm install --no-package-lock {_NPM_FLAGS}")
     # An old commit's peer ranges and install scripts often no longer work.
-    yield step(f"npm install --no-save --legacy-peer-deps --ignore-scripts {_QUIET}")
+    yield step(f"npm install --no-save --legacy-peer-deps --ignore-scripts {_NPM_FLAGS}")
 
 
 def _tests(tree: Tree, scripts: dict[str, str], packages: set[str]) -> Check | None:

@@ -10,6 +10,7 @@ class Step:
     command: str
     cwd: str = ""
     env: Mapping[str, str] = field(default_factory=dict)
+    timeout_ms: int | None = None
 
 
 @dataclass(frozen=True)
