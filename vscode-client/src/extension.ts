@@ -18,7 +18,8 @@ import { createActivityChannel } from "./views/activity";
 import { Pages } from "./views/pages";
 import { Runs } from "./views/runs";
 import { createStatusItem } from "./views/status";
-import { createTestController } from "./views/testing";
+import { createTestingView, type TestingView } from "./views/testing";
+import { openWalkthrough } from "./views/walkthrough";
 
 const SERVER_SETTINGS = ["arena.serverPath", "arena.sandbox", "arena.allow", "arena.allowEval"];
 
@@ -36,10 +37,10 @@ export function activate(context: vscode.ExtensionContext): void {
   const newPacks = new NewPacks(connection, jobs);
   const reports = new Reports(connection, runs, pages, jobs);
   const activity = createActivityChannel(jobs);
-  let tests: vscode.TestController | undefined;
+  let tests: TestingView | undefined;
   // A controller brings the Testing view with it, which a window with no packs does not need.
   packs.onDidChange(() => {
-    if (packs.all.length) tests ??= createTestController(packs, jobs, comparisons);
+    if (packs.all.length) tests ??= createTestingView(packs, jobs, comparisons);
   });
   Object.assign(connection.middleware, lensMiddleware(comparisons));
 
@@ -61,7 +62,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showHistory: async () => reports.showHistory(await pickPlace(packs)),
     clearResults: async () => {
       await connection.request("arena.clearResults", {});
-      if (tests) await vscode.commands.executeCommand("testing.clearTestResults");
+      tests?.clearResults();
     },
     showActivity: () => activity.show(true),
     openDemo: async (options?: { run?: boolean }) => {
@@ -118,20 +119,6 @@ async function restartForNewOptions(connection: Connection, jobs: Jobs): Promise
     return;
   }
   await connection.restart();
-}
-
-/** VS Code reads extensions' walkthroughs when first asked for one, and meanwhile shows its own. */
-async function openWalkthrough(id: string): Promise<void> {
-  const open = () => vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
-  const activeTab = () => vscode.window.tabGroups.activeTabGroup.activeTab;
-  const before = activeTab();
-  await open();
-  await new Promise((resolve) => setTimeout(resolve, 1000));
-  const tab = activeTab();
-  if (tab && tab !== before && !tab.input && tab.label.includes("VS Code")) {
-    await vscode.window.tabGroups.close(tab);
-  }
-  await open();
 }
 
 /** Menus pass whatever they were opened on. */

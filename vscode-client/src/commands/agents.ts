@@ -5,7 +5,7 @@ import type { AdapterInfo, AgentInfo, Preflight } from "../protocol";
 import type { Connection } from "../server/connection";
 import { reported, requireTrust } from "../server/messages";
 import { label, messageOf, unlinked } from "../text";
-import { answered, pickMany } from "./pickers";
+import { askMany, askOne, askText } from "./questions";
 
 type AgentItem = vscode.QuickPickItem & { agent?: AgentInfo };
 
@@ -58,7 +58,7 @@ export async function pickAgents(
       showStates(agents);
     },
   );
-  const chosen = await pickMany(picker, items, title, "Which agents?");
+  const chosen = await askMany(picker, items, title, "Which agents?");
   // In the server's order, so that lenses and reports do not shuffle from run to run.
   const names = chosen.map((item) => item.agent?.name);
   return agents.map(({ name }) => name).filter((name) => names.includes(name));
@@ -102,7 +102,7 @@ export async function checkAgents(connection: Connection, uri?: string): Promise
     title: "Check Agents",
     placeHolder: "Select an agent to keep its advice in view",
   };
-  const { agent } = await answered(vscode.window.showQuickPick(items, options));
+  const { agent } = await askOne(items, options);
   if (agent) void vscode.window.showInformationMessage(unlinked(`${agent.name}: ${advice(agent)}`));
 }
 
@@ -153,31 +153,28 @@ const QUESTIONS: Record<string, { prompt: string; required?: boolean }> = {
 export async function addVariant(connection: Connection, uri: string): Promise<void> {
   const title = "Add Variant";
   const { agents, adapters } = await connection.request("arena.listAgents", { uri });
-  const { adapter } = await answered(
-    vscode.window.showQuickPick(adapters.map(adapterItem), { title, placeHolder: "Which agent?" }),
-  );
+  const { adapter } = await askOne(adapters.map(adapterItem), {
+    title,
+    placeHolder: "Which agent?",
+  });
   const fields: Record<string, string> = { adapter: adapter.name };
   for (const [field, { prompt, required }] of Object.entries(QUESTIONS)) {
     // A known CLI may be given another command too, which is rare enough to leave to the file.
     if (!adapter.keys.includes(field) || (field === "command") !== (adapter.name === "command"))
       continue;
     const validateInput = (text: string) => (required && !text.trim() ? prompt : undefined);
-    const options = { title, prompt, placeHolder: field, validateInput, ignoreFocusOut: true };
-    const value = (await answered(vscode.window.showInputBox(options))).trim();
+    const value = await askText({ title, prompt, placeHolder: field, validateInput });
     if (value) fields[field] = value;
   }
   const parts = [adapter.name, fields.model, fields.reasoning].filter(Boolean);
-  const name = await answered(
-    vscode.window.showInputBox({
-      title,
-      prompt: "The variant's name, as results will show it.",
-      value: (parts.length > 1 ? parts.join("-") : `my-${adapter.name}`).replace(/[^\w.-]+/g, "-"),
-      ignoreFocusOut: true,
-      validateInput: (text) =>
-        agents.some((agent) => agent.name === text.trim()) ? "That name is taken." : undefined,
-    }),
-  );
-  const added = await connection.request("arena.addVariant", { uri, name: name.trim(), fields });
+  const name = await askText({
+    title,
+    prompt: "The variant's name, as results will show it.",
+    value: (parts.length > 1 ? parts.join("-") : `my-${adapter.name}`).replace(/[^\w.-]+/g, "-"),
+    validateInput: (text) =>
+      agents.some((agent) => agent.name === text.trim()) ? "That name is taken." : undefined,
+  });
+  const added = await connection.request("arena.addVariant", { uri, name, fields });
   const selection = new vscode.Range(added.line, 0, added.line, 0);
   const editor = await vscode.window.showTextDocument(vscode.Uri.parse(added.uri), { selection });
   await editor.document.save();

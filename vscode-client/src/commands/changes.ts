@@ -17,8 +17,8 @@ import {
   type TrialPlace,
   trialKey,
 } from "../views/runNodes";
-import { answered } from "./pickers";
 import { PreviewConfirmation } from "./previewConfirmation";
+import { askOne } from "./questions";
 
 const NOT_KEPT = "too large for the run to keep, or removed by `arena clean`";
 
@@ -64,8 +64,7 @@ export class Changes {
     if (rivals.length === 0) throw new Error("This run has no other trial to compare with.");
     const placeHolder = `Compare ${nameOf(place)}'s ${posix.basename(path)} with whose?`;
     const only = rivals.length === 1 ? rivals[0] : undefined;
-    const { rival } =
-      only ?? (await answered(vscode.window.showQuickPick(rivals, { placeHolder })));
+    const { rival } = only ?? (await askOne(rivals, { placeHolder }));
     const own = await this.changedFile(place, path);
     // A rival that left the file alone has the snapshot's version.
     const touched = rival.trial.changedFiles.includes(path);

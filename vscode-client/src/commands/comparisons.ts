@@ -10,7 +10,8 @@ import { requireTrust } from "../server/messages";
 import { counted, label, unlinked } from "../text";
 import type { Runs } from "../views/runs";
 import { pickAgents } from "./agents";
-import { answered, pickPack, pickPacks } from "./pickers";
+import { pickPack, pickPacks } from "./pickers";
+import { askOne, askText } from "./questions";
 
 const TITLE = "Run Comparison";
 const LAST_CHOICE = "lastChoice";
@@ -92,12 +93,12 @@ async function pickRepeat(last: number, trialsPerRepeat: number): Promise<number
   }));
   const other = { count: 0, label: "Another number...", alwaysShow: true };
   const options = { title: TITLE, placeHolder: "How many trials for each agent?" };
-  const { count } = await answered(vscode.window.showQuickPick([...items, other], options));
+  const { count } = await askOne([...items, other], options);
   if (count) return count;
-  const typed = vscode.window.showInputBox({
+  const typed = await askText({
     ...options,
     validateInput: (text) =>
       /^\s*[1-9]\d*\s*$/.test(text) ? undefined : "Give a whole number from 1.",
   });
-  return Number(await answered(typed));
+  return Number(typed);
 }

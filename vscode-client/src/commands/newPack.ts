@@ -6,7 +6,8 @@ import type { PackSource } from "../protocol";
 import type { Connection } from "../server/connection";
 import { isSilent, reported, requireTrust } from "../server/messages";
 import { label, messageOf, unlinked } from "../text";
-import { answered, pickFolder } from "./pickers";
+import { pickFolder } from "./pickers";
+import { answered, askOne, askText } from "./questions";
 
 export class NewPacks {
   constructor(
@@ -28,13 +29,11 @@ export class NewPacks {
       description: commit.slice(0, 7),
     }));
     const other = { commit: "", label: "$(edit) Another commit...", alwaysShow: true };
-    const chosen = await answered(
-      vscode.window.showQuickPick([...items, other], {
-        title,
-        placeHolder: "Which fix? Its setup and tests will be run in a copy of the repository.",
-        matchOnDescription: true,
-      }),
-    );
+    const chosen = await askOne([...items, other], {
+      title,
+      placeHolder: "Which fix? Its setup and tests will be run in a copy of the repository.",
+      matchOnDescription: true,
+    });
     const commit = chosen.commit || (await ask(title, "A commit's hash, a branch or a tag."));
     await this.create(uri, { commit });
   }
@@ -44,14 +43,11 @@ export class NewPacks {
     const uri = await pickFolder();
     const title = "New Pack from Goal";
     const goal = await ask(title, "What should the agent do?");
-    const globs = await answered(
-      vscode.window.showInputBox({
-        title,
-        prompt: "Where should the change go? Globs, with spaces between. Leave empty for anywhere.",
-        placeHolder: "src/** docs/*.md",
-        ignoreFocusOut: true,
-      }),
-    );
+    const globs = await askText({
+      title,
+      prompt: "Where should the change go? Globs, with spaces between. Leave empty for anywhere.",
+      placeHolder: "src/** docs/*.md",
+    });
     const expect = (globs.match(/"[^"]+"|\S+/g) ?? []).map((glob) => glob.replace(/^"|"$/g, ""));
     await this.create(uri, { goal, expect });
   }
@@ -62,7 +58,7 @@ export class NewPacks {
     const { templates } = await this.connection.request("arena.listTemplates", {});
     const items = templates.map(({ name, description }) => ({ label: name, detail: description }));
     const options = { title: "New Pack from Template", placeHolder: "Which template?" };
-    const chosen = await answered(vscode.window.showQuickPick(items, options));
+    const chosen = await askOne(items, options);
     await this.create(uri, { template: chosen.label });
   }
 
@@ -85,8 +81,7 @@ export class NewPacks {
   }
 }
 
-async function ask(title: string, prompt: string): Promise<string> {
+function ask(title: string, prompt: string): Promise<string> {
   const validateInput = (text: string) => (text.trim() ? undefined : prompt);
-  const options = { title, prompt, validateInput, ignoreFocusOut: true };
-  return (await answered(vscode.window.showInputBox(options))).trim();
+  return askText({ title, prompt, validateInput });
 }

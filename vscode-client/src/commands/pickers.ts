@@ -1,15 +1,11 @@
-/** Small pickers that several commands share. Dismissing one abandons the command. */
+/** Which pack or repository a command is about. */
 
+import { dirname } from "node:path";
 import * as vscode from "vscode";
 import type { Packs } from "../packs";
 import type { PackInfo } from "../protocol";
 import { counted, label } from "../text";
-
-export async function answered<T>(question: Thenable<T | undefined>): Promise<T> {
-  const answer = await question;
-  if (answer === undefined) throw new vscode.CancellationError();
-  return answer;
-}
+import { askMany, askOne } from "./questions";
 
 export function activePack(packs: Packs): PackInfo | undefined {
   return packs.get(vscode.window.activeTextEditor?.document.uri);
@@ -20,7 +16,7 @@ export async function pickPack(packs: Packs, title: string): Promise<string> {
   const obvious = activePack(packs) ?? (all.length === 1 ? all[0] : undefined);
   if (obvious) return obvious.uri;
   const options = { title, placeHolder: "Which pack?", matchOnDescription: true };
-  return (await answered(vscode.window.showQuickPick(all.map(packItem), options))).uri;
+  return (await askOne(all.map(packItem), options)).uri;
 }
 
 /** The pack in view is ticked, or else those of the last run. */
@@ -33,33 +29,8 @@ export async function pickPacks(packs: Packs, title: string, last: string[]): Pr
     .map((pack) => ({ ...packItem(pack), picked: ticked.includes(pack.uri) }))
     .sort((a, b) => Number(b.picked) - Number(a.picked));
   const picker = vscode.window.createQuickPick<(typeof items)[number]>();
-  const chosen = await pickMany(picker, items, title, "Which packs?");
+  const chosen = await askMany(picker, items, title, "Which packs?");
   return chosen.map((item) => item.uri);
-}
-
-/** Enter with nothing ticked takes the highlighted row, rather than doing nothing. */
-export function pickMany<T extends vscode.QuickPickItem>(
-  picker: vscode.QuickPick<T>,
-  items: T[],
-  title: string,
-  placeholder: string,
-): Promise<readonly T[]> {
-  Object.assign(picker, { title, placeholder, canSelectMany: true, matchOnDescription: true });
-  picker.items = items;
-  picker.selectedItems = items.filter((item) => item.picked);
-  return new Promise((resolve, reject) => {
-    picker.onDidAccept(() => {
-      const chosen = picker.selectedItems.length ? picker.selectedItems : picker.activeItems;
-      if (chosen.length === 0) return;
-      resolve(chosen);
-      picker.hide();
-    });
-    picker.onDidHide(() => {
-      reject(new vscode.CancellationError());
-      picker.dispose();
-    });
-    picker.show();
-  });
 }
 
 export async function pickFolder(): Promise<string> {
@@ -70,10 +41,14 @@ export async function pickFolder(): Promise<string> {
       .then((answer) => answer && vscode.commands.executeCommand("vscode.openFolder"));
     throw new vscode.CancellationError();
   }
-  const placeHolder = "Which repository?";
-  const only = folders.length === 1 ? folders[0] : undefined;
-  const folder = only ?? (await answered(vscode.window.showWorkspaceFolderPick({ placeHolder })));
-  return folder.uri.toString();
+  // VS Code's own folder picker closes when it loses the focus, whatever it is told.
+  const items = folders.map(({ uri, name }) => ({
+    uri: uri.toString(),
+    label: label(name),
+    description: label(dirname(uri.fsPath)),
+  }));
+  const only = items.length === 1 ? items[0] : undefined;
+  return (only ?? (await askOne(items, { placeHolder: "Which repository?" }))).uri;
 }
 
 /** Something inside the repository that the user means, or nothing in an empty window. */

@@ -9,7 +9,7 @@ import { label, moment } from "../text";
 import { RUN_ICONS } from "../views/icons";
 import type { Pages } from "../views/pages";
 import type { Runs } from "../views/runs";
-import { answered } from "./pickers";
+import { askOne } from "./questions";
 
 const HISTORY = "history";
 
@@ -64,5 +64,5 @@ async function pickRun(headings: RunHeading[]): Promise<string> {
     description: label(`${moment(createdAt)} · ${summary}`),
   }));
   const options = { title: "Show Report", placeHolder: "Which run?", matchOnDescription: true };
-  return (await answered(vscode.window.showQuickPick(items, options))).uri;
+  return (await askOne(items, options)).uri;
 }

@@ -7,18 +7,25 @@ import { label } from "../text";
 
 export class TestItems {
   private readonly fingerprints = new WeakMap<vscode.TestItem, string | null>();
+  private clearings = 0;
 
   constructor(
     private readonly controller: vscode.TestController,
     private readonly packs: Packs,
   ) {
-    const update = () => controller.items.replace(packs.all.map((pack) => this.packItem(pack)));
-    packs.onDidChange(update);
-    update();
+    packs.onDidChange(() => this.update());
+    this.update();
+  }
+
+  /** VS Code can only clear all extensions' results at once. It keeps them by id, so ours change. */
+  clearResults(): void {
+    this.controller.invalidateTestResults();
+    this.clearings += 1;
+    this.update();
   }
 
   pack(uri: string): vscode.TestItem | undefined {
-    return this.controller.items.get(canonical(uri));
+    return this.controller.items.get(this.idOf(uri));
   }
 
   ofTask(uris: string[], task: string): vscode.TestItem | undefined {
@@ -26,9 +33,18 @@ export class TestItems {
     return uri ? this.pack(uri) : undefined;
   }
 
+  private idOf(uri: string): string {
+    return `${this.clearings} ${canonical(uri)}`;
+  }
+
+  private update(): void {
+    this.controller.items.replace(this.packs.all.map((pack) => this.packItem(pack)));
+  }
+
   private packItem(pack: PackInfo): vscode.TestItem {
     const uri = vscode.Uri.parse(pack.uri);
-    const item = this.pack(pack.uri) ?? this.controller.createTestItem(pack.uri, "", uri);
+    const item =
+      this.pack(pack.uri) ?? this.controller.createTestItem(this.idOf(pack.uri), "", uri);
     item.label = label(pack.title);
     item.description = pack.problem ? "has errors" : (pack.id ?? undefined);
     // A half-typed pack keeps the judges that it last had, so that their results stay.

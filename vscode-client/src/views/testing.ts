@@ -8,11 +8,11 @@ import { reported } from "../server/messages";
 import { childrenOf, TestItems } from "./testItems";
 import { JobTestRun } from "./testRun";
 
-export function createTestController(
-  packs: Packs,
-  jobs: Jobs,
-  comparisons: Comparisons,
-): vscode.TestController {
+export interface TestingView extends vscode.Disposable {
+  clearResults(): void;
+}
+
+export function createTestingView(packs: Packs, jobs: Jobs, comparisons: Comparisons): TestingView {
   const controller = vscode.tests.createTestController("arena", "Arena");
   const items = new TestItems(controller, packs);
   controller.refreshHandler = async () => void (await reported(() => packs.refresh())());
@@ -46,7 +46,7 @@ export function createTestController(
       if (!stop.isCancellationRequested) await comparisons.prove({ uri });
     }
   });
-  return controller;
+  return { clearResults: () => items.clearResults(), dispose: () => controller.dispose() };
 }
 
 function chosenItems(
@@ -61,7 +61,7 @@ function chosenItems(
 }
 
 function packUri(item: vscode.TestItem): string {
-  return (item.parent ?? item).id;
+  return String(item.uri);
 }
 
 function packUris(chosen: vscode.TestItem[]): string[] {
