@@ -124,12 +124,22 @@ def _browser_beside(serve, folder, in_the_lab):
     return launcher
 
 
-def repeat(action, *, until):
-    for _ in range(PATIENCE_MS // _TRY_MS):
-        action()
+def _keep_trying(action):
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while time.monotonic() < deadline:
         with suppress(Error):
-            return until.wait_for(timeout=_TRY_MS)
-    raise AssertionError(f"{until} never appeared.")
+            return action()
+        time.sleep(0.2)
+    return action()
+
+
+def repeat(action, *, until):
+    _keep_trying(lambda: (action(), until.wait_for(timeout=_TRY_MS)))
+
+
+def click_through(*targets):
+    """Starts over if the page is drawn anew on the way."""
+    _keep_trying(lambda: [target.click(timeout=_TRY_MS) for target in targets])
 
 
 def spaced(text):
@@ -156,15 +166,7 @@ class Window:
         self.place = place
         kind = "folder" if place and place.is_dir() else "workspace"
         query = f"{kind}={quote(str(place))}" if place else "ew=true"
-        deadline = time.monotonic() + PATIENCE_MS / 1000
-        while True:
-            try:
-                self.page.goto(f"http://{_ADDRESS}/?{query}")
-                break
-            except Error:
-                if time.monotonic() > deadline:
-                    raise
-                self.page.wait_for_timeout(500)
+        _keep_trying(lambda: self.page.goto(f"http://{_ADDRESS}/?{query}"))
         expect(self.page.get_by_role("tab", name="Arena")).to_be_visible()
 
     def trust(self):
@@ -175,13 +177,16 @@ class Window:
         self.page.locator(".monaco-modal-editor-block").get_by_role("button", name="Close").click()
 
     def tidy(self):
+        """Whatever a test left, even half-way, the next one finds nothing open."""
         self.page.keyboard.press("Escape")
         self.command("Notifications: Clear All Notifications")
         if self.page.locator(".part.panel").is_visible():
             self.command("View: Toggle Panel Visibility")
-        if self.editor.locator(".tab.active.dirty").count():
-            self.command("File: Revert File")
+        unsaved = self.page.locator(".tab.dirty").count()
         self.command("View: Close All Editors")
+        if unsaved:
+            self.press("Don't Save")
+        expect(self.page.locator(".editor-group-container .tab")).to_have_count(0)
 
     def show(self, view):
         tab = self.page.locator(".activitybar").get_by_role("tab", name=view)
@@ -266,18 +271,18 @@ class Window:
             self.page.screenshot(path=Path(folder) / f"{name}-{scheme}.png")
 
     def _search(self, query, wanted):
-        """An open palette does not list what is registered later, so it may take several looks."""
+        """An open palette does not list what is registered later, and closes if a view that is
+        still loading takes the focus. So it may take several looks."""
         found = self.picker.locator(".label-name").get_by_text(wanted, exact=True).first
 
         def look():
             if self.picker.is_visible():
                 self.page.keyboard.press("Escape")
             self.page.keyboard.press("F1")
-            with suppress(Error):
-                self.picker.locator(".quick-input-box input").fill(query, timeout=_TRY_MS)
+            self.picker.locator(".quick-input-box input").fill(query, timeout=_TRY_MS)
+            found.click(timeout=_TRY_MS)
 
-        repeat(look, until=found)
-        found.click()
+        _keep_trying(look)
         self._rest_mouse()
 
     def _rest_mouse(self):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.repositories import git, write
 from tests.support.shop import PACK, SUBJECT, shop_with_bug
-from tests.support.vscode import repeat
+from tests.support.vscode import click_through, repeat
 
 INSTALMENTS = "instalments.taskpack.yaml"
 DISCOUNT = "discount.taskpack.yaml"
@@ -47,9 +47,8 @@ def test_from_an_empty_window_to_the_demo_and_through_a_crash(vscode):
     vscode.command("View: Toggle Panel Visibility")
     step = vscode.editor.get_by_text("Run a comparison")
     repeat(lambda: vscode.command("Arena: Get Started"), until=step)
-    repeat(step.click, until=vscode.editor.get_by_text("Run the Demo"))
     vscode.photograph("walkthrough")
-    vscode.editor.get_by_text("Run the Demo").click()
+    click_through(step, vscode.editor.get_by_text("Run the Demo"))
     vscode.press("Run")
     expect(vscode.row("demo-fast critical-failed")).to_be_visible()
     expect(vscode.status).to_contain_text("1 of 2 succeeded")
@@ -176,7 +175,7 @@ def test_from_a_failed_judge_to_the_failing_line_the_diff_and_the_patch(window, 
 
     window.command("Arena: Clear Results")
     expect(window.lens("demo-fast")).to_be_hidden()
-    expect(fair_shares.locator(".codicon-testing-unset-icon")).to_be_visible()
+    expect(window.row("Fix the instalments").locator(".codicon-testing-unset-icon")).to_be_visible()
     window.photograph("cleared")
 
 
@@ -235,12 +234,13 @@ def test_a_real_agent_runs_an_unsaved_pack_and_gets_a_report(window, shop):
     window.photograph("report")
 
     window.command("Arena: Show History")
+    # The report may take the focus back at any moment. The question has to outlast that.
+    expect(window.choice(shop.name)).to_be_visible()
+    window.webview.locator("body").click(position={"x": 5, "y": 400})
     window.pick(shop.name)
     expect(window.tab).to_contain_text("Arena History")
     expect(window.webview.locator("body")).to_contain_text("codex-mock")
     window.photograph("history")
-    window.open_file(DISCOUNT)
-    window.command("File: Revert File")
 
 
 def test_a_variant_is_added_below_the_users_comments(window, shop):
