@@ -49,7 +49,9 @@ def ranking(last: LastRun) -> str:
     if last.run.state in _UNFINISHED:
         parts.append(_UNFINISHED[last.run.state])
     elif last.task.winner:
-        parts.append(f"{last.task.winner} wins")
+        tasks = len(last.run.tasks)
+        # Among many tasks, chance alone gives one a winner.
+        parts.append(f"{last.task.winner} wins" + (f" this task of {tasks}" if tasks > 1 else ""))
     elif statistics and statistics.finding == "passes-untouched":
         parts.append("no winner: doing nothing passes too")
     elif len(standings) > 1:

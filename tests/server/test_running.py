@@ -265,12 +265,14 @@ async def test_several_packs_run_in_another_repository(start_editor, tmp_path):
     first = greeter(tmp_path / "packs", files={"second.yaml": PACK.replace("id: greet", "id: two")})
     editor = await start_editor(tmp_path / "packs")
     uris = [editor.open(first), (first.parent / "second.yaml").as_uri()]
+    agents = ["noop", "reference"]
 
-    run = await editor.execute("arena.run", uris=uris, agents=["noop"], repeat=2, repo="../code")
+    run = await editor.execute("arena.run", uris=uris, agents=agents, repeat=4, repo="../code")
 
-    assert [trial["task"] for trial in run["trials"]] == ["greet", "greet", "two", "two"]
+    assert [trial["task"] for trial in run["trials"]] == ["greet"] * 8 + ["two"] * 8
     assert (tmp_path / "code" / ".arena" / "runs" / run["runId"]).is_dir()
-    assert failures(editor, uris[0])[WORLD].message.startswith("noop failed in 2 of 2 trials")
+    assert failures(editor, uris[0])[WORLD].message.startswith("noop failed in 4 of 4 trials")
+    assert (await editor.titles(uris[0], 0))[-1].endswith("reference wins this task of 2")
 
 
 async def test_an_unreadable_last_run_is_named_and_hides_the_one_before(start_editor, tmp_path):
