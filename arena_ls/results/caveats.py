@@ -110,7 +110,7 @@ def _of_task(task: TaskRecord, trials: Sequence[Trial]) -> Iterator[Caveat]:
             routine=True,
             message="The pack names no expected or allowed paths, so stray edits cost nothing.",
         )
-    if task.base_commit is None:
+    if task.base_commit is None and not task.own_repository:
         yield Caveat(
             code="snapshot-unpinned",
             key="baseCommit",

@@ -73,6 +73,8 @@ class TaskRecord(Record):
     pack_hash: str
     snapshot_hash: str
     base_commit: str | None = None
+    own_repository: bool = False
+    """Whether the pack brings its repository (`builtin://`), which changes only with the pack."""
     scoped: bool
     """Whether the pack names expected or allowed paths."""
     basic_checks: bool = False

@@ -159,6 +159,7 @@ def task_record(guarded: GuardedTask, baseline: Baseline) -> TaskRecord:
         pack_hash=digest([exam_fingerprint(pack), pack.title, pack.prompt]),
         snapshot_hash=task.manifest.snapshot,
         base_commit=task.manifest.base_commit,
+        own_repository=pack.repo_source != "user",
         scoped=bool(pack.scope),
         basic_checks=is_tagged_basic(pack) or (only_health_checks(pack) and not has_red_test),
         token_budget=pack.metadata.token_budget if pack.metadata else None,

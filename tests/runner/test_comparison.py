@@ -10,6 +10,7 @@ import pytest
 from arena_ls.errors import ArenaError
 from arena_ls.runner.events import AgentActed, Notice, Observer, Stage, TrialStarted
 from tests.support.projects import BUGGY, FIX, FIXED, HAS_FIX, PYTEST, patch, said, verdicts
+from tests.support.repositories import write
 
 
 def step(command):
@@ -253,3 +254,11 @@ def test_a_trace_that_names_the_checkout_is_called_out(project):
     assert "left-workspace" in {caveat.code for caveat in trial.caveats}
     assert verdicts(trial) == {"fix": "failed"}
     assert not project.trial(f"print({str(project.root) + '-other'!r})").left_workspace
+
+
+def test_a_pack_that_brings_its_repository_is_not_called_unpinned(project):
+    write(project.root.parent / "repos" / "calc", {"calc.py": BUGGY})
+    for source, unpinned in (("builtin://calc", False), ("user", True)):
+        project.pack(HAS_FIX, repoSource=source)
+        codes = {caveat.code for caveat in project.run("noop").load().caveats}
+        assert ("snapshot-unpinned" in codes) == unpinned

@@ -149,6 +149,16 @@ async def test_a_variant_is_added_to_the_file_or_to_its_unsaved_text(start_edito
         await editor.execute("arena.addVariant", name="high", fields={"adapter": "codex"})
 
 
+async def test_adding_a_variant_keeps_the_files_encoding(start_editor, tmp_path):
+    before = "# Ours.\r\n".encode("utf-16")
+    shop_with_bug(tmp_path, {"arena.toml": before})
+    editor = await start_editor(tmp_path)
+    await editor.execute("arena.addVariant", name="high", fields={"adapter": "codex"})
+    saved = (tmp_path / "arena.toml").read_bytes()
+    assert saved.startswith(before)
+    assert saved.decode("utf-16").endswith('[agents.high]\r\nadapter = "codex"\r\n')
+
+
 async def test_new_packs_are_valid_and_overwrite_nothing(start_editor, tmp_path):
     editor = await start_editor(shop_with_history(tmp_path))
     [commit, *_] = (await editor.execute("arena.listCommits"))["commits"]

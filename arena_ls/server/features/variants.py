@@ -72,7 +72,7 @@ async def add_variant(server: Server, arguments: AddArguments) -> dict[str, Any]
     """An open file is edited in the editor, so that its unsaved changes survive."""
     from arena_ls.pack.commands import split_command
     from arena_ls.settings import editing
-    from arena_ls.settings.project import FILE_NAME
+    from arena_ls.settings.project import FILE_NAME, write_settings_text
 
     fields = dict(arguments.fields)
     if isinstance(fields.get("command"), str):
@@ -90,7 +90,7 @@ async def add_variant(server: Server, arguments: AddArguments) -> dict[str, Any]
         if not answer.applied:
             raise ArenaError(f"The editor did not change {path}. Close it there, and try again.")
     else:
-        path.write_bytes(edited.encode())
+        write_settings_text(path, edited)
     start = len(edited) - len(edited[same:].lstrip())
     return {"uri": path.as_uri(), "line": edited.count("\n", 0, start)}
 
