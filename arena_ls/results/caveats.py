@@ -18,6 +18,7 @@ CODES = (
     "mode-mismatch",
     "judge-error",
     "protected-edited",
+    "agent-hindered",
     "unscored-trials",
     "judge-skipped",
     "lock-differs",

@@ -48,7 +48,7 @@ class Trial(Judgement):
     started_at: datetime
     ending: Ending
     message: str = ""
-    """Why the agent ended as it did, where it did not simply finish."""
+    """Why the agent ended as it did, where it did not simply finish; or what held it back."""
     duration_ms: int | None = None
     """The agent's own time, over all attempts. None if it never started."""
     tokens: Tokens = Tokens()

@@ -81,6 +81,12 @@ def _of_conduct(trials: Sequence[Trial]) -> Iterator[Caveat]:
             message=f"{agent} added {listed(paths, _MOST_NAMED)}{_share(some, trials)}. New "
             "tests count neither for nor against an agent.",
         )
+    if some := [trial for trial in trials if trial.ending == "finished" and trial.message]:
+        yield Caveat(
+            code="agent-hindered",
+            message=f"{agent} was held back{_share(some, trials)}, so the verdict may understate "
+            f"it. {some[0].message}",
+        )
     if some := [trial for trial in trials if trial.outcome == "unscored"]:
         causes = dict.fromkeys(trial_result(trial).partition(": ")[2] for trial in some)
         yield Caveat(

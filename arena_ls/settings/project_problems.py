@@ -69,6 +69,8 @@ _TABLES: dict[str | int, type[BaseModel]] = {
     "prices": Price,
 }
 _KEY_ADVICE = "Put the key in a host variable, and name that variable in"
+# A valid name, but as no person would write one: a long run of digits and mixed letters.
+_KEY_AS_NAME = re.compile(r"(?=[^_]*\d)(?=[^_]*[a-z])[^\W_]{24,}", re.ASCII)
 _KEY_IN_QUERY = re.compile(r"(key|token|secret|password)=", re.IGNORECASE)
 _EXPECTED = {
     "string_type": "Expected text in quotes.",
@@ -180,6 +182,11 @@ def _provider_problems(document: dict[str, Any]) -> Iterator[Problem]:
         url = provider.get("base_url")
         if isinstance(url, str) and url.strip() and (message := _address_problem(url)):
             yield Problem("invalid-value", message, ("providers", name, "base_url"))
+        holder = provider.get("api_key_env")
+        is_name = isinstance(holder, str) and re.fullmatch(VARIABLE, holder)
+        if is_name and any(map(_KEY_AS_NAME.fullmatch, str(holder).split("_"))):
+            message = f"This looks like the key itself. {_KEY_ADVICE} `api_key_env`."
+            yield Problem("invalid-value", message, ("providers", name, "api_key_env"))
 
 
 def _address_problem(url: str) -> str | None:

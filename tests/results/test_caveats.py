@@ -31,6 +31,7 @@ CASES = {
     "failing-tests-edited": lambda: run(
         trial(judged_files=["tests/a.py"]), tasks=[task(baseline=[RED_TEST])]
     ),
+    "agent-hindered": lambda: run(trial(message="Retry 1 could not be made: no login.")),
     "run-damaged": lambda: run(trial(), damaged=["trials/x/trial.json: cut short"]),
     "run-incomplete": lambda: run(trial(), state="interrupted", settings={"repeat": 4}),
     "baseline-failing": lambda: run(trial(), tasks=[task(red_on_reference=["check"])]),

@@ -59,6 +59,16 @@ def test_a_pasted_key_is_refused_and_not_repeated(line):
     assert "sk-12345" not in problem.message
 
 
+def test_a_key_that_could_be_a_variables_name_is_refused_too():
+    def problems(name):
+        text = f'[providers.p]\nbase_url = "https://a.invalid"\napi_key_env = "{name}"'
+        return [problem.message for problem in parse_settings(text).problems]
+
+    [message] = problems("gsk_" + "a1B2" * 8)
+    assert "key itself" in message and "a1B2" not in message
+    assert problems("AZURE_OPENAI_EASTUS2_GPT5_API_KEY") == problems("myCompanyGatewayKey2") == []
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_files_as_editors_save_them(tmp_path, encoding):
     (tmp_path / "arena.toml").write_text(f'{CODEX}model = "größe"', encoding, newline="\r\n")
