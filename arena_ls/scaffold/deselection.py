@@ -10,7 +10,6 @@ from itertools import pairwise
 
 from arena_ls.judges.suites.report import SEPARATOR
 from arena_ls.pack.commands import split_command
-from arena_ls.pack.testfiles import is_named_as_test
 from arena_ls.scaffold.projects.recipe import Check
 
 _SWITCHES = ("--test", "--ci", "--runInBand", "--verbose", "--silent", "-q", "-v")
@@ -43,17 +42,15 @@ def without(
     return tests, set()
 
 
-def only_files(tests: Check, changed: Collection[str]) -> Check | None:
+def only_files(tests: Check, paths: Collection[str]) -> Check | None:
     """The check on these test files alone, where its runner can be told so."""
     folder = f"{tests.cwd}/" if tests.cwd else ""
-    files = [
-        p.removeprefix(folder) for p in changed if p.startswith(folder) and is_named_as_test(p)
-    ]
+    files = [path.removeprefix(folder) for path in paths if path.startswith(folder)]
     if files and tests.command == "go test ./...":
         packages = sorted({f"./{posixpath.dirname(file)}" for file in files})
         return replace(tests, command=shlex.join(["go", "test", *packages]))
-    # Mocha adds the files in its settings to those that it is given.
-    if not files or tests.runner in (None, "mocha") or tests.command.startswith("npm "):
+    # Go takes packages, and Mocha adds the files in its settings to those that it is given.
+    if not files or tests.runner in (None, "go", "mocha") or tests.command.startswith("npm "):
         return None
     # A folder or glob that holds the files would go on selecting all of its tests.
     words = shlex.split(tests.command)

@@ -7,16 +7,18 @@ from typing import NamedTuple
 
 from arena_ls.judges.wording import counted, some_of
 from arena_ls.pack.model import PackFile
+from arena_ls.pack.testfiles import is_named_as_test
 from arena_ls.results.proofs import Proof, save_proof
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.changes import Change, UnfitCommitError, read_change
 from arena_ls.scaffold.deselection import only_files, without
+from arena_ls.scaffold.diagnosis import UnworkableError
 from arena_ls.scaffold.drafting import draft_from, gist
 from arena_ls.scaffold.fairness import review
 from arena_ls.scaffold.host import host_for
 from arena_ls.scaffold.listing import Lists, lists_of
-from arena_ls.scaffold.observation import Laboratory, SlowSuiteError, UnworkableError, laboratory
+from arena_ls.scaffold.observation import Laboratory, SlowSuiteError, laboratory
 from arena_ls.scaffold.projects.detection import (
     check_test_command,
     main_projects,
@@ -60,7 +62,12 @@ class _Plan:
     tests: Check
     is_users_command: bool
 
-    def pack(self, lists: Lists | None = None, notes: Sequence[str] = ()) -> PackFile:
+    def probe(self, tests: Check, limit_ms: int | None) -> PackFile:
+        return replace(self, tests=tests).pack(limit_ms=limit_ms)
+
+    def pack(
+        self, lists: Lists | None = None, notes: Sequence[str] = (), limit_ms: int | None = None
+    ) -> PackFile:
         repository = self.change.repository
         subfolder = repository.relative_to(top_level(repository) or repository).as_posix()
         return render(
@@ -74,6 +81,7 @@ class _Plan:
             tests=self.tests,
             lists=lists,
             notes=notes,
+            limit_ms=limit_ms,
         )
 
 
@@ -187,12 +195,15 @@ def _fallback(best: _Plan, failures: list[UnworkableError]) -> list[str]:
 
 
 def _observed_and_proven(plan: _Plan, lab: Laboratory) -> _Proven:
-    narrow = None if plan.is_users_command else only_files(plan.tests, plan.change.living_tests)
+    files = [path for path in plan.change.living_tests if is_named_as_test(path)]
+    narrow = None if plan.is_users_command else only_files(plan.tests, files)
     try:
-        tally = lab.observe(plan.change, plan.pack(), limit_ms=_SLOW_MS if narrow else None)
+        tally = lab.observe(
+            plan.change, plan.tests, plan.probe, limit_ms=_SLOW_MS if narrow else None
+        )
     except SlowSuiteError:
         plan = replace(plan, tests=narrow or plan.tests)
-        proven = _proven(plan, lab.observe(plan.change, plan.pack(), limit_ms=None), lab)
+        proven = _proven(plan, lab.observe(plan.change, plan.tests, plan.probe, limit_ms=None), lab)
         return proven._replace(warnings=[*proven.warnings, _NARROWED])
     return _proven(plan, tally, lab)
 

@@ -1,12 +1,11 @@
 """Running a commit's tests before and after it, as a trial would."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from arena_ls.errors import ArenaError
-from arena_ls.judges.wording import shortened, some_of
 from arena_ls.pack.model import PackFile
 from arena_ls.results.evidence import JudgeResult
 from arena_ls.results.proofs import Proof
@@ -16,18 +15,16 @@ from arena_ls.runner.judging import judge_edits
 from arena_ls.runner.planning import GuardedTask, frozen_tasks
 from arena_ls.runner.proof import prove_on
 from arena_ls.runner.request import Options
-from arena_ls.scaffold.changes import Change, UnfitCommitError
-from arena_ls.scaffold.tallying import Tally, tally
-from arena_ls.workspace.objects import Edits
+from arena_ls.scaffold.changes import Change
+from arena_ls.scaffold.diagnosis import UnworkableError
+from arena_ls.scaffold.projects.recipe import Check
+from arena_ls.scaffold.rounds import observe
+from arena_ls.scaffold.tallying import Tally
 
-_ROUNDS = 2
-"""The proof runs the tests four more times."""
-_ROUNDS_IN_DOUBT = 4
 _STALLED = re.compile(r"did not end within|network timeout|ETIMEDOUT|E\w+TIMEOUT|ReadTimeoutError")
 
-
-class UnworkableError(UnfitCommitError):
-    """The setup or the test command is at fault, so another recipe may do better."""
+Probe = Callable[[Check, int | None], PackFile]
+"""A draft whose one `test-result` judge runs the check, within a time limit."""
 
 
 class SlowSuiteError(Exception):
@@ -40,10 +37,23 @@ class Laboratory:
     def __init__(self, bench: Bench, frozen: GuardedTask, observer: Observer) -> None:
         self._bench, self._frozen, self._observer = bench, frozen, observer
 
-    def observe(self, change: Change, probe: PackFile, *, limit_ms: int | None) -> Tally:
-        """`probe` has one `test-result` judge, whose first run may take `limit_ms`."""
-        self._adopt(probe)
-        return _observe_on(self._bench, change, self._observer, limit_ms)
+    def observe(self, change: Change, tests: Check, probe: Probe, *, limit_ms: int | None) -> Tally:
+        """The first run may take `limit_ms`."""
+        # A test that passes only with the commit's changelog or docs is no demand on an agent.
+        reference = self._bench.read_reference() or {}
+        edits = {path: blob for path, blob in reference.items() if path not in change.documents}
+
+        def run(check: Check, when: str, which: str) -> JudgeResult:
+            nonlocal limit_ms
+            self._observer.tell(Stage(f"Running the tests {when} {change.short} ({which})"))
+            self._adopt(probe(check, limit_ms))
+            [result] = judge_edits(self._bench, edits if when == "after" else {}).judges
+            if limit_ms and result.duration_ms >= limit_ms:
+                raise SlowSuiteError
+            limit_ms = None
+            return result
+
+        return observe(change, tests, run)
 
     def prove(self, pack_file: PackFile) -> Proof:
         return prove_on(self._bench, self._adopt(pack_file), self._observer, ablate=False)
@@ -69,77 +79,3 @@ def laboratory(
             reason = "setup-stalled" if _STALLED.search(step) else "setup-failed"
             raise UnworkableError(reason, message) from None
         yield Laboratory(bench, frozen, observer)
-
-
-def _observe_on(bench: Bench, change: Change, observer: Observer, limit_ms: int | None) -> Tally:
-    # A test that passes only with the commit's changelog or docs is no demand on an agent.
-    reference = bench.read_reference() or {}
-    edits = {path: blob for path, blob in reference.items() if path not in change.documents}
-    before: list[JudgeResult] = []
-    after: list[JudgeResult] = []
-
-    def run(when: str, edits: Edits, number: int) -> JudgeResult:
-        observer.tell(Stage(f"Running the tests {when} {change.short} (round {number})"))
-        return judge_edits(bench, edits).judges[0]
-
-    for number in range(1, _ROUNDS_IN_DOUBT + 1):
-        after.append(run("after", edits, number))
-        if limit_ms and after[0].duration_ms > limit_ms:
-            raise SlowSuiteError
-        _check_works(change, after[-1])
-        before.append(run("before", {}, number))
-        own = {name for name, file in after[0].test_files.items() if file in change.sources}
-        was, now = ([each.tests or {} for each in runs] for runs in (before, after))
-        found = tally(was, now, own)
-        if not found.fixed:
-            raise _nothing_fixed(change, found, after[-1])
-        # A test that has only failed so far may be flaky too, and the proof would not watch it.
-        if number >= _ROUNDS and not found.flaky and not found.red:
-            break
-    return found
-
-
-def _check_works(change: Change, after: JudgeResult) -> None:
-    if after.remedy or "passed" not in (after.tests or {}).values():
-        raise UnworkableError(
-            "tests-do-not-run",
-            f"The tests do not run here at commit {change.short}. {_details(after)}\n"
-            f"{after.remedy or 'Name a command that works with --test-command.'}",
-        )
-
-
-def _nothing_fixed(change: Change, found: Tally, after: JudgeResult) -> UnfitCommitError:
-    def changed(names: set[str]) -> list[str]:
-        return sorted(name for name in names if after.test_files.get(name) in change.tests)
-
-    if flaky := changed(found.flaky):
-        return UnfitCommitError(
-            "flaky",
-            f"Nothing fails before commit {change.short} and passes after it but flaky tests: "
-            f"{some_of(flaky)}.",
-        )
-    if red := changed(found.red):
-        failures = [each.message for each in after.evidence if each.message.startswith(red[0])]
-        return UnworkableError(
-            "fails-after",
-            f"No test fails before commit {change.short} and passes after it. Some of its tests "
-            f"fail here even after it: {shortened(failures[0], 300) if failures else red[0]}",
-        )
-    if not changed(found.kept) and after.test_files:
-        return UnfitCommitError(
-            "tests-not-run",
-            f"Nothing fails before commit {change.short}: the test command runs no test in "
-            f"{some_of(change.tests)}. If another does, name it with --test-command.",
-        )
-    return UnfitCommitError(
-        "nothing-fails-before",
-        f"Nothing fails before commit {change.short}: its tests already pass without its source "
-        "changes, so doing nothing would pass. `arena mine` lists other commits.",
-    )
-
-
-def _details(result: JudgeResult) -> str:
-    output = "\n".join(item.detail for item in result.evidence if item.kind == "output")
-    causes = [item.message for item in result.evidence if item.kind == "test"][:3]
-    lines = output.strip().splitlines()[-12:] or causes
-    return "\n".join([result.message, *(f"  | {shortened(line, 200)}" for line in lines)])

@@ -72,7 +72,8 @@ def test_a_flaky_test_is_neither_listed_nor_run(repo, tmp_path):
 def test_a_slow_suite_is_narrowed_to_the_commits_tests(repo, monkeypatch):
     monkeypatch.setattr("arena_ls.scaffold.from_commit._SLOW_MS", 1)
     test = NODE_TEST + "import {n} from './n.mjs';\ntest('n', () => assert(n));\n"
-    commit(repo, {"n.mjs": "export const n = 0;", "old.test.mjs": test})
+    endless = "setInterval(() => {}, 1000);"
+    commit(repo, {"n.mjs": "export const n = 0;", "old.test.mjs": test, "slow.test.mjs": endless})
     commit(
         repo, {"n.mjs": "export const n = 1;", "old.test.mjs": None, "new.test.mjs": test + "//"}
     )
