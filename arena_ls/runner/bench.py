@@ -31,7 +31,7 @@ class Bench:
         """A folder that no agent or judge is shown."""
         name = task.pack.id
         observer.tell(Stage(f"Preparing a workspace for {name}"))
-        store = ObjectStore(private / "store", [task.objects])
+        store = ObjectStore(private / "store", [task.objects], task.manifest.outer_ignores)
         self.workspace = Workspace(exposed / "workspace", private, store, task.manifest.snapshot)
         self.launcher = Launcher(
             self.workspace.root,
@@ -71,12 +71,13 @@ class Bench:
             ) from None
 
     def read_reference(self) -> Edits | None:
-        """The reference's edits, which the default protections then give way to."""
+        """The reference's edits, which the default protections and ignore rules give way to."""
         task = self.task
         if task.reference is None or task.manifest.reference is None:
             return None
         edits = self.solution(task.reference, task.manifest.reference.name)
         self.protection.give_way_to(edits)
+        self.workspace.admit(edits)
         return edits
 
     def restore(self) -> None:

@@ -105,10 +105,10 @@ def _lay_out(bench: Bench, edits: Edits) -> None:
     workspace, setup = bench.workspace, bench.task.pack.setup_commands
     _lay(bench, edits)
     if setup and changes_dependencies(edits):
-        if failure := run_setup(setup, bench.launcher):
+        # Some steps, such as `uv venv` or `git apply`, cannot run over their own result.
+        if run_setup(setup, bench.launcher) and (failure := _set_up_afresh(bench, edits)):
             # If it fails without the patch as well, say for an outage, it is not the agent's doing.
-            bench.restore()
-            outage = run_setup(setup, bench.launcher)
+            outage = _set_up_afresh(bench, {})
             heading, _, output = failure.partition("\n")
             when = "even without the patch" if outage else "with the patch's dependencies"
             message = f"Expected setup to succeed, but it failed {when}: {heading.rstrip(':')}"
@@ -117,6 +117,14 @@ def _lay_out(bench: Bench, edits: Edits) -> None:
         touched = [path for path in workspace.edits() if _must_stay(bench, path)]
         _lay(bench, {**{path: workspace.files.get(path) for path in touched}, **edits})
     _lay(bench, bench.task.manifest.hidden)
+
+
+def _set_up_afresh(bench: Bench, edits: Edits) -> str | None:
+    bench.restore()
+    redone = bench.workspace.undo_setup()
+    early = [path for path in edits if path not in redone or changes_dependencies([path])]
+    _lay(bench, {path: edits[path] for path in early})
+    return run_setup(bench.task.pack.setup_commands, bench.launcher)
 
 
 def _lay(bench: Bench, edits: Edits) -> None:

@@ -4,14 +4,21 @@ import os
 import shutil
 import stat
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from arena_ls.pack.globs import matches_any
 from arena_ls.workspace.git import GitError, finish_git, join_names, split_names
 from arena_ls.workspace.inventory import Drift, Inventory
-from arena_ls.workspace.objects import ALWAYS_IGNORED, LINK, Edits, ObjectStore, make_git_folder
+from arena_ls.workspace.objects import (
+    ALWAYS_IGNORED,
+    LINK,
+    Edits,
+    Files,
+    ObjectStore,
+    make_git_folder,
+)
 from arena_ls.workspace.patches import among, edits_between
 from arena_ls.workspace.platform import remove_tree
 
@@ -34,6 +41,10 @@ class Workspace:
         self._ignore_rules = private / "ignore-rules"
         self._clock = private / "clock"
         self._setup_edits: Edits = {}
+        self._made_by_setup: list[str] = []
+        self._replaced_by_setup: Files = {}
+        self._admitted: Edits = {}
+        self._admitted_rules = private / "admitted-rules"
         root.mkdir()
         store.git("read-tree", "--reset", "-u", snapshot, index=self._index, work_tree=root)
         self.files = store.files(snapshot)
@@ -44,12 +55,32 @@ class Workspace:
 
     def include_setup(self) -> None:
         """Makes what setup did a part of the prepared state and of the one commit."""
-        self._setup_edits = self._edits(self._inventory.drift(), self.root, ())
+        drift = self._inventory.drift()
+        self._made_by_setup = [path for path in drift.new if path.split("/")[0] != ".git"]
+        self._replaced_by_setup = among(self.files, drift.gone)
+        self._setup_edits = self._edits(drift, self.root, ())
         self.store.update_index(self._index, self._setup_edits)
         self.files = self.store.indexed(self._index)
         self._commit()
         self._inventory = Inventory(self.root, self._clock)
         self._set_reserve_aside()
+
+    def undo_setup(self) -> Collection[str]:
+        """From the prepared state to the bare snapshot. Gives the files that setup had edited."""
+        for path in self._made_by_setup:
+            remove_tree(self.root / path)
+        self.store.check_out(self._replaced_by_setup, self.root)
+        return self._setup_edits.keys()
+
+    def admit(self, solution: Edits) -> None:
+        """Lets a patch hold the files of this solution, and whatever it stops ignoring."""
+        self._admitted = solution
+        remove_tree(self._admitted_rules)
+        if rules := list(filter(_is_ignore_file, solution)):
+            shutil.copytree(self._ignore_rules, self._admitted_rules)
+            for path in rules:
+                remove_tree(self._admitted_rules / path)
+            self.store.check_out(among(solution, rules), self._admitted_rules)
 
     def take_edits(self, litter: Sequence[str] = ()) -> Edits:
         """What has changed since the prepared state, which the workspace then returns to."""
@@ -96,7 +127,7 @@ class Workspace:
         """A repository with nothing but the present files: no history, no dangling object."""
         git = self.root / ".git"
         remove_tree(git)
-        make_git_folder(git)
+        make_git_folder(git, self.store.ignored)
         tree = self.store.git("write-tree", index=self._index).decode().strip()
         commit = self.store.git("commit-tree", "-m", "Initial commit", tree)
         pack = str(git / "objects" / "pack" / "pack")
@@ -112,8 +143,7 @@ class Workspace:
         for path in self._untracked_files():
             _copy(self.root / path, self._reserve / path)
         for path in self._inventory.paths():
-            is_rule = path == ".gitignore" or path.endswith("/.gitignore")
-            if is_rule and stat.S_ISREG(self._inventory[path].mode):
+            if _is_ignore_file(path) and stat.S_ISREG(self._inventory[path].mode):
                 _copy(self.root / path, self._ignore_rules / path)
 
     def _untracked_files(self) -> Iterator[str]:
@@ -150,6 +180,12 @@ class Workspace:
                     yield path
 
     def _ignored(self, paths: Sequence[str], rules: Path) -> set[str]:
+        ignored = self._matching([path for path in paths if path not in self._admitted], rules)
+        if self._admitted_rules.exists():
+            return self._matching(list(ignored), self._admitted_rules)
+        return ignored
+
+    def _matching(self, paths: Sequence[str], rules: Path) -> set[str]:
         if not paths:
             return set()
         check = self.store.start("check-ignore", "--no-index", "-z", "--stdin", work_tree=rules)
@@ -190,6 +226,10 @@ class Workspace:
         with suppress(OSError):
             for folder in Path(path).parents[:-1]:
                 (self.root / folder).rmdir()
+
+
+def _is_ignore_file(path: str) -> bool:
+    return path == ".gitignore" or path.endswith("/.gitignore")
 
 
 def _is_content(mode: int) -> bool:

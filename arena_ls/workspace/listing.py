@@ -13,6 +13,7 @@ from arena_ls.workspace.objects import ALWAYS_IGNORED, EXECUTABLE, LINK, REGULAR
 from arena_ls.workspace.repository import resolve_commit, top_level
 
 _SUBMODULE = "160000"
+_LEFTOVER = re.compile(r"\.DS_Store|\..+\.sw[op]|\.#.+")
 _SECRET_LIKE = re.compile(
     r"\.env(\..*)?|\.npmrc|\.pypirc|\.netrc|id_(rsa|dsa|ecdsa|ed25519)(_sk)?"
     r"|credentials(\.(?!(py|[cm]?[jt]sx?|go|rs|rb|java)$).*)?"
@@ -42,12 +43,12 @@ def list_files(source: Path, commit: str | None) -> dict[str, SourceFile]:
 
 
 def list_folder(folder: Path) -> dict[str, SourceFile]:
-    """Every file under a folder, whatever git ignores, but for caches."""
+    """Every file under a folder, whatever git ignores, but for caches and editors' leftovers."""
     files = {}
     for parent, folders, names in os.walk(folder):
         folders[:] = set(folders) - {".git", *ALWAYS_IGNORED}
         for path in (Path(parent, name) for name in (*names, *folders)):
-            if mode := _git_mode(path.lstat().st_mode):
+            if not _LEFTOVER.fullmatch(path.name) and (mode := _git_mode(path.lstat().st_mode)):
                 files[path.relative_to(folder).as_posix()] = SourceFile(mode, folder)
     return files
 
@@ -99,7 +100,7 @@ def _working_modes(folder: Path) -> dict[str, str]:
 def _working_names(folder: Path) -> tuple[list[str], list[str]]:
     others = ["ls-files", "-z", "--others", "--exclude-standard"]
     others += [f"--exclude={pattern}" for pattern in ALWAYS_IGNORED]
-    if _is_in_git(folder):
+    if is_in_git(folder):
         tracked = split_names(read_git(folder, "ls-files", "-z"))
         return tracked, split_names(read_git(folder, *others))
     # Outside git, an empty repository elsewhere lets git apply the folder's ignore files.
@@ -108,7 +109,7 @@ def _working_names(folder: Path) -> tuple[list[str], list[str]]:
         return [], split_names(read_git(folder, f"--git-dir={empty}", "--work-tree=.", *others))
 
 
-def _is_in_git(folder: Path) -> bool:
+def is_in_git(folder: Path) -> bool:
     """False also for a folder that the repository around it ignores."""
     top = top_level(folder)
     if top is None or top == folder:

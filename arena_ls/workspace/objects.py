@@ -62,13 +62,13 @@ Edits = Mapping[str, Blob | None]
 """New content by path; None deletes."""
 
 
-def make_git_folder(folder: Path) -> None:
+def make_git_folder(folder: Path, ignored: Sequence[str] = ()) -> None:
     """What `git init` would make, without the user's templates, hooks and filters."""
     for name in ("objects/pack", "objects/info", "refs/heads", "info"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     (folder / "HEAD").write_bytes(b"ref: refs/heads/main\n")
     (folder / "config").write_bytes(_CONFIG.encode())
-    (folder / "info/exclude").write_bytes("\n".join((*ALWAYS_IGNORED, "")).encode())
+    (folder / "info/exclude").write_bytes("\n".join((*ignored, *ALWAYS_IGNORED, "")).encode())
     (folder / "info/attributes").write_bytes(
         b"* -text -eol -filter -ident -working-tree-encoding !diff\n"
     )
@@ -77,9 +77,12 @@ def make_git_folder(folder: Path) -> None:
 class ObjectStore:
     """Each operation builds an index of just the files concerned, so its cost follows the edit."""
 
-    def __init__(self, folder: Path, borrowed: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, folder: Path, borrowed: Sequence[Path] = (), ignored: Sequence[str] = ()
+    ) -> None:
         self.folder = folder
-        make_git_folder(folder)
+        self.ignored = ignored
+        make_git_folder(folder, ignored)
         alternates = "".join(f"{objects}\n" for objects in borrowed)
         (folder / "objects/info/alternates").write_bytes(os.fsencode(alternates))
 

@@ -13,6 +13,7 @@ from arena_ls.workspace.contents import Contents, import_tree
 from arena_ls.workspace.exclusions import own_files, without_exam
 from arena_ls.workspace.listing import SourceFile, list_files, list_folder
 from arena_ls.workspace.objects import Blob, ObjectStore
+from arena_ls.workspace.outer_ignores import outer_ignores
 from arena_ls.workspace.patches import as_git_wrote_it, edits_between, write_patch
 from arena_ls.workspace.process import Cancellation
 from arena_ls.workspace.repository import Places, resolve_commit
@@ -86,6 +87,7 @@ class _Freezer:
                 for number, solution in enumerate(pack.wrong_solutions, start=1)
             ],
             own_python=is_bundled(self._source),
+            outer_ignores=outer_ignores(self._source, base) if pack.repo_source == "user" else [],
         )
         task = Task(self._folder, self._pack_file, manifest)
         (self._store.folder / "objects").rename(task.objects)

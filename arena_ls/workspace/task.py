@@ -35,6 +35,8 @@ class Manifest(BaseModel):
     wrong: list[FrozenSolution]
     own_python: bool
     """Bundled packs run on our interpreter, so that they need nothing installed."""
+    outer_ignores: list[str] = []
+    """Ignore rules from above the snapshot's root."""
 
 
 @dataclass(frozen=True)
