@@ -50,6 +50,13 @@ def point_out_doubts(bench: Bench, observer: Observer) -> None:
                     "change it, name the file itself in expectedChangedPaths."
                 )
             )
+    for helper, script in protection.open_helpers().items():
+        observer.tell(
+            Notice(
+                f"A judge runs {script}, which imports {helper}, and an agent may edit that. If it "
+                "is part of the check, put it in protectedPaths; if not, in expectedChangedPaths."
+            )
+        )
 
 
 def _pack_problems(bench: Bench) -> Iterator[str]:

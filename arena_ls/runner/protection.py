@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from arena_ls.judges.compilation import build_argv
 from arena_ls.pack import judges
 from arena_ls.pack.commands import split_command
-from arena_ls.pack.globs import matches
+from arena_ls.pack.globs import matches, matches_any
 from arena_ls.pack.model import Pack
 from arena_ls.pack.testfiles import (
     holds_tests,
@@ -22,6 +22,8 @@ from arena_ls.pack.testfiles import (
 from arena_ls.results.evidence import JudgeResult
 from arena_ls.runner.invocations import Invocations
 from arena_ls.runner.runner_config import RunnerConfig, changed_sections, with_sections_restored
+from arena_ls.runner.script_imports import helpers_of
+from arena_ls.runner.setup_files import setup_files
 from arena_ls.workspace.checkout import Workspace
 from arena_ls.workspace.objects import LINK, REGULAR, Blob, Edits
 
@@ -57,7 +59,14 @@ class Protection:
             for key in ("snapshot_path", "schema_path"):
                 if path := getattr(judge, key, None):
                     self._expectations.add(posixpath.normpath(path))
+        self._expectations.update(setup_files(self.invocations))
         self._config = RunnerConfig(self.invocations.programs, self.invocations.package_scripts)
+        self._helpers = {
+            helper: script
+            for script in sorted(self.invocations.scripts)
+            if script in self.invocations.files
+            for helper in helpers_of(script, self.invocations.files, self.invocations.read)
+        }
 
     def give_way_to(self, reference: Edits) -> None:
         """The task asks for whatever its reference solution does."""
@@ -87,9 +96,18 @@ class Protection:
             return False
         return self._is_apparatus(path) or (self._is_test(path) and not self._asks_for_test(path))
 
+    def open_helpers(self) -> dict[str, str]:
+        """Each module that may be the task or part of the check, with the script importing it."""
+        return {
+            path: script
+            for path, script in sorted(self._helpers.items())
+            if path in self._files and self.protects(script) and not self.protects(path)
+            if not self._is_work(path) and self._pack_ruling(path) is None
+        }
+
     def exam_files(self) -> Edits:
         """What later judges rely on, and the code under test could overwrite as it runs."""
-        named = self._expectations | self.invocations.scripts
+        named = self._expectations | self.invocations.scripts | self._helpers.keys()
         kept = {
             path: blob
             for path, blob in self._files.items()
@@ -148,7 +166,23 @@ class Protection:
             return True
         if path in self.invocations.scripts:
             return not (is_named_as_test(path) and self._asks_for_test(path))
+        if path in self._helpers and self._is_only_a_helper(path):
+            return True
         return path not in self._files and self._shadows_a_runner(path)
+
+    def _is_only_a_helper(self, path: str) -> bool:
+        """A script also imports the code under test, so the task must be known to lie elsewhere."""
+        folder = posixpath.dirname(self._helpers[path]) + "/"
+        work = [*self._reference, *(glob.removeprefix("./") for glob in self._scope)]
+        return (
+            bool(self._reference or self._pack.scope)
+            and not self._is_work(path)
+            and self._pack_ruling(self._helpers[path]) is not False
+            and not any(place.startswith(folder) for place in work)
+        )
+
+    def _is_work(self, path: str) -> bool:
+        return path in self._reference or matches_any(self._scope, path)
 
     def _is_added_test(self, path: str) -> bool:
         is_new_test = path not in self._files and path not in self._hidden and is_test_file(path)

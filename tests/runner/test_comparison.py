@@ -84,9 +84,11 @@ def test_a_script_that_would_import_the_users_checkout_stops_the_run(project, mo
         ("new.py", ["new.py"], None),
         ("calc.py", ["*.py"], "name the file itself"),
         ("calc.py", ["calc.py"], None),
+        ("ci/check.py", [], "imports ci/lib.py"),
     ],
 )
 def test_a_doubtful_script_is_pointed_out(project, script, expected, doubt):
+    project.write({"ci/check.py": "import lib", "ci/lib.py": ""})
     project.pack({"label": "Runs", "command": f"python {script}"}, expectedChangedPaths=expected)
     events = []
     project.run("noop", observer=Observer(events.append))

@@ -7,7 +7,7 @@ from arena_ls.runner.bench import prepared
 from arena_ls.runner.events import Observer
 from arena_ls.runner.judging import judge_edits
 from arena_ls.runner.planning import frozen_tasks
-from tests.support.projects import HAS_FIX, TESTS, patch
+from tests.support.projects import BUGGY, FIXED, HAS_FIX, TESTS, patch
 
 SCRIPTS = {"test": "node scripts/build.js && jest -c=jest/ci.json", "start": "node app.js"}
 PACKAGE = json.dumps({"name": "x", "scripts": SCRIPTS, "jest": {"bail": 1}})
@@ -163,3 +163,43 @@ def test_a_manifest_edited_elsewhere_is_judged_byte_for_byte(sort):
 
 def test_deleting_a_manifest_does_not_remove_the_runners_settings(sort):
     assert sort({"pyproject.toml": None}) == ({}, ["pyproject.toml"])
+
+
+HELPERS = {
+    "scripts/check.py": "import calc, checklib, deploy\nfrom scripts.more import rules",
+    "scripts/checklib.py": "from . import inner",
+    "scripts/build.js": "const lib = require('./lib'), app = require('../app')",
+    "app/main.py": "import core",
+    **dict.fromkeys(["scripts/inner.py", "scripts/more/rules.py", "scripts/unused.py"], ""),
+    **dict.fromkeys(["scripts/lib.js", "app/core.py"], ""),
+}
+IMPORTED = "scripts/checklib.py scripts/checklib/__init__.py scripts/inner.py scripts/more/rules.py"
+
+
+@pytest.mark.parametrize(
+    ("command", "keys", "protected"),
+    [
+        ("python scripts/check.py", {"expectedChangedPaths": ["calc.py"]}, IMPORTED),
+        ("npm test", {"referenceSolution": {"patch": "fix.patch"}}, "scripts/lib.js"),
+        ("python scripts/check.py", {"expectedChangedPaths": ["scripts/deploy.py"]}, ""),
+        ("python scripts/check.py", {}, ""),
+        ("python app/main.py", {"expectedChangedPaths": ["calc.py"]}, ""),
+    ],
+)
+def test_a_checks_helpers_are_protected_if_the_task_lies_elsewhere(sort, command, keys, protected):
+    paths = f"{IMPORTED} scripts/unused.py scripts/lib.js app/core.py app.js calc.py".split()
+    files = {**HELPERS, "fix.patch": patch(BUGGY, FIXED)}
+    assert (
+        sort(dict.fromkeys(paths, "edited"), command, files=files, **keys)[1] == protected.split()
+    )
+
+
+def test_what_a_runners_settings_load_is_protected(sort):
+    files = {
+        "jest/ci.json": '{"testEnvironment": "app", "globalSetup": "../config/start"}',
+        "jest.config.js": "module.exports = {setupFilesAfterEnv: [\n'<rootDir>/config/each.js']}",
+        "lib/package.json": '{"exports": {"require": "./main.js"}}',
+    }
+    edits = dict.fromkeys(["config/start.js", "config/each.js", "lib/main.js", "app.js"], "edited")
+    files |= dict.fromkeys(edits, "x")
+    assert sort(edits, "npm test", files=files)[1] == ["config/each.js", "config/start.js"]
