@@ -14,6 +14,7 @@ from arena_ls.runner.baseline import Baseline, establish_baseline
 from arena_ls.runner.bench import Bench, prepared
 from arena_ls.runner.events import Notice, Observer, Stage
 from arena_ls.runner.judging import judge_edits
+from arena_ls.runner.open_tests import open_test_caveats
 from arena_ls.runner.planning import GuardedTask, frozen_tasks, task_record
 from arena_ls.runner.request import Options
 
@@ -40,9 +41,15 @@ def prove_on(bench: Bench, frozen: GuardedTask, observer: Observer, *, ablate: b
     baseline = establish_baseline(bench, observer, fresh=True)
     reference = bench.read_reference()
     passes = [baseline.reference] if reference is not None else []
+    # Only until teardown does a result say which file each test is in.
+    in_full: list[Sequence[JudgeResult]] = []
     while reference is not None and len(passes) < REFERENCE_RUNS:
         observer.tell(Stage(f"Judging the reference again ({len(passes) + 1}/{REFERENCE_RUNS})"))
-        passes.append(judge_edits(bench, reference, baseline=baseline.judges).judges)
+        judgement = judge_edits(
+            bench, reference, baseline=baseline.judges, before_teardown=in_full.append
+        )
+        passes.append(judgement.judges)
+    edited = bench.protection.sort(reference or {}).judged
     judges = [
         _judge_proof(before, [results[at] for results in passes])
         for at, before in enumerate(baseline.judges)
@@ -64,6 +71,7 @@ def prove_on(bench: Bench, frozen: GuardedTask, observer: Observer, *, ablate: b
         wrong_solutions=wrong,
         ablation=ablation,
         caveats=[
+            *open_test_caveats(baseline.judges, in_full[-1] if in_full else [], edited),
             *task_caveats(record),
             *boundary_caveats(frozen.guards.recorded_in(RunSettings())),
         ],

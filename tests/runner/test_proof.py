@@ -84,7 +84,9 @@ def test_a_proof_goes_stale_only_after_an_edit_that_matters(project, proof_of):
     def state():
         return project.run("noop").load().tasks[0].proof
 
-    proof_of(HAS_FIX)
+    project.write({"hidden/answer.txt": "42"})
+    proof_of(HAS_FIX, hiddenFiles=[{"directory": "hidden"}])
+    project.write({"hidden/.answer.txt.swp": "", "hidden/.DS_Store": ""})
     text = project.pack_path.read_text()
     project.pack_path.write_text("# A comment\n" + text.replace("label: Adds", "label: Sums"))
     assert state() == "proven"
@@ -102,3 +104,12 @@ def test_the_working_tree_is_judged_despite_a_base_commit(project):
     pack_file = load_pack(project.pack_path)
     judgement = judge_working_tree(pack_file, project.options(), Observer(), judge_id="fix")
     assert verdicts(judgement) == {"fix": "passed"}
+
+
+def test_a_listed_test_that_only_the_reference_has_is_called_out(project, proof_of):
+    old, new = (f"require('node:test')('{name}', () => {{}})\n" for name in ("old", "new"))
+    project.write({"a.test.js": old, "fix.patch": patch(old, old + new, "a.test.js")})
+    judge = {"id": "new", "label": "New", "type": "patch-validation", "failToPassTests": ["new"]}
+    proof = proof_of({**judge, "testSuite": "node --test"}, wrongSolutions=[])
+    assert (proof.caveats[0].code, proof.caveats[0].judge) == ("failing-tests-edited", "new")
+    assert "a.test.js" in proof.caveats[0].message
