@@ -13,10 +13,15 @@ from arena_ls.results.evidence import JudgeResult, Record
 from arena_ls.results.storage import write_atomically
 from arena_ls.runner.bench import Bench
 from arena_ls.runner.events import Observer, Stage
-from arena_ls.runner.feasibility import point_out_doubts, refuse_unworkable
+from arena_ls.runner.feasibility import (
+    point_out_doubts,
+    point_out_protected_findings,
+    refuse_unworkable,
+)
 from arena_ls.runner.judging import judge_edits
 from arena_ls.runner.toolchain import checked_python, tool_stamps
 from arena_ls.settings.folders import baselines_folder
+from arena_ls.workspace.objects import Edits
 from arena_ls.workspace.process import DEFAULT_TIMEOUT_MS, Command
 
 
@@ -35,6 +40,13 @@ def establish_baseline(bench: Bench, observer: Observer, *, fresh: bool = False)
     """Raises if the task cannot work here, so that nothing is spent on it."""
     reference = bench.read_reference()
     point_out_doubts(bench, observer)
+    baseline = _judged(bench, reference, observer, fresh=fresh)
+    if reference is None or baseline.red_on_reference:
+        point_out_protected_findings(bench, baseline.judges, observer)
+    return baseline
+
+
+def _judged(bench: Bench, reference: Edits | None, observer: Observer, *, fresh: bool) -> Baseline:
     cached = baselines_folder() / f"{_cache_key(bench, checked_python(bench))}.json"
     if not fresh:
         with suppress(OSError, ValidationError):

@@ -8,10 +8,12 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.globs import matches_any
 from arena_ls.pack.judges import RunningJudge, TokenEfficiencyJudge
 from arena_ls.results.evidence import JudgeResult
+from arena_ls.results.wording import listed
 from arena_ls.runner.bench import Bench
 from arena_ls.runner.events import Notice, Observer
 
 _SHOWN_LINES = 12
+_MOST_NAMED = 3
 
 
 def refuse_unworkable(bench: Bench, baseline: Sequence[JudgeResult], observer: Observer) -> None:
@@ -57,6 +59,24 @@ def point_out_doubts(bench: Bench, observer: Observer) -> None:
                 "is part of the check, put it in protectedPaths; if not, in expectedChangedPaths."
             )
         )
+
+
+def point_out_protected_findings(
+    bench: Bench, baseline: Sequence[JudgeResult], observer: Observer
+) -> None:
+    """A linter also reads tests and hidden files, where an agent's mending is left out."""
+    bench.protection.learn_from(baseline)
+    for result in baseline:
+        if result.type == "lint-check" and result.verdict == "failed":
+            cited = sorted({item.path for item in result.evidence if item.path})
+            if paths := list(filter(bench.protection.protects, cited)):
+                observer.tell(
+                    Notice(
+                        f"The judge {result.id} has findings in {listed(paths, _MOST_NAMED)}, "
+                        "where an agent's edits are left out. Mend them, keep the linter off "
+                        "them, or name the files in expectedChangedPaths."
+                    )
+                )
 
 
 def _pack_problems(bench: Bench) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from arena_ls.pack.load import load_pack
 from arena_ls.runner.comparison import compare
-from arena_ls.runner.events import Observer
+from arena_ls.runner.events import Notice, Observer
 from arena_ls.runner.request import Comparison, Options
 from tests.support.projects import BUGGY, FIX, FIXED, HAS_FIX, patch, said
 from tests.support.repositories import commit
@@ -42,3 +42,12 @@ def test_a_new_dependency_is_installed_by_a_setup_that_cannot_run_twice(project)
     depend = "write('requirements.txt', 'new')"
     agents = project.agent("both", FIX + depend), project.agent("half", depend)
     assert [t.outcome for t in project.run(*agents).load().trials] == ["passed", "critical-failed"]
+
+
+def test_lint_findings_that_no_agent_may_mend_are_pointed_out(project):
+    project.write({"calc.py": "import os\n", "tests/test_calc.py": "import os\n"})
+    project.pack({"label": "Lint", "type": "lint-check", "command": "ruff check --select F401"})
+    events = []
+    project.run("noop", observer=Observer(events.append))
+    [notice] = [event.message for event in events if isinstance(event, Notice)]
+    assert "findings in tests/test_calc.py, where" in notice
