@@ -62,10 +62,11 @@ def _proof_state(matched: Matched) -> str | None:
 
 def _verdicts(matched: Matched) -> Iterator[Lens]:
     last = matched.results.last_run
-    for judge_id, (examiner, stale) in matched.in_run.items():
+    for judge_id, match in matched.in_run.items():
         if last and (verdicts := last.verdicts.get(judge_id)):
             tallies = (tally(agent, own) for agent, own in by_agent(verdicts).items())
-            yield _over(examiner, _STALE * stale + " · ".join(tallies), "verdicts", judge_id)
+            title = _STALE * match.stale + " · ".join(tallies)
+            yield _over(match.examiner, title, "verdicts", judge_id)
 
 
 def _worth(matched: Matched) -> Iterator[Lens]:
@@ -77,10 +78,9 @@ def _worth(matched: Matched) -> Iterator[Lens]:
 
 
 def _working_tree(matched: Matched) -> Iterator[Lens]:
-    for judge_id, (examiner, stale) in matched.in_working_tree.items():
-        stale = stale or judge_id in matched.results.working_tree_changed
-        title = _STALE * stale + tally("working tree", [matched.results.working_tree[judge_id]])
-        yield _over(examiner, title, "workingTree", judge_id)
+    for judge_id, match in matched.in_working_tree.items():
+        verdict = tally("working tree", [matched.results.working_tree[judge_id]])
+        yield _over(match.examiner, _STALE * match.stale + verdict, "workingTree", judge_id)
 
 
 def _over(examiner: Examiner, title: str, kind: Action | Information, judge: str) -> Lens:

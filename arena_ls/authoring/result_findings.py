@@ -100,7 +100,7 @@ def _failure(who: str, verdicts: Sequence[Verdict], match: Match) -> Iterator[Re
     citations = [citation for verdict in failed for citation in verdict.citations]
     severity: Severity = "error" if result.critical else "warning"
     if match.stale:
-        severity, message = "info", f"Stale, as this judge has changed since. {message}"
+        severity, message = "info", f"Stale, as {match.change} has changed since. {message}"
     yield _at(match.examiner.head, "judge-failed", severity, message, citations)
 
 
@@ -114,7 +114,9 @@ def _early_endings(matched: Matched, last: LastRun) -> Iterator[ResultFinding]:
             alike = sum(other.ending == trial.ending for other in own)
             share = f" in {alike} of {len(own)} trials" if len(own) > 1 else ""
             message = f"{trial.agent} {wording.ENDING_LABELS[trial.ending]}{share}. {trial.message}"
-            severity: Severity = "info" if matched.run_is_stale else "warning"
+            severity: Severity = "warning"
+            if matched.run_is_stale:
+                severity, message = "info", f"Before the pack changed: {message}"
             yield _at(_key(matched.analysis, "prompt"), "agent-failed", severity, message.strip())
 
 
@@ -155,7 +157,7 @@ def _caveat(
 def _of_working_tree(matched: Matched) -> Iterator[ResultFinding]:
     for judge_id, match in matched.in_working_tree.items():
         verdict = matched.results.working_tree[judge_id]
-        if match.stale or judge_id in matched.results.working_tree_changed:
+        if match.stale:
             continue
         if verdict.result.verdict == "error":
             cause = "\n".join(filter(None, [verdict.result.message, verdict.result.remedy]))

@@ -17,7 +17,7 @@ from arena_ls.authoring.analysis import Analysis, PlacedJudge
 from arena_ls.authoring.results import LastRun, PackResults
 from arena_ls.pack.findings import Spanned
 from arena_ls.pack.identity import exam_fingerprint, judge_fingerprint
-from arena_ls.pack.model import CHANGE_POLICY_ID, ChangePolicy
+from arena_ls.pack.model import CHANGE_POLICY_ID, ChangePolicy, Pack
 from arena_ls.results.evidence import JudgeResult
 
 _POLICY_TYPE = "change-policy"
@@ -49,8 +49,12 @@ class _PolicyPlace(NamedTuple):
 
 class Match(NamedTuple):
     examiner: Examiner
-    stale: bool
-    """Whether the judge has changed since it gave the result."""
+    change: str | None
+    """What is different since the judge gave the result, such as `this judge`."""
+
+    @property
+    def stale(self) -> bool:
+        return self.change is not None
 
 
 @dataclass(frozen=True)
@@ -81,17 +85,35 @@ class Matched:
         if last is None:
             return {}
         judged = (verdicts[0].result for verdicts in last.verdicts.values())
-        return _match(self.examiners, [*last.task.baseline, *judged])
+        change = self._change_since(last.pack)
+        if self.results.exam_files_changed:
+            change = change or "a hidden file or the reference patch"
+        matches = self.find([*last.task.baseline, *judged])
+        return {judge: _after(change, match) for judge, match in matches.items()}
 
     @cached_property
     def in_proof(self) -> dict[str, Match]:
         last = self.results.last_proof
-        return _match(self.examiners, last.proof.baseline) if last else {}
+        return self.find(last.proof.baseline) if last else {}
 
     @cached_property
     def in_working_tree(self) -> dict[str, Match]:
         verdicts = self.results.working_tree
-        return _match(self.examiners, (verdict.result for verdict in verdicts.values()))
+        changes = {judge: self._change_since(each.pack) for judge, each in verdicts.items()}
+        changes |= dict.fromkeys(self.results.working_tree_changed, "the working tree")
+        matches = self.find(verdict.result for verdict in verdicts.values())
+        return {judge: _after(changes[judge], match) for judge, match in matches.items()}
+
+    def find(self, stored: Iterable[JudgeResult]) -> dict[str, Match]:
+        return _match(self.examiners, stored)
+
+    def _change_since(self, then: Pack | None) -> str | None:
+        """A key that bears on every judge, if it has changed."""
+        header = self.analysis.reading.header
+        if then is None or header is None or header.model is None:
+            return None
+        old, new = conditions(then), conditions(header.model)
+        return next((key for key in old if old[key] != new[key]), None)
 
     @cached_property
     def run_is_stale(self) -> bool:
@@ -124,6 +146,22 @@ class Matched:
         return _exams.get(parts)
 
 
+def conditions(pack: Pack) -> dict[str, object]:
+    """What all the judges work under, by key."""
+    return {
+        "repoSource": pack.repo_source,
+        "baseCommit": pack.base_commit,
+        "setupCommands": [step.model_dump(exclude={"id", "label"}) for step in pack.setup_commands],
+        "hiddenFiles": [each.model_dump() for each in pack.hidden_files],
+        "protectedPaths": pack.protected_paths,
+        "envAllowList": pack.env_allow_list,
+    }
+
+
+def _after(change: str | None, match: Match) -> Match:
+    return Match(match.examiner, match.change or change) if change else match
+
+
 _exams: dict[tuple[str, str], str] = {}
 
 
@@ -139,7 +177,7 @@ def _match(examiners: Sequence[Examiner], stored: Iterable[JudgeResult]) -> dict
     for place, examiner in enumerate(examiners):
         same = waiting.get(examiner.id)
         if same and same.fingerprint == examiner.fingerprint and same.label == examiner.label:
-            matches[examiner.id] = Match(examiner, False)
+            matches[examiner.id] = Match(examiner, None)
             del waiting[examiner.id]
         else:
             free[place] = examiner
@@ -161,7 +199,8 @@ def _match(examiners: Sequence[Examiner], stored: Iterable[JudgeResult]) -> dict
         for result in list(waiting.values()):
             if places := alike.get(likeness(result)):
                 examiner = free.pop(places.pop(0))
-                matches[result.id] = Match(examiner, examiner.fingerprint != result.fingerprint)
+                is_same = examiner.fingerprint == result.fingerprint
+                matches[result.id] = Match(examiner, None if is_same else "this judge")
                 del waiting[result.id]
     return matches
 

@@ -19,6 +19,7 @@ _UNFINISHED = {
     "interrupted": "interrupted",
     "cost-limit": "stopped at the cost limit",
 }
+_SURELY_SEEN = 80
 
 
 def by_agent(verdicts: Sequence[Verdict]) -> dict[str, list[Verdict]]:
@@ -45,7 +46,8 @@ def ranking(last: LastRun) -> str:
     if last.run.state == "running":
         ended = {trial.agent for trial in last.trials}
         standings = [standing for standing in standings if standing.agent in ended]
-    parts = [_place(standing) for standing in standings]
+    places = " · ".join(_place(standing) for standing in standings)
+    parts = [places]
     if last.run.state in _UNFINISHED:
         parts.append(_UNFINISHED[last.run.state])
     elif last.task.winner:
@@ -53,22 +55,23 @@ def ranking(last: LastRun) -> str:
         # Among many tasks, chance alone gives one a winner.
         parts.append(f"{last.task.winner} wins" + (f" this task of {tasks}" if tasks > 1 else ""))
     elif statistics and statistics.finding == "passes-untouched":
-        parts.append("no winner: doing nothing passes too")
+        parts.append("no winner: the untouched repository passes")
     elif len(standings) > 1:
         parts.append("no winner")
-    return " · ".join(parts)
+    # An editor cuts a long lens off, and a first place must not show without its conclusion.
+    return " · ".join(filter(None, parts[::-1] if len(places) > _SURELY_SEEN else parts))
 
 
 def verdict_lines(matched: Matched, offset: int) -> list[str]:
     """For a hover: what the judge at this offset last said of each agent."""
     last = matched.results.last_run
-    for judge_id, (examiner, stale) in matched.in_run.items():
+    for judge_id, (examiner, change) in matched.in_run.items():
         if last and examiner.place.start <= offset <= examiner.place.end:
             lines = [
                 f"{tally(agent, own)}: {_most_telling(own).result.message}"
                 for agent, own in by_agent(last.verdicts.get(judge_id, ())).items()
             ]
-            return [*lines, "Stale: this judge has changed since."] if stale and lines else lines
+            return [*lines, f"Stale: {change} has changed since."] if change and lines else lines
     return []
 
 

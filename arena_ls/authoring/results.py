@@ -35,6 +35,8 @@ class Verdict:
     result: "JudgeResult"
     citations: Sequence[Citation] = ()
     trial: "Trial | None" = None
+    pack: "Pack | None" = None
+    """As it was when it judged the working tree."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +81,8 @@ class PackResults:
     working_tree_changed: frozenset[str] = frozenset()
     """The ids of the judges above that ran before a file last changed."""
     unreadable_run: UnreadableRun | None = None
+    exam_files_changed: bool = False
+    """Whether the hidden files or the reference patch differ from those of the last run."""
 
     @property
     def is_empty(self) -> bool:

@@ -18,7 +18,7 @@ async def ask_trust(server: Server, subject: str, *parts: list[str]) -> None:
     if all(map(trust.is_trusted, parts)):
         return
     involved = dict.fromkeys(line for part in parts for line in part)
-    question = f"Run {subject}? A pack is code, so run it only if you trust it."
+    question = f"Run {subject}? This runs code, so agree only if you trust it."
     listed = "".join(f"\n• {_visible(line)}" for line in involved)
     message = f"{question} It involves:{listed}" if involved else question
     if await ask(server, message, [_RUN, "Cancel"], types.MessageType.Warning) != _RUN:

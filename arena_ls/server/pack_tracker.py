@@ -9,6 +9,7 @@ from arena_ls.errors import ArenaError
 from arena_ls.server.documents import Document
 
 if TYPE_CHECKING:
+    from arena_ls.server.exam_files import ExamFiles
     from arena_ls.server.proof_finder import ProofFinder
     from arena_ls.server.run_finder import RunFinder
     from arena_ls.workspace.repository import Places
@@ -31,6 +32,7 @@ class PackTracker:
         self._tree: tuple[object, int | None] = (None, None)
         self._runs: RunFinder | None = None
         self._proofs: ProofFinder | None = None
+        self._exam_files: ExamFiles | None = None
 
     def read(self, document: Document) -> None:
         """While a mistake hides one of these keys, its last value stands."""
@@ -59,6 +61,13 @@ class PackTracker:
 
         self._runs = self._runs or RunFinder(self.path)
         return self._runs.find(self._task, homes, cleared_at(self.path))
+
+    def find_exam_changed(self, last: LastRun, file_changes: int) -> bool:
+        from arena_ls.server.exam_files import ExamFiles
+
+        self._exam_files = self._exam_files or ExamFiles(self.path)
+        places = self.places
+        return places is not None and self._exam_files.changed_since(last, places, file_changes)
 
     def find_proof(self, file_changes: int) -> tuple[LastProof | None, bool]:
         """The proof, and whether the pack's proof state is to be shown."""

@@ -103,7 +103,10 @@ class Results:
             if isinstance(run, UnreadableRun):
                 self._update(tracker, last_run=None, unreadable_run=run)
             else:
-                self._update(tracker, last_run=run, unreadable_run=None)
+                differs = run is not None and await asyncio.to_thread(
+                    tracker.find_exam_changed, run, self._file_changes
+                )
+                self._update(tracker, last_run=run, unreadable_run=None, exam_files_changed=differs)
         if not runs_only:
             async with tracker.reading_repository:
                 proof, known = await asyncio.to_thread(tracker.find_proof, self._file_changes)

@@ -150,6 +150,11 @@ def test_the_ranking_claims_no_winner_without_evidence_and_goes_stale():
         assert titles(beside(changed, last), "ranking") == [f"Stale: {title}"]
 
 
+def test_a_ranking_too_long_to_be_seen_whole_starts_with_its_conclusion():
+    last = ran(HEAD + A, *(f"agent-{number}: passed" for number in range(4)))
+    assert ranking(last).startswith("no winner · 1. agent-")
+
+
 def test_a_caveat_sits_on_its_line_and_does_not_double_a_static_finding():
     last = ran(HEAD + A + B, "a: failed passed", scoped=False, flaky_in_proof=["fix-it-2"])
     matched = beside(HEAD + B + A, last)

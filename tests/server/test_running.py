@@ -224,6 +224,49 @@ async def test_one_judge_runs_on_the_working_tree(start_editor, tmp_path):
     assert await editor.titles(uri, WORLD) == ["Run this judge", "✓ working tree"]
 
 
+async def test_verdicts_go_stale_with_what_the_judges_work_under(start_editor, tmp_path):
+    pack = greeter(tmp_path, PACK + "hiddenFiles: [{directory: exam}]\n", {"exam/a.txt": "a"})
+    editor = await start_editor(tmp_path)
+    uri = editor.open(pack)
+    run = await editor.execute("arena.run", uri=uri, agents=["demo-fast"])
+    await editor.click(uri, "Run this judge", POLITE)
+
+    async def listed():
+        return (await editor.execute("arena.listPacks", uri=uri))["packs"][0]
+
+    async def stale(command):
+        return (await listed())["stale"][command]
+
+    assert (await listed())["lastRun"] == run["runId"]
+    assert await stale("run") == await stale("judge") == []
+
+    editor.replace(uri, "hiddenFiles", "envAllowList: [CI]\nhiddenFiles")
+    assert (await editor.titles(uri, POLITE))[1:] == ["Stale: ✗ demo-fast", "Stale: ✓ working tree"]
+    assert await stale("judge") == ["greet-2"]
+    editor.replace(uri, "envAllowList: [CI]\n", "")
+
+    write(tmp_path, {"exam/a.txt": "stricter", "more.txt": "Work goes on."})
+    editor.report_change(tmp_path / "exam" / "a.txt")
+    await editor.until(lambda: failures(editor, uri)[WORLD].message.startswith("Stale, as a hid"))
+    assert (await editor.titles(uri, 0))[-1].startswith("Stale: 1. demo-fast")
+    assert await stale("run") == ["greet-1", "greet-2"]
+
+    write(tmp_path, {"exam/a.txt": "a"})
+    editor.report_change(tmp_path / "exam" / "a.txt")
+    await editor.until(lambda: failures(editor, uri)[WORLD].severity == Severity.Error)
+
+    # The run's first judge is found by what it means, in a pack that was renamed and reordered.
+    editor.close(uri)
+    pack.unlink()
+    wanted = {"run": run["runId"], "task": "greet", "id": "greet-1"}
+    assert "is gone" in (await refusal(editor, "arena.findJudge", wanted)).message
+    first = "judges:\n  - {type: file-exists, label: New, path: more.txt}\n"
+    write(tmp_path, {"moved.taskpack.yaml": PACK.replace("judges:\n", first)})
+    found = await editor.execute("arena.findJudge", wanted)
+    assert found["uri"] == (tmp_path / "moved.taskpack.yaml").as_uri()
+    assert found["range"]["start"]["line"] == WORLD + 1
+
+
 async def test_a_run_from_the_terminal_leads_to_the_failing_line(start_editor, tmp_path):
     test = """\
         def test_greeting():

@@ -7,7 +7,7 @@ from typing import Any
 from arena_ls.errors import ArenaError
 from arena_ls.server.arguments import Arguments
 from arena_ls.server.documents import Document
-from arena_ls.server.homes import local_path
+from arena_ls.server.homes import local_path, stored_run
 from arena_ls.server.positions import Lines
 from arena_ls.server.server import Server
 
@@ -16,8 +16,15 @@ class ListArguments(Arguments):
     uri: str | None = None
 
 
+class JudgeArguments(Arguments):
+    run: str
+    task: str
+    id: str
+
+
 def register(server: Server) -> None:
     server.add_command("arena.listPacks", ListArguments, list_packs)
+    server.add_command("arena.findJudge", JudgeArguments, find_judge)
 
 
 async def list_packs(server: Server, arguments: ListArguments) -> dict[str, Any]:
@@ -25,7 +32,63 @@ async def list_packs(server: Server, arguments: ListArguments) -> dict[str, Any]
         paths = [local_path(arguments.uri)] if arguments.uri else _candidates(server)
         return [pack for path in paths if (pack := _described(server, path))]
 
-    return {"packs": await asyncio.to_thread(work)}
+    return {"packs": [_with_results(server, pack) for pack in await asyncio.to_thread(work)]}
+
+
+async def find_judge(server: Server, arguments: JudgeArguments) -> dict[str, Any]:
+    """Where a run's judge is now, though its pack may have been renamed or reordered."""
+
+    def work() -> dict[str, Any]:
+        from arena_ls.authoring.result_matching import Matched
+        from arena_ls.authoring.results import PackResults
+
+        run = stored_run(server, arguments.run).load()
+        task = next((each for each in run.tasks if each.task == arguments.task), None)
+        if task is None:
+            raise ArenaError(f"The run {run.run_id} has no task {arguments.task}.")
+        document = _pack_of(server, task.task, Path(run.repository, task.pack_path))
+        match = Matched(document.analysis, PackResults()).find(task.baseline).get(arguments.id)
+        if match is None:
+            raise ArenaError(f"{document.name} no longer has this judge.")
+        head = match.examiner.head
+        return {"uri": document.uri, "range": document.lines.range(head.start, head.end)}
+
+    return await asyncio.to_thread(work)
+
+
+def _pack_of(server: Server, task: str, recorded: Path) -> Document:
+    if recorded.is_file():
+        return _document(server, recorded)
+    for path in _candidates(server):
+        if (pack := _described(server, path)) and pack["id"] == task:
+            return _document(server, path)
+    raise ArenaError(f"{recorded} is gone, and no pack in this window has the id {task}.")
+
+
+def _with_results(server: Server, pack: dict[str, Any]) -> dict[str, Any]:
+    """The server follows the results of open packs only."""
+    document = server.documents.pack(pack["uri"])
+    if document is None or server.results.of(document).is_empty:
+        return pack | {"lastRun": None, "stale": {"run": [], "prove": [], "judge": []}}
+    matched = server.results.matched(document)
+    last, proof = matched.results.last_run, matched.results.last_proof
+    stale = {
+        "run": [match for match in matched.in_run.values() if match.stale],
+        "prove": matched.in_proof.values() if proof and matched.proof_is_stale else [],
+        "judge": [match for match in matched.in_working_tree.values() if match.stale],
+    }
+    return pack | {
+        "lastRun": last.run.run_id if last else None,
+        "stale": {kind: [each.examiner.id for each in found] for kind, found in stale.items()},
+    }
+
+
+def _document(server: Server, path: Path) -> Document:
+    from arena_ls.pack.load import read_pack_text
+
+    return server.documents.at(path) or Document(
+        path.as_uri(), path, 0, Lines(read_pack_text(path), server.documents.encoding)
+    )
 
 
 def _candidates(server: Server) -> list[Path]:
@@ -37,7 +100,6 @@ def _candidates(server: Server) -> list[Path]:
 
 def _described(server: Server, path: Path) -> dict[str, Any] | None:
     from arena_ls.pack.identity import judge_fingerprint
-    from arena_ls.pack.load import read_pack_text
     from arena_ls.pack.recognition import is_pack
     from arena_ls.results.store import opened_files_folder
 
@@ -50,9 +112,7 @@ def _described(server: Server, path: Path) -> dict[str, Any] | None:
         "judges": [],
     }
     try:
-        document = server.documents.at(path) or Document(
-            path.as_uri(), path, 0, Lines(read_pack_text(path), server.documents.encoding)
-        )
+        document = _document(server, path)
     except ArenaError as error:
         return unreadable | {"problem": str(error)} if is_pack(path.name, "") else None
     if document.kind != "pack":

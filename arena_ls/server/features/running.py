@@ -204,7 +204,10 @@ def _working_tree_verdicts(
         file = source / path
         return file if file.resolve().is_relative_to(source) and file.is_file() else None
 
-    return [Verdict(result, cite("working tree", result, find_file)) for result in judgement.judges]
+    return [
+        Verdict(result, cite("working tree", result, find_file), pack=pack.pack)
+        for result in judgement.judges
+    ]
 
 
 def _check_score_mode(mode: str | None) -> None:
