@@ -33,7 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const runs = new Runs(connection, jobs, packs);
   const pages = new Pages(vscode.Uri.joinPath(context.extensionUri, "media", "icon.png"));
   const comparisons = new Comparisons(context.workspaceState, connection, jobs, packs, runs);
-  const changes = new Changes(connection, packs);
+  const changes = new Changes(connection);
   const newPacks = new NewPacks(connection, jobs);
   const reports = new Reports(connection, runs, pages, jobs);
   const activity = createActivityChannel(jobs);
@@ -77,14 +77,14 @@ export function activate(context: vscode.ExtensionContext): void {
     getStarted: () => openWalkthrough(`${context.extension.id}#start`),
     restartServer: () => connection.restart(),
     showServerLog: () => connection.log.show(true),
-    refreshRuns: () => runs.refresh(),
+    refreshRuns: () => runs.reload(),
     showOlderRuns: () => runs.showOlder(),
-    openEvidence: changes.openEvidence.bind(changes),
-    goToJudge: changes.goToJudge.bind(changes),
-    openDiff: changes.openDiff.bind(changes),
-    compareWithAgent: changes.compareWithAgent.bind(changes),
-    showChanges: changes.showAll.bind(changes),
-    applyPatch: changes.applyPatch.bind(changes),
+    openEvidence: onRow(changes.openEvidence.bind(changes)),
+    goToJudge: onRow(changes.goToJudge.bind(changes)),
+    openDiff: onRow(changes.openDiff.bind(changes)),
+    compareWithAgent: onRow(changes.compareWithAgent.bind(changes)),
+    showChanges: onRow(changes.showAll.bind(changes)),
+    applyPatch: onRow(changes.applyPatch.bind(changes)),
     confirmPatch: () => changes.confirmation.answer(true),
   };
 
@@ -125,4 +125,12 @@ async function restartForNewOptions(connection: Connection, jobs: Jobs): Promise
 function filesOf(given: unknown): string[] | undefined {
   const files = Array.isArray(given) ? given.filter((each) => each instanceof vscode.Uri) : [];
   return files.length ? files.map(String) : undefined;
+}
+
+/** VS Code passes no row if the view was redrawn under the click. */
+function onRow<T>(action: (row: T) => Promise<void>) {
+  return (row?: T) => {
+    if (!row) throw new Error("The list of runs changed just then. Try again.");
+    return action(row);
+  };
 }

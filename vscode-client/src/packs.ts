@@ -32,6 +32,7 @@ export class Packs implements vscode.Disposable {
       vscode.workspace.onDidDeleteFiles(() => this.recheckKnown()),
       vscode.workspace.onDidRenameFiles(() => void this.discover()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => void this.discover()),
+      connection.onDidChangeResults((uri) => this.changed(vscode.Uri.parse(uri))),
       connection.onDidChangeState((state) => state === "running" && this.discover()),
     );
     for (const document of vscode.workspace.textDocuments) this.consider(document);
@@ -91,7 +92,7 @@ export class Packs implements vscode.Disposable {
     }, TYPING_PAUSE_MS);
   }
 
-  private async refreshQuietly(uri?: string): Promise<void> {
+  async refreshQuietly(uri?: string): Promise<void> {
     if (this.connection.state !== "running") return;
     await this.refresh(uri).catch((error) => this.connection.log.warn(messageOf(error)));
   }

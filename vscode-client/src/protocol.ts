@@ -17,6 +17,9 @@ export interface PackInfo {
   title: string;
   problem: string | null;
   judges: JudgeInfo[];
+  lastRun: string | null;
+  /** The judges whose last result no longer holds, by the command that gave it. */
+  stale: Record<"run" | "prove" | "judge", string[]>;
 }
 
 export interface Preflight {
@@ -97,6 +100,7 @@ export interface Commands {
   "arena.cancel": [{ job?: string }, unknown];
   "arena.clearResults": [{ uri?: string }, unknown];
   "arena.listPacks": [{ uri?: string }, { packs: PackInfo[] }];
+  "arena.findJudge": [{ run: string; task: string; id: string }, { uri: string; range: Range }];
   "arena.listAgents": [
     { uri?: string; preflight?: "none" | "trusted" | "all" },
     { agents: AgentInfo[]; adapters: AdapterInfo[] },

@@ -97,7 +97,11 @@ export async function checkAgents(connection: Connection, uri?: string): Promise
     agents.filter(({ tier }) => tier !== "scripted"),
     "not checked",
   );
-  for (const item of items) item.detail = item.agent && label(advice(item.agent));
+  for (const item of items) {
+    if (!item.agent) continue;
+    item.description = label(factsOf(item.agent, "not checked", false));
+    item.detail = label(advice(item.agent));
+  }
   const options = {
     title: "Check Agents",
     placeHolder: "Select an agent to keep its advice in view",
@@ -123,22 +127,23 @@ function agentItems(agents: AgentInfo[], unchecked: string, last: string[] = [])
 }
 
 function agentItem(agent: AgentInfo, unchecked: string): AgentItem {
-  const { name, tier, preflight, description, configured } = agent;
+  const { name, tier, preflight, description } = agent;
   if (tier === "scripted") {
     return { agent, label: `$(symbol-event) ${label(name)}`, description: label(description) };
   }
   const icon = preflight ? STATE_ICONS[preflight.state] : "ellipsis";
-  const facts = [
-    preflight?.state ?? unchecked,
-    tier,
-    preflight?.version,
-    preflight?.state === "blocked" ? preflight.message : configured && description,
-  ];
   return {
     agent,
     label: `$(${icon}) ${label(name)}`,
-    description: label(facts.filter(Boolean).join(" · ")),
+    description: label(factsOf(agent, unchecked, true)),
   };
+}
+
+function factsOf(agent: AgentInfo, unchecked: string, withCause: boolean): string {
+  const { tier, preflight, description, configured } = agent;
+  const cause = withCause && preflight?.state === "blocked" && preflight.message;
+  const facts = [preflight?.state ?? unchecked, tier, preflight?.version];
+  return [...facts, cause || (configured && description)].filter(Boolean).join(" · ");
 }
 
 const QUESTIONS: Record<string, { prompt: string; required?: boolean }> = {

@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import { canonical, type Packs } from "../packs";
+import { canonical } from "../packs";
 import type { FileVersions } from "../protocol";
 import type { Connection } from "../server/connection";
 import { requireTrust } from "../server/messages";
@@ -25,10 +25,7 @@ const NOT_KEPT = "too large for the run to keep, or removed by `arena clean`";
 export class Changes {
   readonly confirmation = new PreviewConfirmation();
 
-  constructor(
-    private readonly connection: Connection,
-    private readonly packs: Packs,
-  ) {}
+  constructor(private readonly connection: Connection) {}
 
   async openEvidence({ place, evidence }: EvidenceNode): Promise<void> {
     const { kind, path, line, column, message, detail } = evidence;
@@ -42,13 +39,12 @@ export class Changes {
   }
 
   async goToJudge({ place, judge }: JudgeNode): Promise<void> {
-    const uri = place.heading.packs[place.trial.task];
-    if (uri) await this.packs.refresh(uri);
-    const pack = this.packs.get(uri);
-    if (!pack) throw new Error(`The pack of ${place.trial.task} has moved since this run.`);
-    const line = pack.judges.find(({ id }) => id === judge.id)?.range.start.line ?? 0;
-    const selection = new vscode.Range(line, 0, line, 0);
-    await vscode.window.showTextDocument(vscode.Uri.parse(pack.uri), { selection });
+    const { run, task } = trialKey(place);
+    const wanted = { run, task, id: judge.id };
+    const { uri, range } = await this.connection.request("arena.findJudge", wanted);
+    const start = new vscode.Position(range.start.line, range.start.character);
+    const selection = new vscode.Range(start, start);
+    await vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection });
   }
 
   async openDiff({ place, path }: FileNode): Promise<void> {

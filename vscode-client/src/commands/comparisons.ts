@@ -4,7 +4,6 @@ import * as vscode from "vscode";
 import type { Jobs } from "../jobs";
 import { canonical, type Packs } from "../packs";
 import type { Choice } from "../protocol";
-import { isFailure } from "../records";
 import type { Connection } from "../server/connection";
 import { requireTrust } from "../server/messages";
 import { counted, label, unlinked } from "../text";
@@ -43,7 +42,9 @@ export class Comparisons {
 
   async again(): Promise<void> {
     const last = this.memory.get<Choice>(LAST_CHOICE);
-    await (last ? this.run(last) : this.compare());
+    for (const uri of last?.uris ?? []) await this.packs.refresh(uri);
+    // After a pack was renamed or deleted, there is no same choice to make.
+    await (last?.uris.every((uri) => this.packs.get(uri)) ? this.run(last) : this.compare());
   }
 
   async run(choice: Choice): Promise<void> {
@@ -76,10 +77,11 @@ export class Comparisons {
   async judge(argument: { uri: string; id?: string }): Promise<void> {
     const { judges } = await this.jobs.execute("arena.judge", argument);
     const [only] = judges;
+    const passed = judges.filter(({ verdict }) => verdict === "passed").length;
     const summary =
       only && judges.length === 1
         ? `${only.label}: ${only.verdict}`
-        : `${judges.filter(isFailure).length} of ${counted(judges.length, "judge")} failed`;
+        : `${passed} of ${counted(judges.length, "judge")} passed`;
     vscode.window.setStatusBarMessage(label(`${summary} on the working tree`), 8000);
   }
 }

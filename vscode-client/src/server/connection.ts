@@ -30,7 +30,7 @@ export class Connection {
   private readonly stateChanges = new vscode.EventEmitter<ServerState>();
   private readonly runEvents = new vscode.EventEmitter<RunEvent>();
   readonly onDidChangeState = this.stateChanges.event;
-  private readonly resultChanges = new vscode.EventEmitter<void>();
+  private readonly resultChanges = new vscode.EventEmitter<string>();
   readonly onDidChangeResults = this.resultChanges.event;
   readonly onRunEvent = this.runEvents.event;
 
@@ -105,7 +105,9 @@ export class Connection {
     client.onRequest(lsp.ShowMessageRequest.type, askInDialog);
     client.onNotification(lsp.ShowMessageNotification.type, showMessage);
     client.onNotification("arena/runEvent", (event: RunEvent) => this.runEvents.fire(event));
-    client.onNotification("arena/resultsChanged", () => this.resultChanges.fire());
+    client.onNotification("arena/resultsChanged", ({ uri }: { uri: string }) =>
+      this.resultChanges.fire(uri),
+    );
     this.client = client;
     try {
       await client.start();

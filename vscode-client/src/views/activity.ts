@@ -2,8 +2,8 @@
 
 import * as vscode from "vscode";
 import type { Job, JobEvent, Jobs } from "../jobs";
-import type { Activity } from "../protocol";
-import { isFailure, trialName } from "../records";
+import type { Activity, Proof } from "../protocol";
+import { isFailure, type JudgeResult, trialName } from "../records";
 import { withoutControls } from "../text";
 
 /** The whole of a long step is in the run's trace. */
@@ -44,10 +44,23 @@ export function linesOf(job: Job, event: JobEvent): string[] {
       ];
     }
     case "settled":
-      return [event.error ?? (job.cancelling || !event.answer ? "Cancelled" : "Done")];
+      if (event.error) return [event.error];
+      return job.cancelling || !event.answer
+        ? ["Cancelled"]
+        : [...findings(job, event.answer), "Done"];
     default:
       return [];
   }
+}
+
+/** A comparison has told its findings trial by trial. */
+function findings({ command }: Job, answer: unknown): string[] {
+  if (command === "arena.prove") {
+    const { proven, problems } = answer as Proof;
+    return proven ? ["✓ Proven"] : problems.map((problem) => `✗ ${problem}`);
+  }
+  const judges = command === "arena.judge" ? (answer as { judges: JudgeResult[] }).judges : [];
+  return judges.map(({ label, verdict, message }) => `${label}: ${verdict}. ${message}`);
 }
 
 function describe({ kind, text = "", tool, arguments: given }: Activity): string {

@@ -1,5 +1,6 @@
 /** The Runs view of the Arena side bar. */
 
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { Jobs } from "../jobs";
 import type { Packs } from "../packs";
@@ -47,6 +48,11 @@ export class Runs implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     return listed.runs;
   }
 
+  async reload(): Promise<void> {
+    await this.refresh();
+    this.changes.fire();
+  }
+
   async showOlder(): Promise<void> {
     this.limit += PAGE;
     await this.refresh();
@@ -85,6 +91,9 @@ export class Runs implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   }
 
   private show(headings: RunHeading[], total: number): void {
+    const isSame = total === this.total && isDeepStrictEqual(headings, this.headings);
+    // A click on a row is lost while the rows are redrawn.
+    if (isSame && !headings.some(({ state }) => state === "running")) return;
     this.headings = headings;
     this.total = total;
     void vscode.commands.executeCommand("setContext", "arena.hasRuns", total > 0);

@@ -5,7 +5,14 @@ import { canonical, type Packs } from "../packs";
 import type { JudgeInfo, PackInfo } from "../protocol";
 import { label } from "../text";
 
+/** Which command gave a judge its state, and which run that was. */
+export interface Origin {
+  command: keyof PackInfo["stale"];
+  runId?: string;
+}
+
 export class TestItems {
+  private readonly origins = new WeakMap<vscode.TestItem, Origin>();
   private readonly fingerprints = new WeakMap<vscode.TestItem, string | null>();
   private clearings = 0;
 
@@ -22,6 +29,14 @@ export class TestItems {
     this.controller.invalidateTestResults();
     this.clearings += 1;
     this.update();
+  }
+
+  /** Without an origin, the judges are at work and cannot be out of date. */
+  follow(judges: vscode.TestItem[], origin?: Origin): void {
+    for (const item of judges) {
+      if (origin) this.origins.set(item, origin);
+      else this.origins.delete(item);
+    }
   }
 
   pack(uri: string): vscode.TestItem | undefined {
@@ -51,7 +66,19 @@ export class TestItems {
     if (!pack.problem || pack.judges.length) {
       item.children.replace(pack.judges.map((judge) => this.judgeItem(item, judge)));
     }
+    const judges = childrenOf(item.children);
+    const outdated = judges.filter((judge) => this.isOutdated(judge, pack));
+    if (outdated.length) {
+      this.controller.invalidateTestResults(outdated.length === judges.length ? item : outdated);
+    }
     return item;
+  }
+
+  private isOutdated(judge: vscode.TestItem, { stale, lastRun }: PackInfo): boolean {
+    const origin = this.origins.get(judge);
+    if (!origin) return false;
+    const superseded = origin.runId && lastRun && lastRun > origin.runId;
+    return Boolean(superseded) || stale[origin.command].includes(judge.id);
   }
 
   private judgeItem(pack: vscode.TestItem, judge: JudgeInfo): vscode.TestItem {

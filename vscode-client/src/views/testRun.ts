@@ -3,13 +3,14 @@
 import * as vscode from "vscode";
 import type { Job, JobEvent } from "../jobs";
 import type { Proof } from "../protocol";
-import { isFailure, type JudgeResult, type Trial, trialName } from "../records";
+import { isFailure, type JudgeResult, type Run, type Trial, trialName } from "../records";
 import { withoutControls } from "../text";
 import { linesOf } from "./activity";
-import { childrenOf, type TestItems } from "./testItems";
+import { childrenOf, type Origin, type TestItems } from "./testItems";
 
 export class JobTestRun {
   private readonly run: vscode.TestRun;
+  private readonly judges: vscode.TestItem[];
   private readonly undecided: Set<vscode.TestItem>;
   private readonly trials: Trial[] = [];
 
@@ -26,7 +27,9 @@ export class JobTestRun {
     // Not persisted: the server keeps results, and knows when they have gone stale.
     this.run = controller.createTestRun(new vscode.TestRunRequest(judges), job.title, false);
     this.run.token.onCancellationRequested(onCancel);
+    this.judges = judges;
     this.undecided = new Set(judges);
+    items.follow(judges);
     for (const item of judges) {
       if (job.command === "arena.run") this.run.enqueued(item);
       else this.run.started(item);
@@ -57,10 +60,22 @@ export class JobTestRun {
   /** One failure settles a judge at once. A pass has to wait for every other trial. */
   private trialEnded(trial: Trial): void {
     this.trials.push(trial);
+    const who = trialName(trial, trial.repeat > 1);
+    this.blamePack(trial, who);
     for (const item of this.judgesOf(trial.task)) {
       const result = trial.judges.find((judge) => judge.id === item.id);
-      if (result && isFailure(result))
-        this.decide(item, result, trialName(trial, trial.repeat > 1));
+      if (result && isFailure(result)) this.decide(item, result, who);
+    }
+  }
+
+  /** A crash or the change policy fails a trial whose judges are all green. */
+  private blamePack(trial: Trial, who: string): void {
+    const pack = this.items.ofTask(this.job.uris, trial.task);
+    if (!pack || (trial.outcome !== "failed" && trial.outcome !== "critical-failed")) return;
+    const unlisted = trial.judges.filter((each) => isFailure(each) && !pack.children.get(each.id));
+    const causes = [trial.message, ...unlisted.map((each) => `${each.label}: ${each.message}`)];
+    for (const cause of causes.filter(Boolean)) {
+      this.run.failed(pack, new vscode.TestMessage(withoutControls(`${who}: ${cause}`)));
     }
   }
 
@@ -75,6 +90,8 @@ export class JobTestRun {
       else this.run.skipped(item);
     }
     this.run.end();
+    const command = this.job.command.replace("arena.", "") as Origin["command"];
+    this.items.follow(this.judges, { command, runId: (answer as Partial<Run>)?.runId });
   }
 
   /** A judge is green only if every planned trial reached it and passed. */
@@ -98,6 +115,10 @@ export class JobTestRun {
       this.run.failed(item, new vscode.TestMessage("Flaky on the reference solution."));
     }
     this.decideAll(proof.reference, "Reference solution");
+    const pack = this.items.ofTask(this.job.uris, proof.task);
+    if (!pack || proof.proven) return;
+    const message = ["The pack is not proven.", ...proof.problems].join("\n");
+    this.run.failed(pack, new vscode.TestMessage(withoutControls(message)));
   }
 
   private decideAll(results: JudgeResult[], who: string): void {

@@ -23,7 +23,10 @@ export function createTestingView(packs: Packs, jobs: Jobs, comparisons: Compari
       testRuns.set(job, new JobTestRun(controller, items, job, () => void jobs.cancel(job)));
     }
     testRuns.get(job)?.hear(event);
-    if (event.kind === "settled") testRuns.delete(job);
+    if (event.kind !== "settled") return;
+    testRuns.delete(job);
+    // A file may have changed while the job ran.
+    for (const uri of job.uris) void packs.refreshQuietly(uri);
   });
 
   type Handler = (chosen: vscode.TestItem[], stop: vscode.CancellationToken) => Promise<unknown>;
