@@ -41,7 +41,11 @@ _NARROWED = (
     "The whole suite takes over a minute, so the pack runs only the commit's test files and would "
     "miss a break elsewhere. To run more, name the command with --test-command."
 )
-
+_NEEDS_MANIFEST = (
+    "The tests pass only with the commit's edit to {}, so an answer that leaves it alone fails. "
+    "If they need a new dependency, name it in the prompt or install it in setup. If they need "
+    "what setup builds, put a `compilation` judge before them."
+)
 
 Stalls = dict[tuple[str, ...], str]
 """The commands of each setup that has stalled, and the commit at which it did."""
@@ -197,15 +201,17 @@ def _fallback(best: _Plan, failures: list[UnworkableError]) -> list[str]:
 def _observed_and_proven(plan: _Plan, lab: Laboratory) -> _Proven:
     files = [path for path in plan.change.living_tests if is_named_as_test(path)]
     narrow = None if plan.is_users_command else only_files(plan.tests, files)
+    change, warnings = plan.change, []
     try:
-        tally = lab.observe(
-            plan.change, plan.tests, plan.probe, limit_ms=_SLOW_MS if narrow else None
-        )
+        tally = lab.observe(change, plan.tests, plan.probe, limit_ms=_SLOW_MS if narrow else None)
     except SlowSuiteError:
         plan = replace(plan, tests=narrow or plan.tests)
-        proven = _proven(plan, lab.observe(plan.change, plan.tests, plan.probe, limit_ms=None), lab)
-        return proven._replace(warnings=[*proven.warnings, _NARROWED])
-    return _proven(plan, tally, lab)
+        tally = lab.observe(change, plan.tests, plan.probe, limit_ms=None)
+        warnings.append(_NARROWED)
+    proven = _proven(plan, tally, lab)
+    if manifests := lab.needed_manifests(change, plan.pack(), tally.fixed):
+        warnings.append(_NEEDS_MANIFEST.format(some_of(manifests)))
+    return proven._replace(warnings=[*proven.warnings, *warnings])
 
 
 def _proven(plan: _Plan, tally: Tally, lab: Laboratory) -> _Proven:

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from arena_ls.errors import ArenaError
+from arena_ls.judges.wording import some_of
 from arena_ls.pack.model import PackFile
 from arena_ls.results.evidence import JudgeResult
 from arena_ls.results.proofs import Proof
@@ -15,11 +16,13 @@ from arena_ls.runner.judging import judge_edits
 from arena_ls.runner.planning import GuardedTask, frozen_tasks
 from arena_ls.runner.proof import prove_on
 from arena_ls.runner.request import Options
+from arena_ls.runner.steps import changes_dependencies
 from arena_ls.scaffold.changes import Change
 from arena_ls.scaffold.diagnosis import UnworkableError
 from arena_ls.scaffold.projects.recipe import Check
 from arena_ls.scaffold.rounds import observe
 from arena_ls.scaffold.tallying import Tally
+from arena_ls.workspace.objects import Edits
 
 _STALLED = re.compile(r"did not end within|network timeout|ETIMEDOUT|E\w+TIMEOUT|ReadTimeoutError")
 
@@ -39,9 +42,7 @@ class Laboratory:
 
     def observe(self, change: Change, tests: Check, probe: Probe, *, limit_ms: int | None) -> Tally:
         """The first run may take `limit_ms`."""
-        # A test that passes only with the commit's changelog or docs is no demand on an agent.
-        reference = self._bench.read_reference() or {}
-        edits = {path: blob for path, blob in reference.items() if path not in change.documents}
+        edits = self._source_edits(change)
 
         def run(check: Check, when: str, which: str) -> JudgeResult:
             nonlocal limit_ms
@@ -55,8 +56,25 @@ class Laboratory:
 
         return observe(change, tests, run)
 
+    def needed_manifests(self, change: Change, probe: PackFile, fixed: set[str]) -> list[str]:
+        """The manifests that the commit edits, if the rest of it does not fix the tests."""
+        edits = self._source_edits(change)
+        rest = {path: blob for path, blob in edits.items() if not changes_dependencies([path])}
+        manifests = sorted(edits.keys() - rest.keys())
+        if not manifests or not rest:
+            return []
+        self._observer.tell(Stage(f"Running the tests without the edit to {some_of(manifests)}"))
+        self._adopt(probe)
+        statuses = judge_edits(self._bench, rest).judges[0].tests or {}
+        return [] if all(statuses.get(name) == "passed" for name in fixed) else manifests
+
     def prove(self, pack_file: PackFile) -> Proof:
         return prove_on(self._bench, self._adopt(pack_file), self._observer, ablate=False)
+
+    def _source_edits(self, change: Change) -> Edits:
+        """A test that passes only with the commit's changelog or docs is no demand on an agent."""
+        reference = self._bench.read_reference() or {}
+        return {path: blob for path, blob in reference.items() if path not in change.documents}
 
     def _adopt(self, pack_file: PackFile) -> GuardedTask:
         # Drafts differ only in their judge, so the snapshot, setup and protected files hold.

@@ -74,6 +74,7 @@ def test_a_slow_suite_is_narrowed_to_the_commits_tests(repo, monkeypatch):
     test = NODE_TEST + "import {n} from './n.mjs';\ntest('n', () => assert(n));\n"
     endless = "setInterval(() => {}, 1000);"
     commit(repo, {"n.mjs": "export const n = 0;", "old.test.mjs": test, "slow.test.mjs": endless})
+    write(repo, {"package.json": '{"version": "2.0.0"}'})
     commit(
         repo, {"n.mjs": "export const n = 1;", "old.test.mjs": None, "new.test.mjs": test + "//"}
     )
@@ -81,6 +82,7 @@ def test_a_slow_suite_is_narrowed_to_the_commits_tests(repo, monkeypatch):
     assert pack.judges[0].test_suite == "node --test new.test.mjs"
     assert "only the commit's test files" in warnings
     assert "No test passed before" in warnings
+    assert "package.json" not in warnings
 
 
 def test_a_merge_into_a_node_package_of_a_monorepo(repo):
@@ -92,7 +94,9 @@ def test_a_merge_into_a_node_package_of_a_monorepo(repo):
     commit(repo, {f"web/{path}": text for path, text in files.items()})
     git(repo, "switch", "-qc", "feature")
     test += "test('says \"no\": #1 *', () => assert.equal(calc.negate(1), -1));\n"
-    source += "export const negate = (a) => -a;\n"
+    source += "export {negate} from '#sign';\n"
+    aliased = json.dumps({**json.loads(package), "imports": {"#sign": "./sign.js"}})
+    write(repo, {"web/package.json": aliased, "web/sign.js": "export const negate = (a) => -a;"})
     commit(repo, {"web/calc.js": source, "web/test/calc.test.js": test}, "Turn a number's sign")
     git(repo, "switch", "-q", "main")
     mainline = commit(repo, {"notes.txt": "Unrelated"})
@@ -104,6 +108,7 @@ def test_a_merge_into_a_node_package_of_a_monorepo(repo):
     assert (pack.setup_commands, pack.judges[0].cwd) == ([], "web")
     assert pack.judges[0].fail_to_pass_tests == ['web/test/calc.test.js::says "no": #1 *']
     assert "never mentions: `negate`" in warnings
+    assert "pass only with the commit's edit to web/package.json" in warnings
 
 
 @pytest.mark.parametrize(

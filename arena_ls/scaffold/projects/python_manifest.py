@@ -164,7 +164,8 @@ def _markers(details: dict[str, Any]) -> str:
     conditions = [f'python_version {sign} "{number}"' for sign, number in bounds]
     conditions += [f'sys_platform == "{details["platform"]}"'] if "platform" in details else []
     conditions += [f"({details['markers']})"] if "markers" in details else []
-    return f"; {' and '.join(conditions)}" if conditions else ""
+    # Single quotes would have to be escaped in the command, and again in YAML.
+    return f"; {' and '.join(conditions)}".replace("'", '"') if conditions else ""
 
 
 def _squeezed(value: object) -> str:
