@@ -1,7 +1,6 @@
 """A proven pack from a commit that changed both code and tests."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,25 +10,18 @@ from arena_ls.pack.testfiles import is_named_as_test
 from arena_ls.results.proofs import Proof, save_proof
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Options
-from arena_ls.scaffold.changes import Change, UnfitCommitError, read_change
+from arena_ls.scaffold.changes import UnfitCommitError, read_change
 from arena_ls.scaffold.deselection import only_files, without
 from arena_ls.scaffold.diagnosis import UnworkableError
-from arena_ls.scaffold.drafting import draft_from, gist
 from arena_ls.scaffold.fairness import review
-from arena_ls.scaffold.host import host_for
 from arena_ls.scaffold.listing import Lists, lists_of
 from arena_ls.scaffold.observation import Laboratory, SlowSuiteError, laboratory
+from arena_ls.scaffold.plans import Plan, plans_for
 from arena_ls.scaffold.projects.detection import (
     check_test_command,
-    main_projects,
-    owners,
-    with_test_command,
 )
-from arena_ls.scaffold.projects.recipe import Check, Recipe, Step
 from arena_ls.scaffold.tallying import Tally
-from arena_ls.scaffold.tree import tree_of
-from arena_ls.scaffold.writing import Scaffolded, check_output, render, save, slug
-from arena_ls.workspace.repository import top_level
+from arena_ls.scaffold.writing import Scaffolded, check_output, save
 
 _MOST_PROOFS = 3
 _SLOW_MS = 60_000
@@ -58,37 +50,6 @@ class _Proven(NamedTuple):
     warnings: list[str]
 
 
-@dataclass(frozen=True)
-class _Plan:
-    change: Change
-    output: Path
-    setup: Sequence[Step]
-    tests: Check
-    is_users_command: bool
-
-    def probe(self, tests: Check, limit_ms: int | None) -> PackFile:
-        return replace(self, tests=tests).pack(limit_ms=limit_ms)
-
-    def pack(
-        self, lists: Lists | None = None, notes: Sequence[str] = (), limit_ms: int | None = None
-    ) -> PackFile:
-        repository = self.change.repository
-        subfolder = repository.relative_to(top_level(repository) or repository).as_posix()
-        return render(
-            "commit",
-            self.output,
-            id=pack_id(self.change.message, self.change.commit),
-            change=self.change,
-            draft=draft_from(self.change.message),
-            subfolder="" if subfolder == "." else subfolder,
-            setup=self.setup,
-            tests=self.tests,
-            lists=lists,
-            notes=notes,
-            limit_ms=limit_ms,
-        )
-
-
 def pack_from_commit(
     repo: Path,
     rev: str,
@@ -113,7 +74,7 @@ def pack_from_commit(
     change = read_change(repo, rev)
     plans = [
         replace(plan, setup=[replace(step, timeout_ms=setup_timeout_ms) for step in plan.setup])
-        for plan in _plans(change, output, options, test_command)
+        for plan in plans_for(change, output, options, test_command)
     ]
     stalls = {} if stalls is None else stalls
     pack_file, proof, lists, warnings = _first_that_works(plans, options, observer, stalls)
@@ -130,41 +91,8 @@ def pack_from_commit(
     return Scaffolded(output, warnings, summary)
 
 
-def pack_id(message: str, commit: str) -> str:
-    return f"{slug(gist(draft_from(message).title), 'commit')}-{commit[:7]}"
-
-
-def _plans(change: Change, output: Path, options: Options, test_command: str | None) -> list[_Plan]:
-    repository = change.repository
-    with tree_of(repository, change.parent) as parent, tree_of(repository, change.commit) as after:
-        # The commit may bring a project's first tests.
-        tree = parent.overlaid(after, change.tests)
-        projects = owners(tree, change.tests) or owners(tree, change.sources) or main_projects(tree)
-        with host_for(repository, options) as host:
-            recipes = projects[0].recipes(tree, host) if projects else []
-    # Node's best recipe installs build and lint tools too, which the tests may do without.
-    if projects and projects[0].language.name == "node":
-        recipes.sort(key=lambda recipe: not recipe.offline)
-    if test_command:
-        recipes = [with_test_command(r, test_command, repository) for r in recipes or [Recipe()]]
-    plans = [
-        _Plan(change, output, each.setup, each.tests, bool(test_command))
-        for each in recipes
-        if each.tests
-    ]
-    plans = [plan for at, plan in enumerate(plans) if plan not in plans[:at]]
-    if not plans or (plans[0].tests.command.startswith("cargo") and not test_command):
-        raise UnfitCommitError(
-            "no-test-command",
-            f"No test runner was recognised at the parent of commit {change.short}. With "
-            "--test-command, name a command that runs pytest, Jest, Vitest, `node --test` or "
-            "`go test`, or that prints TAP or JUnit XML.",
-        )
-    return plans
-
-
 def _first_that_works(
-    plans: list[_Plan], options: Options, observer: Observer, stalls: Stalls
+    plans: list[Plan], options: Options, observer: Observer, stalls: Stalls
 ) -> _Proven:
     failures: list[UnworkableError] = []
     for plan in plans:
@@ -189,7 +117,7 @@ def _first_that_works(
     raise min(failures, key=lambda failure: order.index(failure.reason))
 
 
-def _fallback(best: _Plan, failures: list[UnworkableError]) -> list[str]:
+def _fallback(best: Plan, failures: list[UnworkableError]) -> list[str]:
     if not failures or not best.setup:
         return []
     return [
@@ -198,7 +126,7 @@ def _fallback(best: _Plan, failures: list[UnworkableError]) -> list[str]:
     ]
 
 
-def _observed_and_proven(plan: _Plan, lab: Laboratory) -> _Proven:
+def _observed_and_proven(plan: Plan, lab: Laboratory) -> _Proven:
     files = [path for path in plan.change.living_tests if is_named_as_test(path)]
     narrow = None if plan.is_users_command else only_files(plan.tests, files)
     change, warnings = plan.change, []
@@ -214,7 +142,7 @@ def _observed_and_proven(plan: _Plan, lab: Laboratory) -> _Proven:
     return proven._replace(warnings=[*proven.warnings, *warnings])
 
 
-def _proven(plan: _Plan, tally: Tally, lab: Laboratory) -> _Proven:
+def _proven(plan: Plan, tally: Tally, lab: Laboratory) -> _Proven:
     """A proof may find a flaky test that the first runs missed; `tally` then learns of it."""
     for _ in range(_MOST_PROOFS):
         pack_file, lists = _listed(plan, tally)
@@ -249,7 +177,7 @@ def _unsteady(proof: Proof, tally: Tally) -> set[str]:
     }
 
 
-def _listed(plan: _Plan, tally: Tally) -> tuple[PackFile, Lists]:
+def _listed(plan: Plan, tally: Tally) -> tuple[PackFile, Lists]:
     tests, gone = without(plan.tests, tally.flaky | tally.broken, tally.fixed, tally.kept)
     if tally.fixed <= gone:
         tests, gone = plan.tests, set()
