@@ -158,7 +158,6 @@ class Window:
         self.editor = page.locator(".editor-group-container.active")
         self.tab = self.editor.locator(".tab.active")
         self.status = page.locator('[id="arena-ls.arena-ls.arena.status"]')
-        self.hover = page.locator(".monaco-hover:visible")
         self.webview = page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
 
     def open(self, place=None):
@@ -235,6 +234,10 @@ class Window:
 
     def toast(self, text):
         return self.page.locator(".notification-list-item", has_text=text)
+
+    def hover(self, text):
+        """In the editor, as a row of the side bar may show its tooltip at the same time."""
+        return self.page.locator(".monaco-resizable-hover .monaco-hover:visible", has_text=text)
 
     def lens(self, text):
         return self.editor.locator(".codelens-decoration > *", has_text=spaced(text)).first

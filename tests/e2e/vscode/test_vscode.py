@@ -123,9 +123,9 @@ def test_from_a_failed_judge_to_the_failing_line_the_diff_and_the_patch(window, 
     expect(window.dialog).to_contain_text("python -m pytest tests/test_shares.py")
     window.photograph("trust")
     window.press("Run")
+    expect(window.toast("No winner")).to_be_visible()
     expect(window.lens("✓ demo-thorough · ✗ demo-fast")).to_be_visible()
     expect(window.lens("1. demo-thorough")).to_contain_text("2. demo-fast")
-    expect(window.toast("No winner")).to_be_visible()
     window.command("Problems: Focus on Problems View")
     failure = window.problem(re.compile(r"demo-fast.*Expected"))
     expect(failure.locator(".codicon-error")).to_be_visible()
@@ -141,7 +141,7 @@ def test_from_a_failed_judge_to_the_failing_line_the_diff_and_the_patch(window, 
     window.row("test_a_refund_splits").click()
     expect(window.tab).to_contain_text("test_shares.py")
     expect(window.page.locator(".statusbar")).to_contain_text(f"Ln {failing},")
-    expect(window.hover).to_contain_text("demo-fast")
+    expect(window.hover("demo-fast")).to_be_visible()
     expect(window.editor.locator(".squiggly-error").first).to_be_attached()
     window.photograph("failing-line")
 
@@ -154,11 +154,11 @@ def test_from_a_failed_judge_to_the_failing_line_the_diff_and_the_patch(window, 
     expect(window.editor.locator(".line-insert").first).to_be_attached()
 
     window.row_action("demo-thorough passed ·", "Apply This Patch...")
+    expect(window.toast("Apply demo-thorough's patch")).to_be_visible()
     expect(window.tab).to_contain_text("Preview of demo-thorough's patch")
     expect(window.editor.locator(".line-insert").first).to_be_attached()
     window.photograph("preview")
     assert git(invoicing, "status", "--short") == ""
-    expect(window.toast("Apply demo-thorough's patch")).to_be_visible()
     window.press("Apply Patch", window.editor)
     expect(window.toast("Changed 1 file")).to_be_visible()
     assert git(invoicing, "status", "--short") == "M invoicing/money.py"
@@ -193,8 +193,8 @@ def test_the_editor_answers_during_a_run_and_cancel_ends_the_agent(window):
     expect(window.row("sleeper working")).to_be_visible()
     assert started("sleeper.py")
 
-    window.line("expectedChangedPaths").get_by_text("expectedChangedPaths").hover()
-    expect(window.hover).to_contain_text("Where a good answer makes its changes")
+    key = window.line("expectedChangedPaths").get_by_text("expectedChangedPaths")
+    repeat(key.hover, until=window.hover("Where a good answer makes its changes"))
     window.photograph("running")
     window.press("Cancel", window.toast("Comparing agents"))
     expect(window.status).to_contain_text("cancelled")
