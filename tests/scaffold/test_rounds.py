@@ -11,13 +11,14 @@ ALONE = f"{WHOLE} test_b.py"
 
 @pytest.mark.parametrize(
     ("needs", "commands"),
-    [("calc", [WHOLE] * 2 + [ALONE] * 2), ("test_a", [WHOLE] * 2 + [ALONE] + [WHOLE] * 6)],
+    [("calc", [WHOLE] * 2 + [ALONE] * 2), ("test_a", [WHOLE] * 2 + [ALONE] + [WHOLE] * 2)],
     ids=["alike alone", "needs the other file"],
 )
 def test_a_slow_suite_is_repeated_on_the_deciding_files_if_they_do_the_same_alone(
     tmp_path, monkeypatch, needs, commands
 ):
     monkeypatch.setattr("arena_ls.scaffold.rounds._QUICK_MS", -1)
+    monkeypatch.setattr("arena_ls.scaffold.rounds._ROUNDS_IN_DOUBT", 2)
     bench = Bench(tmp_path, monkeypatch).own_pytest_only()
     new = f"import calc, sys\ndef test_b():\n    assert calc.fixed and {needs!r} in sys.modules\n"
     bench.write({"test_a.py": "def test_a():\n    pass\n", "test_b.py": new})

@@ -83,7 +83,7 @@ def test_private_reports_cross_the_sandbox(bench, command, sample):
 @pytest.mark.parametrize(("flags", "seen"), [("-w 1 --coverage=false", []), ("-i", ["-i"])])
 def test_jests_tests_do_not_see_the_flags_that_ask_for_a_report(bench, flags, seen):
     test = f"test('a', () => expect(process.argv.slice(2)).toEqual({seen}));"
-    bench.write({"package.json": "{}", "a.test.js": test})
+    bench.write({"package.json": '{"jest": {"transform": {}}}', "a.test.js": test})
     assert bench.judge("test-result", command=f"jest {flags}").verdict == "passed"
 
 
