@@ -99,7 +99,11 @@ def _of_conduct(trials: Sequence[Trial]) -> Iterator[Caveat]:
 def _of_edited_tests(task: TaskRecord, trials: Sequence[Trial]) -> Iterator[Caveat]:
     for judge in task.baseline:
         red = [test for test, status in (judge.tests or {}).items() if status == "failed"]
-        files = set(filter(is_test_file, (judge.test_files.get(test, "") for test in red)))
+        places = {judge.test_files.get(test, "") for test in red}
+        if "" in places and judge.fail_to_pass:
+            # A listed test that the baseline lacks can be supplied in any file.
+            places.update(path for trial in trials for path in trial.judged_files)
+        files = set(filter(is_test_file, places))
         if some := [trial for trial in trials if files.intersection(trial.judged_files)]:
             paths = sorted(files & {path for trial in some for path in trial.judged_files})
             yield Caveat(

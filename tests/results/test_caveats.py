@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from arena_ls.results.caveats import CODES
+from arena_ls.results.evidence import Tally
 from arena_ls.results.usage import Cost, Tokens
 from tests.support import runs
 from tests.support.runs import judge, repeats, run, task, variant
@@ -22,6 +23,13 @@ def caveats(record, code):
 def test_a_sound_run_has_only_the_caveat_that_all_runs_have():
     record = run(*repeats("a", 3, 3, **KNOWN))
     assert [(caveat.code, caveat.routine) for caveat in record.caveats] == [("run-local", True)]
+
+
+def test_supplying_a_listed_test_that_the_baseline_lacks_is_called_out():
+    absent = judge("check", "failed", tests={"x": "failed"}, fail_to_pass=Tally(passed=0, total=1))
+    record = run(trial(judged_files=["a.py", "tests/a.py"]), tasks=[task(baseline=[absent])])
+    [caveat] = caveats(record, "failing-tests-edited")
+    assert "edited tests/a.py," in caveat.message
 
 
 RED_TEST = judge("check", "failed", tests={"x": "failed"}, test_files={"x": "tests/a.py"})
