@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import type { Commands, RunEvent, TrialName } from "./protocol";
 import type { Connection } from "./server/connection";
-import { isSilent, requireTrust } from "./server/messages";
+import { isSilent, requireTrust, warn } from "./server/messages";
 import { messageOf, unlinked } from "./text";
 
 type JobCommand = "arena.run" | "arena.prove" | "arena.judge" | "arena.newPack";
@@ -64,7 +64,7 @@ export class Jobs {
       // The server begins a job's progress, under our token, just before it names the job.
       const id = event.kind === "jobStarted" ? undefined : event.job;
       const job = this.active.find((each) => each.id === id);
-      if (event.kind === "notice") void vscode.window.showWarningMessage(unlinked(event.message));
+      if (event.kind === "notice") warn(event.message);
       job?.hear(event);
       if (job) this.tell(job, event);
     });

@@ -52,6 +52,7 @@ export interface RunHeading {
   createdAt: string;
   state: RunState;
   summary: string;
+  headline: string;
   conclusion: string | null;
   packs: Record<string, string>;
   problem: string | null;

@@ -56,6 +56,7 @@ export interface Run {
   state: RunState;
   settings: { repeat: number };
   tasks: Task[];
+  variants: unknown[];
   trials: Trial[];
   caveats: Caveat[];
 }

@@ -112,6 +112,7 @@ def history_page(server: Server, arguments: HistoryArguments) -> dict[str, str]:
 
 
 def _heading(folder: Path) -> dict[str, Any]:
+    from arena_ls.reports.overview import verdict_of
     from arena_ls.results.store import StoredRun
 
     heading = {"uri": folder.as_uri(), "runId": folder.name}
@@ -126,6 +127,7 @@ def _heading(folder: Path) -> dict[str, Any]:
         "createdAt": run.created_at.isoformat(),
         "state": run.state,
         "summary": _summary(run),
+        "headline": verdict_of(run).headline,
         "conclusion": statistics.sentence if statistics else None,
         "packs": {
             task.task: Path(run.repository, task.pack_path).absolute().as_uri()

@@ -3,8 +3,8 @@
 import * as vscode from "vscode";
 import type { AdapterInfo, AgentInfo, Preflight } from "../protocol";
 import type { Connection } from "../server/connection";
-import { reported, requireTrust } from "../server/messages";
-import { label, messageOf, unlinked } from "../text";
+import { inform, reported, requireTrust } from "../server/messages";
+import { label, messageOf } from "../text";
 import { askMany, askOne, askText } from "./questions";
 
 type AgentItem = vscode.QuickPickItem & { agent?: AgentInfo };
@@ -107,7 +107,7 @@ export async function checkAgents(connection: Connection, uri?: string): Promise
     placeHolder: "Select an agent to keep its advice in view",
   };
   const { agent } = await askOne(items, options);
-  if (agent) void vscode.window.showInformationMessage(unlinked(`${agent.name}: ${advice(agent)}`));
+  if (agent) inform(`${agent.name}: ${advice(agent)}`);
 }
 
 function advice({ preflight, description }: AgentInfo): string {

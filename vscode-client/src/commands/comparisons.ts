@@ -5,7 +5,7 @@ import type { Jobs } from "../jobs";
 import { canonical, type Packs } from "../packs";
 import type { Choice } from "../protocol";
 import type { Connection } from "../server/connection";
-import { requireTrust } from "../server/messages";
+import { requireTrust, warn } from "../server/messages";
 import { counted, label, unlinked } from "../text";
 import type { Runs } from "../views/runs";
 import { pickAgents } from "./agents";
@@ -68,10 +68,7 @@ export class Comparisons {
     const argument = given ?? { uri: await pickPack(this.packs, "Prove Pack") };
     const { task, proven, problems } = await this.jobs.execute("arena.prove", argument);
     if (proven) void vscode.window.showInformationMessage(`${task} is proven.`);
-    else
-      void vscode.window.showWarningMessage(
-        unlinked(`${task} is not proven. ${problems.join(" ")}`),
-      );
+    else warn(`${task} is not proven. ${problems.join(" ")}`);
   }
 
   async judge(argument: { uri: string; id?: string }): Promise<void> {

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { Jobs } from "../jobs";
 import type { PackSource } from "../protocol";
 import type { Connection } from "../server/connection";
-import { isSilent, reported, requireTrust } from "../server/messages";
+import { inform, isSilent, reported, requireTrust, warn } from "../server/messages";
 import { label, messageOf, unlinked } from "../text";
 import { pickFolder } from "./pickers";
 import { answered, askOne, askText } from "./questions";
@@ -66,8 +66,8 @@ export class NewPacks {
     try {
       const pack = await this.jobs.execute("arena.newPack", { uri, testCommand, ...source });
       await vscode.window.showTextDocument(vscode.Uri.parse(pack.uri), { preview: false });
-      if (pack.summary) void vscode.window.showInformationMessage(unlinked(pack.summary));
-      for (const warning of pack.warnings) void vscode.window.showWarningMessage(unlinked(warning));
+      if (pack.summary) inform(pack.summary);
+      for (const warning of pack.warnings) warn(warning);
     } catch (error) {
       // The way out that the message names is a flag, which the editor has to ask for.
       if (isSilent(error) || !messageOf(error).includes("--test-command")) throw error;

@@ -118,9 +118,8 @@ export class Connection {
       this.client = undefined;
       const refused =
         error instanceof lsp.ResponseError && error.code === lsp.ErrorCodes.InvalidParams;
-      void this.fail(
-        `The Arena server did not start. ${refused ? error.message : "Its log says why."}`,
-      );
+      const cause = refused ? error.message : likelyCause(command);
+      void this.fail(`The Arena server did not start. ${cause}`);
       return undefined;
     } finally {
       this.starting = undefined;
@@ -164,9 +163,10 @@ export class Connection {
     this.setState("failed");
     const actions: Record<string, [string, ...unknown[]]> = {
       "Restart Server": ["arena-ls.restartServer"],
-      ...(message.includes("arena.serverPath")
-        ? { "Open Settings": ["workbench.action.openSettings", "arena.serverPath"] }
-        : { "Show Log": ["arena-ls.showServerLog"] }),
+      "Show Log": ["arena-ls.showServerLog"],
+      ...(message.includes("arena.serverPath") && {
+        "Open Settings": ["workbench.action.openSettings", "arena.serverPath"],
+      }),
     };
     const answer = await vscode.window.showErrorMessage(unlinked(message), ...Object.keys(actions));
     const action = answer && actions[answer];
@@ -178,6 +178,12 @@ export class Connection {
     void vscode.commands.executeCommand("setContext", "arena.serverState", state);
     this.stateChanges.fire(state);
   }
+}
+
+function likelyCause(command: string): string {
+  return vscode.workspace.getConfiguration("arena").get("serverPath", "").trim()
+    ? `arena.serverPath names ${command}. Check that this is a working arena-ls.`
+    : "Its log says why.";
 }
 
 /** The library would add its own notifications to the one that `fail` shows. */

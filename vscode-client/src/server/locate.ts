@@ -53,6 +53,7 @@ async function bundledServer(
   }
   // Whoever agreed to the first installation is not asked again for an update.
   if (!bundled.wasEverInstalled && !(await agreesToInstall(askedFor))) {
+    log.warn("The server is not installed. Restart Server offers to install it again.");
     throw new vscode.CancellationError();
   }
   // A command may have installed it while the notification waited for an answer.

@@ -20,7 +20,20 @@ export async function askInDialog(
 }
 
 export function showMessage({ type, message }: lsp.ShowMessageParams): void {
-  void showerOf(type)(unlinked(message));
+  void showerOf(type)(unlinked(message), ...unfolding(message));
+}
+
+export function inform(message: string): void {
+  showMessage({ type: lsp.MessageType.Info, message });
+}
+
+export function warn(message: string): void {
+  showMessage({ type: lsp.MessageType.Warning, message });
+}
+
+/** A notification with no button is cut off after one line. */
+function unfolding(message: string): string[] {
+  return message.length > 55 ? ["Dismiss"] : [];
 }
 
 function showerOf(type: lsp.MessageType) {
@@ -54,9 +67,9 @@ export function reported<A extends unknown[]>(action: (...args: A) => unknown) {
 async function showFailure(error: unknown): Promise<void> {
   const message = messageOf(error);
   const [summary = "", ...details] = message.trim().split("\n");
-  const actions = details.length || message.length > 900 ? ["Show Details"] : [];
+  const actions = details.length || message.length > 900 ? ["Show Details"] : unfolding(message);
   const shown = details.length <= 2 ? message : summary;
-  if (await vscode.window.showErrorMessage(unlinked(shown), ...actions)) {
+  if ((await vscode.window.showErrorMessage(unlinked(shown), ...actions)) === "Show Details") {
     await vscode.window.showErrorMessage(summary, { modal: true, detail: details.join("\n") });
   }
 }

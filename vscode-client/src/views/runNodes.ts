@@ -60,8 +60,10 @@ export class RunNode extends Node {
       this.tooltip = heading.problem;
       return;
     }
-    const state = heading.state === "complete" ? "" : ` · ${heading.state.replace("-", " ")}`;
-    this.description = moment(heading.createdAt) + state;
+    const state = heading.state === "complete" ? "" : `${heading.state.replace("-", " ")} · `;
+    // The time goes first, since a long title would leave the runs of one pack all alike.
+    this.label = moment(heading.createdAt);
+    this.description = state + heading.title;
     this.iconPath = RUN_ICONS[heading.state];
     this.tooltip = tooltip(heading.title, `${heading.summary}\nRun ${heading.runId}`);
     this.contextValue = "run";
@@ -92,10 +94,18 @@ function runRows(heading: RunHeading, run: Run, underWay: TrialName[]): Node[] {
   };
   const rows = run.tasks.length === 1 ? run.tasks.flatMap(trialRows) : run.tasks.map(taskRow);
   if (run.state === "running") return rows;
-  const conclusion = heading.conclusion
-    ? [noteRow(heading.conclusion, new vscode.ThemeIcon("law"))]
-    : [];
-  return [...conclusion, ...(run.caveats.length ? [caveatsRow(run.caveats)] : []), ...rows];
+  return [
+    conclusionRow(heading),
+    ...(run.caveats.length ? [caveatsRow(run.caveats)] : []),
+    ...rows,
+  ];
+}
+
+/** A narrow side bar would cut the whole sentence off before its "No winner". */
+function conclusionRow({ headline, conclusion }: RunHeading): Node {
+  const row = noteRow(headline, new vscode.ThemeIcon("law"));
+  row.tooltip = tooltip(headline, conclusion ?? "");
+  return row;
 }
 
 function workingRow(name: string): Node {
@@ -114,7 +124,8 @@ export class TrialNode extends Node {
     const { heading, run, trial } = place;
     const failures = trial.judges.filter(isFailure);
     const empty = !failures.length && !trial.changedFiles.length && !trial.message;
-    const open = failures.length > 0 && run.trials.length <= 4;
+    const planned = run.tasks.length * run.variants.length * run.settings.repeat;
+    const open = failures.length > 0 && planned <= 4;
     super(nameOf(place), empty ? None : open ? Expanded : Collapsed);
     this.id = JSON.stringify([heading.uri, trial.task, trial.agent, trial.repeat]);
     this.iconPath = OUTCOME_ICONS[trial.outcome];

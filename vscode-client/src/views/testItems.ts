@@ -14,7 +14,7 @@ export interface Origin {
 export class TestItems {
   private readonly origins = new WeakMap<vscode.TestItem, Origin>();
   private readonly fingerprints = new WeakMap<vscode.TestItem, string | null>();
-  private clearings = 0;
+  private readonly clearings = new Map<string, number>();
 
   constructor(
     private readonly controller: vscode.TestController,
@@ -24,10 +24,8 @@ export class TestItems {
     this.update();
   }
 
-  /** VS Code can only clear all extensions' results at once. It keeps them by id, so ours change. */
   clearResults(): void {
-    this.controller.invalidateTestResults();
-    this.clearings += 1;
+    this.forget(this.packs.all, "Results cleared");
     this.update();
   }
 
@@ -49,10 +47,25 @@ export class TestItems {
   }
 
   private idOf(uri: string): string {
-    return `${this.clearings} ${canonical(uri)}`;
+    return `${this.clearings.get(canonical(uri)) ?? 0} ${canonical(uri)}`;
+  }
+
+  /** VS Code can only clear all extensions' results at once. It keeps them by id, so ours change. */
+  private forget(packs: PackInfo[], why: string): void {
+    for (const { uri } of packs) this.clearings.set(uri, (this.clearings.get(uri) ?? 0) + 1);
+    // The failures of the newest test run stay in the editor until there is a newer one.
+    this.controller.createTestRun(new vscode.TestRunRequest([]), why, false).end();
+  }
+
+  private isSuperseded({ uri, lastRun }: PackInfo): boolean {
+    const pack = this.pack(uri);
+    const runs = pack ? childrenOf(pack.children).map((each) => this.origins.get(each)?.runId) : [];
+    return runs.some((runId) => runId && lastRun && lastRun > runId);
   }
 
   private update(): void {
+    const superseded = this.packs.all.filter((pack) => this.isSuperseded(pack));
+    if (superseded.length) this.forget(superseded, "A newer run is in the Arena side bar");
     this.controller.items.replace(this.packs.all.map((pack) => this.packItem(pack)));
   }
 
@@ -74,11 +87,9 @@ export class TestItems {
     return item;
   }
 
-  private isOutdated(judge: vscode.TestItem, { stale, lastRun }: PackInfo): boolean {
+  private isOutdated(judge: vscode.TestItem, { stale }: PackInfo): boolean {
     const origin = this.origins.get(judge);
-    if (!origin) return false;
-    const superseded = origin.runId && lastRun && lastRun > origin.runId;
-    return Boolean(superseded) || stale[origin.command].includes(judge.id);
+    return origin !== undefined && stale[origin.command].includes(judge.id);
   }
 
   private judgeItem(pack: vscode.TestItem, judge: JudgeInfo): vscode.TestItem {
