@@ -18,7 +18,7 @@ from arena_ls.reports.harbor.toolchains import Toolchains
 from arena_ls.reports.harbor.verifier import SETTINGS_FILE, TASK_FOLDER, VerifierSettings
 from arena_ls.workspace.task import Task
 
-_PACKAGES = ("pack", "settings", "workspace", "results", "judges", "runner")
+_PACKAGES = ("pack", "settings", "workspace", "results", "judges", "agents", "runner")
 _MODULES = (
     "__init__.py",
     "errors.py",
