@@ -55,7 +55,7 @@ $(VENV): pyproject.toml requirements.lock
 
 $(DEV): $(VENV)
 	@echo "Installing the test tools into .venv"
-	@$(BIN)/python -m pip install -q -r requirements.lock
+	@$(BIN)/python -m pip install -q --no-compile -r requirements.lock
 	@touch $@
 
 $(CLIENT): vscode-client/package-lock.json

@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 from textwrap import dedent
 
+from tests.support.plain_python import plain_programs
+
 PROJECT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
 
@@ -47,8 +49,9 @@ def commit(root, files, message="Change"):
 
 
 def arena_environment(**variables):
-    """Puts this interpreter first on PATH, so that a pack's `python` has pytest."""
-    return {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", **variables}
+    """With a PATH on which a pack's `python` has pytest."""
+    path = os.pathsep.join(map(str, [plain_programs(), BIN, os.environ["PATH"]]))
+    return {**os.environ, "PATH": path, **variables}
 
 
 def arena(*arguments, cwd, env=None):

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.support.agent_lab import mock_variant
 from tests.support.greeter import SLEEPER
+from tests.support.plain_python import plain_programs
 from tests.support.repositories import BIN, PROJECT, commit, git, write
 from tests.support.shop import FIXED, PACK, shop_with_history
 from tests.support.vscode import running_vscode
@@ -19,7 +20,8 @@ CORE = PROJECT / "taskpacks" / "core"
 @pytest.fixture(scope="session")
 def vscode(tmp_path_factory):
     folder = tmp_path_factory.mktemp("vscode")
-    with running_vscode(folder, path=[BIN], file="prices.py", content=FIXED) as window:
+    path = [plain_programs(), BIN]
+    with running_vscode(folder, path=path, file="prices.py", content=FIXED) as window:
         yield window
 
 
