@@ -29,8 +29,10 @@ lint: $(DEV) $(CLIENT)
 	$(BIN)/lint-imports
 	npm --prefix vscode-client run --silent check
 
+# VS Code runs alone: it fills two cores by itself, and starves beside the agent CLIs.
 e2e: $(DEV) vsix
-	$(BIN)/pytest -q -n 2 --dist loadfile tests/e2e
+	$(BIN)/pytest -q tests/e2e/vscode
+	$(BIN)/pytest -q -n 2 --dist loadfile tests/e2e --ignore tests/e2e/vscode
 
 vsix: $(VENV) $(CLIENT)
 	@echo "Building the wheel and the extension"
