@@ -12,8 +12,9 @@ from arena_ls.cli import options as shared
 from arena_ls.cli.init_taskpack import Force, SetupTimeout, TestCommand, run_command
 from arena_ls.cli.jobs import observed, runner_options
 from arena_ls.errors import ArenaError, CancelledError
-from arena_ls.judges.wording import counted, shortened
+from arena_ls.judges.wording import shortened
 from arena_ls.reports.terminal_text import QUIET, Piece, Screen, header, make_console
+from arena_ls.results.wording import counted
 from arena_ls.runner.events import Event, Observer, Stage
 from arena_ls.scaffold.harvest import Outcome, harvest
 from arena_ls.scaffold.mining import DEFAULT_DEPTH, Candidate, candidates, is_shallow

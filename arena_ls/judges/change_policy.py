@@ -4,12 +4,13 @@ from arena_ls.judges.bounds import Bounds
 from arena_ls.judges.protocol import Exam
 from arena_ls.judges.registry import record
 from arena_ls.judges.ruling import Ruling
-from arena_ls.judges.wording import counted, some_of
+from arena_ls.judges.wording import some_of
 from arena_ls.pack.globs import matches_any
 from arena_ls.pack.identity import judge_fingerprint
 from arena_ls.pack.judges import BaseJudge
 from arena_ls.pack.model import CHANGE_POLICY_ID, ChangePolicy
 from arena_ls.results.evidence import Evidence, JudgeResult
+from arena_ls.results.wording import counted
 
 
 def judge_changes(policy: ChangePolicy, exam: Exam) -> JudgeResult:

@@ -9,9 +9,9 @@ from arena_ls.judges.json_documents import line_of, parse_document, pointer_to
 from arena_ls.judges.protocol import Exam
 from arena_ls.judges.ruling import FailedError, Ruling
 from arena_ls.judges.tidying import MAX_EVIDENCE
-from arena_ls.judges.wording import counted
 from arena_ls.pack.judges import JsonSchemaJudge
 from arena_ls.results.evidence import Evidence
+from arena_ls.results.wording import counted
 
 
 def rule(judge: JsonSchemaJudge, exam: Exam) -> Ruling:

@@ -12,8 +12,9 @@ from arena_ls.judges.remedies import missing_tool
 from arena_ls.judges.report_sources import ReportError, clear_report
 from arena_ls.judges.ruling import Ruling
 from arena_ls.judges.site import Site
-from arena_ls.judges.wording import counted, shortened
+from arena_ls.judges.wording import shortened
 from arena_ls.pack.judges import LintCheckJudge
+from arena_ls.results.wording import counted
 from arena_ls.workspace.process import Completed
 
 _FLAGS = (

@@ -9,9 +9,9 @@ from arena_ls.judges.suites.report import Case, Report
 from arena_ls.judges.suites.running import SuiteRun, run_suite
 from arena_ls.judges.suites.selection import Selector
 from arena_ls.judges.suites.verdicts import distrust, evidence_of, gist, rule_on_every_test
-from arena_ls.judges.wording import counted
 from arena_ls.pack.judges import PatchValidationJudge
 from arena_ls.results.evidence import JudgeResult, Tally
+from arena_ls.results.wording import counted
 
 _SUGGESTIONS = 3
 """Looking for a near miss is slow, so only the first few absent names get one."""

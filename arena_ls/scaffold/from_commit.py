@@ -4,10 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from arena_ls.judges.wording import counted, some_of
+from arena_ls.judges.wording import some_of
 from arena_ls.pack.model import PackFile
 from arena_ls.pack.testfiles import is_named_as_test
 from arena_ls.results.proofs import Proof, save_proof
+from arena_ls.results.wording import counted
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.changes import UnfitCommitError, read_change
@@ -17,9 +18,7 @@ from arena_ls.scaffold.fairness import review
 from arena_ls.scaffold.listing import Lists, lists_of
 from arena_ls.scaffold.observation import Laboratory, SlowSuiteError, laboratory
 from arena_ls.scaffold.plans import Plan, plans_for
-from arena_ls.scaffold.projects.detection import (
-    check_test_command,
-)
+from arena_ls.scaffold.projects.detection import check_test_command
 from arena_ls.scaffold.tallying import Tally
 from arena_ls.scaffold.writing import Scaffolded, check_output, save
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from arena_ls.judges.suites.report import SEPARATOR
-from arena_ls.judges.wording import counted
+from arena_ls.results.wording import counted
 from arena_ls.scaffold.tallying import Tally
 
 _SPELLED_OUT = 12

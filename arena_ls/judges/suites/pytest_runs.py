@@ -18,8 +18,9 @@ from arena_ls.judges.report_sources import json_lines
 from arena_ls.judges.site import Site
 from arena_ls.judges.suites.junit import parse_junit
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
-from arena_ls.judges.wording import counted, first_line, some_of
+from arena_ls.judges.wording import first_line, some_of
 from arena_ls.results.evidence import Evidence
+from arena_ls.results.wording import counted
 
 _INSTALL = (
     "Add steps to `setupCommands` that install the workspace's own copy, such as "

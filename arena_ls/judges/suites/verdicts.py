@@ -8,8 +8,9 @@ from arena_ls.judges.ruling import Ruling
 from arena_ls.judges.suites.regressions import lost_tests
 from arena_ls.judges.suites.report import Case
 from arena_ls.judges.suites.running import SuiteRun
-from arena_ls.judges.wording import counted, shortened
+from arena_ls.judges.wording import shortened
 from arena_ls.results.evidence import Evidence
+from arena_ls.results.wording import counted
 
 
 def rule_on_every_test(judge_id: str, run: SuiteRun, exam: Exam, *, may_be_empty: bool) -> Ruling:
