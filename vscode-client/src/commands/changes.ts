@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import { canonical } from "../packs";
 import type { FileVersions } from "../protocol";
 import type { Connection } from "../server/connection";
-import { requireTrust } from "../server/messages";
+import { inform, requireTrust, warn } from "../server/messages";
 import { counted, label, unlinked } from "../text";
 import { fromServer, plainVersion, textUri } from "../versions";
 import {
@@ -71,8 +71,7 @@ export class Changes {
   async showAll({ place }: TrialNode): Promise<void> {
     const { files } = await this.connection.request("arena.trialFiles", trialKey(place));
     const lost = files.filter((file) => !file.kept).length;
-    if (lost)
-      void vscode.window.showWarningMessage(`${counted(lost, "file")} left out: ${NOT_KEPT}.`);
+    if (lost) warn(`${counted(lost, "file")} left out: ${NOT_KEPT}.`);
     await diffAll(
       `${nameOf(place)} on ${place.trial.task}`,
       files.filter((file) => file.kept),
@@ -98,7 +97,7 @@ export class Changes {
     if (!(await this.confirmation.ask(title, unlinked(question)))) return;
     refuseUnsaved(files);
     await this.connection.request("arena.applyPatch", { ...key, digest });
-    void vscode.window.showInformationMessage(`Changed ${counted(files.length, "file")}.`);
+    inform(`Changed ${counted(files.length, "file")}.`);
   }
 
   private async file(place: TrialPlace, path: string) {

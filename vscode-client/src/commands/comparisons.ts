@@ -5,7 +5,7 @@ import type { Jobs } from "../jobs";
 import { canonical, type Packs } from "../packs";
 import type { Choice } from "../protocol";
 import type { Connection } from "../server/connection";
-import { requireTrust, warn } from "../server/messages";
+import { inform, requireTrust, warn } from "../server/messages";
 import { counted, label, unlinked } from "../text";
 import type { Runs } from "../views/runs";
 import { pickAgents } from "./agents";
@@ -67,7 +67,7 @@ export class Comparisons {
     requireTrust();
     const argument = given ?? { uri: await pickPack(this.packs, "Prove Pack") };
     const { task, proven, problems } = await this.jobs.execute("arena.prove", argument);
-    if (proven) void vscode.window.showInformationMessage(`${task} is proven.`);
+    if (proven) inform(`${task} is proven.`);
     else warn(`${task} is not proven. ${problems.join(" ")}`);
   }
 
