@@ -1,4 +1,4 @@
-"""What a user does in real VS Code. One file, so that one worker shares one editor."""
+"""What a user does in real VS Code. The tests share one editor, and run in this order."""
 
 import json
 import re
