@@ -34,8 +34,8 @@ SUSPICIOUS_PATTERN = Rule(
 
 _ALWAYS_SUCCEEDS = ("true", "echo", "printf", "date", "sleep")
 _NEVER_FAILS = ("--exit-zero", "--fail-never")
-_ATOM = r"(?:\\.|\[(?:\\.|[^\]\\])*+\]|[^\\\[()|*+?{])"
-_MATCHES_ANYTHING = re.compile(rf"\^?(?:{_ATOM}[*?]\??)*+|(?:{_ATOM}[*?]\??)*+\$|\|.*|.*[^\\]\|")
+_ATOM = r"(?:\\.|\[(?:\\.|[^\]\\])*\]|[^\\\[()|*+?{])"
+_MATCHES_ANYTHING = re.compile(rf"\^?(?:{_ATOM}[*?]\??)*|(?:{_ATOM}[*?]\??)*\$|\|.*|.*[^\\]\|")
 _REGEX_SYNTAX = re.compile(r"\\[sdw][*+]|\w\.[*+]\w|\\\(|\\\.")
 _SLASHED = re.compile(r"/[^/]*[\\*+|^$][^/]*/[gimsuy]*|/[^/]+/[gimsuy]{1,2}")
 _SCHEMA_NOTES = frozenset({"$schema", "$id", "$comment", "title", "description", "definitions"})

@@ -22,7 +22,7 @@ _TOKEN = re.compile(
     r"|npm_\w{30,}|pypi-[\w-]{30,}|hf_\w{30,}|xox[abps]-[\w-]{10,}|A[KS]IA[A-Z0-9]{16}"
     r"|AIza[\w-]{30,})|-----BEGIN [A-Z ]*PRIVATE KEY"
 )
-_PASSWORD_IN_ADDRESS = re.compile(r"://[^/\s:@]++:[^/\s@]{8,}+@(?!localhost|127\.|\[::1\])")
+_PASSWORD_IN_ADDRESS = re.compile(r"://[^/\s:@]+:[^/\s@]{8,}@(?!localhost|127\.|\[::1\])")
 _SECRET_NAME = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD)(_|$)", re.IGNORECASE)
 _RANDOM_LOOKING = re.compile(r"(?=.*\d)(?=.*[A-Za-z])(?![/.$~])[^\s:]{16,}")
 _PLACEHOLDER = re.compile(r"test|fake|dummy|example|placeholder|changeme|mock|xxxx", re.IGNORECASE)

@@ -44,7 +44,7 @@ UNSUPPORTED_KEY = Rule(
 )
 
 # The parser takes quadratic time over one long dotted key.
-_DEEP_KEY = re.compile(rf"^[ \t\[]*+(?:[\w\"' -]++\.){{{MAX_DEPTH}}}", re.MULTILINE)
+_DEEP_KEY = re.compile(rf"^[ \t\[]*(?! )(?:[\w\"' -]+\.){{{MAX_DEPTH}}}", re.MULTILINE)
 
 Keys = tuple[str | int, ...]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 # A quote that runs straight into a word opens the next string; it does not close this one.
-QUOTED = r""""(?:[^"\\\n]|\\.)*+"(?!\w)|'(?:[^'\n]|'')*+'(?!\w)"""
+QUOTED = r""""(?:[^"\\\n]|\\.)*"(?!\w)|'(?:[^'\n]|'')*'(?![\w'])"""
 MAX_DEPTH = 64
 
 _QUOTED = re.compile(QUOTED)

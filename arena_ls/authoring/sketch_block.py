@@ -14,15 +14,15 @@ from arena_ls.authoring.sketch import (
 )
 from arena_ls.authoring.sketch_flow import sketch_flow
 
-_CONTENT = re.compile(r"^(?!---|\.\.\.|%)([ \t]*+)[^\s#]", re.MULTILINE)
+_CONTENT = re.compile(r"^(?!---|\.\.\.|%)([ \t]*)[^\s#]", re.MULTILINE)
 _SPACES = re.compile(r"[ \t]*")
 _DASH = re.compile(r"-(?:[ \t]+|$)", re.MULTILINE)
 _PROPERTIES = re.compile(r"(?:(?:&(\S+)|!![a-z]+)(?:[ \t]+|$))*", re.MULTILINE)
-_PLAIN_KEY = r"""[^\s"'\[{#](?:[^\s:]|:(?=\S)|[ \t]++(?=[^\s#:]))*+"""
-_KEY = re.compile(rf"({QUOTED}|{_PLAIN_KEY})[ \t]*+:(?:[ \t]+|$)", re.MULTILINE)
-_SCALAR = re.compile(rf"""{QUOTED}|["'].*|[^\s#](?:\S|[ \t]++(?=[^\s#]))*+""")
+_PLAIN_KEY = r"""[^\s"'\[{#](?:[^\s:]|:(?=\S)|[ \t]+(?=[^\s#:]))*"""
+_KEY = re.compile(rf"({QUOTED}|{_PLAIN_KEY})[ \t]*:(?:[ \t]+|$)", re.MULTILINE)
+_SCALAR = re.compile(rf"""{QUOTED}|["'].*|[^\s#](?:\S|[ \t]+(?=[^\s#]))*""")
 _BLOCK_SCALAR = re.compile(r"[|>][-+0-9]*")
-_LONG_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'""", re.DOTALL)
+_LONG_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'(?!')""", re.DOTALL)
 
 
 def sketch_yaml(text: str, focus: int) -> tuple[Place, list[Word]]:

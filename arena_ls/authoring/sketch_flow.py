@@ -5,15 +5,18 @@ from functools import reduce
 
 from arena_ls.authoring.sketch import MAX_DEPTH, QUOTED, Place, Word, unquote
 
-_PLAIN = r"(?=\S)(?:[^\s,:\[\]{}]|:(?=[^\s,\[\]{}])| ++(?=[^\s#,:\[\]{}]))++"
+_PLAIN = r"(?=\S)(?:[^\s,:\[\]{}]|:(?=[^\s,\[\]{}])| +(?=[^\s#,:\[\]{}]))+"
 _TOKEN = re.compile(
-    r"#.*|(?P<property>[&!][^\s,\[\]{}]++(?=\s++[^\s,\]}]))|(?P<mark>[\[\]{},:])"
-    rf"""|(?P<word>{QUOTED}|["'].*|{_PLAIN})(?P<colon>[ \t]*+:)?"""
+    r"#.*|(?P<property>[&!][^\s,\[\]{}]+(?=\s+[^\s,\]}]))|(?P<mark>[\[\]{},:])"
+    rf"""|(?P<word>{QUOTED}|["'].*|{_PLAIN})(?P<colon>[ \t]*:)?"""
 )
 # A run of whole JSON objects, each at most four deep. One match skips a thousand judges.
-_INSIDE = r"""[^{}"'&#]++|"(?:[^"\\\n]++|\\.)*+\""""
-_OBJECT = reduce(lambda inner, _: rf"\{{(?:{_INSIDE}|{inner})*+\}}", range(4), "(?!)")
-_OBJECTS = re.compile(rf"(?:{_OBJECT}[\s,]*+)++")
+_BETWEEN = r"""[^{}"'&#]*"""
+_STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
+_OBJECT = reduce(
+    lambda inner, _: rf"\{{{_BETWEEN}(?:(?:{_STRING}|{inner}){_BETWEEN})*\}}", range(4), "(?!)"
+)
+_OBJECTS = re.compile(rf"(?:{_OBJECT}[\s,]*)+")
 
 
 def sketch_flow(text: str, start: int, end: int, outer: Place, focus: int) -> list[Word]:

@@ -7,11 +7,11 @@ from arena_ls.authoring.sketch import MAX_DEPTH, Place, Word, unquote
 _TOKEN = re.compile(
     r"""\#.* | (?P<mark>[\[\]{},=\n])
     | (?P<long>"{3}(?s:[^\\]|\\.)*?"{3,5} | '{3}(?s:.)*?'{3,5})
-    | (?P<word>"(?:[^"\\\n]|\\.)*+" | '[^'\n]*+' | ["'].* | [^\s\[\]{},=\#"']++)""",
+    | (?P<word>"(?:[^"\\\n]|\\.)*" | '[^'\n]*' | ["'].* | [^\s\[\]{},=\#"']+)""",
     re.VERBOSE,
 )
 _KEY_PART = re.compile(r"""["'].*|[^.]+""")
-_STATEMENT = re.compile(r"""[ \t]*+(?:\[++[\w.-]++["'\]]|[\w.-]++[ \t]*+=)""")
+_STATEMENT = re.compile(r"""[ \t]*(?:\[+[\w.-]+["'\]]|[\w.-]+[ \t]*=)""")
 
 
 def sketch_toml(text: str) -> tuple[Place, list[Word]]:

@@ -12,7 +12,7 @@ _PLAIN_YAML = re.compile(r"(?:[^\W\d]|\.+[/a-zA-Z_]|/)(?:[\w./@=+*()~-]|:(?=\S)|
 _YAML_WORDS = frozenset({"true", "false", "null", ".inf", ".nan"})
 _BARE_TOML = re.compile(r"[A-Za-z0-9_-]+")
 # In YAML, a word on the next line is more often outside a bracket that is still unclosed.
-_NEIGHBOUR = {"json": re.compile(r'\s*+["{]'), "yaml": re.compile(r""" *+[\w"'{]|\s*+\{""")}
+_NEIGHBOUR = {"json": re.compile(r'\s*["{]'), "yaml": re.compile(r""" *[\w"'{]|\s*\{""")}
 _UNPRINTABLE = re.compile(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
 Scalar = str | bool | int | float

@@ -13,8 +13,8 @@ from arena_ls.pack.pieces import JUDGE_KEYS, Pieces
 from arena_ls.pack.scalars import typed
 from arena_ls.pack.syntax_errors import DUPLICATE_KEY, SYNTAX
 
-_GAP = re.compile(r"[ \t\r\n]*+((?://[^\r\n]*+[ \t\r\n]*+|/\*(?s:.*?)\*/[ \t\r\n]*+)++)?")
-_STRING = re.compile(r'"(?:[^"\\\r\n]++|\\[^\r\n])*+"')
+_GAP = re.compile(r"[ \t\r\n]*((?://[^\r\n]*[ \t\r\n]*|/\*(?s:.*?)\*/[ \t\r\n]*)+)?")
+_STRING = re.compile(r'"[^"\\\r\n]*(?:\\[^\r\n][^"\\\r\n]*)*"')
 _LITERAL = re.compile(r"(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?|true|false|null)\b", re.A)
 _WORD = re.compile(r"[\w.+-]{1,80}|.?", re.DOTALL)
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -155,7 +155,7 @@ class _Parser:
         indent = self.text[self.text.rfind("\n", 0, self.at) + 1 : self.at]
         if not indent.isspace():
             return None
-        outdented = re.compile(rf"\n[ \t]{{0,{len(indent)}}}+(\S)").search(self.text, self.at)
+        outdented = re.compile(rf"\n[ \t]{{0,{len(indent)}}}(\S)").search(self.text, self.at)
         if not outdented:
             return None
         if outdented[1] == "}":

@@ -17,8 +17,8 @@ LOOKALIKE = Rule(
 _SPACES = "\xa0\u2000-\u200a\u202f\u3000"
 _SPACE = re.compile(f"[{_SPACES}]")
 _BLANK = f"[ {_SPACES}]"
-_JSON_STRING_OR_SPACE = re.compile(rf'"(?:[^"\\\n]|\\.)*+"|([{_SPACES}])')
-_YAML_LEAD = re.compile(rf"{_BLANK}*+(?:-{_BLANK}++)*+(?:[\w$.-]++:{_BLANK}++)?")
+_JSON_STRING_OR_SPACE = re.compile(rf'"(?:[^"\\\n]|\\.)*"|([{_SPACES}])')
+_YAML_LEAD = re.compile(rf"{_BLANK}*(?:-{_BLANK}+)*(?:[\w$.-]+:{_BLANK}+)?")
 _BLOCK_SCALAR = re.compile(rf"[|>][-+0-9]*{_BLANK}*(#.*)?\s*")
 _QUOTES = {
     **dict.fromkeys("\u2018\u2019\u201a", "'"),

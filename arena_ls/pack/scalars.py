@@ -16,7 +16,7 @@ _WORDS: dict[str, Any] = {
 }
 _NUMBER = re.compile(
     r"(?P<decimal>[-+]?[0-9]{1,300})|(?P<based>0o[0-7]{1,300}|0x[0-9a-fA-F]{1,250})"
-    r"|[-+]?(\.[0-9]+|[0-9]++(\.[0-9]*+)?)([eE][-+]?[0-9]+)?"
+    r"|[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"
 )
 _OLD_TYPES = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
 

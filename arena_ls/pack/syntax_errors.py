@@ -36,7 +36,7 @@ _GLUED_DASH = re.compile(r" *-(?=\w+: )")
 _FENCE = re.compile(r"(?m)(?:^|\A\ufeff)(```\w*)(?=\s*$)")
 _TAB = re.compile(r"( *-?)\t+")
 _COMMENT = re.compile(r"\s#.*")
-_DOUBLE_QUOTED = re.compile(r'"((?:[^"\\\r\n]|\\[^"\r\n])*+)"')
+_DOUBLE_QUOTED = re.compile(r'"((?:[^"\\\r\n]|\\[^"\r\n])*)"')
 
 
 def explain(error: yaml.MarkedYAMLError, text: str, base: int) -> Finding:

@@ -17,15 +17,16 @@ from arena_ls.pack.pieces import JUDGE_KEYS, Pieces
 from arena_ls.pack.schema import pack_schema
 from arena_ls.pack.yaml_parser import Anchors, parse_yaml
 
-_BLANK = r"(?:[ \t]*+(?:#[^\n]*+)?\r?\n)*+"
-_KEY = r"""((?:[\w$][\w$./ -]{0,200}+|"[^"\n]{0,200}+"|'[^'\n]{0,200}+') *+):(?![^ \t\r\n])"""
+_BLANK = r"(?:[ \t]*(?:#[^\n]*|\r)?\n)*"
+_PLAIN_KEY = r"[\w$](?:[\w$./ -]{0,199}[\w$./-])?"
+_KEY = rf"""((?:{_PLAIN_KEY}|"[^"\n]{{0,200}}"|'[^'\n]{{0,200}}') *):(?![^ \t\r\n])"""
 _PREAMBLE = re.compile(rf"\ufeff?{_BLANK}(?:(?:%YAML 1\.2\s+)?---(?=[ \t\r\n]){_BLANK})?")
 _FIRST_KEY = re.compile(_KEY)
 _NEXT_KEY = re.compile(rf"\n{_KEY}")
 _MARKER = re.compile(r"\n(?:---|\.\.\.)(?![^ \t\r\n])")
-_ONLY_MARKERS = re.compile(r"(?:\s++|#[^\n]*+|---|\.\.\.)*+")
+_ONLY_MARKERS = re.compile(r"(?:\s|#.*$|---|\.\.\.)*", re.MULTILINE)
 _JUDGES = re.compile(rf"(?:{'|'.join(JUDGE_KEYS)}) *:(?=[ \t\r\n]){_BLANK}(?=( *)-(?![^ \t\r\n]))")
-_STRAY_KEY = re.compile(r"(\w++): ++[\w/.][^\n]*+\n ++(?:- ++)?\w++:\s")
+_STRAY_KEY = re.compile(r"(\w+): +[\w/.][^\n]*\n +(?:- +)?\w+:\s")
 _LONE_CR = re.compile(r"\r(?!\n)")
 
 

@@ -17,7 +17,7 @@ from arena_ls.pack.scalars import typed, typed_as_yaml_1_1
 Anchors = Mapping[str, tuple[Anchor, Node]]
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_PROPERTIES = re.compile(r"(?:[&!]\S*+\s*+)*+")
+_PROPERTIES = re.compile(r"(?:[&!]\S*\s*)*")
 _CORE_TAG = "tag:yaml.org,2002:"
 # libyaml ends lines at these, as YAML 1.1 does. While it reads, private-use characters stand in.
 _OLD_LINE_ENDS = "\x85\u2028\u2029"

@@ -14,8 +14,8 @@ TOML_SYNTAX = Rule(
 
 _LONGEST_LINE = 2000
 _STRAIGHT = dict.fromkeys("\u201c\u201d\u201e", '"') | dict.fromkeys("\u2018\u2019", "'")
-_CODE_AND_COMMENT = re.compile(r"""((?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^#])*+).*""", re.DOTALL)
-_STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'""")
+_CODE_AND_COMMENT = re.compile(r"""((?:"(?:[^"\\]|\\.)*"|'[^']*'|[^#])*).*""", re.DOTALL)
+_STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'""")
 _ASSIGNMENT = re.compile(r"""\s*(?:[\w.-]+|"[^"]*")\s*([=:])\s*(.*?)\s*""")
 
 
