@@ -19,6 +19,7 @@ from arena_ls.results.records import SUCCESSES, Run
 from arena_ls.results.store import StoredRun, find_run, runs_folder
 from arena_ls.runner.events import Observer
 from arena_ls.runner.request import Options
+from arena_ls.workspace.platform import termination_signals
 from arena_ls.workspace.repository import locate
 
 
@@ -63,7 +64,12 @@ def observed() -> Iterator[Observer]:
             observer.cancellation.set()
             signal.signal(number, signal.SIG_DFL)
 
-        handlers = {each: signal.signal(each, cancel) for each in (signal.SIGINT, signal.SIGTERM)}
+        def interrupt(number: int, frame: object) -> None:
+            observer.cancellation.interrupt()
+            signal.signal(number, signal.SIG_DFL)
+
+        handlers = {each: signal.signal(each, interrupt) for each in termination_signals()}
+        handlers[signal.SIGINT] = signal.signal(signal.SIGINT, cancel)
         try:
             yield observer
         finally:

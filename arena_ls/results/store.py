@@ -56,7 +56,8 @@ class StoredRun:
             state = self._read_record()[0].state
             planned = len(tasks) * len(agents) * run.settings.repeat
             if state == "running":
-                state = "complete" if len(ordered) == planned else "interrupted"
+                ended = sum(trial.ending != "cancelled" for trial in ordered)
+                state = "complete" if ended == planned else "interrupted"
         update = {"trials": ordered, "state": state, "damaged": damaged}
         return conclude(run.model_copy(update=update))
 

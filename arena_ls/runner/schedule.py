@@ -94,7 +94,7 @@ class _Schedule:
 
     def take(self, order: Order) -> None:
         if self._observer.cancellation.is_set():
-            self.stopped_for = "cancelled"
+            self._stop_as_asked()
         elif self._limit is not None and self._spent >= self._limit:
             self.stopped_for = self.stopped_for or "cost-limit"
         if self.stopped_for:
@@ -102,14 +102,20 @@ class _Schedule:
         self._observer.tell(order.name)
         try:
             trial = self._try(order)
+            if trial.ending == "cancelled":
+                self._stop_as_asked()
+                # Nobody cancelled it, so it is just missing, unless it has spending to record.
+                if self._observer.cancellation.interrupted and trial.cost.usd is None:
+                    return
             save_trial(self._stored, trial)
         except BaseException:
             self.stopped_for = "interrupted"
             raise
-        if trial.ending == "cancelled":
-            self.stopped_for = "cancelled"
         self._count_cost(order, trial)
         self._observer.tell(TrialEnded(trial))
+
+    def _stop_as_asked(self) -> None:
+        self.stopped_for = "interrupted" if self._observer.cancellation.interrupted else "cancelled"
 
     def _try(self, order: Order) -> Trial:
         preflight = order.variant.preflight

@@ -69,6 +69,17 @@ def is_private_folder(path: "str | os.PathLike[str]") -> bool:
     return stat.S_ISDIR(status.st_mode) and is_ours and not status.st_mode & 0o022
 
 
+def termination_signals() -> list[int]:
+    """What a shutdown or a closing terminal sends, less what `nohup` has us ignore."""
+    import signal
+
+    if sys.platform == "win32":
+        numbers = [signal.SIGTERM, signal.SIGBREAK]
+    else:
+        numbers = [signal.SIGTERM, signal.SIGHUP]
+    return [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
+
+
 def is_superuser() -> bool:
     return sys.platform != "win32" and os.geteuid() == 0
 

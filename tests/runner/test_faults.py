@@ -64,7 +64,14 @@ def test_kills_at_random_moments_lose_nothing(project):
     assert not list(project.outside.glob("tmp/*/*/in-use"))
 
 
-def test_ctrl_c_stops_the_agent_and_the_run_can_be_resumed(project):
+@pytest.mark.parametrize(
+    ("sent", "state", "outcomes"),
+    [
+        ("SIGINT", "cancelled", ["failed", "cancelled"]),
+        ("SIGTERM", "interrupted", ["failed"]),
+    ],
+)
+def test_a_signal_stops_the_agent_and_the_run_can_be_resumed(project, sent, state, outcomes):
     project.pack(HAS_FIX)
     pid = project.outside / "pid"
     hang_once = f"""
@@ -75,10 +82,10 @@ if not os.path.exists({str(pid)!r}):
     agents = "noop," + project.agent("slow", hang_once + FIX)
     process = start(project, "--task", project.pack_path, "--agents", agents)
     wait_for(lambda: pid.exists() and pid.read_text())
-    process.send_signal(signal.SIGINT)
+    process.send_signal(getattr(signal, sent))
     run = json.loads(process.communicate()[0])
     assert process.returncode == 2
-    assert [trial["outcome"] for trial in run["trials"]] == ["failed", "cancelled"]
+    assert (run["state"], [trial["outcome"] for trial in run["trials"]]) == (state, outcomes)
     assert not is_alive(int(pid.read_text()))
     assert not list(project.outside.glob("tmp/*/*"))
     run = arena_json("run", *project.flags("--resume", run["runId"]), cwd=project.root)
