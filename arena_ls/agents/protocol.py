@@ -7,7 +7,7 @@ from typing import Protocol
 
 from arena_ls.results.records import Ending
 from arena_ls.results.usage import Cost, Tokens, TraceEvent
-from arena_ls.results.variants import VariantRecord
+from arena_ls.results.variants import VariantLock, VariantRecord
 from arena_ls.workspace.launcher import Launcher
 
 
@@ -29,6 +29,8 @@ class Assignment:
     script: Script
     on_event: Callable[[TraceEvent], None] = lambda event: None
     """Called with each trace event as it happens, with secrets already removed."""
+    lock: VariantLock | None = None
+    """What the run knows the agent as. An agent that no longer matches it does not start."""
 
 
 @dataclass(frozen=True)
