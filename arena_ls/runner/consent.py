@@ -7,14 +7,13 @@ from arena_ls.pack.judges import AnyJudge, CompilationJudge, RunningJudge, comma
 from arena_ls.pack.model import Pack, PackFile, Step
 from arena_ls.runner.guards import places_of
 from arena_ls.runner.request import Options
-from arena_ls.settings.project import load_settings
 
 
 def involved(packs: Sequence[PackFile], agents: Sequence[str], options: Options) -> list[str]:
     """The commands, custom agents, provider addresses and host variables, a line each."""
     lines = [line for pack_file in packs for line in _pack_lines(pack_file.pack)]
     if packs and agents:
-        settings = load_settings(places_of(packs[0], options).home, options.config)
+        settings = options.settings(places_of(packs[0], options).home)
         lines += [line for name in agents for line in disclosure(name, settings)]
     return list(dict.fromkeys(lines))
 

@@ -1,12 +1,13 @@
 """What the front doors ask of the runner."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from arena_ls.pack.model import PackFile
 from arena_ls.results.records import ScoreMode
+from arena_ls.settings.project import ProjectSettings, load_settings
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,11 @@ class Options:
     """None leaves it to the user's own settings."""
     allow_eval: bool = False
     allow: Sequence[str] = ()
+    shown_settings: Mapping[Path, str] = field(default_factory=dict, hash=False)
+    """Each arena.toml that is open in an editor, saved or not, by its resolved path."""
+
+    def settings(self, home: Path) -> ProjectSettings:
+        return load_settings(home, self.config, shown=self.shown_settings)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from arena_ls.errors import ArenaError
 from arena_ls.results.variants import Preflight, VariantLock, VariantRecord
 from arena_ls.runner.guards import Guards
 from arena_ls.runner.request import Options
-from arena_ls.settings.project import ProjectSettings, load_settings
+from arena_ls.settings.project import ProjectSettings
 from arena_ls.workspace.launcher import Launcher
 from arena_ls.workspace.process import Cancellation
 from arena_ls.workspace.repository import locate, top_level
@@ -25,7 +25,7 @@ def check_agents(
 ) -> list[VariantRecord]:
     """Checks each agent in an empty workspace. None means all but the scripted ones."""
     home = locate(None, repo=options.repo, cwd=options.cwd).home
-    settings = load_settings(home, options.config)
+    settings = options.settings(home)
     if names is None:
         names = [choice.name for choice in available(settings) if choice.tier != "scripted"]
     agents = [_resolve(name, settings) for name in names]

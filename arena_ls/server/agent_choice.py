@@ -37,7 +37,6 @@ async def ask_for_agents(server: Server, pack: "PackFile", options: "Options") -
 def _names(pack: "PackFile", options: "Options") -> list[str]:
     from arena_ls.agents.registry import available
     from arena_ls.server.packs import places_of
-    from arena_ls.settings.project import load_settings
 
-    choices = available(load_settings(places_of(pack, options).home))
+    choices = available(options.settings(places_of(pack, options).home))
     return [choice.name for choice in choices if choice.tier != "blocked"]

@@ -1,13 +1,53 @@
 """Asking before a pack's commands first run."""
 
+import asyncio
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from arena_ls.server.arguments import NotRunError
 from arena_ls.server.jobs import refuse_if_restricted
+from arena_ls.server.packs import places_of
 from arena_ls.server.server import Server
 
+if TYPE_CHECKING:
+    from arena_ls.pack.model import PackFile
+    from arena_ls.runner.request import Options
+
 _RUN = "Run"
+
+
+async def ask_to_run(
+    server: Server, packs: Sequence["PackFile"], agents: Sequence[str], options: "Options"
+) -> None:
+    """Returns once the user trusts these packs and agents. Raises otherwise."""
+    agreed = None
+    # arena.toml may change while the question waits for its answer.
+    while agreed != (parts := await asyncio.to_thread(_to_agree_to, packs, agents, options)):
+        await ask_trust(server, ", ".join(pack.path.name for pack in packs), *parts)
+        agreed = parts
+
+
+def _to_agree_to(
+    packs: Sequence["PackFile"], agents: Sequence[str], options: "Options"
+) -> list[list[str]]:
+    """A list for each pack and agent, so that another mix of known ones needs no question."""
+    from arena_ls.agents.registry import disclosure
+    from arena_ls.runner.consent import involved
+
+    # The repository counts, since the same `pytest` runs other code in another one.
+    parts = [
+        [f"Repository: {places_of(pack, options).source}", *involved([pack], [], options)]
+        for pack in packs
+    ]
+    if agents:
+        home = places_of(packs[0], options).home
+        settings = options.settings(home)
+        disclosures = filter(None, (disclosure(name, settings) for name in agents))
+        parts += [[f"Repository: {home}", *lines] for lines in disclosures]
+    return parts
 
 
 async def ask_trust(server: Server, subject: str, *parts: list[str]) -> None:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_WRITE_RUNS = frozenset({"arena.run", "arena.resume", "arena.rerun", "arena.rejudge"})
+
 
 async def run_job(
     server: Server,
@@ -54,8 +56,9 @@ def refuse_if_restricted(server: Server) -> None:
 def refuse_if_busy(server: Server, uris: Sequence[str]) -> None:
     """A second click must not pay for a second run."""
     command, packs = current_command.get().command, _paths(uris)
+    alike = _WRITE_RUNS if command in _WRITE_RUNS else {command}
     for job in server.jobs:
-        if job.command == command and job.packs & packs:
+        if job.command in alike and job.packs & packs:
             raise NotRunError("busy", f"{job.title} is under way. Wait for it, or cancel it.")
 
 

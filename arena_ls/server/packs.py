@@ -1,5 +1,6 @@
 """From the URIs and paths in a command to what the runner takes."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from arena_ls.server.server import Server
 
 if TYPE_CHECKING:
     from arena_ls.pack.model import PackFile
+    from arena_ls.results.records import Run, TaskRecord
     from arena_ls.runner.request import Options
     from arena_ls.workspace.repository import Places
 
@@ -34,6 +36,21 @@ def pack_location(uri: str) -> Path:
     return path
 
 
+def pack_of_task(server: Server, run: "Run", task: "TaskRecord", home: Path) -> Path:
+    """Where a run's pack is now, after a rename or a move to `home`. Else where it was."""
+    from arena_ls.pack.load import find_packs
+
+    path = Path(run.repository, task.pack_path)
+    if path.is_relative_to(run.repository):
+        path = home / path.relative_to(run.repository)
+    if not path.is_file():
+        for candidate in find_packs(home):
+            with suppress(ArenaError):
+                if pack_as_shown(server, candidate.as_uri()).pack.id == task.task:
+                    return candidate
+    return path
+
+
 def runner_options(server: Server, pack: Path | None, repo: str | None = None) -> "Options":
     """`repo` is a URI, or a path that may be relative to the workspace folder."""
     from arena_ls.runner.request import Options
@@ -45,6 +62,11 @@ def runner_options(server: Server, pack: Path | None, repo: str | None = None) -
         sandbox=server.options.sandbox,
         allow_eval=server.options.allow_eval,
         allow=server.options.allow,
+        shown_settings={
+            document.path.resolve(): document.text
+            for document in server.documents
+            if document.path and document.kind == "settings"
+        },
     )
 
 

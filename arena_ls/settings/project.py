@@ -2,6 +2,7 @@
 
 import codecs
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,10 +49,18 @@ class ParsedSettings:
     problems: list[Problem]
 
 
-def load_settings(home: Path, config: Path | None = None) -> ProjectSettings:
-    """Reads `config`, or else the arena.toml in `home`, which need not exist."""
+def load_settings(
+    home: Path, config: Path | None = None, *, shown: Mapping[Path, str] | None = None
+) -> ProjectSettings:
+    """Reads `config`, or else the arena.toml in `home`, which need not exist.
+
+    `shown` has the text of files that are open in an editor, by resolved path.
+    """
     path = config or home / FILE_NAME
-    parsed = parse_settings(read_settings_text(path) if config or path.exists() else "")
+    text = shown.get(path.resolve()) if shown else None
+    if text is None:
+        text = read_settings_text(path) if config or path.exists() else ""
+    parsed = parse_settings(text)
     if parsed.settings is None:
         raise ArenaError("\n".join(describe(problem, path) for problem in parsed.problems))
     parsed.settings._folder = path.absolute().parent

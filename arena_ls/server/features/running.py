@@ -1,7 +1,8 @@
 """The commands that run a pack: a comparison, a proof, the judges on the working tree."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -12,7 +13,7 @@ from arena_ls.authoring.results import Verdict
 from arena_ls.errors import ArenaError
 from arena_ls.server.agent_choice import ask_for_agents
 from arena_ls.server.arguments import Arguments
-from arena_ls.server.consent import ask_trust
+from arena_ls.server.consent import ask_to_run
 from arena_ls.server.jobs import refuse_if_busy, refuse_if_restricted, run_job
 from arena_ls.server.packs import pack_as_shown, places_of, runner_options
 from arena_ls.server.server import Server
@@ -20,7 +21,8 @@ from arena_ls.server.server import Server
 if TYPE_CHECKING:
     from arena_ls.pack.model import PackFile
     from arena_ls.results.evidence import Judgement
-    from arena_ls.runner.events import Event
+    from arena_ls.results.store import StoredRun
+    from arena_ls.runner.events import Event, Observer
     from arena_ls.runner.request import Options
 
 
@@ -66,26 +68,31 @@ async def run(server: Server, arguments: RunArguments) -> dict[str, Any]:
         raise ArenaError('arena.run needs a pack: give its "uri", or several as "uris".')
     packs, options = await _prepare(server, uris, arguments.repo)
 
-    from arena_ls.results.records import Run
     from arena_ls.runner.comparison import compare
-    from arena_ls.runner.events import Observer, TrialEnded
     from arena_ls.runner.request import Comparison
 
     _check_score_mode(arguments.score_mode)
     agents = arguments.agents or await ask_for_agents(server, packs[0], options)
-    await _consent(server, packs, agents, options)
+    await ask_to_run(server, packs, agents, options)
     tuning = arguments.model_dump(exclude={"uri", "uris", "agents", "repo"}, exclude_none=True)
     comparison = Comparison(packs, agents, options, **tuning)
+    title = f"Comparing agents on {names_of(packs)}"
+    return await run_trials(server, title, partial(compare, comparison), uris)
 
-    def work(observer: Observer) -> Run:
-        return compare(comparison, observer).load()
+
+async def run_trials(
+    server: Server, title: str, work: Callable[["Observer"], "StoredRun"], uris: Sequence[str]
+) -> dict[str, Any]:
+    """A job that writes a run. Its verdicts show as they come, and its record is the answer."""
+    from arena_ls.runner.events import TrialEnded
 
     def hear(event: "Event") -> None:
         if isinstance(event, TrialEnded):
             server.spawn(server.results.refresh(runs_only=True))
 
-    title = f"Comparing agents on {_names(packs)}"
-    record = await run_job(server, title, work, uris=uris, listener=hear)
+    record = await run_job(
+        server, title, lambda observer: work(observer).load(), uris=uris, listener=hear
+    )
     await server.results.refresh()
 
     from arena_ls.authoring.result_phrases import run_summary
@@ -100,7 +107,7 @@ async def prove(server: Server, arguments: ProveArguments) -> dict[str, Any]:
     from arena_ls.authoring.result_phrases import proof_summary
     from arena_ls.runner.proof import prove as prove_pack
 
-    await _consent(server, [pack], [], options)
+    await ask_to_run(server, [pack], [], options)
     proof = await run_job(
         server,
         f"Proving {pack.pack.id}",
@@ -119,7 +126,7 @@ async def judge(server: Server, arguments: JudgeArguments) -> dict[str, Any]:
     from arena_ls.runner.working_tree import judge_working_tree
     from arena_ls.server.tree_stamp import tree_stamp
 
-    await _consent(server, [pack], [], options)
+    await ask_to_run(server, [pack], [], options)
     stamp = await asyncio.to_thread(tree_stamp, places_of(pack, options).source, pack.path)
     judgement = await run_job(
         server,
@@ -162,37 +169,6 @@ async def _prepare(
     return packs, options
 
 
-async def _consent(
-    server: Server, packs: Sequence["PackFile"], agents: Sequence[str], options: "Options"
-) -> None:
-    agreed = None
-    # arena.toml may change while the question waits for its answer.
-    while agreed != (parts := await asyncio.to_thread(_to_agree_to, packs, agents, options)):
-        await ask_trust(server, ", ".join(pack.path.name for pack in packs), *parts)
-        agreed = parts
-
-
-def _to_agree_to(
-    packs: Sequence["PackFile"], agents: Sequence[str], options: "Options"
-) -> list[list[str]]:
-    """A list for each pack and agent, so that another mix of known ones needs no question."""
-    from arena_ls.agents.registry import disclosure
-    from arena_ls.runner.consent import involved
-    from arena_ls.settings.project import load_settings
-
-    # The repository counts, since the same `pytest` runs other code in another one.
-    parts = [
-        [f"Repository: {places_of(pack, options).source}", *involved([pack], [], options)]
-        for pack in packs
-    ]
-    if agents:
-        home = places_of(packs[0], options).home
-        settings = load_settings(home, options.config)
-        disclosures = filter(None, (disclosure(name, settings) for name in agents))
-        parts += [[f"Repository: {home}", *lines] for lines in disclosures]
-    return parts
-
-
 def _working_tree_verdicts(
     pack: "PackFile", options: "Options", judgement: "Judgement"
 ) -> list[Verdict]:
@@ -218,7 +194,7 @@ def _check_score_mode(mode: str | None) -> None:
         raise ArenaError(f"There is no scoreMode {mode}. Choose from: {known}.")
 
 
-def _names(packs: Sequence["PackFile"]) -> str:
+def names_of(packs: Sequence["PackFile"]) -> str:
     return packs[0].pack.id if len(packs) == 1 else f"{len(packs)} packs"
 
 

@@ -112,6 +112,7 @@ def history_page(server: Server, arguments: HistoryArguments) -> dict[str, str]:
 
 
 def _heading(folder: Path) -> dict[str, Any]:
+    from arena_ls.reports.glance import actions_for, brief, standings, unjudged_trials
     from arena_ls.reports.overview import verdict_of
     from arena_ls.results.store import StoredRun
 
@@ -134,11 +135,15 @@ def _heading(folder: Path) -> dict[str, Any]:
             for task in run.tasks
         },
         "problem": None,
+        "actions": actions_for(run),
+        "unjudgedTrials": unjudged_trials(run),
+        "brief": brief(run),
+        "standings": [{"agent": agent, "result": result} for agent, result in standings(run)],
     }
 
 
 def _summary(run: "Run") -> str:
-    """Short enough for a status bar. An unscored trial is no failure, so it is counted apart."""
+    """Counts trials, whoever made them. An unscored one is no failure, so it is counted apart."""
     from arena_ls.results.records import SUCCESSES
 
     outcomes = [trial.outcome for trial in run.trials if trial.outcome != "cancelled"]
