@@ -10,6 +10,7 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
+from arena_ls.remedies import for_terminal
 from arena_ls.reports.terminal_text import QUIET, Piece, Screen, styled
 from arena_ls.reports.terminal_work import describe_event
 from arena_ls.results import wording
@@ -65,8 +66,8 @@ class _Progress:
                 case events.Stage(message):
                     self._stage = _Activity(message)
                     self._log((message, QUIET))
-                case events.Notice(message):
-                    self._screen.say(message, indent=0, mark="caveat")
+                case events.Notice(message, remedy):
+                    self._screen.say(for_terminal(message, remedy), indent=0, mark="caveat")
                 case events.RunStarted(stored, planned_trials):
                     run = stored.load()
                     self._several_tasks = len(run.tasks) > 1

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from arena_ls.remedies import Remedy
 from arena_ls.results.records import Trial
 from arena_ls.results.store import StoredRun
 from arena_ls.results.usage import TraceEvent
@@ -21,6 +22,7 @@ class Notice:
     """Something that the user should still see when the job is over."""
 
     message: str
+    remedy: Remedy | None = None
 
 
 @dataclass(frozen=True)

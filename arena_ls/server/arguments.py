@@ -1,5 +1,8 @@
 """The one object that each command takes, and the answers that say why a command failed."""
 
+import re
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from lsprotocol import types
@@ -8,6 +11,7 @@ from pydantic.alias_generators import to_camel
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from arena_ls.errors import ArenaError
+from arena_ls.remedies import for_editor
 
 
 class Arguments(BaseModel):
@@ -42,6 +46,27 @@ def parse_arguments(command: str, model: type[A], given: list[Any]) -> A:
         raise JsonRpcInvalidParams(" ".join([*causes, usage])) from None
 
 
-def request_failed(message: str, reason: str) -> JsonRpcException:
+def request_failed(message: str, reason: str, **details: Any) -> JsonRpcException:
     code = types.LSPErrorCodes.RequestFailed.value
-    return JsonRpcException(message, code=code, data={"reason": reason})
+    return JsonRpcException(message, code=code, data={"reason": reason, **details})
+
+
+def command_failed(error: ArenaError | OSError, folders: Iterable[Path]) -> JsonRpcException:
+    """The error in the editor's terms, with its remedy for a client that can offer a button."""
+    message = with_short_paths(explained(error), folders)
+    if isinstance(error, ArenaError) and error.remedy:
+        return request_failed(message, "failed", remedy=error.remedy._asdict())
+    return request_failed(message, "failed")
+
+
+def explained(error: ArenaError | OSError) -> str:
+    return for_editor(error.problem, error.remedy) if isinstance(error, ArenaError) else str(error)
+
+
+def with_short_paths(message: str, folders: Iterable[Path]) -> str:
+    """Paths start from the workspace folder's name, as the editor shows them."""
+    named = (folder for folder in folders if folder.name)
+    for folder in sorted(named, key=lambda folder: -len(folder.parts)):
+        mentions = re.split(rf"(?<![\w./\\-]){re.escape(str(folder))}", message)
+        message = folder.name.join(mentions)
+    return message

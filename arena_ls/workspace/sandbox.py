@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
+from arena_ls.remedies import Remedy
 from arena_ls.settings.user import SandboxMode, sandbox_mode
 from arena_ls.workspace import platform
 from arena_ls.workspace.keeper import STATUS_DESCRIPTOR
@@ -64,7 +65,7 @@ def choose_sandbox(mode: SandboxMode | None = None) -> Sandbox:
     else:
         sandbox = Sandbox("The sandbox needs bubblewrap (bwrap), which is not installed.")
     if mode == "require" and not sandbox.active:
-        raise ArenaError(f"{sandbox.note} To run without a sandbox, pass --sandbox auto.")
+        raise ArenaError(sandbox.note or "", remedy=Remedy("relax-sandbox"))
     return sandbox
 
 

@@ -1,0 +1,98 @@
+"""The ways out of a problem that the command line and the editor each offer in their own terms."""
+
+from typing import Literal, NamedTuple
+
+Action = Literal[
+    "allow-eval",
+    "allow-program",
+    "choose-commit",
+    "choose-output",
+    "choose-repository",
+    "give-test-command",
+    "locate-pack",
+    "overwrite",
+    "prove",
+    "raise-setup-timeout",
+    "redo-unscored",
+    "rejudge",
+    "relax-sandbox",
+    "repeat",
+    "rerun",
+    "resume",
+    "run",
+]
+
+
+class Remedy(NamedTuple):
+    action: Action
+    subject: str = ""
+    """What the action is about: a program's name, or a run's folder."""
+
+    @property
+    def in_terminal(self) -> str:
+        return _WORDING[self.action][0].format(self.subject)
+
+    @property
+    def in_editor(self) -> str:
+        return _WORDING[self.action][1].format(self.subject)
+
+
+_WORDING: dict[Action, tuple[str, str]] = {
+    "allow-eval": (
+        "To allow it, pass --allow-eval.",
+        "To allow it, switch on Arena's `allowEval` setting.",
+    ),
+    "allow-program": (
+        "To allow it, pass --allow {}.",
+        "To allow it, add `{}` to Arena's `allow` setting.",
+    ),
+    "choose-commit": (
+        "`arena mine` lists the commits that change both code and tests.",
+        "Choose another commit.",
+    ),
+    "choose-output": (
+        "Name another folder with --output.",
+        "Check that the folder can be written, and that its disk has room.",
+    ),
+    "choose-repository": (
+        "Name the right folder with --repo.",
+        "Open the folder of the repository that you mean.",
+    ),
+    "give-test-command": (
+        "Name the command that runs the tests with --test-command.",
+        "Give the command that runs the tests.",
+    ),
+    "locate-pack": ("Say where it is with --task.", "Put it back, or start a new comparison."),
+    "overwrite": ("Name another file, or pass --force.", "Move it away, and try again."),
+    "prove": ("`arena prove` shows why.", "Prove the pack to see why."),
+    "raise-setup-timeout": (
+        "If it is only slow, --setup-timeout allows more.",
+        "Check the network, and try again.",
+    ),
+    "redo-unscored": (
+        "To try again, add --redo-unscored.",
+        "To try again, rerun the comparison.",
+    ),
+    "rejudge": ("Use `arena rejudge {}` again.", "Rejudge the original run again."),
+    "relax-sandbox": (
+        "To run without a sandbox, pass --sandbox auto.",
+        "To run without a sandbox, change Arena's `sandbox` setting to `auto`.",
+    ),
+    "repeat": ("For more trials, use --repeat.", "Choose a higher number of trials instead."),
+    "rerun": ("`arena rerun` repeats this run.", "Rerun repeats this run."),
+    "resume": ("Go on with `arena run --resume {}`.", "Resume the run to go on."),
+    "run": ("Start a new run with `arena run`.", "Start a new comparison."),
+}
+
+
+def for_terminal(message: str, remedy: Remedy | None) -> str:
+    return _joined(message, remedy.in_terminal) if remedy else message
+
+
+def for_editor(message: str, remedy: Remedy | None) -> str:
+    return _joined(message, remedy.in_editor) if remedy else message
+
+
+def _joined(message: str, way_out: str) -> str:
+    """A message of several lines may end in a program's output, which the remedy is no part of."""
+    return ("\n" if "\n" in message else " ").join([message, way_out])
