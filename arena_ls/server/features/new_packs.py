@@ -121,7 +121,7 @@ def _copy_demo(folder: Path) -> Path:
     """A copy, so that the user may edit it. Files that are there already are left alone."""
     from arena_ls.pack.bundled import TASKPACKS, core_packs
     from arena_ls.pack.load import load_pack
-    from arena_ls.workspace.git import finish_git, start_git
+    from arena_ls.workspace.repository import DEMO_MARKER
 
     original = core_packs()[_DEMO]
     repository = load_pack(original).pack.repo_source.removeprefix("builtin://")
@@ -131,7 +131,5 @@ def _copy_demo(folder: Path) -> Path:
         if file.is_file() and "__pycache__" not in file.parts and not copy.exists():
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)
-    # As a repository of its own, it keeps its runs even below a home folder that is in git.
-    if not (folder / ".git").exists():
-        finish_git(start_git(["init", "--quiet"], folder, {}))
+    (folder / DEMO_MARKER).touch()
     return folder / original.relative_to(TASKPACKS)
