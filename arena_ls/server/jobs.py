@@ -92,6 +92,10 @@ class Job:
     def cancel(self) -> None:
         self._cancellation.set()
 
+    def interrupt(self) -> None:
+        """Stops the job because the server must go. The user did not ask for that."""
+        self._cancellation.interrupt()
+
     async def run(self, work: Callable[["Observer"], T]) -> T:
         await self._begin_progress()
         self._announce({"kind": "jobStarted", "title": self.title})
@@ -100,6 +104,8 @@ class Job:
             return await asyncio.shield(thread)
         except asyncio.CancelledError:
             # The answer to a cancelled request means that its processes are gone.
+            if self._server.protocol.is_shutting_down:
+                self.interrupt()
             self.cancel()
             while not thread.done():
                 with suppress(asyncio.CancelledError):

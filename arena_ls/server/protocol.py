@@ -22,6 +22,11 @@ _log = logging.getLogger(__name__)
 class Protocol(LanguageServerProtocol):
     _server: "Server"
 
+    @property
+    def is_shutting_down(self) -> bool:
+        """pygls then cancels every request, as if the user had."""
+        return self._shutdown
+
     @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
     def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         self._server.document_changed.send(self._server.documents.open(params.text_document))

@@ -13,6 +13,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcPars
 
 from arena_ls.server.server import Server
 from arena_ls.server.signals import contained
+from arena_ls.workspace.platform import termination_signals
 
 _EDITOR_CHECK_SECONDS = 2
 _LAST_WORDS_SECONDS = 20
@@ -31,7 +32,7 @@ async def serve(server: Server, source: BinaryIO, sink: BinaryIO) -> int:
                 loop.call_soon_threadsafe(server.stop)
 
     server.protocol.set_writer(_Writer(server, sink))
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in (signal.SIGINT, *termination_signals()):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(server.stop, 1))
     server.ready.connect(lambda _: server.spawn(_outlive_no_editor(server)))
     # pygls' reader costs three hops between threads for each message, and blocks the exit.
@@ -42,7 +43,7 @@ async def serve(server: Server, source: BinaryIO, sink: BinaryIO) -> int:
         async with asyncio.timeout(_LAST_WORDS_SECONDS):
             while server.jobs:
                 for job in server.jobs:
-                    job.cancel()
+                    job.interrupt()
                 await asyncio.sleep(0.02)
     return server.exit_status
 

@@ -1,6 +1,7 @@
 """However a run is stopped, no agent outlives it."""
 
 import asyncio
+import json
 import subprocess
 import sys
 from contextlib import suppress
@@ -69,7 +70,7 @@ async def test_every_way_to_cancel_stops_the_agent(start_editor, tmp_path):
     assert editor.coded(uri, "judge-failed"), "a run with no verdict hid the one before it"
 
 
-@pytest.mark.parametrize("ending", ["end of input", "exit", "editor killed"])
+@pytest.mark.parametrize("ending", ["end of input", "exit", "editor killed", "SIGTERM"])
 async def test_the_server_and_its_agent_end_with_the_editor(start_editor, tmp_path, ending):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as stand_in:
         editor = await start_editor(tmp_path, options=EVENTS, process_id=stand_in.pid)
@@ -79,12 +80,16 @@ async def test_the_server_and_its_agent_end_with_the_editor(start_editor, tmp_pa
             editor.process.stdin.close()
         elif ending == "exit":
             await editor.shutdown_session()
+        elif ending == "SIGTERM":
+            editor.process.terminate()
         else:
             stand_in.kill()
         await editor.until(lambda: editor.process.returncode is not None)
         stand_in.kill()
 
-    assert editor.process.returncode == (ending == "editor killed")
+    assert editor.process.returncode == (ending in ("editor killed", "SIGTERM"))
+    [record] = tmp_path.glob(".arena/runs/*/run.json")
+    assert json.loads(record.read_bytes())["state"] == "interrupted"
     assert still_alive(started) == []
     with suppress(RuntimeError, JsonRpcException):
         await answer

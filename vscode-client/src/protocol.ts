@@ -75,6 +75,23 @@ export interface FileVersions {
   after: string | null;
 }
 
+export type Include = "judged" | "new-tests" | "all";
+
+export interface PatchResult {
+  message: string;
+  unjudged: string[];
+  newTests: string[];
+}
+
+export interface PatchPreview extends PatchResult {
+  digest: string;
+  files: (FileVersions & {
+    uri: string;
+    merged: boolean;
+    described: { before: string; after: string } | null;
+  })[];
+}
+
 export interface Proof {
   task: string;
   proven: boolean;
@@ -118,8 +135,8 @@ export interface Commands {
   ];
   "arena.reportPage": [{ run: string; nonce: string }, { html: string }];
   "arena.historyPage": [{ uri?: string; nonce: string }, { html: string }];
-  "arena.previewPatch": [TrialKey, { files: FileVersions[]; digest: string }];
-  "arena.applyPatch": [TrialKey & { digest: string }, unknown];
+  "arena.previewPatch": [TrialKey & { include?: Include }, PatchPreview];
+  "arena.applyPatch": [TrialKey & { digest: string; include?: Include }, PatchResult];
   "arena.listTemplates": [object, { templates: { name: string; description: string }[] }];
   "arena.listCommits": [{ uri: string }, { commits: { commit: string; subject: string }[] }];
   "arena.newPack": [
