@@ -30,6 +30,7 @@ Ending = Literal[
     "rate-limit",
     "outage",
     "machine",
+    "agent-changed",
     "cancelled",
 ]
 
@@ -56,6 +57,8 @@ class Trial(Judgement):
     model: str | None = None
     """The model that the agent itself reported."""
     left_workspace: bool = False
+    patch_digest: str | None = None
+    """The SHA-256 of the trial's `patch.diff`, by which damage to it is known."""
     outcome: Outcome
     score: float | None = None
     breakdown: ScoreBreakdown | None = None

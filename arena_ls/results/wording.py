@@ -25,6 +25,7 @@ ENDING_LABELS: dict[Ending, str] = {
     "rate-limit": "hit a rate limit",
     "outage": "met an outage",
     "machine": "was let down by the machine",
+    "agent-changed": "changed after the run began",
     "cancelled": "was cancelled",
 }
 COMPONENT_LABELS = {

@@ -9,6 +9,7 @@ from arena_ls.results.evidence import JudgeResult
 from arena_ls.results.store import FILES_ARCHIVE, PATCH_FILE, TRACE_FILE
 from arena_ls.results.usage import TraceEvent
 from arena_ls.runner.bench import Bench
+from arena_ls.runner.stored_patch import patch_digest
 from arena_ls.workspace.objects import LINK, Edits
 
 _LARGEST_KEPT_FILE = 2 << 20
@@ -25,6 +26,7 @@ class Artifacts:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.secrets = set(secrets)
+        self.patch_digest: str | None = None
         self._trace_size = 0
         (folder / TRACE_FILE).write_bytes(b"")
 
@@ -47,6 +49,7 @@ class Artifacts:
     def keep_patch(self, bench: Bench, edits: Edits) -> None:
         cleaned, mark = self._clean_edits(bench, edits), self.folder / REDACTED_PATCH
         bench.write_patch(cleaned, self.folder / PATCH_FILE)
+        self.patch_digest = patch_digest(self.folder / PATCH_FILE)
         if cleaned == edits:
             mark.unlink(missing_ok=True)
         else:

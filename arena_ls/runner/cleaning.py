@@ -21,22 +21,33 @@ class Cleaning:
 
 def clean(runs: Path, *, keep: int, dry_run: bool) -> Cleaning:
     """Removes the snapshots and raw output of all but the newest `keep` runs, and our caches."""
-    bulk = [list(_bulk(StoredRun(folder))) for folder in list_runs(runs)[keep:]]
+    old = [StoredRun(folder) for folder in list_runs(runs)[keep:]]
+    bulk = [paths for stored in old if (paths := list(_bulk(stored)))]
     doomed = [path for paths in bulk for path in paths]
     doomed += [opened_files_folder(), baselines_folder()]
     freed = _freed_by_removing(doomed)
     if not dry_run:
         for path in doomed:
-            remove_tree(path)
+            _remove(path)
     abandoned = 0 if dry_run else remove_abandoned_scratch()
-    return Cleaning(sum(map(bool, bulk)), freed, abandoned)
+    return Cleaning(len(bulk), freed, abandoned)
 
 
 def _bulk(stored: StoredRun) -> Iterator[Path]:
     with suppress(ArenaError):
-        if stored.load().state != "running":
-            yield from stored.folder.glob("tasks/*/objects")
+        # A run that is being resumed keeps its old state until its agents have been checked.
+        if stored.load().state != "running" and not stored.is_being_written():
+            yield from stored.folder.glob("tasks/*/objects*")
             yield from stored.folder.glob("trials/*/*/*/*.log")
+
+
+def _remove(path: Path) -> None:
+    """Renames first, so that a job beside this one sees a whole folder or none."""
+    aside = path.with_name(f"{path.name}.removed")
+    # Another cleaning may get there first.
+    with suppress(FileNotFoundError):
+        remove_tree(aside)
+        remove_tree(path.rename(aside) if path.is_dir() else path)
 
 
 def _freed_by_removing(paths: Iterable[Path]) -> int:
@@ -44,7 +55,10 @@ def _freed_by_removing(paths: Iterable[Path]) -> int:
     names_left: dict[tuple[int, int], int] = {}
     freed = 0
     for file in (file for path in paths for file in (path, *path.rglob("*")) if file.is_file()):
-        status = file.stat()
+        try:
+            status = file.stat()
+        except FileNotFoundError:
+            continue
         inode = (status.st_dev, status.st_ino)
         names_left[inode] = names_left.get(inode, status.st_nlink) - 1
         freed += 0 if names_left[inode] else status.st_size

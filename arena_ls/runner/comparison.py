@@ -17,7 +17,6 @@ from arena_ls.runner.guards import Guards, places_of
 from arena_ls.runner.planning import begun, executor_for, frozen_tasks, local_side, plan_run
 from arena_ls.runner.request import Comparison, Options
 from arena_ls.runner.schedule import run_missing_trials
-from arena_ls.settings.project import load_settings
 
 
 def compare(request: Comparison, observer: Observer) -> StoredRun:
@@ -65,7 +64,7 @@ def check_request(request: Comparison) -> tuple[list[Agent], Path]:
 
 
 def agents_for(names: Sequence[str], home: Path, options: Options) -> list[Agent]:
-    return resolve(names, load_settings(home, options.config))
+    return resolve(names, options.settings(home))
 
 
 def by_name(agents: Sequence[Agent]) -> dict[str, Agent]:

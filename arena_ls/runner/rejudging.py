@@ -1,8 +1,8 @@
 """Judging a run's stored patches with the pack as it is now. No agent is called."""
 
 import shutil
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.model import PackFile
 from arena_ls.results.outcomes import outcome_of
 from arena_ls.results.records import JUDGED_ENDINGS, Trial
-from arena_ls.results.store import PATCH_FILE, TRIAL_FILE, StoredRun
+from arena_ls.results.store import TRIAL_FILE, StoredRun
 from arena_ls.results.writer import finish_run, make_runs_folder, save_trial
 from arena_ls.runner.artifacts import REDACTED_PATCH, Artifacts
 from arena_ls.runner.baseline import Baseline, establish_baseline
@@ -20,6 +20,13 @@ from arena_ls.runner.judging import judge_edits
 from arena_ls.runner.planning import GuardedTask, begun, frozen_tasks, new_run, task_record
 from arena_ls.runner.replay import home_of, options_for, packs_now
 from arena_ls.runner.request import Options
+from arena_ls.runner.stored_patch import (
+    DamagedPatchError,
+    check_applied,
+    intact_patch,
+    patch_digest,
+)
+from arena_ls.runner.stored_tasks import borrowed_task
 from arena_ls.workspace.patches import PatchError
 from arena_ls.workspace.task import Task
 
@@ -38,9 +45,16 @@ def rejudge(
             raise ArenaError(f"The run has no task {pack_file.pack.id}, only {', '.join(known)}.")
     make_runs_folder(runs)
     with ExitStack() as cleanup:
+        kept: dict[str, Task] = {}
+        for name in (pack_file.pack.id for pack_file in packs):
+            # It is needed only if the repository has changed.
+            with suppress(ArenaError):
+                kept[name] = cleanup.enter_context(borrowed_task(stored, name))
         current = cleanup.enter_context(frozen_tasks(packs, options, observer, runs=runs))
         tasks = [
-            _on_stored_snapshot(each, stored, known[each.task.pack.id].snapshot_hash, observer)
+            _on_stored_snapshot(
+                each, stored, known[each.task.pack.id].snapshot_hash, kept, observer
+            )
             for each in current
         ]
         benches = [cleanup.enter_context(prepared(t.task, t.guards, observer)) for t in tasks]
@@ -68,14 +82,18 @@ def rejudge(
 
 
 def _on_stored_snapshot(
-    current: GuardedTask, stored: StoredRun, snapshot: str, observer: Observer
+    current: GuardedTask,
+    stored: StoredRun,
+    snapshot: str,
+    kept: Mapping[str, Task],
+    observer: Observer,
 ) -> GuardedTask:
     """Today's judges, hidden files and solutions, on the snapshot that the agents worked on."""
     task = current.task
     name = task.pack.id
     if task.manifest.snapshot == snapshot:
         return current
-    earlier = Task.open(stored.task_folder(name))
+    earlier = kept.get(name) or Task.open(stored.task_folder(name))
     observer.tell(
         Notice(
             f"The repository has changed since the run, so {name} is judged on the stored "
@@ -96,14 +114,22 @@ def _rejudge_trial(
 ) -> Trial:
     before, after = source.trial_folder(trial), target.trial_folder(trial)
     artifacts = Artifacts(after, bench.redactor.values)
-    shutil.copytree(before, after, ignore=shutil.ignore_patterns(TRIAL_FILE), dirs_exist_ok=True)
-    if trial.ending not in JUDGED_ENDINGS:
+    for file in before.glob("*"):
+        # `arena clean` may take a log at this moment.
+        with suppress(FileNotFoundError):
+            if file.name != TRIAL_FILE and file.is_file():
+                shutil.copyfile(file, after / file.name)
+    if trial.ending not in JUDGED_ENDINGS or not trial.judges:
         return trial
     if (before / REDACTED_PATCH).exists():
         return _lost(trial, "A secret was removed from the stored patch, so it cannot be judged.")
     try:
-        edits = bench.edits_of(before / PATCH_FILE)
-    except (PatchError, FileNotFoundError) as error:
+        patch = intact_patch(target, trial)
+        edits = bench.edits_of(patch)
+        check_applied(trial, patch, bench.workspace.files, edits)
+    except DamagedPatchError as error:
+        return _lost(trial, str(error))
+    except PatchError as error:
         return _lost(trial, f"The stored patch cannot be applied: {error}")
     judgement = judge_edits(
         bench,
@@ -113,7 +139,9 @@ def _rejudge_trial(
         before_teardown=lambda results: artifacts.keep_files(bench, edits, results),
     )
     outcome = outcome_of(trial.ending, judgement.judges, baseline.judges)
-    return trial.model_copy(update={**dict(judgement), "outcome": outcome})
+    return trial.model_copy(
+        update={**dict(judgement), "outcome": outcome, "patch_digest": patch_digest(patch)}
+    )
 
 
 def _lost(trial: Trial, message: str) -> Trial:

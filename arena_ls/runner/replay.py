@@ -1,6 +1,7 @@
 """Going back to a stored run, to finish it or to repeat it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,8 +9,8 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import PackFile
 from arena_ls.results.records import Run, RunSettings, TaskRecord
-from arena_ls.results.store import StoredRun
-from arena_ls.results.variants import VariantRecord
+from arena_ls.results.store import StoredRun, list_runs
+from arena_ls.results.variants import VariantRecord, lock_changes
 from arena_ls.results.writer import make_runs_folder, save_run, writing
 from arena_ls.runner.comparison import agents_for, by_name
 from arena_ls.runner.events import Notice, Observer
@@ -24,9 +25,13 @@ from arena_ls.runner.planning import (
 )
 from arena_ls.runner.request import Options
 from arena_ls.runner.schedule import run_missing_trials
+from arena_ls.runner.stored_tasks import borrowed_task, stored_packs
+from arena_ls.workspace.exclusions import own_files
 from arena_ls.workspace.repository import Places
 from arena_ls.workspace.scratch import remove_abandoned_scratch
-from arena_ls.workspace.task import Task
+from arena_ls.workspace.task import SnapshotGoneError
+
+_UNDO_OR_RERUN = "Undo the change, start a new run, or repeat this one with `arena rerun`."
 
 
 def resume(
@@ -38,7 +43,10 @@ def resume(
     *,
     redo_unscored: bool = False,
 ) -> StoredRun:
-    """Runs the trials that are missing or were cancelled, if nothing else has changed."""
+    """Runs the trials that are missing or were cancelled, on the stored packs and snapshots.
+
+    `packs` say where the packs are now, for a run whose snapshots have been cleaned away.
+    """
     with writing(stored):
         run = stored.load()
         if run.rejudge_of:
@@ -48,12 +56,10 @@ def resume(
         agents = agents_for(
             [variant.agent for variant in run.variants], home_of(run, options), options
         )
-        runs, here = stored.folder.parent, local_side(options, run.settings.cluster)
         with (
-            frozen_tasks(packs or packs_now(run), here, observer, runs=runs) as tasks,
+            _tasks_to_resume(stored, run, packs, options, observer) as tasks,
             executor_for(tasks, run.settings.cluster, options, observer) as executor,
         ):
-            _refuse_changes(list(_task_changes(run.tasks, tasks)))
             variants = executor.preflight(run.tasks[0].task, agents)
             _refuse_changes(list(_variant_changes(run.variants, variants)))
             _refuse_changes(list(_boundary_changes(run, executor.describe(run.settings))))
@@ -72,16 +78,10 @@ def rerun(stored: StoredRun, runs: Path, options: Options, observer: Observer) -
     home = home_of(earlier, options)
     agents = agents_for([variant.agent for variant in earlier.variants], home, options)
     make_runs_folder(runs)
-    remove_abandoned_scratch()
-    guards = Guards.from_options(local_side(options, earlier.settings.cluster))
-    tasks = []
-    for record in earlier.tasks:
-        task = Task.open(stored.task_folder(record.task))
-        guards.check(task.pack_file)
-        source = home if task.pack.repo_source == "user" else task.folder
-        around = guards.around(task.pack_file, Places(source, home), runs, stored.folder)
-        tasks.append(GuardedTask(task, around, home))
-    with executor_for(tasks, earlier.settings.cluster, options, observer) as executor:
+    with (
+        _stored_tasks(stored, earlier, runs, options) as tasks,
+        executor_for(tasks, earlier.settings.cluster, options, observer) as executor,
+    ):
         run = plan_run(tasks, agents, earlier.settings, executor, observer)
         differences = [
             *_variant_changes(earlier.variants, run.variants),
@@ -117,14 +117,62 @@ def packs_now(run: Run) -> list[PackFile]:
     return [load_pack(Path(task.pack_path)) for task in run.tasks]
 
 
-def _refuse_changes(changes: Sequence[str]) -> None:
+@contextmanager
+def _stored_tasks(
+    stored: StoredRun, run: Run, runs: Path, options: Options, moved: Sequence[PackFile] = ()
+) -> Iterator[list[GuardedTask]]:
+    with ExitStack() as cleanup:
+        borrowed = [cleanup.enter_context(borrowed_task(stored, each.task)) for each in run.tasks]
+        remove_abandoned_scratch()
+        home = home_of(run, options)
+        guards = Guards.from_options(local_side(options, run.settings.cluster))
+        # `--output .` names the repository itself, of which only the runs are private.
+        private = list_runs(runs) if home.is_relative_to(runs) else [runs]
+        private += [stored.folder, *(path for pack in moved for path in own_files(pack))]
+        tasks = []
+        for task in borrowed:
+            guards.check(task.pack_file)
+            source = home if task.pack.repo_source == "user" else stored.task_folder(task.pack.id)
+            around = guards.around(task.pack_file, Places(source, home), *private)
+            tasks.append(GuardedTask(task, around, home))
+        yield tasks
+
+
+@contextmanager
+def _tasks_to_resume(
+    stored: StoredRun, run: Run, packs: Sequence[PackFile], options: Options, observer: Observer
+) -> Iterator[list[GuardedTask]]:
+    names = [record.task for record in run.tasks]
+    if packs and {pack_file.pack.id for pack_file in packs} != set(names):
+        _refuse_changes([f"its packs were {', '.join(names)}"], "Name those, or name none.")
+    runs = stored.folder.parent
+    with ExitStack() as cleanup:
+        try:
+            tasks = cleanup.enter_context(_stored_tasks(stored, run, runs, options, packs))
+            observer.tell(
+                Notice("The run goes on from its stored packs and snapshots, without later edits.")
+            )
+            way_out = "Its stored copy has been altered. Start a new run."
+        except SnapshotGoneError:
+            # A pinned or untouched repository gives the same snapshot again.
+            here = local_side(options, run.settings.cluster)
+            again = frozen_tasks(packs or stored_packs(stored, run), here, observer, runs=runs)
+            tasks = cleanup.enter_context(again)
+            way_out = (
+                "`arena clean` has removed its snapshots. Undo the change, or start a new run."
+            )
+        _refuse_changes(list(_task_changes(run.tasks, tasks)), way_out)
+        yield tasks
+
+
+def _refuse_changes(changes: Sequence[str], way_out: str = _UNDO_OR_RERUN) -> None:
     if changes:
         raise ArenaError(
             "\n".join(
                 [
                     "The run cannot be resumed, because its trials would not be comparable:",
                     *(f"  {change}" for change in changes),
-                    "Undo the change, start a new run, or repeat this one with `arena rerun`.",
+                    way_out,
                 ]
             )
         )
@@ -132,9 +180,6 @@ def _refuse_changes(changes: Sequence[str]) -> None:
 
 def _task_changes(before: Sequence[TaskRecord], now: Sequence[GuardedTask]) -> Iterator[str]:
     tasks = {each.task.pack.id: each.task for each in now}
-    if tasks.keys() != {record.task for record in before}:
-        yield f"its packs were {', '.join(record.task for record in before)}"
-        return
     for record in before:
         task = tasks[record.task]
         if task.manifest.snapshot != record.snapshot_hash:
@@ -147,14 +192,7 @@ def _variant_changes(
     before: Sequence[VariantRecord], now: Sequence[VariantRecord]
 ) -> Iterator[str]:
     for old, new in zip(before, now, strict=True):
-        for setting, was in old.lock:
-            value = getattr(new.lock, setting)
-            if setting == "instructions":
-                files = sorted(name for name in was | value if was.get(name) != value.get(name))
-                if files:
-                    yield f"the variant {old.agent} has other instructions in {', '.join(files)}"
-            elif value != was:
-                yield f"the variant {old.agent} had the {setting} {was}, and now has {value}"
+        yield from lock_changes(old, new)
 
 
 def _boundary_changes(run: Run, now: RunSettings) -> Iterator[str]:

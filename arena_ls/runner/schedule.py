@@ -35,7 +35,7 @@ def run_missing_trials(
     redo_unscored: bool = False,
 ) -> None:
     """The caller holds the run's lock."""
-    done = [trial for trial in run.trials if trial.ending != "cancelled"]
+    done = [trial for trial in run.trials if not _is_still_owed(trial)]
     unjudged = [trial for trial in done if trial.ending not in JUDGED_ENDINGS]
     if redo_unscored:
         done = [trial for trial in done if trial.ending in JUDGED_ENDINGS]
@@ -56,6 +56,11 @@ def run_missing_trials(
             f"Go on with `arena run --resume {stored.folder}`."
         ) from None
     finish_run(stored, schedule.stopped_for or "complete")
+
+
+def _is_still_owed(trial: Trial) -> bool:
+    never_started = trial.ending == "agent-changed" and not trial.duration_ms
+    return trial.ending == "cancelled" or never_started
 
 
 def _missing(run: Run, agents: Mapping[str, Agent], kept: Sequence[Trial]) -> Iterator[Order]:

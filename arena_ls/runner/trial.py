@@ -107,7 +107,12 @@ class _Sitting:
             lambda patch: bench.workspace.lay(bench.edits_of(patch)),
         )
         assignment = Assignment(
-            prompt, bench.launcher, self._order.timeout_ms, script, self._on_event
+            prompt,
+            bench.launcher,
+            self._order.timeout_ms,
+            script,
+            self._on_event,
+            lock=self._order.variant.lock,
         )
         try:
             attempt = self._order.agent.attempt(assignment)
@@ -159,6 +164,7 @@ class _Sitting:
             "cost": reduce(add, (attempt.cost for attempt in spent)),
             "model": spent[-1].model,
             "left_workspace": self._left_workspace,
+            "patch_digest": self._artifacts.patch_digest,
         }
         return trial.model_copy(update=totals)
 

@@ -18,6 +18,14 @@ _MANIFEST = "task.json"
 _PACK_TEXT = "pack.txt"
 
 
+class SnapshotGoneError(ArenaError):
+    def __init__(self, task: str) -> None:
+        super().__init__(
+            f"The snapshot of {task} is no longer stored; `arena clean` removes snapshots. "
+            "Start a new run."
+        )
+
+
 class FrozenSolution(BaseModel):
     name: str
     """As the pack names it."""
@@ -54,10 +62,7 @@ class Task:
             raise ArenaError(f"The stored task {folder} cannot be read: {error}") from None
         task = cls(folder, load_pack(Path(manifest.pack_path), text), manifest)
         if not task.objects.is_dir():
-            raise ArenaError(
-                f"The snapshot of {task.pack.id} is no longer stored; `arena clean` removes "
-                "snapshots. Start a new run with `arena run`."
-            )
+            raise SnapshotGoneError(task.pack.id)
         return task
 
     @property

@@ -59,18 +59,50 @@ def test_resuming_runs_only_what_is_missing(project, stored):
     assert (run.state, len(run.trials)) == ("complete", 2)
 
 
-@pytest.mark.parametrize("changed", ["snapshot", "pack", "variant"])
-def test_resuming_is_refused_after_a_change(project, stored, changed):
+def test_resuming_goes_on_from_what_was_stored_whatever_was_edited(project):
+    project.write({"hidden/note.txt": "old"})
+    noted = {**HAS_FIX, "id": "noted", "path": "note.txt", "pattern": "old"}
+    project.pack(HAS_FIX, noted, hiddenFiles=[{"directory": "hidden"}])
+    stored = project.run("noop")
     interrupt(stored)
-    if changed == "snapshot":
-        project.write({"new.txt": ""})
-    elif changed == "pack":
-        project.pack(HAS_FIX, prompt="Another prompt.")
-    else:
-        project.config.write_text(project.config.read_text().replace('"-I"', '"-I", "-B"'))
-    with pytest.raises(ArenaError, match=f"the {changed} "):
+    commit(project.root, {"calc.py": FIXED, "hidden/note.txt": "new", "AGENTS.md": "Be brief."})
+    project.pack_path.write_text("id: [")
+    [trial] = resume(stored, [], {}, project.options(), Observer()).load().trials
+    assert verdicts(trial) == {"fix": "failed", "noted": "passed"}
+
+
+def test_resuming_is_refused_after_a_variant_has_changed(project, stored):
+    interrupt(stored)
+    project.config.write_text(project.config.read_text().replace('"-I"', '"-I", "-B"'))
+    with pytest.raises(ArenaError, match="the variant "):
         resume(stored, [], {}, project.options(), Observer())
     assert len(stored.load().trials) == 1
+
+
+def test_a_cleaned_run_is_resumed_if_the_repository_still_gives_its_snapshot(project, stored):
+    interrupt(stored)
+    clean(stored.folder.parent, keep=0, dry_run=False)
+    project.write({"new.txt": ""})
+    with pytest.raises(ArenaError, match="the snapshot of task has changed"):
+        resume(stored, [], {}, project.options(), Observer())
+    (project.root / "new.txt").unlink()
+    assert resume(stored, [], {}, project.options(), Observer()).load().state == "complete"
+
+
+@pytest.mark.parametrize("job", ["rerun", "resume", "rejudge"])
+def test_cleaning_at_any_step_does_not_disturb_a_job_on_an_old_run(project, stored, job):
+    runs, options = stored.folder.parent, project.options()
+    project.write({"new.txt": ""})
+    observer = Observer(lambda event: clean(runs, keep=0, dry_run=False))
+    if job == "resume":
+        interrupt(stored)
+        result = resume(stored, [], {}, options, observer)
+    elif job == "rerun":
+        result = rerun(stored, runs, options, observer)
+    else:
+        result = rejudge(stored, [], runs, options, observer)
+    assert [trial.outcome for trial in result.load().trials] == ["passed", "failed"]
+    assert (result.task_folder("task") / "objects").is_dir()
 
 
 def test_cleaning_keeps_verdicts_and_patches(project, stored):
