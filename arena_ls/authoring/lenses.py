@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 from arena_ls.authoring.result_matching import Examiner, Matched
 from arena_ls.authoring.result_phrases import by_agent, ranking, tally
+from arena_ls.reports.glance import actions_for
 from arena_ls.results.wording import counted
 
-Action = Literal["run", "prove", "judge", "cancel"]
+Action = Literal["run", "prove", "judge", "cancel", "resume", "rerun", "rejudge"]
 Information = Literal["ranking", "proof", "verdicts", "worth", "workingTree"]
 
 _STALE = "Stale: "
@@ -44,6 +45,8 @@ def _over_pack(matched: Matched, *, busy: bool) -> Iterator[Lens]:
         yield Lens(0, state, "proof")
     if last := matched.results.last_run:
         yield Lens(0, _STALE * matched.run_is_stale + ranking(last), "ranking")
+        for action in () if busy else actions_for(last.run):
+            yield Lens(0, action.capitalize(), action)
     elif matched.results.unreadable_run:
         yield Lens(0, "The last run cannot be read", "ranking")
 

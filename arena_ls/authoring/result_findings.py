@@ -1,12 +1,13 @@
 """Failed judges, caveats and the proof's problems, each on the line that it concerns."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from arena_ls.authoring.analysis import Analysis
 from arena_ls.authoring.result_matching import Match, Matched
-from arena_ls.authoring.result_phrases import by_agent
+from arena_ls.authoring.result_phrases import by_agent, record, who_did
 from arena_ls.authoring.results import Citation, LastRun, Verdict
 from arena_ls.pack.findings import Span, Spanned
 from arena_ls.reports.digest import merge_caveats
@@ -28,6 +29,8 @@ _INSTEAD = {
     "judges": ("successCommands",),
     "baseCommit": ("repoSource",),
 }
+_EARLY_ENDINGS = JUDGED_ENDINGS - {"finished"}
+_MOST_CAUSES = 3
 
 
 class ResultFinding(NamedTuple):
@@ -58,8 +61,7 @@ def _of_run(matched: Matched) -> Iterator[ResultFinding]:
         return
     for judge_id in _failed_judges(last):
         if match := matched.in_run.get(judge_id):
-            for agent, own in by_agent(last.verdicts[judge_id]).items():
-                yield from _failure(agent, own, match)
+            yield from _failure(by_agent(last.verdicts[judge_id]), match)
     yield from _early_endings(matched, last)
 
     proof = matched.results.last_proof
@@ -86,19 +88,22 @@ def _explained_caveats(last: LastRun) -> list[Caveat]:
     )
 
 
-def _failure(who: str, verdicts: Sequence[Verdict], match: Match) -> Iterator[ResultFinding]:
-    failed = [verdict for verdict in verdicts if verdict.result.verdict == "failed"]
+def _failure(verdicts: Mapping[str, Sequence[Verdict]], match: Match) -> Iterator[ResultFinding]:
+    """One finding for all agents, since an editor has room for one message beside a line."""
+    failed = {
+        agent: failures
+        for agent, own in verdicts.items()
+        if (failures := [verdict for verdict in own if verdict.result.verdict == "failed"])
+    }
     if not failed:
         return
-    result = failed[0].result
-    share = f" in {len(failed)} of {len(verdicts)} trials" if len(verdicts) > 1 else ""
-    causes = list(dict.fromkeys(verdict.result.message for verdict in failed))
-    message = f"{who} failed{share}: {causes[0]}"
-    message += "".join(f"\nIn another trial: {cause}" for cause in causes[1:3])
-    if result.remedy:
-        message += f"\n{result.remedy}"
-    citations = [citation for verdict in failed for citation in verdict.citations]
-    severity: Severity = "error" if result.critical else "warning"
+    failures = [verdict for own in failed.values() for verdict in own]
+    causes = {agent: [each.result.message for each in own] for agent, own in failed.items()}
+    remedies = dict.fromkeys(filter(None, (each.result.remedy for each in failures)))
+    headline = who_did({agent: record(verdicts[agent]) for agent in failed})
+    message = "\n".join([_with_causes(headline, causes), *remedies])
+    citations = [citation for verdict in failures for citation in verdict.citations]
+    severity: Severity = "error" if failures[0].result.critical else "warning"
     if match.stale:
         severity, message = "info", f"Stale, as {match.change} has changed since. {message}"
     yield _at(match.examiner.head, "judge-failed", severity, message, citations)
@@ -106,18 +111,37 @@ def _failure(who: str, verdicts: Sequence[Verdict], match: Match) -> Iterator[Re
 
 def _early_endings(matched: Matched, last: LastRun) -> Iterator[ResultFinding]:
     """An agent that crashed has failed even where every judge passes."""
-    said = set()
-    for trial in last.trials:
-        if trial.ending in JUDGED_ENDINGS - {"finished"} and trial.agent not in said:
-            said.add(trial.agent)
-            own = [other for other in last.trials if other.agent == trial.agent]
-            alike = sum(other.ending == trial.ending for other in own)
-            share = f" in {alike} of {len(own)} trials" if len(own) > 1 else ""
-            message = f"{trial.agent} {wording.ENDING_LABELS[trial.ending]}{share}. {trial.message}"
-            severity: Severity = "warning"
-            if matched.run_is_stale:
-                severity, message = "info", f"Before the pack changed: {message}"
-            yield _at(_key(matched.analysis, "prompt"), "agent-failed", severity, message.strip())
+    deeds, causes = {}, {}
+    trials = [trial for trial in last.trials if trial.ending != "cancelled"]
+    for agent, total in Counter(trial.agent for trial in trials).items():
+        early = [each for each in trials if each.agent == agent and each.ending in _EARLY_ENDINGS]
+        if early:
+            endings = [
+                wording.ENDING_LABELS[ending] + f" in {count} of {total}" * (total > 1)
+                for ending, count in Counter(trial.ending for trial in early).items()
+            ]
+            deeds[agent] = wording.listed(endings)
+            causes[agent] = [trial.message for trial in early if trial.message]
+    if deeds:
+        message = _with_causes(who_did(deeds), causes)
+        severity: Severity = "warning"
+        if matched.run_is_stale:
+            severity, message = "info", f"Before the pack changed: {message}"
+        yield _at(_key(matched.analysis, "prompt"), "agent-failed", severity, message)
+
+
+def _with_causes(headline: str, causes: Mapping[str, Sequence[str]]) -> str:
+    """A cause is given once, and with its agents' names unless it is that of all."""
+    agents_by_cause: dict[str, list[str]] = {}
+    for agent, own in causes.items():
+        for cause in list(dict.fromkeys(own))[:_MOST_CAUSES]:
+            agents_by_cause.setdefault(cause, []).append(agent)
+    if not agents_by_cause:
+        return f"{headline}."
+    if all(len(agents) == len(causes) for agents in agents_by_cause.values()):
+        return f"{headline}: " + "\nIn another trial: ".join(agents_by_cause)
+    lines = (f"{wording.listed(agents)}: {cause}" for cause, agents in agents_by_cause.items())
+    return f"{headline}. " + "\n".join(lines)
 
 
 def _cause(last: LastRun, caveat: Caveat) -> str:
@@ -163,7 +187,7 @@ def _of_working_tree(matched: Matched) -> Iterator[ResultFinding]:
             cause = "\n".join(filter(None, [verdict.result.message, verdict.result.remedy]))
             message = f"This judge could not run on the working tree: {cause}"
             yield _at(match.examiner.head, "judge-error", "warning", message, verdict.citations)
-        yield from _failure("The working tree", [verdict], match)
+        yield from _failure({"The working tree": [verdict]}, match)
 
 
 def _of_proof(matched: Matched) -> Iterator[ResultFinding]:

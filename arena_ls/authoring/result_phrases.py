@@ -1,7 +1,7 @@
 """Results in the few words that a lens, a hover or a message has room for."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from arena_ls.authoring.result_matching import Matched
 from arena_ls.authoring.results import LastRun, Verdict
@@ -30,14 +30,31 @@ def by_agent(verdicts: Sequence[Verdict]) -> dict[str, list[Verdict]]:
 
 
 def tally(name: str, verdicts: Sequence[Verdict]) -> str:
-    """`✓ codex`, or over repeats `✗ codex 2/3`. The tick means that it never failed."""
+    """`✓ codex`, or over repeats `✗ codex failed 2 of 3`. The tick means that it never failed."""
     counts = Counter(verdict.result.verdict for verdict in verdicts)
-    decided = counts["passed"] + counts["failed"]
-    if not decided:
+    if not counts["passed"] + counts["failed"]:
         return f"{name}: {_NO_VERDICT['error' if counts['error'] else 'skipped']}"
     mark = _MARKS["failed" if counts["failed"] else "passed"]
-    share = f" {counts['passed']}/{decided}" if len(verdicts) > 1 else ""
-    return f"{mark} {name}{share}"
+    return f"{mark} {name} {record(verdicts)}" if len(verdicts) > 1 else f"{mark} {name}"
+
+
+def record(verdicts: Sequence[Verdict]) -> str:
+    """`failed`, `failed 2 of 3` or `passed 3 of 3`. A trial with no verdict is counted apart."""
+    counts = Counter(verdict.result.verdict for verdict in verdicts)
+    word = "failed" if counts["failed"] else "passed"
+    if len(verdicts) == 1:
+        return word
+    decided = counts["passed"] + counts["failed"]
+    rest = f" ({len(verdicts) - decided} with no verdict)" if decided < len(verdicts) else ""
+    return f"{word} {counts['failed'] or counts['passed']} of {decided}{rest}"
+
+
+def who_did(deeds: Mapping[str, str]) -> str:
+    """`a and b failed 3 of 3; c failed 1 of 3`, from what each agent did."""
+    alike: dict[str, list[str]] = {}
+    for agent, deed in deeds.items():
+        alike.setdefault(deed, []).append(agent)
+    return "; ".join(f"{wording.listed(agents)} {deed}" for deed, agents in alike.items())
 
 
 def ranking(last: LastRun) -> str:

@@ -29,7 +29,7 @@ def cite(who: str, result: JudgeResult, find_file: FindFile) -> list[Citation]:
         except (OSError, ValueError):
             citations.append(Citation(message))
     if (more := len(result.evidence) - _MOST_CITED) > 0:
-        citations.append(Citation(f"{who}: {more} more, which `arena show` lists."))
+        citations.append(Citation(f"{who}: {more} more, which the report lists."))
     return citations
 
 

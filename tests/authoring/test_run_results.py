@@ -1,5 +1,6 @@
 """Stored results beside a pack's text: which judge each belongs to, and what is said of it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -133,12 +134,49 @@ def test_the_change_policy_is_a_judge_on_its_own_key():
 def test_repeats_are_counted_and_no_verdict_is_no_pass():
     trials = ["a: passed", "a: failed", "b: passed", "b: passed", "c: skipped", "d: error"]
     matched = beside(HEAD + A, ran(HEAD + A, *trials))
-    assert titles(matched, "verdicts") == ["✗ a 1/2 · ✓ b 2/2 · c: skipped · d: could not run"]
-    assert said(matched, "judge-failed") == [(A, "error", "a failed in 1 of 2 trials: A failed")]
+    assert titles(matched, "verdicts") == [
+        "✗ a failed 1 of 2 · ✓ b passed 2 of 2 · c: skipped · d: could not run"
+    ]
+    assert said(matched, "judge-failed") == [(A, "error", "a failed 1 of 2: A failed")]
     [(line, severity, message)] = said(matched, "judge-error")
     assert (line, severity, message.endswith("\nA error")) == (A, "warning", True)
-    assert verdict_lines(matched, len(HEAD) + 10)[0] == "✗ a 1/2: A failed"
+    assert verdict_lines(matched, len(HEAD) + 10)[0] == "✗ a failed 1 of 2: A failed"
     assert verdict_lines(matched, 0) == []
+
+
+def test_one_message_names_every_agent_that_failed_in_the_words_of_the_lens():
+    verdicts = {"a": "failed failed", "b": "failed error", "c": "failed failed", "d": "passed"}
+    last = ran(HEAD + A, *(f"{who}: {one}" for who in verdicts for one in verdicts[who].split()))
+    matched = beside(HEAD + A, last)
+    of_b = "b failed 1 of 1 (1 with no verdict)"
+    message = f"a and c failed 2 of 2; {of_b}: A failed"
+    assert said(matched, "judge-failed") == [(A, "error", message)]
+    [title] = titles(matched, "verdicts")
+    assert title == f"✗ a failed 2 of 2 · ✗ {of_b} · ✗ c failed 2 of 2 · ✓ d"
+
+
+def test_agents_that_ended_early_share_a_message_and_keep_their_own_causes():
+    endings = [("a", "crashed", "Oops."), ("b", "timed-out", "Slow."), ("c", "crashed", "Oops.")]
+    run = runs.run(*(runs.trial(who, ending=end, message=why) for who, end, why in endings))
+    last = LastRun(Path("run"), run, run.tasks[0], pack_of(HEAD + A), {})
+    [(_, _, message)] = said(beside(HEAD + A, last), "agent-failed")
+    assert message == "a and c crashed; b ran out of time. a and c: Oops.\nb: Slow."
+
+
+@pytest.mark.parametrize(
+    ("state", "offered"),
+    [
+        ("complete", ["Rerun", "Rejudge"]),
+        ("interrupted", ["Resume", "Rerun", "Rejudge"]),
+        ("running", []),
+    ],
+)
+def test_what_can_be_done_with_the_last_run_follows_its_ranking(state, offered):
+    last = ran(HEAD + A, "a: failed")
+    matched = beside(HEAD + A, replace(last, run=last.run.model_copy(update={"state": state})))
+    for busy, wanted in ((False, offered), (True, [])):
+        shown = [lens.title for lens in lenses(matched, busy=busy) if lens.offset == 0]
+        assert shown[shown.index(titles(matched, "ranking")[0]) + 1 :] == wanted
 
 
 def test_the_ranking_claims_no_winner_without_evidence_and_goes_stale():

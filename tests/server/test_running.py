@@ -20,6 +20,11 @@ def failures(editor, uri):
     return {each.range.start.line: each for each in editor.coded(uri, "judge-failed")}
 
 
+async def ranking(editor, uri):
+    [lens] = [lens for lens in await editor.lenses(uri) if lens.data["kind"] == "ranking"]
+    return lens.command.title
+
+
 async def refusal(editor, command, *argument, **keys):
     with pytest.raises(JsonRpcException) as raised:
         await editor.execute(command, *argument, **keys)
@@ -56,8 +61,9 @@ async def test_a_run_from_the_lens_ends_on_the_lines_that_it_concerns(start_edit
         assert shown and all(each.severity != Severity.Error for each in shown), caveat
     assert editor.coded(uri, "run-local")[0].severity == Severity.Hint
     assert await editor.titles(uri, WORLD) == ["Run this judge", "✗ demo-fast · ✓ demo-thorough"]
-    assert (await editor.titles(uri, 0))[-1].startswith("1. demo-thorough: passed (")
+    assert (await ranking(editor, uri)).startswith("1. demo-thorough: passed (")
     assert editor.lens_refreshes
+    assert (await editor.click(uri, "Rejudge"))["rejudgeOf"] == run["runId"]
 
     await editor.quit()
     editor = await start_editor(root)
@@ -76,7 +82,7 @@ async def test_a_run_from_the_lens_ends_on_the_lines_that_it_concerns(start_edit
     editor.open(root / "renamed.yaml")
     await editor.until(lambda: has_title(editor, renamed, "No proof yet"))
     assert failures(editor, renamed) == {}
-    assert len(list((root / ".arena" / "runs").glob("*/run.json"))) == 1
+    assert len(list((root / ".arena" / "runs").glob("*/run.json"))) == 2
 
 
 async def has_title(editor, uri, title):
@@ -248,7 +254,7 @@ async def test_verdicts_go_stale_with_what_the_judges_work_under(start_editor, t
     write(tmp_path, {"exam/a.txt": "stricter", "more.txt": "Work goes on."})
     editor.report_change(tmp_path / "exam" / "a.txt")
     await editor.until(lambda: failures(editor, uri)[WORLD].message.startswith("Stale, as a hid"))
-    assert (await editor.titles(uri, 0))[-1].startswith("Stale: 1. demo-fast")
+    assert (await ranking(editor, uri)).startswith("Stale: 1. demo-fast")
     assert await stale("run") == ["greet-1", "greet-2"]
 
     write(tmp_path, {"exam/a.txt": "a"})
@@ -314,8 +320,8 @@ async def test_several_packs_run_in_another_repository(start_editor, tmp_path):
 
     assert [trial["task"] for trial in run["trials"]] == ["greet"] * 8 + ["two"] * 8
     assert (tmp_path / "code" / ".arena" / "runs" / run["runId"]).is_dir()
-    assert failures(editor, uris[0])[WORLD].message.startswith("noop failed in 4 of 4 trials")
-    assert (await editor.titles(uris[0], 0))[-1].endswith("reference wins this task of 2")
+    assert failures(editor, uris[0])[WORLD].message.startswith("noop failed 4 of 4")
+    assert (await ranking(editor, uris[0])).endswith("reference wins this task of 2")
 
 
 async def test_an_unreadable_last_run_is_named_and_hides_the_one_before(start_editor, tmp_path):

@@ -108,7 +108,8 @@ async def test_a_killed_server_loses_no_verdict_and_leaves_no_agent(start_editor
     editor = await start_editor(tmp_path)
     uri = editor.open(pack)
     await editor.until(lambda: editor.coded(uri, "judge-failed"))
-    assert (await editor.titles(uri, 0))[-1].endswith("interrupted")
+    *_, ranking, resume, _, _ = await editor.titles(uri, 0)
+    assert (ranking.endswith("interrupted"), resume) == (True, "Resume")
     assert "--resume" in editor.coded(uri, "run-incomplete")[0].message
 
 

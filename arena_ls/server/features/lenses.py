@@ -38,7 +38,8 @@ def _to_code_lens(
     about: dict[str, Any] = {"kind": lens.kind}
     if lens.judge:
         about["judge"] = lens.judge
-    if lens.kind in ("ranking", "verdicts") and (last := server.results.of(document).last_run):
+    last = server.results.of(document).last_run
+    if last and lens.kind in ("ranking", "verdicts"):
         about["run"] = str(last.folder)
 
     argument: dict[str, Any] = {"uri": document.uri}
@@ -50,6 +51,8 @@ def _to_code_lens(
         "judge": argument | {"id": lens.judge},
         "cancel": {"job": job},
     }
+    if last:
+        arguments |= {key: {"run": last.folder.as_uri()} for key in ("resume", "rerun", "rejudge")}
     if lens.kind in arguments:
         name = f"arena.{lens.kind}"
         command = types.Command(title=lens.title, command=name, arguments=[arguments[lens.kind]])
