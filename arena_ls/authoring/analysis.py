@@ -5,8 +5,10 @@ from functools import cached_property
 from itertools import chain
 
 from arena_ls.authoring.command_rules import check_commands
+from arena_ls.authoring.comment_rules import check_comments
 from arena_ls.authoring.judge_rules import check_judge
 from arena_ls.authoring.pack_rules import check_pack
+from arena_ls.authoring.placeholder_rules import check_placeholders
 from arena_ls.authoring.secret_rules import check_secrets
 from arena_ls.pack.findings import Finding, Span
 from arena_ls.pack.judges import AnyJudge
@@ -128,7 +130,9 @@ class PlacedJudge:
 
 def _advise(part: HeaderPart | JudgePart, policy: CommandPolicy) -> list[Finding]:
     """The findings about one part that go beyond the format."""
-    findings = [*check_commands(part.structure, policy), *check_secrets(part.structure)]
+    findings = [*check_commands(part.structure, policy)]
+    for check in (check_secrets, check_comments, check_placeholders):
+        findings += check(part.structure)
     if isinstance(part, JudgePart) and part.model:
         findings += check_judge(part.model, part.structure)
     return findings

@@ -1,7 +1,7 @@
 """Checking a pack against its repository. This blocks, and runs nothing but our own git."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +20,8 @@ from arena_ls.pack.findings import Finding, Rule, shown
 from arena_ls.pack.globs import matches
 from arena_ls.pack.structure import Structure
 from arena_ls.pack.value_errors import INVALID_VALUE
-from arena_ls.workspace.listing import SourceFile, list_files, list_folder
+from arena_ls.workspace import listing
+from arena_ls.workspace.listing import SourceFile, list_folder
 from arena_ls.workspace.repository import locate, resolve_commit, top_level
 
 MISSING_REPOSITORY = Rule(
@@ -39,6 +40,8 @@ MISSING_FILE = Rule(
     "A solution's `patch` or a hidden `directory` is not there. Both are relative to the pack.",
 )
 
+ListFiles = Callable[[Path, str | None], Mapping[str, SourceFile]]
+
 
 @dataclass(frozen=True)
 class RepositoryFindings:
@@ -48,16 +51,26 @@ class RepositoryFindings:
 
 
 def check_repository(
-    analysis: Analysis, pack_path: Path, *, repo: Path | None = None, cwd: Path | None = None
+    analysis: Analysis,
+    pack_path: Path,
+    *,
+    repo: Path | None = None,
+    cwd: Path | None = None,
+    list_files: ListFiles = listing.list_files,
 ) -> RepositoryFindings:
     """Checks the parts of the pack that are valid, whatever is wrong with the others."""
     watched: set[Path] = set()
-    found = list(_check(analysis, pack_path, repo, cwd, watched))
+    found = list(_check(analysis, pack_path, repo, cwd, watched, list_files))
     return RepositoryFindings(analysis.document.placed(found), frozenset(watched))
 
 
 def _check(
-    analysis: Analysis, pack_path: Path, repo: Path | None, cwd: Path | None, watched: set[Path]
+    analysis: Analysis,
+    pack_path: Path,
+    repo: Path | None,
+    cwd: Path | None,
+    watched: set[Path],
+    list_files: ListFiles,
 ) -> Iterator[Finding]:
     if not analysis.reading.header:
         return
@@ -75,13 +88,15 @@ def _check(
             watched.add(top / ".git")
         if "baseCommit" not in pack.data:
             watched.add(source)
-        yield from _against(analysis, pack, folder, source)
+        yield from _against(analysis, pack, folder, source, list_files)
     except (ArenaError, OSError) as error:
         where = repo_source.token if repo_source else head(pack.values[()].node)
         yield MISSING_REPOSITORY.at(where, str(error))
 
 
-def _against(analysis: Analysis, pack: Structure, folder: Path, source: Path) -> Iterator[Finding]:
+def _against(
+    analysis: Analysis, pack: Structure, folder: Path, source: Path, list_files: ListFiles
+) -> Iterator[Finding]:
     commits: dict[str, str] = {}
     for commit in pack.of_kind("commit"):
         try:
@@ -94,7 +109,7 @@ def _against(analysis: Analysis, pack: Structure, folder: Path, source: Path) ->
     files = list_files(source, base and commits[base])
     hidden: set[str] = set()
     created: set[str] = set()
-    yield from _hidden_paths(pack, folder, source, files, commits, hidden)
+    yield from _hidden_paths(pack, folder, source, files, commits, hidden, list_files)
     yield from check_solutions(pack, folder, source, files, commits, created)
     before, after = KnownFiles({*files, *hidden}), KnownFiles({*files, *hidden, *created})
     yield from check_scope(pack, after)
@@ -121,9 +136,10 @@ def _hidden_paths(
     pack: Structure,
     folder: Path,
     source: Path,
-    files: dict[str, SourceFile],
+    files: Mapping[str, SourceFile],
     commits: dict[str, str],
     hidden: set[str],
+    list_files: ListFiles,
 ) -> Iterator[Finding]:
     """Collects the paths of the hidden files in `hidden`."""
     for directory in pack.of_kind("pack-path"):

@@ -4,9 +4,11 @@ from types import ModuleType
 
 from arena_ls.authoring import (
     command_rules,
+    comment_rules,
     judge_rules,
     pack_rules,
     path_checks,
+    placeholder_rules,
     repository_checks,
     secret_rules,
     settings_checks,
@@ -27,8 +29,8 @@ from arena_ls.pack.findings import Rule
 from arena_ls.settings import toml_errors
 
 _TOPICS: dict[str, tuple[ModuleType, ...]] = {
-    "Text and syntax": (syntax_errors, lookalikes, limits, load),
-    "Keys and values": (keys, value_errors, reading, consistency),
+    "Text and syntax": (syntax_errors, comment_rules, lookalikes, limits, load),
+    "Keys and values": (keys, value_errors, reading, consistency, placeholder_rules),
     "Regexes, globs, pointers and paths": (dialects,),
     "Commands": (command_rules, secret_rules),
     "What the judges are worth": (judge_rules, pack_rules),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from arena_ls.authoring.placeholder_rules import PROMPT, TITLE
 from arena_ls.authoring.shapes import TAG, Shape
 from arena_ls.authoring.snippets import Blank, Template
 
@@ -70,8 +71,8 @@ def whole_pack(root: Shape, file_name: str) -> dict[str, Template]:
     return {
         "schemaVersion": root.fields["schemaVersion"].default,
         "id": Blank(re.sub(r"[^a-z0-9]+", "-", stem)[:64].strip("-") or "my-task"),
-        "title": Blank("The task in one line"),
-        "prompt": Blank("What the agent is asked to do."),
+        "title": Blank(TITLE),
+        "prompt": Blank(PROMPT),
         "expectedChangedPaths": [Blank("src/**")],
         "judges": [
             {

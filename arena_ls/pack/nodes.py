@@ -32,6 +32,9 @@ class Node:
     size: int = 1
     depth: int = 0
     """Size and depth are what they would be with every alias written out."""
+    comment_before: str = ""
+    comment_after: str = ""
+    """The comments that touch an unquoted scalar, with the space around them."""
     _entries: "dict[str, Entry] | None" = None
     _items: "list[Node] | None" = None
     _unplaced: "tuple[Node, Place] | None" = None
@@ -81,6 +84,8 @@ class Node:
             self.broken,
             self.size,
             self.depth,
+            self.comment_before,
+            self.comment_after,
             _unplaced=(self, place),
         )
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from jsonschema import ValidationError
 
+from arena_ls.pack.comments import comment_span, quoting_with_comments, why_cut
 from arena_ls.pack.editing import retyping, spelled
 from arena_ls.pack.findings import Finding, Fix, Rule, Spanned, replacement, shown
 from arena_ls.pack.nodes import Node
@@ -68,6 +69,9 @@ def explain(
 
 
 def wrong_type(name: str, node: Node, where: Spanned, wanted: str, schema: Any = None) -> Finding:
+    if wanted == "string" and not node.source and node.comment_after:
+        message = f"{name} has no value. {why_cut(node)} If that is the text, put it in quotes."
+        return WRONG_TYPE.at(comment_span(node), message, quoting_with_comments(node))
     if node.value is None:
         return WRONG_TYPE.at(where, f"{name} has no value. Give it {_TYPE_NAMES[wanted]}.")
     message = f"{name} must be {_TYPE_NAMES[wanted]}, not {_described(node)}."

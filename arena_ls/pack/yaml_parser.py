@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from arena_ls.pack import limits, syntax_errors
+from arena_ls.pack import comments, limits, syntax_errors
 from arena_ls.pack.findings import Finding, Span
 from arena_ls.pack.limits import LimitError
 from arena_ls.pack.nodes import Alias, Anchor, Node, Parsed
@@ -59,6 +59,9 @@ class _Builder:
         self.size = 0
         self.typed: Callable[[str], Any] = typed
         self.has_stand_ins = False
+        self.has_comments = "#" in text
+        self.commented: Node | None = None
+        """The last scalar, if it is unquoted and a comment follows it."""
 
     def build(self) -> Parsed:
         try:
@@ -67,11 +70,32 @@ class _Builder:
             # libyaml looks ahead, and so can meet its own limit on depth before we meet ours.
             if error.problem_mark and re.search("exceed|depth|nest", error.problem or ""):
                 raise LimitError(limits.TOO_DEEP, self.base + error.problem_mark.index) from None
-            self._give_up(syntax_errors.explain(error, self.text, self.base))
+            cut = self._cut_by_comment(error.problem_mark.index if error.problem_mark else 0)
+            self._give_up(cut or syntax_errors.explain(error, self.text, self.base))
         except _MistakeError as mistake:
             self._give_up(mistake.finding)
         self.parsed.anchors = list(self.own.values())
         return self.parsed
+
+    def _cut_by_comment(self, error_at: int) -> Finding | None:
+        """A comment has taken a closing bracket, or has ended a text that goes on below."""
+        scalar = self.commented
+        if scalar is None or not self.open:
+            return None
+        end = scalar.end - self.base + len(scalar.comment_after)
+        if self.open[-1].node.style == "flow":
+            is_cause = not scalar.comment_after.lstrip().startswith("# ") and (
+                self.text.startswith((",", "]", "}"), end)
+            )
+        else:
+            is_cause = "\n" in self.text[scalar.end - self.base : error_at] and error_at < end
+        if not is_cause:
+            return None
+        return syntax_errors.SYNTAX.at(
+            comments.comment_span(scalar),
+            f"{comments.why_cut(scalar)} Put the text in quotes.",
+            comments.quoting_with_comments(scalar),
+        )
 
     def _readable(self) -> str:
         if not _UNUSUAL.search(self.text):
@@ -126,7 +150,22 @@ class _Builder:
         self._count(node.size, start)
         if anchor:
             self.own[anchor.name] = (anchor, node)
+        if self.has_comments:
+            self._note_comments(node)
         self._add(node, node.end)
+
+    def _note_comments(self, scalar: Node) -> None:
+        self.commented = None
+        parent = self.open[-1] if self.open else None
+        if scalar.style or parent is None or (parent.node.kind == "map" and parent.key is None):
+            return
+        start, end = scalar.start - self.base, scalar.end - self.base
+        scalar.comment_after = comments.comment_after(self.text, end, parent.node)
+        if parent.key and scalar.source:
+            scalar.comment_before = comments.comment_before(
+                self.text[parent.key.end - self.base : start], parent.node
+            )
+        self.commented = scalar if scalar.comment_after else None
 
     def _begin(self, event: Any, *, is_map: bool) -> None:
         # A block's start mark is at its anchor or tag, which may be on the line above.

@@ -5,6 +5,7 @@ import pytest
 
 from arena_ls.authoring.analysis import analyse
 from arena_ls.authoring.completion import completion_at
+from arena_ls.authoring.placeholder_rules import PROMPT, TITLE
 from arena_ls.pack.judges import JUDGE_TYPES
 from tests.support.cursors import JSON, YAML, check
 
@@ -130,6 +131,17 @@ def test_every_judge_snippet_is_valid_as_it_comes(name, marked, snippets):
         assert label in (kind, f"{kind} judge")
         assert_valid(text, name)
         assert kind in [judge.type for judge in analyse(text, name).judges]
+
+
+def test_blanks_left_as_they_came_are_warnings():
+    def left(text):
+        found = analyse(text, YAML).findings
+        return [text[each.start : each.end] for each in found if each.code == "placeholder"]
+
+    judge = check(HEAD + "judges:\n  - ‸\n")["snapshot judge"]
+    assert left(judge) == ["label", "path", "snapshotPath"]
+    assert left(check("‸")["task pack"]) == [TITLE, PROMPT]
+    assert left(HEAD + "judges: [{label: TODO lines go, command: make, env: {a: a}}]") == []
 
 
 @pytest.mark.parametrize("key", ["setupCommands", "wrongSolutions", "hiddenFiles"])
