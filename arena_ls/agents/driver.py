@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 
 from arena_ls.agents.adapter import Adapter
+from arena_ls.agents.identity import pinning
 from arena_ls.agents.instructions import hash_variables, repository_instructions
 from arena_ls.agents.program import Program, find_program
 from arena_ls.agents.protocol import Assignment, Attempt, Script
@@ -66,6 +67,8 @@ class CliAgent:
             return Attempt("preflight", 0, f"{obstacle.message} {obstacle.next_step}")
         try:
             with self._session(program, assignment.launcher, assignment.prompt) as session:
+                if change := self._change(session, assignment.lock):
+                    return Attempt("agent-changed", 0, change)
                 return self._work(session, assignment)
         except CancelledError:
             return Attempt("cancelled", 0)
@@ -122,15 +125,16 @@ class CliAgent:
             return Preflight(
                 state="missing", message=message, next_step=self._adapter.install
             ), lock
-        found = _VERSION.search(answer.stdout or answer.stderr)
-        version = found and found[0]
+        version = _version_in(answer)
         invocation = self._adapter.invoke(session.setup)
         own_address = invocation.base_url and _PRIVATE_PARTS.sub("", invocation.base_url)
         in_repository = repository_instructions(session.launcher.root, self.instructions)
         instructions = in_repository | session.setup.home.instructions
         turns = f"; at most {self.variant.max_turns} turns" if self.variant.max_turns else ""
         facts = {
-            "version": version,
+            "version": self._with_declared(version),
+            "code": self._wrapper_code(session),
+            "unpinned": [] if version or self.variant.version else [self.variant.adapter],
             "base_url": lock.base_url or (own_address and session.redactor.text(own_address)),
             "permissions": invocation.permissions + turns,
             "instructions": instructions | hash_variables(self.variant.env),
@@ -139,6 +143,28 @@ class CliAgent:
         message = f"{preflight.message}{self._version_note(version)}"
         preflight = preflight.model_copy(update={"version": version, "message": message})
         return preflight, lock.model_copy(update=facts)
+
+    def _with_declared(self, reported: str | None) -> str | None:
+        declared = self.variant.version
+        return f"{reported} ({declared})" if reported and declared else reported or declared
+
+    def _wrapper_code(self, session: Session) -> dict[str, str]:
+        """A script around the CLI can change what it does, and leave its version as it was."""
+        if not self.variant.command:
+            return {}
+        code = pinning.code_of(session.program, self.variant, session.launcher)
+        return pinning.hash_code(list(code.paths), self.settings.folder)
+
+    def _change(self, session: Session, lock: VariantLock | None) -> str | None:
+        """Asked before each attempt, because several CLIs upgrade themselves."""
+        if lock is None:
+            return None
+        changed = pinning.changed_code(lock.code or {}, self.settings.folder)
+        answer = session.ask(["--version"])
+        now = answer.exit_code == 0 and _version_in(answer)
+        if now and self._with_declared(now) != lock.version:
+            changed = [f"Its version ({lock.version}, now {self._with_declared(now)})"]
+        return pinning.changed_message(changed, started=False) if changed else None
 
     def _version_note(self, version: str | None) -> str:
         tested = self._adapter.tested_version
@@ -174,7 +200,7 @@ class CliAgent:
         else:
             message = "No login was found in its usual variables and files."
             return Preflight(state="unverified", message=message, next_step=login.how)
-        next_step = f"`arena doctor --agents {self.name} --probe-auth` tries it, for a few tokens."
+        next_step = "A run will show whether the login works."
         return Preflight(state="unverified", message=message, next_step=next_step)
 
     def _probe(self, launcher: Launcher, so_far: Preflight) -> Preflight:
@@ -234,6 +260,11 @@ class CliAgent:
             adapter.litter,
             redactor.values,
         )
+
+
+def _version_in(answer: Completed) -> str | None:
+    found = _VERSION.search(answer.stdout or answer.stderr)
+    return found[0] if found else None
 
 
 def _no_home(error: OSError) -> str:

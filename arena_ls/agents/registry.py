@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from arena_ls.errors import ArenaError
+from arena_ls.remedies import Remedy
 from arena_ls.results.variants import Tier
 from arena_ls.settings.adapters import ADAPTERS, SCRIPTED, added_adapters
 from arena_ls.settings.project import ProjectSettings, Variant, nearest
@@ -28,9 +29,9 @@ class Choice:
 
 def resolve(names: Sequence[str], settings: ProjectSettings) -> list["Agent"]:
     if not names:
-        raise ArenaError("Name at least one agent. `arena list-adapters` shows the choices.")
+        raise ArenaError("Name at least one agent.")
     if twice := next((name for name in names if names.count(name) > 1), None):
-        raise ArenaError(f"The agent `{twice}` is named twice. For more trials, use --repeat.")
+        raise ArenaError(f"The agent `{twice}` is named twice.", remedy=Remedy("repeat"))
     return [_agent(name, settings) for name in names]
 
 

@@ -69,6 +69,9 @@ def _print(records: Sequence[VariantRecord], sandbox_note: str) -> None:
         )
         if preflight.next_step:
             table.add_row("", "", "", styled((preflight.next_step, "cyan")))
+        if preflight.state == "unverified":
+            probe = f"`arena doctor --agents {record.agent} --probe-auth` tries it now."
+            table.add_row("", "", "", styled((f"{probe} That costs a few tokens.", "cyan")))
     console = make_console()
     console.print(table)
     console.print(styled(sandbox_note), new_line_start=True, soft_wrap=True)

@@ -14,6 +14,7 @@ from arena_ls.reports.terminal_text import QUIET, Screen
 from arena_ls.reports.terminal_work import print_diff, print_trace
 from arena_ls.results import wording
 from arena_ls.results.conclusions import Standing
+from arena_ls.results.evidence import Caveat
 from arena_ls.results.records import JUDGED_ENDINGS, Run, TaskRecord, Trial
 from arena_ls.results.store import StoredRun, runs_folder
 
@@ -29,13 +30,7 @@ def print_run(
     if run.statistics:
         screen.heading(f"Over {wording.counted(len(run.tasks), 'task')}")
         screen.say((run.statistics.sentence, "bold" if run.statistics.winner else ""))
-    # The verdict above has just said what `inconclusive` says.
-    caveats = [
-        caveat.model_copy(update={"message": "The evidence supports no winner.", "routine": True})
-        if caveat.code == "inconclusive"
-        else caveat
-        for caveat in run.caveats
-    ]
+    caveats = [_for_terminal(caveat, run) for caveat in run.caveats]
     caveats.sort(key=lambda caveat: caveat.routine)
     print_caveats(screen, caveats, task_count=len(run.tasks), brief=detail == "compact")
     for task in run.tasks:
@@ -49,6 +44,18 @@ def print_run(
         terminal_scores.print_suite(screen, run.statistics)
     if stored:
         _print_footer(screen, run, stored, detail)
+
+
+def _for_terminal(caveat: Caveat, run: Run) -> Caveat:
+    if caveat.code == "inconclusive":
+        # The verdict above it has just said the same.
+        quiet = {"message": "The evidence supports no winner.", "routine": True}
+        return caveat.model_copy(update=quiet)
+    if caveat.code == "run-incomplete" and run.state != "running" and not run.rejudge_of:
+        limit = " --max-cost USD" if run.state == "cost-limit" else ""
+        command = f"`arena run --resume {run.run_id}{limit}` does that."
+        return caveat.model_copy(update={"message": f"{caveat.message} {command}"})
+    return caveat
 
 
 def _print_verdict(screen: Screen, run: Run, task: TaskRecord) -> None:

@@ -11,6 +11,7 @@ from arena_ls.reports.terminal_findings import print_caveats
 from arena_ls.reports.terminal_text import QUIET, Piece, Screen, header
 from arena_ls.results import wording
 from arena_ls.results.history_records import Change, History, HistoryRow
+from arena_ls.results.variants import changed_names
 
 WHAT_A_WIN_IS = (
     "A win is a run in which the variant alone was ranked first, with a success. "
@@ -23,6 +24,7 @@ _FIELDS = {
     "snapshot": "the snapshot",
     "identity": "the task's hidden files",
     "command": "the command",
+    "unpinned": "what is known of the agent",
     "adapter": "agent",
     "version": "agent version",
     "baseUrl": "provider address",
@@ -55,11 +57,10 @@ def print_history(console: Console, history: History, *, everything: bool = Fals
 def describe_change(change: Change) -> str:
     """`model (a to b)`, or only the name where the values would tell a reader nothing."""
     name = _FIELDS.get(change.field, change.field)
-    if change.field == "instructions":
-        before, after = change.before or {}, change.after or {}
-        files = sorted(path for path in before | after if before.get(path) != after.get(path))
-        return f"instructions ({wording.listed(files, 3)})"
-    if change.field in ("pack", "snapshot", "identity", "command"):
+    if change.field in ("instructions", "code"):
+        files = changed_names(change.before or {}, change.after or {})
+        return f"{name} ({wording.listed(files, 3)})"
+    if change.field in ("pack", "snapshot", "identity", "command", "unpinned"):
         return name
     return f"{name} ({_value(change.before)} to {_value(change.after)})"
 

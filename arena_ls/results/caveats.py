@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from arena_ls.results.evidence import Caveat, JudgeResult
 from arena_ls.results.outcomes import CHANGE_POLICY, SCORED, passes_untouched
 from arena_ls.results.records import SUCCESSES, RunSettings, TaskRecord, Trial
+from arena_ls.results.wording import listed
 
 CODES = (
     "passes-untouched",
@@ -12,6 +13,7 @@ CODES = (
     "failing-tests-edited",
     "run-damaged",
     "run-incomplete",
+    "agent-changed",
     "baseline-failing",
     "flaky",
     "basic-checks",
@@ -22,6 +24,7 @@ CODES = (
     "unscored-trials",
     "judge-skipped",
     "lock-differs",
+    "identity-unknown",
     "confounded",
     "inconclusive",
     "single-sample",
@@ -65,7 +68,8 @@ def boundary_caveats(settings: RunSettings) -> list[Caveat]:
     """Which guards were absent."""
     caveats = []
     if settings.policy_relaxations:
-        message = f"The command policy was relaxed: {'; '.join(settings.policy_relaxations)}."
+        allowed = listed([_allowed_by(flag) for flag in settings.policy_relaxations])
+        message = f"The command policy was relaxed to allow {allowed}."
         caveats.append(Caveat(code="policy-relaxed", message=message))
     if not settings.sandboxed:
         message = "There was no sandbox, so commands could reach whatever your account can."
@@ -73,6 +77,11 @@ def boundary_caveats(settings: RunSettings) -> list[Caveat]:
             message += f" {note[0].upper()}{note[1:]}."
         caveats.append(Caveat(code="not-sandboxed", message=message, routine=True))
     return caveats
+
+
+def _allowed_by(relaxation: str) -> str:
+    """A run stores each relaxation as its flag, such as `--allow make`."""
+    return relaxation.partition(" ")[2] or "inline code"
 
 
 def _of_task(task: TaskRecord, trials: Sequence[Trial]) -> Iterator[Caveat]:
@@ -102,7 +111,7 @@ def _of_task(task: TaskRecord, trials: Sequence[Trial]) -> Iterator[Caveat]:
             code="unproven",
             key="referenceSolution",
             routine=task.proof != "disproven",
-            message=f"{_UNPROVEN[task.proof]}, in the editor or with `arena prove`.",
+            message=f"{_UNPROVEN[task.proof]}.",
         )
     if not task.scoped:
         yield Caveat(

@@ -26,23 +26,24 @@ def load_history(runs: Path, *, trends: bool = False) -> History:
     digests = sorted(read_digests(runs), key=lambda run: (run.created_at, run.folder))
     rows = []
     previous: dict[tuple[str, str], list[_Sample]] = {}
-    for samples in _group(digests):
+    groups = _group(digests)
+    for samples in groups:
         entry = samples[0].entry
         rows.append(_row(samples, previous.get((entry.task, entry.agent)), trends=trends))
         previous[entry.task, entry.agent] = samples
     return History(
         runs=sum(bool(run.entries) for run in digests),
         rows=_in_order(rows),
-        caveats=by_weight(_caveats(digests, rows)),
+        caveats=by_weight([*_caveats(digests, rows), *_identity_caveats(groups)]),
     )
 
 
 def _group(digests: Sequence[RunDigest]) -> list[list[_Sample]]:
     """Each row's samples, oldest first, in the order in which the rows began."""
-    experiments: dict[tuple[str, str, str], list[_Sample]] = {}
+    experiments: dict[tuple[str, str, str, str], list[_Sample]] = {}
     for run in digests:
         for entry in run.entries:
-            key = (entry.task, entry.agent, entry.experiment)
+            key = (entry.task, entry.agent, entry.experiment, entry.apart)
             experiments.setdefault(key, []).append(_Sample(run, entry))
     groups = [
         group for samples in experiments.values() for group in _by_model(_each_work_once(samples))
@@ -182,6 +183,24 @@ def _in_order(rows: Sequence[HistoryRow]) -> list[HistoryRow]:
             row.agent,
         ),
     )
+
+
+def _identity_caveats(groups: Sequence[Sequence[_Sample]]) -> Iterator[Caveat]:
+    for samples in groups:
+        agent = samples[0].entry.agent
+        if samples[0].entry.apart:
+            message = (
+                f"Not all that {agent} runs is known, so each of its runs has a row of its own. "
+                "To add up the next ones, give it a `version` in arena.toml."
+            )
+        elif len(samples) > 1 and any(sample.entry.script_only for sample in samples):
+            message = (
+                f"Some runs of {agent} did not record the files that its command loads, so a row "
+                "may add up different agents. A `version` in arena.toml starts a new row."
+            )
+        else:
+            continue
+        yield Caveat(code="identity-unknown", agent=agent, message=message)
 
 
 def _caveats(digests: Sequence[RunDigest], rows: Sequence[HistoryRow]) -> Iterator[Caveat]:

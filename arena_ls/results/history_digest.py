@@ -34,6 +34,10 @@ class Entry(NamedTuple):
     agent: str
     experiment: str
     """Everything that must match for trials to share a row, as canonical JSON."""
+    apart: str
+    """Where the agent's identity is unknown, a value that only this run's work has."""
+    script_only: bool
+    """Whether it is a `command` agent of the first release, which hashed no more than a script."""
     reported_model: str | None
     pack_hash: str
     snapshot_hash: str
@@ -95,11 +99,15 @@ def _entries(run: Run, task: TaskRecord, variant: VariantRecord) -> list[Entry]:
     by_model: dict[str | None, list[TrialDigest]] = {}
     for trial in trials:
         by_model.setdefault(trial.model or usual, []).append(_digest_trial(trial))
+    # The time names the work itself, so that a rejudged run still finds the row of its original.
+    began = min((trial.started_at.isoformat() for trial in trials), default="")
     return [
         Entry(
             task=task.task,
             agent=variant.agent,
             experiment=_experiment(run, task, variant),
+            apart=began if variant.lock.unpinned else "",
+            script_only=variant.lock.adapter == "command" and variant.lock.code is None,
             reported_model=model,
             pack_hash=task.pack_hash,
             snapshot_hash=task.snapshot_hash,
@@ -114,6 +122,7 @@ def _entries(run: Run, task: TaskRecord, variant: VariantRecord) -> list[Entry]:
 
 def _experiment(run: Run, task: TaskRecord, variant: VariantRecord) -> str:
     settings = variant.lock.model_dump(mode="json") | {
+        "code": variant.lock.code or {},
         "identity": task.identity,
         "scoreMode": run.settings.score_mode,
         "retries": run.settings.retries,

@@ -11,11 +11,12 @@ from pathlib import Path
 
 from arena_ls import __version__
 from arena_ls.errors import ArenaError
+from arena_ls.remedies import Remedy
 from arena_ls.results.history_digest import RunDigest, digest_run, unreadable_run
 from arena_ls.results.store import PLAN_FILE, RUN_FILE, TRIAL_FILE, StoredRun
 from arena_ls.settings.folders import cache_folder
 
-_LAYOUT = 1
+_LAYOUT = 2
 _WAIT_SECONDS = 5
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS runs (
@@ -61,8 +62,8 @@ def _stamp_runs(runs: Path) -> dict[str, str]:
     except FileNotFoundError:
         return {}
     except OSError as error:
-        message = f"The runs in {runs} cannot be listed: {error.strerror}. Check --output."
-        raise ArenaError(message) from None
+        message = f"The runs in {runs} cannot be listed: {error.strerror}."
+        raise ArenaError(message, remedy=Remedy("choose-output")) from None
     for entry in entries:
         folder = entry.path + os.sep
         if stamp := _stamp(folder + RUN_FILE) or _stamp(folder + PLAN_FILE):

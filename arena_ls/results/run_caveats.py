@@ -48,6 +48,19 @@ def variant_caveats(variant: VariantRecord, trials: Sequence[Trial]) -> list[Cav
             "so the trace, tokens and cost may be incomplete."
         )
         caveats.append(Caveat(code="experimental-adapter", agent=agent, message=message))
+    if changed := [trial for trial in trials if trial.ending == "agent-changed"]:
+        message = (
+            f"{agent} is no longer the agent that the run began with, so "
+            f"{counted(len(changed), 'trial')} got no score. {changed[0].message}"
+        )
+        caveats.append(Caveat(code="agent-changed", agent=agent, message=message))
+    if variant.lock.unpinned and any(trial.ending in JUDGED_ENDINGS for trial in trials):
+        message = (
+            f"A change in {listed(variant.lock.unpinned, 3)} would go unnoticed, so {agent} may "
+            "not be the same agent in every trial. Give it a `version` in arena.toml, and change "
+            "that when the agent changes."
+        )
+        caveats.append(Caveat(code="identity-unknown", agent=agent, message=message))
     if variant.preflight.state == "unverified":
         message = f"{agent} {ran} without a full check: {variant.preflight.message}"
         caveats.append(
@@ -77,8 +90,8 @@ def _of_run(run: Run) -> Iterator[Caveat]:
         message = f"{_STOPPED[run.state]}, with {trials_done(run)}."
         if run.state != "running" and not run.rejudge_of:
             # A resumed run keeps its limit, and would stop again at once.
-            raised = " with a higher `--max-cost`" if run.state == "cost-limit" else ""
-            message += f" In a terminal, `arena run --resume {run.run_id}`{raised} goes on with it."
+            raised = " with a higher cost limit" if run.state == "cost-limit" else ""
+            message += f" Resume it{raised} to go on."
         yield Caveat(code="run-incomplete", message=message)
     scripted = {variant.agent for variant in run.variants if variant.tier == "scripted"}
     ran = [trial for trial in run.trials if trial.ending in JUDGED_ENDINGS]
@@ -181,7 +194,8 @@ def _differences(first: VariantLock, second: VariantLock) -> list[str]:
     if same_agent:
         differs |= {
             "command": first.command != second.command,
-            "version": first.command == second.command and first.version != second.version,
+            "version": first.command == second.command
+            and (first.version, first.code) != (second.version, second.code),
             "permissions": first.permissions != second.permissions,
             "instructions": same_isolation and first.instructions != second.instructions,
         }

@@ -18,7 +18,7 @@ class AdapterName:
     """The keys of a variant that this adapter honours."""
 
 
-_ANY = ("adapter", "description", "env", "pass_env")
+_ANY = ("adapter", "description", "version", "env", "pass_env")
 _CLI = (*_ANY, "command", "model")
 _ROUTED = (*_CLI, "provider", "reasoning", "isolated")
 

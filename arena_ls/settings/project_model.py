@@ -26,6 +26,13 @@ class Variant(_Table):
         examples=list(ADAPTERS),
     )
     description: _Text | None = Field(None, description="Shown beside the name in agent lists.")
+    version: _Text | None = Field(
+        None,
+        description="Your own name for this state of the agent. Change it when the agent changes "
+        "in a way that no file shows, such as a service or an image that it calls. History keeps "
+        "versions apart.",
+        examples=["1"],
+    )
     model: _Text | None = Field(
         None, description="The model, as the CLI spells it. Default: the CLI's own choice."
     )

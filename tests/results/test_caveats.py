@@ -51,6 +51,8 @@ CASES = {
     "unscored-trials": lambda: run(trial(ending="rate-limit")),
     "judge-skipped": lambda: run(trial(judges=[judge(), judge("x", "skipped")])),
     "lock-differs": lambda: run(trial(), rerun_of="1", lock_differences=["a: version 2, was 1"]),
+    "agent-changed": lambda: run(trial(), trial(ending="agent-changed")),
+    "identity-unknown": lambda: run(trial(), variants=[variant(unpinned=["docker"])]),
     "confounded": lambda: run(
         trial(), variants=[variant("a", model="m", reasoning="high"), variant("b", model="n")]
     ),
@@ -149,7 +151,7 @@ def test_variants_that_differ_in_one_setting_are_not_confounded():
 def test_an_interrupted_run_says_how_far_it_got():
     [caveat] = caveats(CASES["run-incomplete"](), "run-incomplete")
     assert "1 of 4 trials" in caveat.message
-    assert "--resume 20260301-093000-a1b2" in caveat.message
+    assert "Resume it to go on." in caveat.message
 
 
 @pytest.mark.parametrize("code", CODES)
@@ -169,4 +171,4 @@ def test_a_variant_that_never_started_is_not_said_to_have_run():
 
 def test_a_run_at_its_cost_limit_needs_a_higher_one_to_go_on():
     record = run(trial(), state="cost-limit", settings={"repeat": 2})
-    assert "a higher `--max-cost`" in caveats(record, "run-incomplete")[0].message
+    assert "a higher cost limit" in caveats(record, "run-incomplete")[0].message

@@ -42,6 +42,25 @@ def sizes(folder):
     return [(row.agent, row.successes, row.sample_size) for row in load_history(folder).rows]
 
 
+def test_runs_of_an_agent_that_is_not_known_are_never_added_up(add, folder):
+    unknown = [variant(unpinned=["docker"])]
+    work = trial()
+    add(work, variants=unknown)
+    add(trial(verdict="failed"), variants=unknown)
+    same_work = work.model_copy(update={"started_at": START + timedelta(days=1)})
+    add(same_work, variants=unknown, rejudge_of="run-1")
+    assert sizes(folder) == [("a", 1, 1), ("a", 0, 1)]
+    assert ("identity-unknown", "a") in [(c.code, c.agent) for c in load_history(folder).caveats]
+
+
+def test_runs_that_recorded_no_code_keep_their_row_and_say_what_it_may_hide(add, folder):
+    add(trial(), variants=[variant(code=None)])
+    add(trial(), variants=[variant()])
+    add(trial(), variants=[variant(code={"helper.py": "1"})])
+    assert sizes(folder) == [("a", 2, 2), ("a", 1, 1)]
+    assert "identity-unknown" in [caveat.code for caveat in load_history(folder).caveats]
+
+
 def test_a_row_sums_up_the_same_experiment_over_runs(add, folder):
     add(trial(duration_ms=1000, usd=1), trial("b", "failed"))
     add(trial(verdict="failed", duration_ms=3000, usd=2), trial("b"))

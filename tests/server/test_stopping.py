@@ -110,7 +110,7 @@ async def test_a_killed_server_loses_no_verdict_and_leaves_no_agent(start_editor
     await editor.until(lambda: editor.coded(uri, "judge-failed"))
     *_, ranking, resume, _, _ = await editor.titles(uri, 0)
     assert (ranking.endswith("interrupted"), resume) == (True, "Resume")
-    assert "--resume" in editor.coded(uri, "run-incomplete")[0].message
+    assert "Resume it" in editor.coded(uri, "run-incomplete")[0].message
 
 
 def test_malformed_messages_are_answered_and_survived():

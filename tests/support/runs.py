@@ -67,7 +67,7 @@ def variant(agent="a", *, tier=None, state="ready", **lock):
         agent=agent,
         tier=tier or ("scripted" if scripted else "custom"),
         preflight=Preflight(state=state, message=f"It is {state}."),
-        lock=VariantLock(**{"adapter": agent if scripted else "command"} | lock),
+        lock=VariantLock(**{"adapter": agent if scripted else "command", "code": {}} | lock),
     )
 
 
