@@ -10,6 +10,7 @@ import tomli_w
 from filelock import FileLock, Timeout
 
 from arena_ls.errors import ArenaError
+from arena_ls.remedies import Remedy
 from arena_ls.results.conclude import conclude
 from arena_ls.results.records import Run, RunState, Trial
 from arena_ls.results.storage import arena_folder, ignore_in_git, write_atomically
@@ -31,7 +32,7 @@ def make_runs_folder(runs: Path) -> None:
         probe.unlink()
     except OSError as error:
         raise ArenaError(
-            f"Runs cannot be stored in {runs}: {error.strerror}. Name another folder with --output."
+            f"Runs cannot be stored in {runs}: {error.strerror}.", remedy=Remedy("choose-output")
         ) from None
 
 

@@ -9,6 +9,7 @@ from arena_ls.agents.protocol import Agent
 from arena_ls.agents.registry import resolve
 from arena_ls.errors import ArenaError
 from arena_ls.pack.model import PackFile
+from arena_ls.remedies import Remedy
 from arena_ls.results.records import RunSettings
 from arena_ls.results.store import StoredRun, runs_folder
 from arena_ls.results.writer import make_runs_folder
@@ -51,8 +52,10 @@ def check_request(request: Comparison) -> tuple[list[Agent], Path]:
         raise ArenaError("There is no pack to run.")
     if not request.agents:
         raise ArenaError("No agent was named. Try demo-fast,demo-thorough.")
-    _refuse_twins([pack_file.pack.id for pack_file in request.packs], "Give each pack its own id.")
-    _refuse_twins(request.agents, "To try an agent more than once, use --repeat.")
+    if twins := _twins([pack_file.pack.id for pack_file in request.packs]):
+        raise ArenaError(f"{twins} Give each pack its own id.")
+    if twins := _twins(request.agents):
+        raise ArenaError(twins, remedy=Remedy("repeat"))
     guards = Guards.from_options(replace(request.options, sandbox="off"))
     for pack_file in request.packs:
         places_of(pack_file, request.options)
@@ -71,10 +74,11 @@ def by_name(agents: Sequence[Agent]) -> dict[str, Agent]:
     return {agent.name: agent for agent in agents}
 
 
-def _refuse_twins(names: Sequence[str], way_out: str) -> None:
+def _twins(names: Sequence[str]) -> str | None:
     for name, count in Counter(names).items():
         if count > 1:
-            raise ArenaError(f"{name} is named {count} times. {way_out}")
+            return f"{name} is named {count} times."
+    return None
 
 
 def _refuse_without_reference(packs: Sequence[PackFile]) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from arena_ls.errors import ArenaError
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import PackFile
+from arena_ls.remedies import Remedy
 from arena_ls.results.records import Run, RunSettings, TaskRecord
 from arena_ls.results.store import StoredRun, list_runs
 from arena_ls.results.variants import VariantRecord, lock_changes
@@ -31,8 +32,6 @@ from arena_ls.workspace.repository import Places
 from arena_ls.workspace.scratch import remove_abandoned_scratch
 from arena_ls.workspace.task import SnapshotGoneError
 
-_UNDO_OR_RERUN = "Undo the change, start a new run, or repeat this one with `arena rerun`."
-
 
 def resume(
     stored: StoredRun,
@@ -50,7 +49,7 @@ def resume(
     with writing(stored):
         run = stored.load()
         if run.rejudge_of:
-            raise ArenaError(f"This run only judges. Use `arena rejudge {run.rejudge_of}` again.")
+            raise ArenaError("This run only judges.", remedy=Remedy("rejudge", run.rejudge_of))
         run = run.model_copy(update={"settings": run.settings.model_copy(update=changes)})
         options = options_for(run, options)
         agents = agents_for(
@@ -61,8 +60,11 @@ def resume(
             executor_for(tasks, run.settings.cluster, options, observer) as executor,
         ):
             variants = executor.preflight(run.tasks[0].task, agents)
-            _refuse_changes(list(_variant_changes(run.variants, variants)))
-            _refuse_changes(list(_boundary_changes(run, executor.describe(run.settings))))
+            differences = [
+                *_variant_changes(run.variants, variants),
+                *_boundary_changes(run, executor.describe(run.settings)),
+            ]
+            _refuse_changes(differences, "Undo the change, or start a new run.", Remedy("rerun"))
             run = run.model_copy(update={"state": "running", "variants": variants})
             save_run(stored, run)
             run_missing_trials(
@@ -113,7 +115,7 @@ def options_for(run: Run, options: Options) -> Options:
 def packs_now(run: Run) -> list[PackFile]:
     for task in run.tasks:
         if not Path(task.pack_path).is_file():
-            raise ArenaError(f"The pack {task.pack_path} is gone. Say where it is with --task.")
+            raise ArenaError(f"The pack {task.pack_path} is gone.", remedy=Remedy("locate-pack"))
     return [load_pack(Path(task.pack_path)) for task in run.tasks]
 
 
@@ -144,7 +146,9 @@ def _tasks_to_resume(
 ) -> Iterator[list[GuardedTask]]:
     names = [record.task for record in run.tasks]
     if packs and {pack_file.pack.id for pack_file in packs} != set(names):
-        _refuse_changes([f"its packs were {', '.join(names)}"], "Name those, or name none.")
+        _refuse_changes(
+            [f"its packs were {', '.join(names)}"], "Name those, or name none.", Remedy("run")
+        )
     runs = stored.folder.parent
     with ExitStack() as cleanup:
         try:
@@ -152,30 +156,22 @@ def _tasks_to_resume(
             observer.tell(
                 Notice("The run goes on from its stored packs and snapshots, without later edits.")
             )
-            way_out = "Its stored copy has been altered. Start a new run."
+            advice = "Its stored copy has been altered."
         except SnapshotGoneError:
             # A pinned or untouched repository gives the same snapshot again.
             here = local_side(options, run.settings.cluster)
             again = frozen_tasks(packs or stored_packs(stored, run), here, observer, runs=runs)
             tasks = cleanup.enter_context(again)
-            way_out = (
-                "`arena clean` has removed its snapshots. Undo the change, or start a new run."
-            )
-        _refuse_changes(list(_task_changes(run.tasks, tasks)), way_out)
+            advice = "Its snapshots were cleaned away, so it can go on only if that is undone."
+        _refuse_changes(list(_task_changes(run.tasks, tasks)), advice, Remedy("run"))
         yield tasks
 
 
-def _refuse_changes(changes: Sequence[str], way_out: str = _UNDO_OR_RERUN) -> None:
+def _refuse_changes(changes: Sequence[str], advice: str, remedy: Remedy) -> None:
     if changes:
-        raise ArenaError(
-            "\n".join(
-                [
-                    "The run cannot be resumed, because its trials would not be comparable:",
-                    *(f"  {change}" for change in changes),
-                    way_out,
-                ]
-            )
-        )
+        problem = "The run cannot be resumed, because its trials would not be comparable:"
+        lines = [problem, *(f"  {change}" for change in changes), advice]
+        raise ArenaError("\n".join(lines), remedy=remedy)
 
 
 def _task_changes(before: Sequence[TaskRecord], now: Sequence[GuardedTask]) -> Iterator[str]:
@@ -200,4 +196,5 @@ def _boundary_changes(run: Run, now: RunSettings) -> Iterator[str]:
     if before.sandboxed != now.sandboxed:
         yield f"it ran {'with' if before.sandboxed else 'without'} the sandbox"
     if before.policy_relaxations != now.policy_relaxations:
-        yield f"it ran with {' '.join(before.policy_relaxations) or 'the default command policy'}"
+        policy = "another" if before.policy_relaxations else "the default"
+        yield f"it ran with {policy} command policy"

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from arena_ls.agents.protocol import Agent
 from arena_ls.errors import ArenaError, CancelledError
+from arena_ls.remedies import Remedy
 from arena_ls.results.records import JUDGED_ENDINGS, Run, RunState, Trial
 from arena_ls.results.store import StoredRun
 from arena_ls.results.wording import counted
@@ -41,7 +42,7 @@ def run_missing_trials(
         done = [trial for trial in done if trial.ending in JUDGED_ENDINGS]
     elif unjudged:
         kept = counted(len(unjudged), "unscored trial")
-        observer.tell(Notice(f"Resuming keeps {kept}. To try again, add --redo-unscored."))
+        observer.tell(Notice(f"Resuming keeps {kept}.", Remedy("redo-unscored")))
     orders = list(_missing(run, agents, done))
     observer.tell(RunStarted(stored, len(orders)))
     schedule = _Schedule(stored, run, executor, observer)
@@ -50,10 +51,10 @@ def run_missing_trials(
             for future in [pool.submit(schedule.take, order) for order in orders]:
                 future.result()
     except (OSError, ArenaError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
+        cause = error.strerror if isinstance(error, OSError) else error.problem
         raise ArenaError(
-            f"The run had to stop: {cause}\nIts finished trials are kept. "
-            f"Go on with `arena run --resume {stored.folder}`."
+            f"The run had to stop: {cause}\nIts finished trials are kept.",
+            remedy=Remedy("resume", str(stored.folder)),
         ) from None
     finish_run(stored, schedule.stopped_for or "complete")
 
@@ -145,5 +146,5 @@ class _Schedule:
                 return
             self._unpriced.add(trial.agent)
         self._observer.tell(
-            Notice(f"The cost of {trial.agent} is unknown, so --max-cost cannot count it.")
+            Notice(f"The cost of {trial.agent} is unknown, so the cost limit cannot count it.")
         )

@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
-from arena_ls.pack.bundled import is_bundled
 from arena_ls.pack.globs import is_literal, matches_any
 from arena_ls.pack.model import HiddenFiles, PackFile, Solution
 from arena_ls.workspace.contents import Contents, import_tree
@@ -16,7 +15,7 @@ from arena_ls.workspace.objects import Blob, ObjectStore
 from arena_ls.workspace.outer_ignores import outer_ignores
 from arena_ls.workspace.patches import as_git_wrote_it, edits_between, write_patch
 from arena_ls.workspace.process import Cancellation
-from arena_ls.workspace.repository import Places, resolve_commit
+from arena_ls.workspace.repository import Places, resolve_commit, uses_own_python
 from arena_ls.workspace.scratch import scratch_folder, scratch_root
 from arena_ls.workspace.task import FrozenSolution, Manifest, Task
 
@@ -86,7 +85,7 @@ class _Freezer:
                 self._solution(solution, f"wrong-{number}.patch", base, hidden)
                 for number, solution in enumerate(pack.wrong_solutions, start=1)
             ],
-            own_python=is_bundled(self._source),
+            own_python=uses_own_python(self._source),
             outer_ignores=outer_ignores(self._source, base) if pack.repo_source == "user" else [],
         )
         task = Task(self._folder, self._pack_file, manifest)

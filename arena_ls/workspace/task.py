@@ -12,6 +12,7 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.identity import digest, exam_fingerprint
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import Pack, PackFile
+from arena_ls.remedies import Remedy
 from arena_ls.workspace.objects import Blob
 
 _MANIFEST = "task.json"
@@ -21,8 +22,8 @@ _PACK_TEXT = "pack.txt"
 class SnapshotGoneError(ArenaError):
     def __init__(self, task: str) -> None:
         super().__init__(
-            f"The snapshot of {task} is no longer stored; `arena clean` removes snapshots. "
-            "Start a new run."
+            f"The snapshot of {task} is no longer stored: it was cleaned away.",
+            remedy=Remedy("run"),
         )
 
 
