@@ -39,7 +39,9 @@ def command(
     ] = None,
     expect: Annotated[
         list[str] | None,
-        typer.Option("--expect", metavar="GLOB", help="With --goal: where the changes belong."),
+        typer.Option(
+            "--expect", metavar="GLOB", help="With --goal: where the changes belong. Takes a list."
+        ),
     ] = None,
     template: Annotated[
         str | None, typer.Option("--template", metavar="NAME", help=f"{', '.join(TEMPLATES)}.")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
-from arena_ls.pack.globs import glob_problem
 from arena_ls.runner.request import Options
+from arena_ls.scaffold.expected_paths import expected_globs
 from arena_ls.scaffold.health import find_health
 from arena_ls.scaffold.writing import Scaffolded, check_output, readable, render, save, slug
 
@@ -16,9 +16,9 @@ BASIC_CHECKS = (
 )
 _UNCONSTRAINED = (
     "No path is expected to change, so an edit anywhere counts (scope-unconstrained). "
-    "Name the paths with --expect, or in expectedChangedPaths."
+    "Name the paths in expectedChangedPaths."
 )
-_NO_CHECKS = "No build, test or lint check was found. Name the tests with --test-command."
+_NO_CHECKS = "No build, test or lint check was found. Add a judge that runs the tests."
 
 
 def pack_from_goal(
@@ -35,10 +35,7 @@ def pack_from_goal(
     prompt = readable(goal)
     if not prompt:
         raise ArenaError("The goal is empty. Say what the agent is to do.")
-    for glob in expect:
-        if problem := glob_problem(glob.strip()):
-            raise ArenaError(f"The expected path `{glob}` cannot be used. {problem}")
-    globs = [f"{glob}/**" if (repo / glob).is_dir() else glob for glob in dict.fromkeys(expect)]
+    globs = expected_globs(repo, expect)
     health = find_health(repo, options or Options(), test_command, about=globs)
     first_line = prompt.partition("\n")[0]
     title = textwrap.shorten(first_line, 80, placeholder="...")

@@ -1,5 +1,6 @@
 """Packs from the bundled templates, filled in with what the repository has."""
 
+from itertools import count
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
@@ -32,23 +33,24 @@ def pack_from_template(
     check_output(output, force=force)
     is_health = name == "repo-health"
     health = find_health(repo, options or Options(), test_command, offline=is_health)
-    hidden = output.with_name(f"{slug(output.name.partition('.')[0])}-hidden")
+    hidden = _hidden_folder(output, force=force)
     pack_file = render(name, output, health=health, hidden=hidden.name)
     if name == "snapshot":
-        _write_snapshot(hidden / "fixtures" / "expected.txt", force=force)
+        write_atomically(hidden / "fixtures" / "expected.txt", b"Hello, snapshot!\n")
     save(pack_file, force=force)
     if is_health:
         return Scaffolded(output, [*health.warnings, *_left_out(health)], health.summary)
     warnings = [*health.warnings, "Fill in the lines marked TODO before you run the pack."]
     if name == "bug-fix" and health.tests is None:
-        warnings.append("No tests were found. Name their command with --test-command.")
+        warnings.append("No tests were found. Put their command in the pack.")
     return Scaffolded(output, warnings)
 
 
-def _write_snapshot(file: Path, *, force: bool) -> None:
-    if file.exists() and not force:
-        raise ArenaError(f"{file} exists already. Name another pack, or pass --force.")
-    write_atomically(file, b"Hello, snapshot!\n")
+def _hidden_folder(output: Path, *, force: bool) -> Path:
+    """One that exists belongs to another pack, or outlived one, and stays as it is."""
+    stem = f"{slug(output.name.partition('.')[0])}-hidden"
+    folders = (output.with_name(stem if number == 1 else f"{stem}-{number}") for number in count(1))
+    return next(folder for folder in folders if force or not folder.exists())
 
 
 def _left_out(health: Health) -> list[str]:
@@ -57,6 +59,6 @@ def _left_out(health: Health) -> list[str]:
     commands = some_of([f"`{check.command}`" for check in health.left_out], 6)
     return [
         f"Left out, for want of tools or dependencies that are not installed: {commands}. "
-        "A pack from --goal installs them in its setup.",
+        "A pack made from a goal installs them in its setup.",
         BASIC_CHECKS,
     ]

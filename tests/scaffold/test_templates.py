@@ -4,6 +4,7 @@ import pytest
 
 from arena_ls.errors import ArenaError
 from arena_ls.pack.load import load_pack
+from arena_ls.scaffold.expected_paths import expected_globs
 from arena_ls.scaffold.from_goal import pack_from_goal
 from arena_ls.scaffold.templates import TEMPLATES, pack_from_template
 from tests.support.repositories import arena, arena_json, commit, write
@@ -67,6 +68,32 @@ def test_nothing_is_overwritten_without_force(repo):
     assert "--force" in refused.stderr
     assert arena(*command, "--force", cwd=repo).returncode == 0
     assert load_pack(repo / "mine.yaml").pack.id == "json-api"
+
+
+def test_a_snapshot_that_outlived_its_pack_is_neither_in_the_way_nor_replaced(repo):
+    write(repo, {"snapshot-hidden/fixtures/expected.txt": "mine"})
+    pack = pack_from_template(repo, "snapshot", repo / "snapshot.taskpack.yaml").path
+    [hidden] = load_pack(pack).pack.hidden_files
+    assert (repo / hidden.directory / "fixtures/expected.txt").read_text() == "Hello, snapshot!\n"
+    assert (repo / "snapshot-hidden/fixtures/expected.txt").read_text() == "mine"
+
+
+def test_a_goals_paths_are_read_as_they_were_meant(repo):
+    write(repo, dict.fromkeys(["src/a.js", "docs/a.md", "src docs/a.md", "a,b/c.txt"], ""))
+    meant = {
+        "src/**, docs/*.md,": ["src/**", "docs/*.md"],
+        "docs,src/,new.py": ["docs/**", "src/**", "new.py"],
+        "src/*.{js,ts}, {a, b}.md [,x].c": ["src/*.{js,ts}", "{a, b}.md", "[,x].c"],
+        "docs src new.py": ["docs/**", "src/**", "new.py"],
+        "src docs/*.md, new folder/**": ["src docs/*.md", "new folder/**"],
+        "docs/release notes.md": ["docs/release notes.md"],
+        "a,b/**": ["a,b/**"],
+        "\"x, y.md\" src, it's.md, bob's.md": ["x, y.md", "src/**", "it's.md", "bob's.md"],
+        " ": [],
+    }
+    assert {typed: expected_globs(repo, [typed]) for typed in meant} == meant
+    pack = pack_from_goal(repo, "Go", ["src, docs/*.md"], repo / "goal.yaml").path
+    assert load_pack(pack).pack.expected_changed_paths == ["src/**", "docs/*.md"]
 
 
 @pytest.mark.parametrize(("goal", "expect"), [(" ", []), ("Go", ["../x"]), ("Go", ["/etc"])])
