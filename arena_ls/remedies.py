@@ -51,7 +51,7 @@ _WORDING: dict[Action, tuple[str, str]] = {
         "Choose another commit.",
     ),
     "choose-output": (
-        "Name another folder with --output.",
+        "Check its disk and its permissions, or name another folder with --output.",
         "Check that the folder can be written, and that its disk has room.",
     ),
     "choose-repository": (

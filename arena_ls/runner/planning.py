@@ -13,6 +13,7 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.health import is_tagged_basic, only_health_checks
 from arena_ls.pack.identity import digest, exam_fingerprint
 from arena_ls.pack.model import PackFile
+from arena_ls.remedies import Remedy
 from arena_ls.results.proofs import load_proof
 from arena_ls.results.records import Run, RunSettings, TaskRecord
 from arena_ls.results.store import StoredRun, list_runs
@@ -126,7 +127,8 @@ def _warn_if_unpassable(record: TaskRecord, observer: Observer) -> None:
         observer.tell(
             Notice(
                 f"Even the reference solution of {record.task} fails {', '.join(red)} here, "
-                "so perhaps no agent can pass. `arena prove` shows why."
+                "so perhaps no agent can pass.",
+                Remedy("prove"),
             )
         )
 
@@ -194,6 +196,7 @@ def begun(runs: Path, run: Run, tasks: Sequence[GuardedTask]) -> Iterator[Stored
             remove_tree(stored.folder)
             raise ArenaError(
                 f"The run cannot be stored in {runs}: {error.strerror or error}. "
-                "Free some space, or name another folder with --output. No agent was started."
+                "No agent was started.",
+                remedy=Remedy("choose-output"),
             ) from None
         yield stored

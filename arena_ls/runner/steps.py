@@ -8,6 +8,8 @@ from arena_ls.pack.model import Step
 from arena_ls.workspace.launcher import Launcher
 from arena_ls.workspace.process import DEFAULT_TIMEOUT_MS, Command
 
+_NO_ENSUREPIP = "not created successfully because ensurepip is not"
+"""What `python -m venv` prints on Debian and Ubuntu, whose Python comes without pip."""
 _SHOWN_LINES = 20
 _DEPENDENCY_FILES = """
     package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml pnpm-workspace.yaml yarn.lock
@@ -60,6 +62,8 @@ def _run_step(step: Step, launcher: Launcher, *, network: bool) -> str | None:
         "timed-out": f"did not end within {timeout_ms} ms (raise its timeoutMs)",
         "not-started": "could not start",
     }.get(completed.ending, f"exited with status {completed.exit_code}")
+    if _NO_ENSUREPIP in completed.stdout:
+        return f"“{step.label}” needs the system package python3-venv. Install it, and try again."
     output = f"{completed.stdout}\n{completed.stderr}".strip().splitlines()[-_SHOWN_LINES:]
     heading = f"“{step.label}” ({step.command.strip()}) {how}{':' if output else '.'}"
     return "\n".join([heading, *(f"  {line[:400]}" for line in output)])

@@ -8,6 +8,7 @@ from typing import Literal
 from arena_ls.errors import ArenaError
 from arena_ls.pack.recognition import has_pack_name
 from arena_ls.pack.testfiles import is_test_file
+from arena_ls.remedies import Remedy
 from arena_ls.workspace.git import GitError, read_git, split_names
 from arena_ls.workspace.repository import resolve_commit
 
@@ -34,8 +35,8 @@ _HOUSEKEEPING = re.compile(
 class UnfitCommitError(ArenaError):
     """The commit cannot make a pack. `reason` groups such failures."""
 
-    def __init__(self, reason: str, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, reason: str, message: str, remedy: Remedy | None = None) -> None:
+        super().__init__(message, remedy=remedy)
         self.reason = reason
 
 
@@ -91,7 +92,8 @@ def read_change(repository: Path, revision: str) -> Change:
         raise UnfitCommitError(
             "no-test-changed",
             f"Commit {short} changed no test, so nothing would tell a right answer from a wrong "
-            "one. `arena mine` lists the commits that change both code and tests.",
+            "one.",
+            Remedy("choose-commit"),
         )
     if not sources:
         raise UnfitCommitError(

@@ -1,6 +1,7 @@
 """Why the runs of a commit's tests make no pack."""
 
 from arena_ls.judges.wording import shortened, some_of
+from arena_ls.remedies import Remedy
 from arena_ls.results.evidence import JudgeResult
 from arena_ls.scaffold.changes import Change, UnfitCommitError
 from arena_ls.scaffold.tallying import Tally
@@ -14,8 +15,9 @@ def check_works(change: Change, after: JudgeResult) -> None:
     if after.remedy or "passed" not in (after.tests or {}).values():
         raise UnworkableError(
             "tests-do-not-run",
-            f"The tests do not run here at commit {change.short}. {_details(after)}\n"
-            f"{after.remedy or 'Name a command that works with --test-command.'}",
+            f"The tests do not run here at commit {change.short}. {_details(after)}"
+            + (f"\n{after.remedy}" if after.remedy else ""),
+            Remedy("give-test-command"),
         )
 
 
@@ -40,12 +42,14 @@ def nothing_fixed(change: Change, found: Tally, after: JudgeResult) -> UnfitComm
         return UnfitCommitError(
             "tests-not-run",
             f"Nothing fails before commit {change.short}: the test command runs no test in "
-            f"{some_of(change.tests)}. If another does, name it with --test-command.",
+            f"{some_of(change.tests)}.",
+            Remedy("give-test-command"),
         )
     return UnfitCommitError(
         "nothing-fails-before",
         f"Nothing fails before commit {change.short}: its tests already pass without its source "
-        "changes, so doing nothing would pass. `arena mine` lists other commits.",
+        "changes, so doing nothing would pass.",
+        Remedy("choose-commit"),
     )
 
 

@@ -30,7 +30,7 @@ _NONE_PASSED = (
 )
 _NARROWED = (
     "The whole suite takes over a minute, so the pack runs only the commit's test files and would "
-    "miss a break elsewhere. To run more, name the command with --test-command."
+    "miss a break elsewhere. To run more, widen the command of its judge."
 )
 _NEEDS_MANIFEST = (
     "The tests pass only with the commit's edit to {}, so an answer that leaves it alone fails. "

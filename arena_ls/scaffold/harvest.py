@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
+from arena_ls.remedies import Remedy, for_terminal
 from arena_ls.runner.events import Observer
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.changes import UnfitCommitError
@@ -39,7 +40,9 @@ def harvest(
         name = f"{slug(gist(candidate.subject), 'commit')}-{candidate.commit[:7]}"
         output = folder / f"{name}.taskpack.yaml"
         if output.exists() and not force:
-            yield Outcome(candidate, None, "exists", f"{output} exists; --force replaces it.")
+            yield Outcome(
+                candidate, None, "exists", for_terminal(f"{output} exists.", Remedy("overwrite"))
+            )
             continue
         try:
             made = pack_from_commit(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
+from arena_ls.remedies import Remedy
 from arena_ls.scaffold.changes import PLAIN_DIFF, kind_of
 from arena_ls.scaffold.drafting import draft_from
 from arena_ls.scaffold.projects.detection import LANGUAGES
@@ -42,7 +43,7 @@ class Candidate:
 def candidates(repo: Path, *, depth: int = DEFAULT_DEPTH) -> list[Candidate]:
     """Of the last `depth` commits, those that change both code and tests, best first."""
     if top_level(repo.resolve()) is None:
-        raise ArenaError(f"{repo} is not in a git repository. Name one with --repo.")
+        raise ArenaError(f"{repo} is not in a git repository.", remedy=Remedy("choose-repository"))
     found: dict[str, Candidate] = {}
     merges: dict[frozenset[str], str] = {}
     for age, (commit, parents, date, message, *counts) in enumerate(_log(repo, depth)):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from arena_ls.errors import ArenaError
 from arena_ls.judges.wording import some_of
 from arena_ls.pack.model import PackFile
+from arena_ls.remedies import Remedy
 from arena_ls.results.evidence import JudgeResult
 from arena_ls.results.proofs import Proof
 from arena_ls.runner.bench import Bench, prepared
@@ -90,10 +91,12 @@ def laboratory(
         try:
             bench = cleanup.enter_context(prepared(frozen.task, frozen.guards, observer))
         except ArenaError as error:
-            if not (step := str(error).partition("cannot run: its ")[2]):
+            if not (step := error.problem.partition("cannot run: its ")[2]):
                 raise
-            step = step.replace("raise its timeoutMs", "--setup-timeout allows more")
+            step = step.replace(" (raise its timeoutMs)", "")
             message = f"The parent of commit {change.short} cannot be set up: the {step}"
-            reason = "setup-stalled" if _STALLED.search(step) else "setup-failed"
-            raise UnworkableError(reason, message) from None
+            if _STALLED.search(step):
+                remedy = Remedy("raise-setup-timeout")
+                raise UnworkableError("setup-stalled", message, remedy) from None
+            raise UnworkableError("setup-failed", message) from None
         yield Laboratory(bench, frozen, observer)

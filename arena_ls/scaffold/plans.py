@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena_ls.pack.model import PackFile
+from arena_ls.remedies import Remedy
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.changes import Change, UnfitCommitError
 from arena_ls.scaffold.drafting import draft_from, gist
@@ -80,8 +81,9 @@ def plans_for(
     if not plans or (plans[0].tests.command.startswith("cargo") and not test_command):
         raise UnfitCommitError(
             "no-test-command",
-            f"No test runner was recognised at the parent of commit {change.short}. With "
-            "--test-command, name a command that runs pytest, Jest, Vitest, `node --test` or "
-            "`go test`, or that prints TAP or JUnit XML.",
+            f"No test runner was recognised at the parent of commit {change.short}. A test "
+            "command must run pytest, Jest, Vitest, `node --test` or `go test`, or print TAP or "
+            "JUnit XML.",
+            Remedy("give-test-command"),
         )
     return plans

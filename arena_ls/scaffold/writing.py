@@ -13,6 +13,7 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.bundled import TASKPACKS
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import PackFile
+from arena_ls.remedies import Remedy
 from arena_ls.results.storage import write_atomically
 
 _PLAIN = re.compile(r"[A-Za-z_][\w .,/@=+*()'-]*(?<! )", re.ASCII)
@@ -33,7 +34,7 @@ def check_output(output: Path, *, force: bool) -> None:
     if output.suffix.lower() not in (".yaml", ".yml"):
         raise ArenaError(f"The pack is YAML, so {output} must end in .yaml or .yml.")
     if not force and (output.exists() or output.is_symlink()):
-        raise ArenaError(f"{output} exists already. Name another file, or pass --force.")
+        raise ArenaError(f"{output} exists already.", remedy=Remedy("overwrite"))
 
 
 def render(template: str, output: Path, **values: Any) -> PackFile:

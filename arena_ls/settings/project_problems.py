@@ -158,7 +158,7 @@ def _adapter_problems(variant: dict[str, Any], path: tuple[str, ...]) -> Iterato
     if not isinstance(adapter, str) or not adapter.strip() or adapter in added_adapters():
         return
     if adapter in SCRIPTED:
-        message = f"`{adapter}` is a scripted agent, not an adapter. Name it in `--agents` instead."
+        message = f"`{adapter}` is a scripted agent, not an adapter. It needs no variant."
         yield Problem("unknown-adapter", message, (*path, "adapter"))
         return
     if adapter not in ADAPTERS:

@@ -52,5 +52,6 @@ def test_a_setup_that_stalled_is_not_tried_for_the_next_commit(repo, monkeypatch
         flags = ("--build", "2", "--setup-timeout", "1", "--sandbox", "off", "--json")
         first, second = json.loads(arena("mine", *flags, cwd=repo).stdout)["tried"]
     assert (first["reason"], second["reason"]) == ("setup-stalled", "setup-stalled")
-    assert "within 1 ms (--setup-timeout allows more)" in first["message"]
+    assert "within 1 ms" in first["message"]
+    assert first["message"].endswith("--setup-timeout allows more.")
     assert f"not tried, since it stalled at {first['commit'][:7]}" in second["message"]

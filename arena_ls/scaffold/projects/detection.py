@@ -81,7 +81,7 @@ def check_test_command(command: str, options: Options) -> None:
     except CommandError as error:
         raise ArenaError(f"The test command cannot be used: {error}") from None
     if not argv:
-        raise ArenaError("The test command is empty. Give one, or leave --test-command out.")
+        raise ArenaError("The test command is empty. Give one, or let it be detected.")
     if refusal := command_policy(allow_eval=options.allow_eval, allow=options.allow).refusal(argv):
         raise ArenaError(f"The test command cannot be used: {refusal.message}")
 
