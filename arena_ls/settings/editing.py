@@ -28,7 +28,9 @@ def add_variant(text: str, name: str, fields: Mapping[str, Any]) -> str:
         end = "\n" if body and not body.endswith("\n") else ""
         addition = end + gap + tomli_w.dumps({"agents": {name: given}})
         edited = body + (addition.replace("\n", "\r\n") if "\r\n" in body else addition)
-    _valid(edited)
+    if (parsed := parse_settings(edited)).settings is None:
+        # Their positions are in a text that was never written.
+        raise ArenaError(" ".join(problem.message for problem in parsed.problems))
     return mark + edited
 
 

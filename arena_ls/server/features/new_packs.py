@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from pydantic import Field
 
 from arena_ls.errors import ArenaError
-from arena_ls.server.arguments import Arguments
+from arena_ls.server.arguments import Arguments, explained, with_short_paths
 from arena_ls.server.homes import home_of, local_path
-from arena_ls.server.jobs import run_job
+from arena_ls.server.jobs import refuse_if_restricted, run_job
 from arena_ls.server.packs import runner_options
 from arena_ls.server.server import Server
 
@@ -28,12 +28,15 @@ class PlaceArguments(Arguments):
     uri: str | None = None
 
 
-class NewArguments(PlaceArguments):
+class CheckArguments(PlaceArguments):
     commit: str | None = None
-    goal: str | None = None
     expect: list[str] = Field([])
-    template: str | None = None
     test_command: str | None = None
+
+
+class NewArguments(CheckArguments):
+    goal: str | None = None
+    template: str | None = None
 
 
 class DemoArguments(Arguments):
@@ -43,6 +46,7 @@ class DemoArguments(Arguments):
 def register(server: Server) -> None:
     server.add_command("arena.listTemplates", Arguments, list_templates)
     server.add_command("arena.listCommits", PlaceArguments, list_commits)
+    server.add_command("arena.checkNewPack", CheckArguments, check_new_pack)
     server.add_command("arena.newPack", NewArguments, new_pack)
     server.add_command("arena.createDemo", DemoArguments, create_demo)
 
@@ -64,6 +68,28 @@ async def list_commits(server: Server, arguments: PlaceArguments) -> dict[str, A
         return [{"commit": each.commit, "subject": each.subject} for each in found]
 
     return {"commits": await asyncio.to_thread(work)}
+
+
+async def check_new_pack(server: Server, arguments: CheckArguments) -> dict[str, Any]:
+    """What `arena.newPack` would refuse before it runs anything."""
+
+    def work() -> list[str]:
+        from arena_ls.scaffold.changes import read_change
+        from arena_ls.scaffold.expected_paths import expected_globs
+        from arena_ls.scaffold.projects.detection import check_test_command
+
+        home = home_of(server, arguments.uri)
+        if arguments.commit is not None:
+            refuse_if_restricted(server)
+            read_change(home, arguments.commit)
+        if arguments.test_command is not None:
+            check_test_command(arguments.test_command, runner_options(server, None))
+        return expected_globs(home, arguments.expect)
+
+    try:
+        return {"problem": None, "expect": await asyncio.to_thread(work)}
+    except ArenaError as error:
+        return {"problem": with_short_paths(explained(error), server.folders), "expect": []}
 
 
 async def new_pack(server: Server, arguments: NewArguments) -> dict[str, Any]:
@@ -100,7 +126,8 @@ def _scaffold(server: Server, wanted: NewArguments, observer: "Observer") -> dic
         name = wanted.template or ""
         output = _free_file(home, name)
         made = pack_from_template(home, name, output, test_command=tests, options=options)
-    return {"uri": made.path.as_uri(), "summary": made.summary, "warnings": list(made.warnings)}
+    warnings = [with_short_paths(warning, server.folders) for warning in made.warnings]
+    return {"uri": made.path.as_uri(), "summary": made.summary, "warnings": warnings}
 
 
 def _subject(home: Path, revision: str) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from lsprotocol import types
 
 from arena_ls.errors import ArenaError
-from arena_ls.server.arguments import Arguments, NotRunError
+from arena_ls.server.arguments import Arguments, NotRunError, explained, with_short_paths
 from arena_ls.server.consent import ask_trust
 from arena_ls.server.homes import home_of
 from arena_ls.server.jobs import refuse_if_restricted
@@ -24,6 +24,12 @@ class ListArguments(Arguments):
     preflight: Literal["none", "trusted", "all"] = "none"
 
 
+class CheckArguments(Arguments):
+    uri: str | None = None
+    name: str = "not-named-yet"
+    fields: dict[str, Any]
+
+
 class AddArguments(Arguments):
     uri: str | None = None
     name: str
@@ -32,15 +38,15 @@ class AddArguments(Arguments):
 
 def register(server: Server) -> None:
     server.add_command("arena.listAgents", ListArguments, list_agents)
+    server.add_command("arena.checkVariant", CheckArguments, check_variant)
     server.add_command("arena.addVariant", AddArguments, add_variant)
 
 
 async def list_agents(server: Server, arguments: ListArguments) -> dict[str, Any]:
     def read() -> "ProjectSettings":
         import arena_ls.agents.registry  # noqa: F401
-        from arena_ls.settings.project import load_settings
 
-        return load_settings(home_of(server, arguments.uri))
+        return runner_options(server, None).settings(home_of(server, arguments.uri))
 
     settings = await asyncio.to_thread(read)
 
@@ -68,19 +74,20 @@ async def list_agents(server: Server, arguments: ListArguments) -> dict[str, Any
     return {"agents": agents, "adapters": adapters}
 
 
+async def check_variant(server: Server, arguments: CheckArguments) -> dict[str, Any]:
+    try:
+        await _with_variant(server, arguments)
+    except ArenaError as error:
+        return {"problem": with_short_paths(explained(error), server.folders)}
+    return {"problem": None}
+
+
 async def add_variant(server: Server, arguments: AddArguments) -> dict[str, Any]:
     """An open file is edited in the editor, so that its unsaved changes survive."""
-    from arena_ls.pack.commands import split_command
-    from arena_ls.settings import editing
-    from arena_ls.settings.project import FILE_NAME, write_settings_text
+    from arena_ls.settings.project import write_settings_text
 
-    fields = dict(arguments.fields)
-    if isinstance(fields.get("command"), str):
-        fields["command"] = split_command(fields["command"])
-    path = await asyncio.to_thread(home_of, server, arguments.uri) / FILE_NAME
+    path, text, edited = await _with_variant(server, arguments)
     document = server.documents.at(path)
-    text = document.text if document else _read(path)
-    edited = editing.add_variant(text, arguments.name, fields)
     same = next((at for at, each in enumerate(text) if edited[at] != each), len(text))
 
     if document:
@@ -93,6 +100,23 @@ async def add_variant(server: Server, arguments: AddArguments) -> dict[str, Any]
         write_settings_text(path, edited)
     start = len(edited) - len(edited[same:].lstrip())
     return {"uri": path.as_uri(), "line": edited.count("\n", 0, start)}
+
+
+async def _with_variant(
+    server: Server, wanted: AddArguments | CheckArguments
+) -> tuple[Path, str, str]:
+    """The file, its text as the editor has it, and that text with the variant."""
+    from arena_ls.pack.commands import split_command
+    from arena_ls.settings import editing
+    from arena_ls.settings.project import FILE_NAME
+
+    fields = dict(wanted.fields)
+    if isinstance(fields.get("command"), str):
+        fields["command"] = split_command(fields["command"])
+    path = await asyncio.to_thread(home_of, server, wanted.uri) / FILE_NAME
+    document = server.documents.at(path)
+    text = document.text if document else _read(path)
+    return path, text, editing.add_variant(text, wanted.name, fields)
 
 
 async def _preflights(
