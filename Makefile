@@ -1,14 +1,16 @@
 PYTHON ?= python3
-BIN := $(CURDIR)/.venv/bin
-VENV := .venv/.installed
-DEV := .venv/.installed-dev
+VENV_FOLDER ?= .venv
+BIN := $(CURDIR)/$(VENV_FOLDER)/bin
+VENV := $(VENV_FOLDER)/.installed
+DEV := $(VENV_FOLDER)/.installed-dev
 CLIENT := vscode-client/node_modules/.package-lock.json
+PIP_WHEEL := $(VENV_FOLDER)/wheels/pip-26.3.1-py3-none-any.whl
 DEMO_PACK := taskpacks/core/failing-test-fix.taskpack.yaml
 
 # The tests start `arena` hundreds of times; without bytecode each start compiles it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint e2e vsix generate lock
+.PHONY: demo test pytest lint e2e vsix generate lock
 
 # Exit status 1 is the finding that the demo is there to show; 2 is a real failure.
 demo: vsix
@@ -20,6 +22,9 @@ demo: vsix
 	fi
 
 test: lint
+	@$(MAKE) --no-print-directory pytest
+
+pytest: $(DEV)
 	$(BIN)/pytest -q -n auto
 
 lint: $(DEV) $(CLIENT)
@@ -34,10 +39,11 @@ e2e: $(DEV) vsix
 	$(BIN)/pytest -q tests/e2e/vscode
 	$(BIN)/pytest -q -n 2 --dist loadfile tests/e2e --ignore tests/e2e/vscode
 
-vsix: $(VENV) $(CLIENT)
+vsix: $(VENV) $(CLIENT) $(PIP_WHEEL)
 	@echo "Building the wheel and the extension"
 	@rm -rf vscode-client/bundled
 	@$(BIN)/python -m hatchling build -t wheel -d vscode-client/bundled >/dev/null
+	@cp $(PIP_WHEEL) vscode-client/bundled
 	@npm --prefix vscode-client run --silent package >/dev/null
 
 generate: $(VENV)
@@ -49,16 +55,20 @@ lock: $(DEV)
 	  --no-annotate pyproject.toml -o requirements.lock
 
 $(VENV): pyproject.toml requirements.lock
-	@echo "Installing the Python packages into .venv"
+	@echo "Installing the Python packages into $(VENV_FOLDER)"
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "arena-ls needs Python 3.11 or later: try make PYTHON=python3.12")'
-	@$(PYTHON) -m venv .venv
+	@$(PYTHON) -m venv $(VENV_FOLDER)
 	@$(BIN)/python -m pip install -q -c requirements.lock -e . hatchling
 	@touch $@
 
 $(DEV): $(VENV)
-	@echo "Installing the test tools into .venv"
+	@echo "Installing the test tools into $(VENV_FOLDER)"
 	@$(BIN)/python -m pip install -q --no-compile -r requirements.lock
 	@touch $@
+
+# The extension installs its server with this pip, since Debian's Python comes with none.
+$(PIP_WHEEL): | $(VENV)
+	@$(BIN)/python -m pip download -q --no-deps -d $(@D) pip==$(word 2,$(subst -, ,$(@F)))
 
 $(CLIENT): vscode-client/package-lock.json
 	@echo "Installing the extension's packages"

@@ -1,4 +1,4 @@
-/** The wheel inside the .vsix, and its installation into the extension's own storage. */
+/** The server's wheel inside the .vsix, and its installation into the extension's own storage. */
 
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
@@ -14,7 +14,7 @@ import {
 } from "./programs";
 
 const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
-const IS_RECENT = "import sys; sys.exit(sys.version_info < (3, 11))";
+const IS_RECENT = "import sys, venv; sys.exit(sys.version_info < (3, 11))";
 const RECEIPT = "installed.json";
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -28,13 +28,17 @@ export class BundledServer {
   static find(context: vscode.ExtensionContext): BundledServer | undefined {
     const folder = context.asAbsolutePath("bundled");
     const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
-    const wheel = names.sort().findLast((name) => name.endsWith(".whl"));
+    const [wheel, pip] = ["arena_ls-", "pip-"]
+      .map((start) => names.sort().findLast((name) => name.startsWith(start)))
+      .map((name) => name && path.join(folder, name));
     const storage = path.join(context.globalStorageUri.fsPath, "server");
-    return wheel ? new BundledServer(path.join(folder, wheel), storage) : undefined;
+    return wheel && pip ? new BundledServer(wheel, pip, storage) : undefined;
   }
 
   private constructor(
     private readonly wheel: string,
+    /** Debian's and Ubuntu's Python comes with neither pip nor ensurepip. */
+    private readonly pip: string,
     private readonly storage: string,
   ) {}
 
@@ -54,12 +58,9 @@ export class BundledServer {
 
   async findPython(): Promise<string | undefined> {
     fs.mkdirSync(this.storage, { recursive: true });
-    // Debian's Python may lack ensurepip. It is the last resort, and its failure says what to add.
-    for (const test of [`import ensurepip; ${IS_RECENT}`, IS_RECENT]) {
-      for (const python of PYTHONS.flatMap(findOnPath)) {
-        const how = { cwd: this.storage, signal: AbortSignal.timeout(30_000), onOutput() {} };
-        if (await succeeds(python, ["-I", "-c", test], how)) return python;
-      }
+    for (const python of PYTHONS.flatMap(findOnPath)) {
+      const how = { cwd: this.storage, signal: AbortSignal.timeout(30_000), onOutput() {} };
+      if (await succeeds(python, ["-I", "-c", IS_RECENT], how)) return python;
     }
     return undefined;
   }
@@ -97,20 +98,26 @@ export class BundledServer {
         onOutput: (text) => log.info(text.trimEnd()),
       };
       const step = async (program: string, args: string[], failure: string) => {
-        if (await succeeds(program, ["-I", "-m", ...args], how)) return;
+        if (await succeeds(program, ["-I", ...args], how)) return;
         throw abort.signal.aborted ? new vscode.CancellationError() : new Error(failure);
       };
 
       progress.report({ message: "creating its environment" });
       await step(
         python,
-        ["venv", folder],
-        `${python} could not create a virtual environment. On Debian and Ubuntu, install python3-venv.`,
+        ["-m", "venv", "--without-pip", folder],
+        "Python could not create an environment for the Arena server. The log says why.",
       );
       progress.report({ message: "downloading its dependencies" });
       await step(
         script(folder, "python"),
-        ["pip", "install", "--disable-pip-version-check", "--no-input", this.wheel],
+        [
+          path.join(this.pip, "pip"),
+          "install",
+          "--disable-pip-version-check",
+          "--no-input",
+          this.wheel,
+        ],
         "pip could not install the Arena server's dependencies. Check your network and pip's settings.",
       );
     });
