@@ -33,6 +33,8 @@ _log = logging.getLogger(__name__)
 
 
 class Server(LanguageServer):
+    protocol: Protocol
+
     def __init__(self) -> None:
         super().__init__("arena-ls", __version__, protocol_cls=Protocol)
         self.options = ClientOptions()
