@@ -2,12 +2,16 @@
 
 The editor, the browser and the mock model share a network of only loopback. Playwright stays
 outside, and reaches the browser through its pipes.
+
+It is the least favourable machine that we support: Debian's own Python with no pytest, no `arena`,
+and VS Code's default settings. The extension installs its server itself.
 """
 
 import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import time
 from contextlib import contextmanager, suppress
@@ -18,24 +22,19 @@ from playwright.sync_api import Error, expect, sync_playwright
 
 from tests.support.agent_lab import AGENTS, in_lab
 from tests.support.repositories import PROJECT, write
-from tests.support.tools import missing, require
+from tests.support.tools import TOOLS, missing, require
+from tests.support.waiting import wait_for
 
 VSIX = PROJECT / "vscode-client" / "arena-ls.vsix"
+WHEELS = TOOLS / "wheels"
 PATIENCE_MS = int(os.environ.get("ARENA_TEST_PATIENCE_MS", 120_000))
 _TRY_MS = 8000
 _ADDRESS = "127.0.0.1:8123"
 _SETTINGS = {
-    "chat.disableAIFeatures": True,
-    "editor.minimap.enabled": False,
-    "extensions.ignoreRecommendations": True,
+    # The desktop's default, which differs from the browser's.
     "files.autoSave": "off",
-    "git.enabled": False,
-    "security.workspace.trust.startupPrompt": "never",
+    # Screenshots are taken in both themes.
     "window.autoDetectColorScheme": True,
-    "workbench.reduceMotion": "on",
-    "workbench.secondarySideBar.defaultVisibility": "hidden",
-    "workbench.startupEditor": "none",
-    "workbench.welcomePage.walkthroughs.openOnInstall": False,
 }
 # code-server's own launcher gives its child ten seconds to start, which a busy machine misses.
 _SERVE = """\
@@ -51,17 +50,22 @@ _BROWSER_FLAGS = ("gpu", "quic", "background-networking", "component-update", "s
 
 
 @contextmanager
-def running_vscode(folder, *, path=(), env=None, scale=1, **model_script):
+def running_vscode(folder, *, env=None, scale=1, **model_script):
     """A clean profile under `folder`. Of the agent CLIs, only the pinned Codex is on its PATH."""
     if not VSIX.exists():
         missing("vscode-client/arena-ls.vsix (make vsix)")
+    if not (WHEELS / "installed").exists():
+        missing("The server's dependencies (.ci/install-wheels)")
     server = require("code-server", "editors/bin")
     programs = folder / "bin"
     programs.mkdir(parents=True)
     (programs / "node").symlink_to(require("node", "editors/bin"))
     (programs / "codex").symlink_to(AGENTS / "codex")
-    search = os.pathsep.join(map(str, [programs, *path, "/usr/bin", "/bin"]))
-    variables = {"PATH": search, "EXTENSIONS_GALLERY": "{}", **(env or {})}
+    search = os.pathsep.join(map(str, [programs, "/usr/bin", "/bin"]))
+    if found := [name for name in ("arena-ls", "pytest") if shutil.which(name, path=search)]:
+        missing(f"A system PATH without {found[0]}")
+    offline = {"EXTENSIONS_GALLERY": "{}", "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": WHEELS}
+    variables = {"PATH": search, **offline, **(env or {})}
     # The editor takes PATH from a login shell, and /etc/profile would bring back the machine's own.
     write(folder / "home", {".profile": f"export PATH={shlex.quote(search)}\n"})
 
@@ -83,10 +87,14 @@ def running_vscode(folder, *, path=(), env=None, scale=1, **model_script):
             timeout=PATIENCE_MS,
         )
         try:
-            size = {"width": 1360, "height": 800}
-            page = browser.new_page(viewport=size, color_scheme="dark", device_scale_factor=scale)
+            page = browser.new_page(
+                viewport={"width": 1360, "height": 800},
+                color_scheme="dark",
+                reduced_motion="reduce",
+                device_scale_factor=scale,
+            )
             page.set_default_timeout(PATIENCE_MS)
-            yield Window(page)
+            yield Window(page, folder / "data")
         finally:
             browser.close()
 
@@ -150,23 +158,47 @@ def spaced(text):
 class Window:
     """What a user does in VS Code, and where they look."""
 
-    def __init__(self, page):
+    def __init__(self, page, data):
         self.page = page
+        self._storage = data / "User" / "globalStorage" / "arena-ls.arena-ls"
         self.place = None
+        self._seen = set()
         self.picker = page.locator(".quick-input-widget")
+        self.typed = self.picker.locator(".quick-input-box input")
         self.dialog = page.locator(".monaco-dialog-box")
         self.editor = page.locator(".editor-group-container.active")
         self.tab = self.editor.locator(".tab.active")
         self.status = page.locator('[id="arena-ls.arena-ls.arena.status"]')
         self.webview = page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
 
-    def open(self, place=None):
+    def open(self, place=None, *, trust=True):
         """Opens a folder, a .code-workspace file, or an empty window."""
+        if place:
+            self.install_server()
         self.place = place
         kind = "folder" if place and place.is_dir() else "workspace"
         query = f"{kind}={quote(str(place))}" if place else "ew=true"
         _keep_trying(lambda: self.page.goto(f"http://{_ADDRESS}/?{query}"))
         expect(self.page.get_by_role("tab", name="Arena")).to_be_visible()
+        if place and place not in self._seen:
+            self._seen.add(place)
+            answer = "Yes, I trust the authors" if trust else "No, I don't trust the authors"
+            self.dialog.get_by_role("button", name=answer).click()
+            self.command("View: Close All Editors")
+            self._close_chat()
+
+    def install_server(self):
+        """As the first test does on its way to the demo. This is for a test that runs alone."""
+        receipt = self._storage / "server" / "installed.json"
+        if not receipt.exists():
+            self.open()
+            self.command("Arena: Restart Server")
+            self.press("Install")
+            wait_for(receipt.exists)
+
+    def _close_chat(self):
+        if self.page.locator(".part.auxiliarybar").is_visible():
+            self.command("View: Toggle Secondary Side Bar Visibility")
 
     def trust(self):
         expect(self.page.locator('[id="status.workspaceTrust"]')).to_be_visible()
@@ -209,8 +241,7 @@ class Window:
         self._rest_mouse()
 
     def choose_agents(self, *names):
-        box = self.picker.locator(".quick-input-box input")
-        expect(box).to_have_attribute("placeholder", "Which agents?")
+        expect(self.typed).to_have_attribute("placeholder", "Which agents?")
         # The rows are replaced once preflight has answered.
         expect(self.choice("claude-code")).to_contain_text("missing")
         count = self.picker.locator(".quick-input-count")
@@ -218,7 +249,7 @@ class Window:
             self.picker.locator(".monaco-list-row .monaco-checkbox.checked").first.click()
             expect(count).to_have_text(f"{left} Selected")
         for name in names:
-            box.fill(name)
+            self.typed.fill(name)
             self.pick(name)
         expect(count).to_have_text(f"{len(names)} Selected")
         self.picker.get_by_role("button", name="OK").click()
@@ -226,8 +257,12 @@ class Window:
     def answer(self, text, question=None):
         if question:
             expect(self.picker).to_contain_text(question)
-        self.picker.locator(".quick-input-box input").fill(text)
+        self.typed.fill(text)
         self.page.keyboard.press("Enter")
+
+    def go_back(self):
+        self.picker.get_by_role("button", name="Back").click()
+        self._rest_mouse()
 
     def press(self, button, where=None):
         (where or self.dialog).get_by_role("button", name=button, exact=True).click()
@@ -282,7 +317,7 @@ class Window:
             if self.picker.is_visible():
                 self.page.keyboard.press("Escape")
             self.page.keyboard.press("F1")
-            self.picker.locator(".quick-input-box input").fill(query, timeout=_TRY_MS)
+            self.typed.fill(query, timeout=_TRY_MS)
             found.click(timeout=_TRY_MS)
 
         _keep_trying(look)

@@ -2,26 +2,28 @@
 
 import json
 import shutil
-import sys
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.agent_lab import mock_variant
 from tests.support.greeter import SLEEPER
-from tests.support.plain_python import plain_programs
-from tests.support.repositories import BIN, PROJECT, commit, git, write
+from tests.support.repositories import PROJECT, commit, git, write
 from tests.support.shop import FIXED, PACK, shop_with_history
 from tests.support.vscode import running_vscode
 
 CORE = PROJECT / "taskpacks" / "core"
+INSTALL_PYTEST = b"""
+setupCommands:
+  - {label: Make an environment, command: python -m venv .venv}
+  - {label: Install pytest, command: python -m pip install pytest}
+"""
 
 
 @pytest.fixture(scope="session")
 def vscode(tmp_path_factory):
     folder = tmp_path_factory.mktemp("vscode")
-    path = [plain_programs(), BIN]
-    with running_vscode(folder, path=path, file="prices.py", content=FIXED) as window:
+    with running_vscode(folder, file="prices.py", content=FIXED) as window:
         yield window
 
 
@@ -36,16 +38,15 @@ def invoicing(roots):
     root = shutil.copytree(PROJECT / "taskpacks" / "repos" / "invoicing", roots / "invoicing")
     shutil.copytree(CORE / "failing-test-fix", root / "failing-test-fix")
     pack = (CORE / "failing-test-fix.taskpack.yaml").read_bytes()
-    commit(
-        root, {"instalments.taskpack.yaml": pack.replace(b"repoSource: builtin://invoicing\n", b"")}
-    )
+    pack = pack.replace(b"repoSource: builtin://invoicing\n", b"") + INSTALL_PYTEST
+    commit(root, {"instalments.taskpack.yaml": pack})
     return root
 
 
 @pytest.fixture(scope="session")
 def shop(roots):
     root = shop_with_history(roots / "my 商店 #1")
-    sleeper = json.dumps([sys.executable, str(root / "sleeper.py")], ensure_ascii=False)
+    sleeper = json.dumps(["python3", str(root / "sleeper.py")], ensure_ascii=False)
     files = {
         "discount.taskpack.yaml": f"baseCommit: {git(root, 'rev-parse', 'HEAD~')}\n{PACK}",
         "sleeper.py": SLEEPER,
@@ -62,9 +63,7 @@ def window(vscode, roots, invoicing, shop):
     if not workspace.exists():
         folders = [{"path": root.name} for root in (invoicing, shop)]
         workspace.write_bytes(json.dumps({"folders": folders}).encode())
-        vscode.open(workspace)
-        vscode.trust()
-    elif vscode.place != workspace:
+    if vscode.place != workspace:
         vscode.open(workspace)
     expect(vscode.status).to_be_visible()
     yield vscode

@@ -49,9 +49,12 @@ def test_from_an_empty_window_to_the_demo_and_through_a_crash(vscode):
     repeat(lambda: vscode.command("Arena: Get Started"), until=step)
     vscode.photograph("walkthrough")
     click_through(step, vscode.editor.get_by_text("Run the Demo"))
+    vscode.press("Install")
     vscode.press("Run")
     expect(vscode.row("demo-fast critical-failed")).to_be_visible()
     expect(vscode.status).to_contain_text("1 of 2 succeeded")
+    # Git would ask whether to trust a repository.
+    expect(vscode.dialog).to_be_hidden()
     vscode.photograph("demo")
 
     [server] = started("arena-ls")
@@ -73,7 +76,7 @@ def test_restricted_mode_authors_and_runs_nothing(vscode, tmp_path):
     shop_with_bug(root, {".vscode/settings.json": json.dumps(settings)})
     write(root, {DISCOUNT: PACK + inline})
 
-    vscode.open(root)
+    vscode.open(root, trust=False)
     vscode.open_file(DISCOUNT)
     vscode.command("Problems: Focus on Problems View")
     expect(vscode.problem("inline-eval")).to_be_visible()
