@@ -2,20 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena_ls.authoring.analysis import Analysis
-from arena_ls.authoring.path_checks import (
-    KnownFiles,
-    check_answer_key,
-    check_judge_paths,
-    check_scope,
-    unmatched,
-)
+from arena_ls.authoring.named_paths import normal
+from arena_ls.authoring.near_paths import KnownFiles, likeliest, respelled
+from arena_ls.authoring.path_checks import check_paths, unmatched
 from arena_ls.authoring.solution_checks import check_solutions
 from arena_ls.errors import ArenaError
-from arena_ls.pack.editing import head
+from arena_ls.pack.editing import head, retyping
 from arena_ls.pack.findings import Finding, Rule, shown
 from arena_ls.pack.globs import matches
 from arena_ls.pack.structure import Structure
@@ -38,6 +35,7 @@ MISSING_FILE = Rule(
     "missing-file",
     "error",
     "A solution's `patch` or a hidden `directory` is not there. Both are relative to the pack.",
+    "Changes a near miss to the file that is there.",
 )
 
 ListFiles = Callable[[Path, str | None], Mapping[str, SourceFile]]
@@ -111,12 +109,7 @@ def _against(
     created: set[str] = set()
     yield from _hidden_paths(pack, folder, source, files, commits, hidden, list_files)
     yield from check_solutions(pack, folder, source, files, commits, created)
-    before, after = KnownFiles({*files, *hidden}), KnownFiles({*files, *hidden, *created})
-    yield from check_scope(pack, after)
-    for judge in analysis.reading.judges:
-        yield from check_judge_paths(judge, after)
-        is_critical = analysis.reading.is_critical(judge)
-        yield from check_answer_key(judge, pack, before, is_critical=is_critical)
+    yield from check_paths(analysis.reading, pack, files.keys(), hidden, created)
 
 
 def _missing_files(pack: Structure, folder: Path) -> Iterator[Finding]:
@@ -129,7 +122,27 @@ def _missing_files(pack: Structure, folder: Path) -> Iterator[Finding]:
         if not is_there:
             what = "folder with files in it at" if is_folder else "file"
             message = f"There is no {what} {shown(value.node.text)}. Paths here start at the pack's"
-            yield MISSING_FILE.at(value.token, f"{message} own folder.")
+            meant = _meant_beside_pack(value.node.text, folder, is_folder=bool(is_folder))
+            hint = f" Did you mean {shown(meant)}?" if meant else ""
+            fix = retyping(value.node, meant) if meant else None
+            yield MISSING_FILE.at(value.token, f"{message} own folder.{hint}", fix)
+
+
+def _meant_beside_pack(written: str, folder: Path, *, is_folder: bool) -> str | None:
+    """The path may be mistyped, or be written from the repository's root."""
+
+    def names_in(inner: str) -> list[str]:
+        with suppress(OSError):
+            return [entry.name for entry in (folder / inner).iterdir()]
+        return []
+
+    path = normal(written)
+    from_root = os.path.relpath((top_level(folder) or folder) / path.lstrip("/"), folder)
+    is_there = os.path.isdir if is_folder else os.path.isfile
+    options = (respelled(path, names_in, likeliest), normal(from_root))
+    return next(
+        (each for each in options if each and each != path and is_there(folder / each)), None
+    )
 
 
 def _hidden_paths(
@@ -166,4 +179,6 @@ def _hidden_paths(
             }
             hidden |= named & committed.keys()
             if not named:
-                yield unmatched(glob, KnownFiles(committed), "in that commit, so nothing is hidden")
+                yield unmatched(
+                    glob, KnownFiles(committed), likeliest, "in that commit, so nothing is hidden"
+                )

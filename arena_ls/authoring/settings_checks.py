@@ -17,18 +17,18 @@ RESERVED_NAME = Rule(
     "reserved-name",
     "error",
     "A variant in `arena.toml` has the name of a built-in agent or adapter. A repository could "
-    "otherwise change what `--agents codex` runs.",
+    "otherwise change what the name `codex` runs.",
     "Put `my-` before the name.",
 )
 INVALID_NAME = Rule(
     "invalid-name",
     "error",
-    "A variant's name could not be given to `--agents`, or differs from another only in case.",
+    "A variant's name could not stand in a list of agents, or differs from another only in case.",
 )
 UNKNOWN_ADAPTER = Rule(
     "unknown-adapter",
     "error",
-    "A variant names an adapter that does not exist. `arena list-adapters` shows those that do.",
+    "A variant names an adapter that does not exist. Completion shows those that do.",
     "Change a near miss to the real name.",
 )
 UNKNOWN_PROVIDER = Rule(

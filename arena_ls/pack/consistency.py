@@ -115,9 +115,8 @@ def _repo_source(pack: Structure) -> Iterator[Finding]:
         return
     source.is_valid = False
     is_address = re.match(r"https?://|ssh://|git@", source.node.text)
-    way_out = (
-        "Clone the repository, and pass --repo." if is_address else "For a folder, pass --repo."
-    )
+    way_out = "Clone the repository, and" if is_address else "For a folder of your own,"
+    way_out += " put the pack in it."
     yield INVALID_VALUE.at(source.token, f"`repoSource` is `user` or `builtin://name`. {way_out}")
 
 

@@ -120,7 +120,7 @@ def _listing(path: Path, reading: Reading, lines: LineIndex) -> str:
     listing = [f"{path} is not a valid pack:"]
     listing += [f"  {_described(path, lines, error)}" for error in errors[:_MAX_ERRORS_SHOWN]]
     if len(errors) > _MAX_ERRORS_SHOWN:
-        listing.append(f"  and {len(errors) - _MAX_ERRORS_SHOWN} more; `arena validate` lists all.")
+        listing.append(f"  and {len(errors) - _MAX_ERRORS_SHOWN} more.")
     return "\n".join(listing)
 
 

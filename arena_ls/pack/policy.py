@@ -126,6 +126,14 @@ def program_name(program: str) -> str:
     return versioned[1].replace("pypy", "python") if versioned else name
 
 
+def script_index(argv: Sequence[str]) -> int | None:
+    """Which argument is the file that runs: the program by its path, or an interpreter's script."""
+    name = program_name(argv[0])
+    if name in _INTERPRETERS and name not in (*_WRAPPERS, "bun"):
+        return _read_interpreter_options(name, argv, 0)[1]
+    return 0 if "/" in argv[0] else None
+
+
 def _read_interpreter_options(
     name: str, argv: Sequence[str], at: int
 ) -> tuple[int | None, int | None]:

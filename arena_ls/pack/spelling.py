@@ -14,7 +14,7 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
         allowed = 0 if len(meant) < 3 else 1 if len(meant) < 8 else 2
         # Two cheap bounds spare nearly all of the counting.
         if abs(len(meant) - len(typed)) <= allowed and len(letters - set(meant)) <= allowed:
-            slips = _distance(typed, meant)
+            slips = distance(typed, meant)
             if slips <= allowed and slips < fewest:
                 best, fewest = choice, slips
     return best
@@ -25,7 +25,7 @@ def _letters(word: str) -> str:
     return "".join(filter(str.isalnum, word[:200].casefold()))
 
 
-def _distance(a: str, b: str) -> int:
+def distance(a: str, b: str) -> int:
     """Edits between two words, where swapping two neighbours is one edit."""
     rows = [list(range(len(b) + 1))]
     for i, x in enumerate(a, start=1):

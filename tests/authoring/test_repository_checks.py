@@ -66,7 +66,8 @@ def test_what_the_repository_lacks(find, text, code, fixed):
 
 
 def test_files_that_the_agent_is_to_create_are_no_error(find):
-    text = with_judges("- {type: glob, label: A, pattern: docs/*.md}").replace("src/app", "src/new")
+    text = with_judges("- {type: glob, label: A, pattern: docs/*.md}")
+    text = text.replace("src/app.py", "docs/new.md")
     assert [found.severity for found in find(text)] == ["info"]
     assert find(text + "referenceSolution: {patch: fix.patch}") == []
 
