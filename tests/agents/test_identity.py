@@ -32,6 +32,7 @@ TOOLS = {
         #!/bin/sh
         # Don't stop at this quote.
         HERE="$(cd "$(dirname "$0")" && pwd)"
+        export HERE
         say() { echo "a # b" >&2; }
         case "$1" in
           fast|slow) say ;;
@@ -124,6 +125,7 @@ def test_an_edit_to_what_the_command_runs_changes_the_lock(desk, tools, command,
         (["npx", "some-agent@1.2.3"], []),
         (["npx", "some-agent@latest"], ["npx some-agent@latest"]),
         (["sh", "-c", 'compiled run "$(cat)"'], ["compiled"]),
+        (["@/bin/compiled", "@/agent.lua"], ["compiled"]),
         (["bash", "-lc", "from-the-profile"], ["from-the-profile"]),
         (["sh", "-c", '"$(cat which)"'], ["what the command loads or starts"]),
         (["sh", "-c", "cat | sh"], ["sh"]),
@@ -154,6 +156,16 @@ def test_a_script_and_its_modules_run_as_they_were_when_the_run_began(desk, tool
     (tools / "agent.py").unlink()
     attempt = attempt_as(desk, agent, record)
     assert (attempt.ending, attempt.stdout) == ("finished", "first\n")
+
+
+def test_a_script_that_uses_a_library_runs_where_it_is(desk, tools):
+    library = {"finder.py": "import sys\nprint(sys.argv)\n"}
+    write(desk.folder / "library", library)
+    write(tools, {"uses.py": "import finder\n"})
+    more = f"env = {{ PYTHONPATH = '{desk.folder / 'library'}' }}"
+    agent = agent_of(desk, tools, ["python", "@/uses.py"], more)
+    attempt = attempt_as(desk, agent, agent.preflight(desk.launcher))
+    assert attempt.stdout == f"{[str(tools / 'uses.py')]}\n"
 
 
 def test_the_copy_runs_in_the_sandbox(sandboxed):

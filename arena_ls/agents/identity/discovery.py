@@ -16,7 +16,7 @@ from arena_ls.agents.identity import node, python, shell
 from arena_ls.agents.identity.shell import UNKNOWN
 
 CODE_SUFFIX = re.compile(r"\.(py|[cm]?[jt]s|sh|bash|rb|pl|php|ps1|jar)$")
-_INPUT_SUFFIX = re.compile(r"\.(md|prompt|j2|ya?ml|toml|patch|diff)$")
+_INPUT_SUFFIX = re.compile(r"\.(md|prompt|j2|ya?ml|toml|patch|diff|awk|sed)$")
 _OUTPUT_SUFFIX = re.compile(r"\.(txt|json)$")
 """As likely to be written as read, unless the sandbox rules that out."""
 
@@ -24,7 +24,8 @@ _SHELL = re.compile(r"(ba|da|z|k)?sh")
 _PYTHON = re.compile(r"(python|pypy)[\d.]*|py")
 _NODE = re.compile(r"node|deno|bun|tsx|ts-node")
 _OTHER_INTERPRETER = re.compile(r"ruby|perl|php|pwsh|java")
-_WRAPPER = re.compile(r"env|exec|command|time|timeout|nice|nohup|stdbuf|xargs|export|local")
+_WRAPPER = re.compile(r"env|exec|command|time|timeout|nice|nohup|stdbuf|xargs")
+_DECLARATION = re.compile(r"export|local|readonly|declare|typeset")
 _PROJECT_RUNNER = re.compile(r"uv|poetry|pipenv|pdm")
 _PACKAGE_RUNNER = re.compile(r"npx|pnpx|bunx|uvx")
 _REMOTE = re.compile(r"docker|podman|kubectl|ssh|curl|wget|make|go|cargo|npm|pnpm|yarn|dotnet")
@@ -107,6 +108,8 @@ class _Search:
             scope.cwd = str(Path(scope.cwd, *arguments[-1:]))
         elif program in (".", "source"):
             self._script("".join(arguments[:1]), "sh", scope)
+        elif _DECLARATION.fullmatch(name):
+            self.command([word for word in arguments if "=" in word], scope)
         elif _WRAPPER.fullmatch(name):
             if arguments[:1] != ["-v"]:
                 self.command(
@@ -185,7 +188,8 @@ class _Search:
             return
         self.code.immovable.add(file)
         # A compiled program of somebody else's is often only the door to the agent.
-        if not is_path or _REMOTE.fullmatch(file.stem) or file.suffix.lower() in (".cmd", ".bat"):
+        is_installed = self._which(file.name, scope) == file or _REMOTE.fullmatch(file.stem)
+        if is_installed or file.suffix.lower() in (".cmd", ".bat"):
             self.code.unpinned.add(file.name)
 
     def _script(self, name: str, interpreter: str, scope: _Scope) -> None:
@@ -260,13 +264,17 @@ class _Search:
         roots += python.editable_folders(sites)
         if wanted.level and scope.script:
             roots = list(scope.script.parents[wanted.level - 1 : wanted.level])
-        for root in roots:
-            if files := python.module_files(wanted.name, root):
-                if wanted.level or root in scope.roots[:1]:
-                    self.code.modules.update(files)
-                for file in files:
-                    self._file(file, "python", scope)
-                return
+        root = next((root for root in roots if python.module_files(wanted.name, root)), None)
+        files = python.module_files(wanted.name, root) if root else []
+        if wanted.level or root in scope.roots[:1]:
+            self.code.modules.update(files)
+        elif scope.script and not wanted.is_standard:
+            # A library may look beside the file that calls it, as python-dotenv does.
+            self.code.immovable.add(scope.script)
+        for file in files:
+            self._file(file, "python", scope)
+        if files:
+            return
         places = (site / name for site in sites for name in (top, f"{top}.py"))
         if installed := next((place for place in places if place.exists()), None):
             self._package(installed)

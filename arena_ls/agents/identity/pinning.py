@@ -70,13 +70,13 @@ def hash_code(paths: Sequence[Path], folder: Path) -> dict[str, str]:
 
 
 def changed_code(locked: Mapping[str, str], folder: Path, copy: Copy | None = None) -> list[str]:
-    """The names whose hash has changed. A file that runs from the copy is hashed there."""
+    """The short names of what has changed. A file that runs from the copy is hashed there."""
     copied = {
         label_of(path, folder): hashlib.sha256(content).hexdigest()
         for path, content in (copy.contents.items() if copy else ())
     }
     return [
-        label
+        "/".join(label.split("/")[-2:])
         for label, digest in locked.items()
         if not (copied.get(label) or hash_path(_path_of(label, folder))).startswith(digest)
     ]
