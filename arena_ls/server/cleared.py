@@ -18,11 +18,15 @@ def mark_cleared(place: Path) -> None:
 def cleared_at(pack: Path) -> int:
     """In nanoseconds, like a file's times; 0 for never."""
     latest = 0
-    for place in (pack, *pack.parents):
+    for place in (pack, *pack.parents) if markers_folder().is_dir() else ():
         with suppress(OSError, ValueError):
             latest = max(latest, int(_marker(place).read_bytes()))
     return latest
 
 
+def markers_folder() -> Path:
+    return cache_folder() / "cleared"
+
+
 def _marker(place: Path) -> Path:
-    return cache_folder() / "cleared" / hashlib.sha256(bytes(place)).hexdigest()[:32]
+    return markers_folder() / hashlib.sha256(bytes(place)).hexdigest()[:32]

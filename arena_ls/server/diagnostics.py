@@ -30,17 +30,23 @@ class Diagnostics:
     def __init__(self, server: "Server") -> None:
         self._server = server
         self._sources: dict[str, Source] = {}
+        self._of_closed_packs: set[str] = set()
         self._due: dict[str, None] = {}
         self._published: set[str] = set()
         self._withdrawn: set[Document] = set()
 
-    def add_source(self, name: str, source: Source) -> None:
+    def add_source(self, name: str, source: Source, *, closed_too: bool = False) -> None:
         """A source is asked on every keystroke, so it answers from what it already knows."""
         self._sources[name] = source
+        if closed_too:
+            self._of_closed_packs.add(name)
 
     def findings(self, document: Document) -> list["Finding | ResultFinding"]:
         found: list[Finding | ResultFinding] = []
+        is_closed = document in self._server.results.closed_packs.values()
         for name, source in self._sources.items():
+            if is_closed and name not in self._of_closed_packs:
+                continue
             own: Sequence[Finding | ResultFinding] = [bug_in(name)]
             with contained(f"The {name} checks"):
                 own = source(document)
@@ -70,20 +76,23 @@ class Diagnostics:
         due, self._due = self._due, {}
         open_now = {document.uri: document for document in self._server.documents}
         self._withdrawn.intersection_update(open_now.values())
-        for uri in due:
+        closed = {each.uri: each for each in self._server.results.closed_packs.values()}
+        # Withdrawals first, since a file's URI is spelt the client's way once it is open.
+        for uri in sorted(due, key=lambda uri: uri in open_now or uri in closed):
             with contained(f"Publishing diagnostics for {uri}"):
-                self._publish(uri, open_now.get(uri))
+                self._publish(uri, open_now.get(uri) or closed.get(uri), is_open=uri in open_now)
 
-    def _publish(self, uri: str, document: Document | None) -> None:
+    def _publish(self, uri: str, document: Document | None, *, is_open: bool) -> None:
+        found = []
         if document and self.covers(document):
-            self._published.add(uri)
             found = [to_diagnostic(document, finding) for finding in self.findings(document)]
+        if found or (document and is_open and self.covers(document)):
+            self._published.add(uri)
         elif uri in self._published:
             self._published.remove(uri)
-            found = []
         else:
             return
-        version = document.version if document else None
+        version = document.version if document and is_open else None
         self._server.text_document_publish_diagnostics(
             types.PublishDiagnosticsParams(uri=uri, diagnostics=found, version=version)
         )

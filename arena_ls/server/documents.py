@@ -95,6 +95,12 @@ class Documents:
         document = self.get(uri)
         return document if document and document.kind == "pack" else None
 
+    def on_disk(self, path: Path) -> Document:
+        """A file that is not open. It blocks."""
+        from arena_ls.pack.load import read_pack_text
+
+        return Document(path.as_uri(), path, 0, Lines(read_pack_text(path), self.encoding))
+
     def open(self, item: types.TextDocumentItem) -> Document:
         lines = Lines(item.text, self.encoding)
         path, language = path_of(item.uri), item.language_id

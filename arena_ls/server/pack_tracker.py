@@ -1,4 +1,4 @@
-"""Reads one open pack's results from the disk. The `find_` methods block."""
+"""Reads one pack's results from the disk. The `find_` methods block."""
 
 import asyncio
 from pathlib import Path
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from arena_ls.server.exam_files import ExamFiles
     from arena_ls.server.proof_finder import ProofFinder
     from arena_ls.server.run_finder import RunFinder
+    from arena_ls.server.tree_stamp import TreeStamp
     from arena_ls.workspace.repository import Places
 
 
@@ -24,15 +25,20 @@ class PackTracker:
         self.places: Places | None = None
         self.judged_trees: dict[str, int | None] = {}
         """The stamp of the working tree that each judge last saw."""
-        self.reading_runs = asyncio.Lock()
         self.reading_repository = asyncio.Lock()
         self._document: Document | None = None
         self._task = ""
         self._repo_source = "user"
-        self._tree: tuple[object, int | None] = (None, None)
+        self._tree: TreeStamp | None = None
+        self._found: tuple[object, LastRun | UnreadableRun | None] = (None, None)
         self._runs: RunFinder | None = None
         self._proofs: ProofFinder | None = None
         self._exam_files: ExamFiles | None = None
+
+    @property
+    def is_running(self) -> bool:
+        """Whether a run of the pack was under way when we last looked."""
+        return self._runs is not None and self._runs.is_running
 
     def read(self, document: Document) -> None:
         """While a mistake hides one of these keys, its last value stands."""
@@ -44,6 +50,15 @@ class PackTracker:
             self._repo_source = "user"
 
     def find_run(
+        self, repo: Path | None, cwd: Path, folders: list[Path], stores: object = None
+    ) -> LastRun | UnreadableRun | None:
+        """With the same `stores_stamp` as last time, the answer is the same."""
+        asked = (self._document, repo, cwd, folders, stores)
+        if stores is None or self.is_running or asked != self._found[0]:
+            self._found = (asked, self._search(repo, cwd, folders))
+        return self._found[1]
+
+    def _search(
         self, repo: Path | None, cwd: Path, folders: list[Path]
     ) -> LastRun | UnreadableRun | None:
         from arena_ls.workspace.repository import Places, locate
@@ -53,8 +68,10 @@ class PackTracker:
         except ArenaError:
             home = locate(self.path, cwd=cwd).home
             self.places = Places(home, home)
-        homes = list(dict.fromkeys([self.places.home, *folders]))
+        around = (locate(None, cwd=folder).home for folder in folders)
+        homes = list(dict.fromkeys([self.places.home, *around, *folders]))
         if not any((home / ".arena" / "runs").is_dir() for home in homes):
+            self._runs = None
             return None
         from arena_ls.server.cleared import cleared_at
         from arena_ls.server.run_finder import RunFinder
@@ -66,8 +83,8 @@ class PackTracker:
         from arena_ls.server.exam_files import ExamFiles
 
         self._exam_files = self._exam_files or ExamFiles(self.path)
-        places = self.places
-        return places is not None and self._exam_files.changed_since(last, places, file_changes)
+        source = self.places.source if self.places else None
+        return source is not None and self._exam_files.changed_since(last, source, file_changes)
 
     def find_proof(self, file_changes: int) -> tuple[LastProof | None, bool]:
         """The proof, and whether the pack's proof state is to be shown."""
@@ -91,13 +108,14 @@ class PackTracker:
         found = self._proofs.find(self._task, pack, self.places, (file, saved_at), file_changes)
         return found, True
 
-    def find_outdated(self, file_changes: int) -> frozenset[str]:
+    def find_outdated(self) -> frozenset[str]:
         """The judges whose verdict is on a working tree that has changed since."""
         stamps = dict(self.judged_trees)
         if not stamps or not self.places:
             return frozenset()
-        from arena_ls.server.tree_stamp import tree_stamp
+        from arena_ls.server.tree_stamp import TreeStamp
 
-        if self._tree[0] != (file_changes, stamps):
-            self._tree = ((file_changes, stamps), tree_stamp(self.places.source, self.path))
-        return frozenset(judge for judge, stamp in stamps.items() if stamp != self._tree[1])
+        if self._tree is None or self._tree.tree.source != self.places.source:
+            self._tree = TreeStamp(self.places.source, self.path)
+        now = self._tree.current()
+        return frozenset(judge for judge, stamp in stamps.items() if now is None or stamp != now)

@@ -1,14 +1,23 @@
 """Finds a pack's last proof on disk, and whether it still holds. It blocks."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 
 from arena_ls.authoring.results import LastProof
 from arena_ls.errors import ArenaError
 from arena_ls.pack.identity import exam_fingerprint
-from arena_ls.pack.model import PackFile, Solution
+from arena_ls.pack.model import PackFile
 from arena_ls.results.proofs import Proof, load_proof
+from arena_ls.server.commits import commit_named
+from arena_ls.server.exam_files import ExamFiles
+from arena_ls.server.working_files import note_changes
+from arena_ls.server.working_snapshot import WorkingSnapshot
+from arena_ls.workspace.exclusions import own_files
+from arena_ls.workspace.process import Cancellation
 from arena_ls.workspace.repository import Places
-from arena_ls.workspace.snapshot import current_proof_key
+from arena_ls.workspace.scratch import scratch_root
+from arena_ls.workspace.snapshot import frozen
+from arena_ls.workspace.task import Task
 
 
 class ProofFinder:
@@ -17,34 +26,72 @@ class ProofFinder:
     def __init__(self) -> None:
         self._stamp: Hashable = None
         self._proof: Proof | None = None
-        self._inputs: tuple[int, Places, list[Solution]] | None = None
+        self._inputs: tuple[object, ...] | None = None
         self._last: LastProof | None = None
+        self._keys = ProofKeys()
 
     def find(
         self, task: str, pack: PackFile | None, places: Places, stamp: Hashable, files: int
     ) -> LastProof | None:
         """`stamp` differs once the proof's file does, and `files` once any other file may."""
         if stamp != self._stamp:
+            # A new proof may have seen changes that nobody told us of.
+            note_changes([])
             self._stamp, self._proof = stamp, load_proof(places.home, task)
             self._inputs, self._last = None, None
         if self._proof is None:
             return None
         if pack is None or self._proof.exam != exam_fingerprint(pack.pack):
-            # It is stale already. Hashing the repository can wait until the edit is undone.
+            # It is stale already. Looking at the files can wait until the edit is undone.
             unchanged = bool(self._last and self._last.inputs_unchanged)
             if self._inputs is None or self._inputs[0] != files:
                 self._inputs, unchanged = None, False
         elif (inputs := (files, places, pack.pack.wrong_solutions)) != self._inputs:
-            self._inputs, unchanged = inputs, _has_key(pack, places, self._proof.key)
+            self._inputs, unchanged = inputs, self._has_key(pack, places, self._proof)
         else:
             return self._last
         if self._last is None or self._last.inputs_unchanged != unchanged:
             self._last = LastProof(self._proof, unchanged)
         return self._last
 
+    def _has_key(self, pack: PackFile, places: Places, proof: Proof) -> bool:
+        try:
+            return self._keys.current(pack, places) == proof.key
+        except (ArenaError, OSError):
+            return False
 
-def _has_key(pack: PackFile, places: Places, key: str) -> bool:
-    try:
-        return current_proof_key(pack, places) == key
-    except (ArenaError, OSError):
-        return False
+
+class ProofKeys:
+    """Gives what `current_proof_key` would, but takes a snapshot only when a commit is another."""
+
+    def __init__(self) -> None:
+        self._frozen_for: object = None
+        self._task: Task | None = None
+        self._exam_files: ExamFiles | None = None
+        self._snapshot: WorkingSnapshot | None = None
+
+    def current(self, pack_file: PackFile, places: Places) -> str:
+        pack, source, private = pack_file.pack, places.source, own_files(pack_file)
+        if missing := [path for path in private[1:] if not path.exists()]:
+            raise ArenaError(f"{missing[0].name} is missing.")
+        commits = [commit_named(source, name) for name in _commits(pack_file)]
+        wanted = (source, commits, private, exam_fingerprint(pack), pack.wrong_solutions)
+        if wanted != self._frozen_for or not (self._task and self._exam_files):
+            with frozen(pack_file, places, Cancellation()) as self._task:
+                self._frozen_for, self._exam_files = wanted, ExamFiles(pack_file.path)
+            self._snapshot = None
+        manifest = self._exam_files.manifest_now(pack, source, self._task.manifest)
+        if not pack.base_commit:
+            self._snapshot = self._snapshot or WorkingSnapshot(source, [*private, scratch_root()])
+            from_commit = any(entry.commit for entry in pack.hidden_files)
+            snapshot = self._snapshot.current(manifest.hidden if from_commit else {})
+            manifest = manifest.model_copy(update={"snapshot": snapshot})
+        return replace(self._task, manifest=manifest).proof_key
+
+
+def _commits(pack_file: PackFile) -> list[str]:
+    pack = pack_file.pack
+    solutions = filter(None, [pack.reference_solution, *pack.wrong_solutions])
+    names = [solution.commit for solution in solutions]
+    names += [entry.commit for entry in pack.hidden_files]
+    return [name for name in (pack.base_commit, *names) if name]

@@ -1,10 +1,10 @@
 """Finds a pack's last run on disk. It blocks, and is cheap while nothing changes."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from arena_ls.authoring.results import LastRun, UnreadableRun, Verdict
@@ -25,27 +25,44 @@ class _Ran:
     path: Path
     repository: Path
 
+    def path_from(self, home: Path) -> Path:
+        inside = self.path.is_relative_to(self.repository)
+        return home / self.path.relative_to(self.repository) if inside else self.path
+
+
+# Every pack's finder reads the same runs, and the packs of a run never change.
+_contents: dict[Path, list[_Ran]] = {}
+
+
+def packs_that_ran(home: Path) -> list[Path]:
+    """The packs of the runs that are stored there. Some may be gone."""
+    used = dict.fromkeys(ran for run in _folders(runs_folder(home)) for ran in _packs_of(run))
+    return list(dict.fromkeys(ran.path_from(home) for ran in used))
+
 
 class RunFinder:
     """For one pack file. One thread at a time may use it."""
 
     def __init__(self, pack: Path) -> None:
         self._pack = pack.resolve()
-        self._contents: dict[Path, list[_Ran]] = {}
+        self.is_running = False
+        """Whether the last search met a run of the pack that is under way."""
         self._loaded: dict[Path, tuple[object, LastRun | UnreadableRun | None, bool]] = {}
 
     def find(
         self, task: str, homes: Sequence[Path], cleared_at: int
     ) -> LastRun | UnreadableRun | None:
         """The newest run with a verdict or a cause to show. The pack's own home comes first."""
+        self.is_running = False
         folders = [(folder, home) for home in homes for folder in _folders(runs_folder(home))]
         for folder, home in sorted(folders, key=lambda pair: pair[0].name, reverse=True):
-            if packs := self._packs_of(folder):
+            if packs := _packs_of(folder):
                 wanted = any(self._is_mine(ran, task, home, homes[0]) for ran in packs)
             else:
                 wanted = home == homes[0] and _may_be_about(StoredRun(folder), task)
             if wanted:
                 last = self._load(folder, task, cleared_at)
+                self.is_running |= self._loaded[folder][2]
                 if last is not None:
                     self._loaded = {
                         f: was for f, was in self._loaded.items() if f.name >= folder.name
@@ -59,21 +76,8 @@ class RunFinder:
         if ran.path == self._pack:
             return True
         # The pack was renamed, or the repository was moved or copied with its runs.
-        inside = ran.path.is_relative_to(ran.repository)
-        now = home / ran.path.relative_to(ran.repository) if inside else ran.path
+        now = ran.path_from(home)
         return home == own_home and (now == self._pack or not now.exists())
-
-    def _packs_of(self, folder: Path) -> list[_Ran]:
-        for name in () if folder in self._contents else (PLAN_FILE, RUN_FILE):
-            with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
-                record = json.loads((folder / name).read_bytes())
-                repository = Path(record["repository"])
-                self._contents[folder] = [
-                    _Ran(task["task"], (repository / task["packPath"]).resolve(), repository)
-                    for task in record["tasks"]
-                ]
-                break
-        return self._contents.get(folder, [])
 
     def _load(self, folder: Path, task: str, cleared_at: int) -> LastRun | UnreadableRun | None:
         stored = StoredRun(folder)
@@ -87,6 +91,19 @@ class RunFinder:
         return last
 
 
+def _packs_of(folder: Path) -> list[_Ran]:
+    for name in () if folder in _contents else (PLAN_FILE, RUN_FILE):
+        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+            record = json.loads((folder / name).read_bytes())
+            repository = Path(record["repository"])
+            _contents[folder] = [
+                _Ran(task["task"], (repository / task["packPath"]).resolve(), repository)
+                for task in record["tasks"]
+            ]
+            break
+    return _contents.get(folder, [])
+
+
 def _may_be_about(stored: StoredRun, task: str) -> bool:
     """For a run whose record does not say, the copies of its packs do, if it has any."""
     own = stored.task_folder(task)
@@ -98,10 +115,10 @@ def _read(stored: StoredRun, task: str) -> tuple[LastRun | UnreadableRun | None,
     cause = "the server's log has the cause"
     with contained(f"Reading {stored.folder}"):
         try:
-            run = stored.load()
+            run = _run_at(stored, _stamp(stored, running=True))
             last = last_run(stored, run, task)
         except ArenaError as error:
-            return UnreadableRun(stored.folder, str(error)), False
+            return UnreadableRun(stored.folder, _by_name(stored, str(error))), False
         except OSError as error:
             cause = str(error)
         else:
@@ -109,7 +126,18 @@ def _read(stored: StoredRun, task: str) -> tuple[LastRun | UnreadableRun | None,
             if last or running or not run.damaged:
                 return last, running
             cause = run.damaged[0]
-    return UnreadableRun(stored.folder, f"The run {stored.folder} cannot be read ({cause})."), False
+    message = f"The run {stored.folder} cannot be read ({cause})."
+    return UnreadableRun(stored.folder, _by_name(stored, message)), False
+
+
+@lru_cache(maxsize=2)
+def _run_at(stored: StoredRun, stamp: Hashable) -> Run:
+    """A run of many packs is read once for them all."""
+    return stored.load()
+
+
+def _by_name(stored: StoredRun, message: str) -> str:
+    return message.replace(str(stored.folder), f".arena/runs/{stored.folder.name}")
 
 
 def last_run(stored: StoredRun, run: Run, task: str) -> LastRun | None:
@@ -139,13 +167,13 @@ def _pack_as_it_ran(stored: StoredRun, record: TaskRecord) -> Pack | None:
         return None
 
 
-def _stamp(stored: StoredRun, *, running: bool) -> object:
+def _stamp(stored: StoredRun, *, running: bool) -> Hashable:
     """Differs once the run does. Only a run under way can change without its record."""
     written = _recorded_at(stored)
     if not running:
         return written
     trials = stored.folder.glob(f"trials/*/*/*/{TRIAL_FILE}")
-    return written, stored.is_being_written(), {file: _changed_at(file) for file in trials}
+    return written, stored.is_being_written(), frozenset((f, _changed_at(f)) for f in trials)
 
 
 def _recorded_at(stored: StoredRun) -> int:

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,8 +39,10 @@ def list_files(source: Path, commit: str | None) -> dict[str, SourceFile]:
     """Files by their path from `source`, with those of submodules in their place."""
     if commit is not None:
         return _committed_files(source, resolve_commit(source, commit))
-    kinds = {mode: SourceFile(mode, source) for mode in (REGULAR, EXECUTABLE, LINK)}
-    return {path: kinds[mode] for path, mode in _working_modes(source).items()}
+    kinds: dict[str | None, SourceFile] = {
+        mode: SourceFile(mode, source) for mode in (REGULAR, EXECUTABLE, LINK)
+    }
+    return {path: kinds[git_mode(state.st_mode)] for path, state in working_states(source)}
 
 
 def list_folder(folder: Path) -> dict[str, SourceFile]:
@@ -48,12 +51,12 @@ def list_folder(folder: Path) -> dict[str, SourceFile]:
     for parent, folders, names in os.walk(folder):
         folders[:] = set(folders) - {".git", *ALWAYS_IGNORED}
         for path in (Path(parent, name) for name in (*names, *folders)):
-            if not _LEFTOVER.fullmatch(path.name) and (mode := _git_mode(path.lstat().st_mode)):
+            if not _LEFTOVER.fullmatch(path.name) and (mode := git_mode(path.lstat().st_mode)):
                 files[path.relative_to(folder).as_posix()] = SourceFile(mode, folder)
     return files
 
 
-def _git_mode(mode: int) -> str | None:
+def git_mode(mode: int) -> str | None:
     if stat.S_ISREG(mode):
         return EXECUTABLE if mode & stat.S_IXUSR else REGULAR
     return LINK if stat.S_ISLNK(mode) else None
@@ -78,30 +81,30 @@ def _committed_files(repository: Path, commit: str) -> dict[str, SourceFile]:
     return files
 
 
-def _working_modes(folder: Path) -> dict[str, str]:
-    tracked, untracked = _working_names(folder)
+def working_states(folder: Path, only: Sequence[str] = ()) -> Iterator[tuple[str, os.stat_result]]:
+    """The working tree's files and links. `only` keeps to these files and folders."""
+    tracked, untracked = _working_names(folder, [f":(literal){name}" for name in only])
     names = tracked + [
         name for name in untracked if not _SECRET_LIKE.fullmatch(name.rpartition("/")[2])
     ]
-    modes = {}
+    prefix = f"{folder}/"
     for name in names:
         try:
-            mode = _git_mode(os.lstat(f"{folder}/{name}").st_mode)
+            state = os.lstat(prefix + name)
         except (FileNotFoundError, NotADirectoryError):
             continue
-        if mode:
-            modes[name] = mode
+        if git_mode(state.st_mode):
+            yield name, state
         elif (folder / name / ".git").exists():
-            inner = _working_modes(folder / name)
-            modes.update({f"{name.rstrip('/')}/{path}": kind for path, kind in inner.items()})
-    return modes
+            for path, inner in working_states(folder / name):
+                yield f"{name.rstrip('/')}/{path}", inner
 
 
-def _working_names(folder: Path) -> tuple[list[str], list[str]]:
+def _working_names(folder: Path, pathspecs: Sequence[str]) -> tuple[list[str], list[str]]:
     others = ["ls-files", "-z", "--others", "--exclude-standard"]
-    others += [f"--exclude={pattern}" for pattern in ALWAYS_IGNORED]
+    others += [*(f"--exclude={pattern}" for pattern in ALWAYS_IGNORED), "--", *pathspecs]
     if is_in_git(folder):
-        tracked = split_names(read_git(folder, "ls-files", "-z"))
+        tracked = split_names(read_git(folder, "ls-files", "-z", "--", *pathspecs))
         return tracked, split_names(read_git(folder, *others))
     # Outside git, an empty repository elsewhere lets git apply the folder's ignore files.
     with tempfile.TemporaryDirectory() as empty:

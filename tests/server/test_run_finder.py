@@ -49,7 +49,7 @@ def test_no_older_run_stands_in_for_an_unreadable_one(tmp_path, damage):
     finder = RunFinder(tmp_path / "a.yaml")
     last = finder.find("fix-it", [tmp_path], cleared_at=0)
     assert isinstance(last, UnreadableRun)
-    assert str(folder) in last.cause
+    assert last.cause.startswith("The run .arena/runs/2 cannot be read")
     assert finder.find("fix-it", [tmp_path], cleared_at=time.time_ns()) is None
     store(tmp_path, "3")
     assert found(tmp_path) == "3"

@@ -1,5 +1,6 @@
 import asyncio
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,10 @@ def failures(editor, uri):
 async def ranking(editor, uri):
     [lens] = [lens for lens in await editor.lenses(uri) if lens.data["kind"] == "ranking"]
     return lens.command.title
+
+
+def saved(path):
+    return types.DidSaveTextDocumentParams(types.TextDocumentIdentifier(path.as_uri()))
 
 
 async def refusal(editor, command, *argument, **keys):
@@ -206,6 +211,9 @@ async def test_a_proof_goes_stale_only_after_a_change_that_matters(start_editor,
     write(tmp_path, {"more.txt": "The snapshot is another one now.\n"})
     editor.report_change(tmp_path / "more.txt", types.FileChangeType.Created)
     await editor.until(lambda: has_title(editor, uri, "Proof is stale"))
+    (tmp_path / "more.txt").unlink()
+    editor.report_change(tmp_path / "more.txt", types.FileChangeType.Deleted)
+    await editor.until(lambda: has_title(editor, uri, "✓ Proven"))
 
     editor.replace(uri, "pattern: world", "pattern: earth")
     assert (await editor.execute("arena.prove", uri=uri))["proven"] is False
@@ -225,6 +233,10 @@ async def test_one_judge_runs_on_the_working_tree(start_editor, tmp_path):
     write(tmp_path, {"greeting.txt": "Hello, world\n"})
     await editor.until(lambda: not failures(editor, uri))
     assert "Stale: ✗ working tree" in await editor.titles(uri, WORLD)
+    for greeting, is_current in (("Hello\n", True), ("Hello, world\n", False)):
+        write(tmp_path, {"greeting.txt": greeting})
+        editor.text_document_did_save(saved(tmp_path / "greeting.txt"))
+        await editor.until(lambda wanted=is_current: bool(failures(editor, uri)) == wanted)
 
     await editor.click(uri, "Run this judge", WORLD)
     assert await editor.titles(uri, WORLD) == ["Run this judge", "✓ working tree"]
@@ -303,7 +315,7 @@ async def test_a_run_from_the_terminal_leads_to_the_failing_line(start_editor, t
 
     editor.close(uri)
     editor.close(opened)
-    await editor.until(lambda: not any(editor.diagnostics.values()))
+    await editor.until(lambda: not editor.diagnostics[opened])
     editor.open(file, exact=True)
     [alone] = await editor.until(lambda: editor.diagnostics[opened])
     assert (alone.range, alone.severity) == (place.range, Severity.Error)
@@ -322,6 +334,67 @@ async def test_several_packs_run_in_another_repository(start_editor, tmp_path):
     assert (tmp_path / "code" / ".arena" / "runs" / run["runId"]).is_dir()
     assert failures(editor, uris[0])[WORLD].message.startswith("noop failed 4 of 4")
     assert (await ranking(editor, uris[0])).endswith("reference wins this task of 2")
+    assert failures(editor, uris[1])[WORLD].message.startswith("noop failed 4 of 4")
+
+    await editor.quit()
+    editor = await start_editor(tmp_path / "packs")
+    await editor.until(lambda: all(failures(editor, uri) for uri in uris))
+    editor.open(first)
+    await editor.until(lambda: has_title(editor, uris[0], "Rerun"))
+    [again] = (await editor.lenses(uris[0]))[0].command.arguments
+    assert Path(again["repo"]).resolve() == tmp_path / "code"
+
+
+async def test_packs_that_are_not_open_show_their_last_run_until_it_goes(start_editor, tmp_path):
+    others = {f"{name}.yaml": PACK.replace("id: greet", f"id: {name}") for name in ("two", "three")}
+    root = tmp_path / "link"
+    greeter(tmp_path / "real", files=others)
+    root.symlink_to(tmp_path / "real")
+    packs = [root / name for name in ("greet.taskpack.yaml", *others)]
+    one, two, three = uris = [pack.as_uri() for pack in packs]
+    tasks = [word for pack in packs for word in ("--task", pack)]
+    await asyncio.to_thread(arena, "run", *tasks, "--agents", "noop,demo-fast", cwd=root)
+
+    editor = await start_editor(root)
+    await editor.until(lambda: all(failures(editor, uri) for uri in uris))
+    assert editor.diagnostics.keys() == set(uris)
+    assert failures(editor, one)[WORLD].message.startswith("noop and demo-fast failed")
+    assert all(pack["lastRun"] for pack in (await editor.execute("arena.listPacks"))["packs"])
+
+    write(root, {"two.yaml": "# Moved down.\n" + others["two.yaml"].replace(": world", ": earth")})
+    editor.report_change(packs[1])
+    moved = await editor.until(lambda: failures(editor, two).get(WORLD + 1))
+    assert moved.message.startswith("Stale")
+    packs[1].unlink()
+    editor.report_change(packs[1], types.FileChangeType.Deleted)
+    await editor.until(lambda: not editor.diagnostics[two])
+
+    editor.open(packs[0])
+    await editor.problems(one)
+    editor.close(one)
+    await editor.until(lambda: editor.published_versions[one] is None and failures(editor, one))
+    later = await editor.execute("arena.run", uri=one, agents=["reference"])
+    assert not failures(editor, one)
+    assert failures(editor, three)
+    shutil.rmtree(root / ".arena" / "runs" / later["runId"])
+    await editor.until(lambda: failures(editor, one))
+
+    await editor.execute("arena.clearResults")
+    await editor.until(lambda: not any(editor.diagnostics.values()))
+
+
+async def test_the_demo_outside_the_workspace_keeps_its_failures(start_editor, tmp_path):
+    (tmp_path / "work").mkdir()
+    editor = await start_editor(tmp_path / "work")
+    demo = await editor.execute("arena.createDemo", uri=(tmp_path / "demo").as_uri())
+    uri = demo["uri"]
+    await editor.execute("arena.run", uri=uri, agents=["demo-fast"])
+    before = failures(editor, uri)
+    assert before
+
+    await editor.quit()
+    editor = await start_editor(tmp_path / "work")
+    assert await editor.until(lambda: failures(editor, uri)) == before
 
 
 async def test_an_unreadable_last_run_is_named_and_hides_the_one_before(start_editor, tmp_path):

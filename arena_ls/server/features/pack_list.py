@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from arena_ls.errors import ArenaError
-from arena_ls.server.arguments import Arguments
+from arena_ls.server.arguments import Arguments, explained, with_short_paths
 from arena_ls.server.documents import Document
 from arena_ls.server.homes import local_path, stored_run
-from arena_ls.server.positions import Lines
 from arena_ls.server.server import Server
 
 
@@ -62,12 +61,11 @@ def _pack_of(server: Server, task: str, recorded: Path) -> Document:
     for path in _candidates(server):
         if (pack := _described(server, path)) and pack["id"] == task:
             return _document(server, path)
-    raise ArenaError(f"{recorded} is gone, and no pack in this window has the id {task}.")
+    raise ArenaError(f"{recorded.name} is gone, and no pack in this window has the id {task}.")
 
 
 def _with_results(server: Server, pack: dict[str, Any]) -> dict[str, Any]:
-    """The server follows the results of open packs only."""
-    document = server.documents.pack(pack["uri"])
+    document = server.results.document_at(local_path(pack["uri"]))
     if document is None or server.results.of(document).is_empty:
         return pack | {"lastRun": None, "stale": {"run": [], "prove": [], "judge": []}}
     matched = server.results.matched(document)
@@ -84,18 +82,15 @@ def _with_results(server: Server, pack: dict[str, Any]) -> dict[str, Any]:
 
 
 def _document(server: Server, path: Path) -> Document:
-    from arena_ls.pack.load import read_pack_text
-
-    return server.documents.at(path) or Document(
-        path.as_uri(), path, 0, Lines(read_pack_text(path), server.documents.encoding)
-    )
+    return server.documents.at(path) or server.documents.on_disk(path)
 
 
 def _candidates(server: Server) -> list[Path]:
     from arena_ls.pack.load import find_packs
 
     found = [path for folder in server.folders if folder.is_dir() for path in find_packs(folder)]
-    return sorted({*found, *(document.path for document in server.documents if document.path)})
+    opened = (document.path for document in server.documents if document.path)
+    return sorted({*found, *opened, *list(server.results.closed_packs)})
 
 
 def _described(server: Server, path: Path) -> dict[str, Any] | None:
@@ -114,7 +109,8 @@ def _described(server: Server, path: Path) -> dict[str, Any] | None:
     try:
         document = _document(server, path)
     except ArenaError as error:
-        return unreadable | {"problem": str(error)} if is_pack(path.name, "") else None
+        problem = with_short_paths(explained(error), server.folders)
+        return unreadable | {"problem": problem} if is_pack(path.name, "") else None
     if document.kind != "pack":
         return None
 

@@ -14,6 +14,7 @@ from arena_ls.server.signals import contained
 
 if TYPE_CHECKING:
     from arena_ls.authoring.analysis import Analysis
+    from arena_ls.server.checked_inputs import CheckedInputs
 
 _PAUSE_SECONDS = 0.3
 
@@ -30,7 +31,7 @@ class _Checks:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._found: dict[str, Sequence[Finding]] = {}
-        self._watched: dict[str, frozenset[Path]] = {}
+        self._inputs: dict[str, tuple[object, CheckedInputs]] = {}
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._waiting: set[str] = set()
         self._turn = asyncio.Lock()
@@ -43,25 +44,23 @@ class _Checks:
         found = self.findings(document)
         for edit in document.edits:
             found = list(_moved(found, edit))
-        self.forget(document)
         self._found[document.uri] = found
+        if timer := self._timers.get(document.uri):
+            timer.cancel()
         self._timers[document.uri] = asyncio.get_running_loop().call_later(
             _PAUSE_SECONDS, self._request, document.uri
         )
 
     def forget(self, document: Document) -> None:
         self._found.pop(document.uri, None)
-        self._watched.pop(document.uri, None)
+        self._inputs.pop(document.uri, None)
         if timer := self._timers.pop(document.uri, None):
             timer.cancel()
 
-    def check_again(self, changed: list[Path]) -> None:
+    def check_again(self, _: list[Path]) -> None:
         for document in self._server.documents:
-            watched = self._watched.pop(document.uri, None)
-            if watched is None or not changed or any(_touches(path, watched) for path in changed):
+            if document.kind == "pack":
                 self._request(document.uri)
-            else:
-                self._watched[document.uri] = watched
 
     def _request(self, uri: str) -> None:
         if uri not in self._waiting:
@@ -76,14 +75,21 @@ class _Checks:
                 return
             repo = self._server.results.repo_of(document.path)
             cwd = working_folder(self._server, document.path)
-            found, watched = [bug_in("repository")], None
+            found, inputs = [bug_in("repository")], None
             with contained("The repository checks"):
+                # The last inputs are held meanwhile, so that their list of files is kept.
+                checked, last = self._inputs.get(uri, (None, None))
+                is_same = checked == (document, repo, cwd)
+                if last and is_same and not await asyncio.to_thread(last.have_changed):
+                    return
                 checking = asyncio.to_thread(_check, document.analysis, document.path, repo, cwd)
-                found, watched = await checking
+                found, inputs = await checking
+        if inputs and self._server.documents.get(uri):
+            self._inputs[uri] = ((document, repo, cwd), inputs)
+        else:
+            self._inputs.pop(uri, None)
         if self._server.documents.get(uri) is not document:
             return
-        if watched:
-            self._watched[uri] = watched
         if found != list(self.findings(document)):
             self._found[uri] = found
             self._server.diagnostics.refresh(document)
@@ -91,16 +97,14 @@ class _Checks:
 
 def _check(
     analysis: "Analysis", path: Path, repo: Path | None, cwd: Path
-) -> tuple[list[Finding], frozenset[Path]]:
+) -> tuple[list[Finding], "CheckedInputs"]:
     from arena_ls.authoring.repository_checks import check_repository
+    from arena_ls.server.checked_inputs import CheckedInputs
 
-    checked = check_repository(analysis, path, repo=repo, cwd=cwd)
-    return checked.findings, frozenset(place.resolve() for place in checked.watched)
-
-
-def _touches(changed: Path, watched: frozenset[Path]) -> bool:
-    path = changed.resolve()
-    return any(path.is_relative_to(place) or place.is_relative_to(path) for place in watched)
+    inputs = CheckedInputs(analysis)
+    checked = check_repository(analysis, path, repo=repo, cwd=cwd, list_files=inputs.list_files)
+    inputs.settle(path, checked.watched)
+    return checked.findings, inputs
 
 
 def _moved(findings: Sequence[Finding], edit: Edit) -> Iterator[Finding]:

@@ -31,8 +31,14 @@ def register(server: Server) -> None:
 
     def on_open(document: Document) -> None:
         if not document.edits:
+            server.results.note_opened(document)
             # After the text's own findings, which are published on the next turn of the loop.
             server.spawn(_refresh_after(server, 0.01))
+
+    def on_close(document: Document) -> None:
+        if document.kind == "pack":
+            server.results.forget(document)
+            server.spawn(server.results.refresh(runs_only=True))
 
     def on_files(_: list[Path]) -> None:
         server.results.note_changed_files()
@@ -42,10 +48,10 @@ def register(server: Server) -> None:
         server.diagnostics.refresh(document)
         server.announce("arena/resultsChanged", {"uri": document.uri})
 
-    server.diagnostics.add_source("run result", findings)
+    server.diagnostics.add_source("run result", findings, closed_too=True)
     server.add_command("arena.clearResults", ClearArguments, _clear)
     server.document_changed.connect(on_open)
-    server.document_closed.connect(server.results.forget)
+    server.document_closed.connect(on_close)
     server.files_changed.connect(on_files)
     server.results.changed.connect(on_results)
     server.ready.connect(lambda _: server.spawn(_poll(server)))
@@ -53,7 +59,8 @@ def register(server: Server) -> None:
 
 async def _poll(server: Server) -> None:
     while True:
-        await _refresh_after(server, _POLL_SECONDS)
+        await asyncio.sleep(_POLL_SECONDS)
+        await server.results.poll()
 
 
 async def _refresh_after(server: Server, seconds: float) -> None:
@@ -65,7 +72,8 @@ async def _clear(server: Server, arguments: ClearArguments) -> None:
     from arena_ls.server.cleared import mark_cleared
 
     open_packs = (each.path for each in server.documents if each.path and each.kind == "pack")
-    places = [pack_location(arguments.uri)] if arguments.uri else [*server.folders, *open_packs]
+    everywhere = [*server.folders, *open_packs, *server.results.closed_packs]
+    places = [pack_location(arguments.uri)] if arguments.uri else everywhere
     for place in places:
         mark_cleared(place)
         server.results.forget_working_trees(place)

@@ -10,11 +10,15 @@ from pygls.exceptions import JsonRpcException
 
 from arena_ls.server.documents import path_of
 from arena_ls.server.server import Server
+from arena_ls.server.working_files import catch_up_all, note_changes
 
 _SETTLE_SECONDS = 0.2
 _UNWATCHED_SECONDS = 3
-# Without a watcher, looking again may take this share of one core.
-_UNWATCHED_SHARE = 0.03
+# Without a watcher, looking again may take this share of one core, and git half as much again.
+_UNWATCHED_SHARE = 0.004
+_SECONDS_FOR_A_PACK = 0.0005
+# A watcher can miss changes: editors exclude folders from it, and drop events in a burst.
+_WATCHED_SECONDS = 120
 _NOISE = frozenset({".arena", "node_modules", "__pycache__", ".venv", ".pytest_cache"})
 _ANY_FILE = types.FileOperationRegistrationOptions(
     filters=[types.FileOperationFilter(types.FileOperationPattern(glob="**/*"), scheme="file")]
@@ -72,24 +76,35 @@ class _Changes:
                     self._server.diagnostics.restore(document)
                 else:
                     self._server.diagnostics.withdraw(document)
+        note_changes(paths)
         self._server.files_changed.send(sorted(paths))
 
 
 async def _watch(server: Server) -> None:
     watching = await _ask_editor_to_watch(server)
-    pause: float = _UNWATCHED_SECONDS
+    looked, cost = time.monotonic(), 0.0
     while True:
-        await asyncio.sleep(pause)
+        await asyncio.sleep(_UNWATCHED_SECONDS)
         packs = [each.path for each in server.documents if each.path and each.kind == "pack"]
-        places = [*packs, *filter(None, map(server.results.source_of, packs))]
+        packs += server.results.closed_packs
+        places = {*packs, *filter(None, map(server.results.source_of, packs))}
         # An editor watches only its workspace folders.
-        watched = [folder.resolve() for folder in server.folders] if watching else []
-        if not all(any(map(place.resolve().is_relative_to, watched)) for place in places):
-            began = time.monotonic()
+        watched = server.folders if watching else []
+        watched += [folder.resolve() for folder in watched]
+        is_watched = all(any(map(place.is_relative_to, watched)) for place in places)
+        pause = max(cost / _UNWATCHED_SHARE, _WATCHED_SECONDS if is_watched else 0)
+        if places and time.monotonic() - looked >= pause:
+            cost = await asyncio.to_thread(_look_again) + len(packs) * _SECONDS_FOR_A_PACK
             server.files_changed.send([])
-            await server.results.refresh()
-            pause = max(_UNWATCHED_SECONDS, (time.monotonic() - began) / _UNWATCHED_SHARE)
-            pause = min(pause, 10 * _UNWATCHED_SECONDS)
+            looked = time.monotonic()
+
+
+def _look_again() -> float:
+    """Gives the CPU time that it took, less that of git."""
+    began = time.thread_time()
+    note_changes([])
+    catch_up_all()
+    return time.thread_time() - began
 
 
 async def _ask_editor_to_watch(server: Server) -> bool:

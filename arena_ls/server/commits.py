@@ -1,0 +1,29 @@
+"""What a commit holds never changes, so git is asked once. It blocks."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from arena_ls.workspace.listing import SourceFile, list_files
+from arena_ls.workspace.repository import resolve_commit
+
+_SHORTEST_HASH = 7
+
+_hashes: dict[tuple[Path, str], str] = {}
+
+
+def commit_named(source: Path, name: str) -> str:
+    """A branch or a tag can move, so git is asked about those each time."""
+    if (source, name) in _hashes:
+        return _hashes[source, name]
+    commit = resolve_commit(source, name)
+    if len(name) >= _SHORTEST_HASH and commit.startswith(name):
+        _hashes[source, name] = commit
+    return commit
+
+
+def committed_files(source: Path, name: str) -> dict[str, SourceFile]:
+    """The answer is shared, and must not be changed."""
+    return _files(source, commit_named(source, name))
+
+
+_files = lru_cache(maxsize=4)(list_files)

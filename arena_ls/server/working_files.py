@@ -1,0 +1,170 @@
+"""A working tree's files, listed once and then kept in step one change at a time. It blocks."""
+
+import hashlib
+import os
+import threading
+from collections import deque
+from collections.abc import Collection, Iterable
+from contextlib import closing, suppress
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from arena_ls.errors import ArenaError
+from arena_ls.workspace.contents import Contents
+from arena_ls.workspace.listing import SourceFile, git_mode, working_states
+from arena_ls.workspace.objects import Blob
+from arena_ls.workspace.repository import top_level
+
+# Git matches each named path against every file, so beyond this a whole listing is quicker.
+_MOST_ASKED = 64
+_CHUNK = 1 << 20
+
+_followed: "WeakValueDictionary[Path, WorkingFiles]" = WeakValueDictionary()
+_following = threading.Lock()
+
+
+def working_files(source: Path) -> "WorkingFiles":
+    """All the packs of a repository share one. It is followed for as long as somebody holds it."""
+    with _following:
+        return _followed.setdefault(source, WorkingFiles(source))
+
+
+def note_changes(paths: Collection[Path]) -> None:
+    """No paths means that any file may have changed. This does not block."""
+    with _following:
+        for files in _followed.values():
+            files.note(paths)
+
+
+def catch_up_all() -> None:
+    with _following:
+        followed = list(_followed.values())
+    for files in followed:
+        # Whoever needs the files meets the same error, and reports it.
+        with files.lock, suppress(ArenaError, OSError):
+            files.catch_up()
+
+
+def blob_of(folder: Path, name: str, mode: str) -> Blob:
+    """The file as a snapshot would store it."""
+    with closing(Contents()) as contents, contents.open(name, SourceFile(mode, folder)) as opened:
+        size, stream = opened
+        oid = hashlib.sha1(b"blob %d\0" % size, usedforsecurity=False)
+        while chunk := stream.read(_CHUNK):
+            oid.update(chunk)
+    return Blob(mode, oid.hexdigest())
+
+
+class WorkingFiles:
+    """Hold `lock` while using anything but `note`."""
+
+    def __init__(self, source: Path) -> None:
+        self.source = source
+        self.lock = threading.RLock()
+        self.files: dict[str, SourceFile] = {}
+        self.version = 0
+        """Grows with each change to a file."""
+        self.names_version = 0
+        """Grows when a file comes or goes."""
+        self._stamps: dict[str, int] = {}
+        self._blobs: dict[str, Blob] = {}
+        self._changed_in: dict[str, int] = {}
+        self._kinds: dict[str, SourceFile] = {}
+        self._noted: deque[Path | None] = deque([None])
+        self._is_listed = False
+
+    def note(self, paths: Collection[Path]) -> None:
+        self._noted.extend(paths or [None])
+
+    def catch_up(self) -> None:
+        noted = {self._noted.popleft() for _ in range(len(self._noted))}
+        try:
+            paths = [path for path in noted if path]
+            if None in noted or any(map(_decides_what_is_ignored, paths)):
+                self._list_all()
+            else:
+                self._look_at(self._names_of(paths))
+        except BaseException:
+            self.note([])
+            raise
+
+    def changed_since(self, version: int) -> list[str]:
+        """The files that were edited, made or deleted."""
+        return [name for name, changed in self._changed_in.items() if changed > version]
+
+    def blob(self, name: str) -> Blob:
+        if name not in self._blobs:
+            self._blobs[name] = blob_of(self.source, name, self.files[name].mode)
+        return self._blobs[name]
+
+    def _names_of(self, paths: Iterable[Path]) -> set[str]:
+        # Saving through a link changes its target, and an editor may reach the folder by a link.
+        real = (
+            Path(each)
+            for path in paths
+            for each in (os.path.realpath(path), Path(os.path.realpath(path.parent), path.name))
+        )
+        inside = (path for path in real if path.is_relative_to(self.source))
+        return {path.relative_to(self.source).as_posix() for path in inside}
+
+    def _look_at(self, names: set[str]) -> None:
+        unknown = []
+        for name in names:
+            try:
+                state = (self.source / name).lstat()
+            except (FileNotFoundError, NotADirectoryError):
+                state = None
+            if name in self.files and state and git_mode(state.st_mode):
+                self._set(name, state)
+            else:
+                unknown.append(name)
+        if not unknown:
+            return
+        present = [name for name in unknown if os.path.lexists(self.source / name)]
+        own = top_level(self.source)
+        in_submodule = any(top_level(self.source / name) != own for name in present)
+        if len(present) > _MOST_ASKED or in_submodule or "." in unknown:
+            self._list_all()
+            return
+        # Any of them may be a folder, or may have been one.
+        folders = tuple(f"{name}/" for name in unknown)
+        before = [name for name in self.files if name.startswith(folders)]
+        before += [name for name in unknown if name in self.files]
+        self._replace(before, working_states(self.source, present) if present else ())
+
+    def _list_all(self) -> None:
+        self._replace(self.files, working_states(self.source))
+        self._is_listed = True
+
+    def _replace(self, before: Iterable[str], now: Iterable[tuple[str, os.stat_result]]) -> None:
+        gone = set(before)
+        for name, state in now:
+            gone.discard(name)
+            if self._stamps.get(name) != _stamp(state):
+                self._set(name, state)
+        for name in gone:
+            del self.files[name], self._stamps[name]
+            self.names_version += 1
+            self._record(name)
+
+    def _set(self, name: str, state: os.stat_result) -> None:
+        mode = git_mode(state.st_mode)
+        assert mode
+        self.names_version += name not in self.files
+        self.files[name] = self._kinds.setdefault(mode, SourceFile(mode, self.source))
+        self._stamps[name] = _stamp(state)
+        self._record(name)
+
+    def _record(self, name: str) -> None:
+        if self._is_listed:
+            self.version += 1
+            self._changed_in[name] = self.version
+            self._blobs.pop(name, None)
+
+
+def _stamp(state: os.stat_result) -> int:
+    return hash((state.st_mtime_ns, state.st_ctime_ns, state.st_size, state.st_mode))
+
+
+def _decides_what_is_ignored(path: Path) -> bool:
+    return path.name == ".gitignore" or ".git" in path.parts
