@@ -91,7 +91,7 @@ def test_an_enormous_file_is_refused(text):
 
 def test_keys_are_those_that_the_adapter_honours_less_those_present():
     offered = check('[agents.a]\n‸\nadapter = "cursor"\n[agents.b]\nmodel = "b"\n', TOML)
-    assert list(offered) == ["description", "model", "command", "env", "pass_env"]
+    assert list(offered) == ["description", "version", "model", "command", "env", "pass_env"]
 
 
 @pytest.mark.parametrize(
