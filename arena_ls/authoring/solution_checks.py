@@ -1,20 +1,27 @@
 """A pack's solutions, held against the files that they are to change."""
 
 import os
-import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
 from arena_ls.pack.findings import Finding, Rule, shown
-from arena_ls.pack.leaks import quoted_lines
 from arena_ls.pack.structure import Structure
 from arena_ls.workspace.contents import Contents, import_tree
+from arena_ls.workspace.diff_paths import located
+from arena_ls.workspace.diffs import read_diff
 from arena_ls.workspace.git import read_git
+from arena_ls.workspace.leaks import quoted_lines
 from arena_ls.workspace.listing import SourceFile, list_files
-from arena_ls.workspace.objects import ObjectStore
-from arena_ls.workspace.patches import PatchError, as_git_wrote_it, read_patch
+from arena_ls.workspace.objects import Edits, ObjectStore
+from arena_ls.workspace.patches import (
+    PatchError,
+    apply_patch,
+    as_git_wrote_it,
+    left_out,
+    named_paths,
+)
 from arena_ls.workspace.process import Cancellation
 
 PATCH_DOES_NOT_APPLY = Rule(
@@ -23,6 +30,17 @@ PATCH_DOES_NOT_APPLY = Rule(
     "A solution's patch does not apply to the repository at `baseCommit`, or to the working tree "
     "where there is none. It is only a warning where the run can still start: for a wrong "
     "solution, or if setup, which is not run for this check, might write the file.",
+)
+PATCH_LEAVES_OUT_FILES = Rule(
+    "patch-leaves-out-files",
+    "warning",
+    "A solution's patch says `Only in` or `Binary files differ`, as `diff -r` does of files whose "
+    "content it leaves out. The solution is judged without them.",
+)
+IDLE_WRONG_SOLUTION = Rule(
+    "idle-wrong-solution",
+    "warning",
+    "A wrong solution's patch changes nothing, or makes the same change as the reference's.",
 )
 PROMPT_QUOTES_SOLUTION = Rule(
     "prompt-quotes-solution",
@@ -41,23 +59,37 @@ def check_solutions(
     created: set[str],
 ) -> Iterator[Finding]:
     """Adds the files that the reference solution creates to `created`."""
-    for value in pack.of_kind("pack-path"):
-        path = folder / value.node.text
-        if value.path[-1] != "patch" or not os.path.isfile(path):  # noqa: PTH113 - never raises
-            continue
-        patch, is_reference = (
-            as_git_wrote_it(path.read_bytes()),
-            value.path[0] == "referenceSolution",
-        )
+    values = [
+        value
+        for value in pack.of_kind("pack-path")
+        if value.path[-1] == "patch" and os.path.isfile(folder / value.node.text)  # noqa: PTH113
+    ]
+    right: Edits | None = None
+    for value in sorted(values, key=lambda value: value.path[0] != "referenceSolution"):
+        patch = as_git_wrote_it((folder / value.node.text).read_bytes())
+        is_reference = value.path[0] == "referenceSolution"
+        name = f"The {'reference' if is_reference else 'wrong'} solution {value.node.text}"
         try:
-            changed = _apply(patch, files)
+            edits = _apply(patch, files)
         except PatchError as error:
             cause = "; ".join(str(error).splitlines()[:2])
-            finding = PATCH_DOES_NOT_APPLY.at(value.token, f"This patch does not apply: {cause}")
+            finding = PATCH_DOES_NOT_APPLY.at(value.token, f"{name} does not apply: {cause}.")
             stops_the_run = is_reference and not pack.data.get("setupCommands")
             yield finding if stops_the_run else finding._replace(severity="warning")
         else:
-            created.update(changed if is_reference else ())
+            if missing := left_out(patch.decode(errors="replace")):
+                more = f" and {len(missing) - 1} more" if missing[1:] else ""
+                yield PATCH_LEAVES_OUT_FILES.at(
+                    value.token,
+                    f"{name} only mentions {missing[0]}{more}, and holds no content for it. "
+                    "Make it with `diff -ruN` or `git diff --binary`.",
+                )
+            if is_reference:
+                right = edits
+                created.update(edits)
+            elif not edits or edits == right:
+                what = "makes the same change as the reference" if edits else "changes nothing"
+                yield IDLE_WRONG_SOLUTION.at(value.token, f"{name} {what}, so it tests no judge.")
         if is_reference:
             yield from _leak(pack, patch)
     base = commits.get(pack.data.get("baseCommit", ""))
@@ -68,17 +100,14 @@ def check_solutions(
         yield from _leak(pack, read_git(source, "diff-tree", "-p", *plain, base, commit))
 
 
-def _apply(patch: bytes, files: Mapping[str, SourceFile]) -> list[str]:
-    """The paths that the patch changes. It is applied as a run applies it, in a private store."""
-    headers = b"\n".join(re.findall(rb"(?m)^(?:diff --git|---|\+\+\+) .*", patch))
-    # Git escapes unusual names, and then they cannot be looked for as they are.
-    named = {p: file for p, file in files.items() if b'"' in headers or os.fsencode(p) in headers}
+def _apply(patch: bytes, files: Mapping[str, SourceFile]) -> Edits:
+    """It is applied as a run applies it, in a private store."""
+    paths = named_paths(located(read_diff(os.fsdecode(patch)), files))
+    named = {path: files[path] for path in paths if path in files}
     with tempfile.TemporaryDirectory() as scratch, closing(Contents()) as contents:
         store = ObjectStore(Path(scratch, "store"))
         before = store.files(import_tree(store, named, contents, Cancellation()))
-        patch_file = Path(scratch, "solution.patch")
-        patch_file.write_bytes(patch)
-        return list(read_patch(store, before, patch_file))
+        return apply_patch(store, before, patch)
 
 
 def _leak(pack: Structure, patch: bytes) -> Iterator[Finding]:

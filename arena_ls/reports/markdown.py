@@ -11,6 +11,7 @@ from arena_ls.results.conclusions import SuiteStatistics
 from arena_ls.results.evidence import Caveat
 from arena_ls.results.records import Run, TaskRecord, Trial
 from arena_ls.results.store import StoredRun
+from arena_ls.workspace.diffs import without_binary_content
 
 _ROOM = 60_000
 """GitHub refuses a comment of more than 65,536 characters."""
@@ -148,7 +149,7 @@ def _diffs(stored: StoredRun, run: Run, task: TaskRecord) -> Iterator[str]:
         first.setdefault((trial.agent, trial.outcome), trial)
     for trial in first.values():
         if patch := stored.patch(trial):
-            patch = re.sub(r"(?m)^GIT binary patch\n(?:(?!diff --git ).*\n)*", "Binary\n", patch)
+            patch = without_binary_content(patch)
             place = f" on {_text(task.task)}" if len(run.tasks) > 1 else ""
             name = f"**{_text(who([trial], trials))}**{place}: {wording.trial_result(trial)}"
             if unjudged := unjudged_edits(trial):

@@ -1,13 +1,16 @@
 """Lays a git patch out as rows, with the old text on the left and the new on the right."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, takewhile, zip_longest
 from typing import Literal
 
-_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
+from unidiff.patch import Hunk
+
+from arena_ls.workspace.diffs import FilePatch, read_diff, readable_path
+from arena_ls.workspace.objects import LINK
+
 _WORD = re.compile(r"\w+|\W")
 _LONGEST_LINE = 600
 _ROW_COST = 150
@@ -47,14 +50,17 @@ def split_diff(patch: str, room: int) -> list[FileDiff]:
 
     Small files are served first, so that one lock file does not crowd out the edit that matters.
     """
-    sections = re.split(r"(?:^|\n)diff --git ", patch.removesuffix("\n"))[1:]
+    files = read_diff(patch)
     diffs: dict[int, FileDiff] = {}
-    for place in sorted(range(len(sections)), key=lambda n: len(sections[n])):
-        header, marker, body = sections[place].partition("\n@@ ")
-        diff = diffs[place] = _describe(header.split("\n"))
-        diff.added, diff.removed = body.count("\n+"), body.count("\n-")
-        share = max(room // (len(sections) - len(diffs) + 1), min(room, 40 * _ROW_COST))
-        for row in _rows(f"@@ {body}".split("\n"), share // _ROW_COST + 1) if marker else ():
+    sizes = [sum(len(line.value) for hunk in file.hunks for line in hunk) for file in files]
+    for place in sorted(range(len(files)), key=sizes.__getitem__):
+        file = files[place]
+        diff = diffs[place] = FileDiff(
+            readable_path(file.path), file_notes(file), len(file.lines("+")), len(file.lines("-"))
+        )
+        share = max(room // (len(files) - len(diffs) + 1), min(room, 40 * _ROW_COST))
+        most = share // _ROW_COST + 1
+        for row in (row for hunk in file.hunks for row in _rows(hunk, most)):
             if share <= 0:
                 diff.is_cut = True
                 break
@@ -62,75 +68,67 @@ def split_diff(patch: str, room: int) -> list[FileDiff]:
             cost = _ROW_COST + sum(len(line.before + line.changed + line.after) for line in sides)
             share, room = share - cost, room - cost
             diff.rows.append(row)
-    return [diffs[place] for place in range(len(sections))]
+    return [diffs[place] for place in range(len(files))]
 
 
-def _describe(header: list[str]) -> FileDiff:
-    names = header[0]
-    diff = FileDiff(_unquoted(names[: len(names) // 2]).removeprefix("a/"))
-    for line in header[1:]:
-        if line.startswith(("GIT binary patch", "Binary files ")):
-            diff.notes.append("binary")
-            break
-        if line.startswith("new file mode "):
-            diff.notes.append("new link" if line.endswith("120000") else "new")
-        elif line.startswith("deleted file mode "):
-            diff.notes.append("deleted")
-        elif line.startswith("new mode "):
-            diff.notes.append(f"mode is now {line[-3:]}")
-        elif line.startswith(("rename from ", "copy from ")):
-            how, _, source = line.split(" ", 2)
-            diff.notes.append(
-                f"{'renamed' if how == 'rename' else 'copied'} from {_unquoted(source)}"
-            )
-        elif line.startswith(("rename to ", "copy to ")):
-            diff.path = _unquoted(line.split(" ", 2)[2])
-    return diff
+def file_notes(file: FilePatch) -> list[str]:
+    """What happens to a file, beside its lines."""
+    notes = []
+    if file.added:
+        notes.append("new link" if file.new_mode == LINK else "new")
+    elif file.deleted:
+        notes.append("deleted")
+    elif file.new_mode and file.new_mode != file.old_mode:
+        notes.append(f"mode is now {file.new_mode[-3:]}")
+    if file.moved:
+        how = "renamed" if file.moved == "rename" else "copied"
+        notes.append(f"{how} from {readable_path(file.old or '')}")
+    if file.is_binary:
+        notes.append("binary")
+    if file.damage:
+        notes.append("cut short or damaged, so its lines are not shown")
+    return notes
 
 
-def _unquoted(name: str) -> str:
-    """Git writes an unusual name as a C string of its bytes."""
-    if not (len(name) > 1 and name[0] == name[-1] == '"'):
-        return name
-    try:
-        escaped = codecs.decode(name[1:-1].encode(), "unicode_escape")
-        return escaped.encode("latin-1").decode(errors="replace")
-    except UnicodeError:
-        return name
+def hunk_heading(hunk: Hunk) -> str:
+    old, new = (
+        f"{start}" if length == 1 else f"{start},{length}"
+        for start, length in (
+            (hunk.source_start, hunk.source_length),
+            (hunk.target_start, hunk.target_length),
+        )
+    )
+    return f"@@ -{old} +{new} @@ {hunk.section_header}".rstrip()[:_LONGEST_LINE]
 
 
-def _rows(lines: list[str], most: int) -> Iterator[Row]:
+def _rows(hunk: Hunk, most: int) -> Iterator[Row]:
     """Right for the first `most` rows, which are all that the caller has room for."""
-    old = new = 1
-    for is_edit, group in groupby(_noted(lines), lambda line: line[0] in ("+", "-")):
+    yield Row("hunk", heading=hunk_heading(hunk))
+    old, new = hunk.source_start, hunk.target_start
+    for is_edit, group in groupby(_noted(hunk), lambda line: line[0] != " "):
         run = list(group)
         if is_edit:
             gone, come = _numbered(run, "-", old, most), _numbered(run, "+", new, most)
             old, new = old + len(gone), new + len(come)
             yield from (_changed(left, right) for left, right in zip_longest(gone, come))
             continue
-        for sign, text, _ in run:
-            if hunk := _HUNK.match(sign + text):
-                old, new = int(hunk[1]), int(hunk[2])
-                yield Row("hunk", heading=sign + text)
-            elif sign == " ":
-                yield Row("same", Line(old, text), Line(new, text))
-                old, new = old + 1, new + 1
-            elif sign:
-                yield Row("hunk", heading=sign + text)
+        for _, text, _ in run:
+            yield Row("same", Line(old, text), Line(new, text))
+            old, new = old + 1, new + 1
 
 
-def _noted(lines: list[str]) -> Iterator[tuple[str, str, str]]:
+def _noted(hunk: Hunk) -> Iterator[tuple[str, str, str]]:
     """Each line's sign and text, with a note where its ending would not be seen."""
-    for line, following in zip_longest(lines, lines[1:], fillvalue=""):
-        if line.startswith("\\"):
+    for line, following in zip_longest(hunk, hunk[1:]):
+        if line.line_type not in ("+", "-", " "):
             continue
-        note = "CRLF" if line.endswith("\r") else ""
-        if following.startswith("\\"):
+        text = line.value.removesuffix("\n")
+        note = "CRLF" if text.endswith("\r") else ""
+        if following and following.line_type == "\\":
             note = "no newline at the end"
-        if len(line) > _LONGEST_LINE:
-            line, note = line[:_LONGEST_LINE], "line cut"
-        yield line[:1], line[1:].removesuffix("\r"), note
+        if len(text) >= _LONGEST_LINE:
+            text, note = text[: _LONGEST_LINE - 1], "line cut"
+        yield line.line_type, text.removesuffix("\r"), note
 
 
 def _numbered(run: list[tuple[str, str, str]], sign: str, first: int, most: int) -> list[Line]:

@@ -3,12 +3,15 @@
 import json
 from collections.abc import Sequence
 
+from arena_ls.reports.split_diff import file_notes, hunk_heading
 from arena_ls.reports.terminal_text import QUIET, Screen, styled
 from arena_ls.results import wording
 from arena_ls.results.usage import TraceEvent
+from arena_ls.workspace.diffs import read_diff, readable_path
 
 _MOST_DIFF_LINES = 80
 _MOST_EVENTS = 24
+_SIGNS = {"+": "green", "-": "red"}
 _KINDS = {"message": "said", "reasoning": "thought", "tool-result": "got", "error": "error"}
 _TELLING_ARGUMENTS = ("command", "cmd", "file_path", "filePath", "path", "pattern", "query", "url")
 
@@ -65,23 +68,12 @@ def _print_event(screen: Screen, event: TraceEvent, *, uncut: bool) -> None:
 def _diff_lines(patch: str) -> list[tuple[str, str]]:
     """Each line with its style, less git's bookkeeping and the bytes of binary files."""
     lines = []
-    part = "hunk"
-    for line in patch.removesuffix("\n").split("\n") if patch else ():
-        if line.startswith("diff --git "):
-            part = "header"
-            names = line.removeprefix("diff --git ")
-            name = names[2 : len(names) // 2]
-            lines.append((name if names == f"a/{name} b/{name}" else names, "bold"))
-        elif part == "binary":
-            continue
-        elif line.startswith("@@"):
-            part = "hunk"
-            lines.append((line, "cyan"))
-        elif part == "hunk":
-            lines.append((line, {"+": "green", "-": "red"}.get(line[:1], "")))
-        elif line == "GIT binary patch":
-            part = "binary"
-            lines.append(("binary file", QUIET))
-        elif not line.startswith(("index ", "--- ", "+++ ")):
-            lines.append((line, QUIET))
+    for file in read_diff(patch):
+        lines.append((readable_path(file.path), "bold"))
+        lines += [(note, QUIET) for note in file_notes(file)]
+        for hunk in file.hunks:
+            lines.append((hunk_heading(hunk), "cyan"))
+            lines += [
+                (str(line).removesuffix("\n"), _SIGNS.get(line.line_type, "")) for line in hunk
+            ]
     return lines

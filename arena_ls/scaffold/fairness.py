@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from arena_ls.judges.wording import some_of
-from arena_ls.pack.leaks import quoted_lines
 from arena_ls.scaffold.changes import Change
+from arena_ls.workspace.diffs import FilePatch, read_diff
 from arena_ls.workspace.git import finish_git, start_reading
+from arena_ls.workspace.leaks import quoted_lines
 
 _FEWEST_WORDS = 8
 _MOST_NAMES = 200
@@ -32,7 +33,8 @@ _COMMON = frozenset(
 
 def review(change: Change, prompt: str) -> list[str]:
     patch = change.patch()
-    added, removed = _lines(patch, "+"), _lines(patch, "-")
+    files = read_diff(patch)
+    added, removed = ({file.path: file.lines(sign) for file in files} for sign in "+-")
     source, tests = (_code(added, paths) for paths in (change.sources, change.tests))
     old = _code(removed, change.sources)
     warnings = []
@@ -41,7 +43,7 @@ def review(change: Change, prompt: str) -> list[str]:
             f"The prompt leaks the solution: it quotes {_listed(leaks)}. "
             "Describe the behaviour instead."
         )
-    shared = [*_shared_names(source, tests), *_new_modules(change, patch, tests)]
+    shared = [*_shared_names(source, tests), *_new_modules(change, files, tests)]
     unsaid = [name for name in shared if not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", prompt)]
     if names := _new_in(change, unsaid):
         warnings.append(
@@ -57,16 +59,6 @@ def review(change: Change, prompt: str) -> list[str]:
     if len(prompt.split()) < _FEWEST_WORDS:
         warnings.append("The prompt is only a few words. Say what happens, and what should.")
     return warnings
-
-
-def _lines(patch: str, sign: str) -> dict[str, list[str]]:
-    """Each file's added or removed lines."""
-    found = {}
-    for section in re.split(r"(?m)^diff --git ", patch):
-        header, _, hunks = section.partition("\n@@")
-        if path := re.search(r"(?m)^(?:\+\+\+ b|--- a)/([^\t\n]*)", header):
-            found[path[1]] = [line[1:] for line in hunks.split("\n") if line.startswith(sign)]
-    return found
 
 
 def _code(lines: dict[str, list[str]], paths: Iterable[str]) -> str:
@@ -113,8 +105,8 @@ def _defined(code: str) -> set[str]:
     return {name for matches in found for groups in matches for name in groups if name}
 
 
-def _new_modules(change: Change, patch: str, tests: str) -> Iterator[str]:
-    for path in re.findall(r"(?m)^--- /dev/null\n\+\+\+ b/([^\t\n]*)", patch):
+def _new_modules(change: Change, files: list[FilePatch], tests: str) -> Iterator[str]:
+    for path in (file.path for file in files if file.added):
         folder, stem = posixpath.split(posixpath.splitext(path)[0])
         name = posixpath.basename(folder) if stem in ("__init__", "index") else stem
         imported = rf"(import|from|require)\b.*\b{re.escape(name)}\b"

@@ -1,13 +1,17 @@
 """From edits to a patch file, and back."""
 
 import codecs
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
-from arena_ls.workspace.git import GitError, finish_git, split_names
-from arena_ls.workspace.objects import Blob, Edits, Files, ObjectStore
+from arena_ls.workspace.diff_paths import located
+from arena_ls.workspace.diffs import FilePatch, quoted, read_diff
+from arena_ls.workspace.git import GitError, finish_git
+from arena_ls.workspace.objects import ALWAYS_IGNORED, Blob, Edits, Files, ObjectStore
 
 
 class PatchError(ArenaError):
@@ -35,21 +39,51 @@ def write_patch(store: ObjectStore, files: Files, edits: Edits, patch: Path) -> 
 
 
 def read_patch(store: ObjectStore, files: Files, patch: Path) -> dict[str, Blob | None]:
-    """The edits that a patch makes to these files."""
-    if patch.stat().st_size == 0:
+    """The edits that a patch makes to these files, be it from git or from `diff -u`."""
+    return apply_patch(store, files, patch.read_bytes())
+
+
+def apply_patch(
+    store: ObjectStore, files: Files, patch: bytes, *, reverse: bool = False
+) -> dict[str, Blob | None]:
+    if not patch:
         return {}
-    apply = ("apply", "--cached", "--whitespace=nowarn", str(patch))
+    text = os.fsdecode(patch)
+    parts = located(read_diff(text), files)
+    if cause := _unreadable(text, parts):
+        raise PatchError(cause)
+    patch = os.fsencode(_with_git_names(text, parts))
+    apply = ["apply", "--cached", "--whitespace=nowarn", "-p1", *(["--reverse"] if reverse else [])]
+    if not any(part.lines(" ") for part in parts):
+        # Otherwise git takes a hunk without context to belong at the end of its file.
+        apply.append("--unidiff-zero")
+    before = among(files, named_paths(parts))
     try:
-        before = among(files, _named_paths(store, patch))
         with store.index(before) as index:
             try:
-                store.git(*apply, index=index)
+                store.git(*apply, stdin=patch, index=index)
             except GitError:
                 # A patch with LF line ends is still meant for a checkout with CRLF.
-                store.git(*apply, "--ignore-whitespace", index=index)
+                store.git(*apply, "--ignore-whitespace", stdin=patch, index=index)
             return edits_between(before, store.indexed(index))
     except GitError as error:
-        raise PatchError(re.sub(r"(?m)^(error|fatal): ", "", error.cause)) from None
+        raise PatchError(_in_plain_words(error.cause)) from None
+
+
+def named_paths(parts: Iterable[FilePatch]) -> set[str]:
+    return {path for part in parts for path in (part.old, part.new) if path}
+
+
+def left_out(patch: str) -> list[str]:
+    """The files that `diff -r` only mentions, so that the patch cannot change them."""
+    lone = [f"{folder}/{name}" for folder, name in re.findall(r"(?m)^Only in (.+?): (.+)", patch)]
+    binary = [part.path for part in read_diff(patch) if part.is_binary and part.git_line is None]
+    ignored = (".git", *ALWAYS_IGNORED)
+    return [
+        path
+        for path in (*lone, *binary)
+        if not any(fnmatchcase(name, pattern) for name in path.split("/") for pattern in ignored)
+    ]
 
 
 def as_git_wrote_it(patch: bytes) -> bytes:
@@ -57,13 +91,50 @@ def as_git_wrote_it(patch: bytes) -> bytes:
     if patch.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         patch = patch.decode("utf-16", errors="replace").encode()
     patch = patch.removeprefix(codecs.BOM_UTF8)
-    if re.search(rb"(?m)^\+\+\+ .*\r$", patch):
+    if re.search(rb"(?m)^(\+\+\+|diff --git) .*\r$", patch):
         patch = patch.replace(b"\r\n", b"\n")
     return patch if patch.endswith(b"\n") or not patch else patch + b"\n"
 
 
-def _named_paths(store: ObjectStore, patch: Path) -> set[str]:
-    # Only the reversed patch names the source of a rename.
-    listing = store.git("apply", "--numstat", "-z", str(patch))
-    listing += store.git("apply", "--numstat", "-z", "--reverse", str(patch))
-    return {entry.split("\t", 2)[-1] for entry in split_names(listing)}
+def _unreadable(text: str, parts: Sequence[FilePatch]) -> str | None:
+    if text.startswith("\x1b["):
+        return "it holds a terminal's colour codes; make it with `git diff --no-color`"
+    for part in parts:
+        if part.damage:
+            place = f" at {part.path}" if part.path else ""
+            return (
+                f"it is damaged{place}, as after an edit by hand or a copy that was cut short "
+                f"({part.damage[:80]})"
+            )
+        if part.is_binary and part.git_line is not None and "GIT binary patch" not in text:
+            return f"it lacks the content of {part.path}; make it with `git diff --binary`"
+    if any(part.git_line is not None or part.hunks for part in parts):
+        return None
+    if missing := left_out(text):
+        return f"it only mentions {missing[0]}; make it with `diff -ruN` or `git diff --binary`"
+    return "it is not a unified diff; make it with `git diff` or `diff -u`"
+
+
+def _with_git_names(text: str, parts: Sequence[FilePatch]) -> str:
+    """The patch with the names that git itself would have written, line for line."""
+    lines = text.split("\n")
+    for part in parts:
+        old, new = quoted(f"a/{part.old or part.path}"), quoted(f"b/{part.path}")
+        if part.git_line is not None:
+            lines[part.git_line] = f"diff --git {old} {new}"
+        if part.names_line is not None:
+            lines[part.names_line] = f"--- {'/dev/null' if part.added else old}"
+            lines[part.names_line + 1] = f"+++ {'/dev/null' if part.deleted else new}"
+    return "\n".join(lines)
+
+
+def _in_plain_words(cause: str) -> str:
+    """Git's own speak of an index that the user has never seen."""
+    for pattern, words in (
+        (r"^(error|fatal): ", ""),
+        (r"^patch failed: (.*):(\d+)\n.*", r"\1 does not have the lines expected at line \2"),
+        (r": does not exist in index$", " is not in the repository"),
+        (r": already exists in index$", " is already in the repository"),
+    ):
+        cause = re.sub(pattern, words, cause, flags=re.MULTILINE)
+    return cause

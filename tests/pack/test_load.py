@@ -7,10 +7,10 @@ import yaml
 
 from arena_ls.errors import ArenaError
 from arena_ls.pack import limits
-from arena_ls.pack.leaks import quoted_lines
 from arena_ls.pack.lines import LineIndex
 from arena_ls.pack.load import find_packs, load_pack, named_files
 from arena_ls.pack.recognition import is_pack
+from arena_ls.workspace.leaks import quoted_lines
 from tests.support.findings import NAME, findings_of, with_judges, with_keys
 from tests.support.repositories import write
 
@@ -153,7 +153,8 @@ def test_only_new_telling_code_counts_as_quoted():
     others = ["from statistics import (mean, median)", "def average(items, default=None):", "x = 1"]
     test = "assert average([]) == pytest.approx(0)"
     added = "".join(f"+    {line}\n" for line in [answer, moved, *others])
-    patch = f"+++ b/a.py\n-{moved}\n{added}+++ b/tests/test_a.py\n+{test}\n"
+    patch = f"--- a/a.py\n+++ b/a.py\n@@ -1 +1,5 @@\n-{moved}\n{added}"
+    patch += f"--- /dev/null\n+++ b/tests/test_a.py\n@@ -0,0 +1 @@\n+{test}\n"
     prompt = "\n".join([answer.replace(" / ", "/"), moved, *others, test])
     assert quoted_lines(prompt, patch) == [answer]
     assert quoted_lines("Avoid dividing by zero.", patch) == []

@@ -24,7 +24,8 @@ def test_a_changed_line_stands_opposite_its_old_self_with_the_change_marked():
 @given(*[st.lists(st.text("ab +-@\\é\f", max_size=8), min_size=1, max_size=5)] * 2)
 def test_each_side_reads_as_the_file_did(old, new):
     lines = [*(f"-{line}\n" for line in old), *(f"+{line}\n" for line in new)]
-    [diff] = split_diff(f"diff --git a/f b/f\n@@ -1,9 +1,9 @@\n{''.join(lines)}", 100_000)
+    header = f"--- a/f\n+++ b/f\n@@ -1,{len(old)} +1,{len(new)} @@\n"
+    [diff] = split_diff(header + "".join(lines), 100_000)
     assert side(diff, "old") == dict(enumerate(old, 1))
     assert side(diff, "new") == dict(enumerate(new, 1))
 
@@ -64,6 +65,6 @@ def test_a_huge_file_is_cut_and_leaves_room_for_a_small_one():
 
 def test_a_rewrite_that_is_cut_still_shows_both_sides():
     body = "-old\n" * 5000 + "+new\n" * 5000
-    [diff] = split_diff(f"diff --git a/f b/f\n@@ -1,5000 +1,5000 @@\n{body}", 20_000)
+    [diff] = split_diff(f"--- a/f\n+++ b/f\n@@ -1,5000 +1,5000 @@\n{body}", 20_000)
     assert diff.is_cut
     assert (side(diff, "old")[1], side(diff, "new")[1]) == ("old", "new")

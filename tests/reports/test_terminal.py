@@ -22,6 +22,7 @@ HOSTILE = "[bold red]x[/] :smile: \x1b]0;title\x07\x1b[2J\r\x9b\u202e"
 PACK_FILE = SimpleNamespace(
     path=Path("fix-it.taskpack.yaml"),
     pack=SimpleNamespace(id="fix-it", title="Fix it"),
+    text="wrongSolutions: [{patch: lazy.patch}]",
     judge_lines={"check": 7},
 )
 
@@ -97,7 +98,7 @@ def test_repeats_show_intervals_and_the_test(tmp_path):
 
 
 def test_long_work_is_cut_unless_everything_is_asked_for(tmp_path):
-    patch = PATCH + "".join(f"+line {n}\n" for n in range(500))
+    patch = PATCH.replace("+1 @@", "+1,501 @@") + "".join(f"+line {n}\n" for n in range(500))
     trace = [TraceEvent(kind="message", text=f"step {n}.") for n in range(100)]
     record = run(trial(judges=[failure(detail="\n".join(f"frame {n}." for n in range(50)))]))
     stored = store(tmp_path, record, patches={"a": patch}, traces={"a": trace})

@@ -3,6 +3,7 @@
 import re
 
 from arena_ls.pack.testfiles import is_test_file
+from arena_ls.workspace.diffs import read_diff
 
 _MIN_LENGTH = 20
 _MIN_WORDS = 3
@@ -15,11 +16,9 @@ def quoted_lines(prompt: str, patch: str) -> list[str]:
     Short lines, comments, imports, signatures and tests do not count: a fair prompt names those.
     Nor do lines that the patch only moves, which the repository shows anyway.
     """
-    files = re.split(r"(?m)^\+\+\+ (?:b/)?([^\t\r\n]*).*$", patch)
-    changes = zip(["", *files[1::2]], files[::2], strict=True)
-    lines = [line for path, text in changes if not is_test_file(path) for line in text.splitlines()]
-    old = {_squeezed(line[1:]) for line in lines if line.startswith(("-", " "))}
-    added = [line[1:].strip() for line in lines if line.startswith("+")]
+    code = [file for file in read_diff(patch) if not is_test_file(file.path)]
+    old = {_squeezed(line) for file in code for line in file.lines("-", " ")}
+    added = [line.strip() for file in code for line in file.lines("+")]
     said = _squeezed(prompt)
     return [
         line
