@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
+from arena_ls.pack.document import Document
+from arena_ls.pack.lines import LineIndex
 from arena_ls.pack.model import PackFile
+from arena_ls.pack.solution_places import wrong_solution_nodes
 from arena_ls.reports.terminal_findings import judge_place, print_caveats, print_failure
 from arena_ls.reports.terminal_text import QUIET, Screen, header
 from arena_ls.results.evidence import Judgement, JudgeResult, Verdict
-from arena_ls.results.proofs import Hunk, Proof
+from arena_ls.results.proofs import Hunk, Proof, WrongSolutionProof
 from arena_ls.results.wording import counted, duration, listed
 
 _VERDICT_STYLES: dict[Verdict, str] = {
@@ -41,12 +44,7 @@ def print_proof(console: Console, proof: Proof, pack_file: PackFile) -> None:
             screen.say(f"Flaky in {judge.id}: {listed(judge.flaky_tests, 5)}", mark="caveat")
     _print_failures(screen, "Failed on the reference solution", proof.reference, pack_file)
     if proof.wrong_solutions:
-        screen.heading("Wrong solutions")
-    for wrong in proof.wrong_solutions:
-        if wrong.rejected_by:
-            screen.say(f"{wrong.name} is rejected by {listed(wrong.rejected_by)}", mark="passed")
-        else:
-            screen.say(f"{wrong.name} is rejected by no critical judge", mark="failed")
+        _print_wrong_solutions(screen, proof.wrong_solutions, pack_file)
     if proof.ablation is not None:
         _print_ablation(screen, proof.ablation)
 
@@ -94,6 +92,24 @@ def _print_failures(
             screen.heading(title)
         place = judge_place(str(pack_file.path), pack_file.judge_lines, judge.id)
         print_failure(screen, judge, place)
+
+
+def _print_wrong_solutions(
+    screen: Screen, solutions: Sequence[WrongSolutionProof], pack_file: PackFile
+) -> None:
+    screen.heading("Wrong solutions")
+    lines = LineIndex(pack_file.text)
+    nodes = wrong_solution_nodes(Document(pack_file.text, pack_file.path.name))
+    starts = {node.text: lines.line_of(node.start) + 1 for node in nodes}
+    for wrong in solutions:
+        if wrong.rejected_by:
+            screen.say(f"{wrong.name} is rejected by {listed(wrong.rejected_by)}", mark="passed")
+            continue
+        what = "is rejected by no critical judge" if wrong.applies else "does not apply"
+        place = judge_place(str(pack_file.path), starts, wrong.name)
+        screen.say(f"{wrong.name} {what}  ", (place, "cyan"), mark="failed")
+        if wrong.cause:
+            screen.say(wrong.cause, indent=4)
 
 
 def _print_ablation(screen: Screen, hunks: Sequence[Hunk]) -> None:

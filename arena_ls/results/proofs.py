@@ -30,6 +30,18 @@ class WrongSolutionProof(Record):
     name: str
     rejected_by: list[str]
     """The critical judges that failed it, the change policy aside."""
+    applies: bool = True
+    cause: str = ""
+    """Why it does not apply, or why no judge rejects it."""
+
+    @property
+    def problem(self) -> str | None:
+        if not self.applies:
+            return f"The wrong solution {self.name} does not apply: {self.cause}"
+        if self.rejected_by:
+            return None
+        said = f"No critical judge tells the wrong solution {self.name} from a right one."
+        return f"{said} {self.cause}".rstrip()
 
 
 class Hunk(Record):

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from arena_ls.pack.identity import exam_fingerprint
+from arena_ls.pack.identity import digest, exam_fingerprint
 from arena_ls.pack.model import CHANGE_POLICY_ID, PackFile
 from arena_ls.results.caveats import boundary_caveats, task_caveats
-from arena_ls.results.evidence import JudgeResult
+from arena_ls.results.evidence import Judgement, JudgeResult
 from arena_ls.results.proofs import JudgeProof, Proof, Worth, WrongSolutionProof, save_proof
 from arena_ls.results.records import RunSettings
+from arena_ls.results.wording import listed
 from arena_ls.runner.ablation import ablate_reference
 from arena_ls.runner.baseline import Baseline, establish_baseline
 from arena_ls.runner.bench import Bench, prepared
@@ -17,6 +18,8 @@ from arena_ls.runner.judging import judge_edits
 from arena_ls.runner.open_tests import open_test_caveats
 from arena_ls.runner.planning import GuardedTask, frozen_tasks, task_record
 from arena_ls.runner.request import Options
+from arena_ls.workspace.objects import Edits
+from arena_ls.workspace.patches import PatchError
 
 REFERENCE_RUNS = 3
 
@@ -54,7 +57,7 @@ def prove_on(bench: Bench, frozen: GuardedTask, observer: Observer, *, ablate: b
         _judge_proof(before, [results[at] for results in passes])
         for at, before in enumerate(baseline.judges)
     ]
-    wrong = list(_wrong_solutions(bench, baseline, judges, observer))
+    wrong = list(_wrong_solutions(bench, baseline, edited, judges, observer))
     problems = list(_problems(baseline, judges, wrong, has_reference=reference is not None))
     flaky = [judge.id for judge in judges if judge.worth == "flaky"]
     ablation = None
@@ -113,16 +116,46 @@ def _worst(results: Sequence[JudgeResult]) -> JudgeResult:
 
 
 def _wrong_solutions(
-    bench: Bench, baseline: Baseline, judges: Sequence[JudgeProof], observer: Observer
+    bench: Bench, baseline: Baseline, right: Edits, judges: Sequence[JudgeProof], observer: Observer
 ) -> Iterator[WrongSolutionProof]:
     # A judge that also rejects the right answer tells nothing by rejecting a wrong one.
     blind = {judge.id for judge in judges if judge.after == "failed"}
     for patch, solution in zip(bench.task.wrong, bench.task.manifest.wrong, strict=True):
         observer.tell(Stage(f"Judging the wrong solution {solution.name}"))
-        edits = bench.solution(patch, solution.name)
-        results = judge_edits(bench, edits, baseline=baseline.judges).judges
-        rejecting = [judge for judge in _rejecting(results) if judge not in blind]
-        yield WrongSolutionProof(name=solution.name, rejected_by=rejecting)
+        try:
+            edits = bench.edits_of(patch)
+        except PatchError as error:
+            cause = "; ".join(str(error).splitlines()[:2]) + "."
+            yield WrongSolutionProof(name=solution.name, rejected_by=[], applies=False, cause=cause)
+            continue
+        judgement = judge_edits(bench, edits, baseline=baseline.judges)
+        rejecting = [judge for judge in _rejecting(judgement.judges) if judge not in blind]
+        is_right = judgement.patch_hash == digest(right)
+        cause = "" if rejecting else " ".join(_why_it_passes(judgement, blind, is_right=is_right))
+        yield WrongSolutionProof(name=solution.name, rejected_by=rejecting, cause=cause)
+
+
+def _why_it_passes(judgement: Judgement, blind: set[str], *, is_right: bool) -> Iterator[str]:
+    if not judgement.changed_files:
+        yield "It changes nothing."
+    elif is_right:
+        yield "What is judged of it is the same as the reference solution."
+    if unjudged := [*judgement.protected_edits, *judgement.added_tests]:
+        yield f"Its edits to {listed(unjudged, 3)} are protected, so they are not judged."
+    results = judgement.judges
+    if passed := [each.id for each in results if each.critical and each.verdict == "passed"]:
+        yield f"It passes {listed(passed, 5)}."
+    for result in results:
+        if result.verdict == "error":
+            yield f"The judge {result.id} could not run: {result.message}"
+        elif result.verdict != "failed":
+            continue
+        elif result.id == CHANGE_POLICY_ID:
+            yield "It breaks the change policy, which does not count here."
+        elif result.id in blind:
+            yield f"It fails {result.id}, but so does the reference solution."
+        else:
+            yield f"It fails {result.id}, which is not critical."
 
 
 def _rejecting(results: Sequence[JudgeResult]) -> list[str]:
@@ -153,6 +186,4 @@ def _problems(
             yield f"The judge {judge.id} is flaky on the reference solution{names}."
         elif judge.after in ("failed", "error"):
             yield f"The reference solution does not pass the judge {judge.id}: {judge.message}"
-    for solution in wrong:
-        if not solution.rejected_by:
-            yield f"No critical judge tells the wrong solution {solution.name} from a right one."
+    yield from (solution.problem for solution in wrong if solution.problem)

@@ -1,6 +1,12 @@
-import pytest
+import re
 
+import pytest
+from rich.console import Console
+
+from arena_ls.authoring.analysis import analyse
+from arena_ls.authoring.solution_findings import wrong_solution_problems
 from arena_ls.pack.load import load_pack
+from arena_ls.reports.terminal import print_proof
 from arena_ls.runner.events import Observer
 from arena_ls.runner.proof import prove
 from arena_ls.runner.working_tree import judge_working_tree
@@ -113,3 +119,23 @@ def test_a_listed_test_that_only_the_reference_has_is_called_out(project, proof_
     proof = proof_of({**judge, "testSuite": "node --test"}, wrongSolutions=[])
     assert (proof.caveats[0].code, proof.caveats[0].judge) == ("failing-tests-edited", "new")
     assert "a.test.js" in proof.caveats[0].message
+
+
+def test_a_wrong_solution_that_passes_or_does_not_apply_is_explained_on_its_line(project, proof_of):
+    sloppy = patch(BUGGY, FIXED.replace("def add", "def  add"))
+    project.write({"sloppy.patch": sloppy, "stale.patch": patch("a\n", "b\n")})
+    wrong = [{"patch": f"{name}.patch"} for name in ("wrong", "sloppy", "stale")]
+    proof = proof_of({**HAS_FIX, "critical": True}, GUARD, wrongSolutions=wrong)
+    assert not proof.proven
+
+    text = project.pack_path.read_text()
+    found = wrong_solution_problems(analyse(text, project.pack_path.name), proof)
+    said = {text[where.start : where.end]: message for where, message in found}
+    assert list(said) == ["sloppy.patch", "stale.patch"]
+    assert said["sloppy.patch"].endswith("It passes fix. It fails guard, which is not critical.")
+    assert "does not apply: calc.py does not have the lines expected" in said["stale.patch"]
+
+    console = Console(record=True, width=300)
+    print_proof(console, proof, load_pack(project.pack_path))
+    line = text.splitlines().index("- patch: stale.patch") + 1
+    assert re.search(rf"(?s)stale.patch does not apply\s.*yaml:{line}\n", console.export_text())
