@@ -81,6 +81,13 @@ class RunnerConfig:
         return self._sections.get(path.rpartition("/")[2], [])
 
 
+def possible_sections(path: str, *versions: bytes) -> list[Section]:
+    """Those that configure a runner under some pack or other."""
+    tables = (_get(_parse(path, content), ("scripts",)) for content in versions)
+    scripts = {name for table in tables if isinstance(table, dict) for name in table}
+    return list(dict.fromkeys(RunnerConfig(_BY_PROGRAM, sorted(scripts)).sections(path)))
+
+
 def changed_sections(
     path: str, sections: Sequence[Section], before: bytes, after: bytes
 ) -> list[Section]:

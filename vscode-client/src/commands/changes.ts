@@ -1,11 +1,12 @@
 /** From a row of the Runs view to the failing line, the diff, or the patch applied. */
 
+import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { canonical } from "../packs";
-import type { FileVersions } from "../protocol";
+import type { FileVersions, Include, PatchPreview, PatchResult } from "../protocol";
 import type { Connection } from "../server/connection";
-import { inform, requireTrust, warn } from "../server/messages";
+import { inform, reported, requireTrust, warn } from "../server/messages";
 import { counted, label, unlinked } from "../text";
 import { fromServer, plainVersion, textUri } from "../versions";
 import {
@@ -20,7 +21,12 @@ import {
 import { PreviewConfirmation } from "./previewConfirmation";
 import { askOne } from "./questions";
 
-const NOT_KEPT = "too large for the run to keep, or removed by `arena clean`";
+const NOT_KEPT = "too large for the run to keep, or cleaned away";
+const PARTS: Record<Include, string> = {
+  judged: "patch",
+  "new-tests": "new tests",
+  all: "unjudged edits",
+};
 
 export class Changes {
   readonly confirmation = new PreviewConfirmation();
@@ -78,26 +84,39 @@ export class Changes {
     );
   }
 
-  /** The preview is of the working tree as it is now, which may have moved on since the run. */
   async applyPatch({ place }: TrialNode): Promise<void> {
+    await this.apply(place, "judged");
+  }
+
+  /** The preview is of the working tree as it is now, which may have moved on since the run. */
+  private async apply(place: TrialPlace, include: Include): Promise<void> {
     requireTrust();
-    await this.confirmation.answer(false);
-    const key = trialKey(place);
-    const { files, digest } = await this.connection.request("arena.previewPatch", key);
-    refuseUnsaved(files);
-    const title = `Preview of ${nameOf(place)}'s patch`;
-    await diffAll(title, files);
-    const { outcome, protectedEdits } = place.trial;
-    const unjudged = protectedEdits.length
-      ? ` Its edits to ${protectedEdits.join(", ")} were not judged.`
-      : "";
-    const question =
-      `Apply ${nameOf(place)}'s patch (${outcome}) to ` +
-      `${counted(files.length, "file")} in your working tree?${unjudged}`;
-    if (!(await this.confirmation.ask(title, unlinked(question)))) return;
-    refuseUnsaved(files);
-    await this.connection.request("arena.applyPatch", { ...key, digest });
-    inform(`Changed ${counted(files.length, "file")}.`);
+    await this.confirmation.withdraw();
+    const key = { ...trialKey(place), include };
+    const preview = await this.connection.request("arena.previewPatch", key);
+    if (preview.files.length === 0) return this.report(place, preview);
+    refuseUnsaved(preview);
+    const title = `Preview of ${nameOf(place)}'s ${PARTS[include]}`;
+    await diffAll(title, preview.files);
+    const question = `Apply ${nameOf(place)}'s ${PARTS[include]}? ${preview.message}`;
+    const again = reported(() => this.apply(place, include));
+    if (!(await this.confirmation.ask(title, unlinked(question), again))) {
+      return inform("Cancelled. Nothing was changed.");
+    }
+    refuseUnsaved(preview);
+    const { digest } = preview;
+    this.report(place, await this.connection.request("arena.applyPatch", { ...key, digest }));
+  }
+
+  /** Says what happened, and offers the edits that were left out. */
+  private report(place: TrialPlace, { message, unjudged, newTests }: PatchResult): void {
+    const offers = new Map<string, Include>();
+    if (newTests.length) offers.set("Preview New Tests", "new-tests");
+    if (unjudged.length > newTests.length) offers.set("Preview Unjudged Edits", "all");
+    void vscode.window
+      .showInformationMessage(unlinked(message), ...offers.keys(), "Dismiss")
+      .then((answer) => offers.get(answer ?? ""))
+      .then((include) => include && reported(() => this.apply(place, include))());
   }
 
   private async file(place: TrialPlace, path: string) {
@@ -122,21 +141,38 @@ async function diff(path: string, left: Side, right: Side): Promise<void> {
   await vscode.commands.executeCommand("vscode.diff", ...uris, title);
 }
 
+type Shown = FileVersions & { described?: { before: string; after: string } | null };
+
 /** Both sides share a path, or the editor would show every file as renamed. */
-async function diffAll(title: string, files: FileVersions[]): Promise<void> {
-  const rows = files.map(({ path, before, after }) => [
-    plainVersion(path, after),
-    ...[before, after].map((stored) => (stored ? plainVersion(path, stored) : undefined)),
-  ]);
-  await vscode.commands.executeCommand("vscode.changes", title, rows);
+async function diffAll(title: string, files: Shown[]): Promise<void> {
+  const row = async ({ path, before, after, described }: Shown) => {
+    const side = (stored: string | null, words?: string) => {
+      if (!stored) return undefined;
+      return words === undefined ? viewable(path, stored) : textUri(path, words);
+    };
+    const sides = [side(before, described?.before), side(after, described?.after)];
+    return [plainVersion(path, after), ...(await Promise.all(sides))];
+  };
+  await vscode.commands.executeCommand("vscode.changes", title, await Promise.all(files.map(row)));
 }
 
-function refuseUnsaved(files: FileVersions[]): void {
+/** The editor leaves a binary file out of a list of changes, so words stand in for it. */
+async function viewable(path: string, stored: string): Promise<vscode.Uri> {
+  const content = await vscode.workspace.fs.readFile(vscode.Uri.parse(stored));
+  if (!content.includes(0)) return plainVersion(path, stored);
+  const hash = createHash("sha256").update(content).digest("hex").slice(0, 7);
+  return textUri(path, `A binary file of ${counted(content.length, "byte")} (${hash})\n`);
+}
+
+function refuseUnsaved({ files }: PatchPreview): void {
   const dirty = vscode.workspace.textDocuments.filter((each) => each.isDirty);
-  const file = files.find(
-    ({ before }) => before && dirty.some(({ uri }) => canonical(uri) === canonical(before)),
+  const names = files
+    .filter((file) => dirty.some(({ uri }) => canonical(uri) === canonical(file.uri)))
+    .map(({ path }) => path);
+  if (names.length === 0) return;
+  throw new Error(
+    `Nothing was changed: there are unsaved changes in ${names.join(", ")}. Save or revert them.`,
   );
-  if (file) throw new Error(`${file.path} has unsaved changes. Save or revert them first.`);
 }
 
 /** Lines and columns count from 1, as in run records. */

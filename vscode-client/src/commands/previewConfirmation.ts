@@ -1,12 +1,16 @@
 /** Asking about a preview. A notification fades before a long diff is read, so its tab asks too. */
 
 import * as vscode from "vscode";
+import { warn } from "../server/messages";
 
 export class PreviewConfirmation {
   private pending?: (agreed: boolean) => Promise<void>;
 
-  /** Closing the preview, whose tab starts with `title`, is a no. */
-  ask(title: string, question: string): Promise<boolean> {
+  /**
+   * Closing the preview, whose tab starts with `title`, is a no. A notification cannot be taken
+   * back, so its Apply button may be pressed after that, and then calls `again`.
+   */
+  ask(title: string, question: string, again: () => unknown): Promise<boolean> {
     const { tabGroups } = vscode.window;
     const isPreview = (tab?: vscode.Tab) => tab?.label.startsWith(title) ?? false;
     const previews = () => tabGroups.all.flatMap((group) => group.tabs).filter(isPreview);
@@ -21,8 +25,11 @@ export class PreviewConfirmation {
         this.pending = undefined;
         listeners.dispose();
         showButton();
-        await tabGroups.close(previews());
-        resolve(agreed);
+        try {
+          await tabGroups.close(previews());
+        } finally {
+          resolve(agreed);
+        }
       };
       const listeners = vscode.Disposable.from(
         tabGroups.onDidChangeTabGroups(showButton),
@@ -32,13 +39,19 @@ export class PreviewConfirmation {
       );
       this.pending = settle;
       showButton();
-      void vscode.window
-        .showWarningMessage(question, "Apply", "Cancel")
-        .then((answer) => answer && settle(answer === "Apply"));
+      void vscode.window.showWarningMessage(question, "Apply", "Cancel").then((answer) => {
+        if (answer && this.pending === settle) void settle(answer === "Apply");
+        else if (answer === "Apply") again();
+      });
     });
   }
 
   async answer(agreed: boolean): Promise<void> {
-    await this.pending?.(agreed);
+    if (this.pending) await this.pending(agreed);
+    else warn("Nothing was changed: this preview is out of date. Choose Apply This Patch again.");
+  }
+
+  async withdraw(): Promise<void> {
+    await this.pending?.(false);
   }
 }

@@ -1,0 +1,147 @@
+"""Bringing a trial's patch into the user's working tree: what was judged, whole or not at all."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from arena_ls.errors import ArenaError
+from arena_ls.pack.identity import digest
+from arena_ls.results.records import Run, Trial
+from arena_ls.results.storage import write_atomically
+from arena_ls.results.store import StoredRun, opened_files_folder, runs_folder
+from arena_ls.runner.stored_edits import StoredEdits
+from arena_ls.workspace.merging import Conflict, Step, merge
+from arena_ls.workspace.objects import ObjectStore
+from arena_ls.workspace.scratch import scratch_folder
+from arena_ls.workspace.user_files import read_version, write_versions
+from arena_ls.workspace.versions import Edit
+
+Include = Literal["judged", "new-tests", "all"]
+"""Each holds the one before it."""
+Status = Literal["applied", "merged", "already-applied", "nothing-to-apply", "conflict"]
+
+
+@dataclass(frozen=True)
+class Application:
+    """What applying a trial's patch does to the working tree as it is now."""
+
+    trial: Trial
+    tree: Path
+    status: Status
+    steps: list[Step]
+    conflicts: dict[str, Conflict]
+    unjudged: list[str]
+    """Files with edits that no judge saw, and that are left out."""
+    new_tests: list[str]
+    """Those of them that are new tests."""
+    unjudged_included: list[str]
+
+    @property
+    def digest(self) -> str:
+        """Changes with anything that a preview shows."""
+        steps = [
+            [step.path, *(side and side.blob for side in (step.current, step.result))]
+            for step in self.steps
+        ]
+        return digest([steps, self.conflicts])
+
+
+def plan_application(
+    stored: StoredRun, run: Run, trial: Trial, include: Include, tree: Path | None = None
+) -> Application:
+    """Changes nothing."""
+    [task] = (each for each in run.tasks if each.task == trial.task)
+    if task.own_repository:
+        raise ArenaError(
+            f"{task.task} ran on the pack's own repository, which is not yours. "
+            "Changing it would change the task."
+        )
+    tree = tree or _tree_of(stored, run)
+    snapshot = stored.task_folder(trial.task) / "objects"
+    with scratch_folder() as scratch:
+        store = ObjectStore(scratch / "store", [snapshot] if snapshot.is_dir() else [])
+        edits = StoredEdits(stored, trial, store, tree, task.base_commit)
+        extra = {"judged": [], "new-tests": edits.new_tests, "all": edits.paths}[include]
+        wanted = sorted({*edits.judged, *extra})
+        edits.refuse_altered(wanted)
+        known = [path for path in wanted if path in edits.whole]
+        chosen = {path: _edit(edits, tree, path, whole=include == "all") for path in known}
+        steps, conflicts = merge(store, tree, chosen)
+    for path in wanted:
+        if path not in chosen:
+            conflicts[path] = "no-base" if read_version(tree, path) else "gone"
+    unjudged = {*edits.paths} - {*edits.judged} | edits.partly_judged
+    left_out = sorted(path for path in unjudged - {*extra} if not _is_in(tree, path, edits))
+    return Application(
+        trial,
+        tree,
+        _status(wanted, steps, conflicts),
+        [] if conflicts else steps,
+        conflicts,
+        unjudged=left_out,
+        new_tests=[path for path in left_out if path in edits.new_tests],
+        unjudged_included=[step.path for step in steps if step.path in unjudged & {*extra}],
+    )
+
+
+def write_preview(application: Application) -> Path:
+    """A folder in our cache with the changed files as they would be. A link is shown as text."""
+    folder = opened_files_folder() / "previews" / application.digest[:16]
+    for step in application.steps:
+        if step.result:
+            write_atomically(folder / step.path, step.result.content)
+    return folder
+
+
+def carry_out(application: Application) -> None:
+    if not application.steps:
+        return
+    try:
+        write_versions(application.tree, {step.path: step.result for step in application.steps})
+    except OSError as error:
+        place = Path(error.filename2 or error.filename or application.tree)
+        name = next((step.path for step in application.steps if _leads_to(step, place)), "a file")
+        raise ArenaError(
+            f"Nothing was changed, as {name} cannot be written: {error.strerror}."
+        ) from None
+
+
+def _leads_to(step: Step, place: Path) -> bool:
+    return place.as_posix().endswith(f"/{step.path}")
+
+
+def _tree_of(stored: StoredRun, run: Run) -> Path:
+    # The recorded path is out of date if the repository was moved or copied with its runs.
+    holder = stored.folder.parent.parent.parent
+    tree = holder if runs_folder(holder) == stored.folder.parent else Path(run.repository)
+    if not tree.is_dir():
+        raise ArenaError(f"The run's repository is no longer at {tree}.")
+    return tree
+
+
+def _edit(edits: StoredEdits, tree: Path, path: str, *, whole: bool) -> Edit:
+    judged, agents = edits.as_judged(path), edits.whole[path]
+    current = read_version(tree, path) if path in edits.partly_judged else None
+    if current and current == agents.after:
+        return agents
+    if whole:
+        # The judged part of a manifest may have been applied before.
+        return Edit(current, agents.after) if judged and current == judged.after else agents
+    if judged is None:
+        raise ArenaError(
+            f"Nothing was changed. Only a part of the edit to {path} was judged, and it cannot "
+            "be parted from the rest. Apply the patch together with its unjudged edits."
+        )
+    return judged
+
+
+def _is_in(tree: Path, path: str, edits: StoredEdits) -> bool:
+    return path in edits.whole and read_version(tree, path) == edits.whole[path].after
+
+
+def _status(wanted: list[str], steps: list[Step], conflicts: dict[str, Conflict]) -> Status:
+    if conflicts:
+        return "conflict"
+    if not steps:
+        return "already-applied" if wanted else "nothing-to-apply"
+    return "merged" if any(step.merged for step in steps) else "applied"
