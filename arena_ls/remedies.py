@@ -39,12 +39,12 @@ class Remedy(NamedTuple):
 
 _WORDING: dict[Action, tuple[str, str]] = {
     "allow-eval": (
-        "To allow it, pass --allow-eval.",
-        "To allow it, switch on Arena's `allowEval` setting.",
+        "Or pass --allow-eval.",
+        "Or switch on Arena's `allowEval` setting.",
     ),
     "allow-program": (
-        "To allow it, pass --allow {}.",
-        "To allow it, add `{}` to Arena's `allow` setting.",
+        "Or pass --allow {}.",
+        "Or add `{}` to Arena's `allow` setting.",
     ),
     "choose-commit": (
         "`arena mine` lists the commits that change both code and tests.",

@@ -33,13 +33,13 @@ COMMAND_NOT_ALLOWED = Rule(
     "command-not-allowed",
     "error",
     "The command policy does not list this program. Run it from a script in the repository, or "
-    "allow it with `--allow PROGRAM` or in your own settings.",
+    "allow it in your own settings.",
 )
 INLINE_EVAL = Rule(
     "inline-eval",
     "error",
     "The command policy refuses inline code such as `node -e` and `python -c`. Move the code to "
-    "a script in the repository, or allow it with `--allow-eval` or in your own settings.",
+    "a script in the repository, or allow it in your own settings.",
 )
 NO_SHELL = Rule(
     "no-shell",
@@ -62,7 +62,8 @@ def check_commands(structure: Structure, policy: CommandPolicy) -> Iterator[Find
         if refusal := policy.refusal([word.value for word in words]):
             word = words[refusal.argument]
             rule = INLINE_EVAL if refusal.code == INLINE_EVAL.code else COMMAND_NOT_ALLOWED
-            yield rule.at(command.node.span_of(word.start, word.end), refusal.message)
+            message = f"{refusal.message} Or allow it in your own settings."
+            yield rule.at(command.node.span_of(word.start, word.end), message)
         elif finding := _shell_habit(command.node, words):
             yield finding
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from arena_ls.remedies import Remedy
+
 
 def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -67,6 +69,7 @@ class Refusal(NamedTuple):
     message: str
     argument: int
     """The index in argv of the word at fault."""
+    remedy: Remedy
 
 
 @dataclass(frozen=True)
@@ -90,17 +93,17 @@ class CommandPolicy:
         if option is not None and not self.allow_eval:
             message = (
                 f"`{name} {argv[option][:20]}` runs inline code, which the command policy refuses. "
-                "Move the code into a script in the repository, or pass --allow-eval."
+                "Move the code into a script in the repository."
             )
-            return Refusal("inline-eval", message, option)
+            return Refusal("inline-eval", message, option, Remedy("allow-eval"))
         own_script = script is not None and not _ROOTED.match(argv[script])
         is_fine_shell = name in _SHELLS and (option is not None or own_script)
         if (listed_only or name in RISKY) and not (is_fine_shell or self._allows(argv[at])):
             message = (
                 f"`{name}` is not among the programs that the command policy allows. "
-                f"Run it from a script in the repository, or pass --allow {name}."
+                "Run it from a script in the repository."
             )
-            return Refusal("command-not-allowed", message, at)
+            return Refusal("command-not-allowed", message, at, Remedy("allow-program", name))
         return self._wrapped_refusal(name, argv, at)
 
     def _wrapped_refusal(self, name: str, argv: Sequence[str], at: int) -> Refusal | None:

@@ -58,19 +58,21 @@ class Guards:
         if not pack_file.pack.judges:
             raise ArenaError(f"{pack_file.path} has no judge, so it cannot run. Add one.")
         refusals = [
-            f"  {label}: {refusal}"
+            (label, refusal)
             for label, line in _labelled_commands(pack_file.pack)
             if (refusal := self._refusal(line))
         ]
         if refusals:
-            raise ArenaError("\n".join([f"{pack_file.path} cannot run:", *refusals]))
+            lines = [f"  {label}: {refusal.problem}" for label, refusal in refusals]
+            remedy = next((refusal.remedy for _, refusal in refusals if refusal.remedy), None)
+            raise ArenaError("\n".join([f"{pack_file.path} cannot run:", *lines]), remedy=remedy)
 
-    def _refusal(self, line: str) -> str | None:
+    def _refusal(self, line: str) -> ArenaError | None:
         try:
             refusal = self.policy.refusal(split_command(line))
         except CommandError as error:
-            return str(error)
-        return refusal.message if refusal else None
+            return error
+        return ArenaError(refusal.message, remedy=refusal.remedy) if refusal else None
 
 
 def places_of(pack_file: PackFile, options: Options) -> Places:

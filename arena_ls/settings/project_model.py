@@ -19,7 +19,7 @@ class _Table(BaseModel):
 
 
 class Variant(_Table):
-    """An agent with its model and settings, under the name that `--agents` takes."""
+    """An agent with its model and settings, under the name that results show."""
 
     adapter: _Text = Field(
         description="The agent CLI to drive, or `command` for any program.",

@@ -56,7 +56,7 @@ def test_inline_code_is_refused_until_the_named_flag_is_given(command, culprit):
     argv = split_command(command)
     refusal = CommandPolicy().refusal(argv)
     assert (refusal.code, argv[refusal.argument]) == ("inline-eval", culprit)
-    assert "--allow-eval" in refusal.message
+    assert "--allow-eval" in refusal.remedy.in_terminal
     assert CommandPolicy(allow_eval=True).refusal(argv) is None
 
 
@@ -77,7 +77,7 @@ def test_other_programs_are_refused_until_the_named_flag_is_given(command, progr
     refusal = CommandPolicy(allow_eval=True).refusal(argv)
     assert refusal.code == "command-not-allowed"
     assert argv[refusal.argument].endswith(program)
-    assert f"--allow {program}" in refusal.message
+    assert f"--allow {program}" in refusal.remedy.in_terminal
     assert CommandPolicy(allow=frozenset([program])).refusal(argv) is None
 
 

@@ -83,7 +83,9 @@ def check_test_command(command: str, options: Options) -> None:
     if not argv:
         raise ArenaError("The test command is empty. Give one, or let it be detected.")
     if refusal := command_policy(allow_eval=options.allow_eval, allow=options.allow).refusal(argv):
-        raise ArenaError(f"The test command cannot be used: {refusal.message}")
+        raise ArenaError(
+            f"The test command cannot be used: {refusal.message}", remedy=refusal.remedy
+        )
 
 
 def with_test_command(recipe: Recipe, command: str, repository: Path) -> Recipe:
