@@ -37,6 +37,8 @@ class Suggestion:
     keywords: str = ""
     leads_on: bool = False
     """Whether there is more to suggest once it is accepted."""
+    caption: str = ""
+    """What must show beside the label in the list. Editors show `detail` for one item only."""
 
 
 def completion_at(text: str, offset: int, name: str, *, snippets: bool) -> "Completion | None":
@@ -219,6 +221,7 @@ class Completion:
             value.documentation,
             value.keywords,
             leads_on,
+            value.caption,
         )
 
     def _aliases(self) -> Iterator[Suggestion]:

@@ -1,12 +1,14 @@
 """Checking a pack against its repository. This blocks, and runs nothing but our own git."""
 
 import os
+import posixpath
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena_ls.authoring.analysis import Analysis
+from arena_ls.authoring.listed_tests import check_listed_tests
 from arena_ls.authoring.named_paths import normal
 from arena_ls.authoring.near_paths import KnownFiles, likeliest, respelled
 from arena_ls.authoring.path_checks import check_paths, unmatched
@@ -15,9 +17,10 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.editing import head, retyping
 from arena_ls.pack.findings import Finding, Rule, shown
 from arena_ls.pack.globs import matches
-from arena_ls.pack.structure import Structure
+from arena_ls.pack.structure import Structure, Value
 from arena_ls.pack.value_errors import INVALID_VALUE
 from arena_ls.workspace import listing
+from arena_ls.workspace.contents import Contents
 from arena_ls.workspace.listing import SourceFile, list_folder
 from arena_ls.workspace.repository import locate, resolve_commit, top_level
 
@@ -37,6 +40,8 @@ MISSING_FILE = Rule(
     "A solution's `patch` or a hidden `directory` is not there. Both are relative to the pack.",
     "Changes a near miss to the file that is there.",
 )
+
+_MAX_TEST_FILE_BYTES = 2**20
 
 ListFiles = Callable[[Path, str | None], Mapping[str, SourceFile]]
 
@@ -80,36 +85,80 @@ def _check(
     repo_source = pack.valid("repoSource")
     try:
         if repo_source and repo_source.node.text != "user":
-            watched.add(folder.parent / "repos" / repo_source.node.text.rpartition("/")[2])
+            builtin = folder.parent / "repos" / repo_source.node.text.rpartition("/")[2]
+            watched.add(builtin)
+            if not builtin.is_dir():
+                yield _missing_builtin(repo_source, builtin)
+                return
         source = locate(pack_path, pack.data.get("repoSource", "user"), repo=repo, cwd=cwd).source
         if any(pack.of_kind("commit")) and (top := top_level(source)):
             watched.add(top / ".git")
         if "baseCommit" not in pack.data:
             watched.add(source)
-        yield from _against(analysis, pack, folder, source, list_files)
+        yield from _against(analysis, pack, folder, source, watched, list_files)
     except (ArenaError, OSError) as error:
         where = repo_source.token if repo_source else head(pack.values[()].node)
-        yield MISSING_REPOSITORY.at(where, str(error))
+        yield MISSING_REPOSITORY.at(where, _cause(error, folder))
 
 
 def _against(
-    analysis: Analysis, pack: Structure, folder: Path, source: Path, list_files: ListFiles
+    analysis: Analysis,
+    pack: Structure,
+    folder: Path,
+    source: Path,
+    watched: set[Path],
+    list_files: ListFiles,
 ) -> Iterator[Finding]:
     commits: dict[str, str] = {}
     for commit in pack.of_kind("commit"):
         try:
             commits[commit.node.text] = resolve_commit(source, commit.node.text)
         except ArenaError as error:
-            yield MISSING_COMMIT.at(commit.token, str(error))
+            yield MISSING_COMMIT.at(commit.token, _cause(error, source))
     base = pack.data.get("baseCommit")
     if base is not None and base not in commits:
         return
     files = list_files(source, base and commits[base])
-    hidden: set[str] = set()
+    hidden: dict[str, SourceFile] = {}
     created: set[str] = set()
     yield from _hidden_paths(pack, folder, source, files, commits, hidden, list_files)
     yield from check_solutions(pack, folder, source, files, commits, created)
     yield from check_paths(analysis.reading, pack, files.keys(), hidden, created)
+    with closing(Contents()) as contents:
+
+        def read(path: str) -> str:
+            file = hidden.get(path) or (None if path in created else files.get(path))
+            if file is None:
+                return ""
+            if file.oid is None:
+                watched.add(file.repository / path)
+            return (contents.read(path, file, _MAX_TEST_FILE_BYTES) or b"").decode(errors="replace")
+
+        prompt = pack.valid("prompt")
+        for judge in analysis.reading.judges:
+            yield from check_listed_tests(judge.structure, prompt.node.text if prompt else "", read)
+
+
+def _cause(error: ArenaError | OSError, place: Path) -> str:
+    """In the editor the repository goes without saying, and its path would hide the rest."""
+    root = top_level(place) or place
+    problem = error.problem if isinstance(error, ArenaError) else str(error)
+    return problem.replace(f"{root}{os.sep}", "").replace(str(root), shown(root.name))
+
+
+def _missing_builtin(repo_source: Value, builtin: Path) -> Finding:
+    message = f"There is no folder {shown(f'../repos/{builtin.name}')} from the pack's own."
+    if meant := likeliest(builtin.name, _names_in(builtin.parent)):
+        fix = retyping(repo_source.node, f"builtin://{meant}")
+        return MISSING_REPOSITORY.at(repo_source.token, f"{message} Did you mean `{meant}`?", fix)
+    way_out = "Put the repository there, or remove `repoSource` to use your own."
+    return MISSING_REPOSITORY.at(repo_source.token, f"{message} {way_out}")
+
+
+def _names_in(folder: Path) -> list[str]:
+    with suppress(OSError):
+        return [entry.name for entry in folder.iterdir()]
+    return []
 
 
 def _missing_files(pack: Structure, folder: Path) -> Iterator[Finding]:
@@ -130,16 +179,10 @@ def _missing_files(pack: Structure, folder: Path) -> Iterator[Finding]:
 
 def _meant_beside_pack(written: str, folder: Path, *, is_folder: bool) -> str | None:
     """The path may be mistyped, or be written from the repository's root."""
-
-    def names_in(inner: str) -> list[str]:
-        with suppress(OSError):
-            return [entry.name for entry in (folder / inner).iterdir()]
-        return []
-
-    path = normal(written)
-    from_root = os.path.relpath((top_level(folder) or folder) / path.lstrip("/"), folder)
+    path, root = normal(written), top_level(folder) or folder
+    from_root = posixpath.relpath(f"/{path}", f"/{folder.relative_to(root).as_posix()}")
     is_there = os.path.isdir if is_folder else os.path.isfile
-    options = (respelled(path, names_in, likeliest), normal(from_root))
+    options = (respelled(path, lambda inner: _names_in(folder / inner), likeliest), from_root)
     return next(
         (each for each in options if each and each != path and is_there(folder / each)), None
     )
@@ -151,10 +194,10 @@ def _hidden_paths(
     source: Path,
     files: Mapping[str, SourceFile],
     commits: dict[str, str],
-    hidden: set[str],
+    hidden: dict[str, SourceFile],
     list_files: ListFiles,
 ) -> Iterator[Finding]:
-    """Collects the paths of the hidden files in `hidden`."""
+    """Collects the hidden files in `hidden`."""
     for directory in pack.of_kind("pack-path"):
         if directory.path[0] != "hiddenFiles":
             continue
@@ -177,7 +220,7 @@ def _hidden_paths(
                 for path in (*committed, *files)
                 if path.startswith(f"{text}/") or matches(text, path)
             }
-            hidden |= named & committed.keys()
+            hidden.update({path: committed[path] for path in named & committed.keys()})
             if not named:
                 yield unmatched(
                     glob, KnownFiles(committed), likeliest, "in that commit, so nothing is hidden"

@@ -6,6 +6,7 @@ from arena_ls.authoring import (
     command_rules,
     comment_rules,
     judge_rules,
+    listed_tests,
     pack_rules,
     path_checks,
     placeholder_rules,
@@ -34,7 +35,7 @@ _TOPICS: dict[str, tuple[ModuleType, ...]] = {
     "Regexes, globs, pointers and paths": (dialects,),
     "Commands": (command_rules, secret_rules),
     "What the judges are worth": (judge_rules, pack_rules),
-    "Against the repository": (repository_checks, solution_checks, path_checks),
+    "Against the repository": (repository_checks, solution_checks, path_checks, listed_tests),
     "arena.toml": (toml_errors, settings_checks),
 }
 

@@ -2,8 +2,10 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
 from contextlib import suppress
 
+from arena_ls.authoring.placeholder_rules import PLACEHOLDER
 from arena_ls.authoring.sketch import MAX_DEPTH, Place, Word
 from arena_ls.authoring.sketch_toml import sketch_toml
 from arena_ls.pack.findings import Finding, Rule, Span, in_order, replacement
@@ -61,11 +63,20 @@ def check_settings(text: str) -> list[Finding]:
         return [TOO_LARGE.at(Span(*deep.span()), f"This key has more than {MAX_DEPTH} parts.")]
     problems = parse_settings(text).problems
     if not problems:
-        return []
+        return list(_placeholders(text))
     if problems[0].code == TOML_SYNTAX.code:
         return [_syntax_finding(text, problems[0])]
     words = _words_by_path(text)
     return in_order(_finding(text, problem, words) for problem in problems)
+
+
+def _placeholders(text: str) -> Iterator[Finding]:
+    """A table's snippet calls it `name`."""
+    if ".name]" not in text:
+        return
+    for (path, _), word in _words_by_path(text).items():
+        if word.role == "table" and path[1:] == ("name",):
+            yield PLACEHOLDER.at(word, "`name` is a placeholder. Give the table a name of its own.")
 
 
 def _syntax_finding(text: str, problem: Problem) -> Finding:

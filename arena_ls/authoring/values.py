@@ -21,6 +21,8 @@ class Value:
     documentation: str = ""
     keywords: str = ""
     """More words by which the author may look for it."""
+    caption: str = ""
+    """What must show beside it in the list, since the text alone tells nothing."""
 
 
 def _workspace_paths(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[Value]:
@@ -54,12 +56,16 @@ def _pack_paths(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[
 
 def _commits(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[Value]:
     source = around.source(cursor.place)
+    typed = cursor.typed.lower()
     for commit in around.lookups.commits(source) if source else []:
-        # Git's shortest form stops being unique as the repository grows.
-        name = commit.hash[: max(12, len(cursor.typed))]
-        if _resembles(cursor.typed, f"{name} {commit.subject}"):
+        by_hash = commit.hash.startswith(typed)
+        if by_hash or all(word in commit.subject.lower() for word in typed.split()):
+            # Git's shortest form stops being unique as the repository grows.
+            name = commit.hash[: max(12, len(typed) if by_hash else 0)]
             about = escape(f"{commit.author}, {commit.date}")
-            yield Value(name, "reference", commit.subject, about, commit.subject)
+            # Editors filter again, and would drop words that were typed in another order.
+            keywords = f"{'' if by_hash else cursor.typed} {commit.subject}".lstrip()
+            yield Value(name, "reference", commit.subject, about, keywords, commit.subject)
 
 
 def _commands(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[Value]:

@@ -56,3 +56,8 @@ def _lookups(server: Server) -> "Lookups":
     lookups = Lookups()
     server.files_changed.connect(lambda _: lookups.forget())
     return lookups
+
+
+def is_vscode(server: Server) -> bool:
+    """No capability names VS Code's commands. Editors that have them share a Markdown parser."""
+    return bool(capability(server, "general.markdown.parser") == "marked")

@@ -133,6 +133,13 @@ def test_every_judge_snippet_is_valid_as_it_comes(name, marked, snippets):
         assert kind in [judge.type for judge in analyse(text, name).judges]
 
 
+def test_two_judges_from_one_snippet_have_different_ids():
+    one = check(HEAD + "judges:\n  - ‸\n")["command judge"]
+    two = check(one + "  - ‸\n")["command judge"]
+    judges = analyse(two, YAML, previous=analyse(one, YAML)).pack.judges
+    assert [judge.id for judge in judges] == ["fix-1", "fix-2"]
+
+
 def test_blanks_left_as_they_came_are_warnings():
     def left(text):
         found = analyse(text, YAML).findings

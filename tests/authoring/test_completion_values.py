@@ -94,6 +94,8 @@ def test_commits_come_newest_first_and_are_found_by_subject(around, repository):
     offered = check("baseCommit: ‸", around=around)
     assert [yaml.safe_load(text)["baseCommit"] for text in offered.values()] == hashes
     assert list(check("baseCommit: evict‸", around=around)) == hashes[:1]
+    assert list(check("baseCommit: the cache add‸", around=around)) == hashes[1:]
+    assert list(check(f"baseCommit: {hashes[1][:5]}‸", around=around)) == hashes[1:]
 
 
 def test_commands_are_the_scripts_and_targets_at_the_judges_folder_and_commit(around):

@@ -93,6 +93,20 @@ def test_a_slip_in_a_path_from_the_pack(find, text, fixed):
     check(with_keys(text), "missing-file", fixed=fixed, find=find)
 
 
+def test_a_slip_in_the_name_of_a_test(find):
+    in_class = listing("tests/test_cache.py::TestCache::«test_expiyr»[1 s]")
+    check(in_class, "misspelt-test", fixed="::test_expiry[1 s]'", find=find)
+    hidden = listing("tests/test_exam.py::«test_nwe»") + "hiddenFiles: [{directory: hidden}]"
+    check(hidden, "misspelt-test", fixed="::test_new'", find=find)
+    assert find(listing("tests/test_cache.py::TestCache::test_eviction")) == []
+
+
+@pytest.mark.parametrize("keys", ["baseCommit: 1234567", "repoSource: builtin://absent"])
+def test_no_message_holds_the_repositorys_path(find, tmp_path_factory, keys):
+    (found,) = find(with_keys(keys))
+    assert tmp_path_factory.getbasetemp().name not in found.message
+
+
 @pytest.mark.parametrize(
     ("text", "severity"),
     [

@@ -123,5 +123,6 @@ def test_whole_tables_are_valid_as_they_come(snippets):
     offered = check("‸", TOML, snippets=snippets)
     assert list(offered) == ["agents", "providers", "prices"]
     for key, text in offered.items():
-        assert check_settings(text) == []
+        assert [found.code for found in check_settings(text)] == ["placeholder"]
+        assert check_settings(text.replace(".name]", ".mine]")) == []
         assert list(tomllib.loads(text)) == [key]

@@ -72,6 +72,15 @@ async def test_a_pack_is_completed_explained_and_navigated(start_editor, tmp_pat
     assert types.DiagnosticSeverity.Error not in severities
 
 
+async def test_a_commit_is_listed_with_its_subject(start_editor, tmp_path):
+    commit(tmp_path, {"src/a.py": ""}, "Fix eviction")
+    editor = await start_editor(tmp_path)
+    uri = editor.open(tmp_path / "fix.taskpack.yaml", PACK + "baseCommit: evict")
+    [item] = (await complete(editor, uri, "baseCommit: evict")).values()
+    listed = item.label + (item.label_details.detail if item.label_details else "")
+    assert listed == item.text_edit.new_text.strip('"') + " Fix eviction"
+
+
 async def test_settings_are_assisted_and_other_yaml_is_not(start_editor, tmp_path):
     editor = await start_editor(tmp_path)
     settings = editor.open(tmp_path / "arena.toml", '[agents.a]\nadapter = "codx"\n')

@@ -5,7 +5,7 @@ from functools import partial
 
 from lsprotocol import types
 
-from arena_ls.server.assistance import assisted, capability, markup, surroundings
+from arena_ls.server.assistance import assisted, capability, is_vscode, markup, surroundings
 from arena_ls.server.server import Server
 
 _KINDS = {
@@ -49,11 +49,14 @@ async def _complete(server: Server, params: types.CompletionParams) -> types.Com
     cursor = completion.cursor
     where = document.lines.range(cursor.word.start, cursor.word.end)
     formats = client("text_document.completion.completion_item.documentation_format")
-    # No capability names this command. The editors that have it share a Markdown parser.
-    can_suggest_again = client("general.markdown.parser") == "marked"
+    can_suggest_again = is_vscode(server)
+    has_captions = client("text_document.completion.completion_item.label_details_support")
     items = [
         types.CompletionItem(
-            label=each.label,
+            label=each.label if has_captions else f"{each.label} {each.caption}".rstrip(),
+            label_details=types.CompletionItemLabelDetails(detail=f" {each.caption}")
+            if each.caption and has_captions
+            else None,
             kind=_KINDS[each.kind],
             detail=each.detail or None,
             documentation=markup(each.documentation, formats) if each.documentation else None,

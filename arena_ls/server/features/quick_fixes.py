@@ -3,10 +3,12 @@
 from lsprotocol import types
 
 from arena_ls.pack.findings import Finding
+from arena_ls.server.assistance import is_vscode
 from arena_ls.server.diagnostics import to_diagnostic
 from arena_ls.server.server import Server
 
 _KIND = types.CodeActionKind.QuickFix
+_SETTING_BY_CODE = {"command-not-allowed": "arena.allow", "inline-eval": "arena.allowEval"}
 
 
 def register(server: Server) -> None:
@@ -22,14 +24,21 @@ def register(server: Server) -> None:
         start, end = lines.offset(params.range.start), lines.offset(params.range.end)
         # Some clients ask with the cursor's place, and list the diagnostics of its whole line.
         listed = [(each.code, each.range) for each in params.context.diagnostics]
+        settings = _SETTING_BY_CODE if is_vscode(server) else {}
         actions = []
         for finding in server.diagnostics.findings(document):
-            if not isinstance(finding, Finding) or not finding.fixes:
+            if not isinstance(finding, Finding) or not (finding.fixes or finding.code in settings):
                 continue
             diagnostic = to_diagnostic(document, finding)
             touched = finding.start <= end and start <= finding.end
             if not touched and (diagnostic.code, diagnostic.range) not in listed:
                 continue
+            if setting := settings.get(finding.code):
+                title = f"Open the setting {setting}"
+                opening = types.Command(
+                    title, "workbench.action.openSettings", arguments=[f"@id:{setting}"]
+                )
+                actions.append(types.CodeAction(title, _KIND, [diagnostic], command=opening))
             for fix in finding.fixes:
                 edits = [types.TextEdit(lines.range(a, b), text) for a, b, text in fix.edits]
                 actions.append(
