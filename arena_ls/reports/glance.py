@@ -3,37 +3,44 @@
 from typing import Literal
 
 from arena_ls.reports.overview import verdict_of
-from arena_ls.results.conclusions import Standing, SuiteStanding
-from arena_ls.results.records import JUDGED_ENDINGS, Run
+from arena_ls.results.conclusions import Standing, SuiteStanding, SuiteStatistics, TaskStatistics
+from arena_ls.results.records import JUDGED_ENDINGS, Run, TaskRecord
 from arena_ls.results.wording import counted, standing_result
 
 Action = Literal["resume", "rerun", "rejudge"]
 
-_BRIEF_LENGTH = 64
+_BRIEF_LENGTH = 80
 
 
-def brief(run: Run) -> str:
+def brief(run: Run, task: TaskRecord | None = None) -> str:
     """The conclusion, then every variant's result if all fit: naming some would favour them."""
-    ranked = _ranked(run)
+    ranked = _ranked(run, task)
     if run.state != "complete":
-        ended = sum(trial.outcome != "cancelled" for trial in run.trials)
-        planned = len(run.tasks) * len(run.variants) * run.settings.repeat
+        progress = (
+            f"{ended_trials(run, task)} of {counted(planned_trials(run, task), 'trial')} done"
+        )
         state = "Stopped at the cost limit" if run.state == "cost-limit" else run.state.capitalize()
-        return f"{state} · {ended} of {counted(planned, 'trial')} done"
-    verdict = verdict_of(run)
-    conclusion = verdict.headline if verdict.finding == "winner" else "No winner"
+        return progress if task else f"{state} · {progress}"
     results = [f"{each.agent} {_short_result(each)}" for each in ranked]
-    if verdict.finding == "passes-untouched":
-        return verdict.headline
-    whole = " · ".join([conclusion, *results] if len(ranked) > 1 else results)
-    if 0 < len(whole) <= _BRIEF_LENGTH:
+    conclusion = _conclusion(run, task)
+    whole = " · ".join(filter(None, [conclusion, *results]))
+    if len(whole) <= _BRIEF_LENGTH:
         return whole
-    return f"{conclusion} · {counted(len(run.variants), 'agent')}"
+    return " · ".join(filter(None, [conclusion, counted(len(run.variants), "agent")]))
 
 
-def standings(run: Run) -> list[tuple[str, str]]:
+def standings(run: Run, task: TaskRecord | None = None) -> list[tuple[str, str]]:
     """Each variant and how it did, in the order of the ranking."""
-    return [(each.agent, _result(each)) for each in _ranked(run)]
+    return [(each.agent, _result(each)) for each in _ranked(run, task)]
+
+
+def planned_trials(run: Run, task: TaskRecord | None = None) -> int:
+    return (1 if task else len(run.tasks)) * len(run.variants) * run.settings.repeat
+
+
+def ended_trials(run: Run, task: TaskRecord | None = None) -> int:
+    trials = (trial for trial in run.trials if task is None or trial.task == task.task)
+    return sum(trial.outcome != "cancelled" for trial in trials)
 
 
 def actions_for(run: Run) -> list[Action]:
@@ -53,8 +60,24 @@ def unjudged_trials(run: Run) -> int:
     return sum(trial.ending not in {*JUDGED_ENDINGS, "cancelled"} for trial in run.trials)
 
 
-def _ranked(run: Run) -> list[Standing | SuiteStanding]:
-    statistics = run.statistics or (run.tasks[0].statistics if run.tasks else None)
+def _conclusion(run: Run, task: TaskRecord | None) -> str:
+    """Empty for a variant with no rival, whose result says it all."""
+    statistics = _statistics(run, task)
+    if statistics and statistics.finding == "passes-untouched":
+        return "No winner: passes with no work done"
+    if statistics and statistics.finding == "winner":
+        return f"{task.winner} wins this task" if task else verdict_of(run).headline
+    return "No winner" if len(run.variants) > 1 else ""
+
+
+def _statistics(run: Run, task: TaskRecord | None) -> TaskStatistics | SuiteStatistics | None:
+    if task:
+        return task.statistics
+    return run.statistics or (run.tasks[0].statistics if run.tasks else None)
+
+
+def _ranked(run: Run, task: TaskRecord | None) -> list[Standing | SuiteStanding]:
+    statistics = _statistics(run, task)
     return [*statistics.standings] if statistics else []
 
 
@@ -70,7 +93,7 @@ def _short_result(standing: Standing | SuiteStanding) -> str:
     if standing.success_rate is None:
         return "not scored"
     if isinstance(standing, SuiteStanding):
-        return f"{standing.success_rate:.0%}"
+        return f"{standing.success_rate:.0%} success"
     if standing.scored == 1:
         return "succeeded" if standing.successes else "failed"
-    return f"{standing.successes} of {standing.scored}"
+    return f"succeeded {standing.successes} of {standing.scored}"

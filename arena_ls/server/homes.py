@@ -40,7 +40,8 @@ def home_of(server: Server, uri: str | None) -> Path:
 
 def all_homes(server: Server) -> list[Path]:
     packs = [each.path for each in server.documents if each.path and each.kind == "pack"]
-    return list(dict.fromkeys(home_of(server, path.as_uri()) for path in [*server.folders, *packs]))
+    homes = [home_of(server, path.as_uri()) for path in [*server.folders, *packs]]
+    return list(dict.fromkeys([*homes, *server.results.homes()]))
 
 
 def stored_run(server: Server, run: str) -> "StoredRun":

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from arena_ls.server.arguments import NotRunError
+from arena_ls.remedies import for_editor
+from arena_ls.server.arguments import NotRunError, with_short_paths
 from arena_ls.server.documents import path_of
 from arena_ls.server.protocol import current_command
 from arena_ls.server.server import Server
@@ -153,6 +154,9 @@ class Job:
         from arena_ls.runner.events import Notice
         from arena_ls.server.run_events import to_json
 
+        if isinstance(event, Notice):
+            worded = for_editor(event.message, event.remedy)
+            event = Notice(with_short_paths(worded, self._server.folders))
         if self._server.options.run_events:
             self._announce(to_json(event))
         message = self._narrator.tell(event)

@@ -9,7 +9,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcRequ
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from arena_ls.errors import ArenaError, CancelledError
-from arena_ls.server.arguments import NotRunError, request_failed
+from arena_ls.server.arguments import NotRunError, command_failed, request_failed
 
 if TYPE_CHECKING:
     from arena_ls.server.server import Server
@@ -60,7 +60,7 @@ class Protocol(LanguageServerProtocol):
         except NotRunError as error:
             raise request_failed(str(error), error.reason) from None
         except (ArenaError, OSError) as error:
-            raise request_failed(str(error), "failed") from None
+            raise command_failed(error, self._server.folders) from None
         except Exception as error:
             _log.exception("%s failed", params.command)
             message = f"{params.command} hit a bug in arena-ls: {error!r}. See the server's log."

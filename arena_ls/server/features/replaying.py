@@ -112,11 +112,10 @@ async def _open(server: Server, name: str) -> _Earlier:
 
 async def _agree_to_stored(server: Server, earlier: _Earlier) -> list["PackFile"]:
     """A run's folder can come from anyone, so what it holds is asked about like any pack."""
-    from arena_ls.workspace.task import Task
+    from arena_ls.runner.stored_tasks import stored_packs
 
     run = earlier.run
-    folders = [earlier.stored.task_folder(task.task) for task in run.tasks]
-    packs = await asyncio.to_thread(lambda: [Task.open(folder).pack_file for folder in folders])
+    packs = await asyncio.to_thread(stored_packs, earlier.stored, run)
     if cluster := run.settings.cluster:
         await ask_trust(server, "this run on its cluster", [f"Sends your code to: {cluster}"])
     await ask_to_run(server, packs, [each.agent for each in run.variants], earlier.options)

@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING, Any
 from pydantic import Field
 
 from arena_ls.errors import ArenaError
-from arena_ls.server.arguments import Arguments
+from arena_ls.server.arguments import Arguments, explained, with_short_paths
 from arena_ls.server.homes import TrialArguments, all_homes, home_of, stored_run, stored_trial
 from arena_ls.server.server import Server
 
 if TYPE_CHECKING:
-    from arena_ls.results.records import Run
+    from arena_ls.results.records import Run, TaskRecord
 
 _NONCE = r"^[A-Za-z0-9+/=_-]+$"
+
+_ended_headings: dict[Path, tuple[object, dict[str, Any]]] = {}
 
 
 class ListArguments(Arguments):
@@ -112,7 +114,24 @@ def history_page(server: Server, arguments: HistoryArguments) -> dict[str, str]:
 
 
 def _heading(folder: Path) -> dict[str, Any]:
-    from arena_ls.reports.glance import actions_for, brief, standings, unjudged_trials
+    """The list is asked for after every trial, and an ended run changes only with its record."""
+    from arena_ls.results.store import RUN_FILE
+
+    try:
+        record = (folder / RUN_FILE).stat()
+    except OSError:
+        return _read_heading(folder)
+    stamp = (record.st_mtime_ns, record.st_size)
+    known, heading = _ended_headings.get(folder, (None, {}))
+    if known != stamp:
+        heading = _read_heading(folder)
+        if heading.get("state") not in (None, "running"):
+            _ended_headings[folder] = (stamp, heading)
+    return heading
+
+
+def _read_heading(folder: Path) -> dict[str, Any]:
+    from arena_ls.reports import glance
     from arena_ls.reports.overview import verdict_of
     from arena_ls.results.store import StoredRun
 
@@ -120,7 +139,10 @@ def _heading(folder: Path) -> dict[str, Any]:
     try:
         run = StoredRun(folder).load()
     except (ArenaError, OSError) as error:
-        return heading | {"title": folder.name, "problem": str(error)}
+        return heading | {
+            "title": folder.name,
+            "problem": with_short_paths(explained(error), [folder]),
+        }
     only = run.tasks[0] if len(run.tasks) == 1 else None
     statistics = only.statistics if only else run.statistics
     return heading | {
@@ -135,11 +157,20 @@ def _heading(folder: Path) -> dict[str, Any]:
             for task in run.tasks
         },
         "problem": None,
-        "actions": actions_for(run),
-        "unjudgedTrials": unjudged_trials(run),
-        "brief": brief(run),
-        "standings": [{"agent": agent, "result": result} for agent, result in standings(run)],
+        "actions": glance.actions_for(run),
+        "plannedTrials": glance.planned_trials(run),
+        "endedTrials": glance.ended_trials(run),
+        "unjudgedTrials": glance.unjudged_trials(run),
+        "tasks": {task.task: _glance(run, task) for task in run.tasks},
+        **_glance(run, None),
     }
+
+
+def _glance(run: "Run", task: "TaskRecord | None") -> dict[str, Any]:
+    from arena_ls.reports.glance import brief, standings
+
+    results = [{"agent": agent, "result": result} for agent, result in standings(run, task)]
+    return {"brief": brief(run, task), "standings": results}
 
 
 def _summary(run: "Run") -> str:
