@@ -6,13 +6,15 @@ import { Changes } from "./commands/changes";
 import { Comparisons } from "./commands/comparisons";
 import { NewPacks } from "./commands/newPack";
 import { pickFolder, pickPlace } from "./commands/pickers";
-import { Reports } from "./commands/reports";
+import { Replays } from "./commands/replays";
+import { showReport } from "./commands/reports";
 import { Jobs } from "./jobs";
 import { lensMiddleware } from "./lenses";
 import { Packs } from "./packs";
 import type { RunHeading } from "./protocol";
 import { Connection } from "./server/connection";
 import { reported } from "./server/messages";
+import { giveWayToToml } from "./settingsLanguage";
 import { registerVersions } from "./versions";
 import { createActivityChannel } from "./views/activity";
 import { Pages } from "./views/pages";
@@ -31,16 +33,17 @@ export function activate(context: vscode.ExtensionContext): void {
   const jobs = new Jobs(connection);
   const packs = new Packs(connection);
   const runs = new Runs(connection, jobs, packs);
-  const pages = new Pages(vscode.Uri.joinPath(context.extensionUri, "media", "icon.png"));
+  const icon = vscode.Uri.joinPath(context.extensionUri, "media", "icon.png");
+  const pages = new Pages(icon, connection, runs);
   const comparisons = new Comparisons(context.workspaceState, connection, jobs, packs, runs);
   const changes = new Changes(connection);
   const newPacks = new NewPacks(connection, jobs);
-  const reports = new Reports(connection, runs, pages, jobs);
+  const replays = new Replays(context.workspaceState, jobs, runs);
   const activity = createActivityChannel(jobs);
   let tests: TestingView | undefined;
   // A controller brings the Testing view with it, which a window with no packs does not need.
   packs.onDidChange(() => {
-    if (packs.all.length) tests ??= createTestingView(packs, jobs, comparisons);
+    if (packs.all.length) tests ??= createTestingView(connection, packs, jobs, comparisons);
   });
   Object.assign(connection.middleware, lensMiddleware(comparisons));
 
@@ -48,6 +51,10 @@ export function activate(context: vscode.ExtensionContext): void {
     runComparison: (clicked?: unknown, selected?: unknown) =>
       comparisons.compare(filesOf(selected) ?? filesOf([clicked])),
     runAgain: () => comparisons.again(),
+    resumeRun: (run?: GivenRun) => replays.start("resume", folderOf(run)),
+    rerunRun: (run?: GivenRun) => replays.start("rerun", folderOf(run)),
+    rejudgeRun: (run?: GivenRun) => replays.start("rejudge", folderOf(run)),
+    pickRunAction: (heading: RunHeading) => replays.pickAction(heading),
     cancel: () => jobs.cancel(),
     provePack: (clicked?: unknown) =>
       comparisons.prove(clicked instanceof vscode.Uri ? { uri: String(clicked) } : undefined),
@@ -57,9 +64,8 @@ export function activate(context: vscode.ExtensionContext): void {
     checkAgents: async () => checkAgents(connection, await pickPlace(packs)),
     addVariant: async () =>
       addVariant(connection, (await pickPlace(packs)) ?? (await pickFolder())),
-    showReport: (run?: string | { heading?: RunHeading }) =>
-      reports.showReport(typeof run === "string" ? run : run?.heading?.uri),
-    showHistory: async () => reports.showHistory(await pickPlace(packs)),
+    showReport: (run?: GivenRun) => showReport(runs, pages, folderOf(run)),
+    showHistory: async () => pages.show({ kind: "history", uri: await pickPlace(packs) }),
     clearResults: async () => {
       await connection.request("arena.clearResults", {});
       tests?.clearResults();
@@ -101,6 +107,7 @@ export function activate(context: vscode.ExtensionContext): void {
     packs,
     runs,
     registerVersions(),
+    giveWayToToml(),
     pages,
     activity,
     { dispose: () => tests?.dispose() },
@@ -114,11 +121,18 @@ export async function deactivate(): Promise<void> {
 /** The server reads its options once. A restart would end a run, so then it is the user's call. */
 async function restartForNewOptions(connection: Connection, jobs: Jobs): Promise<void> {
   if (connection.state === "stopped") return;
-  const question = "Arena's new settings apply once its server restarts, which cancels the run.";
+  const question = "Arena's new settings apply once its server restarts, which interrupts the run.";
   if (jobs.active.length && !(await vscode.window.showWarningMessage(question, "Restart Server"))) {
     return;
   }
   await connection.restart();
+}
+
+/** A run's folder, or a row that shows it. */
+type GivenRun = string | { heading?: RunHeading };
+
+function folderOf(run?: GivenRun): string | undefined {
+  return typeof run === "string" ? run : run?.heading?.uri;
 }
 
 /** Menus pass whatever they were opened on. */

@@ -4,11 +4,13 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import type { Commands, RunEvent, TrialName } from "./protocol";
+import { actionOf, type RunAction } from "./runActions";
 import type { Connection } from "./server/connection";
 import { isSilent, requireTrust, warn } from "./server/messages";
 import { messageOf, unlinked } from "./text";
 
-type JobCommand = "arena.run" | "arena.prove" | "arena.judge" | "arena.newPack";
+type JobCommand =
+  "arena.run" | `arena.${RunAction}` | "arena.prove" | "arena.judge" | "arena.newPack";
 
 /** The last event of a job that started. With neither answer nor error, it was cancelled. */
 type Settled = { kind: "settled"; answer?: unknown; error?: string };
@@ -29,6 +31,10 @@ export class Job {
     readonly command: JobCommand,
     readonly judge?: string,
   ) {}
+
+  get writesRun(): boolean {
+    return this.command === "arena.run" || actionOf(this.command) !== undefined;
+  }
 
   hear(event: RunEvent): void {
     if (event.kind === "jobStarted") {

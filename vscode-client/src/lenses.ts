@@ -1,14 +1,19 @@
 /** The server's lenses work in any editor. Here they get pickers, progress and clicks. */
 
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
 import type { Comparisons } from "./commands/comparisons";
+import { actionOf, commandFor } from "./runActions";
 import { reported } from "./server/messages";
 
 export function lensMiddleware(comparisons: Comparisons): Middleware {
   return {
     executeCommand(command, args, next) {
       const [argument] = args;
+      const action = actionOf(command);
+      if (action && Object.keys(argument ?? {}).join() === "run") {
+        return vscode.commands.executeCommand(commandFor(action), argument.run);
+      }
       const fromLens = typeof argument?.uri === "string" && !argument.agents;
       if (!fromLens) return next(command, args);
       if (command === "arena.run")

@@ -69,7 +69,7 @@ export class Packs implements vscode.Disposable {
   private async discover(): Promise<void> {
     if (this.connection.state === "running") return this.refreshQuietly();
     const found = await vscode.workspace.findFiles(PACK_FILES, "**/{node_modules,.venv}/**", 1);
-    if (found.length) this.connection.startOnce();
+    if (found.length || (await hasStoredRuns())) this.connection.startOnce();
   }
 
   private consider(document: vscode.TextDocument): void {
@@ -101,6 +101,13 @@ export class Packs implements vscode.Disposable {
 /** The server and the editor escape different characters. */
 export function canonical(uri: string | vscode.Uri): string {
   return (typeof uri === "string" ? vscode.Uri.parse(uri) : uri).toString();
+}
+
+async function hasStoredRuns(): Promise<boolean> {
+  const looks = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) =>
+    vscode.workspace.fs.stat(vscode.Uri.joinPath(uri, ".arena", "runs")),
+  );
+  return (await Promise.allSettled(looks)).some(({ status }) => status === "fulfilled");
 }
 
 /** A rough test of whether the server is worth starting. The server decides what a pack is. */

@@ -2,6 +2,7 @@
 
 import type { Range } from "vscode-languageclient/node";
 import type { JudgeResult, Run, RunState, Trial, Verdict } from "./records";
+import type { RunAction } from "./runActions";
 
 export interface JudgeInfo {
   id: string;
@@ -45,7 +46,7 @@ export interface AdapterInfo {
   keys: string[];
 }
 
-export interface RunHeading {
+export interface RunHeading extends Glance {
   uri: string;
   runId: string;
   title: string;
@@ -56,6 +57,27 @@ export interface RunHeading {
   conclusion: string | null;
   packs: Record<string, string>;
   problem: string | null;
+  actions: RunAction[];
+  endedTrials: number;
+  plannedTrials: number;
+  unjudgedTrials: number;
+  tasks: Record<string, Glance>;
+}
+
+/** How the agents did in a run, or in one of its tasks. */
+export interface Glance {
+  brief: string;
+  standings: { agent: string; result: string }[];
+}
+
+export interface LastResults {
+  uri: string;
+  runId: string;
+  createdAt: string;
+  state: RunState;
+  endedTrials: number;
+  judges: { id: string; state: Verdict; message: string }[];
+  failures: string[];
 }
 
 export interface TrialName {
@@ -113,6 +135,10 @@ export interface Choice {
 /** Each command's argument and answer. */
 export interface Commands {
   "arena.run": [Choice & { cluster?: string }, Run];
+  "arena.resume": [{ run: string; redoUnscored?: boolean; maxCostUsd?: number }, Run];
+  "arena.rerun": [{ run: string }, Run];
+  "arena.rejudge": [{ run: string }, Run];
+  "arena.lastResults": [{ uris: string[] }, { packs: LastResults[] }];
   "arena.prove": [{ uri: string }, Proof];
   "arena.judge": [{ uri: string; id?: string }, { judges: JudgeResult[] }];
   "arena.cancel": [{ job?: string }, unknown];
@@ -142,6 +168,14 @@ export interface Commands {
   "arena.newPack": [
     PackSource & { uri: string; testCommand?: string },
     { uri: string; summary: string; warnings: string[] },
+  ];
+  "arena.checkNewPack": [
+    { uri: string; commit?: string; expect?: string[]; testCommand?: string },
+    { problem: string | null; expect: string[] },
+  ];
+  "arena.checkVariant": [
+    { uri: string; name?: string; fields: Record<string, string> },
+    { problem: string | null },
   ];
   "arena.createDemo": [{ uri: string }, { uri: string; agents: string[] }];
 }

@@ -56,9 +56,13 @@ export interface Run {
   state: RunState;
   settings: { repeat: number };
   tasks: Task[];
-  variants: unknown[];
+  variants: { agent: string }[];
   trials: Trial[];
   caveats: Caveat[];
+}
+
+export function isSuccess(outcome: Outcome): boolean {
+  return outcome === "passed" || outcome === "partial";
 }
 
 export function isFailure(judge: JudgeResult): boolean {

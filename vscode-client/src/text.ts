@@ -1,6 +1,7 @@
 /** Text from packs and agents stays text, whatever the widget would make of it. */
 
 import * as vscode from "vscode";
+import type { Glance } from "./protocol";
 
 /** One line, with no `$(icon)` for a label to draw. */
 export function label(text: string): string {
@@ -20,6 +21,15 @@ export function tooltip(heading: string, text = "", code = ""): vscode.MarkdownS
   const markdown = new vscode.MarkdownString("**").appendText(heading.trim()).appendMarkdown("**");
   if (text) markdown.appendMarkdown("\n\n").appendText(text);
   return code ? markdown.appendCodeblock(code.slice(0, 2000), "text") : markdown;
+}
+
+export function standingsTooltip(
+  heading: string,
+  { standings }: Glance,
+  footer = "",
+): vscode.MarkdownString {
+  const lines = standings.map(({ agent, result }) => `${agent}: ${result}`);
+  return tooltip(heading, [...lines, footer].join("\n").trim());
 }
 
 export function counted(count: number, noun: string): string {

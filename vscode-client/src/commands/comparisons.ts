@@ -6,11 +6,12 @@ import { canonical, type Packs } from "../packs";
 import type { Choice } from "../protocol";
 import type { Connection } from "../server/connection";
 import { inform, requireTrust, warn } from "../server/messages";
-import { counted, label, unlinked } from "../text";
+import { counted, label } from "../text";
 import type { Runs } from "../views/runs";
 import { pickAgents } from "./agents";
 import { pickPack, pickPacks } from "./pickers";
 import { askOne, askText } from "./questions";
+import { announceRun } from "./reports";
 
 const TITLE = "Run Comparison";
 const LAST_CHOICE = "lastChoice";
@@ -51,16 +52,7 @@ export class Comparisons {
     await this.memory.update(LAST_CHOICE, choice);
     const cluster =
       vscode.workspace.getConfiguration("arena").get("cluster", "").trim() || undefined;
-    const { runId, state } = await this.jobs.execute("arena.run", { ...choice, cluster });
-    const heading = (await this.runs.refresh()).find((each) => each.runId === runId);
-    if (!heading || state === "cancelled") return;
-    const message = unlinked(heading.conclusion ?? `${heading.title}: ${heading.summary}.`);
-    void vscode.window
-      .showInformationMessage(message, "Show Report", "Show Runs")
-      .then((answer) => {
-        if (answer === "Show Runs") void vscode.commands.executeCommand("arena.runs.focus");
-        else if (answer) void vscode.commands.executeCommand("arena-ls.showReport", { heading });
-      });
+    await announceRun(this.runs, await this.jobs.execute("arena.run", { ...choice, cluster }));
   }
 
   async prove(given?: { uri: string }): Promise<void> {

@@ -3,8 +3,9 @@
 import { dirname } from "node:path";
 import * as vscode from "vscode";
 import type { Packs } from "../packs";
-import type { PackInfo } from "../protocol";
-import { counted, label } from "../text";
+import type { PackInfo, RunHeading } from "../protocol";
+import { counted, label, moment } from "../text";
+import { RUN_ICONS } from "../views/icons";
 import { askMany, askOne } from "./questions";
 
 export function activePack(packs: Packs): PackInfo | undefined {
@@ -31,6 +32,26 @@ export async function pickPacks(packs: Packs, title: string, last: string[]): Pr
   const picker = vscode.window.createQuickPick<(typeof items)[number]>();
   const chosen = await askMany(picker, items, title, "Which packs?");
   return chosen.map((item) => item.uri);
+}
+
+export async function pickRun(
+  headings: RunHeading[],
+  title: string,
+  ifNone: string,
+): Promise<string> {
+  if (headings.length === 0) {
+    void vscode.window
+      .showInformationMessage(ifNone, "Run Comparison")
+      .then((answer) => answer && vscode.commands.executeCommand("arena-ls.runComparison"));
+    throw new vscode.CancellationError();
+  }
+  const items = headings.map((heading) => ({
+    uri: heading.uri,
+    label: label(heading.title),
+    iconPath: RUN_ICONS[heading.state],
+    description: label(`${moment(heading.createdAt)} · ${heading.brief}`),
+  }));
+  return (await askOne(items, { title, placeHolder: "Which run?", matchOnDescription: true })).uri;
 }
 
 export async function pickFolder(): Promise<string> {

@@ -1,68 +1,40 @@
-/** Show Report and Show History. */
+/** Show Report, and the notice of a run that has ended. */
 
 import * as vscode from "vscode";
-import type { Jobs } from "../jobs";
-import type { RunHeading } from "../protocol";
-import type { Connection } from "../server/connection";
-import { reported } from "../server/messages";
-import { label, moment } from "../text";
-import { RUN_ICONS } from "../views/icons";
+import type { Run } from "../records";
+import { latestLike } from "../runLists";
+import { unlinked } from "../text";
 import type { Pages } from "../views/pages";
 import type { Runs } from "../views/runs";
-import { askOne } from "./questions";
+import { pickRun } from "./pickers";
 
-const HISTORY = "history";
-
-export class Reports {
-  constructor(
-    private readonly connection: Connection,
-    private readonly runs: Runs,
-    private readonly pages: Pages,
-    jobs: Jobs,
-  ) {
-    jobs.onEvent(({ job, event }) => {
-      if (event.kind !== "settled" || !job.runFolder || connection.state !== "running") return;
-      for (const key of [HISTORY, runId(job.runFolder)]) void reported(() => pages.refresh(key))();
-    });
-  }
-
-  /** `run` is a run's folder, as a URI or a path. */
-  async showReport(run?: string): Promise<void> {
-    const headings = (await this.runs.refresh()).filter((heading) => !heading.problem);
-    const chosen = run ?? (await pickRun(headings));
-    const known = headings.find((heading) => heading.runId === runId(chosen));
-    const title = known ? `Report, ${moment(known.createdAt)}` : "Report";
-    await this.pages.show(runId(chosen), title, (nonce) =>
-      this.connection.request("arena.reportPage", { run: chosen, nonce }),
-    );
-  }
-
-  async showHistory(uri?: string): Promise<void> {
-    await this.pages.show(HISTORY, "Arena History", (nonce) =>
-      this.connection.request("arena.historyPage", { uri, nonce }),
-    );
-  }
+/** `given` is a run's folder, as a URI or a path. */
+export async function showReport(runs: Runs, pages: Pages, given?: string): Promise<void> {
+  const headings = (await runs.refresh()).filter((heading) => !heading.problem);
+  const only = headings.length === 1 ? headings[0]?.uri : undefined;
+  const run =
+    given ?? only ?? (await pickRun(headings, "Show Report", "There is no run to report on yet."));
+  const known = runs.find(run);
+  const follows = known !== undefined && latestLike(known, headings) === known;
+  await pages.show({ kind: "report", run, follows });
 }
 
-function runId(folder: string): string {
-  return folder.split(/[\\/]/).at(-1) ?? folder;
-}
-
-async function pickRun(headings: RunHeading[]): Promise<string> {
-  const [newest] = headings;
-  if (!newest) {
-    void vscode.window
-      .showInformationMessage("There is no run to report on yet.", "Run Comparison")
-      .then((answer) => answer && vscode.commands.executeCommand("arena-ls.runComparison"));
-    throw new vscode.CancellationError();
-  }
-  if (headings.length === 1) return newest.uri;
-  const items = headings.map(({ uri, title, createdAt, summary, state }) => ({
-    uri,
-    label: label(title),
-    iconPath: RUN_ICONS[state],
-    description: label(`${moment(createdAt)} · ${summary}`),
-  }));
-  const options = { title: "Show Report", placeHolder: "Which run?", matchOnDescription: true };
-  return (await askOne(items, options)).uri;
+export async function announceRun(runs: Runs, { runId, state }: Run): Promise<void> {
+  await runs.refresh();
+  const heading = runs.find(runId);
+  // The user knows of their own Cancel, and an interruption has a notice of its own.
+  if (!heading || state === "cancelled") return;
+  if (state === "interrupted" && heading.actions.includes("resume")) return;
+  const conclusion = state === "complete" ? heading.conclusion : null;
+  const message = unlinked(conclusion ?? `${heading.title}: ${heading.brief}.`);
+  const commands: Record<string, string> = {
+    "Show Report": "arena-ls.showReport",
+    "Show Runs": "arena.runs.focus",
+    ...(heading.actions.includes("resume") && { Resume: "arena-ls.resumeRun" }),
+  };
+  void vscode.window
+    .showInformationMessage(message, ...Object.keys(commands))
+    .then(
+      (answer) => answer && vscode.commands.executeCommand(commands[answer] ?? "", { heading }),
+    );
 }

@@ -1,5 +1,5 @@
 import { ThemeColor, ThemeIcon } from "vscode";
-import type { JudgeResult, Outcome, RunState } from "../records";
+import { isSuccess, type JudgeResult, type Outcome, type RunState } from "../records";
 
 const PASSED = new ThemeColor("testing.iconPassed");
 const FAILED = new ThemeColor("testing.iconFailed");
@@ -26,6 +26,15 @@ export const RUN_ICONS: Record<RunState, ThemeIcon> = {
   interrupted: new ThemeIcon("debug-disconnect", QUIET),
   "cost-limit": new ThemeIcon("credit-card", WARNING),
 };
+
+/** For one agent's repeats. Those without a score count neither way. */
+export function groupIcon(outcomes: Outcome[]): ThemeIcon {
+  const scored = outcomes.filter((each) => each !== "unscored" && each !== "cancelled");
+  if (!scored.length) return OUTCOME_ICONS[outcomes[0] ?? "unscored"];
+  if (!scored.some(isSuccess)) return OUTCOME_ICONS.failed;
+  if (!scored.every(isSuccess)) return new ThemeIcon("color-mode", WARNING);
+  return OUTCOME_ICONS[scored.includes("partial") ? "partial" : "passed"];
+}
 
 export function failedJudgeIcon(judge: JudgeResult): ThemeIcon {
   if (judge.verdict === "error") return new ThemeIcon("issues", WARNING);

@@ -1,10 +1,9 @@
-/** The rows of the Runs view: run, pack, trial, failed judge, evidence, changed file, caveat. */
+/** The rows of the Runs view from a trial down: failed judge, evidence, changed file. */
 
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import type { RunHeading, TrialKey, TrialName } from "../protocol";
+import type { RunHeading, TrialKey } from "../protocol";
 import {
-  type Caveat,
   type Evidence,
   isFailure,
   type JudgeResult,
@@ -13,17 +12,13 @@ import {
   type Trial,
   trialName,
 } from "../records";
-import { counted, moment, tooltip } from "../text";
-import {
-  failedJudgeIcon,
-  INFO_ICON,
-  OUTCOME_ICONS,
-  RUN_ICONS,
-  SPINNER,
-  WARNING_ICON,
-} from "./icons";
+import { tooltip } from "../text";
+import { failedJudgeIcon, OUTCOME_ICONS, WARNING_ICON } from "./icons";
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+/** Up to this many, a run's failures are unfolded. */
+export const FEW_TRIALS = 4;
 
 /** A trial, with what commands need to ask the server about it. */
 export interface TrialPlace {
@@ -44,78 +39,6 @@ export class Node extends vscode.TreeItem {
   children: () => Node[] | Promise<Node[]> = () => [];
 }
 
-export class RunNode extends Node {
-  constructor(
-    readonly heading: RunHeading,
-    expanded: boolean,
-    load: () => Promise<Run>,
-    underWay: () => TrialName[],
-  ) {
-    super(heading.title, heading.problem ? None : expanded ? Expanded : Collapsed);
-    // An id that changes with `expanded` folds the former newest run when another starts.
-    this.id = `${heading.uri} ${expanded}`;
-    if (heading.problem !== null) {
-      this.iconPath = WARNING_ICON;
-      this.description = "unreadable";
-      this.tooltip = heading.problem;
-      return;
-    }
-    const state = heading.state === "complete" ? "" : `${heading.state.replace("-", " ")} · `;
-    // The time goes first, since a long title would leave the runs of one pack all alike.
-    this.label = moment(heading.createdAt);
-    this.description = state + heading.title;
-    this.iconPath = RUN_ICONS[heading.state];
-    this.tooltip = tooltip(heading.title, `${heading.summary}\nRun ${heading.runId}`);
-    this.contextValue = "run";
-    this.children = async () => runRows(heading, await load(), underWay());
-  }
-}
-
-function runRows(heading: RunHeading, run: Run, underWay: TrialName[]): Node[] {
-  const trialRows = (task: Task) => {
-    const rank = (trial: Trial) => task.ranking.indexOf(trial.agent);
-    const ended = run.trials
-      .filter((trial) => trial.task === task.task)
-      .sort((a, b) => rank(a) - rank(b) || a.repeat - b.repeat);
-    const working = underWay
-      .filter((key) => key.task === task.task)
-      .filter((key) => !ended.some((t) => t.agent === key.agent && t.repeat === key.repeat));
-    return [
-      ...ended.map((trial) => new TrialNode({ heading, run, trial }, task)),
-      ...working.map((key) => workingRow(trialName(key, run.settings.repeat > 1))),
-    ];
-  };
-  const taskRow = (task: Task) => {
-    const row = new Node(task.title, Expanded);
-    row.description = task.task;
-    row.iconPath = new vscode.ThemeIcon("checklist");
-    row.children = () => trialRows(task);
-    return row;
-  };
-  const rows = run.tasks.length === 1 ? run.tasks.flatMap(trialRows) : run.tasks.map(taskRow);
-  if (run.state === "running") return rows;
-  return [
-    conclusionRow(heading),
-    ...(run.caveats.length ? [caveatsRow(run.caveats)] : []),
-    ...rows,
-  ];
-}
-
-/** A narrow side bar would cut the whole sentence off before its "No winner". */
-function conclusionRow({ headline, conclusion }: RunHeading): Node {
-  const row = noteRow(headline, new vscode.ThemeIcon("law"));
-  row.tooltip = tooltip(headline, conclusion ?? "");
-  return row;
-}
-
-function workingRow(name: string): Node {
-  const row = new Node(name);
-  row.iconPath = SPINNER;
-  row.description = "working";
-  row.command = { command: "arena-ls.showActivity", title: "Show Agent Activity" };
-  return row;
-}
-
 export class TrialNode extends Node {
   constructor(
     readonly place: TrialPlace,
@@ -124,8 +47,7 @@ export class TrialNode extends Node {
     const { heading, run, trial } = place;
     const failures = trial.judges.filter(isFailure);
     const empty = !failures.length && !trial.changedFiles.length && !trial.message;
-    const planned = run.tasks.length * run.variants.length * run.settings.repeat;
-    const open = failures.length > 0 && planned <= 4;
+    const open = failures.length > 0 && heading.plannedTrials <= FEW_TRIALS;
     super(nameOf(place), empty ? None : open ? Expanded : Collapsed);
     this.id = JSON.stringify([heading.uri, trial.task, trial.agent, trial.repeat]);
     this.iconPath = OUTCOME_ICONS[trial.outcome];
@@ -134,7 +56,7 @@ export class TrialNode extends Node {
     this.description = [
       trial.outcome,
       settled && trial.score?.toFixed(1),
-      settled && task.winner === trial.agent && "winner",
+      settled && run.settings.repeat === 1 && task.winner === trial.agent && "winner",
     ]
       .filter(Boolean)
       .join(" · ");
@@ -209,24 +131,6 @@ export class FileNode extends Node {
     this.contextValue = "file";
     this.command = { command: "arena-ls.openDiff", title: "Open Changes", arguments: [this] };
   }
-}
-
-/** One row for each code, though a caveat may be repeated for every agent. */
-function caveatsRow(caveats: Caveat[]): Node {
-  const codes = (some: Caveat[]) => [...new Set(some.map((caveat) => caveat.code))];
-  const weighty = codes(caveats.filter((caveat) => !caveat.routine));
-  const row = new Node(counted(codes(caveats).length, "caveat"), Collapsed);
-  row.iconPath = weighty.length ? WARNING_ICON : INFO_ICON;
-  row.description = weighty.join(", ");
-  row.children = () =>
-    codes(caveats).map((code) => {
-      const messages = caveats.filter((each) => each.code === code).map((each) => each.message);
-      const note = noteRow(code, weighty.includes(code) ? WARNING_ICON : INFO_ICON);
-      note.description = messages.join(" ");
-      note.tooltip = tooltip(code, messages.join("\n"));
-      return note;
-    });
-  return row;
 }
 
 export function noteRow(text: string, icon: vscode.ThemeIcon): Node {

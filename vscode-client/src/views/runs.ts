@@ -5,22 +5,30 @@ import * as vscode from "vscode";
 import type { Jobs } from "../jobs";
 import type { Packs } from "../packs";
 import type { RunHeading } from "../protocol";
+import { runIdOf } from "../runLists";
 import type { Connection } from "../server/connection";
 import { messageOf } from "../text";
 import { WARNING_ICON } from "./icons";
-import { Node, noteRow, RunNode } from "./runNodes";
+import { RunNode } from "./runGroups";
+import { Node, noteRow } from "./runNodes";
 
 const PAGE = 20;
+const WRITER_CHECK_MS = 3000;
 
 export class Runs implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   headings: RunHeading[] = [];
   private total = 0;
   private limit = PAGE;
   private timer?: NodeJS.Timeout;
+  private writerCheck?: NodeJS.Timeout;
+  private underWay = "";
   private packUris = "";
   private readonly watchers = new Map<string, vscode.Disposable>();
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changes.event;
+  private readonly listings = new vscode.EventEmitter<void>();
+  /** The server has answered, though perhaps with nothing new. */
+  readonly onDidList = this.listings.event;
   private readonly view = vscode.window.createTreeView("arena.runs", { treeDataProvider: this });
 
   constructor(
@@ -29,7 +37,7 @@ export class Runs implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     packs: Packs,
   ) {
     jobs.onEvent(({ job, event }) => {
-      if (job.command === "arena.run" && event.kind !== "agentActed") this.refreshSoon();
+      if (job.writesRun && event.kind !== "agentActed") this.refreshSoon();
     });
     connection.onDidChangeState(() => this.refreshSoon());
     connection.onDidChangeResults(() => this.refreshSoon());
@@ -45,12 +53,31 @@ export class Runs implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     const listed = await this.connection.request("arena.listRuns", { limit: this.limit });
     for (const folder of listed.folders) this.watch(folder);
     this.show(listed.runs, listed.total);
+    this.listings.fire();
+    clearTimeout(this.writerCheck);
+    // The death of a run's writer changes no file.
+    if (listed.runs.some(({ state }) => state === "running")) {
+      this.writerCheck = setTimeout(() => this.refreshSoon(), WRITER_CHECK_MS);
+    }
     return listed.runs;
+  }
+
+  /** A listed, readable run, by its folder or its id. */
+  find(run: string): RunHeading | undefined {
+    return this.headings.find(({ runId, problem }) => runId === runIdOf(run) && !problem);
   }
 
   async reload(): Promise<void> {
     await this.refresh();
     this.changes.fire();
+  }
+
+  refreshSoon(): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      if (this.connection.state !== "running") return this.show([], 0);
+      this.refresh().catch((error) => this.connection.log.warn(messageOf(error)));
+    }, 200);
   }
 
   async showOlder(): Promise<void> {
@@ -72,6 +99,7 @@ export class Runs implements vscode.TreeDataProvider<Node>, vscode.Disposable {
 
   dispose(): void {
     clearTimeout(this.timer);
+    clearTimeout(this.writerCheck);
     vscode.Disposable.from(this.view, ...this.watchers.values()).dispose();
   }
 
@@ -91,21 +119,15 @@ export class Runs implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   }
 
   private show(headings: RunHeading[], total: number): void {
+    const underWay = JSON.stringify(this.jobs.active.map((job) => job.underWay));
     const isSame = total === this.total && isDeepStrictEqual(headings, this.headings);
     // A click on a row is lost while the rows are redrawn.
-    if (isSame && !headings.some(({ state }) => state === "running")) return;
+    if (isSame && underWay === this.underWay) return;
+    this.underWay = underWay;
     this.headings = headings;
     this.total = total;
     void vscode.commands.executeCommand("setContext", "arena.hasRuns", total > 0);
     this.changes.fire();
-  }
-
-  private refreshSoon(): void {
-    this.timer ??= setTimeout(() => {
-      this.timer = undefined;
-      if (this.connection.state !== "running") return this.show([], 0);
-      this.refresh().catch((error) => this.connection.log.warn(messageOf(error)));
-    }, 200);
   }
 
   /** Runs from a terminal appear too. */

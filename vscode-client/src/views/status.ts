@@ -3,8 +3,10 @@
 import * as vscode from "vscode";
 import type { Job, Jobs } from "../jobs";
 import type { Packs } from "../packs";
+import type { RunHeading } from "../protocol";
+import { ACTION_TITLES, commandFor } from "../runActions";
 import type { Connection } from "../server/connection";
-import { label, moment, tooltip } from "../text";
+import { label, moment, standingsTooltip, tooltip } from "../text";
 import type { Runs } from "./runs";
 
 export function createStatusItem(
@@ -16,7 +18,11 @@ export function createStatusItem(
   const item = vscode.window.createStatusBarItem("arena.status", vscode.StatusBarAlignment.Left);
   item.name = "Arena";
 
-  const show = (text: string, hint: vscode.MarkdownString | string, command: string) => {
+  const show = (
+    text: string,
+    hint: vscode.MarkdownString | string,
+    command: string | vscode.Command,
+  ) => {
     item.text = text;
     item.tooltip = hint;
     item.command = command;
@@ -42,8 +48,7 @@ export function createStatusItem(
     } else if (connection.state === "starting") {
       show("$(loading~spin) Arena", "The server is starting.", "arena-ls.showServerLog");
     } else if (last && !last.problem) {
-      const hint = tooltip(last.title, `Last run, ${moment(last.createdAt)}`);
-      show(`$(beaker) Arena: ${label(last.summary)}`, hint, "arena.runs.focus");
+      show(`$(beaker) Arena: ${label(last.brief)}`, lastRunHint(last), lastRunCommand(last));
     } else if (packs.all.length) {
       show("$(beaker) Arena", "Run Comparison", "arena-ls.runComparison");
     } else {
@@ -61,9 +66,32 @@ export function createStatusItem(
   return vscode.Disposable.from(item, ...events.map((event) => event(update)));
 }
 
+function lastRunHint(last: RunHeading): vscode.MarkdownString {
+  const hint = standingsTooltip(last.title, last, `Last run, ${moment(last.createdAt)}`);
+  // A link ends at the first bracket, which `encodeURIComponent` leaves alone.
+  const argument = encodeURIComponent(JSON.stringify([last.uri]))
+    .replaceAll("(", "%28")
+    .replaceAll(")", "%29");
+  const links = last.actions.map(
+    (action) => `[${ACTION_TITLES[action]}](command:${commandFor(action)}?${argument})`,
+  );
+  hint.isTrusted = { enabledCommands: last.actions.map(commandFor) };
+  return hint.appendMarkdown(`\n\n${links.join(" · ")}`);
+}
+
+/** An unfinished run waits for a decision. A finished one is there to be read. */
+function lastRunCommand(last: RunHeading): string | vscode.Command {
+  if (last.state === "complete" || last.state === "running") return "arena.runs.focus";
+  return {
+    command: "arena-ls.pickRunAction",
+    title: "Resume, Rerun or Rejudge",
+    arguments: [last],
+  };
+}
+
 function progressOf(job: Job): string {
   if (job.cancelling) return "cancelling";
-  if (job.command !== "arena.run") return job.title;
+  if (!job.writesRun) return job.title;
   if (!job.plannedTrials) return "preparing";
   const agents = [...new Set(job.underWay.map((trial) => trial.agent))].join(", ");
   return `${job.endedTrials}/${job.plannedTrials}${agents ? ` · ${agents}` : ""}`;

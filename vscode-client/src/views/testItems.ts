@@ -5,16 +5,13 @@ import { canonical, type Packs } from "../packs";
 import type { JudgeInfo, PackInfo } from "../protocol";
 import { label } from "../text";
 
-/** Which command gave a judge its state, and which run that was. */
-export interface Origin {
-  command: keyof PackInfo["stale"];
-  runId?: string;
-}
+/** Which command gave a judge its state. */
+export type Origin = keyof PackInfo["stale"];
 
 export class TestItems {
   private readonly origins = new WeakMap<vscode.TestItem, Origin>();
   private readonly fingerprints = new WeakMap<vscode.TestItem, string | null>();
-  private readonly clearings = new Map<string, number>();
+  private clearings = 0;
 
   constructor(
     private readonly controller: vscode.TestController,
@@ -24,8 +21,11 @@ export class TestItems {
     this.update();
   }
 
+  /** VS Code can only clear all extensions' results at once. It keeps them by id, so ours change. */
   clearResults(): void {
-    this.forget(this.packs.all, "Results cleared");
+    this.clearings += 1;
+    // The failures of the newest test run stay in the editor until there is a newer one.
+    this.controller.createTestRun(new vscode.TestRunRequest([]), "Results cleared", false).end();
     this.update();
   }
 
@@ -47,25 +47,10 @@ export class TestItems {
   }
 
   private idOf(uri: string): string {
-    return `${this.clearings.get(canonical(uri)) ?? 0} ${canonical(uri)}`;
-  }
-
-  /** VS Code can only clear all extensions' results at once. It keeps them by id, so ours change. */
-  private forget(packs: PackInfo[], why: string): void {
-    for (const { uri } of packs) this.clearings.set(uri, (this.clearings.get(uri) ?? 0) + 1);
-    // The failures of the newest test run stay in the editor until there is a newer one.
-    this.controller.createTestRun(new vscode.TestRunRequest([]), why, false).end();
-  }
-
-  private isSuperseded({ uri, lastRun }: PackInfo): boolean {
-    const pack = this.pack(uri);
-    const runs = pack ? childrenOf(pack.children).map((each) => this.origins.get(each)?.runId) : [];
-    return runs.some((runId) => runId && lastRun && lastRun > runId);
+    return `${this.clearings} ${canonical(uri)}`;
   }
 
   private update(): void {
-    const superseded = this.packs.all.filter((pack) => this.isSuperseded(pack));
-    if (superseded.length) this.forget(superseded, "A newer run is in the Arena side bar");
     this.controller.items.replace(this.packs.all.map((pack) => this.packItem(pack)));
   }
 
@@ -89,7 +74,7 @@ export class TestItems {
 
   private isOutdated(judge: vscode.TestItem, { stale }: PackInfo): boolean {
     const origin = this.origins.get(judge);
-    return origin !== undefined && stale[origin.command].includes(judge.id);
+    return origin !== undefined && stale[origin].includes(judge.id);
   }
 
   private judgeItem(pack: vscode.TestItem, judge: JudgeInfo): vscode.TestItem {

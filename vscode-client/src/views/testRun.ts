@@ -3,20 +3,21 @@
 import * as vscode from "vscode";
 import type { Job, JobEvent } from "../jobs";
 import type { Proof } from "../protocol";
-import { isFailure, type JudgeResult, type Run, type Trial, trialName } from "../records";
+import type { JudgeResult, Trial } from "../records";
 import { withoutControls } from "../text";
 import { linesOf } from "./activity";
+import { messageAt, type StoredResults } from "./storedResults";
 import { childrenOf, type Origin, type TestItems } from "./testItems";
 
 export class JobTestRun {
   private readonly run: vscode.TestRun;
   private readonly judges: vscode.TestItem[];
   private readonly undecided: Set<vscode.TestItem>;
-  private readonly trials: Trial[] = [];
 
   constructor(
     controller: vscode.TestController,
     private readonly items: TestItems,
+    private readonly stored: StoredResults,
     private readonly job: Job,
     onCancel: () => void,
   ) {
@@ -31,12 +32,12 @@ export class JobTestRun {
     this.undecided = new Set(judges);
     items.follow(judges);
     for (const item of judges) {
-      if (job.command === "arena.run") this.run.enqueued(item);
+      if (job.writesRun) this.run.enqueued(item);
       else this.run.started(item);
     }
   }
 
-  hear(event: JobEvent): void {
+  async hear(event: JobEvent): Promise<void> {
     // The run is already headed by its title.
     for (const line of event.kind === "jobStarted" ? [] : linesOf(this.job, event)) {
       this.run.appendOutput(`${withoutControls(line)}\n`.replaceAll("\n", "\r\n"));
@@ -48,7 +49,7 @@ export class JobTestRun {
     } else if (event.kind === "trialEnded") {
       this.trialEnded(event.trial);
     } else if (event.kind === "settled") {
-      this.settle(event.answer, event.error);
+      await this.settle(event.answer, event.error);
     }
   }
 
@@ -57,30 +58,18 @@ export class JobTestRun {
     return pack ? childrenOf(pack.children) : [];
   }
 
-  /** One failure settles a judge at once. A pass has to wait for every other trial. */
+  /** One failure settles a judge at once. Its message, which names every agent, comes last. */
   private trialEnded(trial: Trial): void {
-    this.trials.push(trial);
-    const who = trialName(trial, trial.repeat > 1);
-    this.blamePack(trial, who);
     for (const item of this.judgesOf(trial.task)) {
-      const result = trial.judges.find((judge) => judge.id === item.id);
-      if (result && isFailure(result)) this.decide(item, result, who);
+      if (!trial.judges.some(({ id, verdict }) => id === item.id && verdict === "failed")) continue;
+      // A stored pack's judge need not be the one that has its id today.
+      if (this.job.command === "arena.run" && this.undecided.delete(item))
+        this.run.failed(item, []);
     }
   }
 
-  /** A crash or the change policy fails a trial whose judges are all green. */
-  private blamePack(trial: Trial, who: string): void {
-    const pack = this.items.ofTask(this.job.uris, trial.task);
-    if (!pack || (trial.outcome !== "failed" && trial.outcome !== "critical-failed")) return;
-    const unlisted = trial.judges.filter((each) => isFailure(each) && !pack.children.get(each.id));
-    const causes = [trial.message, ...unlisted.map((each) => `${each.label}: ${each.message}`)];
-    for (const cause of causes.filter(Boolean)) {
-      this.run.failed(pack, new vscode.TestMessage(withoutControls(`${who}: ${cause}`)));
-    }
-  }
-
-  private settle(answer: unknown, error?: string): void {
-    if (answer && this.job.command === "arena.run") this.settleComparison();
+  private async settle(answer: unknown, error?: string): Promise<void> {
+    if (this.job.runFolder) await this.settleComparison();
     if (answer && this.job.command === "arena.prove") this.settleProof(answer as Proof);
     if (answer && this.job.command === "arena.judge") {
       this.decideAll((answer as { judges: JudgeResult[] }).judges, "Working tree");
@@ -90,21 +79,14 @@ export class JobTestRun {
       else this.run.skipped(item);
     }
     this.run.end();
-    const command = this.job.command.replace("arena.", "") as Origin["command"];
-    this.items.follow(this.judges, { command, runId: (answer as Partial<Run>)?.runId });
+    const origin = this.job.writesRun ? "run" : (this.job.command.replace("arena.", "") as Origin);
+    this.items.follow(this.judges, origin);
   }
 
-  /** A judge is green only if every planned trial reached it and passed. */
-  private settleComparison(): void {
-    if (this.trials.length < this.job.plannedTrials) return;
-    for (const task of new Set(this.trials.map((trial) => trial.task))) {
-      const trials = this.trials.filter((trial) => trial.task === task);
-      for (const item of this.judgesOf(task)) {
-        const passed = (judge: JudgeResult) => judge.id === item.id && judge.verdict === "passed";
-        if (!trials.every((trial) => trial.judges.some(passed))) continue;
-        this.undecided.delete(item);
-        this.run.passed(item);
-      }
+  private async settleComparison(): Promise<void> {
+    for (const results of await this.stored.read(this.job.uris)) {
+      // A run that has no verdict, or is not the pack's last, leaves the last one standing.
+      for (const item of this.stored.record(this.run, results)) this.undecided.delete(item);
     }
   }
 
@@ -143,7 +125,5 @@ function failure(item: vscode.TestItem, result: JudgeResult, who: string): vscod
     return `${place}${message}\n${detail}`.trim();
   });
   const parts = [`${who}: ${result.message}`, result.remedy, ...evidence].filter(Boolean);
-  const message = new vscode.TestMessage(withoutControls(parts.join("\n\n")));
-  if (item.uri && item.range) message.location = new vscode.Location(item.uri, item.range.start);
-  return message;
+  return messageAt(item, parts.join("\n\n"));
 }

@@ -1,10 +1,12 @@
-/** The Testing view. Every job shows there, wherever it was started. */
+/** The Testing view. Every job shows there, wherever it was started, and so do stored runs. */
 
 import * as vscode from "vscode";
 import type { Comparisons } from "../commands/comparisons";
 import type { Job, Jobs } from "../jobs";
 import type { Packs } from "../packs";
+import type { Connection } from "../server/connection";
 import { reported } from "../server/messages";
+import { StoredResults } from "./storedResults";
 import { childrenOf, TestItems } from "./testItems";
 import { JobTestRun } from "./testRun";
 
@@ -12,21 +14,31 @@ export interface TestingView extends vscode.Disposable {
   clearResults(): void;
 }
 
-export function createTestingView(packs: Packs, jobs: Jobs, comparisons: Comparisons): TestingView {
+export function createTestingView(
+  connection: Connection,
+  packs: Packs,
+  jobs: Jobs,
+  comparisons: Comparisons,
+): TestingView {
   const controller = vscode.tests.createTestController("arena", "Arena");
   const items = new TestItems(controller, packs);
+  const stored = new StoredResults(controller, items, connection, packs, jobs);
   controller.refreshHandler = async () => void (await reported(() => packs.refresh())());
 
   const testRuns = new Map<Job, JobTestRun>();
-  jobs.onEvent(({ job, event }) => {
+  jobs.onEvent(async ({ job, event }) => {
     if (event.kind === "jobStarted" && job.command !== "arena.newPack") {
-      testRuns.set(job, new JobTestRun(controller, items, job, () => void jobs.cancel(job)));
+      testRuns.set(
+        job,
+        new JobTestRun(controller, items, stored, job, () => void jobs.cancel(job)),
+      );
     }
-    testRuns.get(job)?.hear(event);
+    await testRuns.get(job)?.hear(event);
     if (event.kind !== "settled") return;
     testRuns.delete(job);
     // A file may have changed while the job ran.
     for (const uri of job.uris) void packs.refreshQuietly(uri);
+    stored.catchUpSoon();
   });
 
   type Handler = (chosen: vscode.TestItem[], stop: vscode.CancellationToken) => Promise<unknown>;
@@ -49,7 +61,10 @@ export function createTestingView(packs: Packs, jobs: Jobs, comparisons: Compari
       if (!stop.isCancellationRequested) await comparisons.prove({ uri });
     }
   });
-  return { clearResults: () => items.clearResults(), dispose: () => controller.dispose() };
+  return {
+    clearResults: () => items.clearResults(),
+    dispose: () => vscode.Disposable.from(stored, controller).dispose(),
+  };
 }
 
 function chosenItems(

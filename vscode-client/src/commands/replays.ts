@@ -1,0 +1,91 @@
+/** Going back to a stored run: Resume, Rerun and Rejudge, and the offer after an interruption. */
+
+import * as vscode from "vscode";
+import type { Jobs } from "../jobs";
+import type { Commands, RunHeading } from "../protocol";
+import { ACTION_MEANINGS, ACTION_TITLES, commandFor, type RunAction } from "../runActions";
+import { newlyInterrupted, type SeenStates } from "../runLists";
+import { requireTrust } from "../server/messages";
+import { counted, label, moment, unlinked } from "../text";
+import type { Runs } from "../views/runs";
+import { pickRun } from "./pickers";
+import { askOne, askText } from "./questions";
+import { announceRun } from "./reports";
+
+const SEEN_STATES = "seenRunStates";
+
+export class Replays {
+  constructor(
+    private readonly memory: vscode.Memento,
+    private readonly jobs: Jobs,
+    private readonly runs: Runs,
+  ) {
+    runs.onDidList(() => void this.offerIfInterrupted());
+  }
+
+  /** `given` is a run's folder, as a URI or a path. */
+  async start(action: RunAction, given?: string): Promise<void> {
+    requireTrust();
+    const headings = await this.runs.refresh();
+    const title = ACTION_TITLES[action];
+    const fitting = headings.filter((each) => !each.problem && each.actions.includes(action));
+    // A rerun is paid for, so even the only candidate is shown first.
+    const run = given ?? (await pickRun(fitting, title, `There is no run to ${action}.`));
+    const choices = action === "resume" ? await askHowToResume(this.runs.find(run)) : {};
+    await announceRun(this.runs, await this.jobs.execute(`arena.${action}`, { run, ...choices }));
+  }
+
+  async pickAction(heading: RunHeading): Promise<void> {
+    const items = [
+      ...heading.actions.map((action) => ({
+        label: ACTION_TITLES[action],
+        description: ACTION_MEANINGS[action],
+        command: commandFor(action),
+      })),
+      { label: "Show Report", command: "arena-ls.showReport" },
+    ];
+    const options = { title: label(heading.title), placeHolder: label(heading.brief) };
+    await vscode.commands.executeCommand((await askOne(items, options)).command, { heading });
+  }
+
+  private async offerIfInterrupted(): Promise<void> {
+    const { headings } = this.runs;
+    const seen = this.memory.get<SeenStates>(SEEN_STATES, {});
+    const states = Object.fromEntries(headings.map(({ runId, state }) => [runId, state]));
+    if (headings.some(({ runId, state }) => seen[runId] !== state)) {
+      void this.memory.update(SEEN_STATES, states);
+    }
+    const heading = newlyInterrupted(headings, seen);
+    if (!heading) return;
+    const { title, createdAt, endedTrials, plannedTrials, actions } = heading;
+    const message =
+      `The run of "${title}" from ${moment(createdAt)} was interrupted, ` +
+      `with ${endedTrials} of ${counted(plannedTrials, "trial")} done.`;
+    const items = actions.map((action) => ({ action, title: ACTION_TITLES[action] }));
+    const answer = await vscode.window.showWarningMessage(unlinked(message), ...items);
+    if (answer) await vscode.commands.executeCommand(commandFor(answer.action), { heading });
+  }
+}
+
+async function askHowToResume(heading?: RunHeading) {
+  const choices: Omit<Commands["arena.resume"][0], "run"> = {};
+  if (!heading) return choices;
+  if (heading.state === "cost-limit") {
+    const typed = await askText({
+      title: "Resume",
+      prompt: "The run stopped at its cost limit. What may it cost in all, in US dollars?",
+      validateInput: (text) =>
+        Number(text) > 0 && Number.isFinite(Number(text)) ? undefined : "Give a number above 0.",
+    });
+    choices.maxCostUsd = Number(typed);
+  }
+  if (heading.unjudgedTrials) {
+    const lost = counted(heading.unjudgedTrials, "unscored trial");
+    const again = { label: `Try ${lost} again`, redo: true };
+    const missing = { label: "Run only the missing trials", redo: false };
+    const items = heading.state === "complete" ? [again] : [again, missing];
+    const options = { title: "Resume", placeHolder: "Some trials were never judged" };
+    choices.redoUnscored = (await askOne(items, options)).redo;
+  }
+  return choices;
+}

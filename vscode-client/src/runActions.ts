@@ -1,0 +1,24 @@
+/** Resume, Rerun and Rejudge, as every place that shows a run names them. */
+
+export type RunAction = "resume" | "rerun" | "rejudge";
+
+export const ACTION_TITLES: Record<RunAction, string> = {
+  resume: "Resume",
+  rerun: "Rerun",
+  rejudge: "Rejudge",
+};
+
+export const ACTION_MEANINGS: Record<RunAction, string> = {
+  resume: "Run only the trials that are missing",
+  rerun: "Run every trial again, from the stored packs and snapshots",
+  rejudge: "Judge the stored patches with the packs as they are now. No agent is called",
+};
+
+export function commandFor(action: RunAction): string {
+  return `arena-ls.${action}Run`;
+}
+
+export function actionOf(serverCommand: string): RunAction | undefined {
+  const name = serverCommand.replace(/^arena\./, "");
+  return Object.hasOwn(ACTION_TITLES, name) ? (name as RunAction) : undefined;
+}

@@ -1,0 +1,158 @@
+/** The rows of the Runs view above a trial: run, conclusion, caveats, pack, agent. */
+
+import * as vscode from "vscode";
+import type { Glance, RunHeading, TrialName } from "../protocol";
+import { type Caveat, type Run, type Task, type Trial, trialName } from "../records";
+import { ACTION_MEANINGS, commandFor } from "../runActions";
+import { counted, moment, standingsTooltip, tooltip } from "../text";
+import { groupIcon, INFO_ICON, RUN_ICONS, SPINNER, WARNING_ICON } from "./icons";
+import { FEW_TRIALS, Node, noteRow, TrialNode } from "./runNodes";
+
+const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+/** A run as it stands, with the trials that are at work. */
+interface Shown {
+  heading: RunHeading;
+  run: Run;
+  working: TrialName[];
+}
+
+export class RunNode extends Node {
+  constructor(
+    readonly heading: RunHeading,
+    expanded: boolean,
+    load: () => Promise<Run>,
+    underWay: () => TrialName[],
+  ) {
+    super(heading.title, heading.problem ? None : expanded ? Expanded : Collapsed);
+    // An id that changes with `expanded` folds the former newest run when another starts.
+    this.id = `${heading.uri} ${expanded}`;
+    if (heading.problem !== null) {
+      this.iconPath = WARNING_ICON;
+      this.description = "unreadable";
+      this.tooltip = heading.problem;
+      return;
+    }
+    const state = heading.state === "complete" ? "" : `${heading.state.replace("-", " ")} · `;
+    // The time goes first, since a long title would leave the runs of one pack all alike.
+    this.label = moment(heading.createdAt);
+    this.description = state + heading.title;
+    this.iconPath = RUN_ICONS[heading.state];
+    this.tooltip = standingsTooltip(heading.title, heading, `Run ${heading.runId}`);
+    this.contextValue = ["run", ...heading.actions].join(" ");
+    this.children = async () => runRows({ heading, run: await load(), working: underWay() });
+  }
+}
+
+/** The rows grow with the packs or the agents, and never with their product. */
+function runRows(shown: Shown): Node[] {
+  const { heading, run } = shown;
+  const isSuite = run.tasks.length > 1;
+  const rows = run.tasks.flatMap((task) =>
+    isSuite ? taskRow(shown, task) : agentRows(shown, task),
+  );
+  if (run.state === "running") return rows;
+  const canResume = run.state !== "complete" && heading.actions.includes("resume");
+  return [
+    ...(canResume ? [resumeRow(heading)] : []),
+    conclusionRow(heading),
+    ...(run.caveats.length ? [caveatsRow(run.caveats)] : []),
+    ...(isSuite ? heading.standings.map(standingRow) : []),
+    ...rows,
+  ];
+}
+
+function taskRow(shown: Shown, task: Task): Node {
+  const { heading, run, working } = shown;
+  const isOwn = (trial: TrialName) => trial.task === task.task;
+  const glance = heading.tasks[task.task];
+  const row = new Node(task.task, heading.plannedTrials <= FEW_TRIALS ? Expanded : Collapsed);
+  row.id = JSON.stringify([heading.uri, task.task]);
+  row.description = glance?.brief;
+  row.tooltip = glance && standingsTooltip(task.title, glance);
+  row.iconPath = working.some(isOwn) ? SPINNER : new vscode.ThemeIcon("checklist");
+  row.children = () => agentRows(shown, task);
+  if (!run.trials.some(isOwn) && !working.some(isOwn)) row.collapsibleState = None;
+  return row;
+}
+
+/** With repeats, an agent's trials are folded under their count. */
+function agentRows({ heading, run, working }: Shown, task: Task): Node[] {
+  const isRepeated = run.settings.repeat > 1;
+  // The ranking changes with every trial, and rows that jump about cannot be followed.
+  const agents = run.state === "running" ? run.variants.map(({ agent }) => agent) : task.ranking;
+  return agents.flatMap((agent) => {
+    const isOwn = (trial: TrialName) => trial.task === task.task && trial.agent === agent;
+    const atWork = working.filter(isOwn);
+    const isAtWork = (trial: Trial) => atWork.some(({ repeat }) => repeat === trial.repeat);
+    const ended = run.trials.filter((trial) => isOwn(trial) && !isAtWork(trial));
+    const rows = [
+      ...ended.map((trial) => new TrialNode({ heading, run, trial }, task)),
+      ...atWork.map((trial) => workingRow(trialName(trial, isRepeated))),
+    ];
+    if (!isRepeated || !rows.length) return rows;
+    const standing = heading.tasks[task.task]?.standings.find((each) => each.agent === agent);
+    const isWinner = run.state !== "running" && task.winner === agent;
+    const row = new Node(agent, Collapsed);
+    row.id = JSON.stringify([heading.uri, task.task, agent]);
+    row.description = [
+      isWinner && "winner",
+      ended.length && standing?.result,
+      atWork.length && "working",
+    ]
+      .filter(Boolean)
+      .join(" · ");
+    row.tooltip = tooltip(agent, row.description);
+    row.iconPath = atWork.length ? SPINNER : groupIcon(ended.map(({ outcome }) => outcome));
+    row.children = () => rows;
+    return [row];
+  });
+}
+
+function standingRow({ agent, result }: Glance["standings"][number]): Node {
+  const row = noteRow(agent, new vscode.ThemeIcon("hubot"));
+  row.description = result;
+  row.tooltip = tooltip(agent, result);
+  return row;
+}
+
+function resumeRow(heading: RunHeading): Node {
+  const row = noteRow("Resume", new vscode.ThemeIcon("debug-continue"));
+  row.description = `${heading.endedTrials} of ${counted(heading.plannedTrials, "trial")} done`;
+  row.tooltip = ACTION_MEANINGS.resume;
+  row.command = { command: commandFor("resume"), title: "Resume", arguments: [heading.uri] };
+  return row;
+}
+
+/** A narrow side bar would cut the whole sentence off before its "No winner". */
+function conclusionRow({ headline, conclusion }: RunHeading): Node {
+  const row = noteRow(headline, new vscode.ThemeIcon("law"));
+  row.tooltip = tooltip(headline, conclusion ?? "");
+  return row;
+}
+
+function workingRow(name: string): Node {
+  const row = new Node(name);
+  row.iconPath = SPINNER;
+  row.description = "working";
+  row.command = { command: "arena-ls.showActivity", title: "Show Agent Activity" };
+  return row;
+}
+
+/** One row for each code, though a caveat may be repeated for every agent. */
+function caveatsRow(caveats: Caveat[]): Node {
+  const codes = (some: Caveat[]) => [...new Set(some.map((caveat) => caveat.code))];
+  const weighty = codes(caveats.filter((caveat) => !caveat.routine));
+  const row = new Node(counted(codes(caveats).length, "caveat"), Collapsed);
+  row.iconPath = weighty.length ? WARNING_ICON : INFO_ICON;
+  row.description = weighty.join(", ");
+  row.children = () =>
+    codes(caveats).map((code) => {
+      const messages = caveats.filter((each) => each.code === code).map((each) => each.message);
+      const note = noteRow(code, weighty.includes(code) ? WARNING_ICON : INFO_ICON);
+      note.description = messages.join(" ");
+      note.tooltip = tooltip(code, messages.join("\n"));
+      return note;
+    });
+  return row;
+}
