@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from arena_ls.reports.legible import abridged, legible, one_line
 from arena_ls.results import wording
+from arena_ls.results.caveats import allowed_by
 
 
 def render(
@@ -69,7 +70,12 @@ def _environment() -> Environment:
     )
     environment.globals["wording"] = wording
     environment.filters.update(
-        abridged=abridged, one_line=one_line, along=_along, prose=_prose, counted=wording.counted
+        abridged=abridged,
+        one_line=one_line,
+        along=_along,
+        prose=_prose,
+        counted=wording.counted,
+        allowed_by=allowed_by,
     )
     return environment
 

@@ -68,7 +68,7 @@ def boundary_caveats(settings: RunSettings) -> list[Caveat]:
     """Which guards were absent."""
     caveats = []
     if settings.policy_relaxations:
-        allowed = listed([_allowed_by(flag) for flag in settings.policy_relaxations])
+        allowed = listed([allowed_by(flag) for flag in settings.policy_relaxations])
         message = f"The command policy was relaxed to allow {allowed}."
         caveats.append(Caveat(code="policy-relaxed", message=message))
     if not settings.sandboxed:
@@ -79,7 +79,7 @@ def boundary_caveats(settings: RunSettings) -> list[Caveat]:
     return caveats
 
 
-def _allowed_by(relaxation: str) -> str:
+def allowed_by(relaxation: str) -> str:
     """A run stores each relaxation as its flag, such as `--allow make`."""
     return relaxation.partition(" ")[2] or "inline code"
 

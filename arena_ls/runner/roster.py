@@ -51,7 +51,7 @@ def _resolve(name: str, settings: ProjectSettings) -> Agent | VariantRecord:
         return VariantRecord(
             agent=name,
             tier=tier_of(choice.adapter),
-            preflight=Preflight(state="blocked", message=str(error)),
+            preflight=Preflight(state="blocked", message=error.problem),
             lock=VariantLock(adapter=choice.adapter),
         )
 

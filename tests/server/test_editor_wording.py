@@ -20,7 +20,10 @@ FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 
 
 def strings(file):
-    """Without docstrings, and with each f-string in one piece."""
+    """A page's lines, or a module's texts without docstrings and with f-strings in one piece."""
+    if file.suffix == ".html":
+        yield from enumerate(file.read_text(encoding="utf-8").splitlines(), start=1)
+        return
     nodes = list(ast.walk(ast.parse(file.read_bytes())))
     joined = [node for node in nodes if isinstance(node, ast.JoinedStr)]
     skipped = {node.value for node in nodes if isinstance(node, ast.Expr)}
@@ -50,7 +53,8 @@ def is_for_a_terminal(text):
 
 
 def test_no_text_that_can_reach_the_editor_is_for_a_terminal():
-    files = {file.relative_to(PACKAGE).as_posix(): file for file in PACKAGE.rglob("*.py")}
+    sources = [*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.html")]
+    files = {file.relative_to(PACKAGE).as_posix(): file for file in sources}
     found = [
         f"{name}:{line}: {text}"
         for name, file in files.items()
