@@ -71,7 +71,7 @@ _WORDING: dict[Action, tuple[str, str]] = {
     ),
     "redo-unscored": (
         "To try again, add --redo-unscored.",
-        "To try again, rerun the comparison.",
+        "To try again, resume the run.",
     ),
     "rejudge": ("Use `arena rejudge {}` again.", "Rejudge the original run again."),
     "relax-sandbox": (

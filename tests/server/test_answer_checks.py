@@ -22,5 +22,5 @@ async def test_answers_are_checked_and_nothing_is_written(start_editor, tmp_path
     assert await problem("checkVariant", fields=codex) is None
     assert "built in" in await problem("checkVariant", name="noop", fields=codex)
     assert "command" in await problem("checkVariant", fields={"adapter": "command", "command": ""})
-    assert "quote" in await problem("checkVariant", fields={"adapter": "command", "command": "'a"})
+    assert "closed" in await problem("checkVariant", fields={"adapter": "command", "command": "'a"})
     assert (sorted(shop.iterdir()), (shop / "arena.toml").read_text()) == (before, "")
