@@ -57,7 +57,7 @@ lock: $(DEV)
 $(VENV): pyproject.toml requirements.lock
 	@echo "Installing the Python packages into $(VENV_FOLDER)"
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "arena-ls needs Python 3.11 or later: try make PYTHON=python3.12")'
-	@$(PYTHON) -m venv $(VENV_FOLDER)
+	@[ -x $(BIN)/pip ] || $(PYTHON) -m venv $(VENV_FOLDER)
 	@$(BIN)/python -m pip install -q -c requirements.lock -e . hatchling
 	@touch $@
 
