@@ -15,7 +15,6 @@ _CAPABILITIES = {
     "workspace": {
         "configuration": True,
         "workspaceFolders": True,
-        "didChangeWatchedFiles": {"dynamicRegistration": True},
     },
     "textDocument": {
         "completion": {
@@ -28,7 +27,8 @@ _CAPABILITIES = {
 
 
 class Client:
-    def __init__(self, command, folder, environment, settings):
+    def __init__(self, command, folder, environment, settings, *, watching=True):
+        self.patience = PATIENCE_SECONDS
         self.started = time.perf_counter()
         self.process = subprocess.Popen(
             command, cwd=folder, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE
@@ -39,12 +39,13 @@ class Client:
         self._unclaimed = []
         threading.Thread(target=self._read, daemon=True).start()
         folders = [{"uri": folder.as_uri(), "name": folder.name}]
+        watcher = {"didChangeWatchedFiles": {"dynamicRegistration": watching}}
         self.request(
             "initialize",
             processId=None,
             rootUri=folder.as_uri(),
             workspaceFolders=folders,
-            capabilities=_CAPABILITIES,
+            capabilities=_CAPABILITIES | {"workspace": _CAPABILITIES["workspace"] | watcher},
         )
         self.notify("initialized")
 
@@ -82,7 +83,7 @@ class Client:
 
     def _next(self):
         try:
-            arrival, body = self._inbox.get(timeout=PATIENCE_SECONDS)
+            arrival, body = self._inbox.get(timeout=self.patience)
         except queue.Empty:
             body = None
         if body is None:
@@ -92,6 +93,8 @@ class Client:
         if message.get("method") == "workspace/configuration":
             sections = [self._settings.get(item["section"]) for item in message["params"]["items"]]
             self._send({"id": message["id"], "result": sections})
+        elif message.get("method") == "window/showMessageRequest":
+            self._send({"id": message["id"], "result": message["params"]["actions"][0]})
         elif "method" in message and "id" in message:
             self._send({"id": message["id"], "result": None})
         return arrival, message

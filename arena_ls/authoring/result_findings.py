@@ -9,6 +9,7 @@ from arena_ls.authoring.analysis import Analysis
 from arena_ls.authoring.result_matching import Match, Matched
 from arena_ls.authoring.result_phrases import by_agent, record, who_did
 from arena_ls.authoring.results import Citation, LastRun, Verdict
+from arena_ls.authoring.solution_findings import wrong_solution_problems
 from arena_ls.pack.findings import Span, Spanned
 from arena_ls.reports.digest import merge_caveats
 from arena_ls.results import wording
@@ -199,6 +200,8 @@ def _of_proof(matched: Matched) -> Iterator[ResultFinding]:
     if proof.problems:
         message = " ".join(["The pack is not proven.", *proof.problems])
         yield _at(reference, "proof-failed", "warning", message)
+    for where, message in wrong_solution_problems(analysis, proof):
+        yield _at(where, "proof-failed", "warning", message)
     for judge in proof.judges:
         match = matched.in_proof.get(judge.id)
         if match and judge.worth == "fails even on the reference":

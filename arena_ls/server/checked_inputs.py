@@ -3,13 +3,17 @@
 import os
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from arena_ls.authoring.analysis import Analysis
 from arena_ls.errors import ArenaError
 from arena_ls.server.commits import commit_named, committed_files
 from arena_ls.server.working_files import WorkingFiles, working_files
+from arena_ls.workspace.diff_paths import located
+from arena_ls.workspace.diffs import FilePatch, read_diff
 from arena_ls.workspace.listing import SourceFile
+from arena_ls.workspace.patches import as_git_wrote_it
 
 # A file's times come from a clock that runs a little behind.
 _CLOCK_LAG_NS = 20_000_000
@@ -23,8 +27,9 @@ class CheckedInputs:
         commits = header.structure.of_kind("commit") if header else ()
         self._commits = [commit.node.text for commit in commits]
         self._began = time.time_ns() - _CLOCK_LAG_NS
-        self._trees: dict[WorkingFiles, tuple[int, int]] = {}
+        self._trees: dict[WorkingFiles, int] = {}
         self._watched: list[Path] = []
+        self._patched: list[tuple[Path, FilePatch]] = []
         self._stamp: object = None
 
     def list_files(self, source: Path, commit: str | None) -> dict[str, SourceFile]:
@@ -33,7 +38,7 @@ class CheckedInputs:
         tree = working_files(source)
         with tree.lock:
             tree.catch_up()
-            self._trees.setdefault(tree, (tree.names_version, tree.version))
+            self._trees.setdefault(tree, tree.names_version)
             return dict(tree.files)
 
     def settle(self, pack: Path, watched: frozenset[Path]) -> None:
@@ -41,37 +46,37 @@ class CheckedInputs:
         places = {place.resolve() for place in watched} - sources
         # A folder that holds the pack may be a whole repository, and too large to walk.
         self._watched = sorted(place for place in places if not own.is_relative_to(place))
-        stamp = self._stamp_now()
-        # The check may have missed what changed while it ran.
-        if all(changed < self._began for changed in self._change_times()):
-            self._stamp = stamp
+        with suppress(OSError):
+            self._patched = list(self._patched_files())
+            stamp = self._stamp_now()
+            # The check may have missed what changed while it ran.
+            if all(changed < self._began for changed in self._change_times()):
+                self._stamp = stamp
 
     def have_changed(self) -> bool:
         try:
             return (
-                any(map(self._bears_on_findings, self._trees)) or self._stamp != self._stamp_now()
+                any(map(self._names_have_changed, self._trees)) or self._stamp != self._stamp_now()
             )
         except (ArenaError, OSError):
             return True
 
-    def _bears_on_findings(self, tree: WorkingFiles) -> bool:
-        """The checks go by the files' names, and read only the files that a patch changes."""
-        names_version, version = self._trees[tree]
+    def _names_have_changed(self, tree: WorkingFiles) -> bool:
         with tree.lock:
             tree.catch_up()
-            if tree.names_version != names_version:
-                return True
-            edited = tree.changed_since(version)
-            self._trees[tree] = (names_version, tree.version)
-        if not edited:
-            return False
-        patches = b"".join(place.read_bytes() for place in self._watched if place.is_file())
-        # A patch may be in UTF-16, and git escapes unusual names.
-        patches = patches.replace(b"\0", b"")
-        return any(not name.isascii() or name.encode() in patches for name in edited)
+            return tree.names_version != self._trees[tree]
+
+    def _patched_files(self) -> Iterator[tuple[Path, FilePatch]]:
+        """The checks go by the working tree's names, and read only what a patch changes."""
+        for place in filter(os.path.isfile, self._watched) if self._trees else ():
+            patch = read_diff(os.fsdecode(as_git_wrote_it(place.read_bytes())))
+            for tree in self._trees:
+                with tree.lock:
+                    files = located(patch, tree.files)
+                yield from ((tree.source / file.old, file) for file in files if file.old)
 
     def _stamp_now(self) -> list[object]:
-        stamp: list[object] = []
+        stamp = [_fit(path, patch) for path, patch in self._patched]
         for place in self._watched:
             if place.name == ".git":
                 stamp.append([_resolved(place.parent, name) for name in self._commits])
@@ -82,9 +87,31 @@ class CheckedInputs:
         return stamp
 
     def _change_times(self) -> Iterator[int]:
+        yield from (_changed_at(path) for path, _ in self._patched)
         for place in (place for place in self._watched if place.name != ".git"):
             yield _changed_at(place)
             yield from (_changed_at(Path(parent)) for parent, _, _ in os.walk(place))
+
+
+def _fit(path: Path, patch: FilePatch) -> object:
+    """Stays the same through edits that leave the lines around each hunk alone."""
+    if not patch.hunks or not os.path.isfile(path):  # noqa: PTH113 - never raises
+        return _changed_at(path)
+    content = os.fsdecode(path.read_bytes())
+    text = _whole_lines(content)
+    lines = ((line.value for line in hunk.source_lines()) for hunk in patch.hunks)
+    wanted = [_whole_lines("".join(each)) for each in lines]
+    if not all(each in text for each in wanted):
+        # Git may still find a place for it, since it can overlook white space.
+        return hash(content)
+    # A hunk with no context on one side must be at that end of the file.
+    ends = [(text.startswith(each), text.endswith(each)) for each in wanted]
+    return ends, content.endswith("\n")
+
+
+def _whole_lines(text: str) -> str:
+    """With a line end on both sides, so that no part of a line matches."""
+    return "\n" + text.replace("\r\n", "\n").removesuffix("\n") + "\n"
 
 
 def _resolved(repository: Path, name: str) -> str | None:

@@ -41,7 +41,10 @@ class WorkingSnapshot:
             changed = set() if version is None else set(tree.changed_since(version))
             if version is None:
                 self._root, self._visible = _Folder(), set()
-            if version is None or not all(map(self._place, changed)):
+            # Several new files may be a folder that is left out whole, such as an export.
+            new = [name for name in changed - self._visible if name in tree.files]
+            new = [name for name in new if name not in self._left_out]
+            if version is None or len(new) > 1 or not all(map(self._place, changed)):
                 changed |= self._place_all()
             for name in {*changed, *supplied, *self._supplied}:
                 blob = tree.blob(name) if name in self._visible else None
