@@ -129,6 +129,9 @@ class Matched:
         last = self.results.last_proof
         if last is None or any(match.stale for match in self.in_proof.values()):
             return True
+        now = self.analysis.reading.pack_without_judges
+        if now is None or now.wrong_solutions != [*last.wrong_solutions]:
+            return True
         return not last.inputs_unchanged or last.proof.exam != self._exam
 
     @cached_property

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from arena_ls.pack.model import Pack
+    from arena_ls.pack.model import Pack, Solution
     from arena_ls.results.evidence import JudgeResult
     from arena_ls.results.proofs import Proof
     from arena_ls.results.records import Run, TaskRecord, Trial
@@ -69,6 +69,8 @@ class LastProof:
     proof: "Proof"
     inputs_unchanged: bool
     """Whether the snapshot, the solutions and the hidden files are still those that it saw."""
+    wrong_solutions: "Sequence[Solution]" = ()
+    """Those that the pack named when its inputs were looked at."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from arena_ls.authoring.results import Citation
 from arena_ls.pack.findings import Finding
 from arena_ls.server.documents import Document
 from arena_ls.server.positions import Lines
-from arena_ls.server.signals import contained
+from arena_ls.server.signals import Signal, contained
 
 if TYPE_CHECKING:
     from arena_ls.authoring.result_findings import ResultFinding
@@ -28,6 +28,8 @@ SEVERITIES = {
 
 class Diagnostics:
     def __init__(self, server: "Server") -> None:
+        self.coverage_changed: Signal[Document] = Signal()
+        """A document's findings were withdrawn, or restored."""
         self._server = server
         self._sources: dict[str, Source] = {}
         self._of_closed_packs: set[str] = set()
@@ -63,11 +65,13 @@ class Diagnostics:
         """For a file that is gone while its editor stays. An edit brings the findings back."""
         self._withdrawn.add(document)
         self.refresh(document)
+        self.coverage_changed.send(document)
 
     def restore(self, document: Document) -> None:
         if document in self._withdrawn:
             self._withdrawn.remove(document)
             self.refresh(document)
+            self.coverage_changed.send(document)
 
     def covers(self, document: Document) -> bool:
         return document.kind != "other" and document not in self._withdrawn

@@ -46,12 +46,15 @@ class ProofFinder:
             unchanged = bool(self._last and self._last.inputs_unchanged)
             if self._inputs is None or self._inputs[0] != files:
                 self._inputs, unchanged = None, False
+            wrong = self._last.wrong_solutions if self._last else []
         elif (inputs := (files, places, pack.pack.wrong_solutions)) != self._inputs:
             self._inputs, unchanged = inputs, self._has_key(pack, places, self._proof)
+            wrong = pack.pack.wrong_solutions
         else:
             return self._last
-        if self._last is None or self._last.inputs_unchanged != unchanged:
-            self._last = LastProof(self._proof, unchanged)
+        last = self._last
+        if last is None or (last.inputs_unchanged, last.wrong_solutions) != (unchanged, wrong):
+            self._last = LastProof(self._proof, unchanged, wrong)
         return self._last
 
     def _has_key(self, pack: PackFile, places: Places, proof: Proof) -> bool:

@@ -70,7 +70,7 @@ def proved(text, **fields):
     proof = Proof(
         task=pack.id, created_at=runs.START, exam=exam_fingerprint(pack), **defaults | fields
     )
-    return LastProof(proof, inputs_unchanged=True)
+    return LastProof(proof, inputs_unchanged=True, wrong_solutions=pack.wrong_solutions)
 
 
 def beside(text, last_run=None, last_proof=None):
@@ -222,6 +222,12 @@ def test_a_proof_shows_weak_spots_only_while_it_holds():
     assert titles(changed, "proof") == ["Proof is stale"]
     assert titles(changed, "worth") == ["Stale: catches the defect"]
     assert result_findings(changed) == []
+
+
+def test_another_wrong_solution_makes_the_proof_stale_at_once():
+    more = HEAD + A + "wrongSolutions: [{patch: b.patch}]\n"
+    assert titles(beside(more, None, proved(HEAD + A)), "proof") == ["Proof is stale"]
+    assert titles(beside(more, None, proved(more)), "proof") == ["✓ Proven"]
 
 
 def test_test_ids_come_from_the_last_baseline():
