@@ -77,7 +77,7 @@ def _chosen(run: Run, agent: str, task: str | None, repeat: int | None) -> Trial
         known = list(dict.fromkeys(getattr(trial, field) for trial in trials))
         if wanted is not None and wanted not in known:
             only = listed(list(map(str, known)))
-            raise ArenaError(f"The run has no such trial: --{field} is {wanted}, not {only}.")
+            raise ArenaError(f"No trial has the {field} {wanted}. The run has {only}.")
         if wanted is None and field == "task" and len(known) > 1:
             raise ArenaError(f"The run has the tasks {listed(known)}. Choose one with --task.")
         trials = [trial for trial in trials if wanted in (None, getattr(trial, field))]

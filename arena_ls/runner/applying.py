@@ -1,20 +1,21 @@
 """Bringing a trial's patch into the user's working tree: what was judged, whole or not at all."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from arena_ls.errors import ArenaError
 from arena_ls.pack.identity import digest
-from arena_ls.results.records import Run, Trial
+from arena_ls.results.records import Run, TaskRecord, Trial
 from arena_ls.results.storage import write_atomically
 from arena_ls.results.store import StoredRun, opened_files_folder, runs_folder
 from arena_ls.runner.stored_edits import StoredEdits
 from arena_ls.workspace.merging import Conflict, Step, merge
 from arena_ls.workspace.objects import ObjectStore
+from arena_ls.workspace.repository import top_level
 from arena_ls.workspace.scratch import scratch_folder
 from arena_ls.workspace.user_files import read_version, write_versions
-from arena_ls.workspace.versions import Edit
+from arena_ls.workspace.versions import Edit, with_line_ending
 
 Include = Literal["judged", "new-tests", "all"]
 """Each holds the one before it."""
@@ -56,7 +57,7 @@ def plan_application(
             f"{task.task} ran on the pack's own repository, which is not yours. "
             "Changing it would change the task."
         )
-    tree = tree or _tree_of(stored, run)
+    tree = tree or _tree_of(stored, run, task)
     snapshot = stored.task_folder(trial.task) / "objects"
     with scratch_folder() as scratch:
         store = ObjectStore(scratch / "store", [snapshot] if snapshot.is_dir() else [])
@@ -67,11 +68,12 @@ def plan_application(
         known = [path for path in wanted if path in edits.whole]
         chosen = {path: _edit(edits, tree, path, whole=include == "all") for path in known}
         steps, conflicts = merge(store, tree, chosen)
+    steps = [replace(s, merged=True) if s.path in edits.without_base else s for s in steps]
     for path in wanted:
         if path not in chosen:
             conflicts[path] = "no-base" if read_version(tree, path) else "gone"
     unjudged = {*edits.paths} - {*edits.judged} | edits.partly_judged
-    left_out = sorted(path for path in unjudged - {*extra} if not _is_in(tree, path, edits))
+    left_out = sorted(p for p in unjudged - {*extra} if not _has(tree, p, edits.whole.get(p)))
     return Application(
         trial,
         tree,
@@ -110,7 +112,11 @@ def _leads_to(step: Step, place: Path) -> bool:
     return place.as_posix().endswith(f"/{step.path}")
 
 
-def _tree_of(stored: StoredRun, run: Run) -> Path:
+def _tree_of(stored: StoredRun, run: Run, task: TaskRecord) -> Path:
+    # A run is stored with its first pack, but each pack is about the repository that it is in.
+    own, first = (top_level(Path(each.pack_path).parent) for each in (task, run.tasks[0]))
+    if own and own != first and first == Path(run.repository):
+        return own
     # The recorded path is out of date if the repository was moved or copied with its runs.
     holder = stored.folder.parent.parent.parent
     tree = holder if runs_folder(holder) == stored.folder.parent else Path(run.repository)
@@ -121,12 +127,11 @@ def _tree_of(stored: StoredRun, run: Run) -> Path:
 
 def _edit(edits: StoredEdits, tree: Path, path: str, *, whole: bool) -> Edit:
     judged, agents = edits.as_judged(path), edits.whole[path]
-    current = read_version(tree, path) if path in edits.partly_judged else None
-    if current and current == agents.after:
+    if path not in edits.partly_judged or _has(tree, path, agents):
         return agents
     if whole:
         # The judged part of a manifest may have been applied before.
-        return Edit(current, agents.after) if judged and current == judged.after else agents
+        return Edit(judged.after, agents.after) if judged and _has(tree, path, judged) else agents
     if judged is None:
         raise ArenaError(
             f"Nothing was changed. Only a part of the edit to {path} was judged, and it cannot "
@@ -135,8 +140,15 @@ def _edit(edits: StoredEdits, tree: Path, path: str, *, whole: bool) -> Edit:
     return judged
 
 
-def _is_in(tree: Path, path: str, edits: StoredEdits) -> bool:
-    return path in edits.whole and read_version(tree, path) == edits.whole[path].after
+def _has(tree: Path, path: str, edit: Edit | None) -> bool:
+    """Whether the file is as the edit leaves it, line endings aside."""
+    if edit is None:
+        return False
+    current, result = (
+        side and (side.mode, with_line_ending(side.content, b"\n"))
+        for side in (read_version(tree, path), edit.after)
+    )
+    return current == result
 
 
 def _status(wanted: list[str], steps: list[Step], conflicts: dict[str, Conflict]) -> Status:

@@ -44,11 +44,16 @@ class StoredEdits:
         self.partly_judged = set(self.judged) & set(self._among(trial.protected_edits))
         self.new_tests = self._among(trial.added_tests if was_judged else [])
 
+        def kept(file: FilePatch) -> list[bytes]:
+            copy = stored.file(trial, readable_path(file.path), "before")
+            return [copy.read_bytes()] if copy else []
+
         def guesses(file: FilePatch) -> Iterator[bytes]:
+            # A change of mode alone has no hash to check a guess by, so the best must come first.
+            yield from () if file.old_oid else kept(file)
             if current := read_version(tree, file.path):
                 yield current.content
-            if kept := stored.file(trial, readable_path(file.path), "before"):
-                yield kept.read_bytes()
+            yield from kept(file)
             yield from in_history(file, store, tree, commit or "HEAD")
 
         try:
@@ -58,10 +63,11 @@ class StoredEdits:
             raise _damaged(str(error).splitlines()[0]) from None
         can_verify = bool(trial.patch_hash) and was_judged and self.whole.keys() >= {*self.judged}
         self._sections = self._restored_sections() if can_verify else None
-        self._contradicts_record = can_verify and self._sections is None
-        for file in files:
-            if file.path in self.whole:
-                continue
+        self._contradicts_record = (
+            can_verify and self._sections is None and all(f.old_oid or kept(f) for f in files)
+        )
+        self.without_base = {*self.paths} - self.whole.keys()
+        for file in (file for file in files if file.path in self.without_base):
             if (current := read_version(tree, file.path)) is None:
                 self.whole |= {file.path: Edit(None, None)} if file.deleted else {}
             elif edit := edit_by_context(store, patch, file.path, current):

@@ -43,31 +43,40 @@ def read_patch(store: ObjectStore, files: Files, patch: Path) -> dict[str, Blob 
     return apply_patch(store, files, patch.read_bytes())
 
 
-def apply_patch(
-    store: ObjectStore, files: Files, patch: bytes, *, reverse: bool = False
-) -> dict[str, Blob | None]:
+def apply_patch(store: ObjectStore, files: Files, patch: bytes) -> dict[str, Blob | None]:
     if not patch:
         return {}
     text = os.fsdecode(patch)
     parts = located(read_diff(text), files)
     if cause := _unreadable(text, parts):
         raise PatchError(cause)
-    patch = os.fsencode(_with_git_names(text, parts))
-    apply = ["apply", "--cached", "--whitespace=nowarn", "-p1", *(["--reverse"] if reverse else [])]
-    if not any(part.lines(" ") for part in parts):
-        # Otherwise git takes a hunk without context to belong at the end of its file.
-        apply.append("--unidiff-zero")
-    before = among(files, named_paths(parts))
+    patch, before = os.fsencode(_with_git_names(text, parts)), among(files, named_paths(parts))
+    # Otherwise git takes a hunk without context to belong at the end of its file.
+    flags = [] if any(part.lines(" ") for part in parts) else ["--unidiff-zero"]
     try:
-        with store.index(before) as index:
-            try:
-                store.git(*apply, stdin=patch, index=index)
-            except GitError:
-                # A patch with LF line ends is still meant for a checkout with CRLF.
-                store.git(*apply, "--ignore-whitespace", stdin=patch, index=index)
-            return edits_between(before, store.indexed(index))
+        return git_apply(store, before, patch, *flags)
+    except PatchError:
+        # A patch with LF line ends is still meant for a checkout with CRLF.
+        return git_apply(store, before, patch, *flags, "--ignore-whitespace")
+
+
+def git_apply(
+    store: ObjectStore, files: Files, patch: bytes, *flags: str
+) -> dict[str, Blob | None]:
+    """With no allowances, for a patch as git writes it."""
+    try:
+        with store.index(files) as index:
+            apply = ("apply", "--cached", "--whitespace=nowarn", "-p1", *flags)
+            store.git(*apply, stdin=patch, index=index)
+            return edits_between(files, store.indexed(index))
     except GitError as error:
         raise PatchError(_in_plain_words(error.cause)) from None
+
+
+def for_git_apply(patch: bytes, files: Files) -> bytes:
+    """The patch with names that a plain `git apply` finds among these files."""
+    text = os.fsdecode(patch)
+    return os.fsencode(_with_git_names(text, located(read_diff(text), files)))
 
 
 def named_paths(parts: Iterable[FilePatch]) -> set[str]:

@@ -42,9 +42,9 @@ def write_versions(tree: Path, files: Mapping[str, Version | None]) -> None:
     staging = Path(tempfile.mkdtemp(prefix=".arena-apply-", dir=tree))
     with ExitStack() as undo:
         moved_out: set[Path] = set()
-        undo.callback(lambda: None if moved_out else remove_tree(staging))
+        undo.callback(_clear_away, staging, moved_out)
         places = {_inside(tree, path): version for path, version in files.items()}
-        present = [tree / path for path in files if read_version(tree, path)]
+        present = {tree / path for path in files if read_version(tree, path)}
         for number, (place, version) in enumerate(places.items()):
             if version:
                 _stage(staging / str(number), version, place if place in present else None)
@@ -104,6 +104,15 @@ def _make_room(place: Path, on_failure: Callable[[Callable[[], None]], object]) 
         for folder in sorted([place, *place.rglob("*")], reverse=True):
             folder.rmdir()
             on_failure(partial(folder.mkdir, exist_ok=True))
+
+
+def _clear_away(staging: Path, moved_out: set[Path]) -> None:
+    if moved_out:
+        raise ArenaError(
+            "The patch could not be applied, and some of your files could not be put back. "
+            f"They are in {staging / 'before'}."
+        )
+    remove_tree(staging)
 
 
 def _put_back(kept: Path, place: Path, moved_out: set[Path]) -> None:

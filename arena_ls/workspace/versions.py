@@ -10,7 +10,7 @@ from typing import NamedTuple
 from arena_ls.workspace.diffs import FilePatch, changes_in, part_for
 from arena_ls.workspace.git import GitError, read_git
 from arena_ls.workspace.objects import REGULAR, Blob, ObjectStore
-from arena_ls.workspace.patches import PatchError, apply_patch
+from arena_ls.workspace.patches import PatchError, git_apply
 
 
 class Version(NamedTuple):
@@ -57,7 +57,7 @@ def edit_by_context(store: ObjectStore, patch: str, path: str, current: Version)
     part = part_for(patch, [path])
     with suppress(PatchError):
         # First, since a hunk that only adds lines can fit a second time.
-        return Edit(_patched(store, {path: current}, part, reverse=True).get(path), current)
+        return Edit(_patched(store, {path: current}, part, "--reverse").get(path), current)
     with suppress(PatchError):
         return Edit(current, _patched(store, {path: current}, part).get(path))
     return None
@@ -89,10 +89,10 @@ def _first_version(file: FilePatch, guesses: Iterable[bytes]) -> Version | None:
 
 
 def _patched(
-    store: ObjectStore, files: Mapping[str, Version], patch: str, *, reverse: bool = False
+    store: ObjectStore, files: Mapping[str, Version], patch: str, *flags: str
 ) -> dict[str, Version]:
     blobs = {path: store.put(file.content, file.mode) for path, file in files.items()}
-    edited = {**blobs, **apply_patch(store, blobs, os.fsencode(patch), reverse=reverse)}
+    edited = {**blobs, **(git_apply(store, blobs, os.fsencode(patch), *flags) if patch else {})}
     kept = {path: blob for path, blob in edited.items() if blob}
     contents = store.read_many(list(kept.values()), limit=1 << 62)
     return {path: Version(blob.mode, contents[blob]) for path, blob in kept.items()}

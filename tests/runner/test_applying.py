@@ -9,6 +9,9 @@ from arena_ls.errors import ArenaError
 from arena_ls.results.store import StoredRun
 from arena_ls.runner.applying import carry_out, plan_application
 from arena_ls.runner.cleaning import clean
+from arena_ls.runner.comparison import compare
+from arena_ls.runner.events import Observer
+from arena_ls.runner.request import Comparison, Options
 from tests.support.projects import BUGGY, FIX, FIXED, HAS_FIX, TESTS, Project
 from tests.support.repositories import arena, arena_json, git, write
 
@@ -99,8 +102,9 @@ def test_the_judged_edits_are_applied_and_the_others_are_offered(root):
     assert apply(root).status == "already-applied"
 
     assert [step.path for step in apply(root, "new-tests").steps] == ["tests/test_new.py"]
+    write(root, {"pyproject.toml": JUDGED["pyproject.toml"].replace(b"\n", b"\r\n")})
     assert apply(root, "all").unjudged_included == ["pyproject.toml", "tests/test_calc.py"]
-    assert b"-k none" in contents(root)["pyproject.toml"]
+    assert b'-k none"\r\n' in contents(root)["pyproject.toml"]
     last = apply(root)
     assert (last.status, last.unjudged) == ("already-applied", [])
 
@@ -119,6 +123,25 @@ def test_a_tree_that_moved_on_is_merged_in_its_own_line_endings(root, base_from)
     assert apply(root).status == "merged"
     assert contents(root)["calc.py"] == mine(FIXED)
     assert apply(root).status == "already-applied"
+
+
+def test_a_change_of_mode_keeps_the_users_edit(root):
+    write(root, {"run.sh": "false\n"})
+    assert apply(root).status == "merged"
+    assert (root / "run.sh").read_text() == "false\n"
+    assert os.access(root / "run.sh", os.X_OK)
+
+
+def test_without_a_version_to_merge_from_only_hunks_that_fit_are_applied(root):
+    stored_file(root, "files.zip").unlink()
+    clean(root / ".arena/runs", keep=0, dry_run=False)
+    shutil.rmtree(root / ".git")
+    write(root, {"calc.py": BUGGY + TAIL.replace("x0 = 0", "x0 = 5")})
+    assert apply(root, "all").conflicts == {"calc.py": "no-base"}
+    write(root, {"calc.py": BUGGY + TAIL + "more = 1\n"})
+    assert apply(root, "all").status == "merged"
+    assert (root / "calc.py").read_text() == FIXED + TAIL + "more = 1\n"
+    assert apply(root, "all").status == "already-applied"
 
 
 def test_a_conflict_names_its_files_and_changes_nothing(root, tmp_path):
@@ -186,6 +209,16 @@ def test_a_removed_secret_never_reaches_the_source(project, monkeypatch):
         plan_application(stored, run, run.trials[1], "all")
     carry_out(plan_application(stored, run, run.trials[1], "judged"))
     assert (project.root / "log.py").read_text() == 'MASK = "[redacted]"'
+
+
+def test_each_tasks_patch_goes_to_its_own_repository(project, tmp_path):
+    other = Project(tmp_path / "other")
+    packs = [project.pack(HAS_FIX), other.pack(HAS_FIX, id="second")]
+    options = Options(config=project.config, sandbox="off")
+    stored = compare(Comparison(packs, [project.agent("a", FIX)], options), Observer())
+    run = stored.load()
+    carry_out(plan_application(stored, run, run.trials[1], "judged"))
+    assert [(each.root / "calc.py").read_text() for each in (project, other)] == [BUGGY, FIXED]
 
 
 def test_the_command_line_says_what_happened(root):

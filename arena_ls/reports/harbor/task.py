@@ -22,7 +22,7 @@ from arena_ls.runner.prompt import first_prompt
 from arena_ls.runner.request import Options
 from arena_ls.workspace.exclusions import own_files
 from arena_ls.workspace.objects import Files, ObjectStore
-from arena_ls.workspace.patches import PatchError, read_patch, write_patch
+from arena_ls.workspace.patches import PatchError, for_git_apply, read_patch, write_patch
 from arena_ls.workspace.platform import remove_tree
 from arena_ls.workspace.scratch import scratch_folder
 from arena_ls.workspace.task import Task
@@ -136,4 +136,4 @@ def _write_solution(task: Task, store: ObjectStore, files: Files, folder: Path) 
                 f"{error}\nMake the patch again, or pin the repository with baseCommit."
             ) from None
         # It may be meant for what setup makes of the snapshot.
-        patch.write_bytes(task.reference.read_bytes())
+        patch.write_bytes(for_git_apply(task.reference.read_bytes(), files))
