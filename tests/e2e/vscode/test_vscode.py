@@ -6,6 +6,7 @@ import re
 import psutil
 from playwright.sync_api import expect
 
+from arena_ls.pack.load import load_pack
 from tests.support.repositories import git, write
 from tests.support.shop import PACK, SUBJECT, shop_with_bug
 from tests.support.vscode import click_through, repeat
@@ -52,7 +53,7 @@ def test_from_an_empty_window_to_the_demo_and_through_a_crash(vscode):
     vscode.press("Install")
     vscode.press("Run")
     expect(vscode.row("demo-fast critical-failed")).to_be_visible()
-    expect(vscode.status).to_contain_text("1 of 2 succeeded")
+    expect(vscode.status).to_contain_text("demo-thorough succeeded · demo-fast failed")
     # Git would ask whether to trust a repository.
     expect(vscode.dialog).to_be_hidden()
     vscode.photograph("demo")
@@ -64,7 +65,7 @@ def test_from_an_empty_window_to_the_demo_and_through_a_crash(vscode):
     vscode.photograph("crash")
     vscode.press("Restart Server", crash)
     expect(vscode.lens("✗ demo-fast")).to_be_visible()
-    expect(vscode.status).to_contain_text("1 of 2 succeeded")
+    expect(vscode.status).to_contain_text("demo-thorough succeeded · demo-fast failed")
 
 
 def test_restricted_mode_authors_and_runs_nothing(vscode, tmp_path):
@@ -200,7 +201,7 @@ def test_the_editor_answers_during_a_run_and_cancel_ends_the_agent(window):
     repeat(key.hover, until=window.hover("Where a good answer makes its changes"))
     window.photograph("running")
     window.press("Cancel", window.toast("Comparing agents"))
-    expect(window.status).to_contain_text("cancelled")
+    expect(window.status).to_contain_text("Cancelled")
     expect(window.row("sleeper cancelled")).to_be_visible()
     assert not started("sleeper.py")
 
@@ -253,6 +254,11 @@ def test_a_variant_is_added_below_the_users_comments(window, shop):
     window.pick("codex")
     window.answer("gpt-5.5", "The model")
     window.answer("high", "The reasoning effort")
+    window.answer("sleeper", "The variant's name")
+    expect(window.picker).to_contain_text("already has a variant `sleeper`")
+    window.go_back()
+    expect(window.typed).to_have_value("high")
+    window.answer("high", "The reasoning effort")
     window.answer("deep", "The variant's name")
     expect(window.line("[agents.deep]")).to_be_visible()
     settings = (shop / "arena.toml").read_text(encoding="utf-8")
@@ -265,6 +271,10 @@ def test_a_pack_is_authored_from_a_commit(window, shop):
     window.pick(shop.name)
     expect(window.choice(SUBJECT)).to_be_visible()
     window.photograph("commits")
+    window.pick("Another commit")
+    window.answer("HEAD~", "A commit's hash")
+    expect(window.picker).to_contain_text("is a root commit")
+    window.go_back()
     window.pick(SUBJECT)
     expect(window.tab).to_contain_text("take-a-discount-as-a-percentage.taskpack.yaml")
     expect(window.lens("Proven")).to_be_visible()
@@ -272,3 +282,42 @@ def test_a_pack_is_authored_from_a_commit(window, shop):
     window.page.keyboard.press("Control+End")
     expect(window.line("test_a_tenth_off")).to_be_visible()
     expect(window.lens("catches the defect")).to_be_visible()
+
+
+def test_a_goal_is_checked_as_it_is_typed_and_outlives_a_failure(window, shop):
+    goal = "Round a discount down"
+    window.command("Arena: New Pack from Goal")
+    window.pick(shop.name)
+    window.answer(goal, "What should the agent do?")
+    expect(window.picker).to_contain_text("Where should the change go?")
+    window.typed.fill("prices.py, /etc")
+    expect(window.picker).to_contain_text("`/etc` cannot be used")
+    window.typed.fill("prices.py, tests, *.{md,txt}")
+    expect(window.picker).to_contain_text("“prices.py” and “tests/**” and “*.{md,txt}”")
+    window.photograph("goal")
+
+    file = shop / "round-a-discount-down.taskpack.yaml"
+    file.symlink_to("nowhere")
+    window.page.keyboard.press("Enter")
+    failure = window.toast(f"{file.name} exists already. Move it away")
+    expect(failure).not_to_contain_text(str(shop))
+    file.unlink()
+    window.press("Change Answers", failure)
+    expect(window.typed).to_have_value(goal)
+    window.page.keyboard.press("Enter")
+    expect(window.typed).to_have_value("prices.py, tests, *.{md,txt}")
+    window.page.keyboard.press("Enter")
+    expect(window.tab).to_contain_text(file.name)
+    pack = load_pack(file).pack
+    assert pack.expected_changed_paths == ["prices.py", "tests/**", "*.{md,txt}"]
+
+
+def test_a_template_is_written_beside_what_an_earlier_one_left(window, shop):
+    write(shop, {"snapshot-hidden/fixtures/expected.txt": "Mine"})
+    window.command("Arena: New Pack from Template")
+    window.pick(shop.name)
+    window.pick("A generator whose output")
+    expect(window.tab).to_contain_text("snapshot.taskpack.yaml")
+    expect(window.toast("Fill in the lines marked TODO")).to_be_visible()
+    expect(window.lens("Run comparison")).to_be_visible()
+    assert (shop / "snapshot-hidden/fixtures/expected.txt").read_text() == "Mine"

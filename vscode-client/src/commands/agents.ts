@@ -5,7 +5,8 @@ import type { AdapterInfo, AgentInfo, Preflight } from "../protocol";
 import type { Connection } from "../server/connection";
 import { inform, reported, requireTrust } from "../server/messages";
 import { label, messageOf } from "../text";
-import { askMany, askOne, askText } from "./questions";
+import { askMany, askOne } from "./questions";
+import { type Answers, runWizard } from "./wizard";
 
 type AgentItem = vscode.QuickPickItem & { agent?: AgentInfo };
 
@@ -70,7 +71,10 @@ function recentStates(
   uri: string,
   listed: AgentInfo[],
 ): Promise<AgentInfo[]> {
-  const key = JSON.stringify([uri, listed]);
+  const edited = vscode.workspace.textDocuments.filter(({ uri }) =>
+    uri.path.endsWith("/arena.toml"),
+  );
+  const key = JSON.stringify([uri, listed, edited.map((settings) => settings.getText())]);
   if (recent?.key !== key || Date.now() > recent.until) {
     const checked = connection.request("arena.listAgents", { uri, preflight: "trusted" });
     checked.catch(() => {
@@ -146,45 +150,59 @@ function factsOf(agent: AgentInfo, unchecked: string, withCause: boolean): strin
   return [...facts, cause || (configured && description)].filter(Boolean).join(" · ");
 }
 
-const QUESTIONS: Record<string, { prompt: string; required?: boolean }> = {
-  command: {
-    prompt: "The command. It gets the prompt on stdin, and starts in the workspace.",
-    required: true,
-  },
-  model: { prompt: "The model. Leave empty for the agent's default." },
-  reasoning: { prompt: "The reasoning effort, such as low or high. Leave empty for the default." },
+const QUESTIONS: Record<string, string> = {
+  command: "The command. It gets the prompt on stdin, and starts in the workspace.",
+  model: "The model. Leave empty for the agent's default.",
+  reasoning: "The reasoning effort, such as low or high. Leave empty for the default.",
 };
 
 export async function addVariant(connection: Connection, uri: string): Promise<void> {
-  const title = "Add Variant";
-  const { agents, adapters } = await connection.request("arena.listAgents", { uri });
-  const { adapter } = await askOne(adapters.map(adapterItem), {
-    title,
-    placeHolder: "Which agent?",
+  const { adapters } = await connection.request("arena.listAgents", { uri });
+  // A known CLI may be given another command too, which is rare enough to leave to the file.
+  const keysOf = ({ adapter }: Answers) =>
+    Object.keys(QUESTIONS).filter(
+      (key) =>
+        adapters.find(({ name }) => name === adapter)?.keys.includes(key) &&
+        (key === "command") === (adapter === "command"),
+    );
+  const fieldsOf = (answers: Answers, keys = keysOf(answers)): Answers =>
+    Object.fromEntries(["adapter", ...keys].map((key) => [key, answers[key] ?? ""]));
+  const check = (fields: Answers, name?: string) =>
+    connection.request("arena.checkVariant", { uri, name, fields });
+
+  await runWizard({
+    title: "Add Variant",
+    uri,
+    steps: (answers) => [
+      { key: "adapter", placeholder: "Which agent?", items: adapters.map(adapterItem) },
+      ...keysOf(answers).map((key) => ({
+        key,
+        prompt: QUESTIONS[key] ?? "",
+        placeholder: key,
+        check: (text: string) => check(fieldsOf({ ...answers, [key]: text }, [key])),
+      })),
+      {
+        key: "name",
+        prompt: "The variant's name, as results will show it.",
+        suggestion: suggestedName(fieldsOf(answers)),
+        check: (name) => check(fieldsOf(answers), name),
+      },
+    ],
+    finish: async (answers) => {
+      const variant = { uri, name: answers.name ?? "", fields: fieldsOf(answers) };
+      const added = await connection.request("arena.addVariant", variant);
+      const selection = new vscode.Range(added.line, 0, added.line, 0);
+      const file = vscode.Uri.parse(added.uri);
+      await (await vscode.window.showTextDocument(file, { selection })).document.save();
+    },
   });
-  const fields: Record<string, string> = { adapter: adapter.name };
-  for (const [field, { prompt, required }] of Object.entries(QUESTIONS)) {
-    // A known CLI may be given another command too, which is rare enough to leave to the file.
-    if (!adapter.keys.includes(field) || (field === "command") !== (adapter.name === "command"))
-      continue;
-    const validateInput = (text: string) => (required && !text.trim() ? prompt : undefined);
-    const value = await askText({ title, prompt, placeHolder: field, validateInput });
-    if (value) fields[field] = value;
-  }
-  const parts = [adapter.name, fields.model, fields.reasoning].filter(Boolean);
-  const name = await askText({
-    title,
-    prompt: "The variant's name, as results will show it.",
-    value: (parts.length > 1 ? parts.join("-") : `my-${adapter.name}`).replace(/[^\w.-]+/g, "-"),
-    validateInput: (text) =>
-      agents.some((agent) => agent.name === text.trim()) ? "That name is taken." : undefined,
-  });
-  const added = await connection.request("arena.addVariant", { uri, name, fields });
-  const selection = new vscode.Range(added.line, 0, added.line, 0);
-  const editor = await vscode.window.showTextDocument(vscode.Uri.parse(added.uri), { selection });
-  await editor.document.save();
 }
 
-function adapterItem(adapter: AdapterInfo) {
-  return { adapter, label: adapter.name, description: `${adapter.tier} · ${adapter.description}` };
+function suggestedName({ adapter, model, reasoning }: Answers): string {
+  const parts = [adapter, model, reasoning].filter(Boolean);
+  return (parts.length > 1 ? parts.join("-") : `my-${adapter}`).replace(/[^\w.-]+/g, "-");
+}
+
+function adapterItem({ name, tier, description }: AdapterInfo) {
+  return { value: name, label: name, description: `${tier} · ${description}` };
 }

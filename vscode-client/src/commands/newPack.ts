@@ -4,10 +4,12 @@ import * as vscode from "vscode";
 import type { Jobs } from "../jobs";
 import type { PackSource } from "../protocol";
 import type { Connection } from "../server/connection";
-import { inform, isSilent, reported, requireTrust, warn } from "../server/messages";
-import { label, messageOf, unlinked } from "../text";
+import { inform, requireTrust, warn } from "../server/messages";
+import { label } from "../text";
 import { pickFolder } from "./pickers";
-import { answered, askOne, askText } from "./questions";
+import { type Answers, runWizard, type Step, type TextStep } from "./wizard";
+
+const ANOTHER_COMMIT = "another";
 
 export class NewPacks {
   constructor(
@@ -18,70 +20,115 @@ export class NewPacks {
   async fromCommit(): Promise<void> {
     requireTrust();
     const uri = await pickFolder();
-    const title = "New Pack from Commit";
     const { commits } = await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: "Reading the history" },
       () => this.connection.request("arena.listCommits", { uri }),
     );
     const items = commits.map(({ commit, subject }) => ({
-      commit,
+      value: commit,
       label: `$(git-commit) ${label(subject)}`,
       description: commit.slice(0, 7),
     }));
-    const other = { commit: "", label: "$(edit) Another commit...", alwaysShow: true };
-    const chosen = await askOne([...items, other], {
-      title,
-      placeHolder: "Which fix? Its setup and tests will be run in a copy of the repository.",
-      matchOnDescription: true,
-    });
-    const commit = chosen.commit || (await ask(title, "A commit's hash, a branch or a tag."));
-    await this.create(uri, { commit });
+    const listed: Step = {
+      key: "listed",
+      placeholder: "Which fix? Its setup and tests will be run in a copy of the repository.",
+      items: [
+        ...items,
+        { value: ANOTHER_COMMIT, label: "$(edit) Another commit...", alwaysShow: true },
+      ],
+    };
+    const typed: Step = {
+      key: "typed",
+      prompt: "A commit's hash, a branch or a tag.",
+      check: (commit) =>
+        commit
+          ? this.connection.request("arena.checkNewPack", { uri, commit })
+          : { problem: "Name a commit." },
+    };
+    const isTyped = (answers: Answers) => answers.listed === ANOTHER_COMMIT;
+    await this.ask(
+      "New Pack from Commit",
+      uri,
+      (answers) => (isTyped(answers) ? [listed, typed] : [listed]),
+      (answers) => ({ commit: (isTyped(answers) ? answers.typed : answers.listed) ?? "" }),
+    );
   }
 
   async fromGoal(): Promise<void> {
     requireTrust();
     const uri = await pickFolder();
-    const title = "New Pack from Goal";
-    const goal = await ask(title, "What should the agent do?");
-    const globs = await askText({
-      title,
-      prompt: "Where should the change go? Globs, with spaces between. Leave empty for anywhere.",
-      placeHolder: "src/** docs/*.md",
-    });
-    const expect = (globs.match(/"[^"]+"|\S+/g) ?? []).map((glob) => glob.replace(/^"|"$/g, ""));
-    await this.create(uri, { goal, expect });
+    await this.connection.ready();
+    const steps: Step[] = [
+      {
+        key: "goal",
+        prompt: "What should the agent do?",
+        check: (goal) => (goal ? {} : { problem: "Say what the agent is to do." }),
+      },
+      {
+        key: "paths",
+        prompt: "Where should the change go? Paths or globs. Leave empty for anywhere.",
+        placeholder: "src/**, docs/*.md",
+        check: async (paths) => {
+          const read = await this.connection.request("arena.checkNewPack", {
+            uri,
+            expect: [paths],
+          });
+          const quoted = read.expect.map((glob) => `“${glob}”`).join(" and ");
+          return { problem: read.problem, note: quoted && `Changes are expected in ${quoted}.` };
+        },
+      },
+    ];
+    await this.ask(
+      "New Pack from Goal",
+      uri,
+      () => steps,
+      ({ goal = "", paths = "" }) => ({ goal, expect: [paths] }),
+    );
   }
 
   async fromTemplate(): Promise<void> {
     requireTrust();
     const uri = await pickFolder();
     const { templates } = await this.connection.request("arena.listTemplates", {});
-    const items = templates.map(({ name, description }) => ({ label: name, detail: description }));
-    const options = { title: "New Pack from Template", placeHolder: "Which template?" };
-    const chosen = await askOne(items, options);
-    await this.create(uri, { template: chosen.label });
+    const items = templates.map(({ name, description }) => ({
+      value: name,
+      label: name,
+      detail: description,
+    }));
+    await this.ask(
+      "New Pack from Template",
+      uri,
+      () => [{ key: "template", placeholder: "Which template?", items }],
+      ({ template = "" }) => ({ template }),
+    );
+  }
+
+  private ask(
+    title: string,
+    uri: string,
+    steps: (answers: Answers) => Step[],
+    source: (answers: Answers) => PackSource,
+  ): Promise<void> {
+    const tests: TextStep = {
+      key: "testCommand",
+      prompt: "The command that runs the tests. Leave empty to have it detected.",
+      check: (testCommand) =>
+        testCommand ? this.connection.request("arena.checkNewPack", { uri, testCommand }) : {},
+    };
+    return runWizard({
+      title,
+      uri,
+      // The test command is asked for only once detecting it has failed.
+      steps: (answers) => [...steps(answers), ...(tests.key in answers ? [tests] : [])],
+      finish: (answers) => this.create(uri, source(answers), answers.testCommand || undefined),
+      remedies: { "give-test-command": { button: "Give a Test Command", key: tests.key } },
+    });
   }
 
   private async create(uri: string, source: PackSource, testCommand?: string): Promise<void> {
-    try {
-      const pack = await this.jobs.execute("arena.newPack", { uri, testCommand, ...source });
-      await vscode.window.showTextDocument(vscode.Uri.parse(pack.uri), { preview: false });
-      if (pack.summary) inform(pack.summary);
-      for (const warning of pack.warnings) warn(warning);
-    } catch (error) {
-      // The way out that the message names is a flag, which the editor has to ask for.
-      if (isSilent(error) || !messageOf(error).includes("--test-command")) throw error;
-      void reported(() => this.retry(uri, source, messageOf(error)))();
-    }
+    const pack = await this.jobs.execute("arena.newPack", { uri, testCommand, ...source });
+    await vscode.window.showTextDocument(vscode.Uri.parse(pack.uri), { preview: false });
+    if (pack.summary) inform(pack.summary);
+    for (const warning of pack.warnings) warn(warning);
   }
-
-  private async retry(uri: string, source: PackSource, problem: string): Promise<void> {
-    await answered(vscode.window.showErrorMessage(unlinked(problem), "Give a Test Command"));
-    await this.create(uri, source, await ask("New Pack", "The command that runs the tests."));
-  }
-}
-
-function ask(title: string, prompt: string): Promise<string> {
-  const validateInput = (text: string) => (text.trim() ? undefined : prompt);
-  return askText({ title, prompt, validateInput });
 }

@@ -64,14 +64,53 @@ export function reported<A extends unknown[]>(action: (...args: A) => unknown) {
   };
 }
 
-async function showFailure(error: unknown): Promise<void> {
+/** The way out that the server names beside an error. */
+export interface Remedy {
+  action: string;
+  subject: string;
+}
+
+export function remedyOf(error: unknown): Remedy | undefined {
+  return error instanceof lsp.ResponseError ? error.data?.remedy : undefined;
+}
+
+type Buttons = Record<string, () => unknown>;
+
+function buttonFor({ action, subject }: Remedy): Buttons {
+  const setting = (name: string) => ["Open Settings", "workbench.action.openSettings", name];
+  const offers: Record<string, string[]> = {
+    "allow-eval": setting("arena.allowEval"),
+    "allow-program": setting("arena.allow"),
+    "choose-repository": ["Open Folder", "vscode.openFolder"],
+    "locate-pack": ["Run Comparison", "arena-ls.runComparison"],
+    rejudge: ["Rejudge", "arena-ls.rejudgeRun"],
+    "relax-sandbox": setting("arena.sandbox"),
+    rerun: ["Rerun", "arena-ls.rerunRun", ...(subject ? [subject] : [])],
+    resume: ["Resume", "arena-ls.resumeRun", subject],
+    run: ["Run Comparison", "arena-ls.runComparison"],
+  };
+  const [title, command, ...args] = offers[action] ?? [];
+  if (!title || !command) return {};
+  return { [title]: () => vscode.commands.executeCommand(command, ...args) };
+}
+
+export async function showFailure(error: unknown, more: Buttons = {}): Promise<void> {
   const message = messageOf(error);
   const [summary = "", ...details] = message.trim().split("\n");
-  const actions = details.length || message.length > 900 ? ["Show Details"] : unfolding(message);
-  const shown = details.length <= 2 ? message : summary;
-  if ((await vscode.window.showErrorMessage(unlinked(shown), ...actions)) === "Show Details") {
-    await vscode.window.showErrorMessage(summary, { modal: true, detail: details.join("\n") });
+  const remedy = remedyOf(error);
+  const buttons = { ...(remedy && buttonFor(remedy)), ...more };
+  const offered = Object.keys(buttons);
+  const titles = details.length || message.length > 900 ? [...offered, "Show Details"] : offered;
+  const shown = unlinked(details.length <= 2 ? message : summary);
+  let answer = await vscode.window.showErrorMessage(
+    shown,
+    ...(titles.length ? titles : unfolding(message)),
+  );
+  if (answer === "Show Details") {
+    const options = { modal: true, detail: details.join("\n") };
+    answer = await vscode.window.showErrorMessage(summary, options, ...offered);
   }
+  await buttons[answer ?? ""]?.();
 }
 
 /** The server refuses too. Checking first spares the user a row of pickers. */
