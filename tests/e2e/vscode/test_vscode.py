@@ -164,7 +164,7 @@ def test_from_a_failed_judge_to_the_failing_line_the_diff_and_the_patch(window, 
     window.photograph("preview")
     assert git(invoicing, "status", "--short") == ""
     window.press("Apply Patch", window.editor)
-    expect(window.toast("Changed 1 file")).to_be_visible()
+    expect(window.toast("Applied demo-thorough's patch")).to_be_visible()
     assert git(invoicing, "status", "--short") == "M invoicing/money.py"
 
     window.open_file(INSTALMENTS)
