@@ -1,6 +1,7 @@
 """Finding the path or the glob that somebody meant, among the files that there are."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -24,6 +25,7 @@ class KnownFiles:
         self.paths = frozenset(paths)
         self._matched: dict[str, bool] = {}
         self._folders = {".": True}
+        self._names: dict[str, set[str]] = {}
 
     def has_match(self, glob: str) -> bool:
         if glob not in self._matched:
@@ -44,7 +46,7 @@ class KnownFiles:
 
     def misspelt_as(self, path: str, choose: Chooser) -> str | None:
         """The file or folder that is there once each mistyped name is put right."""
-        return respelled(path, lambda folder: self._names.get(folder, ()), choose)
+        return respelled(path, self._names_in, choose)
 
     def misplaced_as(self, path: str) -> str | None:
         """The one file that the path names but for the folders at its start."""
@@ -65,8 +67,7 @@ class KnownFiles:
             start = f"{folder}/"
         if self.has_match(start + rest):
             return start + rest
-        inside = "/".join(path[len(start) :] for path in self.paths if path.startswith(start))
-        words = set(_WORD.findall(inside))
+        words = set(_WORD.findall("/".join(self._inside(start))))
         tried = (
             start + rest[: word.start()] + meant + rest[word.end() :]
             for word in list(_WORD.finditer(rest))[:_MAX_GLOBS_TRIED]
@@ -74,17 +75,20 @@ class KnownFiles:
         )
         return next(filter(self.has_match, tried), None)
 
+    def _names_in(self, folder: str) -> set[str]:
+        if folder not in self._names:
+            inside = self._inside(f"{folder}/" if folder else "")
+            self._names[folder] = {path.partition("/")[0] for path in inside}
+        return self._names[folder]
+
+    def _inside(self, prefix: str) -> list[str]:
+        """What follows the prefix in each path that starts with it."""
+        first, end = (bisect_left(self._sorted, prefix + last) for last in ("", "\U0010ffff"))
+        return [path[len(prefix) :] for path in self._sorted[first:end]]
+
     @cached_property
-    def _names(self) -> dict[str, set[str]]:
-        """What each folder holds. The root is the empty path."""
-        names: dict[str, set[str]] = {}
-        for path in self.paths:
-            folder, is_new = path, True
-            while folder and is_new:
-                folder, _, name = folder.rpartition("/")
-                is_new = folder not in names
-                names.setdefault(folder, set()).add(name)
-        return names
+    def _sorted(self) -> list[str]:
+        return sorted(self.paths)
 
 
 def respelled(path: str, names_in: Callable[[str], Collection[str]], choose: Chooser) -> str | None:

@@ -144,7 +144,9 @@ def _check_named_path(named: NamedPath, expected: ExpectedFiles) -> Iterator[Fin
         return
     is_needed = named.role != "argument" and not expected.may_be_generated(path)
     is_certain = is_needed and expected.is_settled
-    meant = known.misspelt_as(path, likeliest if is_certain else expected.choose)
+    # An agent cannot guess the name of a script that it is not asked for.
+    is_unasked = is_needed and named.role != "subject" and not expected.is_announced(_name(path))
+    meant = known.misspelt_as(path, likeliest if is_certain or is_unasked else expected.choose)
     if is_certain or (is_needed and named.role == "script"):
         written = normal(named.written)
         meant = meant or (written if written in known.paths else known.misplaced_as(written))
@@ -159,7 +161,7 @@ def _check_named_path(named: NamedPath, expected: ExpectedFiles) -> Iterator[Fin
         yield MISSPELT_PATH.at(named.where, message, named.changing_to(spelling))
     elif is_certain:
         yield MISSING_PATH.at(named.where, f"{message}, and nothing in the pack creates it.")
-    elif is_needed and named.role != "subject" and not expected.is_announced(_name(path)):
+    elif is_unasked:
         message += " yet, and the prompt does not ask for it."
         yield MISSING_PATH.at(named.where, message)._replace(severity="info")
 

@@ -61,6 +61,7 @@ def asking(request, text):
         (running('"sh «check.sh»"'), '"sh scripts/check.sh"'),
         (running("pytest -q «tests/test_cach.py»::TestCache"), "tests/test_cache.py::TestCache"),
         (asking("Add a test", running("python -m pytest «test»")), "pytest tests\n"),
+        (running("python «src/apq.py»"), "python src/app.py\n"),
         (running("ruff check «scr»/"), "check src/\n"),
         (
             running("pytest --junitxml=out.xml", "type: test-result\n  reportFile: «uot.xml»"),
