@@ -4,7 +4,7 @@ import io
 import os
 import re
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -93,8 +93,12 @@ def import_tree(
     files: Mapping[str, SourceFile],
     contents: Contents,
     cancellation: Cancellation,
+    leave_out: Callable[[bytes], bool] = lambda start: False,
 ) -> str:
-    """Stores the files as one pack, which is far cheaper than an object each. Gives their tree."""
+    """Stores the files as one pack, which is far cheaper than an object each. Gives their tree.
+
+    `leave_out` is shown the start of each file here, so that none has to be read twice.
+    """
     options = ("--quiet", "--force", "--done", "--depth=0", "--big-file-threshold=8m")
     importer = store.start("fast-import", *options)
     sink = importer.stdin
@@ -105,9 +109,16 @@ def import_tree(
             for path in sorted(files):
                 cancellation.check()
                 with contents.open(path, files[path]) as (size, stream):
+                    chunks = _chunks(path, size, stream)
+                    start = next(chunks, b"")
+                    if leave_out(start):
+                        for _ in chunks:
+                            pass
+                        continue
                     mode = files[path].mode.encode()
                     sink.write(b"M %s inline %s\ndata %d\n" % (mode, _quoted(path), size))
-                    sink.writelines(_chunks(path, size, stream))
+                    sink.write(start)
+                    sink.writelines(chunks)
             sink.write(b"\ndone\n")
             sink.flush()
     except BaseException:

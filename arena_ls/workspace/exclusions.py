@@ -8,6 +8,7 @@ from arena_ls.pack.load import named_files
 from arena_ls.pack.model import PackFile
 from arena_ls.pack.recognition import is_pack
 from arena_ls.workspace.contents import Contents
+from arena_ls.workspace.exports import exported_folders
 from arena_ls.workspace.listing import SourceFile
 
 _PACK_SUFFIXES = (".yaml", ".yml", ".json")
@@ -28,11 +29,11 @@ def own_files(pack_file: PackFile) -> list[Path]:
 def without_exam(
     files: Mapping[str, SourceFile], source: Path, private: list[Path], contents: Contents
 ) -> dict[str, SourceFile]:
-    """Drops `arena.toml`, `.arena/`, the `private` paths, and every pack with what it names."""
+    """Drops our own files and folders, the `private` paths, and every pack with what it names."""
     left_out = {
         path.relative_to(source).as_posix() for path in private if path.is_relative_to(source)
     }
-    left_out.update(_packs_and_their_files(files, contents))
+    left_out.update(_packs_and_their_files(files, contents), exported_folders(files, contents))
     folders = tuple(f"{path}/" for path in left_out)
     return {
         path: file

@@ -10,6 +10,7 @@ from arena_ls.pack.globs import is_literal, matches_any
 from arena_ls.pack.model import HiddenFiles, PackFile, Solution
 from arena_ls.workspace.contents import Contents, import_tree
 from arena_ls.workspace.exclusions import own_files, without_exam
+from arena_ls.workspace.exports import is_export
 from arena_ls.workspace.listing import SourceFile, list_files, list_folder
 from arena_ls.workspace.objects import Blob, ObjectStore
 from arena_ls.workspace.outer_ignores import outer_ignores
@@ -77,7 +78,7 @@ class _Freezer:
         reference = pack.reference_solution
         manifest = Manifest(
             pack_path=str(self._pack_file.path.resolve()),
-            snapshot=import_tree(self._store, files, self._contents, self._cancellation),
+            snapshot=self._visible_tree(self._store, files),
             base_commit=base,
             hidden=hidden,
             reference=reference and self._solution(reference, "reference.patch", base, hidden),
@@ -96,6 +97,9 @@ class _Freezer:
     def _visible(self, commit: str | None) -> dict[str, SourceFile]:
         files = list_files(self._source, commit)
         return without_exam(files, self._source, self._private, self._contents)
+
+    def _visible_tree(self, store: ObjectStore, files: Mapping[str, SourceFile]) -> str:
+        return import_tree(store, files, self._contents, self._cancellation, is_export)
 
     def _import(self, store: ObjectStore, files: Mapping[str, SourceFile]) -> dict[str, Blob]:
         return store.files(import_tree(store, files, self._contents, self._cancellation))
@@ -155,9 +159,9 @@ class _Freezer:
             name = solution.commit
             old, new = self._visible(base or f"{name}^"), self._visible(name)
             changed = {path for path in old | new if old.get(path) != new.get(path)} - set(hidden)
+            sides = ({path: side[path] for path in changed & side.keys()} for side in (old, new))
             before, after = (
-                self._import(self._drafts, {path: side[path] for path in changed & side.keys()})
-                for side in (old, new)
+                self._drafts.files(self._visible_tree(self._drafts, side)) for side in sides
             )
             write_patch(self._drafts, before, edits_between(before, after), patch)
         content_hash = hashlib.sha256(patch.read_bytes()).hexdigest()
