@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from rich.table import Table
 
+from arena_ls.ci_commands import inert_text
 from arena_ls.cli.options import Config, Json, Repo, Sandbox, print_json
 from arena_ls.reports.terminal_text import make_console, styled
 from arena_ls.results.variants import VariantRecord
@@ -73,5 +74,7 @@ def _print(records: Sequence[VariantRecord], sandbox_note: str) -> None:
             probe = f"`arena doctor --agents {record.agent} --probe-auth` tries it now."
             table.add_row("", "", "", styled((f"{probe} That costs a few tokens.", "cyan")))
     console = make_console()
-    console.print(table)
+    with console.capture() as laid_out:
+        console.print(table)
+    print(inert_text(laid_out.get()), end="")
     console.print(styled(sandbox_note), new_line_start=True, soft_wrap=True)

@@ -2,12 +2,14 @@
 
 import json
 import os
+import stat
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from arena_ls.ci_commands import inert_json, inert_markup, inert_text
 from arena_ls.cli import options as shared
 from arena_ls.errors import ArenaError, printable
 from arena_ls.results.storage import write_atomically
@@ -16,6 +18,7 @@ from arena_ls.results.wording import counted
 from arena_ls.workspace.repository import locate
 
 _SUFFIXES = {"html": ".html", "markdown": ".md", "junit": ".xml", "csv": ".csv", "atif": ".jsonl"}
+_INERT = {"html": inert_markup, "junit": inert_markup, "atif": inert_json}
 _FORMATS = [*_SUFFIXES, "harbor"]
 
 
@@ -75,10 +78,13 @@ def command(
         _export_traces(stored, output)
     elif output and _is_folder(output):
         _write(
-            stored, _document(stored, chosen), Path(output, stored.folder.name + _SUFFIXES[chosen])
+            stored,
+            _document(stored, chosen),
+            chosen,
+            Path(output, stored.folder.name + _SUFFIXES[chosen]),
         )
     else:
-        _write(stored, _document(stored, chosen), Path(output) if output else None)
+        _write(stored, _document(stored, chosen), chosen, Path(output) if output else None)
 
 
 def _format(name: str | None, output: str | None) -> str:
@@ -125,18 +131,21 @@ def _export_traces(stored: StoredRun, output: str | None) -> None:
             "Name a folder in --output, or a .jsonl file for one trial a line."
         )
     lines = "".join(f"{json.dumps(trajectory(stored, run, trial))}\n" for trial in trials)
-    _write(stored, lines, Path(output) if output else None)
+    _write(stored, lines, "atif", Path(output) if output else None)
 
 
 def _is_folder(output: str) -> bool:
     return output.endswith(("/", os.sep)) or Path(output).is_dir()
 
 
-def _write(stored: StoredRun, text: str, file: Path | None) -> None:
+def _write(stored: StoredRun, text: str, chosen: str, file: Path | None) -> None:
     """Always in UTF-8, which the documents declare, whatever the console's encoding."""
     content = text.encode()
+    # What is not a file may be a CI job's log.
+    streamed = _INERT.get(chosen, inert_text)(text).encode()
     if file is None:
-        sys.stdout.buffer.write(content)
+        is_file = stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+        sys.stdout.buffer.write(content if is_file else streamed)
         sys.stdout.buffer.flush()
         return
     target = file.resolve()
@@ -146,7 +155,7 @@ def _write(stored: StoredRun, text: str, file: Path | None) -> None:
     try:
         if file.exists() and not file.is_file():
             # A pipe or a device is written to, never replaced.
-            file.write_bytes(content)
+            file.write_bytes(streamed)
         else:
             write_atomically(target, content)
     except OSError as error:

@@ -8,6 +8,7 @@ import sys
 from difflib import get_close_matches
 
 from arena_ls import __version__
+from arena_ls.ci_commands import inert_json, inert_text
 from arena_ls.errors import ArenaError, CancelledError, printable
 
 COMMANDS = {
@@ -94,6 +95,6 @@ def _overview() -> str:
 
 def _fail(message: str, arguments: list[str]) -> None:
     if "--json" in arguments:
-        print(json.dumps({"error": message}))
-    print(f"arena: {printable(message)}", file=sys.stderr)
+        print(inert_json(json.dumps({"error": message})))
+    print(f"arena: {inert_text(printable(message))}", file=sys.stderr)
     sys.exit(_COULD_NOT)

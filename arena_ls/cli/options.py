@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from arena_ls.ci_commands import inert_json
+
 
 class SandboxMode(StrEnum):
     auto = "auto"
@@ -46,4 +48,4 @@ def print_json(document: Any) -> None:
     """Prints a record or a plain value, in ASCII so that no console encoding can harm it."""
     if hasattr(document, "model_dump"):
         document = document.model_dump(mode="json", by_alias=True)
-    print(json.dumps(document, indent=2))
+    print(inert_json(json.dumps(document, indent=2)))

@@ -5,6 +5,7 @@ from typing import Annotated, get_args
 
 import typer
 
+from arena_ls.ci_commands import inert_text
 from arena_ls.cli import options as shared
 from arena_ls.cli.jobs import load_packs, observed, report_run, runner_options, stored_run
 from arena_ls.errors import ArenaError, printable
@@ -137,4 +138,4 @@ def _print_plan(request: Comparison, *, as_json: bool) -> None:
         return
     order = (f"  {trial['task']}  {trial['agent']}  #{trial['repeat']}" for trial in trials)
     plan = [f"Trials that would run, in this order, into {runs}:", *order, "", *lines]
-    print(printable("\n".join(plan).rstrip()))
+    print(inert_text(printable("\n".join(plan).rstrip())))

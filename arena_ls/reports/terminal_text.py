@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from arena_ls.ci_commands import command_breaks
 from arena_ls.results.wording import counted
 
 Piece = str | tuple[str, str]
@@ -123,6 +124,9 @@ class Screen:
 
     def _write(self, line: Text) -> None:
         line.rstrip()
+        # Only now, after wrapping, is it known what starts a line.
+        if breaks := command_breaks(line.plain):
+            line = Text("\\").join(line.divide(breaks))
         self.console.print(line, soft_wrap=True)
 
 

@@ -65,9 +65,14 @@ def test_the_workflows_own_commands_run_an_oddly_named_pack_and_write_the_report
             GITHUB_STEP_SUMMARY=str(tmp_path / "summary.md"),
             **{name: value.replace("${{ '$' }}", "$") for name, value in values.items()},
         )
-        return subprocess.run(["bash", "-ec", step["run"]], cwd=root, env=env).returncode
+        command = ["bash", "-ec", step["run"]]
+        return subprocess.run(command, cwd=root, env=env, capture_output=True, text=True)
 
-    assert (perform(steps["compare"]), perform(steps["reports"])) == (1, 0)
+    compared, reported = perform(steps["compare"]), perform(steps["reports"])
+    assert (compared.returncode, compared.stderr, reported.returncode) == (1, "", 0)
+    first, *_, last = compared.stdout.splitlines()
+    token = first.removeprefix("::stop-commands::")
+    assert (len(token), last) == (32, f"::{token}::")
     assert "0 of 2 succeeded" in (tmp_path / "summary.md").read_text(encoding="utf-8")
     assert len(list((tmp_path / "arena-report").iterdir())) == 3
     assert not (root / "ran").exists()
