@@ -11,6 +11,7 @@ from arena_ls.results.usage import TraceEvent
 from arena_ls.runner.bench import Bench
 from arena_ls.runner.stored_patch import patch_digest
 from arena_ls.workspace.objects import LINK, Edits
+from arena_ls.workspace.room import is_storage_fault
 
 _LARGEST_KEPT_FILE = 2 << 20
 _MOST_KEPT_FILES = 500
@@ -28,10 +29,12 @@ class Artifacts:
         self.secrets = set(secrets)
         self.patch_digest: str | None = None
         self._trace_size = 0
+        self._written: dict[str, int] = {}
+        self._held_back: dict[str, bytearray] = {}
         (folder / TRACE_FILE).write_bytes(b"")
 
     def keep_text(self, name: str, text: str) -> None:
-        (self.folder / name).write_bytes(self._clean(text.encode(errors="replace")))
+        self._append(name, self._clean(text.encode(errors="replace")))
 
     def keep_event(self, event: TraceEvent) -> bool:
         """False once the trace is full; the end of the output is still in the log."""
@@ -42,9 +45,19 @@ class Artifacts:
         if self._trace_size > _LARGEST_TRACE:
             note = TraceEvent(kind="error", at_ms=event.at_ms, text="The trace is cut here.")
             line = note.model_dump_json().encode() + b"\n"
-        with (self.folder / TRACE_FILE).open("ab") as trace:
-            trace.write(line)
+        self._append(TRACE_FILE, line)
         return True
+
+    def write_held_back(self) -> None:
+        """Writes the logs and the trace that a full disk could not take at the time."""
+        for name in list(self._held_back):
+            self._write_end(name)
+
+    def drop_work(self) -> None:
+        """Removes the patch and the copies of files, which may be cut short or fill the disk."""
+        self.patch_digest = None
+        for name in (PATCH_FILE, REDACTED_PATCH, FILES_ARCHIVE):
+            (self.folder / name).unlink(missing_ok=True)
 
     def keep_patch(self, bench: Bench, edits: Edits) -> None:
         cleaned, mark = self._clean_edits(bench, edits), self.folder / REDACTED_PATCH
@@ -74,6 +87,23 @@ class Artifacts:
             for name, content in files.items():
                 if content is not None:
                     archive.writestr(name.encode(errors="replace").decode(), self._clean(content))
+
+    def _append(self, name: str, content: bytes) -> None:
+        """A full disk must not break off an agent that is at work, or lose what it has cost."""
+        self._held_back.setdefault(name, bytearray()).extend(content)
+        try:
+            self._write_end(name)
+        except OSError as error:
+            if not is_storage_fault(error):
+                raise
+
+    def _write_end(self, name: str) -> None:
+        written = self._written.get(name, 0)
+        with (self.folder / name).open("ab") as file:
+            # An earlier write may have got part of the way.
+            file.truncate(written)
+            file.write(self._held_back[name])
+        self._written[name] = written + len(self._held_back.pop(name))
 
     def _clean_edits(self, bench: Bench, edits: Edits) -> Edits:
         """Cleans the files rather than the patch's text, so that the patch still applies."""

@@ -27,6 +27,8 @@ class Bench:
     ) -> None:
         self.task = task
         self.guards = guards
+        self.exposed = exposed
+        """Holds the workspace and the temporary folder."""
         self.private = private
         """A folder that no agent or judge is shown."""
         name = task.pack.id

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -12,10 +12,13 @@ from arena_ls.results.records import RunSettings, Trial
 from arena_ls.results.variants import VariantRecord
 from arena_ls.runner.baseline import Baseline, establish_baseline
 from arena_ls.runner.bench import Bench, prepared
+from arena_ls.runner.disks import Disks, DiskWatch
 from arena_ls.runner.events import Observer
 from arena_ls.runner.guards import Guards
 from arena_ls.runner.suite_instructions import lock_suite
-from arena_ls.runner.trial import Order, run_trial
+from arena_ls.runner.trial import DiskFullError, Order, run_trial
+from arena_ls.workspace.room import is_storage_fault
+from arena_ls.workspace.scratch import scratch_root
 from arena_ls.workspace.task import Task
 
 _SPARE_BENCHES = 4
@@ -56,6 +59,7 @@ class LocalExecutor:
         self._tasks = tasks
         self._observer = observer
         self._idle: list[tuple[Bench, ExitStack]] = []
+        self._disks = Disks(observer.cancellation)
         self._lock = threading.Lock()
 
     def describe(self, settings: RunSettings) -> RunSettings:
@@ -74,12 +78,31 @@ class LocalExecutor:
             return lock_suite(variants, agents, (task, bench.workspace.root), others)
 
     def run_trial(self, order: Order, folder: Path) -> Trial:
-        with self._bench(order.task) as bench:
-            return run_trial(bench, order, folder, self._observer)
+        """A disk that fills costs the trials at work on it. It raises only if it stays full."""
+        places = [scratch_root(), next(each for each in folder.parents if each.is_dir())]
+        self._disks.wait_for_room(places)
+        watch = DiskWatch(self._disks, places)
+        try:
+            with self._disks.working(), self._bench(order.task) as bench:
+                return run_trial(bench, order, folder, self._observer, watch)
+        except DiskFullError as full:
+            trial, artifacts = full.trial, full.artifacts
+        except OSError as error:
+            if not is_storage_fault(error) or not self._disks.has_had_company:
+                raise
+            self._disks.wait_for_room(places)
+            return order.unstarted("machine", "The disk filled up before the agent could start.")
+        self.close()
+        self._disks.wait_for_room(places)
+        with suppress(OSError):
+            artifacts.write_held_back()
+        return trial
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop()[1].close()
+        with self._lock:
+            idle, self._idle = self._idle, []
+        for _, cleanup in idle:
+            cleanup.close()
 
     @contextmanager
     def _bench(self, task: str) -> Iterator[Bench]:

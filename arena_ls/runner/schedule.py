@@ -1,8 +1,10 @@
 """Runs a comparison's missing trials in a fair order, and records each as it ends."""
 
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import TypeVar
 
 from arena_ls.agents.protocol import Agent
@@ -15,10 +17,12 @@ from arena_ls.results.writer import finish_run, save_trial
 from arena_ls.runner.events import Notice, Observer, RunStarted, TrialEnded
 from arena_ls.runner.executor import Executor, ExecutorLostError
 from arena_ls.runner.trial import Order
-from arena_ls.workspace.git import STORAGE_FAULTS
 from arena_ls.workspace.platform import remove_tree
+from arena_ls.workspace.room import is_storage_fault
 
 Variant = TypeVar("Variant")
+
+_SECONDS_BETWEEN_SAVES = 0.2
 
 
 def in_turn(variants: Sequence[Variant], repeat: int) -> Sequence[Variant]:
@@ -82,11 +86,6 @@ def _missing(run: Run, agents: Mapping[str, Agent], kept: Sequence[Trial]) -> It
                     )
 
 
-def _is_storage_fault(error: Exception) -> bool:
-    """With no room to keep its work, the next trial would be paid for and lost as well."""
-    return getattr(error, "errno", None) in STORAGE_FAULTS
-
-
 class _Schedule:
     def __init__(self, stored: StoredRun, run: Run, executor: Executor, observer: Observer) -> None:
         self.stopped_for: RunState | None = None
@@ -96,6 +95,7 @@ class _Schedule:
         self._limit = run.settings.max_cost_usd
         self._spent = sum(trial.cost.usd or 0 for trial in run.trials)
         self._unpriced: set[str] = set()
+        self._working: set[Path] = set()
         self._lock = threading.Lock()
 
     def take(self, order: Order) -> None:
@@ -113,12 +113,23 @@ class _Schedule:
                 # Nobody cancelled it, so it is just missing, unless it has spending to record.
                 if self._observer.cancellation.interrupted and trial.cost.usd is None:
                     return
-            save_trial(self._stored, trial)
+            self._save(trial)
         except BaseException:
             self.stopped_for = "interrupted"
             raise
         self._count_cost(order, trial)
         self._observer.tell(TrialEnded(trial))
+
+    def _save(self, trial: Trial) -> None:
+        """Another trial may have filled the disk, and frees it when it ends."""
+        while True:
+            others_work = bool(self._working)
+            try:
+                return save_trial(self._stored, trial)
+            except OSError as error:
+                if not (is_storage_fault(error) and others_work):
+                    raise
+            time.sleep(_SECONDS_BETWEEN_SAVES)
 
     def _stop_as_asked(self) -> None:
         self.stopped_for = "interrupted" if self._observer.cancellation.interrupted else "cancelled"
@@ -129,14 +140,18 @@ class _Schedule:
             return order.unstarted("preflight", f"{preflight.message} {preflight.next_step or ''}")
         folder = self._stored.place_for(order.task, order.variant.agent, order.repeat)
         remove_tree(folder)
+        self._working.add(folder)
         try:
             return self._executor.run_trial(order, folder)
         except CancelledError:
             return order.unstarted("cancelled", "")
         except (OSError, ArenaError) as error:
-            if isinstance(error, ExecutorLostError) or _is_storage_fault(error):
+            # With no room to keep its work, the next trial would be paid for and lost as well.
+            if isinstance(error, ExecutorLostError) or is_storage_fault(error):
                 raise
             return order.unstarted("machine", str(error))
+        finally:
+            self._working.discard(folder)
 
     def _count_cost(self, order: Order, trial: Trial) -> None:
         with self._lock:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 from pathlib import Path
 
 from arena_ls.agents.protocol import Agent, Assignment, Attempt, Script
-from arena_ls.errors import CancelledError
+from arena_ls.errors import ArenaError, CancelledError
 from arena_ls.results.evidence import Judgement, JudgeResult
 from arena_ls.results.outcomes import outcome_of
 from arena_ls.results.records import JUDGED_ENDINGS, Ending, Trial
@@ -17,12 +17,14 @@ from arena_ls.results.usage import TraceEvent
 from arena_ls.results.variants import VariantRecord
 from arena_ls.runner.artifacts import Artifacts
 from arena_ls.runner.bench import Bench
+from arena_ls.runner.disks import DiskWatch
 from arena_ls.runner.events import AgentActed, Notice, Observer, TrialStarted
 from arena_ls.runner.judging import judge_edits
 from arena_ls.runner.prompt import first_prompt, retry_prompt
 from arena_ls.runner.redaction import clean_trial
 from arena_ls.workspace.objects import Edits
 from arena_ls.workspace.patches import PatchError
+from arena_ls.workspace.room import is_storage_fault
 
 
 @dataclass(frozen=True)
@@ -55,19 +57,45 @@ class Order:
         )
 
 
-def run_trial(bench: Bench, order: Order, folder: Path, observer: Observer) -> Trial:
+class DiskFullError(Exception):
+    """A disk filled during a trial. Its record can be finished once there is room again."""
+
+    def __init__(self, trial: Trial, artifacts: Artifacts) -> None:
+        self.trial = trial
+        self.artifacts = artifacts
+
+
+def run_trial(
+    bench: Bench, order: Order, folder: Path, observer: Observer, watch: DiskWatch
+) -> Trial:
     """Keeps the trial's files in the folder. The caller stores the record, which makes it count."""
-    return _Sitting(bench, order, Artifacts(folder, bench.redactor.values), observer).run()
+    sitting = _Sitting(bench, order, Artifacts(folder, bench.redactor.values), observer, watch)
+    with watch.over([bench.exposed, bench.private, folder]):
+        try:
+            trial = sitting.run()
+        except (OSError, ArenaError) as error:
+            # Git does not always say why it could not write.
+            watch.look()
+            if is_storage_fault(error):
+                watch.note_fault()
+            if not watch.saw_full:
+                raise
+            trial = None
+    if trial is None or (watch.saw_full and trial.outcome not in ("passed", "cancelled")):
+        raise sitting.ended_by_full_disk()
+    return trial
 
 
 class _Sitting:
     def __init__(
-        self, bench: Bench, order: Order, artifacts: Artifacts, observer: Observer
+        self, bench: Bench, order: Order, artifacts: Artifacts, observer: Observer, watch: DiskWatch
     ) -> None:
         self._bench = bench
         self._order = order
         self._artifacts = artifacts
         self._observer = observer
+        self._watch = watch
+        self._begun = order.unstarted("cancelled", "")
         self._attempts: list[Attempt] = []
         self._left_workspace = False
         checkout = bench.guards.user_checkout
@@ -75,7 +103,7 @@ class _Sitting:
 
     def run(self) -> Trial:
         pack, order = self._bench.task.pack, self._order
-        trial = order.unstarted("cancelled", "")
+        trial = self._begun
         edits: Edits = {}
         prompt = first_prompt(pack)
         for retry in range(order.retries + 1):
@@ -91,10 +119,28 @@ class _Sitting:
                 trial = self._judged(trial, attempt, edits, retry)
             except CancelledError:
                 trial = order.unstarted("cancelled", "").model_copy(update={"retries": retry})
-            if trial.outcome not in ("failed", "critical-failed"):
+            if trial.outcome not in ("failed", "critical-failed") or self._watch.saw_full:
                 break
             prompt = retry_prompt(pack, trial.judges)
+        self._artifacts.write_held_back()
         return clean_trial(self._with_totals(trial), self._artifacts.secrets, order.baseline)
+
+    def ended_by_full_disk(self) -> DiskFullError:
+        """No verdict from a full disk can be trusted, so only the cause counts."""
+        self._artifacts.drop_work()
+        ending: Ending = "machine"
+        message = "The disk filled up during the trial, and not through its own files."
+        if self._watch.filled_it:
+            ending, message = "crashed", "Its own files filled the disk."
+        facts = {
+            "ending": ending,
+            "message": message,
+            "retries": max(len(self._attempts) - 1, 0),
+            "outcome": outcome_of(ending, [], self._order.baseline),
+        }
+        trial = self._with_totals(self._begun.model_copy(update=facts))
+        trial = clean_trial(trial, self._artifacts.secrets, self._order.baseline)
+        return DiskFullError(trial, self._artifacts)
 
     def _attempt(self, prompt: str, earlier: Edits) -> tuple[Attempt, Edits]:
         bench, artifacts = self._bench, self._artifacts
@@ -119,9 +165,11 @@ class _Sitting:
         except PatchError as error:
             attempt = Attempt("preflight", 0, f"The pack's solution does not apply: {error}")
         except BaseException:
+            self._watch.look()
             bench.restore()
             raise
         self._attempts.append(attempt)
+        self._watch.look()
         if attempt.ending == "finished" and attempt.message:
             self._observer.tell(Notice(f"{self._order.variant.agent}: {attempt.message}"))
         artifacts.secrets.update(attempt.secrets)
@@ -139,9 +187,7 @@ class _Sitting:
                 edits,
                 baseline=self._order.baseline,
                 tokens=reduce(add, (each.tokens for each in self._attempts)),
-                before_teardown=lambda results: self._artifacts.keep_files(
-                    self._bench, edits, results
-                ),
+                before_teardown=partial(self._after_judges, edits),
             )
         facts = {
             **dict(judgement),
@@ -151,6 +197,10 @@ class _Sitting:
             "outcome": outcome_of(attempt.ending, judgement.judges, self._order.baseline),
         }
         return trial.model_copy(update=facts)
+
+    def _after_judges(self, edits: Edits, results: Sequence[JudgeResult]) -> None:
+        self._watch.look()
+        self._artifacts.keep_files(self._bench, edits, results)
 
     def _with_totals(self, trial: Trial) -> Trial:
         if not self._attempts:

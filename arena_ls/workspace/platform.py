@@ -60,6 +60,20 @@ def change_stamp(status: os.stat_result) -> tuple[int, ...]:
     return stamp if WINDOWS else (*stamp, status.st_ctime_ns, status.st_ino)
 
 
+def free_space(folder: "str | os.PathLike[str]") -> tuple[int, int]:
+    """The bytes and the files that a disk can still take. Windows has no count of files."""
+    if sys.platform == "win32":
+        import shutil
+
+        return shutil.disk_usage(folder).free, 0
+    status = os.statvfs(folder)
+    return status.f_bavail * status.f_frsize, status.f_favail
+
+
+def size_on_disk(status: os.stat_result) -> int:
+    return status.st_size if sys.platform == "win32" else status.st_blocks * 512
+
+
 def is_private_folder(path: "str | os.PathLike[str]") -> bool:
     """Whether this is a real folder of ours that nobody else can write to."""
     if sys.platform == "win32":
