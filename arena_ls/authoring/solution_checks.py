@@ -1,9 +1,11 @@
 """A pack's solutions, held against the files that they are to change."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
 
 from arena_ls.pack.findings import Finding, Rule, shown
@@ -95,7 +97,7 @@ def check_solutions(
     base = commits.get(pack.data.get("baseCommit", ""))
     reference = pack.valid("referenceSolution", "commit")
     if base and reference and (commit := commits.get(reference.node.text)):
-        created.update(list_files(source, commit))
+        created.update(_paths_at(source, commit))
         plain = ("--no-ext-diff", "--no-textconv", "--no-renames")
         yield from _leak(pack, read_git(source, "diff-tree", "-p", *plain, base, commit))
 
@@ -104,10 +106,23 @@ def _apply(patch: bytes, files: Mapping[str, SourceFile]) -> Edits:
     """It is applied as a run applies it, in a private store."""
     paths = named_paths(located(read_diff(os.fsdecode(patch)), files))
     named = {path: files[path] for path in paths if path in files}
+    with closing(Contents()) as contents:
+        on_disk = (contents.read(p, file, sys.maxsize) for p, file in named.items() if not file.oid)
+        return _applied(patch, tuple(named.items()), hash(tuple(on_disk)))
+
+
+@lru_cache(maxsize=32)
+def _applied(patch: bytes, files: tuple[tuple[str, SourceFile], ...], content_hash: int) -> Edits:
+    """An editor asks again at each pause in typing, and the answer takes several runs of git."""
     with tempfile.TemporaryDirectory() as scratch, closing(Contents()) as contents:
         store = ObjectStore(Path(scratch, "store"))
-        before = store.files(import_tree(store, named, contents, Cancellation()))
+        before = store.files(import_tree(store, dict(files), contents, Cancellation()))
         return apply_patch(store, before, patch)
+
+
+@lru_cache(maxsize=2)
+def _paths_at(source: Path, commit: str) -> frozenset[str]:
+    return frozenset(list_files(source, commit))
 
 
 def _leak(pack: Structure, patch: bytes) -> Iterator[Finding]:

@@ -20,7 +20,7 @@ from arena_ls.server.server import Server
 def register(server: Server) -> None:
     files = _AgentFiles(server)
     server.results.changed.connect(files.publish)
-    server.files_changed.connect(files.publish)
+    server.diagnostics.coverage_changed.connect(files.publish)
     server.document_changed.connect(files.on_open)
     server.document_closed.connect(files.on_close)
 
