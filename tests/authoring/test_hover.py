@@ -119,4 +119,4 @@ def test_there_is_nothing_to_say_about(marked):
 def test_settings_have_hovers_too():
     assert "reasoning effort" in check('[agents.a]\nreas‸oning = "high"', TOML)
     assert check('[agents.a]\nadapter = "co‸dex"', TOML).startswith("`codex`: OpenAI's")
-    assert "under the name that `--agents` takes" in check("[agents.mi‸ne]", TOML)
+    assert "under the name that results show" in check("[agents.mi‸ne]", TOML)
