@@ -5,7 +5,7 @@ import os
 import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from arena_ls.errors import ArenaError
 from arena_ls.pack.load import named_files, read_pack_text
@@ -13,9 +13,13 @@ from arena_ls.pack.recognition import SUFFIXES, is_pack
 from arena_ls.server.working_files import working_files
 from arena_ls.workspace.contents import Contents
 from arena_ls.workspace.exclusions import without_exam
+from arena_ls.workspace.exports import is_export
 from arena_ls.workspace.objects import Blob
 
 _FOLDER = b"40000"
+_START_BYTES = 1 << 20
+# What `exported_folders` knows a folder by.
+_SIGNS = ("task.toml", "tests/verifier.json", "lock.toml", "plan.json")
 
 
 class WorkingSnapshot:
@@ -41,13 +45,11 @@ class WorkingSnapshot:
             changed = set() if version is None else set(tree.changed_since(version))
             if version is None:
                 self._root, self._visible = _Folder(), set()
-            # Several new files may be a folder that is left out whole, such as an export.
-            new = [name for name in changed - self._visible if name in tree.files]
-            new = [name for name in new if name not in self._left_out]
-            if version is None or len(new) > 1 or not all(map(self._place, changed)):
+            if version is None or not all(map(self._place, changed)):
                 changed |= self._place_all()
             for name in {*changed, *supplied, *self._supplied}:
-                blob = tree.blob(name) if name in self._visible else None
+                is_in = name in self._visible and not self._is_export(name)
+                blob = tree.blob(name) if is_in else None
                 self._root.put(name.split("/"), None if blob == supplied.get(name) else blob)
             self._version, self._supplied = tree.version, supplied
         return self._root.oid().hex()
@@ -64,7 +66,7 @@ class WorkingSnapshot:
             return is_same and not self._kept([name])
         if not exists:
             self._visible.discard(name)
-        elif self._kept([name]):
+        elif name in self._kept([name, *self._folder_signs(name)]):
             self._visible.add(name)
         elif name in self._visible or self._named_by(name) or not self._is_private(name):
             return False
@@ -79,6 +81,16 @@ class WorkingSnapshot:
         left_out = self._tree.files.keys() - self._visible
         self._left_out = {name: self._named_by(name) for name in left_out}
         return before ^ self._visible
+
+    def _folder_signs(self, name: str) -> list[str]:
+        """The files that could make a folder above this one an export, which is left out whole."""
+        signs = (str(above / sign) for above in PurePosixPath(name).parents for sign in _SIGNS)
+        return [sign for sign in signs if sign in self._tree.files]
+
+    def _is_export(self, name: str) -> bool:
+        with closing(Contents()) as contents, contents.open(name, self._tree.files[name]) as opened:
+            size, stream = opened
+            return is_export(stream.read(min(size, _START_BYTES)))
 
     def _kept(self, names: Iterable[str]) -> set[str]:
         files = {name: self._tree.files[name] for name in names}

@@ -45,6 +45,10 @@ CHANGES = [
     ("other.yaml", OTHER),
     ("other.yaml", OTHER.replace("right.patch", "spare.patch")),
     ("other.yaml", None),
+    ("report.json", '{"schemaVersion": "arena.run/v1"}'),
+    ("out/tests/verifier.json", "{}"),
+    ("out/task.toml", "[metadata.arena]"),
+    ("out/more.txt", "in an export"),
     (".gitignore", "new/\n"),
 ]
 
