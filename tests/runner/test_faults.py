@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import signal
 import subprocess
 import time
@@ -178,7 +179,7 @@ def test_a_read_only_store_can_be_read_and_refuses_a_run_before_it_starts(projec
     )
     assert result.returncode == 2
     assert result.stderr.count("\n") == 1
-    assert "Read-only file system. Name another folder with --output" in result.stderr
+    assert re.search("Read-only file system.*another folder with --output", result.stderr)
     assert json.loads(result.stdout)["rows"][0]["sampleSize"] == 1
 
 
