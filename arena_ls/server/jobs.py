@@ -156,7 +156,7 @@ class Job:
 
         if isinstance(event, Notice):
             worded = for_editor(event.message, event.remedy)
-            event = Notice(with_short_paths(worded, self._server.folders))
+            event = Notice(with_short_paths(worded, self._server.folders_in_view))
         if self._server.options.run_events:
             self._announce(to_json(event))
         message = self._narrator.tell(event)

@@ -60,7 +60,7 @@ class Protocol(LanguageServerProtocol):
         except NotRunError as error:
             raise request_failed(str(error), error.reason) from None
         except (ArenaError, OSError) as error:
-            raise command_failed(error, self._server.folders) from None
+            raise command_failed(error, self._server.folders_in_view) from None
         except Exception as error:
             _log.exception("%s failed", params.command)
             message = f"{params.command} hit a bug in arena-ls: {error!r}. See the server's log."

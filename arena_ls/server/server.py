@@ -96,6 +96,12 @@ class Server(LanguageServer):
         uris = [folder.uri for folder in self.workspace.folders.values()]
         return [path for uri in uris or [self.workspace.root_uri or ""] if (path := path_of(uri))]
 
+    @property
+    def folders_in_view(self) -> list[Path]:
+        """The workspace's, and those of open files from outside it, such as the demo."""
+        paths = (document.path for document in self.documents if document.path)
+        return [*self.folders, *(path.parent for path in paths if not self.folder_of(path))]
+
     def folder_of(self, path: Path) -> Path | None:
         """The innermost workspace folder that holds the file."""
         holders = (folder for folder in self.folders if path.is_relative_to(folder))

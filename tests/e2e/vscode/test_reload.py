@@ -9,7 +9,7 @@ from tests.support.greeter import greeter
 from tests.support.repositories import arena
 from tests.support.vscode import repeat
 
-SLOW = 'command = ["sh", "-c", "sleep 12; echo Hello, world > greeting.txt"]'
+TARDY = 'command = ["sh", "-c", "sleep 15; echo Hello, world > greeting.txt"]'
 
 
 def states(root):
@@ -28,6 +28,10 @@ def test_results_outlast_a_reload_and_an_interrupted_run_is_resumed(vscode, tmp_
     vscode.open(root)
     vscode.show("Arena")
     expect(vscode.status).to_contain_text(re.compile("No winner.*noop failed"))
+    # The results are there before the first editor is.
+    vscode.show("Testing")
+    expect(vscode.row("Greet the world")).to_have_attribute("aria-label", re.compile("Failed"))
+    vscode.show("Arena")
     vscode.open_file(pack.name)
     expect(inline_failure.first).to_contain_text("demo-fast and noop failed")
     expect(failed_marks).to_have_count(2)
@@ -37,7 +41,7 @@ def test_results_outlast_a_reload_and_an_interrupted_run_is_resumed(vscode, tmp_
     vscode.open_file("arena.toml")
     expect(vscode.page.locator('[id="status.editor.mode"]')).to_contain_text("Arena Settings")
     keyboard.press("Control+End")
-    keyboard.insert_text(f'[agents.slow]\nadapter = "command"\n{SLOW}\nmodel = 1')
+    keyboard.insert_text(f'[agents.tardy]\nadapter = "command"\n{TARDY}\nmodel = 1')
     repeat(lambda: vscode.command("Toggle Line Comment"), until=vscode.line("# model = 1"))
     colours = vscode.line("adapter").locator("span[class^=mtk]")
     expect(colours.nth(2)).to_contain_text("command")
@@ -45,11 +49,11 @@ def test_results_outlast_a_reload_and_an_interrupted_run_is_resumed(vscode, tmp_
     vscode.command("Arena: Show Report")
     expect(report).to_contain_text("demo-thorough")
     vscode.command("Arena: Run Comparison")
-    vscode.choose_agents("demo-fast", "slow")
+    vscode.choose_agents("demo-fast", "tardy")
     vscode.pick("1 trial each")
-    expect(vscode.dialog).to_contain_text("sleep 12")
+    expect(vscode.dialog).to_contain_text("sleep 15")
     vscode.press("Run")
-    expect(vscode.status).to_contain_text("slow")
+    expect(vscode.status).to_contain_text("tardy")
 
     vscode.command("Developer: Reload Window")
     notice = vscode.toast("was interrupted")
@@ -59,16 +63,16 @@ def test_results_outlast_a_reload_and_an_interrupted_run_is_resumed(vscode, tmp_
     expect(vscode.tab).to_contain_text("Report")
     vscode.photograph("interrupted")
     vscode.press("Resume", notice)
-    expect(vscode.row("slow passed ·")).to_be_visible()
-    expect(report).to_contain_text("slow")
+    expect(vscode.row("tardy passed ·")).to_be_visible()
+    expect(report).to_contain_text("tardy")
     assert states(root) == ["complete", "complete"]
 
     rejudge = vscode.webview.get_by_role("button", name="Rejudge")
     repeat(rejudge.click, until=vscode.page.locator(".part.sidebar [aria-level='1']").nth(2))
-    expect(vscode.status).to_contain_text("slow succeeded")
+    expect(vscode.status).to_contain_text("tardy succeeded")
     arena("run", "--task", pack, "--agents", "reference", cwd=root)
     expect(vscode.status).to_contain_text("reference succeeded")
-    expect(report).not_to_contain_text("slow")
+    expect(report).not_to_contain_text("tardy")
     vscode.open_file(pack.name)
     expect(vscode.editor.locator(".codicon-testing-passed-icon")).to_have_count(2)
     expect(inline_failure).to_have_count(0)

@@ -9,10 +9,12 @@ import { messageOf, moment, withoutControls } from "../text";
 import { childrenOf, type TestItems } from "./testItems";
 
 const GATHERING_MS = 500;
+const FIRST_RENDER_MS = 1000;
 
 export class StoredResults implements vscode.Disposable {
   private readonly shown = new Map<string, string>();
   private timer?: NodeJS.Timeout;
+  private redrawTimer?: NodeJS.Timeout;
   private packUris = "";
   private readonly subscriptions: vscode.Disposable;
 
@@ -25,6 +27,11 @@ export class StoredResults implements vscode.Disposable {
   ) {
     this.subscriptions = vscode.Disposable.from(
       connection.onDidChangeResults(() => this.catchUpSoon()),
+      vscode.window.onDidChangeVisibleTextEditors((editors) => {
+        if (!editors.some(({ document }) => packs.get(document.uri)?.lastRun)) return;
+        clearTimeout(this.redrawTimer);
+        this.redrawTimer = setTimeout(redrawInlineFailures, FIRST_RENDER_MS);
+      }),
       packs.onDidChange(() => {
         const uris = packs.all.map((pack) => `${pack.uri} ${pack.lastRun}`).join();
         if (uris !== this.packUris) this.catchUpSoon();
@@ -71,6 +78,7 @@ export class StoredResults implements vscode.Disposable {
 
   dispose(): void {
     clearTimeout(this.timer);
+    clearTimeout(this.redrawTimer);
     this.subscriptions.dispose();
   }
 
@@ -99,6 +107,15 @@ export class StoredResults implements vscode.Disposable {
     // The stale results are dimmed once the packs are listed again.
     for (const { uri } of news) void this.packs.refreshQuietly(uri);
   }
+}
+
+/**
+ * The first editor of a group draws no failure that is older than itself, until something about the
+ * results changes. Switching this option there and back is the one change that leaves no trace.
+ */
+function redrawInlineFailures(): void {
+  const toggle = () => vscode.commands.executeCommand("testing.toggleInlineTestOutput");
+  void Promise.allSettled([toggle(), toggle()]);
 }
 
 function revisionOf({ runId, state, endedTrials }: LastResults): string {
