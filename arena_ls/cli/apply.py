@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from arena_ls.ci_commands import inert_text
 from arena_ls.cli import options as shared
 from arena_ls.errors import ArenaError, printable
 from arena_ls.reports.application import summary
@@ -60,7 +61,7 @@ def command(
             lines.append(f"Add --unjudged for what was left out{tests}.")
         if dry_run and application.steps:
             lines.append("This was a dry run, so nothing was changed.")
-        print("\n".join(map(printable, lines)))
+        print(inert_text("\n".join(map(printable, lines))))
     raise typer.Exit(1 if application.conflicts else 0)
 
 

@@ -84,7 +84,9 @@ def _outcome(application: Application, *, done: bool) -> str:
             what = "no edit that was judged" if application.unjudged else "no change"
             return f"There is nothing to apply: {trial.agent} made {what}."
     files = counted(len(application.steps), "file")
-    said = f"{'Applied' if done else 'This applies'} {patch} ({trial_result(trial)}) to {files}"
+    result = trial_result(trial)
+    said = f"Applied {patch} ({result}) to" if done else f"The patch ({result}) would change"
+    said += f" {files}"
     if merged := [step.path for step in application.steps if step.merged]:
         return f"{said}, merged with your changes to {_names(merged)}. No judge has seen the merge."
     return f"{said}."

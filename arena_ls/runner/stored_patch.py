@@ -1,17 +1,16 @@
 """Whether a stored patch is still what the agent wrote. Damage must never count against it."""
 
 import hashlib
-import re
+import os
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
 from arena_ls.pack.identity import digest
 from arena_ls.results.records import Trial
 from arena_ls.results.store import PATCH_FILE, StoredRun
+from arena_ls.workspace.diffs import changes_in, changes_of, readable_path
 from arena_ls.workspace.objects import Blob, Edits, Files
 
-_FILE_HEADER = re.compile(rb"^diff --git .*", re.MULTILINE)
-_OBJECT_IDS = re.compile(rb"^index ([0-9a-f]+)\.\.([0-9a-f]+)", re.MULTILINE)
 _CHANGED = "The stored patch is damaged: it is no longer what the agent wrote."
 
 
@@ -31,7 +30,7 @@ def intact_patch(stored: StoredRun, trial: Trial) -> Path:
         if trial.patch_digest:
             intact = patch_digest(patch) == trial.patch_digest
         else:
-            files = len(set(_FILE_HEADER.findall(patch.read_bytes())))
+            files = len(changes_in(os.fsdecode(patch.read_bytes())))
             # A trial that was never judged has no list of files to go by.
             intact = files == len(trial.changed_files) or not trial.judges
     except OSError as error:
@@ -45,13 +44,12 @@ def check_applied(trial: Trial, patch: Path, files: Files, edits: Edits) -> None
     """For a record with no digest: the `edits` that the patch made of `files` must be its own."""
     if trial.patch_digest:
         return
-    promised = _OBJECT_IDS.findall(patch.read_bytes())
+    promised = [(f.old_oid, f.new_oid) for f in changes_of(patch) if f.old_oid and f.new_oid]
     found = [(_object_id(files.get(path)), _object_id(blob)) for path, blob in edits.items()]
     width = min((len(oid) for pair in promised for oid in pair), default=0)
     promised = [(old[:width], new[:width]) for old, new in promised]
     made = {(old[:width], new[:width]) for old, new in found}
-    names = [path.encode(errors="surrogateescape") for path in edits]
-    if sorted(name.decode(errors="backslashreplace") for name in names) != trial.changed_files:
+    if sorted(map(readable_path, edits)) != trial.changed_files:
         raise DamagedPatchError(_CHANGED)
     starts = {old for old, _ in made}
     comparable = [pair for pair in promised if pair[0] in starts]
@@ -64,5 +62,5 @@ def check_applied(trial: Trial, patch: Path, files: Files, edits: Edits) -> None
         raise DamagedPatchError(_CHANGED)
 
 
-def _object_id(blob: Blob | None) -> bytes:
-    return blob.oid.encode() if blob else b"0" * 40
+def _object_id(blob: Blob | None) -> str:
+    return blob.oid if blob else "0" * 40
