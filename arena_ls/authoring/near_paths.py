@@ -27,6 +27,11 @@ class KnownFiles:
         self._folders = {".": True}
         self._names: dict[str, set[str]] = {}
 
+    def plus(self, paths: Iterable[str]) -> "KnownFiles":
+        """Copying a large repository's names is slow, and most solutions add no file."""
+        new = set(paths) - self.paths
+        return KnownFiles(self.paths | new) if new else self
+
     def has_match(self, glob: str) -> bool:
         if glob not in self._matched:
             self._matched[glob] = glob.removeprefix("./") in self.paths or (

@@ -58,8 +58,8 @@ def check_paths(
 ) -> Iterator[Finding]:
     """`created` is empty unless there is a reference solution that applies."""
     untouched = KnownFiles(files)
-    before = KnownFiles({*files, *hidden}) if hidden else untouched
-    after = KnownFiles({*before.paths, *created}) if created else before
+    before = untouched.plus(hidden)
+    after = before.plus(created)
     in_steps = list(named_paths(pack))
     expected = ExpectedFiles(untouched, is_settled=True)
     for command in pack.of_kind("command"):
