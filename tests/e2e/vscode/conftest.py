@@ -70,6 +70,11 @@ def window(vscode, roots, invoicing, shop):
     vscode.tidy()
 
 
+def pytest_collection_modifyitems(items):
+    """The first test of test_vscode.py needs an editor that has not installed its server yet."""
+    items.sort(key=lambda item: item.path.name != "test_vscode.py")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
     """A failure leaves a picture of the window beside the editor's log."""
