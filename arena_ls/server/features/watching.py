@@ -15,7 +15,7 @@ from arena_ls.server.working_files import catch_up_all, note_changes
 _SETTLE_SECONDS = 0.2
 _UNWATCHED_SECONDS = 3
 # Without a watcher, looking again may take this share of one core, and git a third as much again.
-_UNWATCHED_SHARE = 0.005
+_UNWATCHED_SHARE = 0.0035
 _SECONDS_FOR_A_PACK = 0.0005
 # A watcher can miss changes: editors exclude folders from it, and drop events in a burst.
 _WATCHED_SECONDS = 120
