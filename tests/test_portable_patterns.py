@@ -10,7 +10,7 @@ from re import _parser
 import pytest
 
 import arena_ls
-from arena_ls.pack.globs import _Translation
+from arena_ls.pack.dialects.globs import _Translation
 
 SOURCE = Path(arena_ls.__file__).parent
 _MAY_BE_ONE = re.compile(r"[*+?}]\+|\(\?>")

@@ -13,12 +13,12 @@ from arena_ls.agents.protocol import Assignment, Attempt
 from arena_ls.agents.secrets import Redactor, secret_values
 from arena_ls.agents.watch import exit_message, time_message
 from arena_ls.errors import CancelledError
+from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.process.command import Command, Completed, Stream
 from arena_ls.results.records import Ending
 from arena_ls.results.usage import TraceEvent
 from arena_ls.results.variants import Preflight, VariantLock, VariantRecord
 from arena_ls.settings.project import Variant
-from arena_ls.workspace.launcher import Launcher
-from arena_ls.workspace.process import Command, Completed, Stream
 
 _OUTPUT_LIMIT = 4 * 1024 * 1024
 _TRACED_LINES = 2000

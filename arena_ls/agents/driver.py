@@ -15,10 +15,10 @@ from arena_ls.agents.registry import load_adapter, tier_of
 from arena_ls.agents.session import QUESTION_TIMEOUT_MS, Session, open_session
 from arena_ls.agents.watch import Watch, cost_of, ending_of, exit_message, tokens_of
 from arena_ls.errors import CancelledError
+from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.process.command import Completed
 from arena_ls.results.variants import Preflight, VariantLock, VariantRecord
 from arena_ls.settings.project import ProjectSettings, Provider, Variant
-from arena_ls.workspace.launcher import Launcher
-from arena_ls.workspace.process import Completed
 
 _PROBE = "Reply with the single word OK. Use no tools."
 _PRIVATE_PARTS = re.compile(r"(?<=//)[^/]*@|\?.*")

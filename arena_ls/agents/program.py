@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena_ls.workspace.launcher import Launcher
+from arena_ls.execution.launcher import Launcher
 
 _INTERPRETER = re.compile(
     r"(python|pypy)[\d.]*|py|node|deno|bun|tsx|npx|uv|(ba|da|z)?sh|pwsh|ruby|perl|php|java|env"

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from arena_ls.execution.launcher import Launcher
 from arena_ls.results.records import Ending
 from arena_ls.results.usage import Cost, Tokens, TraceEvent
 from arena_ls.results.variants import VariantLock, VariantRecord
-from arena_ls.workspace.launcher import Launcher
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from arena_ls.agents.protocol import Assignment, Attempt
 from arena_ls.errors import ArenaError
+from arena_ls.execution.launcher import Launcher
 from arena_ls.results.usage import TraceEvent
 from arena_ls.results.variants import Preflight, VariantLock, VariantRecord
 from arena_ls.settings.adapters import SCRIPTED
-from arena_ls.workspace.launcher import Launcher
 
 _NOTES = "agentarena-demo"
 

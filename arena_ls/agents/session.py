@@ -13,10 +13,10 @@ from arena_ls.agents.program import Program
 from arena_ls.agents.secrets import Redactor, secret_values
 from arena_ls.agents.shell_startup import replace_startup_files
 from arena_ls.agents.transcript import HOME
+from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.process.command import Command, Completed
 from arena_ls.settings.project import Provider, Variant
-from arena_ls.workspace.launcher import Launcher
-from arena_ls.workspace.platform import remove_tree
-from arena_ls.workspace.process import Command, Completed
+from arena_ls.system.platform import remove_tree
 
 QUESTION_TIMEOUT_MS = 120_000
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from arena_ls.agents.failures import Failure, classify
+from arena_ls.execution.process.command import Stream
 from arena_ls.results.usage import Tokens, TraceEvent
-from arena_ls.workspace.process import Stream
 
 HOME = "home"
 """The private home's name in a transcript's folder."""

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from arena_ls.agents.failures import Failure, classify
 from arena_ls.agents.secrets import Redactor
 from arena_ls.agents.transcript import Transcript, without_colour
+from arena_ls.execution.process.command import Completed, Stream
 from arena_ls.results.records import Ending
 from arena_ls.results.usage import Cost, Quality, Tokens, TraceEvent
 from arena_ls.settings.project import Price
-from arena_ls.workspace.process import Completed, Stream
 
 # One refusal proves little: a CLI may answer it by renewing its token.
 _FAILURES_ENOUGH = 3

@@ -10,14 +10,14 @@ from arena_ls.authoring.judge_rules import check_judge
 from arena_ls.authoring.pack_rules import check_pack
 from arena_ls.authoring.placeholder_rules import check_placeholders
 from arena_ls.authoring.secret_rules import check_secrets
+from arena_ls.pack.checks.parts import HeaderPart, JudgePart
+from arena_ls.pack.checks.reading import Reading
+from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.findings import Finding, Span
 from arena_ls.pack.judges import AnyJudge
-from arena_ls.pack.lines import LineIndex
 from arena_ls.pack.model import Pack
-from arena_ls.pack.nodes import Entry, Node
-from arena_ls.pack.parts import HeaderPart, JudgePart
-from arena_ls.pack.policy import CommandPolicy
-from arena_ls.pack.reading import Reading
+from arena_ls.pack.syntax.nodes import Entry, Node
+from arena_ls.text.lines import LineIndex
 
 
 def analyse(

@@ -4,10 +4,10 @@ import json
 import re
 from typing import Any
 
-from arena_ls.pack.commands import CommandError, command_words, split_command
-from arena_ls.pack.editing import adding, retyping, spelled
+from arena_ls.pack.dialects.commands import CommandError, command_words, split_command
 from arena_ls.pack.findings import Edit, Fix
-from arena_ls.pack.nodes import Node
+from arena_ls.pack.syntax.editing import adding, retyping, spelled
+from arena_ls.pack.syntax.nodes import Node
 
 _INHERITED = ("cwd", "env", "envAllowList", "timeoutMs", "network", "critical")
 # What these do is lost when their process ends.

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from arena_ls.authoring.command_fixes import moving_variables, splitting
-from arena_ls.pack.commands import CommandError, Word, command_words
+from arena_ls.pack.checks.structure import Structure
+from arena_ls.pack.dialects.commands import CommandError, Word, command_words
+from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.findings import Finding, Rule, shown
-from arena_ls.pack.nodes import Node
-from arena_ls.pack.policy import CommandPolicy
-from arena_ls.pack.structure import Structure
+from arena_ls.pack.syntax.nodes import Node
 
 SHELL_OPERATOR = Rule(
     "shell-operator",

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from arena_ls.pack.comments import comment_span, quoting_with_comments, why_cut
-from arena_ls.pack.editing import spelled
+from arena_ls.pack.checks.structure import Structure, Value
 from arena_ls.pack.findings import Finding, Rule, replacement
-from arena_ls.pack.nodes import Node
-from arena_ls.pack.structure import Structure, Value
+from arena_ls.pack.syntax.comments import comment_span, quoting_with_comments, why_cut
+from arena_ls.pack.syntax.editing import spelled
+from arena_ls.pack.syntax.nodes import Node
 
 CUT_BY_COMMENT = Rule(
     "cut-by-comment",

@@ -12,8 +12,8 @@ from arena_ls.authoring.settings_values import settings_values
 from arena_ls.authoring.shapes import TAG, Shape, pack_shape, settings_shape, shape_at
 from arena_ls.authoring.sketch import Place
 from arena_ls.authoring.surroundings import NOWHERE, Surroundings, commit_in_force
-from arena_ls.pack.commands import CommandError, split_command
-from arena_ls.pack.globs import glob_problem, matches
+from arena_ls.pack.dialects.commands import CommandError, split_command
+from arena_ls.pack.dialects.globs import glob_problem, matches
 
 _MAX_LISTED = 10
 _NAMING_KEYS = (TAG, "label", "id")

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 
 from jsonschema import Draft7Validator
 
-from arena_ls.pack.commands import CommandError, split_command
-from arena_ls.pack.dialects import is_regex
-from arena_ls.pack.editing import adding, retyping
+from arena_ls.pack.checks.dialects import is_regex
+from arena_ls.pack.checks.keys import IGNORED_KEY
+from arena_ls.pack.checks.structure import Structure
+from arena_ls.pack.dialects.commands import CommandError, split_command
+from arena_ls.pack.dialects.regexes import regex_problem
 from arena_ls.pack.findings import Finding, Rule, shown
 from arena_ls.pack.judges import AnyJudge
-from arena_ls.pack.keys import IGNORED_KEY
-from arena_ls.pack.nodes import Node
-from arena_ls.pack.regexes import regex_problem
-from arena_ls.pack.spelling import nearest
-from arena_ls.pack.structure import Structure
+from arena_ls.pack.syntax.editing import adding, retyping
+from arena_ls.pack.syntax.nodes import Node
+from arena_ls.text.spelling import nearest
 
 CANNOT_FAIL = Rule(
     "cannot-fail",

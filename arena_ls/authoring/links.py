@@ -9,9 +9,9 @@ from pathlib import Path
 from arena_ls.authoring.analysis import Analysis
 from arena_ls.authoring.shapes import TAG, Shape, pack_shape
 from arena_ls.authoring.surroundings import Surroundings
-from arena_ls.pack.commands import CommandError, command_words
+from arena_ls.pack.dialects.commands import CommandError, command_words
 from arena_ls.pack.findings import Span
-from arena_ls.pack.nodes import Alias, Node
+from arena_ls.pack.syntax.nodes import Alias, Node
 
 
 @dataclass(frozen=True)

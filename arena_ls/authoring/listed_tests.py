@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 from arena_ls.authoring.named_paths import NamedPath, named_paths
 from arena_ls.authoring.near_paths import slip_for
+from arena_ls.pack.checks.structure import Structure
 from arena_ls.pack.findings import Finding, Rule, shown
-from arena_ls.pack.structure import Structure
 
 MISSPELT_TEST = Rule(
     "misspelt-test",

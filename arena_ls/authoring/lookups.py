@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from arena_ls.errors import ArenaError
-from arena_ls.workspace.git import read_git
-from arena_ls.workspace.listing import repository_files
-from arena_ls.workspace.repository import locate
+from arena_ls.repository.git import read_git
+from arena_ls.repository.listing import repository_files
+from arena_ls.repository.location import locate
 
 T = TypeVar("T")
 

@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from arena_ls.pack.commands import CommandError, Word, command_words
-from arena_ls.pack.editing import retyping
+from arena_ls.pack.checks.structure import Structure, Value
+from arena_ls.pack.dialects.commands import CommandError, Word, command_words
+from arena_ls.pack.dialects.policy import program_name, script_index
 from arena_ls.pack.findings import Fix, Spanned
-from arena_ls.pack.policy import program_name, script_index
-from arena_ls.pack.structure import Structure, Value
+from arena_ls.pack.syntax.editing import retyping
 from arena_ls.pack.testfiles import is_named_as_test
 
 Role = Literal["subject", "folder", "script", "argument"]

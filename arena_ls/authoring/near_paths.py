@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from arena_ls.pack.globs import is_literal, matches
-from arena_ls.pack.spelling import distance, nearest
+from arena_ls.pack.dialects.globs import is_literal, matches
+from arena_ls.text.spelling import distance, nearest
 
 Chooser = Callable[[str, Collection[str]], str | None]
 """Picks, for a name that is not in a folder, one of the names that are."""

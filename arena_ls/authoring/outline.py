@@ -5,7 +5,7 @@ from typing import Literal
 
 from arena_ls.authoring.analysis import Analysis, PlacedJudge
 from arena_ls.pack.findings import Span
-from arena_ls.pack.nodes import Node
+from arena_ls.pack.syntax.nodes import Node
 
 _MAX_NAME = 80
 

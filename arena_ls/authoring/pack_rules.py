@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from arena_ls.authoring.judge_rules import CANNOT_FAIL
+from arena_ls.pack.checks.health import all_generic, has_own_exam, is_tagged_basic
+from arena_ls.pack.checks.reading import Reading
 from arena_ls.pack.findings import Finding, Rule
-from arena_ls.pack.health import all_generic, has_own_exam, is_tagged_basic
-from arena_ls.pack.reading import Reading
 
 NO_CRITICAL_JUDGE = Rule(
     "no-critical-judge",

@@ -7,13 +7,13 @@ from dataclasses import replace
 from arena_ls.authoring.expected_files import ExpectedFiles
 from arena_ls.authoring.named_paths import NamedPath, named_paths, normal, words_of
 from arena_ls.authoring.near_paths import Chooser, KnownFiles, likeliest, slip_for
-from arena_ls.pack.editing import retyping
+from arena_ls.pack.checks.parts import JudgePart
+from arena_ls.pack.checks.reading import Reading
+from arena_ls.pack.checks.structure import Structure, Value
+from arena_ls.pack.dialects.globs import is_literal
 from arena_ls.pack.findings import Finding, Rule, shown
-from arena_ls.pack.globs import is_literal
 from arena_ls.pack.judges import RunningJudge
-from arena_ls.pack.parts import JudgePart
-from arena_ls.pack.reading import Reading
-from arena_ls.pack.structure import Structure, Value
+from arena_ls.pack.syntax.editing import retyping
 
 MISSING_ANSWER_KEY = Rule(
     "missing-answer-key",

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from arena_ls.pack.checks.structure import Structure
 from arena_ls.pack.findings import Finding, Rule, shown
-from arena_ls.pack.structure import Structure
 
 PLACEHOLDER = Rule(
     "placeholder",

@@ -14,15 +14,15 @@ from arena_ls.authoring.near_paths import KnownFiles, likeliest, respelled
 from arena_ls.authoring.path_checks import check_paths, unmatched
 from arena_ls.authoring.solution_checks import check_solutions
 from arena_ls.errors import ArenaError
-from arena_ls.pack.editing import head, retyping
+from arena_ls.pack.checks.structure import Structure, Value
+from arena_ls.pack.checks.value_errors import INVALID_VALUE
+from arena_ls.pack.dialects.globs import matches
 from arena_ls.pack.findings import Finding, Rule, shown
-from arena_ls.pack.globs import matches
-from arena_ls.pack.structure import Structure, Value
-from arena_ls.pack.value_errors import INVALID_VALUE
-from arena_ls.workspace import listing
-from arena_ls.workspace.contents import Contents
-from arena_ls.workspace.listing import SourceFile, list_folder
-from arena_ls.workspace.repository import locate, resolve_commit, top_level
+from arena_ls.pack.syntax.editing import head, retyping
+from arena_ls.repository import listing
+from arena_ls.repository.listing import SourceFile, list_folder
+from arena_ls.repository.location import locate, resolve_commit, top_level
+from arena_ls.repository.snapshots.contents import Contents
 
 MISSING_REPOSITORY = Rule(
     "missing-repository",

@@ -15,18 +15,11 @@ from arena_ls.authoring import (
     settings_checks,
     solution_checks,
 )
-from arena_ls.pack import (
-    consistency,
-    dialects,
-    keys,
-    limits,
-    load,
-    lookalikes,
-    reading,
-    syntax_errors,
-    value_errors,
-)
+from arena_ls.pack import load
+from arena_ls.pack.checks import consistency, dialects, keys, reading, value_errors
 from arena_ls.pack.findings import Rule
+from arena_ls.pack.syntax import errors as syntax_errors
+from arena_ls.pack.syntax import limits, lookalikes
 from arena_ls.settings import toml_errors
 
 _TOPICS: dict[str, tuple[ModuleType, ...]] = {

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 
-from arena_ls.pack.editing import adding
+from arena_ls.pack.checks.structure import Structure
 from arena_ls.pack.findings import Edit, Finding, Fix, Rule, replacement, shown
-from arena_ls.pack.nodes import Node
-from arena_ls.pack.structure import Structure
+from arena_ls.pack.syntax.editing import adding
+from arena_ls.pack.syntax.nodes import Node
 
 SECRET_IN_ENV = Rule(
     "secret-in-env",

@@ -9,7 +9,7 @@ from arena_ls.authoring.placeholder_rules import PLACEHOLDER
 from arena_ls.authoring.sketch import MAX_DEPTH, Place, Word
 from arena_ls.authoring.sketch_toml import sketch_toml
 from arena_ls.pack.findings import Finding, Rule, Span, in_order, replacement
-from arena_ls.pack.limits import TOO_LARGE
+from arena_ls.pack.syntax.limits import TOO_LARGE
 from arena_ls.settings.project import FILE_NAME, Problem, parse_settings
 from arena_ls.settings.toml_errors import TOML_SYNTAX, explain
 

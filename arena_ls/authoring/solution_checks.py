@@ -8,23 +8,23 @@ from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
+from arena_ls.pack.checks.structure import Structure
 from arena_ls.pack.findings import Finding, Rule, shown
-from arena_ls.pack.structure import Structure
-from arena_ls.workspace.contents import Contents, import_tree
-from arena_ls.workspace.diff_paths import located
-from arena_ls.workspace.diffs import read_diff
-from arena_ls.workspace.git import read_git
-from arena_ls.workspace.leaks import quoted_lines
-from arena_ls.workspace.listing import SourceFile, list_files
-from arena_ls.workspace.objects import Edits, ObjectStore
-from arena_ls.workspace.patches import (
+from arena_ls.repository.git import read_git
+from arena_ls.repository.listing import SourceFile, list_files
+from arena_ls.repository.objects import Edits, ObjectStore
+from arena_ls.repository.patches.diff_paths import located
+from arena_ls.repository.patches.diffs import read_diff
+from arena_ls.repository.patches.edits import (
     PatchError,
     apply_patch,
     as_git_wrote_it,
     left_out,
     named_paths,
 )
-from arena_ls.workspace.process import Cancellation
+from arena_ls.repository.patches.leaks import quoted_lines
+from arena_ls.repository.snapshots.contents import Contents, import_tree
+from arena_ls.system.cancellation import Cancellation
 
 PATCH_DOES_NOT_APPLY = Rule(
     "patch-does-not-apply",

@@ -1,8 +1,8 @@
 """What a proof found of each wrong solution, on that solution's line."""
 
 from arena_ls.authoring.analysis import Analysis
+from arena_ls.pack.checks.solution_places import wrong_solution_nodes
 from arena_ls.pack.findings import Spanned
-from arena_ls.pack.solution_places import wrong_solution_nodes
 from arena_ls.results.proofs import Proof
 
 

@@ -6,10 +6,10 @@ import typer
 from rich.filesize import decimal
 
 from arena_ls.cli import options as shared
+from arena_ls.repository.location import locate
 from arena_ls.results.store import runs_folder
 from arena_ls.results.wording import counted
 from arena_ls.runner.cleaning import clean
-from arena_ls.workspace.repository import locate
 
 
 def command(

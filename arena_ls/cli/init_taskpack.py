@@ -10,11 +10,11 @@ from arena_ls.cli import options as shared
 from arena_ls.cli.jobs import observed, runner_options
 from arena_ls.errors import ArenaError
 from arena_ls.reports.terminal_text import QUIET, Screen, make_console
+from arena_ls.repository.location import locate
 from arena_ls.scaffold.from_commit import pack_from_commit
 from arena_ls.scaffold.from_goal import pack_from_goal
 from arena_ls.scaffold.templates import TEMPLATES, pack_from_template
 from arena_ls.scaffold.writing import Scaffolded
-from arena_ls.workspace.repository import locate
 
 TestCommand = Annotated[
     str | None,

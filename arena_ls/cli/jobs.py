@@ -15,12 +15,12 @@ from arena_ls.pack.load import find_packs, load_pack
 from arena_ls.pack.model import PackFile
 from arena_ls.reports.progress import live_progress
 from arena_ls.reports.terminal import print_run
+from arena_ls.repository.location import locate
 from arena_ls.results.records import SUCCESSES, Run
 from arena_ls.results.store import StoredRun, find_run, runs_folder
 from arena_ls.runner.events import Observer
 from arena_ls.runner.request import Options
-from arena_ls.workspace.platform import termination_signals
-from arena_ls.workspace.repository import locate
+from arena_ls.system.platform import termination_signals
 
 
 def runner_options(

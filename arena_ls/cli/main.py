@@ -8,8 +8,8 @@ import sys
 from difflib import get_close_matches
 
 from arena_ls import __version__
-from arena_ls.ci_commands import inert_json, inert_text
 from arena_ls.errors import ArenaError, CancelledError, printable
+from arena_ls.text.ci_commands import inert_json, inert_text
 
 COMMANDS = {
     "Write packs": {

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from arena_ls.ci_commands import inert_json
+from arena_ls.text.ci_commands import inert_json
 
 
 class SandboxMode(StrEnum):

@@ -5,7 +5,6 @@ from typing import Annotated, get_args
 
 import typer
 
-from arena_ls.ci_commands import inert_text
 from arena_ls.cli import options as shared
 from arena_ls.cli.jobs import load_packs, observed, report_run, runner_options, stored_run
 from arena_ls.errors import ArenaError, printable
@@ -16,6 +15,7 @@ from arena_ls.runner.guards import places_of
 from arena_ls.runner.replay import resume as resume_run
 from arena_ls.runner.request import Comparison
 from arena_ls.runner.schedule import in_turn
+from arena_ls.text.ci_commands import inert_text
 
 _MODES = get_args(ScoreMode)
 

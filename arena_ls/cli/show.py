@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from arena_ls.cli.options import Config, Json, Output, Repo, RunArgument, print_json
+from arena_ls.repository.location import locate
 from arena_ls.results.store import find_run, runs_folder
-from arena_ls.workspace.repository import locate
 
 
 def command(

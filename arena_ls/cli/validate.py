@@ -12,9 +12,9 @@ from arena_ls.cli import options
 from arena_ls.cli.validate_output import CheckedFile, as_json, print_annotations, print_excerpts
 from arena_ls.errors import ArenaError
 from arena_ls.pack.bundled import pack_path
+from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.findings import in_order
 from arena_ls.pack.load import UnreadableTextError, find_packs, read_pack_text
-from arena_ls.pack.policy import CommandPolicy
 from arena_ls.settings.user import command_policy
 
 _SETTINGS_FILE = "arena.toml"

@@ -9,9 +9,9 @@ from rich.cells import cell_len
 
 from arena_ls.authoring.secret_rules import SECRET_IN_ENV
 from arena_ls.pack.findings import Finding
-from arena_ls.pack.lines import LineIndex
 from arena_ls.reports.terminal_text import QUIET, Screen, make_console, plain
 from arena_ls.results.wording import counted
+from arena_ls.text.lines import LineIndex
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "info": "bold blue"}
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "info": "notice"}

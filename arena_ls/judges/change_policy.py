@@ -5,7 +5,7 @@ from arena_ls.judges.protocol import Exam
 from arena_ls.judges.registry import record
 from arena_ls.judges.ruling import Ruling
 from arena_ls.judges.wording import some_of
-from arena_ls.pack.globs import matches_any
+from arena_ls.pack.dialects.globs import matches_any
 from arena_ls.pack.identity import judge_fingerprint
 from arena_ls.pack.judges import BaseJudge
 from arena_ls.pack.model import CHANGE_POLICY_ID, ChangePolicy

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 import psutil
 
 from arena_ls.judges.ruling import FailedError, MachineError
-from arena_ls.workspace.process import Cancellation
+from arena_ls.system.cancellation import Cancellation
 
 CPU_SECONDS = 5.0
 """Processor time rather than the clock's, so that a busy machine changes no verdict."""

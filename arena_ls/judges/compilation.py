@@ -13,7 +13,7 @@ from arena_ls.judges.files import is_file
 from arena_ls.judges.protocol import Exam
 from arena_ls.judges.ruling import FailedError, Ruling
 from arena_ls.judges.traces import compiler_errors
-from arena_ls.pack.commands import split_command
+from arena_ls.pack.dialects.commands import split_command
 from arena_ls.pack.judges import CompilationJudge
 from arena_ls.results.evidence import Evidence
 

@@ -10,7 +10,7 @@ from jsonschema import Draft7Validator, FormatChecker, SchemaError, ValidationEr
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
-from arena_ls.pack.regexes import JavaScriptRegex, regex_problem
+from arena_ls.pack.dialects.regexes import JavaScriptRegex, regex_problem
 
 Violation = tuple[list[str | int], str]
 

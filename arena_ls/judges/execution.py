@@ -7,16 +7,16 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS, Command, Completed
 from arena_ls.judges.files import locate, what_is_at
 from arena_ls.judges.protocol import Exam
 from arena_ls.judges.remedies import missing_program, missing_tool
 from arena_ls.judges.ruling import FailedError, MachineError, Ruling
 from arena_ls.judges.tidying import without_escapes
 from arena_ls.judges.wording import shortened
-from arena_ls.pack.commands import CommandError, split_command
+from arena_ls.pack.dialects.commands import CommandError, split_command
 from arena_ls.pack.judges import RunningJudge
 from arena_ls.results.evidence import Evidence
-from arena_ls.workspace.process import DEFAULT_TIMEOUT_MS, Command, Completed
 
 TAIL_LINES = 30
 REPORT_BYTES = 50 * 1024 * 1024

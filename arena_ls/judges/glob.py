@@ -6,7 +6,7 @@ from arena_ls.judges.files import list_files
 from arena_ls.judges.protocol import Exam
 from arena_ls.judges.ruling import Ruling
 from arena_ls.judges.wording import some_of
-from arena_ls.pack.globs import matching
+from arena_ls.pack.dialects.globs import matching
 from arena_ls.pack.judges import GlobJudge
 from arena_ls.results.evidence import Evidence
 from arena_ls.results.wording import counted

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from arena_ls.execution.process.command import Completed
 from arena_ls.judges import execution
 from arena_ls.judges.files import read_if_there
 from arena_ls.judges.linters.findings import LintReport
@@ -15,7 +16,6 @@ from arena_ls.judges.site import Site
 from arena_ls.judges.wording import shortened
 from arena_ls.pack.judges import LintCheckJudge
 from arena_ls.results.wording import counted
-from arena_ls.workspace.process import Completed
 
 _FLAGS = (
     "Make the linter print JSON or SARIF (`eslint --format json`, `biome lint --reporter json`, "

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena_ls.pack.policy import CommandPolicy
+from arena_ls.execution.launcher import Launcher
+from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.results.evidence import JudgeResult
 from arena_ls.results.usage import Tokens
-from arena_ls.workspace.launcher import Launcher
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from arena_ls.judges.protocol import Exam
 from arena_ls.judges.ruling import FailedError, Ruling
 from arena_ls.judges.tidying import MAX_EVIDENCE
 from arena_ls.judges.wording import shortened
+from arena_ls.pack.dialects.regexes import count_matches, flags_problem, regex_problem
 from arena_ls.pack.judges import RegexMatchJudge
-from arena_ls.pack.regexes import count_matches, flags_problem, regex_problem
 from arena_ls.results.evidence import Evidence
 from arena_ls.results.wording import counted
 

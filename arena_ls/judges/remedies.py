@@ -6,9 +6,9 @@ A remedy in the baseline stops the run, so none is given for what the agent may 
 import re
 from pathlib import PurePosixPath
 
+from arena_ls.execution.process.command import Completed
 from arena_ls.judges.protocol import Exam
 from arena_ls.judges.tidying import without_escapes
-from arena_ls.workspace.process import Completed
 
 _PYTHON_TOOLS = {
     *("black", "build", "coverage", "flake8", "isort", "mypy", "nox", "pip", "pylint"),

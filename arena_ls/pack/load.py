@@ -5,13 +5,13 @@ import os
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
-from arena_ls.pack import limits
-from arena_ls.pack.document import Document
+from arena_ls.pack.checks.reading import Reading
 from arena_ls.pack.findings import Finding, Rule, Span
-from arena_ls.pack.lines import LineIndex
 from arena_ls.pack.model import CHANGE_POLICY_ID, PackFile
-from arena_ls.pack.reading import Reading
 from arena_ls.pack.recognition import SUFFIXES, has_pack_name, is_pack
+from arena_ls.pack.syntax import limits
+from arena_ls.pack.syntax.document import Document
+from arena_ls.text.lines import LineIndex
 
 ENCODING = Rule(
     "encoding",

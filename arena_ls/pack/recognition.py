@@ -2,7 +2,7 @@
 
 import re
 
-from arena_ls.pack.document import Document
+from arena_ls.pack.syntax.document import Document
 
 SUFFIXES = (".yaml", ".yml", ".json")
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from arena_ls.repository.objects import EXECUTABLE, LINK
+from arena_ls.repository.patches.diffs import readable_path
+from arena_ls.repository.patches.merging import Conflict, Step
+from arena_ls.repository.patches.versions import Version
 from arena_ls.results.wording import counted, listed, trial_result
 from arena_ls.runner.applying import Application
-from arena_ls.workspace.diffs import readable_path
-from arena_ls.workspace.merging import Conflict, Step
-from arena_ls.workspace.objects import EXECUTABLE, LINK
-from arena_ls.workspace.versions import Version
 
 _CONFLICTS: dict[Conflict, str] = {
     "same-lines": "you changed the same lines",

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from arena_ls.reports import overview
 from arena_ls.reports.digest import Failure, group_failures, merge_caveats, unjudged_edits, who
-from arena_ls.reports.legible import abridged, legible, one_line
+from arena_ls.repository.patches.diffs import without_binary_content
 from arena_ls.results import wording
 from arena_ls.results.conclusions import SuiteStatistics
 from arena_ls.results.evidence import Caveat
 from arena_ls.results.records import Run, TaskRecord, Trial
 from arena_ls.results.store import StoredRun
-from arena_ls.workspace.diffs import without_binary_content
+from arena_ls.text.legible import abridged, legible, one_line
 
 _ROOM = 60_000
 """GitHub refuses a comment of more than 65,536 characters."""

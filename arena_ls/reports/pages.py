@@ -10,9 +10,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from arena_ls.reports.legible import abridged, legible, one_line
 from arena_ls.results import wording
 from arena_ls.results.caveats import allowed_by
+from arena_ls.text.legible import abridged, legible, one_line
 
 
 def render(

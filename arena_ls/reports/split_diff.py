@@ -8,8 +8,8 @@ from typing import Literal
 
 from unidiff.patch import Hunk
 
-from arena_ls.workspace.diffs import FilePatch, read_diff, readable_path
-from arena_ls.workspace.objects import LINK
+from arena_ls.repository.objects import LINK
+from arena_ls.repository.patches.diffs import FilePatch, read_diff, readable_path
 
 _WORD = re.compile(r"\w+|\W")
 _LONGEST_LINE = 600

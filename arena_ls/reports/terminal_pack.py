@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
-from arena_ls.pack.document import Document
-from arena_ls.pack.lines import LineIndex
+from arena_ls.pack.checks.solution_places import wrong_solution_nodes
 from arena_ls.pack.model import PackFile
-from arena_ls.pack.solution_places import wrong_solution_nodes
+from arena_ls.pack.syntax.document import Document
 from arena_ls.reports.terminal_findings import judge_place, print_caveats, print_failure
 from arena_ls.reports.terminal_text import QUIET, Screen, header
 from arena_ls.results.evidence import Judgement, JudgeResult, Verdict
 from arena_ls.results.proofs import Hunk, Proof, WrongSolutionProof
 from arena_ls.results.wording import counted, duration, listed
+from arena_ls.text.lines import LineIndex
 
 _VERDICT_STYLES: dict[Verdict, str] = {
     "passed": "green",

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from arena_ls.reports.split_diff import file_notes, hunk_heading
 from arena_ls.reports.terminal_text import QUIET, Screen, styled
+from arena_ls.repository.patches.diffs import read_diff, readable_path
 from arena_ls.results import wording
 from arena_ls.results.usage import TraceEvent
-from arena_ls.workspace.diffs import read_diff, readable_path
 
 _MOST_DIFF_LINES = 80
 _MOST_EVENTS = 24

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from arena_ls.reports.legible import abridged, one_line
 from arena_ls.reports.terminal_work import describe_event
 from arena_ls.results.usage import TraceEvent
+from arena_ls.text.legible import abridged, one_line
 
 _MOST_TICKS = 120
 _LONGEST_TEXT = 3000

@@ -14,7 +14,7 @@ from arena_ls.errors import ArenaError
 from arena_ls.remedies import Remedy
 from arena_ls.results.history_digest import RunDigest, digest_run, unreadable_run
 from arena_ls.results.store import PLAN_FILE, RUN_FILE, TRIAL_FILE, StoredRun
-from arena_ls.settings.folders import cache_folder
+from arena_ls.system.folders import cache_folder
 
 _LAYOUT = 2
 _WAIT_SECONDS = 5

@@ -15,7 +15,7 @@ from arena_ls.results.conclude import conclude
 from arena_ls.results.records import Run, Trial
 from arena_ls.results.storage import write_atomically
 from arena_ls.results.usage import TraceEvent
-from arena_ls.settings.folders import cache_folder
+from arena_ls.system.folders import cache_folder
 
 RUN_FILE = "run.json"
 PLAN_FILE = "plan.json"

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from arena_ls.pack.model import CHANGE_POLICY_ID
+from arena_ls.repository.objects import Blob, Edits
 from arena_ls.results.evidence import JudgeResult
 from arena_ls.results.proofs import Hunk
 from arena_ls.runner.baseline import Baseline
 from arena_ls.runner.bench import Bench
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.judging import judge_edits
-from arena_ls.workspace.objects import Blob, Edits
 
 
 def ablate_reference(

@@ -6,16 +6,16 @@ from typing import Literal
 
 from arena_ls.errors import ArenaError
 from arena_ls.pack.identity import digest
+from arena_ls.repository.location import top_level
+from arena_ls.repository.objects import ObjectStore
+from arena_ls.repository.patches.merging import Conflict, Step, merge
+from arena_ls.repository.patches.user_files import read_version, write_versions
+from arena_ls.repository.patches.versions import Edit, with_line_ending
 from arena_ls.results.records import Run, TaskRecord, Trial
 from arena_ls.results.storage import write_atomically
 from arena_ls.results.store import StoredRun, opened_files_folder, runs_folder
 from arena_ls.runner.stored_edits import StoredEdits
-from arena_ls.workspace.merging import Conflict, Step, merge
-from arena_ls.workspace.objects import ObjectStore
-from arena_ls.workspace.repository import top_level
-from arena_ls.workspace.scratch import scratch_folder
-from arena_ls.workspace.user_files import read_version, write_versions
-from arena_ls.workspace.versions import Edit, with_line_ending
+from arena_ls.system.scratch import scratch_folder
 
 Include = Literal["judged", "new-tests", "all"]
 """Each holds the one before it."""

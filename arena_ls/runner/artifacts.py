@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from arena_ls.repository.objects import LINK, Edits
 from arena_ls.results.evidence import JudgeResult
 from arena_ls.results.store import FILES_ARCHIVE, PATCH_FILE, TRACE_FILE
 from arena_ls.results.usage import TraceEvent
 from arena_ls.runner.bench import Bench
 from arena_ls.runner.stored_patch import patch_digest
-from arena_ls.workspace.objects import LINK, Edits
-from arena_ls.workspace.room import is_storage_fault
+from arena_ls.system.disk_space import is_storage_fault
 
 _LARGEST_KEPT_FILE = 2 << 20
 _MOST_KEPT_FILES = 500

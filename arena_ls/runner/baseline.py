@@ -6,9 +6,11 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from arena_ls import __version__
+from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS, Command
 from arena_ls.pack.identity import digest
 from arena_ls.pack.judges import RunningJudge
 from arena_ls.pack.model import CHANGE_POLICY_ID
+from arena_ls.repository.objects import Edits
 from arena_ls.results.evidence import JudgeResult, Record
 from arena_ls.results.storage import write_atomically
 from arena_ls.runner.bench import Bench
@@ -20,9 +22,7 @@ from arena_ls.runner.feasibility import (
 )
 from arena_ls.runner.judging import judge_edits
 from arena_ls.runner.toolchain import checked_python, tool_stamps
-from arena_ls.settings.folders import baselines_folder
-from arena_ls.workspace.objects import Edits
-from arena_ls.workspace.process import DEFAULT_TIMEOUT_MS, Command
+from arena_ls.system.folders import baselines_folder
 
 
 class Baseline(Record):

@@ -5,18 +5,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
+from arena_ls.execution.launcher import Launcher
+from arena_ls.repository.checkout import Workspace
+from arena_ls.repository.objects import Edits, ObjectStore
+from arena_ls.repository.patches.edits import PatchError, read_patch, write_patch
+from arena_ls.repository.task import Task
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.guards import Guards
 from arena_ls.runner.protection import Protection
 from arena_ls.runner.redaction import pack_secrets
 from arena_ls.runner.steps import run_setup
-from arena_ls.workspace.checkout import Workspace
-from arena_ls.workspace.launcher import Launcher
-from arena_ls.workspace.objects import Edits, ObjectStore
-from arena_ls.workspace.patches import PatchError, read_patch, write_patch
-from arena_ls.workspace.platform import remove_tree
-from arena_ls.workspace.scratch import scratch_folder
-from arena_ls.workspace.task import Task
+from arena_ls.system.platform import remove_tree
+from arena_ls.system.scratch import scratch_folder
 
 
 class Bench:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from arena_ls.errors import ArenaError
 from arena_ls.results.store import StoredRun, list_runs, opened_files_folder
-from arena_ls.settings.folders import baselines_folder
-from arena_ls.workspace.platform import remove_tree
-from arena_ls.workspace.scratch import remove_abandoned_scratch
+from arena_ls.system.folders import baselines_folder
+from arena_ls.system.platform import remove_tree
+from arena_ls.system.scratch import remove_abandoned_scratch
 
 
 @dataclass(frozen=True)

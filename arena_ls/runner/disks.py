@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from arena_ls.workspace.process import Cancellation
-from arena_ls.workspace.room import Space, check_writable, room_at, taken_since
+from arena_ls.system.cancellation import Cancellation
+from arena_ls.system.disk_space import Space, check_writable, room_at, taken_since
 
 _POLL_SECONDS = 0.05
 _SURELY_ENOUGH = Space(size=16 << 20, files=100)

@@ -7,7 +7,7 @@ from arena_ls.remedies import Remedy
 from arena_ls.results.records import Trial
 from arena_ls.results.store import StoredRun
 from arena_ls.results.usage import TraceEvent
-from arena_ls.workspace.process import Cancellation
+from arena_ls.system.cancellation import Cancellation
 
 
 @dataclass(frozen=True)

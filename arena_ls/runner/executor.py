@@ -8,6 +8,7 @@ from typing import Protocol
 
 from arena_ls.agents.protocol import Agent
 from arena_ls.errors import ArenaError
+from arena_ls.repository.task import Task
 from arena_ls.results.records import RunSettings, Trial
 from arena_ls.results.variants import VariantRecord
 from arena_ls.runner.baseline import Baseline, establish_baseline
@@ -17,9 +18,8 @@ from arena_ls.runner.events import Observer
 from arena_ls.runner.guards import Guards
 from arena_ls.runner.suite_instructions import lock_suite
 from arena_ls.runner.trial import DiskFullError, Order, run_trial
-from arena_ls.workspace.room import is_storage_fault
-from arena_ls.workspace.scratch import scratch_root
-from arena_ls.workspace.task import Task
+from arena_ls.system.disk_space import is_storage_fault
+from arena_ls.system.scratch import scratch_root
 
 _SPARE_BENCHES = 4
 """Beyond those at work. A larger suite pays for setup again rather than fill the disk."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from arena_ls.errors import ArenaError
-from arena_ls.pack.globs import matches_any
+from arena_ls.pack.dialects.globs import matches_any
 from arena_ls.pack.judges import RunningJudge, TokenEfficiencyJudge
 from arena_ls.results.evidence import JudgeResult
 from arena_ls.results.wording import listed

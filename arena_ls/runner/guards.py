@@ -7,19 +7,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
+from arena_ls.execution.backends.bubblewrap import Sandbox, choose_sandbox
 from arena_ls.pack.bundled import TASKPACKS, is_bundled
-from arena_ls.pack.commands import CommandError, split_command
+from arena_ls.pack.dialects.commands import CommandError, split_command
+from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.judges import command_line
 from arena_ls.pack.model import Pack, PackFile
-from arena_ls.pack.policy import CommandPolicy
+from arena_ls.repository.git import GitError, read_git
+from arena_ls.repository.location import Places, locate, top_level
+from arena_ls.repository.snapshots.exclusions import own_files
 from arena_ls.results.records import RunSettings
 from arena_ls.runner.request import Options
 from arena_ls.settings.user import command_policy, sandbox_mode
-from arena_ls.workspace.exclusions import own_files
-from arena_ls.workspace.git import GitError, read_git
-from arena_ls.workspace.repository import Places, locate, top_level
-from arena_ls.workspace.sandbox import Sandbox, choose_sandbox
-from arena_ls.workspace.scratch import scratch_root
+from arena_ls.system.scratch import scratch_root
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from arena_ls.pack.policy import program_name
+from arena_ls.pack.dialects.policy import program_name
 from arena_ls.runner.script_text import UNKNOWN, commands, included, recipes
 
 _INTERPRETERS = {"python", "node", "bun", "deno", "tsx", "ts-node", "ruby", "perl"}

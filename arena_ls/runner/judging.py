@@ -7,17 +7,17 @@ from pathlib import Path
 from arena_ls.judges.change_policy import judge_changes
 from arena_ls.judges.protocol import Exam
 from arena_ls.judges.registry import run_judge
-from arena_ls.pack.globs import matches_any
+from arena_ls.pack.dialects.globs import matches_any
 from arena_ls.pack.identity import digest, judge_fingerprint
 from arena_ls.pack.judges import AnyJudge, RunningJudge
+from arena_ls.repository.git import GitError
+from arena_ls.repository.objects import Edits
 from arena_ls.results.evidence import Evidence, Judgement, JudgeResult, Verdict
 from arena_ls.results.usage import Tokens
 from arena_ls.runner.bench import Bench
 from arena_ls.runner.redaction import clean_judgement
 from arena_ls.runner.steps import changes_dependencies, run_setup, run_teardown
-from arena_ls.workspace.git import GitError
-from arena_ls.workspace.objects import Edits
-from arena_ls.workspace.platform import change_stamp
+from arena_ls.system.platform import change_stamp
 
 
 def judge_edits(

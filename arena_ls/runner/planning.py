@@ -10,10 +10,12 @@ from pathlib import Path
 from arena_ls import __version__
 from arena_ls.agents.protocol import Agent
 from arena_ls.errors import ArenaError
-from arena_ls.pack.health import is_tagged_basic, only_health_checks
+from arena_ls.pack.checks.health import is_tagged_basic, only_health_checks
 from arena_ls.pack.identity import digest, exam_fingerprint
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
+from arena_ls.repository.snapshots.freezing import frozen
+from arena_ls.repository.task import Task
 from arena_ls.results.proofs import load_proof
 from arena_ls.results.records import Run, RunSettings, TaskRecord
 from arena_ls.results.store import StoredRun, list_runs
@@ -25,10 +27,8 @@ from arena_ls.runner.executor import Executor, LocalExecutor
 from arena_ls.runner.guards import Guards, places_of
 from arena_ls.runner.prompt import first_prompt
 from arena_ls.runner.request import Options
-from arena_ls.workspace.platform import remove_tree
-from arena_ls.workspace.scratch import remove_abandoned_scratch
-from arena_ls.workspace.snapshot import frozen
-from arena_ls.workspace.task import Task
+from arena_ls.system.platform import remove_tree
+from arena_ls.system.scratch import remove_abandoned_scratch
 
 _RUNS_TO_SHARE_WITH = 5
 

@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 
 from arena_ls.pack.identity import digest, exam_fingerprint
 from arena_ls.pack.model import CHANGE_POLICY_ID, PackFile
+from arena_ls.repository.objects import Edits
+from arena_ls.repository.patches.edits import PatchError
 from arena_ls.results.caveats import boundary_caveats, task_caveats
 from arena_ls.results.evidence import Judgement, JudgeResult
 from arena_ls.results.proofs import JudgeProof, Proof, Worth, WrongSolutionProof, save_proof
@@ -18,8 +20,6 @@ from arena_ls.runner.judging import judge_edits
 from arena_ls.runner.open_tests import open_test_caveats
 from arena_ls.runner.planning import GuardedTask, frozen_tasks, task_record
 from arena_ls.runner.request import Options
-from arena_ls.workspace.objects import Edits
-from arena_ls.workspace.patches import PatchError
 
 REFERENCE_RUNS = 3
 

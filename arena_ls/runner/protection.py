@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from arena_ls.judges.compilation import build_argv
 from arena_ls.pack import judges
-from arena_ls.pack.commands import split_command
-from arena_ls.pack.globs import matches, matches_any
+from arena_ls.pack.dialects.commands import split_command
+from arena_ls.pack.dialects.globs import matches, matches_any
 from arena_ls.pack.model import Pack
 from arena_ls.pack.testfiles import (
     holds_tests,
@@ -19,13 +19,13 @@ from arena_ls.pack.testfiles import (
     may_be_source,
     names_tests,
 )
+from arena_ls.repository.checkout import Workspace
+from arena_ls.repository.objects import LINK, REGULAR, Blob, Edits
 from arena_ls.results.evidence import JudgeResult
 from arena_ls.runner.invocations import Invocations
 from arena_ls.runner.runner_config import RunnerConfig, changed_sections, with_sections_restored
 from arena_ls.runner.script_imports import helpers_of
 from arena_ls.runner.setup_files import setup_files
-from arena_ls.workspace.checkout import Workspace
-from arena_ls.workspace.objects import LINK, REGULAR, Blob, Edits
 
 _RUNNER_MODULES = {"pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py"}
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from arena_ls.agents.secrets import Redactor, secret_values
+from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.process.command import Command
 from arena_ls.pack.model import Pack
 from arena_ls.results.evidence import Judgement, JudgeResult, Record
 from arena_ls.results.records import Trial
-from arena_ls.workspace.launcher import Launcher
-from arena_ls.workspace.process import Command
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 AnyJudgement = TypeVar("AnyJudgement", bound=Judgement)

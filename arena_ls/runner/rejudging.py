@@ -8,6 +8,8 @@ from pathlib import Path
 
 from arena_ls.errors import ArenaError
 from arena_ls.pack.model import PackFile
+from arena_ls.repository.patches.edits import PatchError
+from arena_ls.repository.task import Task
 from arena_ls.results.outcomes import outcome_of
 from arena_ls.results.records import JUDGED_ENDINGS, Trial
 from arena_ls.results.store import TRIAL_FILE, StoredRun
@@ -27,8 +29,6 @@ from arena_ls.runner.stored_patch import (
     patch_digest,
 )
 from arena_ls.runner.stored_tasks import borrowed_task
-from arena_ls.workspace.patches import PatchError
-from arena_ls.workspace.task import Task
 
 
 def rejudge(

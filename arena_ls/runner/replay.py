@@ -9,6 +9,9 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
+from arena_ls.repository.location import Places
+from arena_ls.repository.snapshots.exclusions import own_files
+from arena_ls.repository.task import SnapshotGoneError
 from arena_ls.results.records import Run, RunSettings, TaskRecord
 from arena_ls.results.store import StoredRun, list_runs
 from arena_ls.results.variants import VariantRecord, lock_changes
@@ -27,10 +30,7 @@ from arena_ls.runner.planning import (
 from arena_ls.runner.request import Options
 from arena_ls.runner.schedule import run_missing_trials
 from arena_ls.runner.stored_tasks import borrowed_task, stored_packs
-from arena_ls.workspace.exclusions import own_files
-from arena_ls.workspace.repository import Places
-from arena_ls.workspace.scratch import remove_abandoned_scratch
-from arena_ls.workspace.task import SnapshotGoneError
+from arena_ls.system.scratch import remove_abandoned_scratch
 
 
 def resume(

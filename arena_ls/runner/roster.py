@@ -8,14 +8,14 @@ from functools import partial
 from arena_ls.agents.protocol import Agent
 from arena_ls.agents.registry import available, resolve, tier_of
 from arena_ls.errors import ArenaError
+from arena_ls.execution.launcher import Launcher
+from arena_ls.repository.location import locate, top_level
 from arena_ls.results.variants import Preflight, VariantLock, VariantRecord
 from arena_ls.runner.guards import Guards
 from arena_ls.runner.request import Options
 from arena_ls.settings.project import ProjectSettings
-from arena_ls.workspace.launcher import Launcher
-from arena_ls.workspace.process import Cancellation
-from arena_ls.workspace.repository import locate, top_level
-from arena_ls.workspace.scratch import scratch_folder
+from arena_ls.system.cancellation import Cancellation
+from arena_ls.system.scratch import scratch_folder
 
 _AT_ONCE = 4
 

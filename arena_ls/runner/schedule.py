@@ -17,8 +17,8 @@ from arena_ls.results.writer import finish_run, save_trial
 from arena_ls.runner.events import Notice, Observer, RunStarted, TrialEnded
 from arena_ls.runner.executor import Executor, ExecutorLostError
 from arena_ls.runner.trial import Order
-from arena_ls.workspace.platform import remove_tree
-from arena_ls.workspace.room import is_storage_fault
+from arena_ls.system.disk_space import is_storage_fault
+from arena_ls.system.platform import remove_tree
 
 Variant = TypeVar("Variant")
 

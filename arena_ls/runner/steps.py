@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 
-from arena_ls.pack.commands import split_command
+from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS, Command
+from arena_ls.pack.dialects.commands import split_command
 from arena_ls.pack.model import Step
-from arena_ls.workspace.launcher import Launcher
-from arena_ls.workspace.process import DEFAULT_TIMEOUT_MS, Command
 
 _NO_ENSUREPIP = "not created successfully because ensurepip is not"
 """What `python -m venv` prints on Debian and Ubuntu, whose Python comes without pip."""

@@ -9,6 +9,17 @@ from pathlib import Path
 from arena_ls.agents.secrets import MARK
 from arena_ls.errors import ArenaError
 from arena_ls.pack.identity import digest
+from arena_ls.repository.objects import REGULAR, ObjectStore
+from arena_ls.repository.patches.diffs import FilePatch, changes_in, readable_path
+from arena_ls.repository.patches.edits import PatchError
+from arena_ls.repository.patches.user_files import read_version
+from arena_ls.repository.patches.versions import (
+    Edit,
+    Version,
+    edit_by_context,
+    exact_edits,
+    in_history,
+)
 from arena_ls.results.records import JUDGED_ENDINGS, Trial
 from arena_ls.results.store import PATCH_FILE, StoredRun
 from arena_ls.results.wording import listed
@@ -16,11 +27,6 @@ from arena_ls.runner.artifacts import REDACTED_PATCH
 from arena_ls.runner.judged_manifest import in_own_layout, restorations
 from arena_ls.runner.runner_config import Section
 from arena_ls.runner.stored_patch import intact_patch
-from arena_ls.workspace.diffs import FilePatch, changes_in, readable_path
-from arena_ls.workspace.objects import REGULAR, ObjectStore
-from arena_ls.workspace.patches import PatchError
-from arena_ls.workspace.user_files import read_version
-from arena_ls.workspace.versions import Edit, Version, edit_by_context, exact_edits, in_history
 
 _MOST_TRIES = 1000
 

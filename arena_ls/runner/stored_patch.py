@@ -6,10 +6,10 @@ from pathlib import Path
 
 from arena_ls.errors import ArenaError
 from arena_ls.pack.identity import digest
+from arena_ls.repository.objects import Blob, Edits, Files
+from arena_ls.repository.patches.diffs import changes_in, changes_of, readable_path
 from arena_ls.results.records import Trial
 from arena_ls.results.store import PATCH_FILE, StoredRun
-from arena_ls.workspace.diffs import changes_in, changes_of, readable_path
-from arena_ls.workspace.objects import Blob, Edits, Files
 
 _CHANGED = "The stored patch is damaged: it is no longer what the agent wrote."
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from arena_ls.errors import ArenaError
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import PackFile
+from arena_ls.repository.task import SnapshotGoneError, Task
 from arena_ls.results.records import Run
 from arena_ls.results.store import StoredRun
-from arena_ls.workspace.scratch import scratch_folder
-from arena_ls.workspace.task import SnapshotGoneError, Task
+from arena_ls.system.scratch import scratch_folder
 
 
 def stored_packs(stored: StoredRun, run: Run) -> list[PackFile]:

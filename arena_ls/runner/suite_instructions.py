@@ -5,10 +5,10 @@ from pathlib import Path
 
 from arena_ls.agents.instructions import repository_instructions
 from arena_ls.agents.protocol import Agent
+from arena_ls.repository.objects import ObjectStore
+from arena_ls.repository.task import Task
 from arena_ls.results.variants import VariantRecord
-from arena_ls.workspace.objects import ObjectStore
-from arena_ls.workspace.scratch import scratch_folder
-from arena_ls.workspace.task import Task
+from arena_ls.system.scratch import scratch_folder
 
 Hashes = dict[str, str]
 

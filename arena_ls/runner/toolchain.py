@@ -7,9 +7,9 @@ from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 from arena_ls.errors import ArenaError
+from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.process.command import Command
 from arena_ls.runner.bench import Bench
-from arena_ls.workspace.launcher import Launcher
-from arena_ls.workspace.process import Command
 
 _PYTHON_PROGRAMS = {"python", "pytest", "coverage"}
 _PRINT_IMPORT_PATH = "import json, sys; print(json.dumps([sys.executable, *sys.path[1:]]))"

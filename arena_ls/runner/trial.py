@@ -10,6 +10,8 @@ from pathlib import Path
 
 from arena_ls.agents.protocol import Agent, Assignment, Attempt, Script
 from arena_ls.errors import ArenaError, CancelledError
+from arena_ls.repository.objects import Edits
+from arena_ls.repository.patches.edits import PatchError
 from arena_ls.results.evidence import Judgement, JudgeResult
 from arena_ls.results.outcomes import outcome_of
 from arena_ls.results.records import JUDGED_ENDINGS, Ending, Trial
@@ -22,9 +24,7 @@ from arena_ls.runner.events import AgentActed, Notice, Observer, TrialStarted
 from arena_ls.runner.judging import judge_edits
 from arena_ls.runner.prompt import first_prompt, retry_prompt
 from arena_ls.runner.redaction import clean_trial
-from arena_ls.workspace.objects import Edits
-from arena_ls.workspace.patches import PatchError
-from arena_ls.workspace.room import is_storage_fault
+from arena_ls.system.disk_space import is_storage_fault
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.recognition import has_pack_name
 from arena_ls.pack.testfiles import is_test_file
 from arena_ls.remedies import Remedy
-from arena_ls.workspace.git import GitError, read_git, split_names
-from arena_ls.workspace.repository import resolve_commit
+from arena_ls.repository.git import GitError, read_git, split_names
+from arena_ls.repository.location import resolve_commit
 
 Kind = Literal["test", "document", "housekeeping", "source"]
 

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from itertools import pairwise
 
 from arena_ls.judges.suites.report import SEPARATOR
-from arena_ls.pack.commands import split_command
+from arena_ls.pack.dialects.commands import split_command
 from arena_ls.scaffold.projects.recipe import Check
 
 _SWITCHES = ("--test", "--ci", "--runInBand", "--verbose", "--silent", "-q", "-v")

@@ -7,7 +7,7 @@ from os.path import exists, isdir
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
-from arena_ls.pack.globs import glob_problem
+from arena_ls.pack.dialects.globs import glob_problem
 
 _QUOTED = re.compile(r"""(["'`])((?:(?!\1).)*)\1""")
 _WILD = re.compile(r"[*?\[{]")

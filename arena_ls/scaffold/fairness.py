@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from arena_ls.judges.wording import some_of
+from arena_ls.repository.git import finish_git, start_reading
+from arena_ls.repository.patches.diffs import FilePatch, read_diff
+from arena_ls.repository.patches.leaks import quoted_lines
 from arena_ls.scaffold.changes import Change
-from arena_ls.workspace.diffs import FilePatch, read_diff
-from arena_ls.workspace.git import finish_git, start_reading
-from arena_ls.workspace.leaks import quoted_lines
 
 _FEWEST_WORDS = 8
 _MOST_NAMES = 200

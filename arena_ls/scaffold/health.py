@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from arena_ls.pack.globs import matches_any
+from arena_ls.pack.dialects.globs import matches_any
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.host import Host, host_for
 from arena_ls.scaffold.projects.detection import (

@@ -9,12 +9,12 @@ from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
+from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.process.command import Command
+from arena_ls.repository.location import top_level
 from arena_ls.runner.guards import Guards
 from arena_ls.runner.request import Options
-from arena_ls.workspace.launcher import Launcher
-from arena_ls.workspace.process import Command
-from arena_ls.workspace.repository import top_level
-from arena_ls.workspace.scratch import scratch_folder
+from arena_ls.system.scratch import scratch_folder
 
 _DESCRIBE_PYTHON = """
 import importlib.metadata, json, sys

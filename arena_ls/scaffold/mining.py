@@ -8,11 +8,11 @@ from pathlib import Path
 
 from arena_ls.errors import ArenaError
 from arena_ls.remedies import Remedy
+from arena_ls.repository.git import read_git
+from arena_ls.repository.location import top_level
 from arena_ls.scaffold.changes import PLAIN_DIFF, kind_of
 from arena_ls.scaffold.drafting import draft_from
 from arena_ls.scaffold.projects.detection import LANGUAGES
-from arena_ls.workspace.git import read_git
-from arena_ls.workspace.repository import top_level
 
 DEFAULT_DEPTH = 1000
 

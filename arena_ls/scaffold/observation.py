@@ -9,6 +9,7 @@ from arena_ls.errors import ArenaError
 from arena_ls.judges.wording import some_of
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
+from arena_ls.repository.objects import Edits
 from arena_ls.results.evidence import JudgeResult
 from arena_ls.results.proofs import Proof
 from arena_ls.runner.bench import Bench, prepared
@@ -23,7 +24,6 @@ from arena_ls.scaffold.diagnosis import UnworkableError
 from arena_ls.scaffold.projects.recipe import Check
 from arena_ls.scaffold.rounds import observe
 from arena_ls.scaffold.tallying import Tally
-from arena_ls.workspace.objects import Edits
 
 _STALLED = re.compile(r"did not end within|network timeout|ETIMEDOUT|E\w+TIMEOUT|ReadTimeoutError")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
+from arena_ls.repository.location import top_level
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.changes import Change, UnfitCommitError
 from arena_ls.scaffold.drafting import draft_from, gist
@@ -19,7 +20,6 @@ from arena_ls.scaffold.projects.detection import (
 from arena_ls.scaffold.projects.recipe import Check, Recipe, Step
 from arena_ls.scaffold.tree import tree_of
 from arena_ls.scaffold.writing import render, slug
-from arena_ls.workspace.repository import top_level
 
 
 @dataclass(frozen=True)

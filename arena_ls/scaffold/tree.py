@@ -8,10 +8,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from arena_ls.workspace.contents import Contents
-from arena_ls.workspace.exclusions import without_exam
-from arena_ls.workspace.listing import SourceFile, list_files
-from arena_ls.workspace.objects import LINK
+from arena_ls.repository.listing import SourceFile, list_files
+from arena_ls.repository.objects import LINK
+from arena_ls.repository.snapshots.contents import Contents
+from arena_ls.repository.snapshots.exclusions import without_exam
 
 _LARGEST_READ = 2 << 20
 

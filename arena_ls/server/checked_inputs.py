@@ -8,12 +8,12 @@ from pathlib import Path
 
 from arena_ls.authoring.analysis import Analysis
 from arena_ls.errors import ArenaError
+from arena_ls.repository.listing import SourceFile
+from arena_ls.repository.patches.diff_paths import located
+from arena_ls.repository.patches.diffs import FilePatch, read_diff
+from arena_ls.repository.patches.edits import as_git_wrote_it
 from arena_ls.server.commits import commit_named, committed_files
 from arena_ls.server.working_files import WorkingFiles, working_files
-from arena_ls.workspace.diff_paths import located
-from arena_ls.workspace.diffs import FilePatch, read_diff
-from arena_ls.workspace.listing import SourceFile
-from arena_ls.workspace.patches import as_git_wrote_it
 
 # A file's times come from a clock that runs a little behind.
 _CLOCK_LAG_NS = 20_000_000

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from arena_ls.authoring.results import Citation
-from arena_ls.pack.lines import LineIndex
 from arena_ls.results.evidence import Evidence, JudgeResult
 from arena_ls.results.storage import write_atomically
 from arena_ls.results.store import opened_files_folder
+from arena_ls.text.lines import LineIndex
 
 _MOST_CITED = 30
 _MOST_BYTES = 8 << 20

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from arena_ls.settings.folders import cache_folder
+from arena_ls.system.folders import cache_folder
 
 
 def mark_cleared(place: Path) -> None:

@@ -24,7 +24,7 @@ class ClosedPacks:
         documents: Documents,
     ) -> Mapping[Path, Document]:
         """`known` are the packs that were run from this workspace, wherever they are."""
-        from arena_ls.workspace.repository import locate
+        from arena_ls.repository.location import locate
 
         homes = (locate(None, cwd=folder).home for folder in folders)
         self.homes = list(dict.fromkeys([*homes, *folders]))

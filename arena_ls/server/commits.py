@@ -3,8 +3,8 @@
 from functools import lru_cache
 from pathlib import Path
 
-from arena_ls.workspace.listing import SourceFile, list_files
-from arena_ls.workspace.repository import resolve_commit
+from arena_ls.repository.listing import SourceFile, list_files
+from arena_ls.repository.location import resolve_commit
 
 _SHORTEST_HASH = 7
 

@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from arena_ls.pack.policy import CommandPolicy
+from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.server.positions import Lines
 
 if TYPE_CHECKING:

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from arena_ls.authoring.results import LastRun
 from arena_ls.errors import ArenaError
-from arena_ls.pack.globs import is_literal, matches_any
+from arena_ls.pack.dialects.globs import is_literal, matches_any
 from arena_ls.pack.model import Pack, Solution
+from arena_ls.repository.listing import list_folder
+from arena_ls.repository.objects import Blob
+from arena_ls.repository.patches.edits import as_git_wrote_it
+from arena_ls.repository.task import FrozenSolution, Manifest
 from arena_ls.results.store import StoredRun
 from arena_ls.server.commits import commit_named, committed_files
 from arena_ls.server.working_files import blob_of
-from arena_ls.workspace.listing import list_folder
-from arena_ls.workspace.objects import Blob
-from arena_ls.workspace.patches import as_git_wrote_it
-from arena_ls.workspace.task import FrozenSolution, Manifest
 
 Hidden = dict[str, Blob | None]
 

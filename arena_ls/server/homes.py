@@ -30,7 +30,7 @@ def local_path(uri: str) -> Path:
 
 def home_of(server: Server, uri: str | None) -> Path:
     """Where `arena.toml` and `.arena/` are for this pack or folder, or for the first folder."""
-    from arena_ls.workspace.repository import locate
+    from arena_ls.repository.location import locate
 
     path = local_path(uri) if uri else working_folder(server, None)
     if path.is_dir():

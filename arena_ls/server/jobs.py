@@ -76,7 +76,7 @@ class Job:
         listener: Callable[["Event"], None] | None,
     ) -> None:
         from arena_ls.server.run_events import Narrator
-        from arena_ls.workspace.process import Cancellation
+        from arena_ls.system.cancellation import Cancellation
 
         request = current_command.get()
         self.id = str(uuid.uuid4())

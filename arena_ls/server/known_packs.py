@@ -5,7 +5,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from arena_ls.settings.folders import cache_folder
+from arena_ls.system.folders import cache_folder
 
 
 def known_packs(workspace: Path | None) -> dict[Path, Path | None]:

@@ -9,11 +9,11 @@ from arena_ls.errors import ArenaError
 from arena_ls.server.documents import Document
 
 if TYPE_CHECKING:
+    from arena_ls.repository.location import Places
     from arena_ls.server.exam_files import ExamFiles
     from arena_ls.server.proof_finder import ProofFinder
     from arena_ls.server.run_finder import RunFinder
     from arena_ls.server.tree_stamp import TreeStamp
-    from arena_ls.workspace.repository import Places
 
 
 class PackTracker:
@@ -61,7 +61,7 @@ class PackTracker:
     def _search(
         self, repo: Path | None, cwd: Path, folders: list[Path]
     ) -> LastRun | UnreadableRun | None:
-        from arena_ls.workspace.repository import Places, locate
+        from arena_ls.repository.location import Places, locate
 
         try:
             self.places = locate(self.path, self._repo_source, repo=repo, cwd=cwd)

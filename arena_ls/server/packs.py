@@ -10,9 +10,9 @@ from arena_ls.server.server import Server
 
 if TYPE_CHECKING:
     from arena_ls.pack.model import PackFile
+    from arena_ls.repository.location import Places
     from arena_ls.results.records import Run, TaskRecord
     from arena_ls.runner.request import Options
-    from arena_ls.workspace.repository import Places
 
 
 def pack_as_shown(server: Server, uri: str) -> "PackFile":
@@ -71,7 +71,7 @@ def runner_options(server: Server, pack: Path | None, repo: str | None = None) -
 
 
 def places_of(pack: "PackFile", options: "Options") -> "Places":
-    from arena_ls.workspace.repository import locate
+    from arena_ls.repository.location import locate
 
     return locate(pack.path, pack.pack.repo_source, repo=options.repo, cwd=options.cwd)
 

@@ -7,17 +7,17 @@ from arena_ls.authoring.results import LastProof
 from arena_ls.errors import ArenaError
 from arena_ls.pack.identity import exam_fingerprint
 from arena_ls.pack.model import PackFile
+from arena_ls.repository.location import Places
+from arena_ls.repository.snapshots.exclusions import own_files
+from arena_ls.repository.snapshots.freezing import frozen
+from arena_ls.repository.task import Task
 from arena_ls.results.proofs import Proof, load_proof
 from arena_ls.server.commits import commit_named
 from arena_ls.server.exam_files import ExamFiles
 from arena_ls.server.working_files import note_changes
 from arena_ls.server.working_snapshot import WorkingSnapshot
-from arena_ls.workspace.exclusions import own_files
-from arena_ls.workspace.process import Cancellation
-from arena_ls.workspace.repository import Places
-from arena_ls.workspace.scratch import scratch_root
-from arena_ls.workspace.snapshot import frozen
-from arena_ls.workspace.task import Task
+from arena_ls.system.cancellation import Cancellation
+from arena_ls.system.scratch import scratch_root
 
 
 class ProofFinder:

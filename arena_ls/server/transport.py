@@ -13,7 +13,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcPars
 
 from arena_ls.server.server import Server
 from arena_ls.server.signals import contained
-from arena_ls.workspace.platform import termination_signals
+from arena_ls.system.platform import termination_signals
 
 _EDITOR_CHECK_SECONDS = 2
 _LAST_WORDS_SECONDS = 20

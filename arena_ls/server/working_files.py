@@ -10,10 +10,10 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from arena_ls.errors import ArenaError
-from arena_ls.workspace.contents import Contents
-from arena_ls.workspace.listing import SourceFile, git_mode, working_states
-from arena_ls.workspace.objects import Blob
-from arena_ls.workspace.repository import top_level
+from arena_ls.repository.listing import SourceFile, git_mode, working_states
+from arena_ls.repository.location import top_level
+from arena_ls.repository.objects import Blob
+from arena_ls.repository.snapshots.contents import Contents
 
 # Git matches each named path against every file, so beyond this a whole listing is quicker.
 _MOST_ASKED = 64

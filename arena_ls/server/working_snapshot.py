@@ -10,11 +10,11 @@ from pathlib import Path, PurePosixPath
 from arena_ls.errors import ArenaError
 from arena_ls.pack.load import named_files, read_pack_text
 from arena_ls.pack.recognition import SUFFIXES, is_pack
+from arena_ls.repository.objects import Blob
+from arena_ls.repository.snapshots.contents import Contents
+from arena_ls.repository.snapshots.exclusions import without_exam
+from arena_ls.repository.snapshots.exports import is_export
 from arena_ls.server.working_files import working_files
-from arena_ls.workspace.contents import Contents
-from arena_ls.workspace.exclusions import without_exam
-from arena_ls.workspace.exports import is_export
-from arena_ls.workspace.objects import Blob
 
 _FOLDER = b"40000"
 _START_BYTES = 1 << 20

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
-from arena_ls.settings.folders import config_folder
+from arena_ls.system.folders import config_folder
 
 
 def is_trusted(lines: Sequence[str]) -> bool:

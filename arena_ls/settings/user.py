@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, Literal, cast
 
 from arena_ls.errors import ArenaError
-from arena_ls.pack.policy import RISKY, CommandPolicy
-from arena_ls.settings.folders import config_folder
+from arena_ls.pack.dialects.policy import RISKY, CommandPolicy
+from arena_ls.system.folders import config_folder
 
 SandboxMode = Literal["auto", "require", "off"]
 

@@ -18,7 +18,7 @@ def desk(tmp_path, monkeypatch):
 
 @pytest.fixture
 def sandboxed(desk):
-    from arena_ls.workspace.sandbox import choose_sandbox
+    from arena_ls.execution.backends.bubblewrap import choose_sandbox
     from tests.support.tools import missing
 
     sandbox = choose_sandbox("auto")

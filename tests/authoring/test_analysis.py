@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena_ls.authoring.analysis import analyse
-from arena_ls.pack import reading
+from arena_ls.pack.checks import reading
 from arena_ls.pack.findings import apply_fix
 from tests.support.findings import NAME, with_judges
 

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from arena_ls.authoring.analysis import analyse
+from arena_ls.pack.checks.health import only_health_checks
+from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.findings import apply_fix
-from arena_ls.pack.health import only_health_checks
-from arena_ls.pack.policy import CommandPolicy
 from tests.support.findings import HEAD, NAME, check, findings_of, with_judges, with_keys
 
 KEY = "sk-" + "a1B2" * 8

@@ -6,8 +6,8 @@ import pytest
 
 from arena_ls.judges.compilation import build_argv
 from arena_ls.judges.invocations import recognise
+from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.judges import JUDGE_TYPES, CompilationJudge
-from arena_ls.pack.policy import CommandPolicy
 from tests.support.exams import places
 
 

@@ -6,11 +6,11 @@ import pytest
 import yaml
 
 from arena_ls.errors import ArenaError
-from arena_ls.pack import limits
-from arena_ls.pack.lines import LineIndex
 from arena_ls.pack.load import find_packs, load_pack, named_files
 from arena_ls.pack.recognition import is_pack
-from arena_ls.workspace.leaks import quoted_lines
+from arena_ls.pack.syntax import limits
+from arena_ls.repository.patches.leaks import quoted_lines
+from arena_ls.text.lines import LineIndex
 from tests.support.findings import NAME, findings_of, with_judges, with_keys
 from tests.support.repositories import write
 

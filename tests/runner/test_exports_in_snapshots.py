@@ -14,11 +14,11 @@ from arena_ls.reports.markdown import markdown
 from arena_ls.reports.run_page import run_page
 from arena_ls.reports.spreadsheet import spreadsheet
 from arena_ls.reports.terminal import print_run
+from arena_ls.repository.location import Places
+from arena_ls.repository.objects import ObjectStore
+from arena_ls.repository.snapshots.freezing import frozen
 from arena_ls.runner.events import Observer
-from arena_ls.workspace.objects import ObjectStore
-from arena_ls.workspace.process import Cancellation
-from arena_ls.workspace.repository import Places
-from arena_ls.workspace.snapshot import frozen
+from arena_ls.system.cancellation import Cancellation
 from tests.support.projects import FILES, FIX, HAS_FIX
 from tests.support.repositories import commit
 

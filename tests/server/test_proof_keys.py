@@ -6,10 +6,10 @@ import pytest
 
 from arena_ls.errors import ArenaError
 from arena_ls.pack.load import load_pack
+from arena_ls.repository.location import Places
+from arena_ls.repository.snapshots.freezing import current_proof_key
 from arena_ls.server.proof_finder import ProofKeys
 from arena_ls.server.working_files import note_changes
-from arena_ls.workspace.repository import Places
-from arena_ls.workspace.snapshot import current_proof_key
 from tests.support.greeter import PACK, greeter
 from tests.support.repositories import commit, git, write
 

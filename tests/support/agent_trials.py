@@ -15,9 +15,9 @@ from pathlib import Path
 
 from arena_ls.agents.protocol import Assignment, Script
 from arena_ls.agents.registry import resolve
+from arena_ls.execution.backends.bubblewrap import choose_sandbox
+from arena_ls.execution.launcher import Launcher
 from arena_ls.settings.project import load_settings
-from arena_ls.workspace.launcher import Launcher
-from arena_ls.workspace.sandbox import choose_sandbox
 from tests.support.repositories import commit
 from tests.support.tools import TOOLS
 

@@ -3,11 +3,11 @@
 import os
 from dataclasses import replace
 
+from arena_ls.execution.launcher import Launcher
 from arena_ls.judges.protocol import Exam
 from arena_ls.judges.registry import run_judge
+from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.judges import JUDGE_TYPES
-from arena_ls.pack.policy import CommandPolicy
-from arena_ls.workspace.launcher import Launcher
 from tests.support.repositories import BIN, write
 
 

@@ -6,9 +6,9 @@ from textwrap import dedent
 
 import psutil
 
-from arena_ls.workspace.launcher import Launcher
-from arena_ls.workspace.process import Command
-from arena_ls.workspace.sandbox import choose_sandbox
+from arena_ls.execution.backends.bubblewrap import choose_sandbox
+from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.process.command import Command
 from tests.support.tools import missing
 
 

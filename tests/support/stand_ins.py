@@ -7,9 +7,9 @@ from textwrap import dedent
 
 from arena_ls.agents.protocol import Assignment, Script
 from arena_ls.agents.registry import resolve
+from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.process.command import Completed
 from arena_ls.settings.project import load_settings
-from arena_ls.workspace.launcher import Launcher
-from arena_ls.workspace.process import Completed
 from tests.support.repositories import write
 
 NO_SOLUTIONS = Script(None, (), print)

@@ -7,7 +7,7 @@ from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.clis.opencode import PROVIDER_KEYS
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.transcript import Json, Transcript, count_tokens, read_report
-from arena_ls.workspace.process import Stream
+from arena_ls.execution.process.command import Stream
 
 _ANALYTICS, _CALLS = "analytics.jsonl", "calls.txt"
 _RESPONSE = re.compile(r"^LLM RESPONSE \S+\n((?:ASSISTANT .*\n)*)\n?", re.MULTILINE)

@@ -8,7 +8,7 @@ from arena_ls.agents.blocks import read_blocks, read_result
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.transcript import Json, Transcript, add_up, count_tokens
 from arena_ls.results.usage import Tokens
-from arena_ls.workspace.platform import is_superuser
+from arena_ls.system.platform import is_superuser
 
 _TOOLS = "Bash,PowerShell,WebFetch,WebSearch"
 _SESSIONS = ".claude/projects/*/*.jsonl"

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from arena_ls.agents.protocol import Assignment, Attempt
+from arena_ls.execution.launcher import Launcher
 from arena_ls.results.variants import Preflight, VariantLock, VariantRecord
-from arena_ls.workspace.launcher import Launcher
 
 _PREFLIGHT = Preflight(
     state="blocked",

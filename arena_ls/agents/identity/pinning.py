@@ -9,10 +9,10 @@ from pathlib import Path
 from arena_ls.agents.identity.discovery import CODE_SUFFIX, Code, find_code
 from arena_ls.agents.instructions import hash_file, walk
 from arena_ls.agents.program import Program
+from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.process.command import Command
 from arena_ls.results.wording import listed
 from arena_ls.settings.project import Variant
-from arena_ls.workspace.launcher import Launcher
-from arena_ls.workspace.process import Command
 
 _MOST_NAMED = 3
 

@@ -4,11 +4,11 @@ import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from arena_ls.execution.process.command import Command
 from arena_ls.judges.execution import working_folder
 from arena_ls.judges.invocations import Invocation, recognise
 from arena_ls.judges.protocol import Exam
 from arena_ls.pack.judges import TestFormat
-from arena_ls.workspace.process import Command
 
 JSON_REPORT = "report.json"
 RUNNERS = ("jest", "vitest", "node", "go", "pytest", "py.test")

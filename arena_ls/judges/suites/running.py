@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from arena_ls.execution.process.command import Completed
 from arena_ls.judges import execution
 from arena_ls.judges.files import locate, read_text
 from arena_ls.judges.protocol import Exam
@@ -18,7 +19,6 @@ from arena_ls.judges.suites.report import Report
 from arena_ls.judges.suites.requests import JSON_REPORT, Request, request_report
 from arena_ls.judges.tidying import Tidier, without_escapes
 from arena_ls.pack.judges import PatchValidationJudge, TestResultJudge
-from arena_ls.workspace.process import Completed
 
 SuiteJudge = TestResultJudge | PatchValidationJudge
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from difflib import get_close_matches
 
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
-from arena_ls.pack.globs import matches
+from arena_ls.pack.dialects.globs import matches
 
 
 class Selector:

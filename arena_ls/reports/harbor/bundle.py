@@ -16,14 +16,17 @@ from arena_ls.pack.schema import PACK_SCHEMA_FILE
 from arena_ls.reports.harbor.rendering import write_template
 from arena_ls.reports.harbor.toolchains import Toolchains
 from arena_ls.reports.harbor.verifier import SETTINGS_FILE, TASK_FOLDER, VerifierSettings
-from arena_ls.workspace.task import Task
+from arena_ls.repository.task import Task
 
-_PACKAGES = ("pack", "settings", "workspace", "results", "judges", "agents", "runner")
+_PACKAGES = (
+    *("text", "system", "pack", "settings", "repository", "execution"),
+    *("results", "judges", "agents", "runner"),
+)
 _MODULES = (
     "__init__.py",
     "errors.py",
+    "remedies.py",
     "reports/__init__.py",
-    "reports/legible.py",
     "reports/harbor/__init__.py",
     "reports/harbor/verifier.py",
     "reports/harbor/work.py",

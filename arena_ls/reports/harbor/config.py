@@ -7,13 +7,13 @@ from math import ceil
 import tomli_w
 
 from arena_ls import __version__
+from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS
 from arena_ls.pack.judges import RunningJudge
 from arena_ls.pack.model import Pack, Step
 from arena_ls.reports.harbor.rendering import WORKDIR
+from arena_ls.repository.objects import ALWAYS_IGNORED, Files
+from arena_ls.repository.task import Task
 from arena_ls.runner.request import Comparison
-from arena_ls.workspace.objects import ALWAYS_IGNORED, Files
-from arena_ls.workspace.process import DEFAULT_TIMEOUT_MS
-from arena_ls.workspace.task import Task
 
 _SPARE_SECONDS = 900
 

@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
-from arena_ls.pack.commands import split_command
+from arena_ls.execution.caches import installer_settings
+from arena_ls.pack.dialects.commands import split_command
 from arena_ls.pack.model import Pack, Step
 from arena_ls.reports.harbor.rendering import write_template
 from arena_ls.reports.harbor.toolchains import Toolchains
 from arena_ls.reports.harbor.work import STARTING_POINT
-from arena_ls.workspace.caches import installer_settings
-from arena_ls.workspace.objects import ALWAYS_IGNORED, LINK, Files, ObjectStore
+from arena_ls.repository.objects import ALWAYS_IGNORED, LINK, Files, ObjectStore
 
 
 def write_environment(

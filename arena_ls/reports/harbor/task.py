@@ -14,18 +14,18 @@ from arena_ls.reports.harbor.environment import write_environment
 from arena_ls.reports.harbor.rendering import write_template
 from arena_ls.reports.harbor.toolchains import Toolchains, toolchains_of
 from arena_ls.reports.harbor.verifier import SETTINGS_FILE, VerifierSettings
+from arena_ls.repository.objects import Files, ObjectStore
+from arena_ls.repository.patches.edits import PatchError, for_git_apply, read_patch, write_patch
+from arena_ls.repository.snapshots.exclusions import own_files
+from arena_ls.repository.task import Task
 from arena_ls.results.storage import ignore_in_git
 from arena_ls.runner.events import Notice, Observer, Stage
 from arena_ls.runner.guards import places_of
 from arena_ls.runner.planning import GuardedTask, frozen_tasks
 from arena_ls.runner.prompt import first_prompt
 from arena_ls.runner.request import Options
-from arena_ls.workspace.exclusions import own_files
-from arena_ls.workspace.objects import Files, ObjectStore
-from arena_ls.workspace.patches import PatchError, for_git_apply, read_patch, write_patch
-from arena_ls.workspace.platform import remove_tree
-from arena_ls.workspace.scratch import scratch_folder
-from arena_ls.workspace.task import Task
+from arena_ls.system.platform import remove_tree
+from arena_ls.system.scratch import scratch_folder
 
 _PARTS = ("environment", "solution", "tests", "instruction.md", "task.toml")
 

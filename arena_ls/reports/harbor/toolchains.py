@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from arena_ls.judges.compilation import build_argv
-from arena_ls.pack.commands import split_command
+from arena_ls.pack.dialects.commands import split_command
+from arena_ls.pack.dialects.policy import ALLOWED, CommandPolicy
 from arena_ls.pack.judges import CompilationJudge, command_line
-from arena_ls.pack.policy import ALLOWED, CommandPolicy
+from arena_ls.repository.objects import Files, ObjectStore
+from arena_ls.repository.task import Task
 from arena_ls.runner.invocations import Invocations
-from arena_ls.workspace.objects import Files, ObjectStore
-from arena_ls.workspace.scratch import scratch_folder
-from arena_ls.workspace.task import Task
+from arena_ls.system.scratch import scratch_folder
 
 
 def _names(text: str) -> frozenset[str]:

@@ -7,9 +7,10 @@ import tempfile
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
-from arena_ls.pack.policy import CommandPolicy
+from arena_ls.execution.backends.bubblewrap import choose_sandbox
+from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.reports.harbor.work import edits_in
-from arena_ls.reports.legible import legible
+from arena_ls.repository.task import Task
 from arena_ls.results.evidence import Judgement, Record
 from arena_ls.results.outcomes import SCORED, outcome_of, passes_untouched
 from arena_ls.results.records import SUCCESSES, Outcome
@@ -19,10 +20,9 @@ from arena_ls.runner.bench import prepared
 from arena_ls.runner.events import Event, Notice, Observer, Stage
 from arena_ls.runner.guards import Guards
 from arena_ls.runner.judging import judge_edits
-from arena_ls.workspace.platform import remove_tree
-from arena_ls.workspace.sandbox import choose_sandbox
-from arena_ls.workspace.scratch import scratch_root
-from arena_ls.workspace.task import Task
+from arena_ls.system.platform import remove_tree
+from arena_ls.system.scratch import scratch_root
+from arena_ls.text.legible import legible
 
 SETTINGS_FILE = "verifier.json"
 TASK_FOLDER = "task"

@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterator
 from pathlib import Path, PurePosixPath
 
 from arena_ls.errors import ArenaError
+from arena_ls.repository.git import split_names
+from arena_ls.repository.objects import ALWAYS_IGNORED, LINK, Blob, Edits, Files, ObjectStore
+from arena_ls.repository.patches.edits import edits_between
 from arena_ls.runner.bench import Bench
-from arena_ls.workspace.git import split_names
-from arena_ls.workspace.objects import ALWAYS_IGNORED, LINK, Blob, Edits, Files, ObjectStore
-from arena_ls.workspace.patches import edits_between
 
 STARTING_POINT = ".arena/starting-point"
 """`git ls-files --stage -z` after setup, in the agent's image."""

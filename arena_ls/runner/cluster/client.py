@@ -16,6 +16,7 @@ from distributed.comm.core import connect
 from arena_ls import __version__
 from arena_ls.agents.protocol import Agent
 from arena_ls.errors import ArenaError
+from arena_ls.repository.task import Task
 from arena_ls.results.records import RunSettings, Trial
 from arena_ls.results.variants import VariantRecord
 from arena_ls.runner.baseline import Baseline
@@ -26,7 +27,6 @@ from arena_ls.runner.guards import Guards
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial import Order
 from arena_ls.settings.user import sandbox_mode
-from arena_ls.workspace.task import Task
 
 _CONNECT_SECONDS = 10
 _SECONDS_WITHOUT_WORKERS = 30

@@ -13,6 +13,8 @@ from typing import Any, Literal
 from distributed import SchedulerPlugin, WorkerPlugin, get_worker
 
 from arena_ls.agents.protocol import Agent
+from arena_ls.execution.backends.bubblewrap import choose_sandbox
+from arena_ls.repository.task import Task
 from arena_ls.results.records import RunSettings, Trial
 from arena_ls.results.variants import VariantRecord
 from arena_ls.runner.baseline import Baseline
@@ -20,9 +22,7 @@ from arena_ls.runner.events import Event, Notice, Observer
 from arena_ls.runner.executor import LocalExecutor
 from arena_ls.runner.guards import Guards
 from arena_ls.runner.trial import Order
-from arena_ls.workspace.sandbox import choose_sandbox
-from arena_ls.workspace.scratch import remove_abandoned_scratch, scratch_folder, scratch_root
-from arena_ls.workspace.task import Task
+from arena_ls.system.scratch import remove_abandoned_scratch, scratch_folder, scratch_root
 
 
 @dataclass(frozen=True)

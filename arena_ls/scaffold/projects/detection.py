@@ -10,7 +10,7 @@ from pathlib import Path
 from arena_ls.errors import ArenaError
 from arena_ls.judges.invocations import recognise
 from arena_ls.judges.suites.requests import RUNNERS
-from arena_ls.pack.commands import CommandError, split_command
+from arena_ls.pack.dialects.commands import CommandError, split_command
 from arena_ls.pack.testfiles import is_test_file
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.host import Host

@@ -81,7 +81,7 @@ class _AgentFiles:
 
     async def _look_up(self, uri: str, path: Path) -> None:
         """The file may be from an older run, or from one whose pack is not open."""
-        from arena_ls.settings.folders import cache_folder
+        from arena_ls.system.folders import cache_folder
 
         if not path.is_relative_to(cache_folder()):
             return
@@ -93,9 +93,9 @@ class _AgentFiles:
 
 def _verdicts_citing(path: Path, folders: list[Path]) -> list[Verdict]:
     from arena_ls.errors import ArenaError
+    from arena_ls.repository.location import locate
     from arena_ls.results.store import StoredRun, opened_files_folder, runs_folder
     from arena_ls.server.run_finder import verdicts_of
-    from arena_ls.workspace.repository import locate
 
     if not path.is_relative_to(opened_files_folder()):
         return []

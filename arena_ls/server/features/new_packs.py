@@ -131,8 +131,8 @@ def _scaffold(server: Server, wanted: NewArguments, observer: "Observer") -> dic
 
 
 def _subject(home: Path, revision: str) -> str:
-    from arena_ls.workspace.git import read_git
-    from arena_ls.workspace.repository import resolve_commit
+    from arena_ls.repository.git import read_git
+    from arena_ls.repository.location import resolve_commit
 
     commit = resolve_commit(home, revision)
     return read_git(home, "log", "-1", "--format=%s", commit).decode(errors="replace")
@@ -148,7 +148,7 @@ def _copy_demo(folder: Path) -> Path:
     """A copy, so that the user may edit it. Files that are there already are left alone."""
     from arena_ls.pack.bundled import TASKPACKS, core_packs
     from arena_ls.pack.load import load_pack
-    from arena_ls.workspace.repository import DEMO_MARKER
+    from arena_ls.repository.location import DEMO_MARKER
 
     original = core_packs()[_DEMO]
     repository = load_pack(original).pack.repo_source.removeprefix("builtin://")

@@ -71,8 +71,8 @@ def get_run(server: Server, arguments: RunArguments) -> dict[str, Any]:
 
 def trial_files(server: Server, arguments: FilesArguments) -> dict[str, Any]:
     """A side is null where the file did not exist. `kept` is false if the run lacks a side."""
+    from arena_ls.repository.patches.diffs import changes_of
     from arena_ls.results.store import PATCH_FILE
-    from arena_ls.workspace.diffs import changes_of
 
     stored, _, trial = stored_trial(server, arguments)
     changes = {each.path: each for each in changes_of(stored.trial_folder(trial) / PATCH_FILE)}

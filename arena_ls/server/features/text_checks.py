@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from lsprotocol import types
 
 from arena_ls.errors import ArenaError
+from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.findings import Finding
-from arena_ls.pack.policy import CommandPolicy
 from arena_ls.server.documents import Document
 from arena_ls.server.server import Server
 from arena_ls.settings.user import command_policy

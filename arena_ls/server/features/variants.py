@@ -106,7 +106,7 @@ async def _with_variant(
     server: Server, wanted: AddArguments | CheckArguments
 ) -> tuple[Path, str, str]:
     """The file, its text as the editor has it, and that text with the variant."""
-    from arena_ls.pack.commands import split_command
+    from arena_ls.pack.dialects.commands import split_command
     from arena_ls.settings import editing
     from arena_ls.settings.project import FILE_NAME
 

@@ -4,7 +4,7 @@ import json
 import random
 import subprocess
 
-from arena_ls.pack.globs import matches
+from arena_ls.pack.dialects.globs import matches
 from tests.support.tools import TOOLS, missing, require
 
 NAMES = [

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from arena_ls.workspace.launcher import Launcher
-from arena_ls.workspace.sandbox import choose_sandbox
+from arena_ls.execution.backends.bubblewrap import choose_sandbox
+from arena_ls.execution.launcher import Launcher
 from tests.support import real_reports, sample_projects
 from tests.support.exams import Bench
 from tests.support.real_reports import SAMPLES, TOOL_FOLDERS, check

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from arena_ls.workspace.platform import remove_tree
-from arena_ls.workspace.process import Command
+from arena_ls.execution.process.command import Command
+from arena_ls.system.platform import remove_tree
 from tests.support.launchers import make_launcher
 from tests.support.repositories import BIN, commit, write
 from tests.support.tools import require

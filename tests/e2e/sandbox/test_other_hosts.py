@@ -56,5 +56,5 @@ def test_as_an_ordinary_user():
     ids=["network only", "strict"],
 )
 def test_inside_another_bubblewrap(outer, selection):
-    files = ("tests/workspace/test_sandbox.py", "tests/workspace/test_launcher.py")
+    files = ("tests/execution/test_sandbox.py", "tests/execution/test_launcher.py")
     run_tests([*outer.split(), *our_files()], *files, "-k", selection)

@@ -1,0 +1,1 @@
+"""What a command is started in: the host, or bubblewrap."""

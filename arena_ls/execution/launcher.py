@@ -1,0 +1,181 @@
+"""The one way to start a pack's steps and judges, and agents, in a workspace."""
+
+import os
+import shutil
+import sys
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+
+from arena_ls.execution import caches
+from arena_ls.execution.backends.bubblewrap import Sandbox
+from arena_ls.execution.backends.mounts import View
+from arena_ls.execution.environment import NEVER, host_path, host_variables, named_paths, outside
+from arena_ls.execution.process.command import Command, Completed, LineListener
+from arena_ls.execution.process.supervision import not_started, supervise
+from arena_ls.execution.shims import OWN_PYTHON, PYTHON_FALLBACK, is_shim_folder, shim_folder
+from arena_ls.system import platform
+from arena_ls.system.cancellation import Cancellation
+
+
+class Launcher:
+    def __init__(
+        self,
+        root: Path,
+        temp: Path,
+        *,
+        sandbox: Sandbox | None = None,
+        hidden: Iterable[Path] = (),
+        user_checkout: Path | None = None,
+        pass_env: Iterable[str] = (),
+        own_python: bool = False,
+        cancellation: Cancellation | None = None,
+    ) -> None:
+        self.root = root.absolute()
+        self.temp = temp.absolute()
+        """Private and writable, with the same path inside the sandbox."""
+        self.cancellation = Cancellation() if cancellation is None else cancellation
+        self._sandbox = sandbox if sandbox and sandbox.active else None
+        self.hidden = [*hidden, *([user_checkout] if user_checkout else [])]
+        self.user_checkout = user_checkout
+        self._pass_env = tuple(pass_env)
+        self._own_python = own_python
+        self._real_root = self.root.resolve()
+
+    @property
+    def sandboxed(self) -> bool:
+        return self._sandbox is not None
+
+    def environment(self, command: Command) -> dict[str, str]:
+        host = host_variables((*self._pass_env, *command.pass_env), network=command.network)
+        variables = outside(self.user_checkout, host)
+        if self.sandboxed:
+            own = caches.SandboxCaches(self.root, self.temp, variables, network=command.network)
+            variables |= own.variables()
+        variables |= caches.installer_settings(network=command.network)
+        variables |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(self.temp))
+        variables["PWD"] = os.path.normpath(self.root / (command.cwd or ""))
+        variables["PATH"] = os.pathsep.join(self._path(command.cwd))
+        if self._own_python:
+            # Whatever else is installed beside us must not change a bundled pack's verdicts.
+            variables["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+        variables |= command.env
+        return {name: value for name, value in variables.items() if name not in NEVER}
+
+    def which(self, program: str) -> Path | None:
+        return _find(program, self.root, os.pathsep.join(self._path(None)))
+
+    def run(
+        self,
+        command: Command,
+        *,
+        on_line: LineListener | None = None,
+        stop: threading.Event | None = None,
+    ) -> Completed:
+        """Blocks until all of the command's processes are dead. `on_line` runs in this thread."""
+        self.cancellation.check()
+        cwd = Path(os.path.normpath(self.root / (command.cwd or "")))
+        if problem := _text_problem(command) or self._folder_problem(cwd, command.cwd):
+            return not_started(problem)
+        environment = self.environment(command)
+        program = _find(command.argv[0], cwd, environment["PATH"])
+        if program is None:
+            return not_started(_why_not_found(command.argv[0], cwd))
+        argv = [str(program), *command.argv[1:]]
+        if problem := platform.argument_problem(argv):
+            return not_started(problem)
+        wrapper: list[str] = []
+        try:
+            self.temp.mkdir(parents=True, exist_ok=True)
+            if self._sandbox:
+                mounts = self._view(command, program, environment["PATH"]).arguments()
+                wrapper, environment = self._sandbox.wrap(
+                    mounts, cwd, environment, network=command.network
+                )
+        except OSError as error:
+            return not_started(f"Cannot start {command.argv[0]}: {error}.")
+        completed = supervise(
+            command,
+            argv,
+            cwd,
+            environment,
+            wrapper=wrapper,
+            on_line=on_line,
+            should_stop=lambda: self.cancellation.is_set() or (stop is not None and stop.is_set()),
+        )
+        self.cancellation.check()
+        return completed
+
+    def _path(self, cwd: str | None) -> list[str]:
+        places = dict.fromkeys((Path(os.path.normpath(self.root / (cwd or ""))), self.root))
+        own = [
+            str(place / folder)
+            for place in places
+            for folder in (Path(".venv", platform.VENV_BIN), Path("node_modules", ".bin"))
+        ]
+        if self.sandboxed:
+            own += [str(self.root / folder) for folder in caches.INSTALLED_PROGRAMS]
+        host = outside(self.user_checkout, {"PATH": os.pathsep.join(host_path())}).get("PATH", "")
+        folders = list(filter(None, host.split(os.pathsep)))
+        if self._own_python:
+            return [*own, str(shim_folder(OWN_PYTHON)), *folders]
+        if shutil.which("python3", path=host) and not shutil.which("python", path=host):
+            return [*own, *folders, str(shim_folder(PYTHON_FALLBACK))]
+        return [*own, *folders]
+
+    def _folder_problem(self, cwd: Path, name: str | None) -> str | None:
+        if not os.path.isdir(self.root) or Path(os.path.realpath(self.root)) != self._real_root:  # noqa: PTH112
+            return "The workspace no longer exists."
+        if not Path(os.path.realpath(cwd)).is_relative_to(self._real_root):
+            return f"The working directory {name} is outside the workspace."
+        if not os.path.isdir(cwd):  # noqa: PTH112
+            return f"The working directory {name} does not exist in the workspace."
+        return None
+
+    def _view(self, command: Command, program: Path, path: str) -> View:
+        view = View([*self.hidden, *caches.hooks_that_write()])
+        for place in (self.root, self.temp, *command.writable):
+            view.open(place, "writable")
+        shims = filter(is_shim_folder, map(Path, path.split(os.pathsep)))
+        own_python = map(Path, (sys.prefix, sys.base_prefix) if self._own_python else ())
+        for place in (*command.readable, *shims, *own_python):
+            view.open(place, "readable")
+        # Only what the user installed is offered. A link in the workspace could lead anywhere.
+        for folder in dict.fromkeys(host_path()):
+            view.offer_programs(Path(folder))
+        if self._own_python:
+            view.offer_program(Path(sys.executable))
+        is_named = Path(command.argv[0]).is_absolute() and not program.is_relative_to(self.root)
+        if is_named or str(program.parent) in host_path():
+            view.offer_program(program)
+            view.offer_interpreter(program)
+        for place in named_paths(host_variables((), network=command.network)):
+            view.offer(place)
+        return view
+
+
+def _find(program: str, cwd: Path, path: str) -> Path | None:
+    if Path(program).name != program:
+        path, program = str((cwd / program).parent), Path(program).name
+    folders = (str(cwd / folder) for folder in path.split(os.pathsep))
+    found = (platform.program_in(folder, program) for folder in folders)
+    return next((Path(each) for each in found if each), None)
+
+
+def _why_not_found(program: str, cwd: Path) -> str:
+    if Path(program).name == program:
+        return f"{program} was not found on PATH. Install it, or add a setup step that does."
+    if os.path.isfile(cwd / program):  # noqa: PTH113
+        return f"{program} is not executable. Run `chmod +x` on it, or name its interpreter first."
+    return f"{program} does not exist."
+
+
+def _text_problem(command: Command) -> str | None:
+    if not command.argv:
+        return "The command is empty."
+    texts = (*command.argv, command.cwd or "", *command.env, *command.env.values())
+    if any("\0" in text for text in texts):
+        return "A command and its environment cannot hold a NUL character."
+    if bad := [name for name in command.env if not name or "=" in name]:
+        return f"`{bad[0]}` cannot be the name of an environment variable."
+    return None

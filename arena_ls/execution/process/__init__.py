@@ -1,0 +1,1 @@
+"""One child process, its output and its end."""

@@ -1,0 +1,1 @@
+"""From a tree of nodes to a pack's model, with every error of format on the way."""

@@ -1,0 +1,1 @@
+"""The small languages inside a pack: globs, regexes and commands."""

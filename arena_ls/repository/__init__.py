@@ -1,0 +1,1 @@
+"""Git: snapshots, checkouts and patches."""

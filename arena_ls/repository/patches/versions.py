@@ -1,0 +1,98 @@
+"""Both versions of each file in a stored patch, which itself holds only the changed lines."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from arena_ls.repository.git import GitError, read_git
+from arena_ls.repository.objects import REGULAR, Blob, ObjectStore
+from arena_ls.repository.patches.diffs import FilePatch, changes_in, part_for
+from arena_ls.repository.patches.edits import PatchError, git_apply
+
+
+class Version(NamedTuple):
+    mode: str
+    content: bytes
+
+    @property
+    def blob(self) -> Blob:
+        stored = b"blob %d\0%s" % (len(self.content), self.content)
+        return Blob(self.mode, hashlib.sha1(stored, usedforsecurity=False).hexdigest())
+
+    @property
+    def is_binary(self) -> bool:
+        return b"\0" in self.content
+
+
+class Edit(NamedTuple):
+    """None stands for no file."""
+
+    before: Version | None
+    after: Version | None
+
+
+def exact_edits(
+    store: ObjectStore, patch: str, guesses: Callable[[FilePatch], Iterable[bytes]]
+) -> dict[str, Edit]:
+    """The edits of those files whose first version is among the guesses, going by its hash."""
+    before: dict[str, Version] = {}
+    known: dict[str, FilePatch] = {}
+    for file in changes_in(patch):
+        if file.added:
+            known[file.path] = file
+        elif first := _first_version(file, guesses(file)):
+            known[file.path], before[file.path] = file, first
+    after = _patched(store, before, part_for(patch, known))
+    for path, file in known.items():
+        if (last := after.get(path)) and not last.blob.oid.startswith(file.new_oid or ""):
+            raise PatchError(f"its lines for {path} are not those that were stored")
+    return {path: Edit(before.get(path), after.get(path)) for path in known}
+
+
+def edit_by_context(store: ObjectStore, patch: str, path: str, current: Version) -> Edit | None:
+    """Without the first version, a file's hunks may still fit it, or be in it already."""
+    part = part_for(patch, [path])
+    with suppress(PatchError):
+        # First, since a hunk that only adds lines can fit a second time.
+        return Edit(_patched(store, {path: current}, part, "--reverse").get(path), current)
+    with suppress(PatchError):
+        return Edit(current, _patched(store, {path: current}, part).get(path))
+    return None
+
+
+def in_history(file: FilePatch, store: ObjectStore, tree: Path, commit: str) -> Iterator[bytes]:
+    """What the run's snapshot and the user's own commits may hold of a file's first version."""
+    names = [file.old_oid] if file.old_oid else []
+    for name in names:
+        with suppress(GitError):
+            yield store.git("cat-file", "blob", name)
+    for name in (*names, f"{commit}:./{file.path}"):
+        with suppress(GitError):
+            yield read_git(tree, "cat-file", "blob", name)
+
+
+def with_line_ending(content: bytes, ending: bytes) -> bytes:
+    return content.replace(b"\r\n", b"\n").replace(b"\n", ending)
+
+
+def _first_version(file: FilePatch, guesses: Iterable[bytes]) -> Version | None:
+    for guess in guesses:
+        for content in (guess, *(with_line_ending(guess, end) for end in (b"\n", b"\r\n"))):
+            version = Version(file.old_mode or REGULAR, content)
+            # A change of mode alone has no hash, and suits any content.
+            if version.blob.oid.startswith(file.old_oid or ""):
+                return version
+    return None
+
+
+def _patched(
+    store: ObjectStore, files: Mapping[str, Version], patch: str, *flags: str
+) -> dict[str, Version]:
+    blobs = {path: store.put(file.content, file.mode) for path, file in files.items()}
+    edited = {**blobs, **(git_apply(store, blobs, os.fsencode(patch), *flags) if patch else {})}
+    kept = {path: blob for path, blob in edited.items() if blob}
+    contents = store.read_many(list(kept.values()), limit=1 << 62)
+    return {path: Version(blob.mode, contents[blob]) for path, blob in kept.items()}

@@ -1,0 +1,1 @@
+"""Freezing a pack and its repository into a task."""

@@ -1,0 +1,168 @@
+"""Freezes a pack and its repository into a task. The repository is only read."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from arena_ls.errors import ArenaError
+from arena_ls.pack.dialects.globs import is_literal, matches_any
+from arena_ls.pack.model import HiddenFiles, PackFile, Solution
+from arena_ls.repository.listing import SourceFile, list_files, list_folder
+from arena_ls.repository.location import Places, resolve_commit, uses_own_python
+from arena_ls.repository.objects import Blob, ObjectStore
+from arena_ls.repository.patches.edits import as_git_wrote_it, edits_between, write_patch
+from arena_ls.repository.snapshots.contents import Contents, import_tree
+from arena_ls.repository.snapshots.exclusions import own_files, without_exam
+from arena_ls.repository.snapshots.exports import is_export
+from arena_ls.repository.snapshots.outer_ignores import outer_ignores
+from arena_ls.repository.task import FrozenSolution, Manifest, Task
+from arena_ls.system.cancellation import Cancellation
+from arena_ls.system.scratch import scratch_folder, scratch_root
+
+
+@contextmanager
+def frozen(
+    pack_file: PackFile,
+    places: Places,
+    cancellation: Cancellation,
+    *,
+    leave_out: Sequence[Path] = (),
+    working_tree: bool = False,
+) -> Iterator[Task]:
+    """The task, in a scratch folder. `working_tree` snapshots that despite a `baseCommit`."""
+    with scratch_folder() as scratch:
+        private = [*own_files(pack_file), *(path.resolve() for path in leave_out), scratch_root()]
+        with closing(Contents()) as contents:
+            freezer = _Freezer(pack_file, places.source, private, scratch, contents, cancellation)
+            task = freezer.freeze(working_tree=working_tree)
+        yield task
+
+
+def current_proof_key(pack_file: PackFile, places: Places) -> str:
+    with frozen(pack_file, places, Cancellation()) as task:
+        return task.proof_key
+
+
+class _Freezer:
+    def __init__(
+        self,
+        pack_file: PackFile,
+        source: Path,
+        private: list[Path],
+        scratch: Path,
+        contents: Contents,
+        cancellation: Cancellation,
+    ) -> None:
+        self._pack_file = pack_file
+        self._pack_folder = pack_file.path.resolve().parent
+        self._source = source
+        self._private = private
+        self._contents = contents
+        self._cancellation = cancellation
+        self._folder = scratch / "task"
+        self._store = ObjectStore(scratch / "store")
+        # Solutions are kept as patches, so their objects stay out of the task's own store.
+        self._drafts = ObjectStore(scratch / "drafts")
+
+    def freeze(self, *, working_tree: bool) -> Task:
+        pack = self._pack_file.pack
+        self._folder.mkdir()
+        base = pack.base_commit and resolve_commit(self._source, pack.base_commit)
+        files = self._visible(None if working_tree else base)
+        hidden: dict[str, Blob | None] = {}
+        for entry in pack.hidden_files:
+            hidden |= self._hidden(entry, files)
+        if base is None:
+            self._drop_copies(files, hidden)
+        reference = pack.reference_solution
+        manifest = Manifest(
+            pack_path=str(self._pack_file.path.resolve()),
+            snapshot=self._visible_tree(self._store, files),
+            base_commit=base,
+            hidden=hidden,
+            reference=reference and self._solution(reference, "reference.patch", base, hidden),
+            wrong=[
+                self._solution(solution, f"wrong-{number}.patch", base, hidden)
+                for number, solution in enumerate(pack.wrong_solutions, start=1)
+            ],
+            own_python=uses_own_python(self._source),
+            outer_ignores=outer_ignores(self._source, base) if pack.repo_source == "user" else [],
+        )
+        task = Task(self._folder, self._pack_file, manifest)
+        (self._store.folder / "objects").rename(task.objects)
+        task.save()
+        return task
+
+    def _visible(self, commit: str | None) -> dict[str, SourceFile]:
+        files = list_files(self._source, commit)
+        return without_exam(files, self._source, self._private, self._contents)
+
+    def _visible_tree(self, store: ObjectStore, files: Mapping[str, SourceFile]) -> str:
+        return import_tree(store, files, self._contents, self._cancellation, is_export)
+
+    def _import(self, store: ObjectStore, files: Mapping[str, SourceFile]) -> dict[str, Blob]:
+        return store.files(import_tree(store, files, self._contents, self._cancellation))
+
+    def _hidden(
+        self, entry: HiddenFiles, snapshot: Mapping[str, SourceFile]
+    ) -> Mapping[str, Blob | None]:
+        if entry.directory is not None:
+            folder = (self._pack_folder / entry.directory).resolve()
+            if self._source.is_relative_to(folder):
+                raise ArenaError(
+                    f"The hidden directory {entry.directory} holds the whole repository. "
+                    "Name a folder that holds only the hidden files."
+                )
+            files = list_folder(folder)
+            if not files:
+                raise ArenaError(f"The hidden directory {folder} is missing or empty.")
+            return self._import(self._store, files)
+        literal = [path.removeprefix("./").rstrip("/") for path in entry.paths if is_literal(path)]
+        folders = tuple(f"{path}/" for path in literal)
+
+        def is_named(path: str) -> bool:
+            return path.startswith(folders) or matches_any(entry.paths, path)
+
+        committed = list_files(self._source, entry.commit)
+        taken = {path: file for path, file in committed.items() if is_named(path)}
+        lacking = [path for path in snapshot if is_named(path) and path not in taken]
+        lacking += [
+            path
+            for path in literal
+            if not any(f"{name}/".startswith(f"{path}/") for name in [*taken, *lacking])
+        ]
+        return {**dict.fromkeys(lacking), **self._import(self._store, taken)}
+
+    def _drop_copies(self, files: dict[str, SourceFile], hidden: Mapping[str, Blob | None]) -> None:
+        """A working tree may already hold the files that a commit is to supply in secret."""
+        if any(entry.commit for entry in self._pack_file.pack.hidden_files):
+            present = {path: files[path] for path in hidden if path in files}
+            for path, blob in self._import(self._drafts, present).items():
+                if blob == hidden[path]:
+                    del files[path]
+
+    def _solution(
+        self, solution: Solution, file: str, base: str | None, hidden: Mapping[str, Blob | None]
+    ) -> FrozenSolution:
+        patch = self._folder / file
+        if solution.commit is None:
+            name = solution.patch or ""
+            try:
+                patch.write_bytes(as_git_wrote_it((self._pack_folder / name).read_bytes()))
+            except (FileNotFoundError, IsADirectoryError):
+                raise ArenaError(
+                    f"The solution {name} is not a file in {self._pack_folder}. "
+                    "A patch's path is relative to the pack."
+                ) from None
+        else:
+            name = solution.commit
+            old, new = self._visible(base or f"{name}^"), self._visible(name)
+            changed = {path for path in old | new if old.get(path) != new.get(path)} - set(hidden)
+            sides = ({path: side[path] for path in changed & side.keys()} for side in (old, new))
+            before, after = (
+                self._drafts.files(self._visible_tree(self._drafts, side)) for side in sides
+            )
+            write_patch(self._drafts, before, edits_between(before, after), patch)
+        content_hash = hashlib.sha256(patch.read_bytes()).hexdigest()
+        return FrozenSolution(name=name, file=file, hash=content_hash)

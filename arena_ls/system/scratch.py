@@ -1,0 +1,62 @@
+"""Temporary folders outside the repository, which a later run removes if this one is killed."""
+
+import getpass
+import re
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from arena_ls.errors import ArenaError
+from arena_ls.system.platform import is_private_folder, remove_tree
+
+_LOCK = "owner.lock"
+_SECONDS_TO_TAKE_LOCK = 60
+
+
+def scratch_root() -> Path:
+    """Holds every workspace and frozen task of this user, so that a sandbox can hide them all."""
+    try:
+        user = re.sub(r"\W", "_", getpass.getuser())
+    except (KeyError, OSError):
+        user = "user"
+    root = Path(tempfile.gettempdir()).resolve() / f"arena-ls-{user}"
+    root.mkdir(mode=0o700, exist_ok=True)
+    if not is_private_folder(root):
+        raise ArenaError(f"{root} is not yours alone. Remove it, or set TMPDIR to another folder.")
+    return root
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    holder = Path(tempfile.mkdtemp(prefix="", dir=scratch_root()))
+    try:
+        with FileLock(holder / _LOCK, thread_local=False):
+            folder = holder / "in-use"
+            folder.mkdir()
+            try:
+                yield folder
+            finally:
+                remove_tree(folder)
+    finally:
+        with suppress(OSError):
+            remove_tree(holder)
+
+
+def remove_abandoned_scratch() -> int:
+    """Removes the folders whose process is gone, and says how many there were."""
+    removed = 0
+    for holder in scratch_root().iterdir():
+        # Another process may be removing the same folder.
+        with suppress(OSError, Timeout):
+            just_made = time.time() - holder.stat().st_mtime < _SECONDS_TO_TAKE_LOCK
+            if just_made and not (holder / "in-use").exists():
+                continue
+            with FileLock(holder / _LOCK, timeout=0):
+                remove_tree(holder / "in-use")
+            remove_tree(holder)
+            removed += 1
+    return removed

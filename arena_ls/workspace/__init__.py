@@ -1,1 +1,0 @@
-"""Snapshots, checkouts and diffs; child processes, their environment and their sandbox."""
