@@ -9,7 +9,7 @@ from pathlib import Path
 from arena_ls.authoring.rule_catalogue import rules_by_topic
 from arena_ls.pack.schema import PACK_SCHEMA_FILE
 from arena_ls.pack.schema_generation import generate_pack_schema
-from arena_ls.results.records import Run
+from arena_ls.results.records.run import Run
 from arena_ls.settings.project import ProjectSettings
 
 PROJECT = Path(__file__).resolve().parent.parent

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Protocol
 
 from arena_ls.execution.launcher import Launcher
-from arena_ls.results.records import Ending
+from arena_ls.results.records.run import Ending
+from arena_ls.results.records.variants import VariantLock, VariantRecord
 from arena_ls.results.usage import Cost, Tokens, TraceEvent
-from arena_ls.results.variants import VariantLock, VariantRecord
 
 
 @dataclass(frozen=True)

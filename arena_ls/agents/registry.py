@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from arena_ls.errors import ArenaError
 from arena_ls.remedies import Remedy
-from arena_ls.results.variants import Tier
+from arena_ls.results.records.variants import Tier
 from arena_ls.settings.adapters import ADAPTERS, SCRIPTED, added_adapters
 from arena_ls.settings.project import ProjectSettings, Variant, nearest
 
@@ -90,19 +90,19 @@ def load_adapter(name: str) -> "Adapter":
 
 def _agent(name: str, settings: ProjectSettings) -> "Agent":
     if name in SCRIPTED:
-        from arena_ls.agents.scripted import ScriptedAgent
+        from arena_ls.agents.drivers.scripted import ScriptedAgent
 
         return ScriptedAgent(name)
     variant = _variant(name, settings)
     if variant.adapter == "command":
-        from arena_ls.agents.command import CommandAgent
+        from arena_ls.agents.drivers.command import CommandAgent
 
         return CommandAgent(name, variant, settings.folder)
     if variant.adapter == "windsurf":
         from arena_ls.agents.clis.windsurf import BlockedAgent
 
         return BlockedAgent(name)
-    from arena_ls.agents.driver import CliAgent
+    from arena_ls.agents.drivers.cli import CliAgent
 
     load_adapter(variant.adapter)
     return CliAgent(name, variant, settings)

@@ -7,7 +7,7 @@ from typing import Literal
 from arena_ls.authoring.result_matching import Matched
 from arena_ls.authoring.result_phrases import by_agent, record, who_did
 from arena_ls.authoring.results import LastRun, Verdict
-from arena_ls.results.evidence import JudgeResult
+from arena_ls.results.records.evidence import JudgeResult
 
 State = Literal["passed", "failed", "error", "skipped"]
 

@@ -13,9 +13,9 @@ from arena_ls.authoring.solution_findings import wrong_solution_problems
 from arena_ls.pack.findings import Span, Spanned
 from arena_ls.reports.digest import merge_caveats
 from arena_ls.results import wording
-from arena_ls.results.caveats import CODES
-from arena_ls.results.evidence import Caveat
-from arena_ls.results.records import JUDGED_ENDINGS
+from arena_ls.results.caveats.catalogue import CODES
+from arena_ls.results.records.evidence import Caveat
+from arena_ls.results.records.run import JUDGED_ENDINGS
 
 Severity = Literal["error", "warning", "info", "hint"]
 

@@ -18,7 +18,7 @@ from arena_ls.authoring.results import LastRun, PackResults
 from arena_ls.pack.findings import Spanned
 from arena_ls.pack.identity import exam_fingerprint, judge_fingerprint
 from arena_ls.pack.model import CHANGE_POLICY_ID, ChangePolicy, Pack
-from arena_ls.results.evidence import JudgeResult
+from arena_ls.results.records.evidence import JudgeResult
 
 _POLICY_TYPE = "change-policy"
 _EXAMS_KEPT = 8

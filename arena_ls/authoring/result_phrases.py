@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from arena_ls.authoring.result_matching import Matched
 from arena_ls.authoring.results import LastRun, Verdict
 from arena_ls.results import wording
-from arena_ls.results.conclusions import Standing
-from arena_ls.results.evidence import Judgement
-from arena_ls.results.proofs import Proof
-from arena_ls.results.records import Run
+from arena_ls.results.records.conclusions import Standing
+from arena_ls.results.records.evidence import Judgement
+from arena_ls.results.records.proofs import Proof
+from arena_ls.results.records.run import Run
 
 _MARKS = {"passed": "✓", "failed": "✗"}
 _NO_VERDICT = {"skipped": "skipped", "error": "could not run"}

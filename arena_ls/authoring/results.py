@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from arena_ls.pack.model import Pack, Solution
-    from arena_ls.results.evidence import JudgeResult
-    from arena_ls.results.proofs import Proof
-    from arena_ls.results.records import Run, TaskRecord, Trial
+    from arena_ls.results.records.evidence import JudgeResult
+    from arena_ls.results.records.proofs import Proof
+    from arena_ls.results.records.run import Run, TaskRecord, Trial
 
 
 class Citation(NamedTuple):

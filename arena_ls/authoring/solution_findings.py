@@ -3,7 +3,7 @@
 from arena_ls.authoring.analysis import Analysis
 from arena_ls.pack.checks.solution_places import wrong_solution_nodes
 from arena_ls.pack.findings import Spanned
-from arena_ls.results.proofs import Proof
+from arena_ls.results.records.proofs import Proof
 
 
 def wrong_solution_problems(analysis: Analysis, proof: Proof) -> list[tuple[Spanned, str]]:

@@ -8,10 +8,10 @@ from arena_ls.cli import options as shared
 from arena_ls.errors import ArenaError, printable
 from arena_ls.reports.application import summary
 from arena_ls.repository.location import locate
-from arena_ls.results.records import Run, Trial
-from arena_ls.results.store import find_run, runs_folder
+from arena_ls.results.records.run import Run, Trial
+from arena_ls.results.store.runs import find_run, runs_folder
 from arena_ls.results.wording import listed, trial_result
-from arena_ls.runner.applying import Include, carry_out, plan_application
+from arena_ls.runner.stored.applying import Include, carry_out, plan_application
 from arena_ls.text.ci_commands import inert_text
 
 

@@ -9,7 +9,7 @@ from rich.table import Table
 from arena_ls.cli.options import Config, Json, Repo, Sandbox, print_json
 from arena_ls.execution.backends.bubblewrap import choose_sandbox
 from arena_ls.reports.terminal_text import make_console, styled
-from arena_ls.results.variants import VariantRecord
+from arena_ls.results.records.variants import VariantRecord
 from arena_ls.runner.request import Options
 from arena_ls.runner.roster import check_agents
 from arena_ls.text.ci_commands import inert_text

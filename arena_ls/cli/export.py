@@ -12,8 +12,8 @@ import typer
 from arena_ls.cli import options as shared
 from arena_ls.errors import ArenaError, printable
 from arena_ls.repository.location import locate
-from arena_ls.results.storage import write_atomically
-from arena_ls.results.store import StoredRun, find_run, runs_folder
+from arena_ls.results.store.atomic import write_atomically
+from arena_ls.results.store.runs import StoredRun, find_run, runs_folder
 from arena_ls.results.wording import counted
 from arena_ls.text.ci_commands import inert_json, inert_markup, inert_text
 

@@ -6,8 +6,8 @@ import typer
 
 from arena_ls.cli.options import Config, Json, Output, Repo, print_json
 from arena_ls.repository.location import locate
-from arena_ls.results.history import load_history
-from arena_ls.results.store import runs_folder
+from arena_ls.results.history.summary import load_history
+from arena_ls.results.store.runs import runs_folder
 
 
 def command(

@@ -12,10 +12,10 @@ from arena_ls.errors import ArenaError, printable
 from arena_ls.pack.bundled import CORE_PREFIX
 from arena_ls.reports import workflow
 from arena_ls.repository.location import top_level
-from arena_ls.results.storage import write_atomically
-from arena_ls.runner.comparison import check_request
-from arena_ls.runner.guards import places_of
+from arena_ls.results.store.atomic import write_atomically
+from arena_ls.runner.comparison.compare import check_request
 from arena_ls.runner.request import Comparison
+from arena_ls.runner.trial.guards import places_of
 from arena_ls.settings.project import load_settings
 
 

@@ -16,8 +16,8 @@ from arena_ls.pack.model import PackFile
 from arena_ls.reports.progress import live_progress
 from arena_ls.reports.terminal import print_run
 from arena_ls.repository.location import locate
-from arena_ls.results.records import SUCCESSES, Run
-from arena_ls.results.store import StoredRun, find_run, runs_folder
+from arena_ls.results.records.run import SUCCESSES, Run
+from arena_ls.results.store.runs import StoredRun, find_run, runs_folder
 from arena_ls.runner.events import Observer
 from arena_ls.runner.request import Options
 from arena_ls.system.platform import termination_signals

@@ -10,7 +10,7 @@ from arena_ls.cli.jobs import observed, runner_options
 from arena_ls.pack.bundled import pack_path
 from arena_ls.pack.load import load_pack
 from arena_ls.reports.terminal import print_judgement
-from arena_ls.runner.working_tree import judge_working_tree
+from arena_ls.runner.proof.working_tree import judge_working_tree
 
 
 def command(

@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from arena_ls.agents.capabilities import capabilities
+from arena_ls.agents.drivers.capabilities import capabilities
 from arena_ls.cli.options import Json, print_json
 
 

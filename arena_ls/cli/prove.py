@@ -10,7 +10,7 @@ from arena_ls.cli.jobs import observed, runner_options
 from arena_ls.pack.bundled import pack_path
 from arena_ls.pack.load import load_pack
 from arena_ls.reports.terminal import print_proof
-from arena_ls.runner.proof import prove
+from arena_ls.runner.proof.proving import prove
 
 
 def command(

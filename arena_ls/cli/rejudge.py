@@ -6,7 +6,7 @@ import typer
 
 from arena_ls.cli import options as shared
 from arena_ls.cli.jobs import load_packs, observed, report_run, runner_options, stored_run
-from arena_ls.runner.rejudging import rejudge
+from arena_ls.runner.stored.rejudging import rejudge
 
 
 def command(

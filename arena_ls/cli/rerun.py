@@ -2,7 +2,7 @@
 
 from arena_ls.cli import options as shared
 from arena_ls.cli.jobs import observed, report_run, runner_options, stored_run
-from arena_ls.runner.replay import rerun
+from arena_ls.runner.stored.replay import rerun
 
 
 def command(

@@ -8,13 +8,13 @@ import typer
 from arena_ls.cli import options as shared
 from arena_ls.cli.jobs import load_packs, observed, report_run, runner_options, stored_run
 from arena_ls.errors import ArenaError, printable
-from arena_ls.results.records import Run, ScoreMode
-from arena_ls.runner.comparison import check_request, compare
+from arena_ls.results.records.run import Run, ScoreMode
+from arena_ls.runner.comparison.compare import check_request, compare
+from arena_ls.runner.comparison.schedule import in_turn
 from arena_ls.runner.consent import involved
-from arena_ls.runner.guards import places_of
-from arena_ls.runner.replay import resume as resume_run
 from arena_ls.runner.request import Comparison
-from arena_ls.runner.schedule import in_turn
+from arena_ls.runner.stored.replay import resume as resume_run
+from arena_ls.runner.trial.guards import places_of
 from arena_ls.text.ci_commands import inert_text
 
 _MODES = get_args(ScoreMode)

@@ -6,7 +6,7 @@ import typer
 
 from arena_ls.cli.options import Config, Json, Output, Repo, RunArgument, print_json
 from arena_ls.repository.location import locate
-from arena_ls.results.store import find_run, runs_folder
+from arena_ls.results.store.runs import find_run, runs_folder
 
 
 def command(

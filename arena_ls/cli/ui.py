@@ -8,7 +8,7 @@ import typer
 from arena_ls.cli.options import Config, Output, Repo
 from arena_ls.errors import printable
 from arena_ls.repository.location import locate
-from arena_ls.results.store import runs_folder
+from arena_ls.results.store.runs import runs_folder
 
 
 def command(

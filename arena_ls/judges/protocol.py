@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena_ls.execution.launcher import Launcher
 from arena_ls.pack.dialects.policy import CommandPolicy
-from arena_ls.results.evidence import JudgeResult
+from arena_ls.results.records.evidence import JudgeResult
 from arena_ls.results.usage import Tokens
 
 

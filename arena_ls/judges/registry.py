@@ -7,12 +7,12 @@ from collections.abc import Callable
 from importlib import import_module
 
 from arena_ls.errors import CancelledError
+from arena_ls.judges.commands.tidying import Tidier
+from arena_ls.judges.evaluation import FailedError, MachineError, Ruling
 from arena_ls.judges.protocol import Exam
-from arena_ls.judges.ruling import FailedError, MachineError, Ruling
-from arena_ls.judges.tidying import Tidier
 from arena_ls.pack.identity import judge_fingerprint
 from arena_ls.pack.judges import AnyJudge, BaseJudge
-from arena_ls.results.evidence import JudgeResult
+from arena_ls.results.records.evidence import JudgeResult
 
 _MACHINE_FAULTS = {errno.EAGAIN, errno.EIO, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOSPC}
 
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 def run_judge(judge: AnyJudge, exam: Exam) -> JudgeResult:
     """Raises nothing but CancelledError."""
-    rule = import_module(f"arena_ls.judges.{judge.type.replace('-', '_')}").rule
+    rule = import_module(f"arena_ls.judges.types.{judge.type.replace('-', '_')}").rule
     return record(judge, judge.type, judge_fingerprint(judge), exam, lambda: rule(judge, exam))
 
 

@@ -8,7 +8,7 @@ from arena_ls.repository.patches.diffs import readable_path
 from arena_ls.repository.patches.merging import Conflict, Step
 from arena_ls.repository.patches.versions import Version
 from arena_ls.results.wording import counted, listed, trial_result
-from arena_ls.runner.applying import Application
+from arena_ls.runner.stored.applying import Application
 
 _CONFLICTS: dict[Conflict, str] = {
     "same-lines": "you changed the same lines",

@@ -5,8 +5,8 @@ from typing import Any
 
 from arena_ls.reports.overview import caveats_on, stored_text
 from arena_ls.reports.timeline import Step, steps_of
-from arena_ls.results.records import Run, Trial
-from arena_ls.results.store import StoredRun
+from arena_ls.results.records.run import Run, Trial
+from arena_ls.results.store.runs import StoredRun
 from arena_ls.results.usage import TraceEvent
 
 _SCHEMA_VERSION = "ATIF-v1.8"

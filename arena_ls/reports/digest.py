@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena_ls.results.evidence import Caveat, JudgeResult
-from arena_ls.results.records import Trial
+from arena_ls.results.records.evidence import Caveat, JudgeResult
+from arena_ls.results.records.run import Trial
 from arena_ls.results.wording import counted, listed
 
 _MOST_TASKS_NAMED = 3

@@ -3,8 +3,13 @@
 from typing import Literal
 
 from arena_ls.reports.overview import verdict_of
-from arena_ls.results.conclusions import Standing, SuiteStanding, SuiteStatistics, TaskStatistics
-from arena_ls.results.records import JUDGED_ENDINGS, Run, TaskRecord
+from arena_ls.results.records.conclusions import (
+    Standing,
+    SuiteStanding,
+    SuiteStatistics,
+    TaskStatistics,
+)
+from arena_ls.results.records.run import JUDGED_ENDINGS, Run, TaskRecord
 from arena_ls.results.wording import counted, standing_result
 
 Action = Literal["resume", "rerun", "rejudge"]

@@ -9,9 +9,9 @@ from pathlib import Path
 from arena_ls.reports.digest import merge_caveats
 from arena_ls.reports.pages import render
 from arena_ls.reports.terminal_history import WHAT_A_WIN_IS, describe_change, row_names
-from arena_ls.results.history import load_history
-from arena_ls.results.history_records import HistoryRow, TrendPoint
-from arena_ls.results.store import list_runs
+from arena_ls.results.history.records import HistoryRow, TrendPoint
+from arena_ls.results.history.summary import load_history
+from arena_ls.results.store.runs import list_runs
 
 _MOST_POINTS = 30
 _MOST_VERSIONS = 20

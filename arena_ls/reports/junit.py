@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element, SubElement
 
 from arena_ls.reports import overview
 from arena_ls.results import wording
-from arena_ls.results.records import SUCCESSES, Run, TaskRecord, Trial
-from arena_ls.results.store import StoredRun
+from arena_ls.results.records.run import SUCCESSES, Run, TaskRecord, Trial
+from arena_ls.results.store.runs import StoredRun
 from arena_ls.text.legible import abridged, legible
 
 _MOST_EVIDENCE = 20

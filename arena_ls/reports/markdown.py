@@ -7,10 +7,10 @@ from arena_ls.reports import overview
 from arena_ls.reports.digest import Failure, group_failures, merge_caveats, unjudged_edits, who
 from arena_ls.repository.patches.diffs import without_binary_content
 from arena_ls.results import wording
-from arena_ls.results.conclusions import SuiteStatistics
-from arena_ls.results.evidence import Caveat
-from arena_ls.results.records import Run, TaskRecord, Trial
-from arena_ls.results.store import StoredRun
+from arena_ls.results.records.conclusions import SuiteStatistics
+from arena_ls.results.records.evidence import Caveat
+from arena_ls.results.records.run import Run, TaskRecord, Trial
+from arena_ls.results.store.runs import StoredRun
 from arena_ls.text.legible import abridged, legible, one_line
 
 _ROOM = 60_000

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
-from arena_ls.results.caveats import by_weight
-from arena_ls.results.conclusions import Finding
-from arena_ls.results.evidence import Caveat, Evidence, JudgeResult
-from arena_ls.results.records import Run, TaskRecord, Trial
+from arena_ls.results.caveats.catalogue import by_weight
+from arena_ls.results.records.conclusions import Finding
+from arena_ls.results.records.evidence import Caveat, Evidence, JudgeResult
+from arena_ls.results.records.run import Run, TaskRecord, Trial
 from arena_ls.results.wording import counted
 
 _HEADLINES: dict[Finding, str] = {

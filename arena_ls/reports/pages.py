@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from arena_ls.results import wording
-from arena_ls.results.caveats import allowed_by
+from arena_ls.results.caveats.catalogue import allowed_by
 from arena_ls.text.legible import abridged, legible, one_line
 
 

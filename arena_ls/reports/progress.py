@@ -14,7 +14,7 @@ from arena_ls.remedies import for_terminal
 from arena_ls.reports.terminal_text import QUIET, Piece, Screen, styled
 from arena_ls.reports.terminal_work import describe_event
 from arena_ls.results import wording
-from arena_ls.results.records import Trial
+from arena_ls.results.records.run import Trial
 from arena_ls.runner import events
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"

@@ -10,8 +10,8 @@ from arena_ls.reports.digest import Failure, group_failures, merge_caveats, who
 from arena_ls.reports.pages import render
 from arena_ls.reports.split_diff import FileDiff, split_diff
 from arena_ls.reports.timeline import Timeline, timeline
-from arena_ls.results.records import SUCCESSES, Run, TaskRecord, Trial
-from arena_ls.results.store import StoredRun
+from arena_ls.results.records.run import SUCCESSES, Run, TaskRecord, Trial
+from arena_ls.results.store.runs import StoredRun
 from arena_ls.results.wording import trial_result
 
 _MOST_TRIALS_IN_FULL = 120

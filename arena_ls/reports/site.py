@@ -13,7 +13,7 @@ from arena_ls.errors import ArenaError
 from arena_ls.reports.history_page import history_page
 from arena_ls.reports.pages import render
 from arena_ls.reports.run_page import run_page
-from arena_ls.results.store import StoredRun, list_runs
+from arena_ls.results.store.runs import StoredRun, list_runs
 
 _LOOPBACK = "127.0.0.1"
 # A web page can point its own name at loopback, but cannot send one of these as its Host.

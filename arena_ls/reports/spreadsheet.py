@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 
 from arena_ls.reports.overview import caveats_on
-from arena_ls.results.evidence import Verdict
-from arena_ls.results.records import SUCCESSES, Run, Trial
-from arena_ls.results.store import StoredRun
-from arena_ls.results.variants import VariantLock
+from arena_ls.results.records.evidence import Verdict
+from arena_ls.results.records.run import SUCCESSES, Run, Trial
+from arena_ls.results.records.variants import VariantLock
+from arena_ls.results.store.runs import StoredRun
 from arena_ls.text.legible import legible
 
 # A spreadsheet runs a cell that starts so. Some also start a new cell at a semicolon or a tab.

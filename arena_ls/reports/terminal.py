@@ -13,10 +13,10 @@ from arena_ls.reports.terminal_pack import print_judgement, print_proof
 from arena_ls.reports.terminal_text import QUIET, Screen
 from arena_ls.reports.terminal_work import print_diff, print_trace
 from arena_ls.results import wording
-from arena_ls.results.conclusions import Standing
-from arena_ls.results.evidence import Caveat
-from arena_ls.results.records import JUDGED_ENDINGS, Run, TaskRecord, Trial
-from arena_ls.results.store import StoredRun, runs_folder
+from arena_ls.results.records.conclusions import Standing
+from arena_ls.results.records.evidence import Caveat
+from arena_ls.results.records.run import JUDGED_ENDINGS, Run, TaskRecord, Trial
+from arena_ls.results.store.runs import StoredRun, runs_folder
 
 __all__ = ["print_judgement", "print_proof", "print_run"]
 

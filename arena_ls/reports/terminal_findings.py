@@ -5,7 +5,7 @@ from typing import Literal
 
 from arena_ls.reports.digest import merge_caveats, short_path
 from arena_ls.reports.terminal_text import QUIET, Screen
-from arena_ls.results.evidence import Caveat, Evidence, JudgeResult
+from arena_ls.results.records.evidence import Caveat, Evidence, JudgeResult
 from arena_ls.results.wording import counted
 
 Detail = Literal["compact", "full", "everything"]

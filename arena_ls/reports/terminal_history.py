@@ -10,8 +10,8 @@ from rich.console import Console
 from arena_ls.reports.terminal_findings import print_caveats
 from arena_ls.reports.terminal_text import QUIET, Piece, Screen, header
 from arena_ls.results import wording
-from arena_ls.results.history_records import Change, History, HistoryRow
-from arena_ls.results.variants import changed_names
+from arena_ls.results.history.records import Change, History, HistoryRow
+from arena_ls.results.records.variants import changed_names
 
 WHAT_A_WIN_IS = (
     "A win is a run in which the variant alone was ranked first, with a success. "

@@ -9,8 +9,8 @@ from arena_ls.pack.model import PackFile
 from arena_ls.pack.syntax.document import Document
 from arena_ls.reports.terminal_findings import judge_place, print_caveats, print_failure
 from arena_ls.reports.terminal_text import QUIET, Screen, header
-from arena_ls.results.evidence import Judgement, JudgeResult, Verdict
-from arena_ls.results.proofs import Hunk, Proof, WrongSolutionProof
+from arena_ls.results.records.evidence import Judgement, JudgeResult, Verdict
+from arena_ls.results.records.proofs import Hunk, Proof, WrongSolutionProof
 from arena_ls.results.wording import counted, duration, listed
 from arena_ls.text.lines import LineIndex
 

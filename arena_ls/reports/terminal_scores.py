@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from arena_ls.reports.terminal_text import QUIET, Piece, Screen, header
 from arena_ls.results import wording
-from arena_ls.results.conclusions import Spread, Standing, SuiteStatistics, TaskStatistics
-from arena_ls.results.records import Trial
+from arena_ls.results.records.conclusions import Spread, Standing, SuiteStatistics, TaskStatistics
+from arena_ls.results.records.run import Trial
 
 
 def print_ranking(screen: Screen, statistics: TaskStatistics) -> None:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from arena_ls.results.caveats import by_weight
-from arena_ls.results.contrasts import task_statistics
-from arena_ls.results.outcomes import outcome_of
-from arena_ls.results.records import Run, TaskRecord, Trial
-from arena_ls.results.run_caveats import run_caveats, variant_caveats
-from arena_ls.results.scoring import score_trials
-from arena_ls.results.suite import suite_statistics
-from arena_ls.results.trial_caveats import usage_caveats, work_caveats
+from arena_ls.results.caveats.catalogue import by_weight
+from arena_ls.results.caveats.run import run_caveats, variant_caveats
+from arena_ls.results.caveats.trial import usage_caveats, work_caveats
+from arena_ls.results.records.run import Run, TaskRecord, Trial
+from arena_ls.results.scoring.outcomes import outcome_of
+from arena_ls.results.scoring.scores import score_trials
+from arena_ls.results.statistics.contrasts import task_statistics
+from arena_ls.results.statistics.suite import suite_statistics
 
 
 def conclude(run: Run) -> Run:

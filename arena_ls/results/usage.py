@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from arena_ls.results.evidence import Record
+from arena_ls.results.records.evidence import Record
 
 Quality = Literal["known", "estimated", "unavailable"]
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from arena_ls.results.conclusions import Interval, Standing
-from arena_ls.results.outcomes import OUTCOMES
-from arena_ls.results.records import JUDGED_ENDINGS, Ending, Outcome, Run, Trial
+from arena_ls.results.records.conclusions import Interval, Standing
+from arena_ls.results.records.run import JUDGED_ENDINGS, Ending, Outcome, Run, Trial
+from arena_ls.results.scoring.outcomes import OUTCOMES
 from arena_ls.results.usage import Cost, Quality, Tokens
 
 OUTCOME_LABELS: dict[Outcome, str] = {

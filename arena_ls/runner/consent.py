@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from arena_ls.agents.registry import disclosure
 from arena_ls.pack.judges import AnyJudge, CompilationJudge, RunningJudge, command_line
 from arena_ls.pack.model import Pack, PackFile, Step
-from arena_ls.runner.guards import places_of
 from arena_ls.runner.request import Options
+from arena_ls.runner.trial.guards import places_of
 
 
 def involved(packs: Sequence[PackFile], agents: Sequence[str], options: Options) -> list[str]:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from arena_ls.remedies import Remedy
-from arena_ls.results.records import Trial
-from arena_ls.results.store import StoredRun
+from arena_ls.results.records.run import Trial
+from arena_ls.results.store.runs import StoredRun
 from arena_ls.results.usage import TraceEvent
 from arena_ls.system.cancellation import Cancellation
 

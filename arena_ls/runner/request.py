@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from arena_ls.pack.model import PackFile
-from arena_ls.results.records import ScoreMode
+from arena_ls.results.records.run import ScoreMode
 from arena_ls.settings.project import ProjectSettings, load_settings
 
 

@@ -10,9 +10,9 @@ from arena_ls.agents.registry import available, resolve, tier_of
 from arena_ls.errors import ArenaError
 from arena_ls.execution.launcher import Launcher
 from arena_ls.repository.location import locate, top_level
-from arena_ls.results.variants import Preflight, VariantLock, VariantRecord
-from arena_ls.runner.guards import Guards
+from arena_ls.results.records.variants import Preflight, VariantLock, VariantRecord
 from arena_ls.runner.request import Options
+from arena_ls.runner.trial.guards import Guards
 from arena_ls.settings.project import ProjectSettings
 from arena_ls.system.cancellation import Cancellation
 from arena_ls.system.scratch import scratch_folder

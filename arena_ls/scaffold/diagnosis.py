@@ -2,7 +2,7 @@
 
 from arena_ls.judges.wording import shortened, some_of
 from arena_ls.remedies import Remedy
-from arena_ls.results.evidence import JudgeResult
+from arena_ls.results.records.evidence import JudgeResult
 from arena_ls.scaffold.changes import Change, UnfitCommitError
 from arena_ls.scaffold.tallying import Tally
 

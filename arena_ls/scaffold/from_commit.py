@@ -7,7 +7,7 @@ from typing import NamedTuple
 from arena_ls.judges.wording import some_of
 from arena_ls.pack.model import PackFile
 from arena_ls.pack.testfiles import is_named_as_test
-from arena_ls.results.proofs import Proof, save_proof
+from arena_ls.results.records.proofs import Proof, save_proof
 from arena_ls.results.wording import counted
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Options

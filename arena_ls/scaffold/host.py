@@ -12,8 +12,8 @@ from urllib.request import url2pathname
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Command
 from arena_ls.repository.location import top_level
-from arena_ls.runner.guards import Guards
 from arena_ls.runner.request import Options
+from arena_ls.runner.trial.guards import Guards
 from arena_ls.system.scratch import scratch_folder
 
 _DESCRIBE_PYTHON = """

@@ -10,15 +10,15 @@ from arena_ls.judges.wording import some_of
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
 from arena_ls.repository.objects import Edits
-from arena_ls.results.evidence import JudgeResult
-from arena_ls.results.proofs import Proof
-from arena_ls.runner.bench import Bench, prepared
+from arena_ls.results.records.evidence import JudgeResult
+from arena_ls.results.records.proofs import Proof
+from arena_ls.runner.comparison.planning import GuardedTask, frozen_tasks
 from arena_ls.runner.events import Observer, Stage
-from arena_ls.runner.judging import judge_edits
-from arena_ls.runner.planning import GuardedTask, frozen_tasks
-from arena_ls.runner.proof import prove_on
+from arena_ls.runner.proof.proving import prove_on
 from arena_ls.runner.request import Options
-from arena_ls.runner.steps import changes_dependencies
+from arena_ls.runner.trial.judging import judge_edits
+from arena_ls.runner.trial.steps import changes_dependencies
+from arena_ls.runner.trial.testbed import Bench, prepared
 from arena_ls.scaffold.changes import Change
 from arena_ls.scaffold.diagnosis import UnworkableError
 from arena_ls.scaffold.projects.recipe import Check

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from arena_ls.results.evidence import JudgeResult
+from arena_ls.results.records.evidence import JudgeResult
 from arena_ls.scaffold.changes import Change
 from arena_ls.scaffold.deselection import only_files
 from arena_ls.scaffold.diagnosis import check_works, nothing_fixed

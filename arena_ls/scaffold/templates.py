@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arena_ls.errors import ArenaError
 from arena_ls.judges.wording import some_of
-from arena_ls.results.storage import write_atomically
+from arena_ls.results.store.atomic import write_atomically
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.from_goal import BASIC_CHECKS
 from arena_ls.scaffold.health import Health, find_health

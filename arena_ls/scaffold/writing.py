@@ -14,7 +14,7 @@ from arena_ls.pack.bundled import TASKPACKS
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
-from arena_ls.results.storage import write_atomically
+from arena_ls.results.store.atomic import write_atomically
 
 _PLAIN = re.compile(r"[A-Za-z_][\w .,/@=+*()'-]*(?<! )", re.ASCII)
 _NOT_TEXT = {"true", "false", "yes", "no", "on", "off", "y", "n", "null"}

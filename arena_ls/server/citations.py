@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from arena_ls.authoring.results import Citation
-from arena_ls.results.evidence import Evidence, JudgeResult
-from arena_ls.results.storage import write_atomically
-from arena_ls.results.store import opened_files_folder
+from arena_ls.results.records.evidence import Evidence, JudgeResult
+from arena_ls.results.store.atomic import write_atomically
+from arena_ls.results.store.runs import opened_files_folder
 from arena_ls.text.lines import LineIndex
 
 _MOST_CITED = 30

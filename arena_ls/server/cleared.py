@@ -10,7 +10,7 @@ from arena_ls.system.folders import cache_folder
 
 def mark_cleared(place: Path) -> None:
     """`place` is a pack, or a folder of packs."""
-    from arena_ls.results.storage import write_atomically
+    from arena_ls.results.store.atomic import write_atomically
 
     write_atomically(_marker(place), str(time.time_ns()).encode())
 

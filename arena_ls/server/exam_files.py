@@ -13,7 +13,7 @@ from arena_ls.repository.listing import list_folder
 from arena_ls.repository.objects import Blob
 from arena_ls.repository.patches.edits import as_git_wrote_it
 from arena_ls.repository.task import FrozenSolution, Manifest
-from arena_ls.results.store import StoredRun
+from arena_ls.results.store.runs import StoredRun
 from arena_ls.server.commits import commit_named, committed_files
 from arena_ls.server.working_files import blob_of
 

@@ -10,8 +10,8 @@ from arena_ls.server.packs import working_folder
 from arena_ls.server.server import Server
 
 if TYPE_CHECKING:
-    from arena_ls.results.records import Run, Trial
-    from arena_ls.results.store import StoredRun
+    from arena_ls.results.records.run import Run, Trial
+    from arena_ls.results.store.runs import StoredRun
 
 
 class TrialArguments(Arguments):
@@ -46,7 +46,7 @@ def all_homes(server: Server) -> list[Path]:
 
 def stored_run(server: Server, run: str) -> "StoredRun":
     """`run` is a run's folder, as a URI or a path, or its id in the first workspace folder."""
-    from arena_ls.results.store import find_run, runs_folder
+    from arena_ls.results.store.runs import find_run, runs_folder
 
     return find_run(path_of(run) or run, runs_folder(home_of(server, None)))
 

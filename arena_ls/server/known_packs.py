@@ -19,7 +19,7 @@ def known_packs(workspace: Path | None) -> dict[Path, Path | None]:
 
 
 def remember_pack(workspace: Path | None, pack: Path, repo: Path | None) -> None:
-    from arena_ls.results.storage import write_atomically
+    from arena_ls.results.store.atomic import write_atomically
 
     packs = known_packs(workspace) | {pack: repo}
     stored = {str(pack): repo and str(repo) for pack, repo in packs.items()}

@@ -91,7 +91,7 @@ class PackTracker:
         if not (self.places and self._document and (self.places.home / ".arena/proofs").is_dir()):
             return None, True
         from arena_ls.pack.model import PackFile
-        from arena_ls.results.proofs import proof_path
+        from arena_ls.results.records.proofs import proof_path
         from arena_ls.server.cleared import cleared_at
         from arena_ls.server.proof_finder import ProofFinder
 

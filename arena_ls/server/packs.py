@@ -11,7 +11,7 @@ from arena_ls.server.server import Server
 if TYPE_CHECKING:
     from arena_ls.pack.model import PackFile
     from arena_ls.repository.location import Places
-    from arena_ls.results.records import Run, TaskRecord
+    from arena_ls.results.records.run import Run, TaskRecord
     from arena_ls.runner.request import Options
 
 

@@ -11,7 +11,7 @@ from arena_ls.repository.location import Places
 from arena_ls.repository.snapshots.exclusions import own_files
 from arena_ls.repository.snapshots.freezing import frozen
 from arena_ls.repository.task import Task
-from arena_ls.results.proofs import Proof, load_proof
+from arena_ls.results.records.proofs import Proof, load_proof
 from arena_ls.server.commits import commit_named
 from arena_ls.server.exam_files import ExamFiles
 from arena_ls.server.working_files import note_changes

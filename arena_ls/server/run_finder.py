@@ -11,8 +11,8 @@ from arena_ls.authoring.results import LastRun, UnreadableRun, Verdict
 from arena_ls.errors import ArenaError
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import Pack
-from arena_ls.results.records import Run, TaskRecord, Trial
-from arena_ls.results.store import PLAN_FILE, RUN_FILE, TRIAL_FILE, StoredRun, runs_folder
+from arena_ls.results.records.run import Run, TaskRecord, Trial
+from arena_ls.results.store.runs import PLAN_FILE, RUN_FILE, TRIAL_FILE, StoredRun, runs_folder
 from arena_ls.server.citations import cite
 from arena_ls.server.signals import contained
 

@@ -1,7 +1,7 @@
 import pytest
 
-from arena_ls.agents import watch
 from arena_ls.agents.clis.codex import CodexTranscript
+from arena_ls.agents.drivers import watch
 from arena_ls.agents.failures import classify
 from arena_ls.agents.secrets import Redactor
 

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from arena_ls.agents.protocol import Assignment
-from arena_ls.results.history import load_history
-from arena_ls.results.variants import lock_changes
+from arena_ls.results.history.summary import load_history
+from arena_ls.results.records.variants import lock_changes
 from tests.support.projects import FIX, HAS_FIX
 from tests.support.repositories import write
 from tests.support.stand_ins import NO_SOLUTIONS

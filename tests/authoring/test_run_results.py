@@ -13,7 +13,7 @@ from arena_ls.authoring.result_phrases import ranking, verdict_lines
 from arena_ls.authoring.results import LastProof, LastRun, PackResults, Verdict
 from arena_ls.pack.identity import exam_fingerprint, judge_fingerprint
 from arena_ls.results.conclude import conclude
-from arena_ls.results.proofs import Hunk, JudgeProof, Proof
+from arena_ls.results.records.proofs import Hunk, JudgeProof, Proof
 from tests.support import runs
 
 HEAD = "id: fix-it\ntitle: Fix it\nprompt: Do it.\nreferenceSolution: {patch: a.patch}\njudges:\n"

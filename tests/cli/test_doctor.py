@@ -20,7 +20,7 @@ if sys.argv[1] == "exec":
 """
 PLUGIN = """
 from arena_ls.agents.adapter import Adapter, Invocation, Login
-from arena_ls.agents.home import Layout
+from arena_ls.agents.home.private import Layout
 from arena_ls.agents.transcript import Transcript
 
 ADAPTER = Adapter(

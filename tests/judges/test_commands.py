@@ -4,8 +4,8 @@ from importlib import import_module
 
 import pytest
 
-from arena_ls.judges.compilation import build_argv
-from arena_ls.judges.invocations import recognise
+from arena_ls.judges.commands.invocations import recognise
+from arena_ls.judges.types.compilation import build_argv
 from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.judges import JUDGE_TYPES, CompilationJudge
 from tests.support.exams import places
@@ -13,7 +13,7 @@ from tests.support.exams import places
 
 @pytest.mark.parametrize("kind", JUDGE_TYPES)
 def test_every_type_has_its_file(kind):
-    assert callable(import_module(f"arena_ls.judges.{kind.replace('-', '_')}").rule)
+    assert callable(import_module(f"arena_ls.judges.types.{kind.replace('-', '_')}").rule)
 
 
 def test_a_command_goes_by_its_exit_status(bench):

@@ -4,7 +4,8 @@ import threading
 import pytest
 
 from arena_ls.errors import CancelledError
-from arena_ls.judges import child, files
+from arena_ls.judges.files import child
+from arena_ls.judges.files import reading as files
 from tests.support.exams import places
 
 READERS = {

@@ -1,6 +1,6 @@
 import runpy
 
-from arena_ls.judges.compilation import MARKERS
+from arena_ls.judges.types.compilation import MARKERS
 from tests.support.repositories import PROJECT
 
 PAGE = (PROJECT / "docs" / "judges.md").read_text(encoding="utf-8")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena_ls.judges.change_policy import judge_changes
+from arena_ls.judges.types.change_policy import judge_changes
 from arena_ls.pack.model import CHANGE_POLICY_ID, ChangePolicy
 from arena_ls.results.usage import Tokens
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from arena_ls.results.evidence import Tally
+from arena_ls.results.records.evidence import Tally
 
 
 def reporting(bench, **files):

@@ -9,9 +9,9 @@ from rich.console import Console
 from arena_ls.reports.progress import live_progress
 from arena_ls.reports.terminal import print_judgement, print_proof, print_run
 from arena_ls.reports.terminal_history import print_history
-from arena_ls.results.evidence import Evidence, Judgement
-from arena_ls.results.history import load_history
-from arena_ls.results.proofs import Hunk, JudgeProof, Proof, WrongSolutionProof
+from arena_ls.results.history.summary import load_history
+from arena_ls.results.records.evidence import Evidence, Judgement
+from arena_ls.results.records.proofs import Hunk, JudgeProof, Proof, WrongSolutionProof
 from arena_ls.results.usage import TraceEvent
 from arena_ls.runner import events
 from tests.support.runs import START, judge, repeats, run, store, task, trial, variant

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from arena_ls.results.caveats import CODES
-from arena_ls.results.evidence import Tally
+from arena_ls.results.caveats.catalogue import CODES
+from arena_ls.results.records.evidence import Tally
 from arena_ls.results.usage import Cost, Tokens
 from tests.support import runs
 from tests.support.runs import judge, repeats, run, task, variant

@@ -9,12 +9,12 @@ from itertools import count
 
 import pytest
 
-from arena_ls.results import history_index
-from arena_ls.results.history import load_history
-from arena_ls.results.history_index import index_path
-from arena_ls.results.store import PLAN_FILE, RUN_FILE, TRIAL_FILE, StoredRun
+from arena_ls.results.history import index as history_index
+from arena_ls.results.history.index import index_path
+from arena_ls.results.history.summary import load_history
+from arena_ls.results.store.runs import PLAN_FILE, RUN_FILE, TRIAL_FILE, StoredRun
+from arena_ls.results.store.writer import save_run, save_trial
 from arena_ls.results.usage import Cost
-from arena_ls.results.writer import save_run, save_trial
 from tests.support.runs import START, judge, repeats, run, store, task, trial, variant
 
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from arena_ls.results.history import load_history
-from arena_ls.results.proofs import load_proof
-from arena_ls.results.store import StoredRun
+from arena_ls.results.history.summary import load_history
+from arena_ls.results.records.proofs import load_proof
+from arena_ls.results.store.runs import StoredRun
 from arena_ls.settings.project import load_settings
 from tests.support.repositories import arena, arena_json
 

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena_ls.results.conclude import conclude
-from arena_ls.results.evidence import LintCounts, Tally
-from arena_ls.results.records import SUCCESSES, Run, ScoreMode
-from arena_ls.results.scoring import round_score
+from arena_ls.results.records.evidence import LintCounts, Tally
+from arena_ls.results.records.run import SUCCESSES, Run, ScoreMode
+from arena_ls.results.scoring.scores import round_score
 from arena_ls.results.usage import Cost, Tokens
 from tests.support.runs import judge, repeats, run, task, trial
 

@@ -6,9 +6,9 @@ from math import comb
 import pytest
 from scipy import stats
 
-from arena_ls.results import statistics
-from arena_ls.results.contrasts import task_statistics
-from arena_ls.results.suite import suite_statistics
+from arena_ls.results.statistics import binomial as statistics
+from arena_ls.results.statistics.contrasts import task_statistics
+from arena_ls.results.statistics.suite import suite_statistics
 from tests.support.runs import judge, repeats, run, task, trial, variant
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arena_ls.results.store import StoredRun
+from arena_ls.results.store.runs import StoredRun
 from tests.support.greeter import greeter, still_alive
 from tests.support.repositories import arena_json
 

@@ -8,7 +8,7 @@ from textwrap import dedent
 import yaml
 
 from arena_ls.pack.load import load_pack
-from arena_ls.runner.comparison import compare
+from arena_ls.runner.comparison.compare import compare
 from arena_ls.runner.events import Observer
 from arena_ls.runner.request import Comparison, Options
 from tests.support.repositories import commit, write

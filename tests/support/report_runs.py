@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from arena_ls.results.evidence import Evidence
+from arena_ls.results.records.evidence import Evidence
 from arena_ls.results.usage import Cost, Tokens, TraceEvent
 from tests.support.runs import START, judge, repeats, run, store, task, trial, variant
 

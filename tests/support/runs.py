@@ -3,11 +3,11 @@
 from datetime import UTC, datetime
 
 from arena_ls.results.conclude import conclude
-from arena_ls.results.evidence import JudgeResult
-from arena_ls.results.records import Run, RunSettings, TaskRecord, Trial
-from arena_ls.results.store import PATCH_FILE, RUN_FILE, TRACE_FILE, TRIAL_FILE, StoredRun
+from arena_ls.results.records.evidence import JudgeResult
+from arena_ls.results.records.run import Run, RunSettings, TaskRecord, Trial
+from arena_ls.results.records.variants import Preflight, VariantLock, VariantRecord
+from arena_ls.results.store.runs import PATCH_FILE, RUN_FILE, TRACE_FILE, TRIAL_FILE, StoredRun
 from arena_ls.results.usage import Cost
-from arena_ls.results.variants import Preflight, VariantLock, VariantRecord
 
 START = datetime(2026, 3, 1, 9, 30, tzinfo=UTC)
 SCRIPTED = {"noop", "reference", "demo-fast", "demo-thorough", "demo-budget"}

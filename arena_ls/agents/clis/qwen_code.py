@@ -5,7 +5,7 @@ from contextlib import suppress
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.blocks import read_blocks, read_result
 from arena_ls.agents.home import Layout, SettingsFile
-from arena_ls.agents.instructions import children
+from arena_ls.agents.home.instructions import children
 from arena_ls.agents.transcript import Json, Transcript, count_tokens, read_report
 from arena_ls.results.usage import Tokens
 

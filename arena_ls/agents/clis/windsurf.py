@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from arena_ls.agents.protocol import Assignment, Attempt
 from arena_ls.execution.launcher import Launcher
-from arena_ls.results.variants import Preflight, VariantLock, VariantRecord
+from arena_ls.results.records.variants import Preflight, VariantLock, VariantRecord
 
 _PREFLIGHT = Preflight(
     state="blocked",

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from arena_ls.agents.drivers.program import Program
+from arena_ls.agents.home.instructions import hash_file, walk
 from arena_ls.agents.identity.discovery import CODE_SUFFIX, Code, find_code
-from arena_ls.agents.instructions import hash_file, walk
-from arena_ls.agents.program import Program
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Command
 from arena_ls.results.wording import listed

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from arena_ls.results.evidence import Evidence, LintCounts
+from arena_ls.results.records.evidence import Evidence, LintCounts
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from arena_ls.judges.invocations import recognise
+from arena_ls.judges.commands.invocations import recognise
+from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_sources import only_document
 from arena_ls.judges.linters import biome, eslint, ruff, sarif
 from arena_ls.judges.linters.findings import LintReport
-from arena_ls.judges.report_sources import only_document
-from arena_ls.judges.site import Site
 from arena_ls.pack.judges import LintFormat
 
 _READERS = {

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from arena_ls.judges.commands.report_paths import Site
 from arena_ls.judges.linters.findings import LintReport, finding
-from arena_ls.judges.site import Site
 
 
 def is_report(document: Any) -> bool:

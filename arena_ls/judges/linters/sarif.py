@@ -3,9 +3,9 @@
 from typing import Any
 from urllib.parse import unquote
 
+from arena_ls.judges.commands.report_paths import Site
 from arena_ls.judges.linters.findings import LintReport, finding
-from arena_ls.judges.site import Site
-from arena_ls.results.evidence import Evidence
+from arena_ls.results.records.evidence import Evidence
 
 
 def is_report(document: Any) -> bool:

@@ -1,7 +1,7 @@
 """Reads a test report of unknown or stated format."""
 
-from arena_ls.judges.report_sources import ReportError, only_document
-from arena_ls.judges.site import Site
+from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_sources import ReportError, only_document
 from arena_ls.judges.suites.go import holds_go_events, parse_go
 from arena_ls.judges.suites.jest import is_jest_report, parse_jest
 from arena_ls.judges.suites.junit import holds_junit, parse_junit

@@ -5,12 +5,12 @@ from collections import defaultdict
 from functools import cache
 from pathlib import PurePosixPath
 
-from arena_ls.judges.files import list_files, read_if_there
-from arena_ls.judges.report_sources import json_lines
-from arena_ls.judges.site import Site
+from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_sources import json_lines
+from arena_ls.judges.commands.traces import places
+from arena_ls.judges.files.reading import list_files, read_if_there
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
-from arena_ls.judges.traces import places
-from arena_ls.results.evidence import TestStatus
+from arena_ls.results.records.evidence import TestStatus
 
 _STATUSES: dict[str, TestStatus] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 _EVENT = re.compile(r'^\{"(?:Time|ImportPath|Action)":.*"(?:Package|Action)":', re.MULTILINE)

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from arena_ls.judges.site import Site
+from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.tidying import without_escapes
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
-from arena_ls.judges.tidying import without_escapes
-from arena_ls.results.evidence import TestStatus
+from arena_ls.results.records.evidence import TestStatus
 
 _STATUSES: dict[str, TestStatus] = {
     **dict.fromkeys(("passed", "pass"), "passed"),

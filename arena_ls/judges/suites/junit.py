@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from arena_ls.judges.files import is_file, list_files
-from arena_ls.judges.report_sources import ReportError
-from arena_ls.judges.site import Site
+from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_sources import ReportError
+from arena_ls.judges.files.reading import is_file, list_files
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
 from arena_ls.judges.wording import first_line
-from arena_ls.results.evidence import TestStatus
+from arena_ls.results.records.evidence import TestStatus
 
 _START = re.compile(rb"<testsuites?[\s>/]")
 _DECLARATION = re.compile(rb"<\?xml[^>]*\?>")

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from arena_ls.judges.files import is_file, read_if_there
-from arena_ls.judges.site import Site
+from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.files.reading import is_file, read_if_there
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
 from arena_ls.pack.testfiles import is_named_as_test
 

@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 import arena_ls
-from arena_ls.judges.files import is_file, read_bytes, read_text
+from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_sources import json_lines
+from arena_ls.judges.files.reading import is_file, read_bytes, read_text
 from arena_ls.judges.protocol import Exam
-from arena_ls.judges.report_sources import json_lines
-from arena_ls.judges.site import Site
 from arena_ls.judges.suites.junit import parse_junit
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
 from arena_ls.judges.wording import first_line, some_of
-from arena_ls.results.evidence import Evidence
+from arena_ls.results.records.evidence import Evidence
 from arena_ls.results.wording import counted
 
 _INSTALL = (

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from arena_ls.judges.protocol import Exam
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
-from arena_ls.results.evidence import JudgeResult
+from arena_ls.results.records.evidence import JudgeResult
 
 
 def lost_tests(names: Iterable[str], before: JudgeResult, report: Report, exam: Exam) -> list[Case]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from arena_ls.results.evidence import Evidence, TestStatus
+from arena_ls.results.records.evidence import Evidence, TestStatus
 
 SEPARATOR = "::"
 """Between a file or package and a test in it, in every runner's ids."""

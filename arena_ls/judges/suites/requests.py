@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena_ls.execution.process.command import Command
-from arena_ls.judges.execution import working_folder
-from arena_ls.judges.invocations import Invocation, recognise
+from arena_ls.judges.commands.execution import working_folder
+from arena_ls.judges.commands.invocations import Invocation, recognise
 from arena_ls.judges.protocol import Exam
 from arena_ls.pack.judges import TestFormat
 

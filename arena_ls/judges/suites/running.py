@@ -5,19 +5,24 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena_ls.execution.process.command import Completed
-from arena_ls.judges import execution
-from arena_ls.judges.files import locate, read_text
+from arena_ls.judges.commands import execution
+from arena_ls.judges.commands.remedies import missing_tool
+from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_sources import (
+    ReportError,
+    clear_report,
+    json_lines,
+    read_reports,
+)
+from arena_ls.judges.commands.tidying import Tidier, without_escapes
+from arena_ls.judges.evaluation import FailedError
+from arena_ls.judges.files.reading import locate, read_text
 from arena_ls.judges.protocol import Exam
-from arena_ls.judges.remedies import missing_tool
-from arena_ls.judges.report_sources import ReportError, clear_report, json_lines, read_reports
-from arena_ls.judges.ruling import FailedError
-from arena_ls.judges.site import Site
 from arena_ls.judges.suites import pytest_runs
 from arena_ls.judges.suites.formats import parse_report
 from arena_ls.judges.suites.node import parse_node
 from arena_ls.judges.suites.report import Report
 from arena_ls.judges.suites.requests import JSON_REPORT, Request, request_report
-from arena_ls.judges.tidying import Tidier, without_escapes
 from arena_ls.pack.judges import PatchValidationJudge, TestResultJudge
 
 SuiteJudge = TestResultJudge | PatchValidationJudge

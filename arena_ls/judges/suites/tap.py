@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, field, replace
 from textwrap import dedent
 
-from arena_ls.judges.report_sources import ReportError
-from arena_ls.judges.site import Site
+from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_sources import ReportError
+from arena_ls.judges.commands.traces import places
 from arena_ls.judges.suites.node import names_a_file, whole_file
 from arena_ls.judges.suites.report import Case, Report
-from arena_ls.judges.traces import places
 from arena_ls.pack.testfiles import is_test_file
-from arena_ls.results.evidence import TestStatus
+from arena_ls.results.records.evidence import TestStatus
 
 _POINT = re.compile(r"( *)(not )?ok\b *(\d+)? *(?:- )?(.*)")
 _PLAN = re.compile(r"^1\.\.(\d{1,9})\b", re.MULTILINE)

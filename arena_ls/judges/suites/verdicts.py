@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from arena_ls.judges.execution import output_evidence
+from arena_ls.judges.commands.execution import output_evidence
+from arena_ls.judges.evaluation import Ruling
 from arena_ls.judges.protocol import Exam
-from arena_ls.judges.ruling import Ruling
 from arena_ls.judges.suites.regressions import lost_tests
 from arena_ls.judges.suites.report import Case
 from arena_ls.judges.suites.running import SuiteRun
 from arena_ls.judges.wording import shortened
-from arena_ls.results.evidence import Evidence
+from arena_ls.results.records.evidence import Evidence
 from arena_ls.results.wording import counted
 
 

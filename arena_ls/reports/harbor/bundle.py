@@ -69,7 +69,7 @@ def _copy_task(task: Task, folder: Path) -> None:
 
 def _copy_code(folder: Path) -> None:
     source, copy = Path(arena_ls.__file__).parent, folder / "arena_ls"
-    unused = shutil.ignore_patterns("__pycache__", "cluster")
+    unused = shutil.ignore_patterns("__pycache__", "cluster.py", "worker.py")
     for package in _PACKAGES:
         shutil.copytree(source / package, copy / package, ignore=unused)
     files = {source / module: copy / module for module in _MODULES}

@@ -2,8 +2,8 @@
 
 from arena_ls.pack.judges import RunningJudge, TokenEfficiencyJudge
 from arena_ls.reports.harbor.toolchains import Toolchains
-from arena_ls.results.proofs import load_proof
-from arena_ls.runner.planning import GuardedTask
+from arena_ls.results.records.proofs import load_proof
+from arena_ls.runner.comparison.planning import GuardedTask
 
 
 def differences(frozen: GuardedTask, toolchains: Toolchains) -> list[str]:

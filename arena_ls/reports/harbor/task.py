@@ -18,12 +18,12 @@ from arena_ls.repository.objects import Files, ObjectStore
 from arena_ls.repository.patches.edits import PatchError, for_git_apply, read_patch, write_patch
 from arena_ls.repository.snapshots.exclusions import own_files
 from arena_ls.repository.task import Task
-from arena_ls.results.storage import ignore_in_git
+from arena_ls.results.store.atomic import ignore_in_git
+from arena_ls.runner.comparison.planning import GuardedTask, frozen_tasks
 from arena_ls.runner.events import Notice, Observer, Stage
-from arena_ls.runner.guards import places_of
-from arena_ls.runner.planning import GuardedTask, frozen_tasks
-from arena_ls.runner.prompt import first_prompt
 from arena_ls.runner.request import Options
+from arena_ls.runner.trial.guards import places_of
+from arena_ls.runner.trial.prompt import first_prompt
 from arena_ls.system.platform import remove_tree
 from arena_ls.system.scratch import scratch_folder
 

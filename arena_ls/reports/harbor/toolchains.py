@@ -4,13 +4,13 @@ import sys
 from dataclasses import dataclass
 from importlib.metadata import version
 
-from arena_ls.judges.compilation import build_argv
+from arena_ls.judges.types.compilation import build_argv
 from arena_ls.pack.dialects.commands import split_command
 from arena_ls.pack.dialects.policy import ALLOWED, CommandPolicy
 from arena_ls.pack.judges import CompilationJudge, command_line
 from arena_ls.repository.objects import Files, ObjectStore
 from arena_ls.repository.task import Task
-from arena_ls.runner.invocations import Invocations
+from arena_ls.runner.protection.invocations import Invocations
 from arena_ls.system.scratch import scratch_folder
 
 

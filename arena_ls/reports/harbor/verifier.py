@@ -11,15 +11,15 @@ from arena_ls.execution.backends.bubblewrap import choose_sandbox
 from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.reports.harbor.work import edits_in
 from arena_ls.repository.task import Task
-from arena_ls.results.evidence import Judgement, Record
-from arena_ls.results.outcomes import SCORED, outcome_of, passes_untouched
-from arena_ls.results.records import SUCCESSES, Outcome
-from arena_ls.results.storage import write_atomically
-from arena_ls.runner.baseline import Baseline, establish_baseline
-from arena_ls.runner.bench import prepared
+from arena_ls.results.records.evidence import Judgement, Record
+from arena_ls.results.records.run import SUCCESSES, Outcome
+from arena_ls.results.scoring.outcomes import SCORED, outcome_of, passes_untouched
+from arena_ls.results.store.atomic import write_atomically
+from arena_ls.runner.comparison.baseline import Baseline, establish_baseline
 from arena_ls.runner.events import Event, Notice, Observer, Stage
-from arena_ls.runner.guards import Guards
-from arena_ls.runner.judging import judge_edits
+from arena_ls.runner.trial.guards import Guards
+from arena_ls.runner.trial.judging import judge_edits
+from arena_ls.runner.trial.testbed import prepared
 from arena_ls.system.platform import remove_tree
 from arena_ls.system.scratch import scratch_root
 from arena_ls.text.legible import legible

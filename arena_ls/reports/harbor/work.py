@@ -11,7 +11,7 @@ from arena_ls.errors import ArenaError
 from arena_ls.repository.git import split_names
 from arena_ls.repository.objects import ALWAYS_IGNORED, LINK, Blob, Edits, Files, ObjectStore
 from arena_ls.repository.patches.edits import edits_between
-from arena_ls.runner.bench import Bench
+from arena_ls.runner.trial.testbed import Bench
 
 STARTING_POINT = ".arena/starting-point"
 """`git ls-files --stage -z` after setup, in the agent's image."""

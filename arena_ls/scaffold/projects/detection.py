@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
-from arena_ls.judges.invocations import recognise
+from arena_ls.judges.commands.invocations import recognise
 from arena_ls.judges.suites.requests import RUNNERS
 from arena_ls.pack.dialects.commands import CommandError, split_command
 from arena_ls.pack.testfiles import is_test_file

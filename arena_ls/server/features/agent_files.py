@@ -94,7 +94,7 @@ class _AgentFiles:
 def _verdicts_citing(path: Path, folders: list[Path]) -> list[Verdict]:
     from arena_ls.errors import ArenaError
     from arena_ls.repository.location import locate
-    from arena_ls.results.store import StoredRun, opened_files_folder, runs_folder
+    from arena_ls.results.store.runs import StoredRun, opened_files_folder, runs_folder
     from arena_ls.server.run_finder import verdicts_of
 
     if not path.is_relative_to(opened_files_folder()):

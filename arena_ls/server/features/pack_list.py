@@ -96,7 +96,7 @@ def _candidates(server: Server) -> list[Path]:
 def _described(server: Server, path: Path) -> dict[str, Any] | None:
     from arena_ls.pack.identity import judge_fingerprint
     from arena_ls.pack.recognition import is_pack
-    from arena_ls.results.store import opened_files_folder
+    from arena_ls.results.store.runs import opened_files_folder
 
     if not path.is_file() or path.is_relative_to(opened_files_folder()):
         return None

@@ -9,7 +9,7 @@ from arena_ls.server.jobs import refuse_if_restricted
 from arena_ls.server.server import Server
 
 if TYPE_CHECKING:
-    from arena_ls.runner.applying import Application
+    from arena_ls.runner.stored.applying import Application
 
 
 class PreviewArguments(TrialArguments):
@@ -37,7 +37,7 @@ async def apply_patch(server: Server, arguments: ApplyArguments) -> dict[str, An
 
 def _preview(server: Server, arguments: PreviewArguments) -> dict[str, Any]:
     from arena_ls.reports.application import described, summary
-    from arena_ls.runner.applying import write_preview
+    from arena_ls.runner.stored.applying import write_preview
 
     application = _planned(server, arguments)
     told = summary(application, done=False)
@@ -54,7 +54,7 @@ def _preview(server: Server, arguments: PreviewArguments) -> dict[str, Any]:
 
 def _apply(server: Server, arguments: ApplyArguments) -> dict[str, Any]:
     from arena_ls.reports.application import summary
-    from arena_ls.runner.applying import carry_out
+    from arena_ls.runner.stored.applying import carry_out
 
     application = _planned(server, arguments)
     if application.digest != arguments.digest:
@@ -65,6 +65,6 @@ def _apply(server: Server, arguments: ApplyArguments) -> dict[str, Any]:
 
 
 def _planned(server: Server, arguments: PreviewArguments) -> "Application":
-    from arena_ls.runner.applying import plan_application
+    from arena_ls.runner.stored.applying import plan_application
 
     return plan_application(*stored_trial(server, arguments), arguments.include)

@@ -18,8 +18,8 @@ from arena_ls.server.server import Server
 
 if TYPE_CHECKING:
     from arena_ls.pack.model import PackFile
-    from arena_ls.results.records import Run
-    from arena_ls.results.store import StoredRun
+    from arena_ls.results.records.run import Run
+    from arena_ls.results.store.runs import StoredRun
     from arena_ls.runner.request import Options
 
 
@@ -51,7 +51,7 @@ async def resume(server: Server, arguments: ResumeArguments) -> dict[str, Any]:
     earlier = await _open(server, arguments.run)
     packs = await _agree_to_stored(server, earlier)
 
-    from arena_ls.runner import replay
+    from arena_ls.runner.stored import replay
 
     changes = {} if arguments.max_cost_usd is None else {"max_cost_usd": arguments.max_cost_usd}
     work = partial(
@@ -69,7 +69,7 @@ async def rerun(server: Server, arguments: RunArguments) -> dict[str, Any]:
     earlier = await _open(server, arguments.run)
     packs = await _agree_to_stored(server, earlier)
 
-    from arena_ls.runner import replay
+    from arena_ls.runner.stored import replay
 
     work = partial(replay.rerun, earlier.stored, earlier.stored.folder.parent, earlier.options)
     return await run_trials(server, f"Rerunning {names_of(packs)}", work, earlier.uris)
@@ -80,7 +80,7 @@ async def rejudge(server: Server, arguments: RunArguments) -> dict[str, Any]:
     packs = await asyncio.to_thread(lambda: [pack_as_shown(server, uri) for uri in earlier.uris])
     await ask_to_run(server, packs, [], earlier.options)
 
-    from arena_ls.runner import rejudging
+    from arena_ls.runner.stored import rejudging
 
     stored = earlier.stored
     work = partial(rejudging.rejudge, stored, packs, stored.folder.parent, earlier.options)
@@ -92,7 +92,7 @@ async def _open(server: Server, name: str) -> _Earlier:
 
     def read() -> _Earlier:
         # The first import of the runner is slow, and here it does not hold up typing.
-        import arena_ls.runner.rejudging  # noqa: F401
+        import arena_ls.runner.stored.rejudging  # noqa: F401
 
         stored = stored_run(server, name)
         run = stored.load()
@@ -112,7 +112,7 @@ async def _open(server: Server, name: str) -> _Earlier:
 
 async def _agree_to_stored(server: Server, earlier: _Earlier) -> list["PackFile"]:
     """A run's folder can come from anyone, so what it holds is asked about like any pack."""
-    from arena_ls.runner.stored_tasks import stored_packs
+    from arena_ls.runner.stored.tasks import stored_packs
 
     run = earlier.run
     packs = await asyncio.to_thread(stored_packs, earlier.stored, run)

@@ -20,8 +20,8 @@ from arena_ls.server.server import Server
 
 if TYPE_CHECKING:
     from arena_ls.pack.model import PackFile
-    from arena_ls.results.evidence import Judgement
-    from arena_ls.results.store import StoredRun
+    from arena_ls.results.records.evidence import Judgement
+    from arena_ls.results.store.runs import StoredRun
     from arena_ls.runner.events import Event, Observer
     from arena_ls.runner.request import Options
 
@@ -68,7 +68,7 @@ async def run(server: Server, arguments: RunArguments) -> dict[str, Any]:
         raise ArenaError('arena.run needs a pack: give its "uri", or several as "uris".')
     packs, options = await _prepare(server, uris, arguments.repo)
 
-    from arena_ls.runner.comparison import compare
+    from arena_ls.runner.comparison.compare import compare
     from arena_ls.runner.request import Comparison
 
     _check_score_mode(arguments.score_mode)
@@ -105,7 +105,7 @@ async def prove(server: Server, arguments: ProveArguments) -> dict[str, Any]:
     [pack], options = await _prepare(server, [arguments.uri], arguments.repo)
 
     from arena_ls.authoring.result_phrases import proof_summary
-    from arena_ls.runner.proof import prove as prove_pack
+    from arena_ls.runner.proof.proving import prove as prove_pack
 
     await ask_to_run(server, [pack], [], options)
     proof = await run_job(
@@ -123,7 +123,7 @@ async def judge(server: Server, arguments: JudgeArguments) -> dict[str, Any]:
     [pack], options = await _prepare(server, [arguments.uri], arguments.repo)
 
     from arena_ls.authoring.result_phrases import judgement_summary
-    from arena_ls.runner.working_tree import judge_working_tree
+    from arena_ls.runner.proof.working_tree import judge_working_tree
     from arena_ls.server.tree_stamp import tree_stamp
 
     await ask_to_run(server, [pack], [], options)
@@ -156,7 +156,7 @@ async def _prepare(
 
     def read() -> tuple[list["PackFile"], "Options"]:
         # The first import of the runner is slow, and here it does not hold up typing.
-        import arena_ls.runner.comparison  # noqa: F401
+        import arena_ls.runner.comparison.compare  # noqa: F401
 
         packs = [pack_as_shown(server, uri) for uri in uris]
         options = runner_options(server, packs[0].path, repo)
@@ -187,7 +187,7 @@ def _working_tree_verdicts(
 
 
 def _check_score_mode(mode: str | None) -> None:
-    from arena_ls.results.records import ScoreMode
+    from arena_ls.results.records.run import ScoreMode
 
     if mode not in (None, *get_args(ScoreMode)):
         known = ", ".join(get_args(ScoreMode))

@@ -12,7 +12,7 @@ from arena_ls.server.homes import TrialArguments, all_homes, home_of, stored_run
 from arena_ls.server.server import Server
 
 if TYPE_CHECKING:
-    from arena_ls.results.records import Run, TaskRecord
+    from arena_ls.results.records.run import Run, TaskRecord
 
 _NONCE = r"^[A-Za-z0-9+/=_-]+$"
 
@@ -53,7 +53,7 @@ def register(server: Server) -> None:
 
 
 def list_runs(server: Server, arguments: ListArguments) -> dict[str, Any]:
-    from arena_ls.results import store
+    from arena_ls.results.store import runs as store
 
     folders = [store.runs_folder(home) for home in all_homes(server)]
     runs = [run for folder in folders for run in store.list_runs(folder)]
@@ -72,7 +72,7 @@ def get_run(server: Server, arguments: RunArguments) -> dict[str, Any]:
 def trial_files(server: Server, arguments: FilesArguments) -> dict[str, Any]:
     """A side is null where the file did not exist. `kept` is false if the run lacks a side."""
     from arena_ls.repository.patches.diffs import changes_of
-    from arena_ls.results.store import PATCH_FILE
+    from arena_ls.results.store.runs import PATCH_FILE
 
     stored, _, trial = stored_trial(server, arguments)
     changes = {each.path: each for each in changes_of(stored.trial_folder(trial) / PATCH_FILE)}
@@ -107,7 +107,7 @@ def report_page(server: Server, arguments: ReportArguments) -> dict[str, str]:
 
 def history_page(server: Server, arguments: HistoryArguments) -> dict[str, str]:
     from arena_ls.reports.history_page import history_page as page
-    from arena_ls.results.store import runs_folder
+    from arena_ls.results.store.runs import runs_folder
 
     runs = runs_folder(home_of(server, arguments.uri))
     return {"html": page(runs, nonce=arguments.nonce, editor_theme=True)}
@@ -115,7 +115,7 @@ def history_page(server: Server, arguments: HistoryArguments) -> dict[str, str]:
 
 def _heading(folder: Path) -> dict[str, Any]:
     """The list is asked for after every trial, and an ended run changes only with its record."""
-    from arena_ls.results.store import RUN_FILE
+    from arena_ls.results.store.runs import RUN_FILE
 
     try:
         record = (folder / RUN_FILE).stat()
@@ -133,7 +133,7 @@ def _heading(folder: Path) -> dict[str, Any]:
 def _read_heading(folder: Path) -> dict[str, Any]:
     from arena_ls.reports import glance
     from arena_ls.reports.overview import verdict_of
-    from arena_ls.results.store import StoredRun
+    from arena_ls.results.store.runs import StoredRun
 
     heading = {"uri": folder.as_uri(), "runId": folder.name}
     try:
@@ -175,7 +175,7 @@ def _glance(run: "Run", task: "TaskRecord | None") -> dict[str, Any]:
 
 def _summary(run: "Run") -> str:
     """Counts trials, whoever made them. An unscored one is no failure, so it is counted apart."""
-    from arena_ls.results.records import SUCCESSES
+    from arena_ls.results.records.run import SUCCESSES
 
     outcomes = [trial.outcome for trial in run.trials if trial.outcome != "cancelled"]
     unscored = outcomes.count("unscored")

@@ -15,7 +15,7 @@ from arena_ls.server.packs import runner_options
 from arena_ls.server.server import Server
 
 if TYPE_CHECKING:
-    from arena_ls.results.variants import Preflight
+    from arena_ls.results.records.variants import Preflight
     from arena_ls.settings.project import ProjectSettings
 
 

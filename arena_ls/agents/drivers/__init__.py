@@ -1,0 +1,1 @@
+"""The three kinds of agent: a CLI behind an adapter, a command, and a script."""

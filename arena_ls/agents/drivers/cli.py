@@ -1,0 +1,271 @@
+"""Drives an agent CLI by its adapter: the preflight, and the attempt."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
+
+from arena_ls.agents.adapter import Adapter
+from arena_ls.agents.drivers.program import Program, find_program
+from arena_ls.agents.drivers.session import QUESTION_TIMEOUT_MS, Session, open_session
+from arena_ls.agents.drivers.watch import Watch, cost_of, ending_of, exit_message, tokens_of
+from arena_ls.agents.home.instructions import hash_variables, repository_instructions
+from arena_ls.agents.identity import pinning
+from arena_ls.agents.protocol import Assignment, Attempt, Script
+from arena_ls.agents.registry import load_adapter, tier_of
+from arena_ls.errors import CancelledError
+from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.process.command import Completed
+from arena_ls.results.records.variants import Preflight, VariantLock, VariantRecord
+from arena_ls.settings.project import ProjectSettings, Provider, Variant
+
+_PROBE = "Reply with the single word OK. Use no tools."
+_PRIVATE_PARTS = re.compile(r"(?<=//)[^/]*@|\?.*")
+_VERSION = re.compile(r"\d+\.\d+(?:[\w.+-]*\w)?")
+
+
+@dataclass(frozen=True)
+class CliAgent:
+    name: str
+    variant: Variant
+    settings: ProjectSettings
+
+    @property
+    def instructions(self) -> Sequence[str]:
+        return self._adapter.instructions
+
+    def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
+        lock = VariantLock(
+            adapter=self.variant.adapter,
+            provider=self.variant.provider,
+            base_url=self._provider and self._provider.base_url,
+            model=self.variant.model,
+            reasoning=self.variant.reasoning,
+            command=self.variant.command,
+            isolated=self.variant.isolated,
+        )
+        program = self._find(launcher)
+        if program is None:
+            preflight = self._not_found()
+        else:
+            try:
+                with self._session(program, launcher, "") as session:
+                    preflight, lock = self._inspect(session, lock)
+            except OSError as error:
+                preflight = Preflight(state="blocked", message=_no_home(error))
+        if probe_auth and preflight.state == "unverified":
+            preflight = self._probe(launcher, preflight)
+        tier = tier_of(self.variant.adapter)
+        return VariantRecord(agent=self.name, tier=tier, preflight=preflight, lock=lock)
+
+    def attempt(self, assignment: Assignment) -> Attempt:
+        program = self._find(assignment.launcher)
+        if program is None:
+            return Attempt("preflight", 0, self._not_found().message)
+        if obstacle := self._obstacle():
+            return Attempt("preflight", 0, f"{obstacle.message} {obstacle.next_step}")
+        try:
+            with self._session(program, assignment.launcher, assignment.prompt) as session:
+                if change := self._change(session, assignment.lock):
+                    return Attempt("agent-changed", 0, change)
+                return self._work(session, assignment)
+        except CancelledError:
+            return Attempt("cancelled", 0)
+        except OSError as error:
+            return Attempt("machine", 0, _no_home(error))
+
+    @property
+    def _adapter(self) -> Adapter:
+        return load_adapter(self.variant.adapter)
+
+    @property
+    def _provider(self) -> Provider | None:
+        return self.settings.providers.get(self.variant.provider or "")
+
+    def _find(self, launcher: Launcher) -> Program | None:
+        commands = [self.variant.command] if self.variant.command else None
+        for command in commands or ([name] for name in self._adapter.programs):
+            if program := find_program(command, self.settings.folder, launcher):
+                return program
+        return None
+
+    def _not_found(self) -> Preflight:
+        if self.variant.command:
+            message = f"The program `{self.variant.command[0]}` was not found."
+            return Preflight(state="missing", message=message, next_step="Correct `command`.")
+        message = f"`{self._adapter.programs[0]}` is not on PATH."
+        return Preflight(state="missing", message=message, next_step=self._adapter.install)
+
+    def _obstacle(self) -> Preflight | None:
+        key = self._provider and self._provider.api_key_env
+        if key and not os.environ.get(key):
+            message = f"{key}, the key of the provider `{self.variant.provider}`, is not set."
+            return Preflight(state="blocked", message=message, next_step=f"Set {key}.")
+        if self._adapter.needs_model and not self.variant.model:
+            return Preflight(
+                state="blocked",
+                message="With no model named, it may send your code to a service of its choosing.",
+                next_step=f"Name one, as in `{self.name}:PROVIDER/MODEL`.",
+            )
+        return None
+
+    def _session(
+        self, program: Program, launcher: Launcher, prompt: str
+    ) -> AbstractContextManager[Session]:
+        return open_session(self._adapter, self.variant, self._provider, program, launcher, prompt)
+
+    def _inspect(self, session: Session, lock: VariantLock) -> tuple[Preflight, VariantLock]:
+        answer = session.ask(["--version"])
+        if answer.exit_code != 0:
+            cause = session.redactor.text(answer.stderr)
+            if answer.exit_code is not None:
+                cause = exit_message(answer.exit_code, cause).replace("The agent", "it", 1)
+            message = f"`{session.program.argv[0]} --version` failed: {cause or 'no answer.'}"
+            return Preflight(
+                state="missing", message=message, next_step=self._adapter.install
+            ), lock
+        version = _version_in(answer)
+        invocation = self._adapter.invoke(session.setup)
+        own_address = invocation.base_url and _PRIVATE_PARTS.sub("", invocation.base_url)
+        in_repository = repository_instructions(session.launcher.root, self.instructions)
+        instructions = in_repository | session.setup.home.instructions
+        turns = f"; at most {self.variant.max_turns} turns" if self.variant.max_turns else ""
+        facts = {
+            "version": self._with_declared(version),
+            "code": self._wrapper_code(session),
+            "unpinned": [] if version or self.variant.version else [self.variant.adapter],
+            "base_url": lock.base_url or (own_address and session.redactor.text(own_address)),
+            "permissions": invocation.permissions + turns,
+            "instructions": instructions | hash_variables(self.variant.env),
+        }
+        preflight = self._obstacle() or self._check_reasoning(session) or self._check_login(session)
+        message = f"{preflight.message}{self._version_note(version)}"
+        preflight = preflight.model_copy(update={"version": version, "message": message})
+        return preflight, lock.model_copy(update=facts)
+
+    def _with_declared(self, reported: str | None) -> str | None:
+        declared = self.variant.version
+        return f"{reported} ({declared})" if reported and declared else reported or declared
+
+    def _wrapper_code(self, session: Session) -> dict[str, str]:
+        """A script around the CLI can change what it does, and leave its version as it was."""
+        if not self.variant.command:
+            return {}
+        code = pinning.code_of(session.program, self.variant, session.launcher)
+        return pinning.hash_code(list(code.paths), self.settings.folder)
+
+    def _change(self, session: Session, lock: VariantLock | None) -> str | None:
+        """Asked before each attempt, because several CLIs upgrade themselves."""
+        if lock is None:
+            return None
+        changed = pinning.changed_code(lock.code or {}, self.settings.folder)
+        answer = session.ask(["--version"])
+        now = answer.exit_code == 0 and _version_in(answer)
+        if now and self._with_declared(now) != lock.version:
+            changed = [f"Its version ({lock.version}, now {self._with_declared(now)})"]
+        return pinning.changed_message(changed, started=False) if changed else None
+
+    def _version_note(self, version: str | None) -> str:
+        tested = self._adapter.tested_version
+        if tested is None:
+            return " This adapter has never been run against the real program."
+        return "" if version == tested else f" The adapter was tested with version {tested}."
+
+    def _check_reasoning(self, session: Session) -> Preflight | None:
+        """A setting that the CLI ignores would put a false label on the result."""
+        flag, value = self._adapter.reasoning_flag, self.variant.reasoning
+        if not flag or not value:
+            return None
+        said = session.redactor.text(session.ask([flag, value, "--version"]).stderr)
+        warning = next((line for line in said.splitlines() if flag in line and value in line), None)
+        if warning is None:
+            return None
+        message = f"It would not apply the reasoning setting: {warning.removeprefix('Warning: ')}"
+        next_step = "Correct `reasoning` in arena.toml."
+        return Preflight(state="blocked", message=message, next_step=next_step)
+
+    def _check_login(self, session: Session) -> Preflight:
+        login, home = self._adapter.login, session.setup.home
+        variables = session.setup.variables
+        found = [name for name in (*login.variables, *home.named_variables) if variables.get(name)]
+        if self._provider:
+            message = f"It is set to use {self._provider.base_url}, which has not been tried."
+        elif sources := [*found, *home.login_files]:
+            message = f"It has a login in {sources[0]}, which has not been tried."
+        elif login.status and session.setup.succeeds(login.status):
+            message = "It says that it is logged in, which has not been tried."
+        elif login.status and not home.login_settings and not self.variant.pass_env:
+            return Preflight(state="blocked", message="It is not logged in.", next_step=login.how)
+        else:
+            message = "No login was found in its usual variables and files."
+            return Preflight(state="unverified", message=message, next_step=login.how)
+        next_step = "A run will show whether the login works."
+        return Preflight(state="unverified", message=message, next_step=next_step)
+
+    def _probe(self, launcher: Launcher, so_far: Preflight) -> Preflight:
+        script = Script(None, (), lambda patch: None)
+        attempt = self.attempt(Assignment(_PROBE, launcher, QUESTION_TIMEOUT_MS, script))
+        launcher.cancellation.check()
+        if attempt.ending == "finished":
+            message = f"The model answered.{self._version_note(so_far.version)}"
+            return Preflight(state="ready", message=message, version=so_far.version)
+        key = self._provider and self._provider.api_key_env
+        next_steps = {
+            "login": f"Check the key in {key}." if key else self._adapter.login.how,
+            "rate-limit": "Wait, or raise the limit with the provider.",
+            "outage": "Check the network and the provider's address.",
+        }
+        return Preflight(
+            state="blocked",
+            message=attempt.message,
+            next_step=next_steps.get(attempt.ending),
+            version=so_far.version,
+        )
+
+    def _work(self, session: Session, assignment: Assignment) -> Attempt:
+        adapter, redactor = self._adapter, session.redactor
+        invocation = adapter.invoke(session.setup)
+        if adapter.warm_up:
+            session.ask(adapter.warm_up)
+        command = replace(
+            session.command(invocation),
+            timeout_ms=assignment.timeout_ms,
+            stdin=assignment.prompt.encode(errors="replace")
+            if invocation.prompt_on_stdin
+            else None,
+        )
+        transcript = adapter.transcript(session.setup.folder)
+        watch = Watch(transcript, redactor, assignment.on_event)
+        completed = None
+        try:
+            with watch.polling(session.keep_renewed_tokens), suppress(CancelledError):
+                completed = session.launcher.run(command, on_line=watch.hear, stop=watch.give_up)
+        finally:
+            session.keep_renewed_tokens()
+        cancelled = completed is None
+        completed = completed or Completed("stopped", None, "", "", watch.elapsed_ms)
+        watch.close(completed.exit_code)
+        ending, message = ending_of(transcript, completed, assignment.timeout_ms, redactor)
+        tokens = tokens_of(transcript, ran_to_its_end=completed.ending == "exited")
+        return Attempt(
+            "cancelled" if cancelled else ending,
+            completed.duration_ms,
+            "" if cancelled else message,
+            tokens,
+            cost_of(transcript, tokens, self.settings.price(self.variant.model, transcript.model)),
+            transcript.model and redactor.text(transcript.model),
+            redactor.text(completed.stdout),
+            redactor.text(completed.stderr),
+            adapter.litter,
+            redactor.values,
+        )
+
+
+def _version_in(answer: Completed) -> str | None:
+    found = _VERSION.search(answer.stdout or answer.stderr)
+    return found[0] if found else None
+
+
+def _no_home(error: OSError) -> str:
+    return f"The agent's private home folder could not be prepared: {error}."

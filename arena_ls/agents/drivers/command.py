@@ -1,0 +1,173 @@
+"""Any program as an agent: the prompt on stdin, the workspace as its directory."""
+
+import os
+import tempfile
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from arena_ls.agents.drivers.program import Program, find_program, missing_script
+from arena_ls.agents.drivers.watch import exit_message, time_message
+from arena_ls.agents.home.instructions import hash_variables
+from arena_ls.agents.identity import pinning
+from arena_ls.agents.protocol import Assignment, Attempt
+from arena_ls.agents.secrets import Redactor, secret_values
+from arena_ls.errors import CancelledError
+from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.process.command import Command, Completed, Stream
+from arena_ls.results.records.run import Ending
+from arena_ls.results.records.variants import Preflight, VariantLock, VariantRecord
+from arena_ls.results.usage import TraceEvent
+from arena_ls.settings.project import Variant
+
+_OUTPUT_LIMIT = 4 * 1024 * 1024
+_TRACED_LINES = 2000
+_HASH_PREFIX = "sha256:"
+
+
+@dataclass
+class CommandAgent:
+    name: str
+    variant: Variant
+    folder: Path
+    instructions: tuple[str, ...] = ()
+    _copy: pinning.Copy | None = field(default=None, repr=False, compare=False)
+    """Taken by the preflight. A cluster's workers have none, and run the files where they are."""
+
+    def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
+        program = find_program(self._command, self.folder, launcher)
+        lock = VariantLock(
+            adapter="command",
+            version=self.variant.version,
+            model=self.variant.model,
+            reasoning=self.variant.reasoning,
+            command=self._command,
+            instructions=hash_variables(self.variant.env),
+        )
+        if program:
+            lock = self._pin(lock, program, launcher)
+        preflight = self._check(program, launcher)
+        return VariantRecord(agent=self.name, tier="custom", preflight=preflight, lock=lock)
+
+    def attempt(self, assignment: Assignment) -> Attempt:
+        launcher = assignment.launcher
+        program = find_program(self._command, self.folder, launcher)
+        if program is None:
+            return Attempt("preflight", 0, self._check(program, launcher).message)
+        locked = self._locked_code(assignment.lock, program)
+        copy = self._copy if assignment.lock else None
+        if changed := pinning.changed_code(locked, self.folder, copy):
+            return Attempt("agent-changed", 0, pinning.changed_message(changed, started=False))
+        if copy:
+            try:
+                launcher.temp.mkdir(parents=True, exist_ok=True)
+                folder = Path(tempfile.mkdtemp(prefix="agent-", dir=launcher.temp))
+                program = replace(program, argv=copy.lay(program.argv, folder))
+            except OSError as error:
+                return Attempt("machine", 0, f"The agent's script could not be copied: {error}.")
+        attempt = self._work(program, assignment)
+        changed = pinning.changed_code(locked, self.folder, copy)
+        if changed and attempt.ending != "cancelled":
+            message = pinning.changed_message(changed, started=True)
+            return replace(attempt, ending="agent-changed", message=message)
+        return attempt
+
+    def _pin(self, lock: VariantLock, program: Program, launcher: Launcher) -> VariantLock:
+        code = pinning.code_of(program, self.variant, launcher)
+        self._copy = pinning.copy_of(program, code)
+        version, paths = self.variant.version, set(code.paths)
+        if program.script and version:
+            paths.add(program.script)
+        elif program.script:
+            # The script stands in for a version: editing it makes a different agent.
+            version = _HASH_PREFIX + pinning.hash_path(program.script)[:12]
+            paths.discard(program.script)
+        redactor = Redactor(secret_values(launcher.environment(self._as_command(program))))
+        facts = {
+            "version": version,
+            "code": pinning.hash_code(list(paths), self.folder),
+            "unpinned": [] if self.variant.version else sorted(map(redactor.text, code.unpinned)),
+        }
+        return lock.model_copy(update=facts)
+
+    def _locked_code(self, lock: VariantLock | None, program: Program) -> dict[str, str]:
+        if lock is None:
+            return {}
+        locked = dict(lock.code or {})
+        if lock.version and not self.variant.version:
+            script = self._copy.script if self._copy else program.script
+            name = pinning.label_of(script, self.folder) if script else "its script"
+            locked[name] = lock.version.removeprefix(_HASH_PREFIX)
+        return locked
+
+    def _as_command(self, program: Program) -> Command:
+        told = {"ARENA_MODEL": self.variant.model, "ARENA_REASONING": self.variant.reasoning}
+        return Command(
+            program.argv,
+            pass_env=self.variant.pass_env,
+            env={**{name: value for name, value in told.items() if value}, **self.variant.env},
+            network=True,
+            stdout_limit=_OUTPUT_LIMIT,
+        )
+
+    def _work(self, program: Program, assignment: Assignment) -> Attempt:
+        launcher = assignment.launcher
+        command = replace(
+            self._as_command(program),
+            timeout_ms=assignment.timeout_ms,
+            stdin=assignment.prompt.encode(errors="replace"),
+            readable=program.readable(launcher),
+        )
+        redactor = Redactor(secret_values(launcher.environment(command)))
+        started, traced = time.monotonic(), 0
+
+        def elapsed_ms() -> int:
+            return round((time.monotonic() - started) * 1000)
+
+        def trace(stream: Stream, line: str) -> None:
+            nonlocal traced
+            if stream == "stdout" and line.strip() and traced < _TRACED_LINES:
+                traced += 1
+                text = redactor.text(line.rstrip())
+                assignment.on_event(TraceEvent(kind="message", at_ms=elapsed_ms(), text=text))
+
+        try:
+            completed = launcher.run(command, on_line=trace)
+        except CancelledError:
+            return Attempt("cancelled", elapsed_ms(), secrets=redactor.values)
+        stdout, stderr = redactor.text(completed.stdout), redactor.text(completed.stderr)
+        ending, message = _ending(completed, stderr, assignment.timeout_ms)
+        return Attempt(
+            ending,
+            completed.duration_ms,
+            message,
+            stdout=stdout,
+            stderr=stderr,
+            secrets=redactor.values,
+        )
+
+    @property
+    def _command(self) -> list[str]:
+        return list(self.variant.command or ())
+
+    def _check(self, program: Program | None, launcher: Launcher) -> Preflight:
+        next_step = f"Correct `command` under [agents.{self.name}]; paths start from {self.folder}."
+        if program is None:
+            message = f"The program `{self._command[0]}` was not found, or is not executable."
+            return Preflight(state="missing", message=message, next_step=next_step)
+        if script := missing_script(program, launcher):
+            message = f"The script `{script}` was not found."
+            return Preflight(state="missing", message=message, next_step=next_step)
+        unset = [name for name in self.variant.pass_env if name not in os.environ]
+        note = f" Not set here: {', '.join(unset)}." if unset else ""
+        return Preflight(state="ready", message=f"Found {program.script or program.argv[0]}.{note}")
+
+
+def _ending(completed: Completed, stderr: str, timeout_ms: int) -> tuple[Ending, str]:
+    if completed.ending == "not-started":
+        return "preflight", stderr
+    if completed.ending == "timed-out":
+        return "timed-out", time_message(timeout_ms)
+    if completed.exit_code:
+        return "crashed", exit_message(completed.exit_code, stderr)
+    return "finished", ""

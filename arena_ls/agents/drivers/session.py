@@ -1,0 +1,103 @@
+"""One stay of a CLI in a private home, with the variables that it gets there."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from arena_ls.agents.adapter import Adapter, Invocation, Route, Setup
+from arena_ls.agents.drivers.program import Program
+from arena_ls.agents.drivers.shell_startup import replace_startup_files
+from arena_ls.agents.home.private import PrivateHome
+from arena_ls.agents.secrets import Redactor, secret_values
+from arena_ls.agents.transcript import HOME
+from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.process.command import Command, Completed
+from arena_ls.settings.project import Provider, Variant
+from arena_ls.system.platform import remove_tree
+
+QUESTION_TIMEOUT_MS = 120_000
+
+_OUTPUT_LIMIT = 16 * 1024 * 1024
+_NO_KEY = "no-key-needed"
+
+
+@contextmanager
+def open_session(
+    adapter: Adapter,
+    variant: Variant,
+    provider: Provider | None,
+    program: Program,
+    launcher: Launcher,
+    prompt: str,
+) -> Iterator["Session"]:
+    launcher.temp.mkdir(parents=True, exist_ok=True)
+    folder = Path(tempfile.mkdtemp(prefix="cli-", dir=launcher.temp))
+    try:
+        # The user's own login must never reach another provider's address.
+        home = PrivateHome(
+            folder / HOME,
+            adapter.layout,
+            {**os.environ, **variant.env},
+            isolated=variant.isolated,
+            with_login=provider is None,
+        )
+        login = (*adapter.login.variables, *adapter.login.related, *home.named_variables)
+        wanted = [*variant.pass_env, *(() if provider else login)]
+        variables = {
+            name: value
+            for name, value in os.environ.items()
+            if any(fnmatchcase(name, pattern) for pattern in wanted)
+        }
+        key = os.environ.get(provider.api_key_env or "") if provider else None
+        setup = Setup(
+            variant,
+            Route(provider.base_url, key or _NO_KEY) if provider else None,
+            prompt,
+            home,
+            folder,
+            variables | variant.env,
+            launcher.sandboxed,
+            succeeds=lambda arguments: session.ask(arguments).exit_code == 0,
+        )
+        keys = [key or "", *(variables.get(name, "") for name in home.named_variables)]
+        session = Session(program, launcher, setup, keys)
+        try:
+            yield session
+        finally:
+            session.keep_renewed_tokens()
+    finally:
+        # It holds a copy of the login.
+        with suppress(OSError):
+            remove_tree(folder)
+
+
+class Session:
+    def __init__(
+        self, program: Program, launcher: Launcher, setup: Setup, keys: Sequence[str]
+    ) -> None:
+        self.program, self.launcher, self.setup = program, launcher, setup
+        environment = launcher.environment(self.command(Invocation((), "")))
+        self.redactor = Redactor([*keys, *setup.home.secrets, *secret_values(environment)])
+        replace_startup_files(setup.home.path, environment["PATH"])
+
+    def command(self, invocation: Invocation) -> Command:
+        variant, home = self.setup.variant, self.setup.home
+        return Command(
+            [*self.program.argv, *invocation.arguments],
+            env={**self.setup.variables, **invocation.env, **variant.env, **home.variables},
+            timeout_ms=QUESTION_TIMEOUT_MS,
+            network=True,
+            readable=self.program.readable(self.launcher),
+            stdout_limit=_OUTPUT_LIMIT,
+        )
+
+    def ask(self, arguments: Sequence[str]) -> Completed:
+        """Runs the CLI for something that involves no model."""
+        return self.launcher.run(self.command(Invocation(arguments, "")))
+
+    def keep_renewed_tokens(self) -> None:
+        if renewed := self.setup.home.keep_renewed_tokens():
+            self.redactor.add(renewed)

@@ -1,0 +1,1 @@
+"""Running a judge's command, and making sense of its output."""

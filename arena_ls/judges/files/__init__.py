@@ -1,0 +1,1 @@
+"""Reading a workspace's files for a judge."""

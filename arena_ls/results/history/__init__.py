@@ -1,0 +1,1 @@
+"""Trials summed up across runs."""

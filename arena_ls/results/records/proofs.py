@@ -1,0 +1,90 @@
+"""The record of a proof: what a pack's judges are worth."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
+
+from arena_ls.results.records.evidence import Caveat, JudgeResult, Record, Verdict
+from arena_ls.results.store.atomic import arena_folder, write_atomically
+
+Worth = Literal[
+    "catches the defect", "guards against regressions", "fails even on the reference", "flaky"
+]
+
+
+class JudgeProof(Record):
+    id: str
+    before: Verdict
+    after: Verdict | None
+    """On the reference solution; None if the pack has none."""
+    worth: Worth | None = None
+    """None for the change policy, for a skipped judge, and where there is no reference."""
+    message: str = ""
+    flaky_tests: list[str] = []
+    fingerprint: str = ""
+
+
+class WrongSolutionProof(Record):
+    name: str
+    rejected_by: list[str]
+    """The critical judges that failed it, the change policy aside."""
+    applies: bool = True
+    cause: str = ""
+    """Why it does not apply, or why no judge rejects it."""
+
+    @property
+    def problem(self) -> str | None:
+        if not self.applies:
+            return f"The wrong solution {self.name} does not apply: {self.cause}"
+        if self.rejected_by:
+            return None
+        said = f"No critical judge tells the wrong solution {self.name} from a right one."
+        return f"{said} {self.cause}".rstrip()
+
+
+class Hunk(Record):
+    """A part of the reference solution."""
+
+    path: str
+    line: int
+    text: str
+    missed_by: list[str]
+    """The judges that fail without it. If none does, the judges are weak here."""
+
+
+class Proof(Record):
+    schema_version: Literal["arena.proof/v1"] = "arena.proof/v1"
+    task: str
+    created_at: datetime
+    proven: bool
+    problems: list[str] = []
+    """Why the pack is not proven."""
+    judges: list[JudgeProof]
+    wrong_solutions: list[WrongSolutionProof] = []
+    ablation: list[Hunk] | None = None
+    caveats: list[Caveat] = []
+    baseline: list[JudgeResult] = []
+    reference: list[JudgeResult] = []
+    exam: str
+    """`exam_fingerprint` of the pack: cheap to compare while the user types."""
+    key: str
+    """The task's `proof_key`, which also covers the snapshot, solutions and hidden files."""
+
+
+def proof_path(home: Path, task: str) -> Path:
+    return home / ".arena" / "proofs" / f"{task}.json"
+
+
+def save_proof(home: Path, proof: Proof) -> None:
+    arena_folder(home)
+    write_atomically(proof_path(home, proof.task), proof.model_dump_json(indent=2).encode())
+
+
+def load_proof(home: Path, task: str) -> Proof | None:
+    """The task's last proof, current or not. One that cannot be read proves nothing."""
+    try:
+        return Proof.model_validate_json(proof_path(home, task).read_bytes())
+    except (OSError, ValidationError):
+        return None

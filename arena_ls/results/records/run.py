@@ -1,0 +1,130 @@
+"""The stored record of a run. The runner writes the facts; `conclude` derives the rest."""
+
+from datetime import datetime
+from typing import Literal
+
+from arena_ls.results.records.conclusions import ScoreBreakdown, SuiteStatistics, TaskStatistics
+from arena_ls.results.records.evidence import Caveat, Judgement, JudgeResult, Record
+from arena_ls.results.records.variants import VariantRecord
+from arena_ls.results.usage import Cost, Tokens
+
+Outcome = Literal["passed", "partial", "critical-failed", "failed", "unscored", "cancelled"]
+ScoreMode = Literal[
+    "practical",
+    "balanced",
+    "issue-resolution",
+    "efficiency-first",
+    "rotating-tasks",
+    "comprehensive",
+]
+RunState = Literal["running", "complete", "cancelled", "interrupted", "cost-limit"]
+Ending = Literal[
+    "finished",
+    # The agent's own doing, and still judged.
+    "crashed",
+    "timed-out",
+    "out-of-turns",
+    # Not the agent's doing.
+    "preflight",
+    "login",
+    "rate-limit",
+    "outage",
+    "machine",
+    "agent-changed",
+    "cancelled",
+]
+
+SUCCESSES: frozenset[Outcome] = frozenset({"passed", "partial"})
+JUDGED_ENDINGS: frozenset[Ending] = frozenset({"finished", "crashed", "timed-out", "out-of-turns"})
+
+
+class Trial(Judgement):
+    """One variant's go at one task. After retries, it holds the last attempt's verdicts."""
+
+    task: str
+    agent: str
+    adapter: str
+    repeat: int
+    retries: int = 0
+    started_at: datetime
+    ending: Ending
+    message: str = ""
+    """Why the agent ended as it did, where it did not simply finish; or what held it back."""
+    duration_ms: int | None = None
+    """The agent's own time, over all attempts. None if it never started."""
+    tokens: Tokens = Tokens()
+    cost: Cost = Cost()
+    model: str | None = None
+    """The model that the agent itself reported."""
+    left_workspace: bool = False
+    patch_digest: str | None = None
+    """The SHA-256 of the trial's `patch.diff`, by which damage to it is known."""
+    outcome: Outcome
+    score: float | None = None
+    breakdown: ScoreBreakdown | None = None
+    caveats: list[Caveat] = []
+
+
+class TaskRecord(Record):
+    task: str
+    title: str
+    pack_path: str
+    judge_lines: dict[str, int] = {}
+    """Each judge's line in the pack as it ran, counted from 1."""
+    identity: str
+    """A hash of the pack's meaning, its prompt, its hidden files and its snapshot."""
+    pack_hash: str
+    snapshot_hash: str
+    base_commit: str | None = None
+    own_repository: bool = False
+    """Whether the pack brings its repository (`builtin://`), which changes only with the pack."""
+    scoped: bool
+    """Whether the pack names expected or allowed paths."""
+    basic_checks: bool = False
+    token_budget: float | None = None
+    proof: Literal["proven", "disproven", "stale", "none"] = "none"
+    flaky_in_proof: list[str] = []
+    """Ids of the judges that the current proof saw change their verdict."""
+    baseline: list[JudgeResult]
+    red_on_reference: list[str] = []
+    """Ids of the judges that fail in the baseline and on the reference solution too."""
+    ranking: list[str] = []
+    winner: str | None = None
+    statistics: TaskStatistics | None = None
+
+
+class RunSettings(Record):
+    repeat: int = 1
+    retries: int = 0
+    score_mode: ScoreMode = "practical"
+    agent_timeout_ms: int = 15 * 60 * 1000
+    max_concurrency: int = 1
+    max_cost_usd: float | None = None
+    sandboxed: bool = False
+    sandbox_note: str = ""
+    """Why there was no sandbox."""
+    policy_relaxations: list[str] = []
+    cluster: str | None = None
+
+
+class Run(Record):
+    """One comparison."""
+
+    schema_version: Literal["arena.run/v1"] = "arena.run/v1"
+    run_id: str
+    created_at: datetime
+    arena_version: str
+    state: RunState = "running"
+    repository: str
+    rerun_of: str | None = None
+    lock_differences: list[str] = []
+    """For a rerun, what differs from the lock of the run that it repeats."""
+    rejudge_of: str | None = None
+    settings: RunSettings
+    variants: list[VariantRecord]
+    tasks: list[TaskRecord]
+    trials: list[Trial] = []
+    caveats: list[Caveat] = []
+    statistics: SuiteStatistics | None = None
+    damaged: list[str] = []
+    """Files of this run that could not be read, each with the cause."""

@@ -1,0 +1,63 @@
+"""What a run knew about each variant before it spent anything."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal
+
+from arena_ls.results.records.evidence import Record
+
+Tier = Literal["supported", "experimental", "scripted", "custom", "blocked"]
+
+
+class Preflight(Record):
+    state: Literal["ready", "unverified", "missing", "blocked"]
+    """`ready` and `unverified` variants run; the trials of the others are unscored."""
+    message: str
+    next_step: str | None = None
+    version: str | None = None
+
+
+class VariantLock(Record):
+    """The settings that make two trials the same experiment."""
+
+    adapter: str
+    version: str | None = None
+    provider: str | None = None
+    base_url: str | None = None
+    model: str | None = None
+    reasoning: str | None = None
+    permissions: str | None = None
+    command: list[str] | None = None
+    isolated: bool = False
+    instructions: dict[str, str] = {}
+    """A hash of each instruction file and skill in force, by its path from the repository or ~."""
+    code: dict[str, str] | None = None
+    """A hash of each file and package that `command` runs, but for one that `version` hashes.
+
+    None where they were not looked for, as in a run of the first release.
+    """
+    unpinned: list[str] = []
+    """What `command` runs that no hash covers. Empty where the variant declares a version."""
+
+
+class VariantRecord(Record):
+    agent: str
+    tier: Tier
+    preflight: Preflight
+    lock: VariantLock
+
+
+def lock_changes(before: VariantRecord, now: VariantRecord) -> Iterator[str]:
+    """Each way in which a variant is no longer the one that was locked, as a clause."""
+    variant, old, new = f"the variant {before.agent}", before.lock, now.lock
+    for setting, was in old:
+        value = getattr(new, setting)
+        if setting not in ("instructions", "code", "unpinned") and value != was:
+            yield f"{variant} had the {setting} {was}, and now has {value}"
+    if files := changed_names(old.instructions, new.instructions):
+        yield f"{variant} has other instructions in {', '.join(files)}"
+    if old.code is not None and (files := changed_names(old.code, new.code or {})):
+        yield f"{variant} has other code in {', '.join(files)}"
+
+
+def changed_names(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    return sorted(name for name in {*before, *now} if before.get(name) != now.get(name))

@@ -1,1 +1,0 @@
-"""Trials on Dask workers that share no disk with the client."""

@@ -1,0 +1,113 @@
+"""The judges' word on the untouched snapshot, which decides whether a task can run at all."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from arena_ls import __version__
+from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS, Command
+from arena_ls.pack.identity import digest
+from arena_ls.pack.judges import RunningJudge
+from arena_ls.pack.model import CHANGE_POLICY_ID
+from arena_ls.repository.objects import Edits
+from arena_ls.results.records.evidence import JudgeResult, Record
+from arena_ls.results.store.atomic import write_atomically
+from arena_ls.runner.comparison.feasibility import (
+    point_out_doubts,
+    point_out_protected_findings,
+    refuse_unworkable,
+)
+from arena_ls.runner.events import Observer, Stage
+from arena_ls.runner.trial.judging import judge_edits
+from arena_ls.runner.trial.testbed import Bench
+from arena_ls.runner.trial.toolchain import checked_python, tool_stamps
+from arena_ls.system.folders import baselines_folder
+
+
+class Baseline(Record):
+    judges: list[JudgeResult]
+    reference: list[JudgeResult] = []
+    """On the reference solution, on this machine: what fails there, no agent can be blamed for."""
+
+    @property
+    def red_on_reference(self) -> list[str]:
+        red = [result.id for result in self.reference if result.verdict == "failed"]
+        return [judge for judge in red if judge != CHANGE_POLICY_ID]
+
+
+def establish_baseline(bench: Bench, observer: Observer, *, fresh: bool = False) -> Baseline:
+    """Raises if the task cannot work here, so that nothing is spent on it."""
+    reference = bench.read_reference()
+    point_out_doubts(bench, observer)
+    baseline = _judged(bench, reference, observer, fresh=fresh)
+    if reference is None or baseline.red_on_reference:
+        point_out_protected_findings(bench, baseline.judges, observer)
+    return baseline
+
+
+def _judged(bench: Bench, reference: Edits | None, observer: Observer, *, fresh: bool) -> Baseline:
+    cached = baselines_folder() / f"{_cache_key(bench, checked_python(bench))}.json"
+    if not fresh:
+        with suppress(OSError, ValidationError):
+            return _relabelled(bench, Baseline.model_validate_json(cached.read_bytes()))
+    name = bench.task.pack.id
+    observer.tell(Stage(f"Judging the untouched snapshot of {name}"))
+    untouched = judge_edits(bench, {}).judges
+    refuse_unworkable(bench, untouched, observer)
+    on_reference = []
+    if reference is not None:
+        observer.tell(Stage(f"Judging the reference solution of {name}"))
+        on_reference = judge_edits(bench, reference, baseline=untouched).judges
+    baseline = Baseline(judges=untouched, reference=on_reference)
+    if _is_worth_keeping(bench, baseline):
+        # A cache that cannot be written only costs time.
+        with suppress(OSError):
+            write_atomically(cached, baseline.model_dump_json().encode())
+    return baseline
+
+
+def _cache_key(bench: Bench, python: list[Path]) -> str:
+    """The task's content, what setup made of it, and the tools and variables that judges get."""
+    pack, launcher = bench.task.pack, bench.launcher
+    programs = bench.protection.invocations.programs
+    passed = [name for judge in pack.judges for name in getattr(judge, "env_allow_list", ())]
+    variables = {
+        name: value.replace(str(launcher.root.parent), "")
+        for name, value in launcher.environment(Command([], pass_env=passed)).items()
+    }
+    return digest(
+        [
+            __version__,
+            bench.task.exam_key,
+            launcher.sandboxed,
+            variables,
+            tool_stamps(launcher, programs, python),
+            bench.workspace.setup_outcome(),
+        ]
+    )
+
+
+def _is_worth_keeping(bench: Bench, baseline: Baseline) -> bool:
+    """A result that may owe something to a busy or broken machine is judged anew next time."""
+    limits = {
+        judge.id: judge.timeout_ms or DEFAULT_TIMEOUT_MS
+        for judge in bench.task.pack.judges
+        if isinstance(judge, RunningJudge)
+    }
+    return not baseline.red_on_reference and not any(
+        result.verdict == "error"
+        or result.remedy
+        or result.duration_ms >= limits.get(result.id, DEFAULT_TIMEOUT_MS)
+        for result in baseline.judges
+    )
+
+
+def _relabelled(bench: Bench, baseline: Baseline) -> Baseline:
+    """Labels are not part of the key, so they may have changed."""
+    labels = {judge.id: judge.label for judge in bench.task.pack.judges}
+    judges = [
+        result.model_copy(update={"label": labels.get(result.id, result.label)})
+        for result in baseline.judges
+    ]
+    return baseline.model_copy(update={"judges": judges})

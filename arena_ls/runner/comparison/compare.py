@@ -1,0 +1,95 @@
+"""A comparison: snapshot, prepare, baseline, then every variant's trials."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from arena_ls.agents.protocol import Agent
+from arena_ls.agents.registry import resolve
+from arena_ls.errors import ArenaError
+from arena_ls.pack.model import PackFile
+from arena_ls.remedies import Remedy
+from arena_ls.results.records.run import RunSettings
+from arena_ls.results.store.runs import StoredRun, runs_folder
+from arena_ls.results.store.writer import make_runs_folder
+from arena_ls.runner.comparison.planning import (
+    begun,
+    executor_for,
+    frozen_tasks,
+    local_side,
+    plan_run,
+)
+from arena_ls.runner.comparison.schedule import run_missing_trials
+from arena_ls.runner.events import Observer
+from arena_ls.runner.request import Comparison, Options
+from arena_ls.runner.trial.guards import Guards, places_of
+
+
+def compare(request: Comparison, observer: Observer) -> StoredRun:
+    """A run that is cancelled after its first trial began is returned as far as it got."""
+    agents, runs = check_request(request)
+    make_runs_folder(runs)
+    options = request.options
+    with (
+        frozen_tasks(
+            request.packs, local_side(options, request.cluster), observer, runs=runs
+        ) as tasks,
+        executor_for(tasks, request.cluster, options, observer) as executor,
+    ):
+        settings = RunSettings(
+            repeat=request.repeat,
+            retries=request.retries,
+            score_mode=request.score_mode,
+            agent_timeout_ms=request.agent_timeout_ms,
+            max_concurrency=request.max_concurrency or executor.capacity,
+            max_cost_usd=request.max_cost_usd,
+            cluster=request.cluster,
+        )
+        run = plan_run(tasks, agents, settings, executor, observer)
+        with begun(runs, run, tasks) as stored:
+            run_missing_trials(stored, run, by_name(agents), executor, observer)
+    return stored
+
+
+def check_request(request: Comparison) -> tuple[list[Agent], Path]:
+    """All that can be refused without running anything. Gives the agents and the runs folder."""
+    if not request.packs:
+        raise ArenaError("There is no pack to run.")
+    if not request.agents:
+        raise ArenaError("No agent was named. Try demo-fast,demo-thorough.")
+    if twins := _twins([pack_file.pack.id for pack_file in request.packs]):
+        raise ArenaError(f"{twins} Give each pack its own id.")
+    if twins := _twins(request.agents):
+        raise ArenaError(twins, remedy=Remedy("repeat"))
+    guards = Guards.from_options(replace(request.options, sandbox="off"))
+    for pack_file in request.packs:
+        places_of(pack_file, request.options)
+        guards.check(pack_file)
+    if "reference" in request.agents:
+        _refuse_without_reference(request.packs)
+    home = places_of(request.packs[0], request.options).home
+    return agents_for(request.agents, home, request.options), runs_folder(home, request.output)
+
+
+def agents_for(names: Sequence[str], home: Path, options: Options) -> list[Agent]:
+    return resolve(names, options.settings(home))
+
+
+def by_name(agents: Sequence[Agent]) -> dict[str, Agent]:
+    return {agent.name: agent for agent in agents}
+
+
+def _twins(names: Sequence[str]) -> str | None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            return f"{name} is named {count} times."
+    return None
+
+
+def _refuse_without_reference(packs: Sequence[PackFile]) -> None:
+    if all(pack_file.pack.reference_solution is None for pack_file in packs):
+        raise ArenaError(
+            f"The agent `reference` applies the pack's referenceSolution, and {packs[0].path} "
+            "has none. Add one, or choose another agent."
+        )

@@ -1,0 +1,123 @@
+"""What the baseline shows about whether any agent could pass, said before anything is spent."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+
+from arena_ls.errors import ArenaError
+from arena_ls.pack.dialects.globs import matches_any
+from arena_ls.pack.judges import RunningJudge, TokenEfficiencyJudge
+from arena_ls.results.records.evidence import JudgeResult
+from arena_ls.results.wording import listed
+from arena_ls.runner.events import Notice, Observer
+from arena_ls.runner.trial.testbed import Bench
+
+_SHOWN_LINES = 12
+_MOST_NAMED = 3
+
+
+def refuse_unworkable(bench: Bench, baseline: Sequence[JudgeResult], observer: Observer) -> None:
+    """A critical judge that cannot work stops the run; any other is pointed out."""
+    pack_file = bench.task.pack_file
+    remedies = dict(_unreachable_paths(bench))
+    problems = list(_pack_problems(bench))
+    for result in baseline:
+        remedy = result.remedy or (remedies.get(result.id) if result.verdict == "failed" else None)
+        if remedy or result.verdict == "error":
+            place = f"{pack_file.path}:{pack_file.judge_lines.get(result.id, 1)}"
+            problem = f"{place}: the judge {result.id} cannot work. {result.message}"
+            problem += f"\n  {remedy}" if remedy else ""
+            if result.critical:
+                output = [item.detail for item in result.evidence if item.kind == "output"]
+                lines = "\n".join(output).strip().splitlines()[-_SHOWN_LINES:]
+                problems += [problem, *(f"  | {line}" for line in lines)]
+            else:
+                observer.tell(Notice(problem))
+    if problems:
+        raise ArenaError("\n".join([*problems, "No agent was started."]))
+
+
+def point_out_doubts(bench: Bench, observer: Observer) -> None:
+    """Each may be what the author meant, so none stops the run."""
+    for script in _scripts_nobody_asked_for(bench):
+        observer.tell(
+            Notice(f"A judge runs {script}, which does not exist. An agent could supply any file.")
+        )
+    protection, scope = bench.protection, bench.task.pack.scope
+    for script in sorted(protection.invocations.scripts & bench.workspace.files.keys()):
+        if matches_any(scope, script) and protection.protects(script):
+            observer.tell(
+                Notice(
+                    f"A judge runs {script}, so edits to it are left out. If the task is to "
+                    "change it, name the file itself in expectedChangedPaths."
+                )
+            )
+    for helper, script in protection.open_helpers().items():
+        observer.tell(
+            Notice(
+                f"A judge runs {script}, which imports {helper}, and an agent may edit that. If it "
+                "is part of the check, put it in protectedPaths; if not, in expectedChangedPaths."
+            )
+        )
+
+
+def point_out_protected_findings(
+    bench: Bench, baseline: Sequence[JudgeResult], observer: Observer
+) -> None:
+    """A linter also reads tests and hidden files, where an agent's mending is left out."""
+    bench.protection.learn_from(baseline)
+    for result in baseline:
+        if result.type == "lint-check" and result.verdict == "failed":
+            cited = sorted({item.path for item in result.evidence if item.path})
+            if paths := list(filter(bench.protection.protects, cited)):
+                observer.tell(
+                    Notice(
+                        f"The judge {result.id} has findings in {listed(paths, _MOST_NAMED)}, "
+                        "where an agent's edits are left out. Mend them, keep the linter off "
+                        "them, or name the files in expectedChangedPaths."
+                    )
+                )
+
+
+def _pack_problems(bench: Bench) -> Iterator[str]:
+    pack, path = bench.task.pack, bench.task.pack_file.path
+    if not (pack.metadata and pack.metadata.token_budget) and all(
+        isinstance(judge, TokenEfficiencyJudge) and not judge.token_budget for judge in pack.judges
+    ):
+        yield f"{path}: no judge can give a verdict. Set a tokenBudget, or add another judge."
+    files = [*bench.workspace.files, *bench.task.manifest.hidden]
+    for script in _scripts_nobody_asked_for(bench):
+        siblings = [file for file in files if posixpath.dirname(file) == posixpath.dirname(script)]
+        names = map(posixpath.basename, siblings)
+        for meant in get_close_matches(posixpath.basename(script), list(names), 1, 0.85):
+            yield (
+                f"{path}: a judge runs {script}, which does not exist. Did you mean {meant}? "
+                "If the agent is to write it, name it in expectedChangedPaths."
+            )
+
+
+def _scripts_nobody_asked_for(bench: Bench) -> list[str]:
+    pack = bench.task.pack
+    reference = bench.read_reference() or {}
+    return [
+        script
+        for script in sorted(bench.protection.invocations.missing)
+        if script not in reference
+        and posixpath.basename(script) not in pack.prompt
+        and not matches_any(pack.scope, script)
+        and not bench.workspace.ignores(script)
+    ]
+
+
+def _unreachable_paths(bench: Bench) -> Iterator[tuple[str, str]]:
+    """Judges that examine an ignored path before any command could have made it."""
+    pack = bench.task.pack
+    for judge in pack.judges:
+        if isinstance(judge, RunningJudge):
+            return
+        path = posixpath.normpath(getattr(judge, "path", "."))
+        # Setup runs again for new dependencies, and may then install what is asked for.
+        installed = pack.setup_commands and {"node_modules", ".venv"} & set(path.split("/"))
+        if path != "." and not installed and bench.workspace.ignores(path):
+            way_out = "Put a judge that builds it first, or name another path."
+            yield judge.id, f"The repository ignores {path}, so no patch can hold it. {way_out}"

@@ -1,0 +1,202 @@
+"""From frozen tasks and agents to the record with which a run begins."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from importlib.util import find_spec
+from pathlib import Path
+
+from arena_ls import __version__
+from arena_ls.agents.protocol import Agent
+from arena_ls.errors import ArenaError
+from arena_ls.pack.checks.health import is_tagged_basic, only_health_checks
+from arena_ls.pack.identity import digest, exam_fingerprint
+from arena_ls.pack.model import PackFile
+from arena_ls.remedies import Remedy
+from arena_ls.repository.snapshots.freezing import frozen
+from arena_ls.repository.task import Task
+from arena_ls.results.records.proofs import load_proof
+from arena_ls.results.records.run import Run, RunSettings, TaskRecord
+from arena_ls.results.records.variants import VariantRecord
+from arena_ls.results.store.runs import StoredRun, list_runs
+from arena_ls.results.store.writer import new_run_id, save_plan, writing
+from arena_ls.runner.comparison.baseline import Baseline
+from arena_ls.runner.events import Notice, Observer, Stage
+from arena_ls.runner.executors.local import Executor, LocalExecutor
+from arena_ls.runner.request import Options
+from arena_ls.runner.trial.guards import Guards, places_of
+from arena_ls.runner.trial.prompt import first_prompt
+from arena_ls.system.platform import remove_tree
+from arena_ls.system.scratch import remove_abandoned_scratch
+
+_RUNS_TO_SHARE_WITH = 5
+
+
+@dataclass(frozen=True)
+class GuardedTask:
+    task: Task
+    guards: Guards
+    home: Path
+
+
+@contextmanager
+def frozen_tasks(
+    packs: Sequence[PackFile],
+    options: Options,
+    observer: Observer,
+    *,
+    runs: Path | None = None,
+    working_tree: bool = False,
+) -> Iterator[list[GuardedTask]]:
+    guards = Guards.from_options(options)
+    for pack_file in packs:
+        guards.check(pack_file)
+    remove_abandoned_scratch()
+    with ExitStack() as cleanup:
+        tasks = []
+        for pack_file in packs:
+            places = places_of(pack_file, options)
+            observer.tell(Stage(f"Taking a snapshot for {pack_file.pack.id}"))
+            stores = _run_stores(runs, places.source)
+            leave_out = [*stores, *filter(None, [options.config])]
+            task = frozen(
+                pack_file,
+                places,
+                observer.cancellation,
+                leave_out=leave_out,
+                working_tree=working_tree,
+            )
+            around = guards.around(pack_file, places, *stores)
+            tasks.append(GuardedTask(cleanup.enter_context(task), around, places.home))
+        yield tasks
+
+
+def local_side(options: Options, cluster: str | None) -> Options:
+    """With a cluster nothing runs here, so a client without a sandbox may still require one."""
+    return replace(options, sandbox="off") if cluster else options
+
+
+def _run_stores(runs: Path | None, source: Path) -> list[Path]:
+    if runs is None:
+        return []
+    # `--output .` names the repository itself, of which only the runs are private.
+    return list_runs(runs) if source.is_relative_to(runs) else [runs]
+
+
+@contextmanager
+def executor_for(
+    tasks: Sequence[GuardedTask], cluster: str | None, options: Options, observer: Observer
+) -> Iterator[Executor]:
+    by_id = {each.task.pack.id: (each.task, each.guards) for each in tasks}
+    executor: Executor
+    if cluster is None:
+        executor = LocalExecutor(by_id, observer)
+    elif find_spec("distributed") is None:
+        raise ArenaError("A cluster needs Dask: install arena-ls with its extra, `[cluster]`.")
+    else:
+        from arena_ls.runner.executors.cluster import ClusterExecutor
+
+        executor = ClusterExecutor(cluster, by_id, options, observer)
+    with closing(executor):
+        yield executor
+
+
+def plan_run(
+    tasks: Sequence[GuardedTask],
+    agents: Sequence[Agent],
+    settings: RunSettings,
+    executor: Executor,
+    observer: Observer,
+) -> Run:
+    """Every baseline comes first, so that a pack that cannot work stops the run unspent."""
+    # Last to first, so that the benches still prepared are those that the first trials need.
+    baselines = [executor.baseline(each.task.pack.id) for each in reversed(tasks)][::-1]
+    records = [task_record(each, baseline) for each, baseline in zip(tasks, baselines, strict=True)]
+    for record in records:
+        _warn_if_unpassable(record, observer)
+    observer.tell(Stage("Checking the agents"))
+    variants = executor.preflight(tasks[0].task.pack.id, agents)
+    return new_run(tasks[0].home, executor.describe(settings), records, variants)
+
+
+def _warn_if_unpassable(record: TaskRecord, observer: Observer) -> None:
+    """Said before anything is spent, so that the user can still cancel."""
+    red = [r.id for r in record.baseline if r.critical and r.id in record.red_on_reference]
+    if red:
+        observer.tell(
+            Notice(
+                f"Even the reference solution of {record.task} fails {', '.join(red)} here, "
+                "so perhaps no agent can pass.",
+                Remedy("prove"),
+            )
+        )
+
+
+def new_run(
+    home: Path, settings: RunSettings, tasks: list[TaskRecord], variants: list[VariantRecord]
+) -> Run:
+    now = datetime.now(UTC)
+    return Run(
+        run_id=new_run_id(now),
+        created_at=now,
+        arena_version=__version__,
+        repository=str(home),
+        settings=settings,
+        variants=variants,
+        tasks=tasks,
+    )
+
+
+def task_record(guarded: GuardedTask, baseline: Baseline) -> TaskRecord:
+    task, pack = guarded.task, guarded.task.pack
+    # Where someone wrote a pack around a failing test, the plain suite is the task itself.
+    has_red_test = any("failed" in (result.tests or {}).values() for result in baseline.judges)
+    record = TaskRecord(
+        task=pack.id,
+        title=pack.title,
+        pack_path=task.manifest.pack_path,
+        judge_lines=task.pack_file.judge_lines,
+        identity=task.identity,
+        pack_hash=digest([exam_fingerprint(pack), pack.title, pack.prompt]),
+        snapshot_hash=task.manifest.snapshot,
+        base_commit=task.manifest.base_commit,
+        own_repository=pack.repo_source != "user",
+        scoped=bool(pack.scope),
+        basic_checks=is_tagged_basic(pack) or (only_health_checks(pack) and not has_red_test),
+        token_budget=pack.metadata.token_budget if pack.metadata else None,
+        baseline=baseline.judges,
+        red_on_reference=baseline.red_on_reference,
+    )
+    proof = load_proof(guarded.home, pack.id)
+    if proof is None:
+        return record
+    if proof.key != task.proof_key:
+        return record.model_copy(update={"proof": "stale"})
+    flaky = [judge.id for judge in proof.judges if judge.worth == "flaky"]
+    state = "proven" if proof.proven else "disproven"
+    return record.model_copy(update={"proof": state, "flaky_in_proof": flaky})
+
+
+@contextmanager
+def begun(runs: Path, run: Run, tasks: Sequence[GuardedTask]) -> Iterator[StoredRun]:
+    """Makes the run's folder, and holds its lock."""
+    earlier = [StoredRun(folder) for folder in list_runs(runs)[:_RUNS_TO_SHARE_WITH]]
+    stored = StoredRun(runs / run.run_id)
+    with ExitStack() as lock:
+        try:
+            lock.enter_context(writing(stored))
+            for task in (each.task for each in tasks):
+                folder = stored.task_folder(task.pack.id)
+                task.copy_to(folder, [twin.task_folder(task.pack.id) for twin in earlier])
+                (folder / "prompt.txt").write_bytes(first_prompt(task.pack).encode())
+            save_plan(stored, run)
+        except OSError as error:
+            lock.close()
+            remove_tree(stored.folder)
+            raise ArenaError(
+                f"The run cannot be stored in {runs}: {error.strerror or error}. "
+                "No agent was started.",
+                remedy=Remedy("choose-output"),
+            ) from None
+        yield stored

@@ -1,0 +1,165 @@
+"""Runs a comparison's missing trials in a fair order, and records each as it ends."""
+
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from arena_ls.agents.protocol import Agent
+from arena_ls.errors import ArenaError, CancelledError
+from arena_ls.remedies import Remedy
+from arena_ls.results.records.run import JUDGED_ENDINGS, Run, RunState, Trial
+from arena_ls.results.store.runs import StoredRun
+from arena_ls.results.store.writer import finish_run, save_trial
+from arena_ls.results.wording import counted
+from arena_ls.runner.events import Notice, Observer, RunStarted, TrialEnded
+from arena_ls.runner.executors.local import Executor, ExecutorLostError
+from arena_ls.runner.trial.attempts import Order
+from arena_ls.system.disk_space import is_storage_fault
+from arena_ls.system.platform import remove_tree
+
+Variant = TypeVar("Variant")
+
+_SECONDS_BETWEEN_SAVES = 0.2
+
+
+def in_turn(variants: Sequence[Variant], repeat: int) -> Sequence[Variant]:
+    """Alternates, so that no variant always goes first or always meets the warmer cache."""
+    return variants if repeat % 2 else variants[::-1]
+
+
+def run_missing_trials(
+    stored: StoredRun,
+    run: Run,
+    agents: Mapping[str, Agent],
+    executor: Executor,
+    observer: Observer,
+    *,
+    redo_unscored: bool = False,
+) -> None:
+    """The caller holds the run's lock."""
+    done = [trial for trial in run.trials if not _is_still_owed(trial)]
+    unjudged = [trial for trial in done if trial.ending not in JUDGED_ENDINGS]
+    if redo_unscored:
+        done = [trial for trial in done if trial.ending in JUDGED_ENDINGS]
+    elif unjudged:
+        kept = counted(len(unjudged), "unscored trial")
+        observer.tell(Notice(f"Resuming keeps {kept}.", Remedy("redo-unscored")))
+    orders = list(_missing(run, agents, done))
+    observer.tell(RunStarted(stored, len(orders)))
+    schedule = _Schedule(stored, run, executor, observer)
+    try:
+        with ThreadPoolExecutor(run.settings.max_concurrency) as pool:
+            for future in [pool.submit(schedule.take, order) for order in orders]:
+                future.result()
+    except (OSError, ArenaError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error.problem
+        raise ArenaError(
+            f"The run had to stop: {cause}\nIts finished trials are kept.",
+            remedy=Remedy("resume", str(stored.folder)),
+        ) from None
+    finish_run(stored, schedule.stopped_for or "complete")
+
+
+def _is_still_owed(trial: Trial) -> bool:
+    never_started = trial.ending == "agent-changed" and not trial.duration_ms
+    return trial.ending == "cancelled" or never_started
+
+
+def _missing(run: Run, agents: Mapping[str, Agent], kept: Sequence[Trial]) -> Iterator[Order]:
+    done = {(trial.task, trial.agent, trial.repeat) for trial in kept}
+    settings = run.settings
+    for position, task in enumerate(run.tasks):
+        for repeat in range(1, settings.repeat + 1):
+            for variant in in_turn(run.variants, repeat + position):
+                if (task.task, variant.agent, repeat) not in done:
+                    yield Order(
+                        task.task,
+                        agents[variant.agent],
+                        variant,
+                        repeat,
+                        settings.retries,
+                        settings.agent_timeout_ms,
+                        task.baseline,
+                    )
+
+
+class _Schedule:
+    def __init__(self, stored: StoredRun, run: Run, executor: Executor, observer: Observer) -> None:
+        self.stopped_for: RunState | None = None
+        self._stored = stored
+        self._executor = executor
+        self._observer = observer
+        self._limit = run.settings.max_cost_usd
+        self._spent = sum(trial.cost.usd or 0 for trial in run.trials)
+        self._unpriced: set[str] = set()
+        self._working: set[Path] = set()
+        self._lock = threading.Lock()
+
+    def take(self, order: Order) -> None:
+        if self._observer.cancellation.is_set():
+            self._stop_as_asked()
+        elif self._limit is not None and self._spent >= self._limit:
+            self.stopped_for = self.stopped_for or "cost-limit"
+        if self.stopped_for:
+            return
+        self._observer.tell(order.name)
+        try:
+            trial = self._try(order)
+            if trial.ending == "cancelled":
+                self._stop_as_asked()
+                # Nobody cancelled it, so it is just missing, unless it has spending to record.
+                if self._observer.cancellation.interrupted and trial.cost.usd is None:
+                    return
+            self._save(trial)
+        except BaseException:
+            self.stopped_for = "interrupted"
+            raise
+        self._count_cost(order, trial)
+        self._observer.tell(TrialEnded(trial))
+
+    def _save(self, trial: Trial) -> None:
+        """Another trial may have filled the disk, and frees it when it ends."""
+        while True:
+            others_work = bool(self._working)
+            try:
+                return save_trial(self._stored, trial)
+            except OSError as error:
+                if not (is_storage_fault(error) and others_work):
+                    raise
+            time.sleep(_SECONDS_BETWEEN_SAVES)
+
+    def _stop_as_asked(self) -> None:
+        self.stopped_for = "interrupted" if self._observer.cancellation.interrupted else "cancelled"
+
+    def _try(self, order: Order) -> Trial:
+        preflight = order.variant.preflight
+        if preflight.state in ("missing", "blocked"):
+            return order.unstarted("preflight", f"{preflight.message} {preflight.next_step or ''}")
+        folder = self._stored.place_for(order.task, order.variant.agent, order.repeat)
+        remove_tree(folder)
+        self._working.add(folder)
+        try:
+            return self._executor.run_trial(order, folder)
+        except CancelledError:
+            return order.unstarted("cancelled", "")
+        except (OSError, ArenaError) as error:
+            # With no room to keep its work, the next trial would be paid for and lost as well.
+            if isinstance(error, ExecutorLostError) or is_storage_fault(error):
+                raise
+            return order.unstarted("machine", str(error))
+        finally:
+            self._working.discard(folder)
+
+    def _count_cost(self, order: Order, trial: Trial) -> None:
+        with self._lock:
+            self._spent += trial.cost.usd or 0
+            unpriced = trial.cost.usd is None and trial.judges and order.variant.tier != "scripted"
+            if self._limit is None or not unpriced or trial.agent in self._unpriced:
+                return
+            self._unpriced.add(trial.agent)
+        self._observer.tell(
+            Notice(f"The cost of {trial.agent} is unknown, so the cost limit cannot count it.")
+        )

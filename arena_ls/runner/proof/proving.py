@@ -1,0 +1,189 @@
+"""A proof: doing nothing fails, the reference passes, and every wrong solution fails."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+
+from arena_ls.pack.identity import digest, exam_fingerprint
+from arena_ls.pack.model import CHANGE_POLICY_ID, PackFile
+from arena_ls.repository.objects import Edits
+from arena_ls.repository.patches.edits import PatchError
+from arena_ls.results.caveats.catalogue import boundary_caveats, task_caveats
+from arena_ls.results.records.evidence import Judgement, JudgeResult
+from arena_ls.results.records.proofs import JudgeProof, Proof, Worth, WrongSolutionProof, save_proof
+from arena_ls.results.records.run import RunSettings
+from arena_ls.results.wording import listed
+from arena_ls.runner.comparison.baseline import Baseline, establish_baseline
+from arena_ls.runner.comparison.planning import GuardedTask, frozen_tasks, task_record
+from arena_ls.runner.events import Notice, Observer, Stage
+from arena_ls.runner.proof.ablation import ablate_reference
+from arena_ls.runner.proof.open_tests import open_test_caveats
+from arena_ls.runner.request import Options
+from arena_ls.runner.trial.judging import judge_edits
+from arena_ls.runner.trial.testbed import Bench, prepared
+
+REFERENCE_RUNS = 3
+
+
+def prove(
+    pack_file: PackFile, options: Options, observer: Observer, *, ablate: bool = False
+) -> Proof:
+    with (
+        frozen_tasks([pack_file], options, observer) as [frozen],
+        prepared(frozen.task, frozen.guards, observer) as bench,
+    ):
+        proof = prove_on(bench, frozen, observer, ablate=ablate)
+    try:
+        save_proof(frozen.home, proof)
+    except OSError as error:
+        observer.tell(Notice(f"The proof cannot be stored in {frozen.home}: {error.strerror}."))
+    return proof
+
+
+def prove_on(bench: Bench, frozen: GuardedTask, observer: Observer, *, ablate: bool) -> Proof:
+    task = frozen.task
+    baseline = establish_baseline(bench, observer, fresh=True)
+    reference = bench.read_reference()
+    passes = [baseline.reference] if reference is not None else []
+    # Only until teardown does a result say which file each test is in.
+    in_full: list[Sequence[JudgeResult]] = []
+    while reference is not None and len(passes) < REFERENCE_RUNS:
+        observer.tell(Stage(f"Judging the reference again ({len(passes) + 1}/{REFERENCE_RUNS})"))
+        judgement = judge_edits(
+            bench, reference, baseline=baseline.judges, before_teardown=in_full.append
+        )
+        passes.append(judgement.judges)
+    edited = bench.protection.sort(reference or {}).judged
+    judges = [
+        _judge_proof(before, [results[at] for results in passes])
+        for at, before in enumerate(baseline.judges)
+    ]
+    wrong = list(_wrong_solutions(bench, baseline, edited, judges, observer))
+    problems = list(_problems(baseline, judges, wrong, has_reference=reference is not None))
+    flaky = [judge.id for judge in judges if judge.worth == "flaky"]
+    ablation = None
+    if ablate and reference is not None:
+        ablation = ablate_reference(bench, reference, baseline, flaky, observer)
+    state = {"proof": "disproven" if problems else "proven", "flaky_in_proof": flaky}
+    record = task_record(frozen, baseline).model_copy(update=state)
+    return Proof(
+        task=task.pack.id,
+        created_at=datetime.now(UTC),
+        proven=not problems,
+        problems=problems,
+        judges=judges,
+        wrong_solutions=wrong,
+        ablation=ablation,
+        caveats=[
+            *open_test_caveats(baseline.judges, in_full[-1] if in_full else [], edited),
+            *task_caveats(record),
+            *boundary_caveats(frozen.guards.recorded_in(RunSettings())),
+        ],
+        baseline=baseline.judges,
+        reference=[
+            _worst([results[at] for results in passes]) for at in range(len(baseline.reference))
+        ],
+        exam=exam_fingerprint(task.pack),
+        key=task.proof_key,
+    )
+
+
+def _judge_proof(before: JudgeResult, after: Sequence[JudgeResult]) -> JudgeProof:
+    proof = JudgeProof(
+        id=before.id, before=before.verdict, after=None, fingerprint=before.fingerprint
+    )
+    if not after:
+        return proof
+    names = {name for result in after for name in result.tests or {}}
+    flaky_tests = sorted(
+        name for name in names if len({(result.tests or {}).get(name) for result in after}) > 1
+    )
+    worst = _worst(after)
+    worth: Worth | None = None
+    if flaky_tests or len({result.verdict for result in after}) > 1:
+        worth = "flaky"
+    elif worst.verdict == "failed":
+        worth = "fails even on the reference"
+    elif worst.verdict == "passed" and before.id != CHANGE_POLICY_ID:
+        worth = "catches the defect" if before.verdict == "failed" else "guards against regressions"
+    telling = before if worth == "catches the defect" else worst
+    facts = {"after": worst.verdict, "worth": worth, "flaky_tests": flaky_tests}
+    return proof.model_copy(update={**facts, "message": telling.message})
+
+
+def _worst(results: Sequence[JudgeResult]) -> JudgeResult:
+    order = ("failed", "error", "skipped", "passed")
+    return min(results, key=lambda result: order.index(result.verdict))
+
+
+def _wrong_solutions(
+    bench: Bench, baseline: Baseline, right: Edits, judges: Sequence[JudgeProof], observer: Observer
+) -> Iterator[WrongSolutionProof]:
+    # A judge that also rejects the right answer tells nothing by rejecting a wrong one.
+    blind = {judge.id for judge in judges if judge.after == "failed"}
+    for patch, solution in zip(bench.task.wrong, bench.task.manifest.wrong, strict=True):
+        observer.tell(Stage(f"Judging the wrong solution {solution.name}"))
+        try:
+            edits = bench.edits_of(patch)
+        except PatchError as error:
+            cause = "; ".join(str(error).splitlines()[:2]) + "."
+            yield WrongSolutionProof(name=solution.name, rejected_by=[], applies=False, cause=cause)
+            continue
+        judgement = judge_edits(bench, edits, baseline=baseline.judges)
+        rejecting = [judge for judge in _rejecting(judgement.judges) if judge not in blind]
+        is_right = judgement.patch_hash == digest(right)
+        cause = "" if rejecting else " ".join(_why_it_passes(judgement, blind, is_right=is_right))
+        yield WrongSolutionProof(name=solution.name, rejected_by=rejecting, cause=cause)
+
+
+def _why_it_passes(judgement: Judgement, blind: set[str], *, is_right: bool) -> Iterator[str]:
+    if not judgement.changed_files:
+        yield "It changes nothing."
+    elif is_right:
+        yield "What is judged of it is the same as the reference solution."
+    if unjudged := [*judgement.protected_edits, *judgement.added_tests]:
+        yield f"Its edits to {listed(unjudged, 3)} are protected, so they are not judged."
+    results = judgement.judges
+    if passed := [each.id for each in results if each.critical and each.verdict == "passed"]:
+        yield f"It passes {listed(passed, 5)}."
+    for result in results:
+        if result.verdict == "error":
+            yield f"The judge {result.id} could not run: {result.message}"
+        elif result.verdict != "failed":
+            continue
+        elif result.id == CHANGE_POLICY_ID:
+            yield "It breaks the change policy, which does not count here."
+        elif result.id in blind:
+            yield f"It fails {result.id}, but so does the reference solution."
+        else:
+            yield f"It fails {result.id}, which is not critical."
+
+
+def _rejecting(results: Sequence[JudgeResult]) -> list[str]:
+    return [
+        result.id
+        for result in results
+        if result.critical and result.verdict == "failed" and result.id != CHANGE_POLICY_ID
+    ]
+
+
+def _problems(
+    baseline: Baseline,
+    judges: Sequence[JudgeProof],
+    wrong: Sequence[WrongSolutionProof],
+    *,
+    has_reference: bool,
+) -> Iterator[str]:
+    if not _rejecting(baseline.judges):
+        yield "Doing nothing passes: no critical judge fails on the untouched snapshot."
+    if not has_reference:
+        yield "There is no referenceSolution, so nothing shows that the judges can be passed."
+    critical = {result.id for result in baseline.judges if result.critical}
+    for judge in judges:
+        if judge.id not in critical:
+            continue
+        if judge.worth == "flaky":
+            names = f" ({', '.join(judge.flaky_tests[:5])})" if judge.flaky_tests else ""
+            yield f"The judge {judge.id} is flaky on the reference solution{names}."
+        elif judge.after in ("failed", "error"):
+            yield f"The reference solution does not pass the judge {judge.id}: {judge.message}"
+    yield from (solution.problem for solution in wrong if solution.problem)

@@ -1,0 +1,28 @@
+"""Judging a copy of the user's working tree, for a quick loop while writing a judge."""
+
+from arena_ls.errors import ArenaError
+from arena_ls.pack.model import PackFile
+from arena_ls.results.records.evidence import Judgement
+from arena_ls.runner.comparison.planning import frozen_tasks
+from arena_ls.runner.events import Observer, Stage
+from arena_ls.runner.request import Options
+from arena_ls.runner.trial.judging import judge_edits
+from arena_ls.runner.trial.testbed import prepared
+from arena_ls.runner.trial.toolchain import checked_python
+
+
+def judge_working_tree(
+    pack_file: PackFile, options: Options, observer: Observer, *, judge_id: str | None = None
+) -> Judgement:
+    """The working tree is taken whole, with no patch, so the change policy has nothing to see."""
+    ids = [judge.id for judge in pack_file.pack.judges]
+    if judge_id is not None and judge_id not in ids:
+        raise ArenaError(f"The pack has no judge {judge_id}. Choose from: {', '.join(ids)}.")
+    with (
+        frozen_tasks([pack_file], options, observer, working_tree=True) as [frozen],
+        prepared(frozen.task, frozen.guards, observer) as bench,
+    ):
+        checked_python(bench)
+        observer.tell(Stage("Judging the working tree"))
+        judgement = judge_edits(bench, {}, only=[judge_id] if judge_id else ids)
+    return Judgement(judges=judgement.judges, teardown_failures=judgement.teardown_failures)

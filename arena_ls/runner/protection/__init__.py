@@ -1,0 +1,1 @@
+"""Which of an agent's edits take part in judging."""

@@ -1,0 +1,210 @@
+"""Follows a pack's judges through package scripts and Makefiles to what they really start."""
+
+import json
+import posixpath
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from arena_ls.pack.dialects.policy import program_name
+from arena_ls.runner.protection.script_text import UNKNOWN, commands, included, recipes
+
+_INTERPRETERS = {"python", "node", "bun", "deno", "tsx", "ts-node", "ruby", "perl"}
+_PRELOADS = {"-r", "--require", "--import", "--loader", "--test-reporter"}
+_OPTIONS_WITH_VALUES = {"-W", "-X", "-I", "--env-file"}
+_CONFIG_OPTIONS = {"-c", "--config", "--config-file", "--rcfile", "--project", "-p"}
+_PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun", "turbo", "run-s", "run-p", "npm-run-all"}
+_WRAPPERS = {"uv", "uvx", "poetry", "pipenv", "pdm", "hatch", "npx", "pnpx", "bunx", "bundle"}
+_WRAPPERS |= {"env", "cross-env", "coverage", "c8", "nyc", "timeout", "exec", *_PACKAGE_MANAGERS}
+_SHELL_KEYWORDS = {
+    "if",
+    "then",
+    "elif",
+    "else",
+    "while",
+    "until",
+    "do",
+    "!",
+    "{",
+    "time",
+    "command",
+}
+_SHELLS = {"sh", "bash", "dash", "zsh", "source", "."}
+_SHELL_SHEBANG = re.compile(rb"#![^\n]*\b(ba|da|z|k)?sh\b")
+_NODE_ENDINGS = ("", ".js", ".cjs", ".mjs", ".ts", "/index.js", "/__main__.py")
+_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+_SCRIPT_SUFFIX = re.compile(r"\.(py|[cm]?[jt]s|rb|pl|sh)$")
+
+
+@dataclass
+class Invocations:
+    """What the judges start. It errs towards listing too little source code, never too much."""
+
+    files: Collection[str]
+    read: Callable[[str], bytes]
+    scripts: set[str] = field(default_factory=set)
+    """Files of the repository that are run, or that configure what is run."""
+    missing: set[str] = field(default_factory=set)
+    """Scripts that a judge's own command names, and that the repository lacks."""
+    programs: set[str] = field(default_factory=set)
+    package_scripts: set[str] = field(default_factory=set)
+    outside_modules: set[str] = field(default_factory=set)
+    """Modules run with `python -m` that the repository does not hold."""
+    import_roots: set[str] = field(default_factory=set)
+    """Folders from which Python would import ahead of the standard library."""
+    _followed: set[tuple[str, ...]] = field(default_factory=set)
+
+    def follow_judge(self, argv: Sequence[str], cwd: str) -> None:
+        self.follow(argv, cwd)
+        words = argv[1:2] if program_name(argv[0]) in _INTERPRETERS | _SHELLS else argv[:1]
+        for word in words:
+            path = _join(cwd, word)
+            is_inside = not path.startswith(("/", "../", "-"))
+            if is_inside and _SCRIPT_SUFFIX.search(word) and path not in self.files:
+                self.missing.add(path)
+
+    def follow(self, argv: Sequence[str], cwd: str) -> None:
+        while argv and (argv[0] in _SHELL_KEYWORDS or re.match(r"\w+=", argv[0])):
+            argv = argv[1:]
+        if not argv or (cwd, *argv) in self._followed:
+            return
+        self._followed.add((cwd, *argv))
+        self.import_roots.add(_join(cwd, ""))
+        name, arguments = program_name(argv[0]), argv[1:]
+        self.programs.add(name)
+        if "/" in argv[0]:
+            self._add_script(cwd, argv[0])
+        for option, value in pairwise(argv):
+            option, equals, attached = (value if "=" in value else option).partition("=")
+            if option in _CONFIG_OPTIONS | _PRELOADS and name not in ("grep", "rg", "wc"):
+                self._add_script(cwd, attached if equals else value)
+        if name in _PACKAGE_MANAGERS:
+            self._follow_package_scripts(arguments)
+        if name == UNKNOWN and arguments:
+            self._follow_wrapper(arguments, cwd)
+        elif name == "make":
+            self._follow_make(arguments, cwd)
+        elif name in _INTERPRETERS | _SHELLS:
+            self._follow_interpreter(arguments, cwd, by_shell=name in _SHELLS)
+        elif name in _WRAPPERS:
+            self._follow_wrapper(arguments, cwd)
+
+    def _add_script(self, cwd: str, name: str, *, by_shell: bool = False) -> None:
+        for path in self._resolve(cwd, name):
+            # A manifest is protected by section, since dependencies are the agent's to change.
+            if path in self.scripts or path.endswith(("pyproject.toml", "package.json")):
+                continue
+            self.scripts.add(path)
+            if path.endswith(".py"):
+                self.import_roots.add(posixpath.dirname(path))
+            elif by_shell or path.endswith(".sh") or _SHELL_SHEBANG.match(self.read(path)):
+                self._follow_shell(self.read(path).decode(errors="replace"), cwd)
+
+    def _resolve(self, cwd: str, name: str) -> list[str]:
+        """Where only a shell could tell the folder, every file that the rest of the path fits."""
+        if UNKNOWN in cwd or UNKNOWN in name:
+            rest = posixpath.join(cwd, name).rpartition(UNKNOWN)[2].partition("/")[2]
+            rest = re.sub(r"^(\.\./)+", "", posixpath.normpath(rest))
+            return [path for path in self.files if f"/{path}".endswith(f"/{rest}")]
+        candidates = (_join(cwd, name + ending) for ending in _NODE_ENDINGS)
+        return [path for path in candidates if path in self.files][:1]
+
+    def _follow_interpreter(self, arguments: Sequence[str], cwd: str, *, by_shell: bool) -> None:
+        for at, word in enumerate(arguments):
+            if word == "-m" and arguments[at + 1 :]:
+                self._follow_module(arguments[at + 1 :], cwd)
+                return
+            if word == "-c" and by_shell:
+                self._follow_shell("".join(arguments[at + 1 : at + 2]), cwd)
+            if word in ("--check", "-c", "-n"):
+                return
+            is_value = at and arguments[at - 1] in _PRELOADS | _OPTIONS_WITH_VALUES
+            if not word.startswith("-") and not is_value and word != "run":
+                self._add_script(cwd, word, by_shell=by_shell)
+                return
+
+    def _follow_module(self, argv: Sequence[str], cwd: str) -> None:
+        stem, top = argv[0].replace(".", "/"), argv[0].partition(".")[0]
+        own = (f"{stem}.py", f"{stem}/__main__.py")
+        self.scripts.update(_join(cwd, path) for path in own if _join(cwd, path) in self.files)
+        if top in KNOWN_TOOLS:
+            self.outside_modules.add(top)
+            self.follow([top, *argv[1:]], cwd)
+
+    def _follow_wrapper(self, arguments: Sequence[str], cwd: str) -> None:
+        for at, word in enumerate(arguments):
+            if word == "-m":
+                self._follow_module(arguments[at + 1 :] or [""], cwd)
+            elif program_name(word) in _INTERPRETERS | {"sh", "bash"} | _WRAPPERS | KNOWN_TOOLS | {
+                "make"
+            }:
+                self.follow(arguments[at:], cwd)
+            elif _SCRIPT_SUFFIX.search(word):
+                self._add_script(cwd, word)
+            else:
+                continue
+            return
+
+    def _follow_package_scripts(self, arguments: Sequence[str]) -> None:
+        """In every package, because a workspace's runner may start the script in any of them."""
+        names = {"test" if word == "t" else word for word in arguments}
+        names |= {f"{hook}{name}" for name in names for hook in ("pre", "post")}
+        self.package_scripts.update(names)
+        for manifest in self.files:
+            if posixpath.basename(manifest) == "package.json":
+                for name, line in _package_scripts(self.read(manifest)).items():
+                    if name in names:
+                        self._follow_shell(line, posixpath.dirname(manifest))
+
+    def _follow_make(self, arguments: Sequence[str], cwd: str) -> None:
+        options = dict(pairwise(arguments))
+        cwd = _join(cwd, options.get("-C", ""))
+        names = [options["-f"]] if "-f" in options else _MAKEFILES
+        makefiles = [_join(cwd, name) for name in names]
+        present = [path for path in makefiles if path in self.files]
+        if not present:
+            return
+        # A new GNUmakefile would be read in place of the Makefile.
+        self.scripts.update(makefiles)
+        text = self._makefile_text(present[0], cwd, set())
+        for recipe in recipes(text, arguments):
+            self._follow_shell(recipe, cwd)
+
+    def _makefile_text(self, path: str, cwd: str, seen: set[str]) -> str:
+        seen.add(path)
+        self.scripts.add(path)
+        text = self.read(path).decode(errors="replace")
+        for name in included(text):
+            for inner in set(self._resolve(cwd, name)) - seen:
+                text += "\n" + self._makefile_text(inner, cwd, seen)
+        return text
+
+    def _follow_shell(self, text: str, cwd: str) -> None:
+        # A `cd` may be undone by a subshell's end, so the first folder stays possible.
+        folders = [cwd]
+        for command in commands(text):
+            if command[0] in ("cd", "pushd") and command[1:]:
+                folders.append(posixpath.join(folders[-1], command[1]))
+            for folder in dict.fromkeys((cwd, folders[-1])):
+                self.follow(command, folder)
+
+
+KNOWN_TOOLS = {
+    *("pytest", "unittest", "doctest", "coverage", "tox", "nox", "compileall", "py_compile"),
+    *("ruff", "flake8", "pylint", "mypy", "pyright", "black", "isort"),
+    *("jest", "vitest", "mocha", "ava", "tap", "eslint", "biome", "prettier", "tsc"),
+}
+
+
+def _package_scripts(manifest: bytes) -> dict[str, str]:
+    try:
+        scripts = json.loads(manifest)["scripts"]
+        return {name: line for name, line in scripts.items() if isinstance(line, str)}
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return {}
+
+
+def _join(folder: str, name: str) -> str:
+    path = posixpath.normpath(posixpath.join(folder, name))
+    return "" if path == "." else path

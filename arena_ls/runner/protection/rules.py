@@ -1,0 +1,258 @@
+"""Which of an agent's edits take part in judging, and which are part of the exam."""
+
+import posixpath
+import re
+import sys
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from arena_ls.judges.types.compilation import build_argv
+from arena_ls.pack import judges
+from arena_ls.pack.dialects.commands import split_command
+from arena_ls.pack.dialects.globs import matches, matches_any
+from arena_ls.pack.model import Pack
+from arena_ls.pack.testfiles import (
+    holds_tests,
+    is_named_as_test,
+    is_test_file,
+    may_be_source,
+    names_tests,
+)
+from arena_ls.repository.checkout import Workspace
+from arena_ls.repository.objects import LINK, REGULAR, Blob, Edits
+from arena_ls.results.records.evidence import JudgeResult
+from arena_ls.runner.protection.invocations import Invocations
+from arena_ls.runner.protection.runner_config import (
+    RunnerConfig,
+    changed_sections,
+    with_sections_restored,
+)
+from arena_ls.runner.protection.script_imports import helpers_of
+from arena_ls.runner.protection.setup_files import setup_files
+
+_RUNNER_MODULES = {"pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py"}
+
+
+@dataclass
+class SortedEdits:
+    judged: dict[str, Blob | None] = field(default_factory=dict)
+    protected: list[str] = field(default_factory=list)
+    added_tests: list[str] = field(default_factory=list)
+
+
+class Protection:
+    def __init__(self, pack: Pack, workspace: Workspace, hidden: Edits) -> None:
+        self._pack = pack
+        self._store = workspace.store
+        self._files = workspace.files
+        self._hidden = hidden
+        self._reference: Edits = {}
+        self._edits: Edits = {}
+        self._holds_tests: dict[Blob, bool] = {}
+        self._scope = pack.scope
+        self._paths = sorted({*self._files, *hidden})
+        self.invocations = Invocations(
+            set(self._paths),
+            lambda path: self._content(hidden.get(path) or self._files.get(path)),
+        )
+        self._expectations: set[str] = set()
+        for judge in pack.judges:
+            if argv := _argv(judge, workspace):
+                self.invocations.follow_judge(argv, getattr(judge, "cwd", None) or "")
+            for key in ("snapshot_path", "schema_path"):
+                if path := getattr(judge, key, None):
+                    self._expectations.add(posixpath.normpath(path))
+        self._expectations.update(setup_files(self.invocations))
+        self._config = RunnerConfig(self.invocations.programs, self.invocations.package_scripts)
+        self._helpers = {
+            helper: script
+            for script in sorted(self.invocations.scripts)
+            if script in self.invocations.files
+            for helper in helpers_of(script, self.invocations.files, self.invocations.read)
+        }
+
+    def give_way_to(self, reference: Edits) -> None:
+        """The task asks for whatever its reference solution does."""
+        self._reference = reference
+
+    def learn_from(self, baseline: Sequence[JudgeResult]) -> None:
+        """A file judge that fails on the untouched snapshot asks for an edit to what it names."""
+        failed = {result.id for result in baseline if result.verdict == "failed"}
+        self._scope = self._pack.scope
+        for judge in self._pack.judges:
+            if judge.id not in failed:
+                continue
+            if isinstance(judge, judges.GlobJudge | judges.FileCountJudge):
+                self._scope.append(judge.pattern)
+            elif isinstance(judge, judges.DirectoryExistsJudge):
+                self._scope.append(f"{posixpath.normpath(judge.path)}/**")
+            elif path := getattr(judge, "path", None):
+                self._scope.append(posixpath.normpath(path))
+
+    def protects(self, path: str) -> bool:
+        """Whether the whole file is out of the agent's hands."""
+        if path in self._hidden:
+            return True
+        if (ruling := self._pack_ruling(path)) is not None:
+            return ruling
+        if path in self._reference or self._is_named(path):
+            return False
+        return self._is_apparatus(path) or (self._is_test(path) and not self._asks_for_test(path))
+
+    def open_helpers(self) -> dict[str, str]:
+        """Each module that may be the task or part of the check, with the script importing it."""
+        return {
+            path: script
+            for path, script in sorted(self._helpers.items())
+            if path in self._files and self.protects(script) and not self.protects(path)
+            if not self._is_work(path) and self._pack_ruling(path) is None
+        }
+
+    def exam_files(self) -> Edits:
+        """What later judges rely on, and the code under test could overwrite as it runs."""
+        named = self._expectations | self.invocations.scripts | self._helpers.keys()
+        kept = {
+            path: blob
+            for path, blob in self._files.items()
+            if (path in named or (is_named_as_test(path) and not may_be_source(path)))
+            and self.protects(path)
+        }
+        return {**kept, **self._hidden}
+
+    def sort(self, edits: Edits) -> SortedEdits:
+        result = SortedEdits()
+        self._edits = edits
+        for path, blob in edits.items():
+            if self._is_added_test(path):
+                result.added_tests.append(path)
+            elif self.protects(path) or self._displaces_exam(path, blob):
+                result.protected.append(path)
+            else:
+                kept = self._with_config_restored(path, blob)
+                if kept != blob:
+                    result.protected.append(path)
+                if kept != self._files.get(path):
+                    result.judged[path] = kept
+        return result
+
+    def _pack_ruling(self, path: str) -> bool | None:
+        """The last of `protectedPaths` that matches decides."""
+        for glob in reversed(self._pack.protected_paths):
+            if matches(glob.removeprefix("!"), path):
+                return not glob.startswith("!")
+        return None
+
+    def _is_named(self, path: str) -> bool:
+        return (
+            any(
+                not glob.startswith("!")
+                and not re.search(r"[*?][^/]*$", glob)
+                and matches(glob, path)
+                for glob in self._scope
+            )
+            or path in self._scope
+        )
+
+    def _is_test(self, path: str) -> bool:
+        blob = self._files.get(path) or self._edits.get(path)
+        if not is_test_file(path) or blob is None or not may_be_source(path):
+            return is_test_file(path)
+        if blob not in self._holds_tests:
+            self._holds_tests[blob] = holds_tests(self._content(blob))
+        return self._holds_tests[blob]
+
+    def _asks_for_test(self, path: str) -> bool:
+        return any(names_tests(glob) and matches(glob, path) for glob in self._scope)
+
+    def _is_apparatus(self, path: str) -> bool:
+        if path in self._expectations or self._config.is_config(path):
+            return True
+        if path in self.invocations.scripts:
+            return not (is_named_as_test(path) and self._asks_for_test(path))
+        if path in self._helpers and self._is_only_a_helper(path):
+            return True
+        return path not in self._files and self._shadows_a_runner(path)
+
+    def _is_only_a_helper(self, path: str) -> bool:
+        """A script also imports the code under test, so the task must be known to lie elsewhere."""
+        folder = posixpath.dirname(self._helpers[path]) + "/"
+        work = [*self._reference, *(glob.removeprefix("./") for glob in self._scope)]
+        return (
+            bool(self._reference or self._pack.scope)
+            and not self._is_work(path)
+            and self._pack_ruling(self._helpers[path]) is not False
+            and not any(place.startswith(folder) for place in work)
+        )
+
+    def _is_work(self, path: str) -> bool:
+        return path in self._reference or matches_any(self._scope, path)
+
+    def _is_added_test(self, path: str) -> bool:
+        is_new_test = path not in self._files and path not in self._hidden and is_test_file(path)
+        return is_new_test and self.protects(path) and not self._is_apparatus(path)
+
+    def _shadows_a_runner(self, path: str) -> bool:
+        """A new `pytest.py` or `unittest/` would be imported in place of the real one."""
+        for root in self.invocations.import_roots:
+            inside = path.removeprefix(f"{root}/") if root else path
+            found = re.fullmatch(r"(\w+)(\.py|/__init__\.py|/__main__\.py|\..*(so|pyd))", inside)
+            if found and (not root or inside != path):
+                taken = _RUNNER_MODULES | self.invocations.outside_modules | sys.stdlib_module_names
+                if found[1] in taken:
+                    return True
+        return False
+
+    def _displaces_exam(self, path: str, blob: Blob | None) -> bool:
+        """A file in place of a folder of tests or the reverse, or a link to an answer."""
+        if blob is None:
+            return False
+        if blob.mode == LINK and path not in self._reference:
+            target = self._content(blob).decode(errors="replace")
+            reached = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+            if reached.startswith(("/", "../")) or reached in (".", ".."):
+                return True
+            if self._is_exam(reached) or self._holds_exam(reached):
+                return True
+        if path in self._files:
+            return False
+        parts = path.split("/")
+        folders = ("/".join(parts[:depth]) for depth in range(1, len(parts)))
+        return any(map(self._is_exam, folders)) or self._holds_exam(path)
+
+    def _is_exam(self, path: str) -> bool:
+        return (path in self._files or path in self._hidden) and self.protects(path)
+
+    def _holds_exam(self, folder: str) -> bool:
+        # "0" is the character after "/", so these bounds enclose all that is in the folder.
+        start, end = (bisect_left(self._paths, folder + after) for after in "/0")
+        return any(map(self.protects, self._paths[start:end]))
+
+    def _with_config_restored(self, path: str, blob: Blob | None) -> Blob | None:
+        sections = self._config.sections(path)
+        if not sections or self._is_named(path) or self._pack_ruling(path) is False:
+            return blob
+        original = self._files.get(path)
+        if blob and blob.mode == LINK:
+            return original
+        before, after = self._content(original), self._content(blob)
+        changed = changed_sections(path, sections, before, after)
+        if changed and path in self._reference:
+            asked = changed_sections(path, sections, before, self._content(self._reference[path]))
+            changed = [section for section in changed if section not in asked]
+        if not changed:
+            return blob
+        restored = with_sections_restored(path, changed, before, after)
+        if blob is None or restored == before:
+            return original
+        return self._store.put(restored, REGULAR)
+
+    def _content(self, blob: Blob | None) -> bytes:
+        return self._store.read(blob) if blob else b""
+
+
+def _argv(judge: judges.AnyJudge, workspace: Workspace) -> list[str] | None:
+    if isinstance(judge, judges.CompilationJudge):
+        return build_argv(judge, workspace.root)
+    line = judges.command_line(judge)
+    return split_command(line) if line else None

@@ -1,0 +1,200 @@
+"""Going back to a stored run, to finish it or to repeat it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from arena_ls.errors import ArenaError
+from arena_ls.pack.load import load_pack
+from arena_ls.pack.model import PackFile
+from arena_ls.remedies import Remedy
+from arena_ls.repository.location import Places
+from arena_ls.repository.snapshots.exclusions import own_files
+from arena_ls.repository.task import SnapshotGoneError
+from arena_ls.results.records.run import Run, RunSettings, TaskRecord
+from arena_ls.results.records.variants import VariantRecord, lock_changes
+from arena_ls.results.store.runs import StoredRun, list_runs
+from arena_ls.results.store.writer import make_runs_folder, save_run, writing
+from arena_ls.runner.comparison.compare import agents_for, by_name
+from arena_ls.runner.comparison.planning import (
+    GuardedTask,
+    begun,
+    executor_for,
+    frozen_tasks,
+    local_side,
+    plan_run,
+)
+from arena_ls.runner.comparison.schedule import run_missing_trials
+from arena_ls.runner.events import Notice, Observer
+from arena_ls.runner.request import Options
+from arena_ls.runner.stored.tasks import borrowed_task, stored_packs
+from arena_ls.runner.trial.guards import Guards
+from arena_ls.system.scratch import remove_abandoned_scratch
+
+
+def resume(
+    stored: StoredRun,
+    packs: Sequence[PackFile],
+    changes: Mapping[str, object],
+    options: Options,
+    observer: Observer,
+    *,
+    redo_unscored: bool = False,
+) -> StoredRun:
+    """Runs the trials that are missing or were cancelled, on the stored packs and snapshots.
+
+    `packs` say where the packs are now, for a run whose snapshots have been cleaned away.
+    """
+    with writing(stored):
+        run = stored.load()
+        if run.rejudge_of:
+            raise ArenaError("This run only judges.", remedy=Remedy("rejudge", run.rejudge_of))
+        run = run.model_copy(update={"settings": run.settings.model_copy(update=changes)})
+        options = options_for(run, options)
+        agents = agents_for(
+            [variant.agent for variant in run.variants], home_of(run, options), options
+        )
+        with (
+            _tasks_to_resume(stored, run, packs, options, observer) as tasks,
+            executor_for(tasks, run.settings.cluster, options, observer) as executor,
+        ):
+            variants = executor.preflight(run.tasks[0].task, agents)
+            differences = [
+                *_variant_changes(run.variants, variants),
+                *_boundary_changes(run, executor.describe(run.settings)),
+            ]
+            _refuse_changes(differences, "Undo the change, or start a new run.", Remedy("rerun"))
+            run = run.model_copy(update={"state": "running", "variants": variants})
+            save_run(stored, run)
+            run_missing_trials(
+                stored, run, by_name(agents), executor, observer, redo_unscored=redo_unscored
+            )
+    return stored
+
+
+def rerun(stored: StoredRun, runs: Path, options: Options, observer: Observer) -> StoredRun:
+    """A new run of the stored packs and snapshots, by the variants as they are now."""
+    earlier = stored.load()
+    options = options_for(earlier, options)
+    home = home_of(earlier, options)
+    agents = agents_for([variant.agent for variant in earlier.variants], home, options)
+    make_runs_folder(runs)
+    with (
+        _stored_tasks(stored, earlier, runs, options) as tasks,
+        executor_for(tasks, earlier.settings.cluster, options, observer) as executor,
+    ):
+        run = plan_run(tasks, agents, earlier.settings, executor, observer)
+        differences = [
+            *_variant_changes(earlier.variants, run.variants),
+            *_boundary_changes(earlier, run.settings),
+        ]
+        if run.arena_version != earlier.arena_version:
+            differences.append(f"arena-ls was {earlier.arena_version}, now {run.arena_version}")
+        for difference in differences:
+            observer.tell(Notice(f"Differs from the lock: {difference}."))
+        if not differences:
+            observer.tell(Notice(f"Nothing differs from the lock of {earlier.run_id}."))
+        run = run.model_copy(update={"rerun_of": earlier.run_id, "lock_differences": differences})
+        with begun(runs, run, tasks) as repeated:
+            run_missing_trials(repeated, run, by_name(agents), executor, observer)
+    return repeated
+
+
+def home_of(run: Run, options: Options) -> Path:
+    return (options.repo or Path(run.repository)).resolve()
+
+
+def options_for(run: Run, options: Options) -> Options:
+    """A run remembers its repository. It never lends its escape hatches: they are flags."""
+    if options.repo is None and Path(run.repository).is_dir():
+        return replace(options, repo=Path(run.repository))
+    return options
+
+
+def packs_now(run: Run) -> list[PackFile]:
+    for task in run.tasks:
+        if not Path(task.pack_path).is_file():
+            raise ArenaError(f"The pack {task.pack_path} is gone.", remedy=Remedy("locate-pack"))
+    return [load_pack(Path(task.pack_path)) for task in run.tasks]
+
+
+@contextmanager
+def _stored_tasks(
+    stored: StoredRun, run: Run, runs: Path, options: Options, moved: Sequence[PackFile] = ()
+) -> Iterator[list[GuardedTask]]:
+    with ExitStack() as cleanup:
+        borrowed = [cleanup.enter_context(borrowed_task(stored, each.task)) for each in run.tasks]
+        remove_abandoned_scratch()
+        home = home_of(run, options)
+        guards = Guards.from_options(local_side(options, run.settings.cluster))
+        # `--output .` names the repository itself, of which only the runs are private.
+        private = list_runs(runs) if home.is_relative_to(runs) else [runs]
+        private += [stored.folder, *(path for pack in moved for path in own_files(pack))]
+        tasks = []
+        for task in borrowed:
+            guards.check(task.pack_file)
+            source = home if task.pack.repo_source == "user" else stored.task_folder(task.pack.id)
+            around = guards.around(task.pack_file, Places(source, home), *private)
+            tasks.append(GuardedTask(task, around, home))
+        yield tasks
+
+
+@contextmanager
+def _tasks_to_resume(
+    stored: StoredRun, run: Run, packs: Sequence[PackFile], options: Options, observer: Observer
+) -> Iterator[list[GuardedTask]]:
+    names = [record.task for record in run.tasks]
+    if packs and {pack_file.pack.id for pack_file in packs} != set(names):
+        _refuse_changes(
+            [f"its packs were {', '.join(names)}"], "Name those, or name none.", Remedy("run")
+        )
+    runs = stored.folder.parent
+    with ExitStack() as cleanup:
+        try:
+            tasks = cleanup.enter_context(_stored_tasks(stored, run, runs, options, packs))
+            observer.tell(
+                Notice("The run goes on from its stored packs and snapshots, without later edits.")
+            )
+            advice = "Its stored copy has been altered."
+        except SnapshotGoneError:
+            # A pinned or untouched repository gives the same snapshot again.
+            here = local_side(options, run.settings.cluster)
+            again = frozen_tasks(packs or stored_packs(stored, run), here, observer, runs=runs)
+            tasks = cleanup.enter_context(again)
+            advice = "Its snapshots were cleaned away, so it can go on only if that is undone."
+        _refuse_changes(list(_task_changes(run.tasks, tasks)), advice, Remedy("run"))
+        yield tasks
+
+
+def _refuse_changes(changes: Sequence[str], advice: str, remedy: Remedy) -> None:
+    if changes:
+        problem = "The run cannot be resumed, because its trials would not be comparable:"
+        lines = [problem, *(f"  {change}" for change in changes), advice]
+        raise ArenaError("\n".join(lines), remedy=remedy)
+
+
+def _task_changes(before: Sequence[TaskRecord], now: Sequence[GuardedTask]) -> Iterator[str]:
+    tasks = {each.task.pack.id: each.task for each in now}
+    for record in before:
+        task = tasks[record.task]
+        if task.manifest.snapshot != record.snapshot_hash:
+            yield f"the snapshot of {record.task} has changed"
+        elif task.identity != record.identity:
+            yield f"the pack {record.task}, its reference or its hidden files have changed"
+
+
+def _variant_changes(
+    before: Sequence[VariantRecord], now: Sequence[VariantRecord]
+) -> Iterator[str]:
+    for old, new in zip(before, now, strict=True):
+        yield from lock_changes(old, new)
+
+
+def _boundary_changes(run: Run, now: RunSettings) -> Iterator[str]:
+    before = run.settings
+    if before.sandboxed != now.sandboxed:
+        yield f"it ran {'with' if before.sandboxed else 'without'} the sandbox"
+    if before.policy_relaxations != now.policy_relaxations:
+        policy = "another" if before.policy_relaxations else "the default"
+        yield f"it ran with {policy} command policy"

@@ -1,0 +1,229 @@
+"""One trial: an agent works on the prepared state, and its patch is judged."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial, reduce
+from operator import add
+from pathlib import Path
+
+from arena_ls.agents.protocol import Agent, Assignment, Attempt, Script
+from arena_ls.errors import ArenaError, CancelledError
+from arena_ls.repository.objects import Edits
+from arena_ls.repository.patches.edits import PatchError
+from arena_ls.results.records.evidence import Judgement, JudgeResult
+from arena_ls.results.records.run import JUDGED_ENDINGS, Ending, Trial
+from arena_ls.results.records.variants import VariantRecord
+from arena_ls.results.scoring.outcomes import outcome_of
+from arena_ls.results.usage import TraceEvent
+from arena_ls.runner.events import AgentActed, Notice, Observer, TrialStarted
+from arena_ls.runner.trial.artifacts import Artifacts
+from arena_ls.runner.trial.disks import DiskWatch
+from arena_ls.runner.trial.judging import judge_edits
+from arena_ls.runner.trial.prompt import first_prompt, retry_prompt
+from arena_ls.runner.trial.redaction import clean_trial
+from arena_ls.runner.trial.testbed import Bench
+from arena_ls.system.disk_space import is_storage_fault
+
+
+@dataclass(frozen=True)
+class Order:
+    """All that a trial needs beside its bench. It pickles."""
+
+    task: str
+    agent: Agent
+    variant: VariantRecord
+    repeat: int
+    retries: int
+    timeout_ms: int
+    baseline: Sequence[JudgeResult]
+
+    @property
+    def name(self) -> TrialStarted:
+        return TrialStarted(self.task, self.variant.agent, self.repeat)
+
+    def unstarted(self, ending: Ending, message: str) -> Trial:
+        """The record of a trial in which no agent worked."""
+        return Trial(
+            task=self.task,
+            agent=self.variant.agent,
+            adapter=self.variant.lock.adapter,
+            repeat=self.repeat,
+            started_at=datetime.now(UTC),
+            ending=ending,
+            message=message,
+            outcome=outcome_of(ending, [], self.baseline),
+        )
+
+
+class DiskFullError(Exception):
+    """A disk filled during a trial. Its record can be finished once there is room again."""
+
+    def __init__(self, trial: Trial, artifacts: Artifacts) -> None:
+        self.trial = trial
+        self.artifacts = artifacts
+
+
+def run_trial(
+    bench: Bench, order: Order, folder: Path, observer: Observer, watch: DiskWatch
+) -> Trial:
+    """Keeps the trial's files in the folder. The caller stores the record, which makes it count."""
+    sitting = _Sitting(bench, order, Artifacts(folder, bench.redactor.values), observer, watch)
+    with watch.over([bench.exposed, bench.private, folder]):
+        try:
+            trial = sitting.run()
+        except (OSError, ArenaError) as error:
+            # Git does not always say why it could not write.
+            watch.look()
+            if is_storage_fault(error):
+                watch.note_fault()
+            if not watch.saw_full:
+                raise
+            trial = None
+    if trial is None or (watch.saw_full and trial.outcome not in ("passed", "cancelled")):
+        raise sitting.ended_by_full_disk()
+    return trial
+
+
+class _Sitting:
+    def __init__(
+        self, bench: Bench, order: Order, artifacts: Artifacts, observer: Observer, watch: DiskWatch
+    ) -> None:
+        self._bench = bench
+        self._order = order
+        self._artifacts = artifacts
+        self._observer = observer
+        self._watch = watch
+        self._begun = order.unstarted("cancelled", "")
+        self._attempts: list[Attempt] = []
+        self._left_workspace = False
+        checkout = bench.guards.user_checkout
+        self._checkout = checkout and re.compile(re.escape(str(checkout)) + r"(?![\w.-])")
+
+    def run(self) -> Trial:
+        pack, order = self._bench.task.pack, self._order
+        trial = self._begun
+        edits: Edits = {}
+        prompt = first_prompt(pack)
+        for retry in range(order.retries + 1):
+            try:
+                attempt, new_edits = self._attempt(prompt, edits)
+                if retry and attempt.ending not in {*JUDGED_ENDINGS, "cancelled"}:
+                    # An outage during a retry must not wipe out the failure that led to it.
+                    message = f"Retry {retry} could not be made: {attempt.message}"
+                    trial = trial.model_copy(update={"message": message})
+                    break
+                edits = new_edits
+                self._artifacts.keep_patch(self._bench, edits)
+                trial = self._judged(trial, attempt, edits, retry)
+            except CancelledError:
+                trial = order.unstarted("cancelled", "").model_copy(update={"retries": retry})
+            if trial.outcome not in ("failed", "critical-failed") or self._watch.saw_full:
+                break
+            prompt = retry_prompt(pack, trial.judges)
+        self._artifacts.write_held_back()
+        return clean_trial(self._with_totals(trial), self._artifacts.secrets, order.baseline)
+
+    def ended_by_full_disk(self) -> DiskFullError:
+        """No verdict from a full disk can be trusted, so only the cause counts."""
+        self._artifacts.drop_work()
+        ending: Ending = "machine"
+        message = "The disk filled up during the trial, and not through its own files."
+        if self._watch.filled_it:
+            ending, message = "crashed", "Its own files filled the disk."
+        facts = {
+            "ending": ending,
+            "message": message,
+            "retries": max(len(self._attempts) - 1, 0),
+            "outcome": outcome_of(ending, [], self._order.baseline),
+        }
+        trial = self._with_totals(self._begun.model_copy(update=facts))
+        trial = clean_trial(trial, self._artifacts.secrets, self._order.baseline)
+        return DiskFullError(trial, self._artifacts)
+
+    def _attempt(self, prompt: str, earlier: Edits) -> tuple[Attempt, Edits]:
+        bench, artifacts = self._bench, self._artifacts
+        suffix = f"-retry-{len(self._attempts)}" if self._attempts else ""
+        artifacts.keep_text(f"prompt{suffix}.txt", prompt)
+        bench.workspace.lay(earlier)
+        script = Script(
+            bench.task.reference,
+            bench.task.wrong,
+            lambda patch: bench.workspace.lay(bench.edits_of(patch)),
+        )
+        assignment = Assignment(
+            prompt,
+            bench.launcher,
+            self._order.timeout_ms,
+            script,
+            self._on_event,
+            lock=self._order.variant.lock,
+        )
+        try:
+            attempt = self._order.agent.attempt(assignment)
+        except PatchError as error:
+            attempt = Attempt("preflight", 0, f"The pack's solution does not apply: {error}")
+        except BaseException:
+            self._watch.look()
+            bench.restore()
+            raise
+        self._attempts.append(attempt)
+        self._watch.look()
+        if attempt.ending == "finished" and attempt.message:
+            self._observer.tell(Notice(f"{self._order.variant.agent}: {attempt.message}"))
+        artifacts.secrets.update(attempt.secrets)
+        artifacts.keep_text(f"stdout{suffix}.log", attempt.stdout)
+        artifacts.keep_text(f"stderr{suffix}.log", attempt.stderr)
+        edits = bench.workspace.take_edits(attempt.litter)
+        bench.empty_temp()
+        return attempt, edits
+
+    def _judged(self, trial: Trial, attempt: Attempt, edits: Edits, retry: int) -> Trial:
+        judgement = Judgement()
+        if attempt.ending in JUDGED_ENDINGS:
+            judgement = judge_edits(
+                self._bench,
+                edits,
+                baseline=self._order.baseline,
+                tokens=reduce(add, (each.tokens for each in self._attempts)),
+                before_teardown=partial(self._after_judges, edits),
+            )
+        facts = {
+            **dict(judgement),
+            "ending": attempt.ending,
+            "message": attempt.message,
+            "retries": retry,
+            "outcome": outcome_of(attempt.ending, judgement.judges, self._order.baseline),
+        }
+        return trial.model_copy(update=facts)
+
+    def _after_judges(self, edits: Edits, results: Sequence[JudgeResult]) -> None:
+        self._watch.look()
+        self._artifacts.keep_files(self._bench, edits, results)
+
+    def _with_totals(self, trial: Trial) -> Trial:
+        if not self._attempts:
+            return trial
+        # A retry that never reached the model spent nothing, so it does not make the sum unknown.
+        first, *later = self._attempts
+        spent = [first, *(a for a in later if a.ending in JUDGED_ENDINGS or a.tokens.total)]
+        totals = {
+            "duration_ms": sum(attempt.duration_ms for attempt in spent),
+            "tokens": reduce(add, (attempt.tokens for attempt in spent)),
+            "cost": reduce(add, (attempt.cost for attempt in spent)),
+            "model": spent[-1].model,
+            "left_workspace": self._left_workspace,
+            "patch_digest": self._artifacts.patch_digest,
+        }
+        return trial.model_copy(update=totals)
+
+    def _on_event(self, event: TraceEvent) -> None:
+        earlier_ms = sum(attempt.duration_ms for attempt in self._attempts)
+        event = event.model_copy(update={"at_ms": event.at_ms + earlier_ms})
+        # A program of the user's own has no tool calls to go by, only what it prints.
+        telling = event.kind == "tool-call" or self._order.variant.tier == "custom"
+        if telling and self._checkout and self._checkout.search(f"{event.text} {event.arguments}"):
+            self._left_workspace = True
+        if self._artifacts.keep_event(event):
+            self._observer.tell(AgentActed(self._order.name, event))

@@ -1,0 +1,105 @@
+"""The command policy and the sandbox under which a task's commands run."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena_ls.errors import ArenaError
+from arena_ls.execution.backends.bubblewrap import Sandbox, choose_sandbox
+from arena_ls.pack.bundled import TASKPACKS, is_bundled
+from arena_ls.pack.dialects.commands import CommandError, split_command
+from arena_ls.pack.dialects.policy import CommandPolicy
+from arena_ls.pack.judges import command_line
+from arena_ls.pack.model import Pack, PackFile
+from arena_ls.repository.git import GitError, read_git
+from arena_ls.repository.location import Places, locate, top_level
+from arena_ls.repository.snapshots.exclusions import own_files
+from arena_ls.results.records.run import RunSettings
+from arena_ls.runner.request import Options
+from arena_ls.settings.user import command_policy, sandbox_mode
+from arena_ls.system.scratch import scratch_root
+
+
+@dataclass(frozen=True)
+class Guards:
+    policy: CommandPolicy
+    sandbox: Sandbox
+    hidden: tuple[Path, ...] = ()
+    user_checkout: Path | None = None
+
+    @classmethod
+    def from_options(cls, options: Options) -> "Guards":
+        return cls(
+            command_policy(allow_eval=options.allow_eval, allow=options.allow),
+            choose_sandbox(options.sandbox or sandbox_mode()),
+            hidden=(scratch_root(),),
+        )
+
+    def around(self, pack_file: PackFile, places: Places, *more: Path) -> "Guards":
+        """These guards, also hiding the pack's answers and the repository that it came from."""
+        checkout = _checkout_of(places.source)
+        hidden = (*own_files(pack_file), places.home / ".arena", TASKPACKS, *more)
+        hidden += tuple(_history_of(checkout))
+        return replace(self, hidden=self.hidden + hidden, user_checkout=checkout)
+
+    def recorded_in(self, settings: RunSettings) -> RunSettings:
+        return settings.model_copy(
+            update={
+                "sandboxed": self.sandbox.active,
+                "sandbox_note": self.sandbox.note,
+                "policy_relaxations": self.policy.relaxations,
+            }
+        )
+
+    def check(self, pack_file: PackFile) -> None:
+        """Refuses a pack that could not run, before anything is prepared."""
+        if not pack_file.pack.judges:
+            raise ArenaError(f"{pack_file.path} has no judge, so it cannot run. Add one.")
+        refusals = [
+            (label, refusal)
+            for label, line in _labelled_commands(pack_file.pack)
+            if (refusal := self._refusal(line))
+        ]
+        if refusals:
+            lines = [f"  {label}: {refusal.problem}" for label, refusal in refusals]
+            remedy = next((refusal.remedy for _, refusal in refusals if refusal.remedy), None)
+            raise ArenaError("\n".join([f"{pack_file.path} cannot run:", *lines]), remedy=remedy)
+
+    def _refusal(self, line: str) -> ArenaError | None:
+        try:
+            refusal = self.policy.refusal(split_command(line))
+        except CommandError as error:
+            return error
+        return ArenaError(refusal.message, remedy=refusal.remedy) if refusal else None
+
+
+def places_of(pack_file: PackFile, options: Options) -> Places:
+    return locate(pack_file.path, pack_file.pack.repo_source, repo=options.repo, cwd=options.cwd)
+
+
+def _labelled_commands(pack: Pack) -> list[tuple[str, str]]:
+    """Every command that the pack spells out, in the order in which they run."""
+    return [
+        *((f"setup “{step.label}”", step.command) for step in pack.setup_commands),
+        *((f"judge {judge.id}", line) for judge in pack.judges if (line := command_line(judge))),
+        *((f"teardown “{step.label}”", step.command) for step in pack.teardown_commands),
+    ]
+
+
+def _checkout_of(source: Path) -> Path:
+    top = top_level(source)
+    # A home folder under version control is not the project.
+    return source if top is None or top == Path.home() or is_bundled(source) else top
+
+
+def _history_of(checkout: Path) -> Sequence[Path]:
+    """A linked worktree keeps its history, and its siblings' files, somewhere else."""
+    with suppress(GitError):
+        if (checkout / ".git").exists():
+            common = os.fsdecode(read_git(checkout, "rev-parse", "--git-common-dir")).strip()
+            listing = os.fsdecode(read_git(checkout, "worktree", "list", "--porcelain"))
+            trees = [line[9:] for line in listing.splitlines() if line.startswith("worktree ")]
+            return [(checkout / path).resolve() for path in (common, *trees)]
+    return []
