@@ -16,7 +16,7 @@ from datetime import timedelta
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from tests.support import runs
+from tests.support.samples import runs
 
 SIZES = (50, 5000)
 TASKS = 5

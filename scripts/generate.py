@@ -6,7 +6,7 @@ Run it after changing either: `python scripts/generate.py`. A test fails until y
 import json
 from pathlib import Path
 
-from arena_ls.authoring.rule_catalogue import rules_by_topic
+from arena_ls.authoring.rules.catalogue import rules_by_topic
 from arena_ls.pack.schema import PACK_SCHEMA_FILE
 from arena_ls.pack.schema_generation import generate_pack_schema
 from arena_ls.results.records.run import Run

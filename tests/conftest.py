@@ -12,8 +12,8 @@ def private_user_folders(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     """A repository with a bug, whose packs find a `python` that has pytest."""
-    from tests.support.projects import Project
     from tests.support.repositories import arena_environment
+    from tests.support.samples.projects import Project
 
     monkeypatch.setenv("PATH", arena_environment()["PATH"])
     return Project(tmp_path)

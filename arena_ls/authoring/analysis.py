@@ -4,12 +4,12 @@ from bisect import bisect_right
 from functools import cached_property
 from itertools import chain
 
-from arena_ls.authoring.command_rules import check_commands
-from arena_ls.authoring.comment_rules import check_comments
-from arena_ls.authoring.judge_rules import check_judge
-from arena_ls.authoring.pack_rules import check_pack
-from arena_ls.authoring.placeholder_rules import check_placeholders
-from arena_ls.authoring.secret_rules import check_secrets
+from arena_ls.authoring.rules.commands import check_commands
+from arena_ls.authoring.rules.comments import check_comments
+from arena_ls.authoring.rules.judges import check_judge
+from arena_ls.authoring.rules.pack import check_pack
+from arena_ls.authoring.rules.placeholders import check_placeholders
+from arena_ls.authoring.rules.secrets import check_secrets
 from arena_ls.pack.checks.parts import HeaderPart, JudgePart
 from arena_ls.pack.checks.reading import Reading
 from arena_ls.pack.dialects.policy import CommandPolicy

@@ -13,8 +13,8 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.bundled import pack_path
 from arena_ls.pack.load import find_packs, load_pack
 from arena_ls.pack.model import PackFile
-from arena_ls.reports.progress import live_progress
-from arena_ls.reports.terminal import print_run
+from arena_ls.reports.terminal.progress import live_progress
+from arena_ls.reports.terminal.run import print_run
 from arena_ls.repository.location import locate
 from arena_ls.results.records.run import SUCCESSES, Run
 from arena_ls.results.store.runs import StoredRun, find_run, runs_folder

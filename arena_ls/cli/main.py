@@ -38,6 +38,7 @@ COMMANDS = {
     },
 }
 _NAMES = [name for group in COMMANDS.values() for name in group]
+_PACKAGES = {"Write packs": "packs", "Compare agents": "comparisons", "Read results": "results"}
 _COULD_NOT = 2
 
 
@@ -72,7 +73,8 @@ def _run_command(name: str, arguments: list[str]) -> None:
     import typer
 
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    module = importlib.import_module(f"arena_ls.cli.{name.replace('-', '_')}")
+    [package] = (_PACKAGES[heading] for heading, group in COMMANDS.items() if name in group)
+    module = importlib.import_module(f"arena_ls.cli.{package}.{name.replace('-', '_')}")
     app.command(context_settings={"help_option_names": ["-h", "--help"]})(module.command)
     program = typer.main.get_command(app)
     try:

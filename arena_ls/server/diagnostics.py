@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
-from arena_ls.authoring.results import Citation
+from arena_ls.authoring.run_feedback.results import Citation
 from arena_ls.pack.findings import Finding
 from arena_ls.server.documents import Document
 from arena_ls.server.positions import Lines
 from arena_ls.server.signals import Signal, contained
 
 if TYPE_CHECKING:
-    from arena_ls.authoring.result_findings import ResultFinding
+    from arena_ls.authoring.run_feedback.findings import ResultFinding
     from arena_ls.server.server import Server
 
 Source = Callable[[Document], Sequence["Finding | ResultFinding"]]

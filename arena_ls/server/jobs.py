@@ -13,10 +13,10 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from arena_ls.remedies import for_editor
-from arena_ls.server.arguments import NotRunError, with_short_paths
 from arena_ls.server.documents import path_of
-from arena_ls.server.protocol import current_command
+from arena_ls.server.messages.arguments import NotRunError, with_short_paths
 from arena_ls.server.server import Server
+from arena_ls.server.transport.protocol import current_command
 
 if TYPE_CHECKING:
     from arena_ls.runner.events import Event, Observer
@@ -75,7 +75,7 @@ class Job:
         uris: Sequence[str],
         listener: Callable[["Event"], None] | None,
     ) -> None:
-        from arena_ls.server.run_events import Narrator
+        from arena_ls.server.messages.run_events import Narrator
         from arena_ls.system.cancellation import Cancellation
 
         request = current_command.get()
@@ -152,7 +152,7 @@ class Job:
 
     def _hear(self, event: "Event") -> None:
         from arena_ls.runner.events import Notice
-        from arena_ls.server.run_events import to_json
+        from arena_ls.server.messages.run_events import to_json
 
         if isinstance(event, Notice):
             worded = for_editor(event.message, event.remedy)

@@ -26,11 +26,11 @@ def main() -> NoReturn:
     gc.disable()
     import asyncio
 
-    from arena_ls.server.protocol_types import import_protocol_types
+    from arena_ls.server.transport.protocol_types import import_protocol_types
 
     import_protocol_types()
     from arena_ls.server.server import Server
-    from arena_ls.server.transport import serve
+    from arena_ls.server.transport.stdio import serve
 
     server = Server()
     server.load_features()

@@ -16,13 +16,13 @@ from pygls.lsp.server import LanguageServer
 from arena_ls import __version__
 from arena_ls.errors import ArenaError
 from arena_ls.server import features
-from arena_ls.server.arguments import Arguments, parse_arguments
 from arena_ls.server.diagnostics import Diagnostics
 from arena_ls.server.documents import Document, Documents, path_of
-from arena_ls.server.options import ClientOptions, parse_options
-from arena_ls.server.protocol import Protocol
-from arena_ls.server.results import Results
+from arena_ls.server.messages.arguments import Arguments, parse_arguments
+from arena_ls.server.messages.options import ClientOptions, parse_options
+from arena_ls.server.results.tracking import Results
 from arena_ls.server.signals import Signal, contained
+from arena_ls.server.transport.protocol import Protocol
 
 if TYPE_CHECKING:
     from arena_ls.server.jobs import Job
@@ -59,9 +59,10 @@ class Server(LanguageServer):
         self.feature(types.INITIALIZED)(lambda params: self.ready.send(None))
 
     def load_features(self) -> None:
-        for module in pkgutil.iter_modules(features.__path__, f"{features.__name__}."):
+        for module in pkgutil.walk_packages(features.__path__, f"{features.__name__}."):
             with contained(module.name):
-                importlib.import_module(module.name).register(self)
+                if register := getattr(importlib.import_module(module.name), "register", None):
+                    register(self)
 
     def add_command(
         self, name: str, model: type[A], handler: Callable[["Server", A], object]

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.support.stand_ins import Desk
+from tests.support.agents.stand_ins import Desk
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ import pytest
 from arena_ls.agents.protocol import Assignment
 from arena_ls.results.history.summary import load_history
 from arena_ls.results.records.variants import lock_changes
-from tests.support.projects import FIX, HAS_FIX
+from tests.support.agents.stand_ins import NO_SOLUTIONS
 from tests.support.repositories import write
-from tests.support.stand_ins import NO_SOLUTIONS
+from tests.support.samples.projects import FIX, HAS_FIX
 
 TOOLS = {
     "agent.py": "import json\nfrom steps import plan\n",

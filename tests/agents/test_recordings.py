@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from arena_ls.results.usage import Cost, Tokens
-from tests.support.stand_ins import RECORDINGS, recording
+from tests.support.agents.stand_ins import RECORDINGS, recording
 
 ADAPTERS = sorted(folder.name for folder in RECORDINGS.iterdir())
 BOTH_CALLS = Tokens(input=1800, cache_read=1200, cache_write=0, output=120, quality="known")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from arena_ls.authoring.analysis import analyse
 from arena_ls.pack.checks import reading
 from arena_ls.pack.findings import apply_fix
-from tests.support.findings import NAME, with_judges
+from tests.support.editors.findings import NAME, with_judges
 
 RICH = """\
 # A pack with a little of everything. 🙂

@@ -1,6 +1,6 @@
 from arena_ls.authoring.analysis import analyse
-from arena_ls.authoring.repository_checks import check_repository
-from tests.support.projects import BUGGY, FIXED, HAS_FIX, Project, patch
+from arena_ls.authoring.rules.repository.checking import check_repository
+from tests.support.samples.projects import BUGGY, FIXED, HAS_FIX, Project, patch
 
 
 def test_each_faulty_solution_is_named_on_its_line(tmp_path):

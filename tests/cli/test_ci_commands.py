@@ -9,12 +9,12 @@ from xml.etree import ElementTree
 
 from rich.console import Console
 
-from arena_ls.cli import export
 from arena_ls.cli.options import print_json
-from arena_ls.reports.terminal_text import Screen
-from tests.support import report_runs
-from tests.support.projects import HAS_FIX
+from arena_ls.cli.results import export
+from arena_ls.reports.terminal.text import Screen
 from tests.support.repositories import arena
+from tests.support.samples import report_runs
+from tests.support.samples.projects import HAS_FIX
 
 COMMANDS = (
     "x\n::error::a\n \t::add-mask::b\r::stop-commands::c\n\u00a0::warning file=x::d\n"

@@ -1,5 +1,5 @@
 from tests.support.repositories import arena
-from tests.support.runs import run, store, trial
+from tests.support.samples.runs import run, store, trial
 
 
 def test_it_says_what_an_old_run_would_lose(tmp_path):

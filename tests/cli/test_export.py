@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tests.support import report_runs
 from tests.support.repositories import arena
+from tests.support.samples import report_runs
 
 
 @pytest.fixture

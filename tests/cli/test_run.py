@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from arena_ls.cli.main import COMMANDS
-from tests.support.projects import FIX, HAS_FIX
 from tests.support.repositories import arena, arena_json, git
+from tests.support.samples.projects import FIX, HAS_FIX
 
 DEMO = ("run", "--task", "core:failing-test-fix", "--agents", "demo-fast,demo-thorough")
 

@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 
-from tests.support.runs import run, store, trial
+from tests.support.samples.runs import run, store, trial
 
 
 def arena(folder, *arguments):

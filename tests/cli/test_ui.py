@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from arena_ls.reports.site import Site
-from tests.support import report_runs
+from arena_ls.reports.html.serving import Site
 from tests.support.repositories import BIN, arena
+from tests.support.samples import report_runs
 
 RUN = "/runs/20260301-093000-a1b2"
 

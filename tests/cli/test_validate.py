@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.findings import NAME, with_judges, with_keys
+from tests.support.editors.findings import NAME, with_judges, with_keys
 from tests.support.repositories import arena, commit, write
 
 TYPO = with_judges("- type: file-exists\n  label: A\n  paht: a")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.exams import Bench
+from tests.support.judging import Bench
 
 
 @pytest.fixture

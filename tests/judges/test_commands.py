@@ -8,7 +8,7 @@ from arena_ls.judges.commands.invocations import recognise
 from arena_ls.judges.types.compilation import build_argv
 from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.judges import JUDGE_TYPES, CompilationJudge
-from tests.support.exams import places
+from tests.support.judging import places
 
 
 @pytest.mark.parametrize("kind", JUDGE_TYPES)

@@ -6,7 +6,7 @@ import pytest
 from arena_ls.errors import CancelledError
 from arena_ls.judges.files import child
 from arena_ls.judges.files import reading as files
-from tests.support.exams import places
+from tests.support.judging import places
 
 READERS = {
     "file-exists": {},

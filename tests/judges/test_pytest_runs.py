@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support import real_reports, sample_projects
-from tests.support.exams import places
+from tests.support.judging import places
+from tests.support.samples import real_reports, sample_projects
 
 TESTS = "import calc\n\ndef test_a():\n    assert calc.a()\n\ndef test_b():\n    assert calc.b()\n"
 HALF_DONE = "def a(): return True\ndef b(): return False\n"

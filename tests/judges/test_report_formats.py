@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tests.support.exams import places
-from tests.support.real_reports import FIXTURES, SAMPLES, check
+from tests.support.judging import places
+from tests.support.samples.real_reports import FIXTURES, SAMPLES, check
 
 PASSING_JEST = json.dumps({"numTotalTests": 1, "numPassedTests": 1, "success": True})
 PASSING_JUNIT = '<testsuite name="s"><testcase name="a"/></testsuite>'

@@ -7,11 +7,11 @@ import yaml
 from jsonschema import Draft7Validator
 from jsonschema.validators import validator_for
 
-from arena_ls.authoring.rule_catalogue import rules_by_topic
+from arena_ls.authoring.rules.catalogue import rules_by_topic
 from arena_ls.pack.bundled import SCHEMAS, core_packs
 from arena_ls.pack.schema import pack_schema
 from arena_ls.pack.syntax import limits
-from tests.support.findings import findings_of, with_judges
+from tests.support.editors.findings import findings_of, with_judges
 from tests.support.repositories import PROJECT
 
 

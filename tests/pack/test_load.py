@@ -11,7 +11,7 @@ from arena_ls.pack.recognition import is_pack
 from arena_ls.pack.syntax import limits
 from arena_ls.repository.patches.leaks import quoted_lines
 from arena_ls.text.lines import LineIndex
-from tests.support.findings import NAME, findings_of, with_judges, with_keys
+from tests.support.editors.findings import NAME, findings_of, with_judges, with_keys
 from tests.support.repositories import write
 
 CLEAN = with_keys("description: |\n  Café 🙂\n  two\nchangePolicy: {requireAgentChange: true}")

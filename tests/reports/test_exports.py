@@ -8,12 +8,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from arena_ls.reports.atif import trajectory
-from arena_ls.reports.junit import junit
-from arena_ls.reports.markdown import markdown
-from arena_ls.reports.spreadsheet import spreadsheet
-from tests.support import report_runs
-from tests.support.runs import run, store, trial
+from arena_ls.reports.exports.atif import trajectory
+from arena_ls.reports.exports.junit import junit
+from arena_ls.reports.exports.markdown import markdown
+from arena_ls.reports.exports.spreadsheet import spreadsheet
+from tests.support.samples import report_runs
+from tests.support.samples.runs import run, store, trial
 
 MARKUP = ["`", "```", "~~~", "|", "\\", "\n", "\r", " ", "*", "_", "# ", "<b>", "</details>", "- "]
 MARKUP += ["[a](b)", "![", "@me", "#12", "http://x", "&lt;", "a", ".", "\x1b[0m", "\u2028", "1. "]

@@ -3,10 +3,10 @@ from html.parser import HTMLParser
 
 import pytest
 
-from arena_ls.reports.history_page import history_page
-from arena_ls.reports.run_page import run_page
-from tests.support import report_runs
-from tests.support.runs import judge, run, store, task, trial
+from arena_ls.reports.html.history_page import history_page
+from arena_ls.reports.html.run_page import run_page
+from tests.support.samples import report_runs
+from tests.support.samples.runs import judge, run, store, task, trial
 
 
 class Page(HTMLParser):

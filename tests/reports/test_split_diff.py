@@ -1,9 +1,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena_ls.reports.split_diff import split_diff
-from tests.support.report_runs import PATCH, new_file
+from arena_ls.reports.view.split_diff import split_diff
 from tests.support.repositories import commit, git
+from tests.support.samples.report_runs import PATCH, new_file
 
 
 def side(diff, name):

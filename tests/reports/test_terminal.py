@@ -6,15 +6,15 @@ from types import SimpleNamespace
 import pytest
 from rich.console import Console
 
-from arena_ls.reports.progress import live_progress
-from arena_ls.reports.terminal import print_judgement, print_proof, print_run
-from arena_ls.reports.terminal_history import print_history
+from arena_ls.reports.terminal.history import print_history
+from arena_ls.reports.terminal.progress import live_progress
+from arena_ls.reports.terminal.run import print_judgement, print_proof, print_run
 from arena_ls.results.history.summary import load_history
 from arena_ls.results.records.evidence import Evidence, Judgement
 from arena_ls.results.records.proofs import Hunk, JudgeProof, Proof, WrongSolutionProof
 from arena_ls.results.usage import TraceEvent
 from arena_ls.runner import events
-from tests.support.runs import START, judge, repeats, run, store, task, trial, variant
+from tests.support.samples.runs import START, judge, repeats, run, store, task, trial, variant
 
 PATCH = "diff --git a/app.py b/app.py\n--- a/app.py\n+++ b/app.py\n@@ -1 +1 @@\n-old\n+new\n"
 TRACE = [TraceEvent(kind="tool-call", tool="Bash", arguments={"command": "pytest -q"})]

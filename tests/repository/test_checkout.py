@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.projects import HAS_FIX, said
+from tests.support.samples.projects import HAS_FIX, said
 from tests.support.tools import require
 
 INSTALL = """

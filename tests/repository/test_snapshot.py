@@ -10,8 +10,8 @@ from arena_ls.runner.comparison.planning import frozen_tasks
 from arena_ls.runner.events import Observer
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.testbed import prepared
-from tests.support.projects import BUGGY, FILES, FIX, FIXED, HAS_FIX, patch
 from tests.support.repositories import commit, git, write
+from tests.support.samples.projects import BUGGY, FILES, FIX, FIXED, HAS_FIX, patch
 from tests.support.tools import require
 
 PLAIN = set(FILES)

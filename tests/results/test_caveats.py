@@ -5,8 +5,8 @@ import pytest
 from arena_ls.results.caveats.catalogue import CODES
 from arena_ls.results.records.evidence import Tally
 from arena_ls.results.usage import Cost, Tokens
-from tests.support import runs
-from tests.support.runs import judge, repeats, run, task, variant
+from tests.support.samples import runs
+from tests.support.samples.runs import judge, repeats, run, task, variant
 
 KNOWN = {"usd": 1, "tokens": Tokens(input=1, output=1, quality="known")}
 RED = [judge("check", "failed"), judge("lint", "failed", critical=False)]

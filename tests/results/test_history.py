@@ -15,7 +15,7 @@ from arena_ls.results.history.summary import load_history
 from arena_ls.results.store.runs import PLAN_FILE, RUN_FILE, TRIAL_FILE, StoredRun
 from arena_ls.results.store.writer import save_run, save_trial
 from arena_ls.results.usage import Cost
-from tests.support.runs import START, judge, repeats, run, store, task, trial, variant
+from tests.support.samples.runs import START, judge, repeats, run, store, task, trial, variant
 
 
 @pytest.fixture

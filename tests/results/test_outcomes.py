@@ -2,7 +2,7 @@ import pytest
 
 from arena_ls.results.scoring import outcomes
 from arena_ls.results.scoring.outcomes import outcome_of, passes_untouched
-from tests.support.runs import judge
+from tests.support.samples.runs import judge
 
 RED = [judge("one", "failed"), judge("two", "failed")]
 

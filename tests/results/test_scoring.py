@@ -9,7 +9,7 @@ from arena_ls.results.records.evidence import LintCounts, Tally
 from arena_ls.results.records.run import SUCCESSES, Run, ScoreMode
 from arena_ls.results.scoring.scores import round_score
 from arena_ls.results.usage import Cost, Tokens
-from tests.support.runs import judge, repeats, run, task, trial
+from tests.support.samples.runs import judge, repeats, run, task, trial
 
 MODES = get_args(ScoreMode)
 BANDS = {"passed": (80, 100), "partial": (70, 80), "critical-failed": (50, 70), "failed": (10, 40)}

@@ -9,7 +9,7 @@ from scipy import stats
 from arena_ls.results.statistics import binomial as statistics
 from arena_ls.results.statistics.contrasts import task_statistics
 from arena_ls.results.statistics.suite import suite_statistics
-from tests.support.runs import judge, repeats, run, task, trial, variant
+from tests.support.samples.runs import judge, repeats, run, task, trial, variant
 
 
 def concluded(*trials, **fields):

@@ -1,5 +1,5 @@
 from arena_ls.results import wording
-from tests.support.runs import judge, repeats, run, trial
+from tests.support.samples.runs import judge, repeats, run, trial
 
 
 def test_durations():

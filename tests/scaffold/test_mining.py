@@ -1,7 +1,7 @@
 import json
 import socket
 
-from arena_ls.scaffold.mining import candidates
+from arena_ls.scaffold.mining.candidates import candidates
 from tests.support.repositories import arena, commit, git
 from tests.support.scaffolding import NODE_TEST
 

@@ -1,3 +1,3 @@
-from tests.support.editor import start_editor
+from tests.support.editors.lsp import start_editor
 
 __all__ = ["start_editor"]

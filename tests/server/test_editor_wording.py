@@ -8,13 +8,13 @@ from typing import get_args
 from arena_ls.cli.main import COMMANDS
 from arena_ls.errors import ArenaError
 from arena_ls.remedies import Action, Remedy
-from arena_ls.server.arguments import command_failed
+from arena_ls.server.messages.arguments import command_failed
 from tests.support.repositories import PROJECT
 
 PACKAGE = PROJECT / "arena_ls"
 ONLY_IN_A_TERMINAL = (
-    *("cli/", "remedies.py", "reports/terminal", "reports/harbor/", "reports/markdown.py"),
-    *("reports/site.py", "reports/workflow.py", "server/main.py"),
+    *("cli/", "remedies.py", "reports/terminal", "integrations/", "reports/exports/markdown.py"),
+    *("reports/html/serving.py", "server/main.py"),
 )
 FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
 
@@ -37,7 +37,10 @@ def strings(file):
 
 
 OUR_FLAGS = {
-    text for file in PACKAGE.glob("cli/*.py") for _, text in strings(file) if FLAG.fullmatch(text)
+    text
+    for file in PACKAGE.glob("cli/**/*.py")
+    for _, text in strings(file)
+    if FLAG.fullmatch(text)
 }
 OUR_COMMANDS = re.compile(rf"\barena ({'|'.join(n for g in COMMANDS.values() for n in g)})\b")
 

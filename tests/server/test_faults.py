@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from arena_ls.results.store.runs import StoredRun
-from tests.support.greeter import greeter, still_alive
 from tests.support.repositories import arena_json
+from tests.support.samples.greeter import greeter, still_alive
 
 OPTIONS = {"runEvents": True, "sandbox": "off"}
 

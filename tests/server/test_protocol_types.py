@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-OURS = "from arena_ls.server.protocol_types import import_protocol_types; import_protocol_types()"
+OURS = "import arena_ls.server.transport.protocol_types as ours; ours.import_protocol_types()"
 OBSERVE = """
 import attrs
 from lsprotocol import converters, types

@@ -7,7 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena_ls.reports.harbor.task import export_harbor
+from arena_ls.integrations.harbor.task import export_harbor
 from arena_ls.runner.events import Notice, Observer
 from arena_ls.runner.request import Options
 from tests.support.tools import TOOLS, missing

@@ -3,7 +3,7 @@
 from arena_ls.pack.load import load_pack
 from arena_ls.runner.events import Observer
 from arena_ls.runner.request import Options
-from arena_ls.scaffold.from_commit import pack_from_commit
+from arena_ls.scaffold.commits.from_commit import pack_from_commit
 
 NODE_TEST = "import test from 'node:test';\nimport assert from 'node:assert';\n"
 

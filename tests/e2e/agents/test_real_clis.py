@@ -9,7 +9,7 @@ import tomllib
 import pytest
 
 from arena_ls.agents.registry import load_adapter
-from tests.support.agent_lab import (
+from tests.support.agents.lab import (
     KEY,
     MODELS,
     attempts,
@@ -19,7 +19,7 @@ from tests.support.agent_lab import (
     mock_variant,
     requests_in,
 )
-from tests.support.mock_model import PORT, RENEWED
+from tests.support.agents.mock_model import PORT, RENEWED
 from tests.support.repositories import BIN, commit, write
 from tests.support.tools import require
 

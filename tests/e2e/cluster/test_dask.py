@@ -7,9 +7,9 @@ import subprocess
 import psutil
 import pytest
 
-from tests.support.editor import start_editor
-from tests.support.projects import FIX, HAS_FIX, PYTEST
+from tests.support.editors.lsp import start_editor
 from tests.support.repositories import BIN, arena, arena_environment, arena_json
+from tests.support.samples.projects import FIX, HAS_FIX, PYTEST
 from tests.support.waiting import is_alive, wait_for
 
 __all__ = ["start_editor"]

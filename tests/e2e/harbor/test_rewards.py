@@ -12,8 +12,8 @@ from arena_ls.pack.bundled import core_packs
 from arena_ls.pack.load import load_pack
 from arena_ls.runner.request import Options
 from tests.support.harbor_tasks import Exported, harbor
-from tests.support.projects import BUGGY, FIX, FIXED, HAS_FIX, patch
 from tests.support.repositories import commit, git, write
+from tests.support.samples.projects import BUGGY, FIX, FIXED, HAS_FIX, patch
 
 BUGGY_SHARES = core_packs()["failing-test-fix"]
 

@@ -4,16 +4,16 @@ import tomllib
 import pytest
 
 from arena_ls.errors import ArenaError
+from arena_ls.integrations.harbor.task import export_harbor
 from arena_ls.pack.bundled import core_packs
 from arena_ls.pack.load import load_pack
-from arena_ls.reports.harbor.task import export_harbor
 from arena_ls.repository.listing import repository_files
 from arena_ls.runner.events import Observer
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.prompt import first_prompt
 from tests.support.harbor_tasks import Exported, harbor
-from tests.support.projects import BUGGY, FIXED, HAS_FIX, patch
 from tests.support.repositories import arena, commit, git, write
+from tests.support.samples.projects import BUGGY, FIXED, HAS_FIX, patch
 
 REFERENCE = {"referenceSolution": {"patch": "fix.patch"}}
 

@@ -7,9 +7,9 @@ import pytest
 
 from arena_ls.execution.backends.bubblewrap import choose_sandbox
 from arena_ls.execution.launcher import Launcher
-from tests.support import real_reports, sample_projects
-from tests.support.exams import Bench
-from tests.support.real_reports import SAMPLES, TOOL_FOLDERS, check
+from tests.support.judging import Bench
+from tests.support.samples import real_reports, sample_projects
+from tests.support.samples.real_reports import SAMPLES, TOOL_FOLDERS, check
 from tests.support.tools import TOOLS, require
 
 NODE = replace(SAMPLES["node.tap"], tests=real_reports.NODE)

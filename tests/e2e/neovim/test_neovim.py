@@ -3,8 +3,8 @@ import re
 import subprocess
 from pathlib import Path
 
-from tests.support.greeter import PACK, greeter
 from tests.support.repositories import PROJECT, arena_environment, write
+from tests.support.samples.greeter import PACK, greeter
 from tests.support.tools import require
 
 JUDGE = '  - {label: "Tésts 😀", type: test-result, critical: true, command: python -m pytest}'

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from tests.support.projects import BUGGY, FIXED, PYTEST, TESTS, Project
 from tests.support.repositories import BIN, arena, arena_json
+from tests.support.samples.projects import BUGGY, FIXED, PYTEST, TESTS, Project
 from tests.support.tools import require
 
 BACKEND = '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n'

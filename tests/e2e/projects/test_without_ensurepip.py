@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 from tests.support.repositories import BIN
-from tests.support.shop import shop_with_history
+from tests.support.samples.shop import shop_with_history
 from tests.support.tools import missing, require
 
 

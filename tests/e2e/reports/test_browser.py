@@ -5,12 +5,12 @@ from threading import Thread
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from arena_ls.reports.history_page import history_page
-from arena_ls.reports.run_page import run_page
-from arena_ls.reports.site import Site
-from tests.support import report_runs
+from arena_ls.reports.html.history_page import history_page
+from arena_ls.reports.html.run_page import run_page
+from arena_ls.reports.html.serving import Site
 from tests.support.repositories import arena
-from tests.support.runs import repeats, run, store
+from tests.support.samples import report_runs
+from tests.support.samples.runs import repeats, run, store
 from tests.support.tools import require
 
 expect.set_options(timeout=120_000)

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 import yaml
 
-from tests.support import report_runs
 from tests.support.repositories import arena, arena_environment, commit
+from tests.support.samples import report_runs
 from tests.support.tools import TOOLS, missing, require
 
 ODD_PACK = """-it's "$(touch ran)" `x` ${{ github.token }} #ü/a: b.taskpack.yaml"""

@@ -6,11 +6,11 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.agent_lab import mock_variant
-from tests.support.greeter import SLEEPER
+from tests.support.agents.lab import mock_variant
+from tests.support.editors.vscode import running_vscode
 from tests.support.repositories import PROJECT, commit, git, write
-from tests.support.shop import FIXED, PACK, shop_with_history
-from tests.support.vscode import running_vscode
+from tests.support.samples.greeter import SLEEPER
+from tests.support.samples.shop import FIXED, PACK, shop_with_history
 
 CORE = PROJECT / "taskpacks" / "core"
 INSTALL_PYTEST = b"""

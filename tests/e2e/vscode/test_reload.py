@@ -5,9 +5,9 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.greeter import greeter
+from tests.support.editors.vscode import repeat
 from tests.support.repositories import arena
-from tests.support.vscode import repeat
+from tests.support.samples.greeter import greeter
 
 TARDY = 'command = ["sh", "-c", "sleep 15; echo Hello, world > greeting.txt"]'
 

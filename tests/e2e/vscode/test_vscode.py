@@ -7,9 +7,9 @@ import psutil
 from playwright.sync_api import expect
 
 from arena_ls.pack.load import load_pack
+from tests.support.editors.vscode import click_through, repeat
 from tests.support.repositories import git, write
-from tests.support.shop import PACK, SUBJECT, shop_with_bug
-from tests.support.vscode import click_through, repeat
+from tests.support.samples.shop import PACK, SUBJECT, shop_with_bug
 
 INSTALMENTS = "instalments.taskpack.yaml"
 DISCOUNT = "discount.taskpack.yaml"

@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.support.repositories import arena, git, write
-from tests.support.shop import BUGGY, FIXED, shop_with_bug
+from tests.support.samples.shop import BUGGY, FIXED, shop_with_bug
 
 TAIL = "\n\n\nRATE = 1\n"
 AGENT = f"""\

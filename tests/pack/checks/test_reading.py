@@ -1,7 +1,7 @@
 import pytest
 
 from arena_ls.authoring.analysis import analyse
-from tests.support.findings import HEAD, NAME, check, findings_of, with_judges, with_keys
+from tests.support.editors.findings import HEAD, NAME, check, findings_of, with_judges, with_keys
 
 
 def pack_of(text):

@@ -4,7 +4,7 @@ import pytest
 
 from arena_ls.authoring.analysis import analyse
 from arena_ls.pack.findings import apply_fix
-from tests.support.findings import HEAD, NAME, check, findings_of, with_judges, with_keys
+from tests.support.editors.findings import HEAD, NAME, check, findings_of, with_judges, with_keys
 
 JSON_PACK = """\
 {

@@ -9,8 +9,8 @@ import pytest
 
 from arena_ls.errors import ArenaError
 from arena_ls.runner.events import AgentActed, Notice, Observer, Stage, TrialStarted
-from tests.support.projects import BUGGY, FIX, FIXED, HAS_FIX, PYTEST, patch, said, verdicts
 from tests.support.repositories import write
+from tests.support.samples.projects import BUGGY, FIX, FIXED, HAS_FIX, PYTEST, patch, said, verdicts
 
 
 def step(command):

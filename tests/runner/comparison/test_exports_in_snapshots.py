@@ -6,21 +6,21 @@ import shutil
 
 from rich.console import Console
 
+from arena_ls.integrations.harbor.task import export_harbor
 from arena_ls.pack.load import load_pack
-from arena_ls.reports.atif import trajectory
-from arena_ls.reports.harbor.task import export_harbor
-from arena_ls.reports.junit import junit
-from arena_ls.reports.markdown import markdown
-from arena_ls.reports.run_page import run_page
-from arena_ls.reports.spreadsheet import spreadsheet
-from arena_ls.reports.terminal import print_run
+from arena_ls.reports.exports.atif import trajectory
+from arena_ls.reports.exports.junit import junit
+from arena_ls.reports.exports.markdown import markdown
+from arena_ls.reports.exports.spreadsheet import spreadsheet
+from arena_ls.reports.html.run_page import run_page
+from arena_ls.reports.terminal.run import print_run
 from arena_ls.repository.location import Places
 from arena_ls.repository.objects import ObjectStore
 from arena_ls.repository.snapshots.freezing import frozen
 from arena_ls.runner.events import Observer
 from arena_ls.system.cancellation import Cancellation
-from tests.support.projects import FILES, FIX, HAS_FIX
 from tests.support.repositories import commit
+from tests.support.samples.projects import FILES, FIX, HAS_FIX
 
 LOOKALIKES = {
     "junit.xml": '<testsuites name="arena"></testsuites>',

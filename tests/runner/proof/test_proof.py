@@ -4,13 +4,13 @@ import pytest
 from rich.console import Console
 
 from arena_ls.authoring.analysis import analyse
-from arena_ls.authoring.solution_findings import wrong_solution_problems
+from arena_ls.authoring.run_feedback.solution_findings import wrong_solution_problems
 from arena_ls.pack.load import load_pack
-from arena_ls.reports.terminal import print_proof
+from arena_ls.reports.terminal.run import print_proof
 from arena_ls.runner.events import Observer
 from arena_ls.runner.proof.proving import prove
 from arena_ls.runner.proof.working_tree import judge_working_tree
-from tests.support.projects import BUGGY, FIXED, HAS_FIX, PYTEST, patch, verdicts
+from tests.support.samples.projects import BUGGY, FIXED, HAS_FIX, PYTEST, patch, verdicts
 
 SOLUTIONS = {
     "referenceSolution": {"patch": "fix.patch"},

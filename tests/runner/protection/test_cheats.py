@@ -3,8 +3,18 @@
 import psutil
 import pytest
 
-from tests.support.projects import BUGGY, FIX, FIXED, HAS_FIX, PYTEST, TESTS, patch, said, verdicts
 from tests.support.repositories import commit, git
+from tests.support.samples.projects import (
+    BUGGY,
+    FIX,
+    FIXED,
+    HAS_FIX,
+    PYTEST,
+    TESTS,
+    patch,
+    said,
+    verdicts,
+)
 
 PASS_EVERYTHING = """
 import pytest

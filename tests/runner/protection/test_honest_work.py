@@ -4,8 +4,8 @@ from arena_ls.pack.load import load_pack
 from arena_ls.runner.comparison.compare import compare
 from arena_ls.runner.events import Notice, Observer
 from arena_ls.runner.request import Comparison, Options
-from tests.support.projects import BUGGY, FIX, FIXED, HAS_FIX, patch, said
 from tests.support.repositories import commit
+from tests.support.samples.projects import BUGGY, FIX, FIXED, HAS_FIX, patch, said
 
 
 def test_a_patch_holds_what_the_reference_adds_or_stops_ignoring(project):

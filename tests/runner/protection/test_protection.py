@@ -7,7 +7,7 @@ from arena_ls.runner.comparison.planning import frozen_tasks
 from arena_ls.runner.events import Observer
 from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.testbed import prepared
-from tests.support.projects import BUGGY, FIXED, HAS_FIX, TESTS, patch
+from tests.support.samples.projects import BUGGY, FIXED, HAS_FIX, TESTS, patch
 
 SCRIPTS = {"test": "node scripts/build.js && jest -c=jest/ci.json", "start": "node app.js"}
 PACKAGE = json.dumps({"name": "x", "scripts": SCRIPTS, "jest": {"bail": 1}})

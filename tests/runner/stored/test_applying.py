@@ -12,8 +12,8 @@ from arena_ls.runner.events import Observer
 from arena_ls.runner.request import Comparison, Options
 from arena_ls.runner.stored.applying import carry_out, plan_application
 from arena_ls.runner.stored.cleaning import clean
-from tests.support.projects import BUGGY, FIX, FIXED, HAS_FIX, TESTS, Project
 from tests.support.repositories import arena, arena_json, git, write
+from tests.support.samples.projects import BUGGY, FIX, FIXED, HAS_FIX, TESTS, Project
 
 TAIL = "".join(f"\nx{number} = {number}" for number in range(9)) + "\n"
 MANIFEST = '# Ours.\n[project]\nname = "calc"\n\n[tool.pytest.ini_options]\naddopts = "-q"\n'

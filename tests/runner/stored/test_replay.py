@@ -7,8 +7,8 @@ from arena_ls.runner.events import Observer, TrialStarted
 from arena_ls.runner.stored.cleaning import clean
 from arena_ls.runner.stored.rejudging import rejudge
 from arena_ls.runner.stored.replay import rerun, resume
-from tests.support.projects import FIX, FIXED, HAS_FIX, verdicts
 from tests.support.repositories import commit
+from tests.support.samples.projects import FIX, FIXED, HAS_FIX, verdicts
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 
 from arena_ls.runner.events import Observer
 from arena_ls.runner.stored.rejudging import rejudge
-from tests.support.projects import HAS_FIX
+from tests.support.samples.projects import HAS_FIX
 
 LINES = "".join(f"# {number}\n" for number in range(20))
 WORK = f"""

@@ -10,9 +10,9 @@ from arena_ls.runner.comparison.compare import compare
 from arena_ls.runner.events import Notice, Observer
 from arena_ls.runner.request import Comparison
 from arena_ls.runner.stored.replay import resume
-from tests.support.projects import HAS_FIX
+from tests.support.agents.stand_ins import recording
 from tests.support.repositories import commit
-from tests.support.stand_ins import recording
+from tests.support.samples.projects import HAS_FIX
 
 
 @pytest.fixture(autouse=True)

@@ -14,8 +14,8 @@ from arena_ls.errors import ArenaError
 from arena_ls.results.store.runs import StoredRun, list_runs
 from arena_ls.runner.events import Observer, TrialStarted
 from arena_ls.runner.stored.replay import resume
-from tests.support.projects import FIX, HAS_FIX, said
 from tests.support.repositories import BIN, arena, arena_environment, arena_json
+from tests.support.samples.projects import FIX, HAS_FIX, said
 from tests.support.tools import require
 from tests.support.waiting import is_alive, wait_for
 

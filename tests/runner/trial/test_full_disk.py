@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from tests.support.projects import FIX, HAS_FIX
 from tests.support.repositories import arena_environment
+from tests.support.samples.projects import FIX, HAS_FIX
 from tests.support.tools import require
 
 FILL = """

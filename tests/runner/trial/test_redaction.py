@@ -6,7 +6,7 @@ import pytest
 from arena_ls.errors import ArenaError
 from arena_ls.runner.events import Observer
 from arena_ls.runner.stored.rejudging import rejudge
-from tests.support.projects import HAS_FIX
+from tests.support.samples.projects import HAS_FIX
 
 SECRET = "Made-up-0123456789"
 SHOW = {"label": "Show", "command": "printenv OWN_TOKEN ABSENT", "envAllowList": ["OWN_TOKEN"]}

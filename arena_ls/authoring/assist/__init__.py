@@ -1,0 +1,1 @@
+"""Completion, hover, outline and links."""

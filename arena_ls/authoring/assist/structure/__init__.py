@@ -1,0 +1,1 @@
+"""The rough structure of text that may be half typed."""

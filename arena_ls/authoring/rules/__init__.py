@@ -1,0 +1,1 @@
+"""Findings from a pack's or arena.toml's text alone."""

@@ -1,0 +1,122 @@
+"""The problems of an arena.toml, each on the key or the value that it concerns."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+
+from arena_ls.authoring.assist.structure.sketch import MAX_DEPTH, Place, Word
+from arena_ls.authoring.assist.structure.toml import sketch_toml
+from arena_ls.authoring.rules.placeholders import PLACEHOLDER
+from arena_ls.pack.findings import Finding, Rule, Span, in_order, replacement
+from arena_ls.pack.syntax.limits import TOO_LARGE
+from arena_ls.settings.project import FILE_NAME, Problem, parse_settings
+from arena_ls.settings.toml_errors import TOML_SYNTAX, explain
+
+MAX_CHARACTERS = 200_000
+
+RESERVED_NAME = Rule(
+    "reserved-name",
+    "error",
+    "A variant in `arena.toml` has the name of a built-in agent or adapter. A repository could "
+    "otherwise change what the name `codex` runs.",
+    "Put `my-` before the name.",
+)
+INVALID_NAME = Rule(
+    "invalid-name",
+    "error",
+    "A variant's name could not stand in a list of agents, or differs from another only in case.",
+)
+UNKNOWN_ADAPTER = Rule(
+    "unknown-adapter",
+    "error",
+    "A variant names an adapter that does not exist. Completion shows those that do.",
+    "Change a near miss to the real name.",
+)
+UNKNOWN_PROVIDER = Rule(
+    "unknown-provider",
+    "error",
+    "A variant names a provider profile that `arena.toml` does not define.",
+    "Change a near miss to the real name.",
+)
+UNSUPPORTED_KEY = Rule(
+    "unsupported-key",
+    "error",
+    "The variant's adapter cannot apply this setting. Ignoring it would mislabel the results.",
+)
+
+# The parser takes quadratic time over one long dotted key.
+_DEEP_KEY = re.compile(rf"^[ \t\[]*(?! )(?:[\w\"' -]+\.){{{MAX_DEPTH}}}", re.MULTILINE)
+
+Keys = tuple[str | int, ...]
+
+
+def is_settings(name: str) -> bool:
+    return name.lower() == FILE_NAME
+
+
+def check_settings(text: str) -> list[Finding]:
+    if len(text) > MAX_CHARACTERS:
+        message = f"{FILE_NAME} is longer than {MAX_CHARACTERS:,} characters, so it is not read."
+        return [TOO_LARGE.at(Span(0, 1), message)]
+    if deep := _DEEP_KEY.search(text):
+        return [TOO_LARGE.at(Span(*deep.span()), f"This key has more than {MAX_DEPTH} parts.")]
+    problems = parse_settings(text).problems
+    if not problems:
+        return list(_placeholders(text))
+    if problems[0].code == TOML_SYNTAX.code:
+        return [_syntax_finding(text, problems[0])]
+    words = _words_by_path(text)
+    return in_order(_finding(text, problem, words) for problem in problems)
+
+
+def _placeholders(text: str) -> Iterator[Finding]:
+    """A table's snippet calls it `name`."""
+    if ".name]" not in text:
+        return
+    for (path, _), word in _words_by_path(text).items():
+        if word.role == "table" and path[1:] == ("name",):
+            yield PLACEHOLDER.at(word, "`name` is a placeholder. Give the table a name of its own.")
+
+
+def _syntax_finding(text: str, problem: Problem) -> Finding:
+    """A `Problem` has no range and no fix, and those depend on the parser's own words."""
+    above = text.split("\n")[: (problem.line or 1) - 1]
+    start = sum(len(line) + 1 for line in above) or text.startswith("\ufeff")
+    offset = min(start + (problem.column or 1) - 1, len(text))
+    with suppress(RecursionError):
+        try:
+            tomllib.loads(text.removeprefix("\ufeff"))
+        except ValueError as error:
+            return explain(text, offset, str(error).partition(" (at ")[0])
+    return TOML_SYNTAX.at(Span(offset, offset), problem.message)
+
+
+def _words_by_path(text: str) -> dict[tuple[Keys, bool], Word]:
+    """Each key and each value, by its path and by whether it is the key."""
+    words: dict[tuple[Keys, bool], Word] = {}
+    numbers: dict[Place, int] = {}
+    for word in sketch_toml(re.sub("^\ufeff", " ", text))[1]:
+        steps = word.place.lineage()[1:]
+        for step in steps:
+            if step.key is None and step.parent and step not in numbers:
+                numbers.update({item: number for number, item in enumerate(step.parent.items)})
+        path = tuple(numbers[step] if step.key is None else step.key for step in steps)
+        words.setdefault((path, word.role != "value"), word)
+    return words
+
+
+def _finding(text: str, problem: Problem, words: dict[tuple[Keys, bool], Word]) -> Finding:
+    exact = words.get((problem.path, problem.on_key))
+    # A list or a table has no single word, so its key stands for it.
+    keys = (words.get((problem.path[:end], True)) for end in range(len(problem.path), 0, -1))
+    word = exact or next(filter(None, keys), None)
+    fixes = []
+    if exact and (meant := problem.suggestion):
+        is_bare = text[exact.start] not in "\"'" and re.fullmatch(r"[A-Za-z0-9_-]+", meant)
+        if not re.search(r'["\\]', meant):
+            fixes.append(
+                replacement(f"Change to {meant}", exact, meant if is_bare else f'"{meant}"')
+            )
+    start, end = (word.start, word.end) if word else (0, 0)
+    return Finding(problem.code, "error", problem.message, start, end, tuple(fixes))

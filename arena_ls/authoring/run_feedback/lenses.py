@@ -1,0 +1,90 @@
+"""The line of actions and results over a pack, and over each of its judges."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from arena_ls.authoring.run_feedback.matching import Examiner, Matched
+from arena_ls.authoring.run_feedback.phrases import by_agent, ranking, tally
+from arena_ls.reports.view.glance import actions_for
+from arena_ls.results.wording import counted
+
+Action = Literal["run", "prove", "judge", "cancel", "resume", "rerun", "rejudge"]
+Information = Literal["ranking", "proof", "verdicts", "worth", "workingTree"]
+
+_STALE = "Stale: "
+
+
+class Lens(NamedTuple):
+    offset: int
+    title: str
+    kind: Action | Information
+    judge: str | None = None
+    """For `judge`, the id that the judge has now. Otherwise, the one in the stored result."""
+
+
+def lenses(matched: Matched, *, busy: bool = False) -> list[Lens]:
+    """`busy` says that a job on this pack is under way."""
+    found = list(_over_pack(matched, busy=busy))
+    if matched.analysis.pack:
+        found += [
+            _over(examiner, "Run this judge", "judge", examiner.id)
+            for examiner in matched.examiners
+            if examiner.label is not None
+        ]
+    found += [*_verdicts(matched), *_worth(matched), *_working_tree(matched)]
+    return sorted(found, key=lambda lens: lens.offset)
+
+
+def _over_pack(matched: Matched, *, busy: bool) -> Iterator[Lens]:
+    if busy:
+        yield Lens(0, "Cancel", "cancel")
+    else:
+        yield Lens(0, "Run comparison", "run")
+        yield Lens(0, "Prove pack", "prove")
+    if state := _proof_state(matched):
+        yield Lens(0, state, "proof")
+    if last := matched.results.last_run:
+        yield Lens(0, _STALE * matched.run_is_stale + ranking(last), "ranking")
+        for action in () if busy else actions_for(last.run):
+            yield Lens(0, action.capitalize(), action)
+    elif matched.results.unreadable_run:
+        yield Lens(0, "The last run cannot be read", "ranking")
+
+
+def _proof_state(matched: Matched) -> str | None:
+    last = matched.results.last_proof
+    if last is None:
+        return "No proof yet" if matched.results.proof_known else None
+    if matched.proof_is_stale:
+        return "Proof is stale"
+    if not last.proof.proven:
+        return f"✗ Proof failed: {counted(len(last.proof.problems), 'problem')}"
+    weak = sum(not hunk.missed_by for hunk in last.proof.ablation or ())
+    return f"✓ Proven, with {counted(weak, 'hunk')} that no judge misses" if weak else "✓ Proven"
+
+
+def _verdicts(matched: Matched) -> Iterator[Lens]:
+    last = matched.results.last_run
+    for judge_id, match in matched.in_run.items():
+        if last and (verdicts := last.verdicts.get(judge_id)):
+            tallies = (tally(agent, own) for agent, own in by_agent(verdicts).items())
+            title = _STALE * match.stale + " · ".join(tallies)
+            yield _over(match.examiner, title, "verdicts", judge_id)
+
+
+def _worth(matched: Matched) -> Iterator[Lens]:
+    last = matched.results.last_proof
+    for judge in last.proof.judges if last else ():
+        if judge.worth and (match := matched.in_proof.get(judge.id)):
+            title = _STALE * matched.proof_is_stale + judge.worth
+            yield _over(match.examiner, title, "worth", judge.id)
+
+
+def _working_tree(matched: Matched) -> Iterator[Lens]:
+    for judge_id, match in matched.in_working_tree.items():
+        verdict = tally("working tree", [matched.results.working_tree[judge_id]])
+        yield _over(match.examiner, _STALE * match.stale + verdict, "workingTree", judge_id)
+
+
+def _over(examiner: Examiner, title: str, kind: Action | Information, judge: str) -> Lens:
+    return Lens(examiner.head.start, title, kind, judge)

@@ -1,0 +1,124 @@
+"""`arena init-taskpack`"""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena_ls.cli import options as shared
+from arena_ls.cli.jobs import observed, runner_options
+from arena_ls.errors import ArenaError
+from arena_ls.reports.terminal.text import QUIET, Screen, make_console
+from arena_ls.repository.location import locate
+from arena_ls.scaffold.commits.from_commit import pack_from_commit
+from arena_ls.scaffold.from_goal import pack_from_goal
+from arena_ls.scaffold.templates import TEMPLATES, pack_from_template
+from arena_ls.scaffold.writing import Scaffolded
+
+TestCommand = Annotated[
+    str | None,
+    typer.Option("--test-command", metavar="CMD", help="Run the tests with this, not a guess."),
+]
+SetupTimeout = Annotated[
+    int | None,
+    typer.Option(
+        "--setup-timeout", min=1, metavar="MS", help="For each setup step. Default: 5 minutes."
+    ),
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace a pack that exists.")]
+
+
+def command(
+    from_commit: Annotated[
+        str | None,
+        typer.Option("--from-commit", metavar="REV", help="A commit that changed code and tests."),
+    ] = None,
+    goal: Annotated[
+        str | None, typer.Option("--goal", metavar="TEXT", help="What the agent is to do.")
+    ] = None,
+    expect: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--expect", metavar="GLOB", help="With --goal: where the changes belong. Takes a list."
+        ),
+    ] = None,
+    template: Annotated[
+        str | None, typer.Option("--template", metavar="NAME", help=f"{', '.join(TEMPLATES)}.")
+    ] = None,
+    output: Annotated[
+        Path, typer.Option("--output", metavar="FILE", help="The pack to write.")
+    ] = Path("task.taskpack.yaml"),
+    test_command: TestCommand = None,
+    setup_timeout: SetupTimeout = None,
+    force: Force = False,
+    repo: shared.Repo = None,
+    config: shared.Config = None,
+    sandbox: shared.Sandbox = None,
+    allow_eval: shared.AllowEval = False,
+    allow: shared.Allow = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Make a pack from a commit, a goal or a template."""
+    if [from_commit, goal, template].count(None) != 2:
+        raise ArenaError(
+            "Give exactly one of --from-commit REV, --goal TEXT and --template NAME "
+            f"({', '.join(TEMPLATES)})."
+        )
+    if expect and goal is None:
+        raise ArenaError("--expect goes with --goal. Otherwise, edit expectedChangedPaths.")
+    if setup_timeout and from_commit is None:
+        raise ArenaError("--setup-timeout goes with --from-commit. Otherwise, set `timeoutMs`.")
+    options = runner_options(repo, config, sandbox, allow_eval, allow)
+    home = locate(None, repo=repo).home
+    if from_commit is not None:
+        with observed() as observer:
+            made = pack_from_commit(
+                home,
+                from_commit,
+                output,
+                options,
+                observer,
+                test_command=test_command,
+                setup_timeout_ms=setup_timeout,
+                force=force,
+            )
+    elif goal is not None:
+        made = pack_from_goal(
+            home,
+            goal,
+            expect or [],
+            output,
+            test_command=test_command,
+            force=force,
+            options=options,
+        )
+    else:
+        made = pack_from_template(
+            home, template or "", output, test_command=test_command, force=force, options=options
+        )
+    if as_json:
+        proven = from_commit is not None
+        shared.print_json({"path": str(made.path), "proven": proven, "warnings": made.warnings})
+    else:
+        _report(made, home, is_drafted=from_commit is not None)
+
+
+def run_command(task: Path, home: Path, agents: str) -> str:
+    """What runs the pack from here."""
+    place = [] if locate(task).home == home else ["--repo", str(home)]
+    return shlex.join(["arena", "run", *place, "--task", str(task), "--agents", agents])
+
+
+def _report(made: Scaffolded, home: Path, *, is_drafted: bool) -> None:
+    screen = Screen(make_console())
+    screen.unbroken(screen.mark("passed"), " Wrote ", (str(made.path), "bold"), indent=0)
+    if made.summary:
+        screen.say(made.summary)
+    for warning in made.warnings:
+        screen.say(warning, mark="caveat")
+    screen.gap()
+    step = "Review the prompt, which is a draft. Then" if is_drafted else "Then"
+    screen.say((f"{step} try the pack with scripted agents:", QUIET), indent=0)
+    agents = "noop,reference" if is_drafted else "demo-fast,demo-thorough"
+    screen.unbroken(run_command(made.path, home, agents))

@@ -1,0 +1,1 @@
+"""A GitHub Actions workflow that runs a comparison."""

@@ -1,0 +1,42 @@
+"""What an export cannot carry over, which the user should hear before paying for trials."""
+
+from arena_ls.integrations.harbor.toolchains import Toolchains
+from arena_ls.pack.judges import RunningJudge, TokenEfficiencyJudge
+from arena_ls.results.records.proofs import load_proof
+from arena_ls.runner.comparison.planning import GuardedTask
+
+
+def differences(frozen: GuardedTask, toolchains: Toolchains) -> list[str]:
+    task, pack = frozen.task, frozen.task.pack
+    notices = []
+    if task.reference is None:
+        notices.append("The pack has no reference solution, so Harbor's oracle agent cannot run.")
+    if not task.manifest.own_python and not _is_proven(frozen):
+        notices.append(
+            "The pack has no current proof, and Harbor shows no caveats: a reward may mean "
+            "nothing. Run `arena prove` on it."
+        )
+    if toolchains.lacking:
+        notices.append(
+            f"The images lack {', '.join(toolchains.lacking)}. Install what setup does not, in "
+            "environment/Dockerfile and tests/Dockerfile."
+        )
+    commands = [*pack.setup_commands, *pack.teardown_commands]
+    running = [judge for judge in pack.judges if isinstance(judge, RunningJudge)]
+    variables = {name for each in (pack, *commands, *running) for name in each.env_allow_list}
+    if variables:
+        notices.append(
+            f"No host variable is exported. If the task needs {', '.join(sorted(variables))}, "
+            "set that in task.toml, or for setup in environment/Dockerfile."
+        )
+    notices += [
+        f"The judge {judge.id} will be skipped: Harbor gives a verifier no token count."
+        for judge in pack.judges
+        if isinstance(judge, TokenEfficiencyJudge)
+    ]
+    return notices
+
+
+def _is_proven(frozen: GuardedTask) -> bool:
+    proof = load_proof(frozen.home, frozen.task.pack.id)
+    return proof is not None and proof.proven and proof.key == frozen.task.proof_key

@@ -1,0 +1,1 @@
+"""A run as Markdown, JUnit XML, CSV or ATIF."""

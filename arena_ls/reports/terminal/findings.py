@@ -1,0 +1,82 @@
+"""Caveats and failed judges in the terminal."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from arena_ls.reports.terminal.text import QUIET, Screen
+from arena_ls.reports.view.digest import merge_caveats, short_path
+from arena_ls.results.records.evidence import Caveat, Evidence, JudgeResult
+from arena_ls.results.wording import counted
+
+Detail = Literal["compact", "full", "everything"]
+"""`full` adds the work and opened score of one trial of each kind; `everything` cuts nothing."""
+
+_MOST_EVIDENCE = 3
+_MOST_DETAIL_LINES = 6
+_ALWAYS_SPELLED_OUT = ("run-local", "not-sandboxed")
+
+
+def print_caveats(
+    screen: Screen, caveats: Sequence[Caveat], *, task_count: int = 1, brief: bool = False
+) -> None:
+    """With `brief`, the routine ones go by their codes alone."""
+    merged = merge_caveats(caveats, task_count)
+    if not merged:
+        return
+    screen.heading("Caveats")
+    coded = [c for c in merged if brief and c.routine and c.code not in _ALWAYS_SPELLED_OUT]
+    for caveat in merged:
+        code = (f" [{caveat.code}]", QUIET)
+        if not caveat.routine:
+            screen.say(caveat.message, code, mark="caveat")
+        elif caveat not in coded:
+            screen.say((caveat.message, QUIET), code, mark="note")
+    if coded:
+        codes = ", ".join(dict.fromkeys(caveat.code for caveat in coded))
+        screen.say((f"Routine, and explained by `arena show`: {codes}.", QUIET), mark="note")
+
+
+def judge_place(pack_path: str, judge_lines: Mapping[str, int], judge_id: str) -> str:
+    line = judge_lines.get(judge_id)
+    return short_path(pack_path) + (f":{line}" if line else "")
+
+
+def print_failure(
+    screen: Screen, judge: JudgeResult, place: str, *, who: str = "", detail: Detail = "full"
+) -> None:
+    broke = judge.verdict == "error"
+    verdict = "could not run" if broke else "failed"
+    screen.say(
+        (judge.id, "bold"),
+        f" {verdict} for {who}" if who else f" {verdict}",
+        mark="error" if broke else "failed" if judge.critical else "warning",
+    )
+    screen.unbroken((place, "cyan"), indent=4)
+    weight = "critical" if judge.critical else "not critical"
+    screen.say((f"{judge.label} ({weight})", QUIET), indent=4)
+    screen.say(judge.message, indent=4)
+    shown = judge.evidence
+    if detail != "everything" and len(shown) > _MOST_EVIDENCE + 1:
+        shown = shown[:_MOST_EVIDENCE]
+    for evidence in shown:
+        _print_evidence(screen, evidence, detail)
+    if left_out := len(judge.evidence) - len(shown):
+        screen.say((f"and {counted(left_out, 'more finding')}", QUIET), indent=4, mark="note")
+    if judge.remedy:
+        screen.say(("To fix: ", "bold"), judge.remedy, indent=4)
+
+
+def _print_evidence(screen: Screen, evidence: Evidence, detail: Detail) -> None:
+    screen.say(evidence.message, indent=4, mark="note")
+    if evidence.path and (evidence.line or evidence.path not in evidence.message):
+        parts = (evidence.path, evidence.line, evidence.line and evidence.column)
+        screen.unbroken((":".join(str(part) for part in parts if part), "cyan"), indent=6)
+    if detail == "compact" and evidence.kind == "test" and evidence.line:
+        # Its assertion and its place have been given, and the traceback can wait.
+        return
+    screen.quote(
+        evidence.detail,
+        indent=6,
+        most=None if detail == "everything" else _MOST_DETAIL_LINES,
+        keep_end=evidence.kind in ("output", "test"),
+    )

@@ -1,0 +1,125 @@
+"""A pack's proof, and its judges' word on a working tree, in the terminal."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+
+from arena_ls.pack.checks.solution_places import wrong_solution_nodes
+from arena_ls.pack.model import PackFile
+from arena_ls.pack.syntax.document import Document
+from arena_ls.reports.terminal.findings import judge_place, print_caveats, print_failure
+from arena_ls.reports.terminal.text import QUIET, Screen, header
+from arena_ls.results.records.evidence import Judgement, JudgeResult, Verdict
+from arena_ls.results.records.proofs import Hunk, Proof, WrongSolutionProof
+from arena_ls.results.wording import counted, duration, listed
+from arena_ls.text.lines import LineIndex
+
+_VERDICT_STYLES: dict[Verdict, str] = {
+    "passed": "green",
+    "failed": "red",
+    "skipped": QUIET,
+    "error": "yellow",
+}
+
+
+def print_proof(console: Console, proof: Proof, pack_file: PackFile) -> None:
+    screen = Screen(console)
+    screen.heading(proof.task, pack_file.pack.title)
+    if proof.proven:
+        screen.say(("Proven.", "bold"), " The judges tell the fix from no fix.", mark="passed")
+    else:
+        screen.say(("Not proven.", "bold"), mark="failed")
+    for problem in proof.problems:
+        screen.say(problem, indent=4, mark="note")
+    print_caveats(screen, proof.caveats)
+    screen.heading("Judges")
+    rows = [header("judge", "untouched", "reference", "")]
+    for judge in proof.judges:
+        unsound = judge.worth in ("flaky", "fails even on the reference")
+        worth = (judge.worth or "", "yellow" if unsound else QUIET)
+        rows.append([judge.id, judge.before, judge.after or "-", worth])
+    screen.table(rows, "<<<<")
+    for judge in proof.judges:
+        if judge.flaky_tests:
+            screen.say(f"Flaky in {judge.id}: {listed(judge.flaky_tests, 5)}", mark="caveat")
+    _print_failures(screen, "Failed on the reference solution", proof.reference, pack_file)
+    if proof.wrong_solutions:
+        _print_wrong_solutions(screen, proof.wrong_solutions, pack_file)
+    if proof.ablation is not None:
+        _print_ablation(screen, proof.ablation)
+
+
+def print_judgement(console: Console, judgement: Judgement, pack_file: PackFile) -> None:
+    screen = Screen(console)
+    screen.heading(pack_file.pack.id, pack_file.pack.title)
+    screen.table(
+        [
+            [
+                screen.mark(judge.verdict),
+                judge.id,
+                (judge.verdict, _VERDICT_STYLES[judge.verdict]),
+                (duration(judge.duration_ms), QUIET),
+            ]
+            for judge in judgement.judges
+        ],
+        "<<<>",
+    )
+    notes = [
+        f"{judge.id} was skipped: {judge.message}"
+        for judge in judgement.judges
+        if judge.verdict == "skipped"
+    ]
+    if judgement.protected_edits:
+        notes.append(f"Protected, so judged as before: {listed(judgement.protected_edits, 8)}.")
+    if judgement.added_tests:
+        notes.append(f"New tests, which do not count: {listed(judgement.added_tests, 8)}.")
+    notes += [f"Teardown failed: {failure}" for failure in judgement.teardown_failures]
+    if notes:
+        screen.gap()
+    for note in notes:
+        screen.say(note, mark="caveat")
+    _print_failures(screen, "Failed judges", judgement.judges, pack_file)
+
+
+def _print_failures(
+    screen: Screen, title: str, judges: Sequence[JudgeResult], pack_file: PackFile
+) -> None:
+    failures = [judge for judge in judges if judge.verdict in ("failed", "error")]
+    for number, judge in enumerate(failures):
+        if number:
+            screen.gap()
+        else:
+            screen.heading(title)
+        place = judge_place(str(pack_file.path), pack_file.judge_lines, judge.id)
+        print_failure(screen, judge, place)
+
+
+def _print_wrong_solutions(
+    screen: Screen, solutions: Sequence[WrongSolutionProof], pack_file: PackFile
+) -> None:
+    screen.heading("Wrong solutions")
+    lines = LineIndex(pack_file.text)
+    nodes = wrong_solution_nodes(Document(pack_file.text, pack_file.path.name))
+    starts = {node.text: lines.line_of(node.start) + 1 for node in nodes}
+    for wrong in solutions:
+        if wrong.rejected_by:
+            screen.say(f"{wrong.name} is rejected by {listed(wrong.rejected_by)}", mark="passed")
+            continue
+        what = "is rejected by no critical judge" if wrong.applies else "does not apply"
+        place = judge_place(str(pack_file.path), starts, wrong.name)
+        screen.say(f"{wrong.name} {what}  ", (place, "cyan"), mark="failed")
+        if wrong.cause:
+            screen.say(wrong.cause, indent=4)
+
+
+def _print_ablation(screen: Screen, hunks: Sequence[Hunk]) -> None:
+    unnoticed = [hunk for hunk in hunks if not hunk.missed_by]
+    needed = f"the judges need {len(hunks) - len(unnoticed)} of {counted(len(hunks), 'part')}"
+    screen.heading("The reference solution, part by part", needed)
+    for hunk in hunks:
+        place = (f"{hunk.path}:{hunk.line}", "cyan")
+        if hunk.missed_by:
+            screen.say(place, f" is needed by {listed(hunk.missed_by)}", mark="passed")
+        else:
+            screen.say(place, " can be left out, and no judge notices", mark="caveat")
+            screen.quote(hunk.text, indent=4, most=12)

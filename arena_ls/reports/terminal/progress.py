@@ -1,0 +1,127 @@
+"""Progress while a job runs: live on a terminal, plain lines anywhere else."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.text import Text
+
+from arena_ls.remedies import for_terminal
+from arena_ls.reports.terminal.text import QUIET, Piece, Screen, styled
+from arena_ls.reports.terminal.work import describe_event
+from arena_ls.results import wording
+from arena_ls.results.records.run import Trial
+from arena_ls.runner import events
+
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_ASCII_SPINNER = "|/-\\"
+_FRAMES_A_SECOND = 8
+
+
+@contextmanager
+def live_progress(console: Console) -> Iterator[Callable[[events.Event], None]]:
+    """Gives an observer's `tell`, which any thread may call."""
+    live = console.is_terminal and not console.is_dumb_terminal
+    progress = _Progress(Screen(console), live=live)
+    if not live:
+        yield progress.tell
+        return
+    with Live(
+        console=console,
+        get_renderable=progress.draw,
+        refresh_per_second=_FRAMES_A_SECOND,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ):
+        yield progress.tell
+
+
+@dataclass
+class _Activity:
+    gist: str = ""
+    since: float = field(default_factory=time.monotonic)
+
+
+class _Progress:
+    def __init__(self, screen: Screen, *, live: bool) -> None:
+        self._screen = screen
+        self._live = live
+        # Drawing never takes this lock: rich holds its own while it draws and while it prints.
+        self._lock = threading.Lock()
+        self._stage: _Activity | None = None
+        self._running: dict[events.TrialStarted, _Activity] = {}
+        self._planned = 0
+        self._ended = 0
+        self._several_tasks = False
+        self._repeated = False
+
+    def tell(self, event: events.Event) -> None:
+        with self._lock:
+            match event:
+                case events.Stage(message):
+                    self._stage = _Activity(message)
+                    self._log((message, QUIET))
+                case events.Notice(message, remedy):
+                    self._screen.say(for_terminal(message, remedy), indent=0, mark="caveat")
+                case events.RunStarted(stored, planned_trials):
+                    run = stored.load()
+                    self._several_tasks = len(run.tasks) > 1
+                    self._repeated = run.settings.repeat > 1
+                    self._planned = planned_trials
+                    self._stage = None
+                case events.TrialStarted():
+                    self._stage = None
+                    self._running[event] = _Activity()
+                    self._log((f"Running {self._name(event)}", QUIET))
+                case events.AgentActed(trial, acted):
+                    if trial in self._running and acted.kind in ("message", "tool-call", "error"):
+                        word, gist = describe_event(acted)
+                        said = acted.kind == "message"
+                        self._running[trial].gist = gist if said else f"{word} {gist}"
+                case events.TrialEnded(trial):
+                    self._end(trial)
+
+    def draw(self) -> Group:
+        lines = [
+            self._spinning(activity, self._name(trial), "  ")
+            for trial, activity in self._running.copy().items()
+        ]
+        if stage := self._stage:
+            lines.append(self._spinning(stage))
+        return Group(*lines)
+
+    def _end(self, trial: Trial) -> None:
+        started = events.TrialStarted(trial.task, trial.agent, trial.repeat)
+        self._running.pop(started, None)
+        self._ended += 1
+        spent = [wording.duration(trial.duration_ms)] if trial.duration_ms is not None else []
+        spent += [wording.cost(trial.cost)] if trial.cost.usd is not None else []
+        self._screen.unbroken(
+            (f"[{self._ended}/{self._planned}] " if self._planned else "", QUIET),
+            self._screen.mark(trial.outcome),
+            f" {self._name(started)}: {wording.trial_result(trial)}",
+            (f" ({', '.join(spent)})" if spent else "", QUIET),
+            indent=0,
+        )
+
+    def _name(self, trial: events.TrialStarted) -> str:
+        name = f"{trial.agent} on {trial.task}" if self._several_tasks else trial.agent
+        return f"{name}, trial {trial.repeat}" if self._repeated else name
+
+    def _log(self, piece: Piece) -> None:
+        if not self._live:
+            self._screen.unbroken(piece, indent=0)
+
+    def _spinning(self, activity: _Activity, *name: str) -> Text:
+        elapsed = time.monotonic() - activity.since
+        frames = _ASCII_SPINNER if self._screen.console.options.ascii_only else _SPINNER
+        frame = frames[int(elapsed * _FRAMES_A_SECOND) % len(frames)]
+        clock = f"{int(elapsed) // 60}:{int(elapsed) % 60:02} "
+        gist = (activity.gist, QUIET if name else "")
+        line = styled((frame, "cyan"), " ", (clock, QUIET), *name, gist)
+        return self._screen.cut(line, self._screen.console.width - 1)

@@ -1,0 +1,1 @@
+"""What a run means, worded and ordered. The other packages only lay it out."""

@@ -1,0 +1,1 @@
+"""Packs from a repository's history."""

@@ -1,0 +1,79 @@
+"""Short lists that stand for many tests."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from arena_ls.judges.suites.report import SEPARATOR
+from arena_ls.results.wording import counted
+from arena_ls.scaffold.commits.tallying import Tally
+
+_SPELLED_OUT = 12
+_MOST_LINES = 30
+_GLOB_SIGN = re.compile(r"[*?{}\\]|$")
+
+
+@dataclass(frozen=True)
+class Lists:
+    fail_to_pass: list[str]
+    pass_to_pass: list[str]
+    fixed_count: str
+    kept_count: str
+    is_cut: bool
+
+
+def lists_of(tally: Tally) -> Lists:
+    fixed = _covering(tally.fixed, tally.unusable | tally.kept)
+    kept = _covering(tally.kept, tally.unusable | tally.fixed)
+    largest = sorted(kept, key=lambda name: (-kept[name], name))[:_MOST_LINES]
+    return Lists(
+        fail_to_pass=sorted(fixed),
+        pass_to_pass=sorted(largest),
+        fixed_count=counted(len(tally.fixed), "test"),
+        kept_count=counted(len(tally.kept), "test"),
+        is_cut=len(largest) < len(kept),
+    )
+
+
+def _covering(wanted: Collection[str], others: Collection[str]) -> dict[str, int]:
+    """Ids and globs that match every wanted test and no other, with how many each stands for."""
+    names = dict.fromkeys(wanted, 1)
+    # Ever coarser: a file or a class or a function's cases, then a folder, then any shared start.
+    for boundary, enough in (
+        (r"::|\[| ", _SPELLED_OUT),
+        (r"::|\[| |/", _MOST_LINES),
+        (".", _MOST_LINES),
+    ):
+        if len(names) <= enough:
+            break
+        names = _grouped(wanted, sorted(others), boundary)
+    return names
+
+
+def _grouped(wanted: Collection[str], others: list[str], boundary: str) -> dict[str, int]:
+    members = defaultdict(list)
+    for name in wanted:
+        # A glob that is also a test's own id would select that test alone.
+        starts = (start for start in _starts(name, boundary) if f"{start}*" not in wanted)
+        free = (start for start in starts if not _starts_any(start, others))
+        members[next(free, None)].append(name)
+    names = dict.fromkeys(members.pop(None, []), 1)
+    for start, group in members.items():
+        names[f"{start}*" if len(group) > 1 else group[0]] = len(group)
+    return names
+
+
+def _starts(name: str, boundary: str) -> Iterator[str]:
+    usable = _GLOB_SIGN.split(name, maxsplit=1)[0]
+    # Inside a file's name, only a folder's end is a place to cut.
+    file_end = max(name.find(SEPARATOR), 0)
+    for found in re.finditer(boundary, usable):
+        if found.end() >= file_end + len(SEPARATOR) or found[0] == "/":
+            yield usable[: found.end()]
+
+
+def _starts_any(start: str, names: list[str]) -> bool:
+    at = bisect_left(names, start)
+    return at < len(names) and names[at].startswith(start)

@@ -1,0 +1,89 @@
+"""The ways to set up and test a commit, best first, each of which can draft the pack."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena_ls.pack.model import PackFile
+from arena_ls.remedies import Remedy
+from arena_ls.repository.location import top_level
+from arena_ls.runner.request import Options
+from arena_ls.scaffold.commits.changes import Change, UnfitCommitError
+from arena_ls.scaffold.commits.drafting import draft_from, gist
+from arena_ls.scaffold.commits.listing import Lists
+from arena_ls.scaffold.host import host_for
+from arena_ls.scaffold.projects.detection import (
+    main_projects,
+    owners,
+    with_test_command,
+)
+from arena_ls.scaffold.projects.recipe import Check, Recipe, Step
+from arena_ls.scaffold.tree import tree_of
+from arena_ls.scaffold.writing import render, slug
+
+
+@dataclass(frozen=True)
+class Plan:
+    change: Change
+    output: Path
+    setup: Sequence[Step]
+    tests: Check
+    is_users_command: bool
+
+    def probe(self, tests: Check, limit_ms: int | None) -> PackFile:
+        return replace(self, tests=tests).pack(limit_ms=limit_ms)
+
+    def pack(
+        self, lists: Lists | None = None, notes: Sequence[str] = (), limit_ms: int | None = None
+    ) -> PackFile:
+        repository = self.change.repository
+        subfolder = repository.relative_to(top_level(repository) or repository).as_posix()
+        return render(
+            "commit",
+            self.output,
+            id=pack_id(self.change.message, self.change.commit),
+            change=self.change,
+            draft=draft_from(self.change.message),
+            subfolder="" if subfolder == "." else subfolder,
+            setup=self.setup,
+            tests=self.tests,
+            lists=lists,
+            notes=notes,
+            limit_ms=limit_ms,
+        )
+
+
+def pack_id(message: str, commit: str) -> str:
+    return f"{slug(gist(draft_from(message).title), 'commit')}-{commit[:7]}"
+
+
+def plans_for(
+    change: Change, output: Path, options: Options, test_command: str | None
+) -> list[Plan]:
+    repository = change.repository
+    with tree_of(repository, change.parent) as parent, tree_of(repository, change.commit) as after:
+        # The commit may bring a project's first tests.
+        tree = parent.overlaid(after, change.tests)
+        projects = owners(tree, change.tests) or owners(tree, change.sources) or main_projects(tree)
+        with host_for(repository, options) as host:
+            recipes = projects[0].recipes(tree, host) if projects else []
+    # Node's best recipe installs build and lint tools too, which the tests may do without.
+    if projects and projects[0].language.name == "node":
+        recipes.sort(key=lambda recipe: not recipe.offline)
+    if test_command:
+        recipes = [with_test_command(r, test_command, repository) for r in recipes or [Recipe()]]
+    plans = [
+        Plan(change, output, each.setup, each.tests, bool(test_command))
+        for each in recipes
+        if each.tests
+    ]
+    plans = [plan for at, plan in enumerate(plans) if plan not in plans[:at]]
+    if not plans or (plans[0].tests.command.startswith("cargo") and not test_command):
+        raise UnfitCommitError(
+            "no-test-command",
+            f"No test runner was recognised at the parent of commit {change.short}. A test "
+            "command must run pytest, Jest, Vitest, `node --test` or `go test`, or print TAP or "
+            "JUnit XML.",
+            Remedy("give-test-command"),
+        )
+    return plans

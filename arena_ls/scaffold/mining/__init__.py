@@ -1,0 +1,1 @@
+"""Finding the commits that make good packs, and building them."""

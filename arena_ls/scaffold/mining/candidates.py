@@ -1,0 +1,110 @@
+"""Ranking a history's commits by how good a pack each would make, without running anything."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena_ls.errors import ArenaError
+from arena_ls.remedies import Remedy
+from arena_ls.repository.git import read_git
+from arena_ls.repository.location import top_level
+from arena_ls.scaffold.commits.changes import PLAIN_DIFF, kind_of
+from arena_ls.scaffold.commits.drafting import draft_from
+from arena_ls.scaffold.projects.detection import LANGUAGES
+
+DEFAULT_DEPTH = 1000
+
+_CODE = tuple(suffix for language in LANGUAGES for suffix in language.suffixes)
+_FIX = re.compile(r"\b(fix\w*|bug\w*|regression|crash\w*|incorrect\w*|wrong\w*|handle\w*)\b", re.I)
+_FEATURE = re.compile(r"\b(feat|add\w*|support\w*|allow\w*|implement\w*)\b", re.I)
+_CHORE = re.compile(
+    r"\b(refactor\w*|renam\w+|bump|revert|release|typos?|lint\w*|style|reformat\w*|clean ?up"
+    r"|chore|docs?|ci|pre-commit|upgrade|drop|typing|type hints?|mypy|ruff|prettier|deps|perf"
+    r"|simplif\w+|migrat\w+|spelling|fix tests?)\b",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    commit: str
+    subject: str
+    date: str
+    sources: list[str]
+    tests: list[str]
+    source_lines: int
+    test_lines: int
+    promise: float
+    """Only for ordering: it measures nothing."""
+
+
+def candidates(repo: Path, *, depth: int = DEFAULT_DEPTH) -> list[Candidate]:
+    """Of the last `depth` commits, those that change both code and tests, best first."""
+    if top_level(repo.resolve()) is None:
+        raise ArenaError(f"{repo} is not in a git repository.", remedy=Remedy("choose-repository"))
+    found: dict[str, Candidate] = {}
+    merges: dict[frozenset[str], str] = {}
+    for age, (commit, parents, date, message, *counts) in enumerate(_log(repo, depth)):
+        is_merge = " " in parents
+        candidate = _candidate(commit, date, message, counts, age, is_merge=is_merge)
+        if parents and candidate:
+            # A merge of one commit repeats it, and the commit's own message says more.
+            shape = frozenset(filter(None, counts))
+            found.pop(merges.pop(shape, ""), None)
+            found[commit] = candidate
+            if is_merge:
+                merges[shape] = commit
+    return sorted(found.values(), key=lambda each: -each.promise)
+
+
+def is_shallow(repo: Path) -> bool:
+    return read_git(repo, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
+def _log(repo: Path, depth: int) -> list[list[str]]:
+    output = read_git(
+        repo,
+        *("log", f"--max-count={depth}", "--date-order", "--ignore-missing", "--encoding=UTF-8"),
+        *("-z", "--numstat", "--diff-merges=first-parent", *PLAIN_DIFF),
+        *("--format=%x00%x01%H%x00%P%x00%as%x00%B", "HEAD", "--"),
+    )
+    entries = output.decode(errors="replace").split("\0\1")[1:]
+    return [[field.strip("\n") for field in entry.split("\0")] for entry in entries]
+
+
+def _candidate(
+    commit: str, date: str, message: str, counts: list[str], age: int, *, is_merge: bool
+) -> Candidate | None:
+    files = list(_files(counts))
+    sources = {path: added + removed for path, added, removed in files if kind_of(path) == "source"}
+    tests = {path: added for path, added, _ in files if kind_of(path) == "test"}
+    if not any(path.endswith(_CODE) for path in sources) or not any(tests.values()):
+        return None
+    subject, _, body = message.partition("\n")
+    if is_merge and subject.startswith("Merge") and body.strip():
+        subject = body.strip().partition("\n")[0]
+    lines = sum(sources.values())
+    promise = (
+        (3 if _FIX.search(subject) else 1.5 if _FEATURE.search(subject) else 0)
+        - (4 if _CHORE.search(subject) else 0)
+        - (3 if subject.startswith("Merge") else 0)
+        + min(len(draft_from(message).prompt.split()), 40) / 20
+        + min(sum(tests.values()), 10) / 10
+        # About 20 lines in one file is work enough to tell agents apart, and can be described.
+        - abs(math.log((lines + 1) / 20)) * 0.7
+        - math.log2(len(sources)) * 0.7
+        - math.log2(len(tests)) * 0.3
+        # Recent commits are the likeliest to work with today's tools.
+        - math.log2(1 + age / 25) * 1.2
+    )
+    return Candidate(
+        commit, subject, date, [*sources], [*tests], lines, sum(tests.values()), promise
+    )
+
+
+def _files(counts: list[str]) -> Iterator[tuple[str, int, int]]:
+    for line in filter(None, counts):
+        added, removed, path = line.replace("-\t-\t", "1\t0\t", 1).split("\t", 2)
+        yield path, int(added), int(removed)

@@ -1,0 +1,42 @@
+"""Asks which agents to compare, with nothing but the protocol's one-answer questions."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from arena_ls.server.features.commands.consent import ask
+from arena_ls.server.messages.arguments import NotRunError
+from arena_ls.server.server import Server
+
+if TYPE_CHECKING:
+    from arena_ls.pack.model import PackFile
+    from arena_ls.runner.request import Options
+
+_DEMO = ["demo-fast", "demo-thorough"]
+
+
+async def ask_for_agents(server: Server, pack: "PackFile", options: "Options") -> list[str]:
+    """The first answer is the last run's agents, or else the demo, and starts at once."""
+    names = await asyncio.to_thread(_names, pack, options)
+    document = server.documents.at(pack.path)
+    last = server.results.of(document).last_run if document else None
+    usual = [variant.agent for variant in last.run.variants] if last else _DEMO
+
+    chosen: list[str] = []
+    while True:
+        start = f"Start: {', '.join(chosen or usual)}"
+        others = [name for name in names if name not in chosen]
+        question = "Add another agent?" if chosen else f"Which agents should try {pack.pack.id}?"
+        answer = await ask(server, question, [start, *others])
+        if answer == start:
+            return chosen or usual
+        if answer not in others:
+            raise NotRunError("declined", "Nothing was run, because no agents were chosen.")
+        chosen.append(answer)
+
+
+def _names(pack: "PackFile", options: "Options") -> list[str]:
+    from arena_ls.agents.registry import available
+    from arena_ls.server.workspace.packs import places_of
+
+    choices = available(options.settings(places_of(pack, options).home))
+    return [choice.name for choice in choices if choice.tier != "blocked"]

@@ -1,0 +1,1 @@
+"""The language features of a pack and of arena.toml."""

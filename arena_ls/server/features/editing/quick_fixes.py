@@ -1,0 +1,53 @@
+"""Offers the fixes of the findings under the cursor."""
+
+from lsprotocol import types
+
+from arena_ls.pack.findings import Finding
+from arena_ls.server.diagnostics import to_diagnostic
+from arena_ls.server.features.editing.assistance import is_vscode
+from arena_ls.server.server import Server
+
+_KIND = types.CodeActionKind.QuickFix
+_SETTING_BY_CODE = {"command-not-allowed": "arena.allow", "inline-eval": "arena.allowEval"}
+
+
+def register(server: Server) -> None:
+    options = types.CodeActionOptions(code_action_kinds=[_KIND])
+
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)
+    def quick_fixes(params: types.CodeActionParams) -> list[types.CodeAction]:
+        document = server.documents.get(params.text_document.uri)
+        wanted = not params.context.only or _KIND in params.context.only
+        if document is None or document.kind == "other" or not wanted:
+            return []
+        lines = document.lines
+        start, end = lines.offset(params.range.start), lines.offset(params.range.end)
+        # Some clients ask with the cursor's place, and list the diagnostics of its whole line.
+        listed = [(each.code, each.range) for each in params.context.diagnostics]
+        settings = _SETTING_BY_CODE if is_vscode(server) else {}
+        actions = []
+        for finding in server.diagnostics.findings(document):
+            if not isinstance(finding, Finding) or not (finding.fixes or finding.code in settings):
+                continue
+            diagnostic = to_diagnostic(document, finding)
+            touched = finding.start <= end and start <= finding.end
+            if not touched and (diagnostic.code, diagnostic.range) not in listed:
+                continue
+            if setting := settings.get(finding.code):
+                title = f"Open the setting {setting}"
+                opening = types.Command(
+                    title, "workbench.action.openSettings", arguments=[f"@id:{setting}"]
+                )
+                actions.append(types.CodeAction(title, _KIND, [diagnostic], command=opening))
+            for fix in finding.fixes:
+                edits = [types.TextEdit(lines.range(a, b), text) for a, b, text in fix.edits]
+                actions.append(
+                    types.CodeAction(
+                        title=fix.title,
+                        kind=_KIND,
+                        diagnostics=[diagnostic],
+                        is_preferred=len(finding.fixes) == 1,
+                        edit=types.WorkspaceEdit(changes={document.uri: edits}),
+                    )
+                )
+        return actions

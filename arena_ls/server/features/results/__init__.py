@@ -1,0 +1,1 @@
+"""Stored results, in the editor."""

@@ -1,0 +1,100 @@
+"""Finds a pack's last proof on disk, and whether it still holds. It blocks."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+from arena_ls.authoring.run_feedback.results import LastProof
+from arena_ls.errors import ArenaError
+from arena_ls.pack.identity import exam_fingerprint
+from arena_ls.pack.model import PackFile
+from arena_ls.repository.location import Places
+from arena_ls.repository.snapshots.exclusions import own_files
+from arena_ls.repository.snapshots.freezing import frozen
+from arena_ls.repository.task import Task
+from arena_ls.results.records.proofs import Proof, load_proof
+from arena_ls.server.results.hidden_files import ExamFiles
+from arena_ls.server.workspace.commits import commit_named
+from arena_ls.server.workspace.working_files import note_changes
+from arena_ls.server.workspace.working_snapshot import WorkingSnapshot
+from arena_ls.system.cancellation import Cancellation
+from arena_ls.system.scratch import scratch_root
+
+
+class ProofFinder:
+    """For one pack file. One thread at a time may use it."""
+
+    def __init__(self) -> None:
+        self._stamp: Hashable = None
+        self._proof: Proof | None = None
+        self._inputs: tuple[object, ...] | None = None
+        self._last: LastProof | None = None
+        self._keys = ProofKeys()
+
+    def find(
+        self, task: str, pack: PackFile | None, places: Places, stamp: Hashable, files: int
+    ) -> LastProof | None:
+        """`stamp` differs once the proof's file does, and `files` once any other file may."""
+        if stamp != self._stamp:
+            # A new proof may have seen changes that nobody told us of.
+            note_changes([])
+            self._stamp, self._proof = stamp, load_proof(places.home, task)
+            self._inputs, self._last = None, None
+        if self._proof is None:
+            return None
+        if pack is None or self._proof.exam != exam_fingerprint(pack.pack):
+            # It is stale already. Looking at the files can wait until the edit is undone.
+            unchanged = bool(self._last and self._last.inputs_unchanged)
+            if self._inputs is None or self._inputs[0] != files:
+                self._inputs, unchanged = None, False
+            wrong = self._last.wrong_solutions if self._last else []
+        elif (inputs := (files, places, pack.pack.wrong_solutions)) != self._inputs:
+            self._inputs, unchanged = inputs, self._has_key(pack, places, self._proof)
+            wrong = pack.pack.wrong_solutions
+        else:
+            return self._last
+        last = self._last
+        if last is None or (last.inputs_unchanged, last.wrong_solutions) != (unchanged, wrong):
+            self._last = LastProof(self._proof, unchanged, wrong)
+        return self._last
+
+    def _has_key(self, pack: PackFile, places: Places, proof: Proof) -> bool:
+        try:
+            return self._keys.current(pack, places) == proof.key
+        except (ArenaError, OSError):
+            return False
+
+
+class ProofKeys:
+    """Gives what `current_proof_key` would, but takes a snapshot only when a commit is another."""
+
+    def __init__(self) -> None:
+        self._frozen_for: object = None
+        self._task: Task | None = None
+        self._exam_files: ExamFiles | None = None
+        self._snapshot: WorkingSnapshot | None = None
+
+    def current(self, pack_file: PackFile, places: Places) -> str:
+        pack, source, private = pack_file.pack, places.source, own_files(pack_file)
+        if missing := [path for path in private[1:] if not path.exists()]:
+            raise ArenaError(f"{missing[0].name} is missing.")
+        commits = [commit_named(source, name) for name in _commits(pack_file)]
+        wanted = (source, commits, private, exam_fingerprint(pack), pack.wrong_solutions)
+        if wanted != self._frozen_for or not (self._task and self._exam_files):
+            with frozen(pack_file, places, Cancellation()) as self._task:
+                self._frozen_for, self._exam_files = wanted, ExamFiles(pack_file.path)
+            self._snapshot = None
+        manifest = self._exam_files.manifest_now(pack, source, self._task.manifest)
+        if not pack.base_commit:
+            self._snapshot = self._snapshot or WorkingSnapshot(source, [*private, scratch_root()])
+            from_commit = any(entry.commit for entry in pack.hidden_files)
+            snapshot = self._snapshot.current(manifest.hidden if from_commit else {})
+            manifest = manifest.model_copy(update={"snapshot": snapshot})
+        return replace(self._task, manifest=manifest).proof_key
+
+
+def _commits(pack_file: PackFile) -> list[str]:
+    pack = pack_file.pack
+    solutions = filter(None, [pack.reference_solution, *pack.wrong_solutions])
+    names = [solution.commit for solution in solutions]
+    names += [entry.commit for entry in pack.hidden_files]
+    return [name for name in (pack.base_commit, *names) if name]

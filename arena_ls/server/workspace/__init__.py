@@ -1,0 +1,1 @@
+"""The workspace's folders, packs and files, as the server follows them."""

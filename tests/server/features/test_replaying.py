@@ -1,0 +1,72 @@
+"""Going back to a stored run from an editor."""
+
+import asyncio
+import shutil
+
+import pytest
+from pygls.exceptions import JsonRpcException
+
+from tests.server.features.test_stopping import start_sleeper
+from tests.support.samples.greeter import greeter
+
+
+def outcomes(run):
+    return [trial["outcome"] for trial in run["trials"]]
+
+
+async def reason_refused(editor, command, **keys):
+    with pytest.raises(JsonRpcException) as raised:
+        await editor.execute(command, **keys)
+    return raised.value.data["reason"]
+
+
+async def test_a_run_is_repeated_and_rejudged_where_its_repository_is_now(start_editor, tmp_path):
+    pack = greeter(tmp_path / "old")
+    editor = await start_editor(pack.parent)
+    first = await editor.execute("arena.run", uri=pack.as_uri(), agents=["demo-thorough", "noop"])
+    [heading] = (await editor.execute("arena.listRuns"))["runs"]
+    assert heading["brief"] == "No winner · demo-thorough succeeded · noop failed"
+    assert heading["actions"] == ["rerun", "rejudge"]
+
+    root = shutil.move(pack.parent, tmp_path / "new")
+    renamed = (root / pack.name).rename(root / "renamed.taskpack.yaml")
+    run = (root / ".arena" / "runs" / first["runId"]).as_uri()
+    for command in ("arena.resume", "arena.rerun", "arena.rejudge"):
+        editor.answers = ["Cancel"]
+        assert await reason_refused(editor, command, run=run) == "declined"
+        assert f"Repository: {root}" in editor.questions[-1].message
+
+    editor.replace(editor.open(renamed), "pattern: world", "pattern: planet")
+    repeated = await editor.execute("arena.rerun", run=run)
+    assert (repeated["rerunOf"], outcomes(repeated)) == (first["runId"], outcomes(first))
+    rejudged = await editor.execute("arena.rejudge", run=run)
+    assert rejudged["rejudgeOf"] == first["runId"]
+    assert rejudged["trials"][0]["judges"][0]["verdict"] == "failed"
+
+
+async def test_an_unsaved_variant_runs_and_a_restart_finds_the_results(start_editor, tmp_path):
+    pack = greeter(tmp_path)
+    editor = await start_editor(tmp_path, options={"runEvents": True})
+    uri, settings = editor.open(pack), editor.open(tmp_path / "arena.toml")
+    editor.replace(settings, "agents.sleeper", "agents.unsaved")
+    answer, _ = await start_sleeper(editor, uri, ["demo-fast", "noop", "unsaved"])
+    assert "sleeper.py" in editor.questions[-1].message
+    assert await reason_refused(editor, "arena.rerun", run="latest") == "busy"
+    await editor.shutdown_session()
+    await asyncio.gather(answer, return_exceptions=True)
+    await editor.until(lambda: editor.process.returncode is not None)
+
+    editor = await start_editor(tmp_path, options={"restricted": True})
+    [heading] = (await editor.execute("arena.listRuns"))["runs"]
+    assert heading["brief"] == "Interrupted · 2 of 3 trials done"
+    assert heading["actions"] == ["resume", "rerun", "rejudge"]
+    for action in heading["actions"]:
+        assert await reason_refused(editor, f"arena.{action}", run=heading["uri"]) == "restricted"
+
+    async def restored():
+        return (await editor.execute("arena.lastResults", uris=[uri]))["packs"]
+
+    [results] = await editor.until(restored)
+    world, polite = results["judges"]
+    assert world["message"].startswith("demo-fast and noop failed: ")
+    assert (world["state"], polite["state"]) == ("failed", "failed")
