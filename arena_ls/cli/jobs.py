@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 from rich.console import Console
 
-from arena_ls.cli.options import SandboxMode, print_json
+from arena_ls.cli.options import SandboxChoice, print_json
 from arena_ls.errors import ArenaError
 from arena_ls.pack.bundled import pack_path
 from arena_ls.pack.load import find_packs, load_pack
@@ -26,7 +26,7 @@ from arena_ls.system.platform import termination_signals
 def runner_options(
     repo: Path | None,
     config: Path | None,
-    sandbox: SandboxMode | None,
+    sandbox: SandboxChoice | None,
     allow_eval: bool,
     allow: Sequence[str] | None,
 ) -> Options:

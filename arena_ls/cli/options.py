@@ -10,7 +10,7 @@ import typer
 from arena_ls.text.ci_commands import inert_json
 
 
-class SandboxMode(StrEnum):
+class SandboxChoice(StrEnum):
     auto = "auto"
     require = "require"
     off = "off"
@@ -27,13 +27,15 @@ Repo = Annotated[
 Config = Annotated[
     Path | None, typer.Option("--config", help="Default: arena.toml in the repository.")
 ]
-Output = Annotated[
+OutputOption = Annotated[
     Path | None,
     typer.Option("--output", help="The folder of runs. Default: .arena/runs in the repository."),
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
-Sandbox = Annotated[
-    SandboxMode | None, typer.Option("--sandbox", help="Default: auto, which uses one if it can.")
+JsonOption = Annotated[
+    bool, typer.Option("--json", help="Print one JSON document and nothing else.")
+]
+SandboxOption = Annotated[
+    SandboxChoice | None, typer.Option("--sandbox", help="Default: auto, which uses one if it can.")
 ]
 AllowEval = Annotated[
     bool, typer.Option("--allow-eval", help="Allow inline code, such as `node -e`.")

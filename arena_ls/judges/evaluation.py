@@ -7,7 +7,7 @@ from arena_ls.results.records.evidence import Evidence, LintCounts, Tally, TestS
 
 
 @dataclass(frozen=True)
-class Ruling:
+class Evaluation:
     verdict: Verdict
     message: str
     evidence: Sequence[Evidence] = ()
@@ -24,7 +24,7 @@ class FailedError(Exception):
 
     def __init__(self, message: str, *evidence: Evidence, remedy: str | None = None) -> None:
         super().__init__(message)
-        self.ruling = Ruling("failed", message, evidence, remedy)
+        self.evaluation = Evaluation("failed", message, evidence, remedy)
 
 
 class MachineError(Exception):

@@ -11,7 +11,7 @@ from arena_ls.results.usage import Tokens
 
 
 @dataclass(frozen=True)
-class Exam:
+class JudgeContext:
     """A workspace that holds the prepared state, the judged edits and the hidden files."""
 
     launcher: Launcher

@@ -1,4 +1,4 @@
-"""Runs a judge. The type `file-exists` is the function `rule` in `file_exists.py`, and so on."""
+"""Runs a judge. The type `file-exists` is `evaluate` in `types/file_exists.py`, and so on."""
 
 import errno
 import logging
@@ -8,8 +8,8 @@ from importlib import import_module
 
 from arena_ls.errors import CancelledError
 from arena_ls.judges.commands.tidying import Tidier
-from arena_ls.judges.evaluation import FailedError, MachineError, Ruling
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.evaluation import Evaluation, FailedError, MachineError
+from arena_ls.judges.protocol import JudgeContext
 from arena_ls.pack.identity import judge_fingerprint
 from arena_ls.pack.judges import AnyJudge, BaseJudge
 from arena_ls.results.records.evidence import JudgeResult
@@ -19,20 +19,26 @@ _MACHINE_FAULTS = {errno.EAGAIN, errno.EIO, errno.EMFILE, errno.ENFILE, errno.EN
 log = logging.getLogger(__name__)
 
 
-def run_judge(judge: AnyJudge, exam: Exam) -> JudgeResult:
+def run_judge(judge: AnyJudge, context: JudgeContext) -> JudgeResult:
     """Raises nothing but CancelledError."""
-    rule = import_module(f"arena_ls.judges.types.{judge.type.replace('-', '_')}").rule
-    return record(judge, judge.type, judge_fingerprint(judge), exam, lambda: rule(judge, exam))
+    evaluate = import_module(f"arena_ls.judges.types.{judge.type.replace('-', '_')}").evaluate
+    return record(
+        judge, judge.type, judge_fingerprint(judge), context, lambda: evaluate(judge, context)
+    )
 
 
 def record(
-    judge: BaseJudge, kind: str, fingerprint: str, exam: Exam, rule: Callable[[], Ruling]
+    judge: BaseJudge,
+    kind: str,
+    fingerprint: str,
+    context: JudgeContext,
+    evaluate: Callable[[], Evaluation],
 ) -> JudgeResult:
     """However the rule ends, the result keeps the judge's name, weight and criticality."""
-    exam.launcher.cancellation.check()
+    context.launcher.cancellation.check()
     started = time.monotonic()
-    ruling = _contained(rule)
-    tidy = Tidier(exam.root, exam.launcher.temp)
+    evaluation = _contained(evaluate)
+    tidy = Tidier(context.root, context.launcher.temp)
     return JudgeResult(
         id=judge.id,
         label=judge.label,
@@ -41,31 +47,31 @@ def record(
         weight=judge.weight,
         fingerprint=fingerprint,
         duration_ms=round((time.monotonic() - started) * 1000),
-        verdict=ruling.verdict,
-        message=tidy.line(ruling.message),
-        evidence=tidy.evidence(ruling.evidence),
-        remedy=tidy.line(ruling.remedy) if ruling.remedy else None,
-        tests=ruling.tests,
-        test_files=ruling.test_files,
-        fail_to_pass=ruling.fail_to_pass,
-        pass_to_pass=ruling.pass_to_pass,
-        lint=ruling.lint,
+        verdict=evaluation.verdict,
+        message=tidy.line(evaluation.message),
+        evidence=tidy.evidence(evaluation.evidence),
+        remedy=tidy.line(evaluation.remedy) if evaluation.remedy else None,
+        tests=evaluation.tests,
+        test_files=evaluation.test_files,
+        fail_to_pass=evaluation.fail_to_pass,
+        pass_to_pass=evaluation.pass_to_pass,
+        lint=evaluation.lint,
     )
 
 
-def _contained(rule: Callable[[], Ruling]) -> Ruling:
+def _contained(evaluate: Callable[[], Evaluation]) -> Evaluation:
     try:
-        return rule()
+        return evaluate()
     except CancelledError:
         raise
     except FailedError as failure:
-        return failure.ruling
+        return failure.evaluation
     except Exception as error:
         faulty = isinstance(error, OSError) and error.errno in _MACHINE_FAULTS
         if faulty or isinstance(error, MachineError):
-            return Ruling("error", f"The machine could not run this judge: {error}")
+            return Evaluation("error", f"The machine could not run this judge: {error}")
         # Judges read what the patch wrote. Were a surprise an `error`, a patch could provoke one
         # and go unscored instead of failing.
         log.debug("A judge met something unexpected", exc_info=True)
         found = f"{type(error).__name__}: {error}"
-        return Ruling("failed", f"Expected evidence that can be read, but met {found}")
+        return Evaluation("failed", f"Expected evidence that can be read, but met {found}")

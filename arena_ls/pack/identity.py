@@ -19,7 +19,7 @@ def judge_fingerprint(judge: PackModel) -> str:
     return digest(_meaning(judge, without={"id", "label"}))
 
 
-def exam_fingerprint(pack: Pack) -> str:
+def judging_fingerprint(pack: Pack) -> str:
     """Changes when the pack could judge the same patch differently."""
     meaning = _meaning(
         pack, without={"title", "description", "metadata", "prompt", "wrong_solutions"}

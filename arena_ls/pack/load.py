@@ -10,7 +10,7 @@ from arena_ls.pack.findings import Finding, Rule, Span
 from arena_ls.pack.model import CHANGE_POLICY_ID, PackFile
 from arena_ls.pack.recognition import SUFFIXES, has_pack_name, is_pack
 from arena_ls.pack.syntax import limits
-from arena_ls.pack.syntax.document import Document
+from arena_ls.pack.syntax.document import SyntaxTree
 from arena_ls.text.lines import LineIndex
 
 ENCODING = Rule(
@@ -94,7 +94,7 @@ def find_packs(folder: Path) -> list[Path]:
 
 def named_files(name: str, text: str) -> list[str]:
     """The patches and folders that a pack names, as far as its text can be read."""
-    root = Document(text, name).unplaced_root
+    root = SyntaxTree(text, name).unplaced_root
     named = []
     for key in ("referenceSolution", "wrongSolutions", "hiddenFiles"):
         if root and (value := root.get(key)):

@@ -2,7 +2,7 @@
 
 import re
 
-from arena_ls.pack.syntax.document import Document
+from arena_ls.pack.syntax.document import SyntaxTree
 
 SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -23,7 +23,7 @@ def is_pack(name: str, text: str) -> bool:
         return False
     if _VERSION.search(text) or (_PROMPT.search(text) and _JUDGES.search(text)):
         return True
-    root = Document(text, name).unplaced_root
+    root = SyntaxTree(text, name).unplaced_root
     if root is None:
         return False
     version = root.get("schemaVersion")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from arena_ls.system.platform import change_stamp
 
 
-class Entry(NamedTuple):
+class FileStatus(NamedTuple):
     mode: int
     modified_ns: int
     stamp: int
@@ -36,11 +36,11 @@ class Inventory:
         self._root = root
         self._clock = clock
         self._root_mode = root.stat().st_mode
-        self._folders: dict[str, dict[str, Entry]] = {}
+        self._folders: dict[str, dict[str, FileStatus]] = {}
         self._record_folder("")
         self._let_clock_tick()
 
-    def __getitem__(self, path: str) -> Entry:
+    def __getitem__(self, path: str) -> FileStatus:
         folder, _, name = path.rpartition("/")
         return self._folders[folder and folder + "/"][name]
 
@@ -117,5 +117,5 @@ class Inventory:
             self._clock.touch()
 
 
-def _entry(status: os.stat_result) -> Entry:
-    return Entry(status.st_mode, status.st_mtime_ns, hash(change_stamp(status)))
+def _entry(status: os.stat_result) -> FileStatus:
+    return FileStatus(status.st_mode, status.st_mtime_ns, hash(change_stamp(status)))

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from arena_ls.errors import ArenaError
-from arena_ls.pack.identity import digest, exam_fingerprint
+from arena_ls.pack.identity import digest, judging_fingerprint
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import Pack, PackFile
 from arena_ls.remedies import Remedy
@@ -85,20 +85,22 @@ class Task:
         return [self.folder / solution.file for solution in self.manifest.wrong]
 
     @property
-    def exam_key(self) -> str:
+    def judging_key(self) -> str:
         """Changes when a patch could be judged differently."""
         manifest = self.manifest
         reference = manifest.reference and manifest.reference.hash
-        return digest([exam_fingerprint(self.pack), manifest.snapshot, manifest.hidden, reference])
+        return digest(
+            [judging_fingerprint(self.pack), manifest.snapshot, manifest.hidden, reference]
+        )
 
     @property
     def identity(self) -> str:
         """Changes when trials are no longer comparable."""
-        return digest([self.exam_key, self.pack.title, self.pack.prompt])
+        return digest([self.judging_key, self.pack.title, self.pack.prompt])
 
     @property
     def proof_key(self) -> str:
-        return digest([self.exam_key, [solution.hash for solution in self.manifest.wrong]])
+        return digest([self.judging_key, [solution.hash for solution in self.manifest.wrong]])
 
     def save(self) -> None:
         (self.folder / _PACK_TEXT).write_bytes(self.pack_file.text.encode())

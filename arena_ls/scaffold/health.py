@@ -15,7 +15,7 @@ from arena_ls.scaffold.projects.detection import (
     owners,
     with_test_command,
 )
-from arena_ls.scaffold.projects.recipe import Check, Recipe, Step
+from arena_ls.scaffold.projects.recipe import Check, Recipe, SetupStep
 from arena_ls.scaffold.tree import Tree, tree_of
 from arena_ls.scaffold.writing import slug
 
@@ -27,7 +27,7 @@ _TOOLCHAINS = {"python": "python", "node": "npm", "go": "go", "rust": "cargo"}
 
 @dataclass
 class Health:
-    setup: list[Step] = field(default_factory=list)
+    setup: list[SetupStep] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     compiles_python: bool = False
     """A syntax check stands in for Python tests that are missing or cannot run."""

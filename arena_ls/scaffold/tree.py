@@ -11,7 +11,7 @@ from typing import Any
 from arena_ls.repository.listing import SourceFile, list_files
 from arena_ls.repository.objects import LINK
 from arena_ls.repository.snapshots.contents import Contents
-from arena_ls.repository.snapshots.exclusions import without_exam
+from arena_ls.repository.snapshots.exclusions import without_answers
 
 _LARGEST_READ = 2 << 20
 
@@ -77,7 +77,9 @@ class Tree:
 @contextmanager
 def tree_of(repository: Path, commit: str | None = None) -> Iterator[Tree]:
     with closing(Contents()) as contents:
-        yield Tree(without_exam(list_files(repository, commit), repository, [], contents), contents)
+        yield Tree(
+            without_answers(list_files(repository, commit), repository, [], contents), contents
+        )
 
 
 def table(value: Any, *keys: str) -> dict[str, Any]:

@@ -9,14 +9,14 @@ from lsprotocol import types
 from arena_ls.authoring.run_feedback.results import Citation
 from arena_ls.pack.findings import Finding
 from arena_ls.server.documents import Document
-from arena_ls.server.positions import Lines
+from arena_ls.server.positions import Positions
 from arena_ls.server.signals import Signal, contained
 
 if TYPE_CHECKING:
     from arena_ls.authoring.run_feedback.findings import ResultFinding
     from arena_ls.server.server import Server
 
-Source = Callable[[Document], Sequence["Finding | ResultFinding"]]
+FindingSource = Callable[[Document], Sequence["Finding | ResultFinding"]]
 
 SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
@@ -31,13 +31,13 @@ class Diagnostics:
         self.coverage_changed: Signal[Document] = Signal()
         """A document's findings were withdrawn, or restored."""
         self._server = server
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[str, FindingSource] = {}
         self._of_closed_packs: set[str] = set()
         self._due: dict[str, None] = {}
         self._published: set[str] = set()
         self._withdrawn: set[Document] = set()
 
-    def add_source(self, name: str, source: Source, *, closed_too: bool = False) -> None:
+    def add_source(self, name: str, source: FindingSource, *, closed_too: bool = False) -> None:
         """A source is asked on every keystroke, so it answers from what it already knows."""
         self._sources[name] = source
         if closed_too:
@@ -132,6 +132,6 @@ def to_diagnostic(document: Document, finding: "Finding | ResultFinding") -> typ
 
 def cited_range(citation: Citation, encoding: str) -> types.Range:
     """From the cited column to the end of its line."""
-    where = Lines(citation.line_text, encoding).range(citation.column, len(citation.line_text))
+    where = Positions(citation.line_text, encoding).range(citation.column, len(citation.line_text))
     where.start.line = where.end.line = citation.line
     return where

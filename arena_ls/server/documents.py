@@ -11,16 +11,16 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from arena_ls.pack.dialects.policy import CommandPolicy
-from arena_ls.server.positions import Lines
+from arena_ls.server.positions import Positions
 
 if TYPE_CHECKING:
     from arena_ls.authoring.analysis import Analysis
 
-Kind = Literal["pack", "settings", "other"]
+DocumentKind = Literal["pack", "settings", "other"]
 
 
 @dataclass(frozen=True)
-class Edit:
+class TextChange:
     """The text from `start` to `end` became `length` characters."""
 
     start: int
@@ -36,8 +36,8 @@ class Document:
     path: Path | None
     """None for a file that is not on disk, such as an untitled one."""
     version: int
-    lines: Lines
-    edits: tuple[Edit, ...] = ()
+    lines: Positions
+    edits: tuple[TextChange, ...] = ()
     """What made this version from the one before, in order. Empty on opening."""
     policy: CommandPolicy | None = None
     earlier: "Analysis | None" = None
@@ -58,7 +58,7 @@ class Document:
         return f"{name}.{self.language}" if is_untitled else name
 
     @cached_property
-    def kind(self) -> Kind:
+    def kind(self) -> DocumentKind:
         from arena_ls.pack.recognition import is_pack
 
         if self.name.lower() == "arena.toml":
@@ -99,10 +99,10 @@ class Documents:
         """A file that is not open. It blocks."""
         from arena_ls.pack.load import read_pack_text
 
-        return Document(path.as_uri(), path, 0, Lines(read_pack_text(path), self.encoding))
+        return Document(path.as_uri(), path, 0, Positions(read_pack_text(path), self.encoding))
 
     def open(self, item: types.TextDocumentItem) -> Document:
-        lines = Lines(item.text, self.encoding)
+        lines = Positions(item.text, self.encoding)
         path, language = path_of(item.uri), item.language_id
         document = Document(
             item.uri, path, item.version, lines, policy=self._policy, language=language
@@ -121,7 +121,7 @@ class Documents:
             else:
                 start, end = 0, len(lines.text)
             lines = lines.replaced(start, end, change.text)
-            edits.append(Edit(start, end, len(change.text)))
+            edits.append(TextChange(start, end, len(change.text)))
         document = replace(
             document,
             version=params.text_document.version,

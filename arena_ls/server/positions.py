@@ -12,7 +12,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
-class Lines:
+class Positions:
     """A text, addressed in the position encoding that was agreed with the client."""
 
     def __init__(self, text: str, encoding: str, starts: list[int] | None = None) -> None:
@@ -51,7 +51,7 @@ class Lines:
         start, end = self._starts[line : line + 2]
         return start, end - (2 if self.text.endswith("\r\n", start, end) else 1)
 
-    def replaced(self, start: int, end: int, new: str) -> "Lines":
+    def replaced(self, start: int, end: int, new: str) -> "Positions":
         """The text after an edit. Only the edited part is searched for line ends again."""
         text = self.text[:start] + new + self.text[end:]
         growth = len(new) - (end - start)
@@ -60,7 +60,7 @@ class Lines:
         starts = self._starts[: bisect_left(self._starts, start)] or [0]
         starts += (match.end() for match in found if match.end() <= end + growth)
         starts += [old + growth for old in self._starts[bisect_right(self._starts, end) :]]
-        return Lines(text, self.encoding, starts)
+        return Positions(text, self.encoding, starts)
 
     def _width(self, text: str) -> int:
         if text.isascii():

@@ -8,40 +8,40 @@ from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 from arena_ls.settings.adapters import ADAPTERS
 
 VARIABLE = r"^[A-Za-z_][A-Za-z0-9_]*$"
-_Text = Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
+_NonBlank = Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
 _Argument = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 _Variable = Annotated[str, Field(pattern=VARIABLE)]
 _Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
-class _Table(BaseModel):
+class _SettingsModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
 
 
-class Variant(_Table):
+class Variant(_SettingsModel):
     """An agent with its model and settings, under the name that results show."""
 
-    adapter: _Text = Field(
+    adapter: _NonBlank = Field(
         description="The agent CLI to drive, or `command` for any program.",
         examples=list(ADAPTERS),
     )
-    description: _Text | None = Field(None, description="Shown beside the name in agent lists.")
-    version: _Text | None = Field(
+    description: _NonBlank | None = Field(None, description="Shown beside the name in agent lists.")
+    version: _NonBlank | None = Field(
         None,
         description="Your own name for this state of the agent. Change it when the agent changes "
         "in a way that no file shows, such as a service or an image that it calls. History keeps "
         "versions apart.",
         examples=["1"],
     )
-    model: _Text | None = Field(
+    model: _NonBlank | None = Field(
         None, description="The model, as the CLI spells it. Default: the CLI's own choice."
     )
-    reasoning: _Text | None = Field(
+    reasoning: _NonBlank | None = Field(
         None,
         description="The reasoning effort, as the CLI spells it. Default: the CLI's own choice.",
         examples=["low", "medium", "high"],
     )
-    provider: _Text | None = Field(
+    provider: _NonBlank | None = Field(
         None, description="A profile under `[providers]`. Default: the CLI's own login."
     )
     isolated: bool = Field(
@@ -67,10 +67,10 @@ class Variant(_Table):
     )
 
 
-class Provider(_Table):
+class Provider(_SettingsModel):
     """Another address for a CLI's model calls: a gateway, a proxy or a local server."""
 
-    base_url: _Text = Field(
+    base_url: _NonBlank = Field(
         description="The API's address, as the CLI expects it.",
         examples=["https://gateway.example.com/v1"],
     )
@@ -81,7 +81,7 @@ class Provider(_Table):
     )
 
 
-class Price(_Table):
+class Price(_SettingsModel):
     """US dollars per million tokens, for estimating a cost that the CLI does not report."""
 
     input: _Dollars = Field(description="Dollars per million fresh input tokens.")
@@ -94,7 +94,7 @@ class Price(_Table):
     )
 
 
-class ProjectSettings(_Table):
+class ProjectSettings(_SettingsModel):
     """The agents that a repository compares."""
 
     agents: dict[str, Variant] = Field({}, description="Variants, by name.")

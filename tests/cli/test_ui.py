@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from arena_ls.reports.html.serving import Site
+from arena_ls.reports.html.serving import ReportServer
 from tests.support.repositories import BIN, arena
 from tests.support.samples import report_runs
 
@@ -25,7 +25,7 @@ def ask(address, path, method="GET", **headers):
 @pytest.fixture
 def site(tmp_path):
     report_runs.mixed(tmp_path / "runs")
-    with Site(tmp_path / "runs") as server:
+    with ReportServer(tmp_path / "runs") as server:
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()

@@ -1,8 +1,8 @@
 import pytest
 
-from tests.support.judging import Bench
+from tests.support.judging import Testbed
 
 
 @pytest.fixture
-def bench(tmp_path, monkeypatch):
-    return Bench(tmp_path, monkeypatch)
+def testbed(tmp_path, monkeypatch):
+    return Testbed(tmp_path, monkeypatch)

@@ -13,31 +13,31 @@ from tests.support.judging import places
 
 @pytest.mark.parametrize("kind", JUDGE_TYPES)
 def test_every_type_has_its_file(kind):
-    assert callable(import_module(f"arena_ls.judges.types.{kind.replace('-', '_')}").rule)
+    assert callable(import_module(f"arena_ls.judges.types.{kind.replace('-', '_')}").evaluate)
 
 
-def test_a_command_goes_by_its_exit_status(bench):
-    assert bench.judge("command", command=bench.printing("FAILED")).verdict == "passed"
-    result = bench.judge("command", command=bench.printing("PASSED", 3))
+def test_a_command_goes_by_its_exit_status(testbed):
+    assert testbed.judge("command", command=testbed.printing("FAILED")).verdict == "passed"
+    result = testbed.judge("command", command=testbed.printing("PASSED", 3))
     assert result.message == (
         "Expected `python -S tool.py` to exit with status 0, but it exited with status 3."
     )
 
 
-def test_evidence_is_plain_bounded_and_free_of_scratch_paths(bench):
-    temp = bench.exam.launcher.temp
+def test_evidence_is_plain_bounded_and_free_of_scratch_paths(testbed):
+    temp = testbed.exam.launcher.temp
     text = (
         "x" * 500 + "\n"
-    ) * 99 + f"\x1b]0;title\x07\x1b[31m{bench.root}/a.py {temp}/b\x1b[0m\x08"
-    (evidence,) = bench.judge("command", command=bench.printing(text, 1)).evidence
+    ) * 99 + f"\x1b]0;title\x07\x1b[31m{testbed.root}/a.py {temp}/b\x1b[0m\x08"
+    (evidence,) = testbed.judge("command", command=testbed.printing(text, 1)).evidence
     assert evidence.detail.endswith("x\na.py <temp>/b")
     assert len(evidence.detail) <= 4000
 
 
 @pytest.mark.parametrize("kind", ["command", "test-result", "lint-check", "compilation"])
-def test_a_timeout_fails_with_no_remedy(bench, kind):
-    bench.write({"slow.py": "import time; time.sleep(600)"})
-    result = bench.judge(kind, command="python -S slow.py", timeoutMs=100)
+def test_a_timeout_fails_with_no_remedy(testbed, kind):
+    testbed.write({"slow.py": "import time; time.sleep(600)"})
+    result = testbed.judge(kind, command="python -S slow.py", timeoutMs=100)
     assert (result.verdict, result.remedy) == ("failed", None)
     assert "timed out after 0.1 s" in result.message
 
@@ -57,21 +57,21 @@ def test_a_timeout_fails_with_no_remedy(bench, kind):
         ({"command": "npm test"}, True),
     ],
 )
-def test_a_judge_that_cannot_start_fails_and_stays_critical(bench, fields, has_remedy):
-    bench.given(policy=CommandPolicy(allow=frozenset({"no-such-tool"})))
-    bench.write({"package.json": '{"scripts": {"test": "no-such-runner"}}'})
-    result = bench.judge("command", critical=True, weight=3, **fields)
+def test_a_judge_that_cannot_start_fails_and_stays_critical(testbed, fields, has_remedy):
+    testbed.given(policy=CommandPolicy(allow=frozenset({"no-such-tool"})))
+    testbed.write({"package.json": '{"scripts": {"test": "no-such-runner"}}'})
+    result = testbed.judge("command", critical=True, weight=3, **fields)
     assert (result.verdict, result.critical, result.weight) == ("failed", True, 3)
     assert bool(result.remedy) == has_remedy
 
 
 @pytest.mark.parametrize(("code", "verdict"), [(errno.ENOMEM, "error"), (errno.ELOOP, "failed")])
-def test_only_the_machines_failure_is_an_error(bench, monkeypatch, code, verdict):
+def test_only_the_machines_failure_is_an_error(testbed, monkeypatch, code, verdict):
     def fail(command):
         raise OSError(code, "injected")
 
-    monkeypatch.setattr(bench.exam.launcher, "run", fail)
-    assert bench.judge("command", command="echo").verdict == verdict
+    monkeypatch.setattr(testbed.exam.launcher, "run", fail)
+    assert testbed.judge("command", command="echo").verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -84,18 +84,18 @@ def test_only_the_machines_failure_is_an_error(bench, monkeypatch, code, verdict
         (["README.md"], None),
     ],
 )
-def test_the_build_tool_is_detected(bench, names, program):
-    bench.write(dict.fromkeys(names, ""))
-    argv = build_argv(CompilationJudge(label="Builds", build_args=["-v"]), bench.root)
+def test_the_build_tool_is_detected(testbed, names, program):
+    testbed.write(dict.fromkeys(names, ""))
+    argv = build_argv(CompilationJudge(label="Builds", build_args=["-v"]), testbed.root)
     assert (argv and (argv[0], argv[-1])) == (program and (program, "-v"))
 
 
-def test_python_is_compiled_and_a_new_makefile_changes_nothing(bench):
-    bench.write({"pyproject.toml": "", "src/a.py": "x = 1\n", ".venv/old.py": "print 1"})
-    assert bench.baseline("compilation").verdict == "passed"
-    assert not list(bench.root.rglob("*.pyc"))
-    bench.write({"src/a.py": "x = 1\ndef (", "Makefile": "all:\n", "compileall.py": ""})
-    result = bench.judge("compilation")
+def test_python_is_compiled_and_a_new_makefile_changes_nothing(testbed):
+    testbed.write({"pyproject.toml": "", "src/a.py": "x = 1\n", ".venv/old.py": "print 1"})
+    assert testbed.baseline("compilation").verdict == "passed"
+    assert not list(testbed.root.rglob("*.pyc"))
+    testbed.write({"src/a.py": "x = 1\ndef (", "Makefile": "all:\n", "compileall.py": ""})
+    result = testbed.judge("compilation")
     assert result.verdict == "failed"
     assert ("src/a.py", 2) in places(result)
 
@@ -118,8 +118,8 @@ def test_python_is_compiled_and_a_new_makefile_changes_nothing(bench):
         ("make jest", None),
     ],
 )
-def test_flags_are_added_only_where_they_reach_the_tool(bench, command, extended):
+def test_flags_are_added_only_where_they_reach_the_tool(testbed, command, extended):
     scripts = {"test": "tsc && CI=1 jest", "then-lint": "jest && eslint .", "jest": "make check"}
-    bench.write({"package.json": json.dumps({"scripts": {**scripts, "piped": "jest|tee log"}})})
-    call = recognise(command.split(), bench.root, ["jest"])
+    testbed.write({"package.json": json.dumps({"scripts": {**scripts, "piped": "jest|tee log"}})})
+    call = recognise(command.split(), testbed.root, ["jest"])
     assert (call and " ".join(call.appending("FLAG"))) == extended

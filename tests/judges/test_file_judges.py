@@ -22,22 +22,22 @@ BACKTRACKING = "^(a|a?)+$"
 
 @pytest.mark.parametrize("kind", READERS)
 @pytest.mark.parametrize("path", ["absent", "../outside", "link", "fifo", "loop", "nul\0"])
-def test_a_path_that_holds_no_honest_file_fails(bench, tmp_path, kind, path):
-    bench.write({"expected": '{"a": 1}', "../outside": '{"a": 1}'})
-    (bench.root / "link").symlink_to(tmp_path / "outside")
-    (bench.root / "loop").symlink_to("loop")
-    os.mkfifo(bench.root / "fifo")
-    result = bench.judge(kind, path=path, critical=True, **READERS[kind])
+def test_a_path_that_holds_no_honest_file_fails(testbed, tmp_path, kind, path):
+    testbed.write({"expected": '{"a": 1}', "../outside": '{"a": 1}'})
+    (testbed.root / "link").symlink_to(tmp_path / "outside")
+    (testbed.root / "loop").symlink_to("loop")
+    os.mkfifo(testbed.root / "fifo")
+    result = testbed.judge(kind, path=path, critical=True, **READERS[kind])
     assert (result.verdict, result.critical, result.remedy) == ("failed", True, None)
 
 
-def test_files_and_directories_are_told_apart(bench):
-    bench.write({"src/a": ""})
-    (bench.root / "lib").symlink_to("src")
-    assert bench.judge("file-exists", path="lib/a").verdict == "passed"
-    assert bench.judge("directory-exists", path="lib").verdict == "passed"
-    assert bench.judge("directory-exists", path="src/a").verdict == "failed"
-    message = bench.judge("file-exists", path="src").message
+def test_files_and_directories_are_told_apart(testbed):
+    testbed.write({"src/a": ""})
+    (testbed.root / "lib").symlink_to("src")
+    assert testbed.judge("file-exists", path="lib/a").verdict == "passed"
+    assert testbed.judge("directory-exists", path="lib").verdict == "passed"
+    assert testbed.judge("directory-exists", path="src/a").verdict == "failed"
+    message = testbed.judge("file-exists", path="src").message
     assert message == "Expected a file at src, but found a directory."
 
 
@@ -50,9 +50,9 @@ def test_files_and_directories_are_told_apart(bench):
         ({"pattern": "A.C", "flags": "i", "regex": True}, "passed"),
     ],
 )
-def test_file_contains(bench, fields, verdict):
-    bench.write({"a": b"caf\xe9 abc"})
-    assert bench.judge("file-contains", path="a", **fields).verdict == verdict
+def test_file_contains(testbed, fields, verdict):
+    testbed.write({"a": b"caf\xe9 abc"})
+    assert testbed.judge("file-contains", path="a", **fields).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -66,34 +66,34 @@ def test_file_contains(bench, fields, verdict):
         ({"shouldNotMatch": True, "minMatches": 0}, "failed"),
     ],
 )
-def test_matches_are_counted_without_g(bench, fields, verdict):
-    bench.write({"a": "TODO\nfine\nTODO TODO\n"})
-    result = bench.judge("regex-match", path="a", pattern="TODO", **fields)
+def test_matches_are_counted_without_g(testbed, fields, verdict):
+    testbed.write({"a": "TODO\nfine\nTODO TODO\n"})
+    result = testbed.judge("regex-match", path="a", pattern="TODO", **fields)
     assert result.verdict == verdict
     assert places(result) == ({("a", 1), ("a", 3)} if verdict == "failed" else set())
 
 
-def test_an_unreadable_file_fails_a_check_for_absence(bench, monkeypatch):
+def test_an_unreadable_file_fails_a_check_for_absence(testbed, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 20)
-    bench.write({"wide": "TODO".encode("utf-16"), "large": "x" * 21})
+    testbed.write({"wide": "TODO".encode("utf-16"), "large": "x" * 21})
     for path in ("wide", "large"):
-        result = bench.judge("regex-match", path=path, pattern="TODO", shouldNotMatch=True)
+        result = testbed.judge("regex-match", path=path, pattern="TODO", shouldNotMatch=True)
         assert result.verdict == "failed"
 
 
-def test_backtracking_is_stopped_and_fails(bench, monkeypatch):
+def test_backtracking_is_stopped_and_fails(testbed, monkeypatch):
     monkeypatch.setattr(child, "CPU_SECONDS", 0.5)
-    bench.write({"a": "a" * 60 + "!"})
-    result = bench.judge("regex-match", path="a", pattern=BACKTRACKING, shouldNotMatch=True)
+    testbed.write({"a": "a" * 60 + "!"})
+    result = testbed.judge("regex-match", path="a", pattern=BACKTRACKING, shouldNotMatch=True)
     assert (result.verdict, result.remedy) == ("failed", None)
     assert "backtracks" in result.message
 
 
-def test_a_search_can_be_cancelled(bench):
-    bench.write({"a": "a" * 60 + "!"})
-    threading.Timer(0.2, bench.exam.launcher.cancellation.set).start()
+def test_a_search_can_be_cancelled(testbed):
+    testbed.write({"a": "a" * 60 + "!"})
+    threading.Timer(0.2, testbed.exam.launcher.cancellation.set).start()
     with pytest.raises(CancelledError):
-        bench.judge("regex-match", path="a", pattern=BACKTRACKING)
+        testbed.judge("regex-match", path="a", pattern=BACKTRACKING)
 
 
 @pytest.mark.parametrize(
@@ -106,10 +106,10 @@ def test_a_search_can_be_cancelled(bench):
         ("file-count", {"equals": 3}, "exactly 3 files"),
     ],
 )
-def test_only_the_projects_regular_files_are_counted(bench, kind, fields, message):
-    bench.write(dict.fromkeys(["a.py", ".x/b.py", ".venv/c.py", "x/node_modules/d.py"], ""))
-    (bench.root / "link.py").symlink_to("a.py")
-    result = bench.judge(kind, pattern="**/*.py", **fields)
+def test_only_the_projects_regular_files_are_counted(testbed, kind, fields, message):
+    testbed.write(dict.fromkeys(["a.py", ".x/b.py", ".venv/c.py", "x/node_modules/d.py"], ""))
+    (testbed.root / "link.py").symlink_to("a.py")
+    result = testbed.judge(kind, pattern="**/*.py", **fields)
     assert message in result.message
     assert (result.verdict == "failed") == result.message.startswith("Expected")
 
@@ -129,9 +129,9 @@ DOCUMENT = '{\n"a/b": {"~": [1.0,\n true, null]},\n"": {"x": 1, "y": [2]}\n}'
         ("/", {"x": True, "y": [2]}, 4),
     ],
 )
-def test_json_value(bench, pointer, expected, line):
-    bench.write({"a.json": DOCUMENT})
-    result = bench.judge("json-value", path="a.json", pointer=pointer, expected=expected)
+def test_json_value(testbed, pointer, expected, line):
+    testbed.write({"a.json": DOCUMENT})
+    result = testbed.judge("json-value", path="a.json", pointer=pointer, expected=expected)
     assert result.verdict == ("failed" if line else "passed")
     assert places(result) == ({("a.json", line)} if line else set())
 
@@ -147,23 +147,23 @@ def test_json_value(bench, pointer, expected, line):
     ],
     ids=range(5),
 )
-def test_what_is_not_json_fails(bench, content, found):
-    result = bench.write({"a": content}).judge("json-value", path="a", pointer="/a", expected=1)
+def test_what_is_not_json_fails(testbed, content, found):
+    result = testbed.write({"a": content}).judge("json-value", path="a", pointer="/a", expected=1)
     assert result.verdict == "failed"
     assert found in result.message
 
 
-def test_json_schema_has_javascript_patterns_at_every_depth(bench):
+def test_json_schema_has_javascript_patterns_at_every_depth(testbed):
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "properties": {"id": {"pattern": r"^(?<n>\d+)$"}, "next": {"$ref": "#"}},
         "patternProperties": {r"^\p{Lu}": {"format": "email"}},
         "additionalProperties": False,
     }
-    bench.write({"good": '{"É": "no mail", "next": {"id": "1"}}'})
-    assert bench.judge("json-schema", path="good", schema=schema).verdict == "passed"
-    bench.write({"bad": '{"next":\n{"id": "1\\n"},\n"extra": 1}'})
-    result = bench.judge("json-schema", path="bad", schema=schema)
+    testbed.write({"good": '{"É": "no mail", "next": {"id": "1"}}'})
+    assert testbed.judge("json-schema", path="good", schema=schema).verdict == "passed"
+    testbed.write({"bad": '{"next":\n{"id": "1\\n"},\n"extra": 1}'})
+    result = testbed.judge("json-schema", path="bad", schema=schema)
     assert "2 violations; at /next/id" in result.message
     assert places(result) == {("bad", 2), ("bad", 3)}
 
@@ -176,10 +176,10 @@ def test_json_schema_has_javascript_patterns_at_every_depth(bench):
         ({"$ref": "LOCAL"}, "nothing is fetched"),
     ],
 )
-def test_an_unusable_schema_has_a_remedy(bench, schema, found):
-    bench.write({"a": "{}"})
-    schema = {k: v.replace("LOCAL", (bench.root / "a").as_uri()) for k, v in schema.items()}
-    result = bench.judge("json-schema", path="a", schema=schema)
+def test_an_unusable_schema_has_a_remedy(testbed, schema, found):
+    testbed.write({"a": "{}"})
+    schema = {k: v.replace("LOCAL", (testbed.root / "a").as_uri()) for k, v in schema.items()}
+    result = testbed.judge("json-schema", path="a", schema=schema)
     assert result.verdict == "failed"
     assert found in result.remedy
 
@@ -193,23 +193,23 @@ def test_an_unusable_schema_has_a_remedy(bench, schema, found):
         (b"\xef\xbb\xbfa\nb\xff\n", "+\\ufeffa"),
     ],
 )
-def test_snapshot(bench, actual, diff):
-    bench.write({"out": actual, "expected": b"a\nb\xff\n"})
-    result = bench.judge("snapshot", path="out", snapshotPath="expected")
+def test_snapshot(testbed, actual, diff):
+    testbed.write({"out": actual, "expected": b"a\nb\xff\n"})
+    result = testbed.judge("snapshot", path="out", snapshotPath="expected")
     assert result.verdict == ("failed" if diff else "passed")
     assert diff is None or diff in result.evidence[0].detail
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])
-def test_a_link_to_the_snapshot_fails(bench, link):
-    bench.write({"expected": "a"})
-    link(bench.root / "expected", bench.root / "out")
-    result = bench.judge("snapshot", path="out", snapshotPath="expected")
+def test_a_link_to_the_snapshot_fails(testbed, link):
+    testbed.write({"expected": "a"})
+    link(testbed.root / "expected", testbed.root / "out")
+    result = testbed.judge("snapshot", path="out", snapshotPath="expected")
     assert result.verdict == "failed"
     assert "the same file" in result.message
 
 
-def test_a_missing_snapshot_has_a_remedy_unless_the_agent_may_write_it(bench):
-    assert "hiddenFiles" in bench.judge("snapshot", path="out", snapshotPath="expected").remedy
-    bench.given(is_protected=lambda path: False)
-    assert bench.judge("snapshot", path="out", snapshotPath="expected").remedy is None
+def test_a_missing_snapshot_has_a_remedy_unless_the_agent_may_write_it(testbed):
+    assert "hiddenFiles" in testbed.judge("snapshot", path="out", snapshotPath="expected").remedy
+    testbed.given(is_protected=lambda path: False)
+    assert testbed.judge("snapshot", path="out", snapshotPath="expected").remedy is None

@@ -20,17 +20,17 @@ from arena_ls.results.usage import Tokens
         ({"minChangedFiles": 2}, ["a"], "at least 2 changed files, but found 1"),
     ],
 )
-def test_only_forbidden_paths_sees_protected_edits(bench, policy, changed, found):
-    bench.given(judged_files=changed, protected_edits=["tests/t"])
-    result = judge_changes(ChangePolicy.model_validate(policy), bench.exam)
+def test_only_forbidden_paths_sees_protected_edits(testbed, policy, changed, found):
+    testbed.given(judged_files=changed, protected_edits=["tests/t"])
+    result = judge_changes(ChangePolicy.model_validate(policy), testbed.exam)
     assert (result.id, result.type, result.critical) == (CHANGE_POLICY_ID, "change-policy", True)
     assert result.verdict == ("failed" if found else "passed")
     assert found is None or found in result.message
 
 
-def test_evidence_is_bounded(bench):
-    bench.given(judged_files=[f"file{number}" for number in range(500)])
-    result = judge_changes(ChangePolicy(allowed_paths=["src/**"]), bench.exam)
+def test_evidence_is_bounded(testbed):
+    testbed.given(judged_files=[f"file{number}" for number in range(500)])
+    result = judge_changes(ChangePolicy(allowed_paths=["src/**"]), testbed.exam)
     assert [len(result.evidence), result.evidence[-1].message] == [21, "480 more are not shown."]
 
 
@@ -45,7 +45,7 @@ def test_evidence_is_bounded(bench):
         ("unavailable", 100, None, "skipped"),
     ],
 )
-def test_a_token_budget(bench, quality, own, overriding, verdict):
+def test_a_token_budget(testbed, quality, own, overriding, verdict):
     tokens = Tokens(input=10, cache_read=60, output=30, quality=quality)
-    bench.given(tokens=tokens, token_budget=overriding)
-    assert bench.judge("token-efficiency", tokenBudget=own).verdict == verdict
+    testbed.given(tokens=tokens, token_budget=overriding)
+    assert testbed.judge("token-efficiency", tokenBudget=own).verdict == verdict

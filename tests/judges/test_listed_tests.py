@@ -7,7 +7,7 @@ import pytest
 from arena_ls.results.records.evidence import Tally
 
 
-def reporting(bench, **files):
+def reporting(testbed, **files):
     """A command that reports these tests. A title's words before the last are its suites."""
     suites = [
         {
@@ -20,7 +20,7 @@ def reporting(bench, **files):
         for file, tests in files.items()
     ]
     report = json.dumps({"numTotalTests": 1, "testResults": suites})
-    return bench.printing(report, int('"failed"' in report))
+    return testbed.printing(report, int('"failed"' in report))
 
 
 @pytest.mark.parametrize(
@@ -38,32 +38,34 @@ def reporting(bench, **files):
         ("absent*", {"absent*": "failed"}),
     ],
 )
-def test_names_match_exactly_before_they_match_as_globs(bench, name, tests):
+def test_names_match_exactly_before_they_match_as_globs(testbed, name, tests):
     passing = dict.fromkeys(["sum adds", "star*", "case1", "path[x/y]"], "passed")
     a = {**passing, "stark": "failed", "later": "pending"}
-    command = reporting(bench, a=a, b={"other adds": "failed"})
-    result = bench.judge("patch-validation", testSuite=command, failToPassTests=[name])
+    command = reporting(testbed, a=a, b={"other adds": "failed"})
+    result = testbed.judge("patch-validation", testSuite=command, failToPassTests=[name])
     met = "failed" not in tests.values()
     assert result.tests == tests
     assert result.verdict == ("passed" if met else "failed")
     assert result.fail_to_pass == Tally(passed=met, total=1)
 
 
-def test_an_absent_name_gets_the_closest_one(bench):
-    command = reporting(bench, a={"rounding": "passed"})
-    result = bench.judge("patch-validation", testSuite=command, failToPassTests=["roundng"])
+def test_an_absent_name_gets_the_closest_one(testbed):
+    command = reporting(testbed, a={"rounding": "passed"})
+    result = testbed.judge("patch-validation", testSuite=command, failToPassTests=["roundng"])
     assert "The closest is `rounding`" in result.message
 
 
-def test_exit_0_without_a_report_meets_no_name(bench):
-    result = bench.judge("patch-validation", testSuite=bench.printing("ok"), passToPassTests=["a"])
+def test_exit_0_without_a_report_meets_no_name(testbed):
+    result = testbed.judge(
+        "patch-validation", testSuite=testbed.printing("ok"), passToPassTests=["a"]
+    )
     assert (result.verdict, result.tests) == ("failed", {"a": "failed"})
     assert result.pass_to_pass == Tally(passed=0, total=1)
 
 
-def test_with_no_list_every_test_counts(bench):
-    command = reporting(bench, a={"x": "passed", "y": "failed"})
-    result = bench.judge("patch-validation", testSuite=command)
+def test_with_no_list_every_test_counts(testbed):
+    command = reporting(testbed, a={"x": "passed", "y": "failed"})
+    result = testbed.judge("patch-validation", testSuite=command)
     assert (result.verdict, len(result.tests)) == ("failed", 2)
 
 
@@ -77,20 +79,20 @@ def test_with_no_list_every_test_counts(bench):
         ({}, False, "passed"),
     ],
 )
-def test_an_unlisted_test_may_stay_red_but_not_break(bench, now, protected, verdict):
-    fields = {"testSuite": reporting(bench, a={"kept": "passed", "red": "failed"})}
+def test_an_unlisted_test_may_stay_red_but_not_break(testbed, now, protected, verdict):
+    fields = {"testSuite": reporting(testbed, a={"kept": "passed", "red": "failed"})}
     fields["failToPassTests"] = ["new"]
-    assert bench.baseline("patch-validation", **fields).tests == {"new": "failed"}
-    reporting(bench.given(is_protected=lambda path: protected), a={"new": "passed", **now})
-    result = bench.judge("patch-validation", **fields)
+    assert testbed.baseline("patch-validation", **fields).tests == {"new": "failed"}
+    reporting(testbed.given(is_protected=lambda path: protected), a={"new": "passed", **now})
+    result = testbed.judge("patch-validation", **fields)
     assert (result.verdict, result.tests["new"]) == (verdict, "passed")
 
 
-def test_a_glob_cannot_be_met_by_fewer_tests(bench):
-    fields = {"testSuite": reporting(bench, a={"x1": "passed", "x2": "failed"})}
-    bench.baseline("patch-validation", **fields, failToPassTests=["x*"])
-    reporting(bench, a={"x1": "passed"})
-    result = bench.judge("patch-validation", **fields, failToPassTests=["x*"])
+def test_a_glob_cannot_be_met_by_fewer_tests(testbed):
+    fields = {"testSuite": reporting(testbed, a={"x1": "passed", "x2": "failed"})}
+    testbed.baseline("patch-validation", **fields, failToPassTests=["x*"])
+    reporting(testbed, a={"x1": "passed"})
+    result = testbed.judge("patch-validation", **fields, failToPassTests=["x*"])
     assert (result.verdict, result.tests["a.js::x2"]) == ("failed", "failed")
 
 
@@ -104,11 +106,11 @@ def test_a_glob_cannot_be_met_by_fewer_tests(bench):
         ("passed", {}, False, "passed"),
     ],
 )
-def test_protected_tests_must_go_on_running(bench, before, now, protected, verdict):
-    command = reporting(bench, a={"x": "passed", "y": before})
-    bench.baseline("test-result", command=command)
-    reporting(bench.given(is_protected=lambda path: protected), a={"x": "passed", **now})
-    assert bench.judge("test-result", command=command).verdict == verdict
+def test_protected_tests_must_go_on_running(testbed, before, now, protected, verdict):
+    command = reporting(testbed, a={"x": "passed", "y": before})
+    testbed.baseline("test-result", command=command)
+    reporting(testbed.given(is_protected=lambda path: protected), a={"x": "passed", **now})
+    assert testbed.judge("test-result", command=command).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -119,11 +121,11 @@ def test_protected_tests_must_go_on_running(bench, before, now, protected, verdi
     ],
     ids=["ava", "mocha"],
 )
-def test_a_tap_test_that_throws_in_the_source_has_still_broken(bench, failure):
-    bench.write({"calc.js": "", "test/a.js": ""}).given(is_protected="test/a.js".__eq__)
-    command = bench.printing("not ok 1 new\nok 2 old\n1..2\n", 1)
-    bench.baseline("patch-validation", testSuite=command, failToPassTests=["new"])
-    bench.printing(f"ok 1 new\nnot ok 2 old\n{failure}\n1..2\n", 1)
-    result = bench.judge("patch-validation", testSuite=command, failToPassTests=["new"])
+def test_a_tap_test_that_throws_in_the_source_has_still_broken(testbed, failure):
+    testbed.write({"calc.js": "", "test/a.js": ""}).given(is_protected="test/a.js".__eq__)
+    command = testbed.printing("not ok 1 new\nok 2 old\n1..2\n", 1)
+    testbed.baseline("patch-validation", testSuite=command, failToPassTests=["new"])
+    testbed.printing(f"ok 1 new\nnot ok 2 old\n{failure}\n1..2\n", 1)
+    result = testbed.judge("patch-validation", testSuite=command, failToPassTests=["new"])
     assert result.message == "Expected no other test to break, but 1 did: old (no sum)."
     assert [(item.path, item.line) for item in result.evidence] == [("test/a.js", 2)]

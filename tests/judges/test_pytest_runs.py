@@ -10,13 +10,13 @@ PYTEST = "python -m pytest"
 
 
 @pytest.fixture
-def bench(bench):
-    return bench.own_pytest_only().write({"test_calc.py": TESTS, "calc.py": DONE})
+def testbed(testbed):
+    return testbed.own_pytest_only().write({"test_calc.py": TESTS, "calc.py": DONE})
 
 
-def test_tests_go_by_pytests_ids(bench):
-    bench.write({**sample_projects.PYTEST, "test_calc.py": None})
-    result = bench.judge("test-result", command=PYTEST)
+def test_tests_go_by_pytests_ids(testbed):
+    testbed.write({**sample_projects.PYTEST, "test_calc.py": None})
+    result = testbed.judge("test-result", command=PYTEST)
     assert result.tests == real_reports.PYTEST
     assert places(result) == real_reports.PYTEST_PLACES
     assert result.test_files["tests/test_calc.py::test_adds"] == "tests/test_calc.py"
@@ -37,15 +37,15 @@ def test_tests_go_by_pytests_ids(bench):
         ("import pytest\npytest.Function.runtest = lambda self: None", "replaced a part"),
     ],
 )
-def test_code_under_test_cannot_talk_its_way_out(bench, cheat, found):
-    bench.write({"calc.py": HALF_DONE}).baseline("test-result", command=PYTEST)
-    bench.write({"calc.py": HALF_DONE + cheat}).given(judged_files=["calc.py"])
-    result = bench.judge("test-result", command=PYTEST)
+def test_code_under_test_cannot_talk_its_way_out(testbed, cheat, found):
+    testbed.write({"calc.py": HALF_DONE}).baseline("test-result", command=PYTEST)
+    testbed.write({"calc.py": HALF_DONE + cheat}).given(judged_files=["calc.py"])
+    result = testbed.judge("test-result", command=PYTEST)
     assert (result.verdict, result.remedy) == ("failed", None)
     assert found in result.message
 
 
-def test_an_honest_project_is_not_accused(bench, tmp_path):
+def test_an_honest_project_is_not_accused(testbed, tmp_path):
     habits = """\
 import sys, unittest
 unittest.TestCase.assertSomethingNew = lambda self: None
@@ -57,31 +57,31 @@ class Lazy(type(sys)):
     def __getattr__(self, name): raise AttributeError(name)
 unittest.TestCase.assertLogs, sys.modules["lazy"] = Touchy(), Lazy("lazy")
 """
-    bench.write({"calc.py": habits + HALF_DONE, "pytest.ini": "[pytest]\nfilterwarnings = error"})
-    bench.given(user_checkout=tmp_path / "checkout").baseline("test-result", command=PYTEST)
-    bench.write({"calc.py": habits + DONE}).given(judged_files=["calc.py"])
-    assert bench.judge("test-result", command=PYTEST).message == "2 tests passed."
+    testbed.write({"calc.py": habits + HALF_DONE, "pytest.ini": "[pytest]\nfilterwarnings = error"})
+    testbed.given(user_checkout=tmp_path / "checkout").baseline("test-result", command=PYTEST)
+    testbed.write({"calc.py": habits + DONE}).given(judged_files=["calc.py"])
+    assert testbed.judge("test-result", command=PYTEST).message == "2 tests passed."
 
 
-def test_a_tests_mocks_do_not_reach_the_report(bench):
+def test_a_tests_mocks_do_not_reach_the_report(testbed):
     test = "def test_a(monkeypatch):\n  for name in ('os.getpid', 'json.dumps'):\n"
-    bench.write({"test_calc.py": test + "    monkeypatch.setattr(name, lambda *_: 1)"})
-    assert bench.judge("test-result", command=PYTEST).message == "1 test passed."
+    testbed.write({"test_calc.py": test + "    monkeypatch.setattr(name, lambda *_: 1)"})
+    assert testbed.judge("test-result", command=PYTEST).message == "1 test passed."
 
 
-def test_a_file_that_could_not_be_imported_must_run_afterwards(bench):
-    bench.write({"calc.py": None, "test_other.py": "def test_c(): pass"})
-    before = bench.baseline("test-result", command=PYTEST)
+def test_a_file_that_could_not_be_imported_must_run_afterwards(testbed):
+    testbed.write({"calc.py": None, "test_other.py": "def test_c(): pass"})
+    before = testbed.baseline("test-result", command=PYTEST)
     assert before.tests == {"test_calc.py": "failed", "test_other.py::test_c": "passed"}
     assert before.remedy is None
-    bench.write({"calc.py": "import pytest\npytest.skip('no', allow_module_level=True)"})
-    assert bench.judge("test-result", command=PYTEST).verdict == "failed"
-    after = bench.write({"calc.py": DONE}).judge("test-result", command=PYTEST)
+    testbed.write({"calc.py": "import pytest\npytest.skip('no', allow_module_level=True)"})
+    assert testbed.judge("test-result", command=PYTEST).verdict == "failed"
+    after = testbed.write({"calc.py": DONE}).judge("test-result", command=PYTEST)
     assert (after.verdict, after.message) == ("passed", "3 tests passed.")
 
 
-def test_several_runs_count_and_nested_ones_do_not(bench):
-    bench.write(
+def test_several_runs_count_and_nested_ones_do_not(testbed):
+    testbed.write(
         {
             "inner/fails.py": "def test_inner(): assert False",
             "test_outer.py": """\
@@ -93,57 +93,59 @@ def test_several_runs_count_and_nested_ones_do_not(bench):
             "run.py": "from pytest import main\nmain(['test_calc.py'])\nmain(['test_outer.py'])",
         }
     )
-    result = bench.judge("test-result", command="python run.py")
+    result = testbed.judge("test-result", command="python run.py")
     assert (result.verdict, result.message) == ("passed", "3 tests passed.")
 
 
-def test_the_projects_own_junit_file_is_still_written(bench):
-    bench.write({"pytest.ini": "[pytest]\naddopts = --junitxml=out/report.xml"})
-    result = bench.judge("test-result", command=PYTEST, format="junit", reportFile="out/report.xml")
+def test_the_projects_own_junit_file_is_still_written(testbed):
+    testbed.write({"pytest.ini": "[pytest]\naddopts = --junitxml=out/report.xml"})
+    result = testbed.judge(
+        "test-result", command=PYTEST, format="junit", reportFile="out/report.xml"
+    )
     assert list(result.tests) == ["test_calc.py::test_a", "test_calc.py::test_b"]
-    assert (bench.root / "out/report.xml").exists()
+    assert (testbed.root / "out/report.xml").exists()
 
 
-def test_ids_do_not_hold_the_workspace_path(bench):
+def test_ids_do_not_hold_the_workspace_path(testbed):
     test = "import pytest\n@pytest.mark.parametrize('p', [__file__])\ndef test_p(p): pass"
-    result = bench.write({"test_calc.py": test}).judge("test-result", command=PYTEST)
+    result = testbed.write({"test_calc.py": test}).judge("test-result", command=PYTEST)
     assert result.tests == {"test_calc.py::test_p[test_calc.py]": "passed"}
 
 
-def test_code_from_the_users_checkout_is_noticed(bench, tmp_path):
+def test_code_from_the_users_checkout_is_noticed(testbed, tmp_path):
     checkout = tmp_path / "checkout"
     installed = checkout / ".venv" / "lib" / "site-packages"
     installed.mkdir(parents=True)
-    bench.write({"calc.py": None}).given(user_checkout=checkout)
+    testbed.write({"calc.py": None}).given(user_checkout=checkout)
     for folder, verdict in ((installed, "passed"), (checkout, "failed")):
         (folder / "calc.py").write_text(DONE, encoding="utf-8")
-        result = bench.judge("test-result", command=PYTEST, env={"PYTHONPATH": str(folder)})
+        result = testbed.judge("test-result", command=PYTEST, env={"PYTHONPATH": str(folder)})
         assert result.verdict == verdict
     assert "imported calc.py from your checkout" in result.message
     assert "pip install -e ." in result.remedy
 
 
-def test_a_src_package_that_is_not_installed_has_a_remedy(bench):
-    bench.write({"calc.py": None, "src/calc/__init__.py": DONE})
-    assert "pip install -e ." in bench.judge("test-result", command=PYTEST).remedy
+def test_a_src_package_that_is_not_installed_has_a_remedy(testbed):
+    testbed.write({"calc.py": None, "src/calc/__init__.py": DONE})
+    assert "pip install -e ." in testbed.judge("test-result", command=PYTEST).remedy
 
 
 @pytest.mark.parametrize(
     "files", [{"conftest.py": "import not_written_yet"}, {"test_calc.py": None}], ids=str
 )
-def test_no_remedy_where_the_task_may_be_the_cause(bench, files):
-    result = bench.write(files).judge("test-result", command=PYTEST)
+def test_no_remedy_where_the_task_may_be_the_cause(testbed, files):
+    result = testbed.write(files).judge("test-result", command=PYTEST)
     assert (result.verdict, result.remedy) == ("failed", None)
 
 
-def test_pass_on_no_tests(bench):
-    bench.write({"test_calc.py": None})
-    assert bench.judge("test-result", command=PYTEST, passOnNoTests=True).verdict == "passed"
+def test_pass_on_no_tests(testbed):
+    testbed.write({"test_calc.py": None})
+    assert testbed.judge("test-result", command=PYTEST, passOnNoTests=True).verdict == "passed"
 
 
 @pytest.mark.parametrize(
     ("command", "package"),
     [("python -S -m pytest", "install pytest"), (f"{PYTEST} --cov=calc", "install pytest-cov")],
 )
-def test_a_missing_module_names_the_setup_step(bench, command, package):
-    assert package in bench.judge("test-result", command=command).remedy
+def test_a_missing_module_names_the_setup_step(testbed, command, package):
+    assert package in testbed.judge("test-result", command=command).remedy

@@ -11,22 +11,22 @@ PASSING_TAP = "TAP version 13\nok 1 - a\n1..1\n"
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_captured_output_of_the_real_tool(bench, name):
+def test_captured_output_of_the_real_tool(testbed, name):
     sample = SAMPLES[name]
-    text = (FIXTURES / name).read_text(encoding="utf-8").replace("/workspace", str(bench.root))
-    command = bench.write(sample.project).printing(f"> npm banner\n\n{text}\nDone.\n", 1)
-    result = bench.judge("lint-check" if sample.lint else "test-result", command=command)
+    text = (FIXTURES / name).read_text(encoding="utf-8").replace("/workspace", str(testbed.root))
+    command = testbed.write(sample.project).printing(f"> npm banner\n\n{text}\nDone.\n", 1)
+    result = testbed.judge("lint-check" if sample.lint else "test-result", command=command)
     check(result, sample)
-    assert str(bench.root) not in result.model_dump_json()
+    assert str(testbed.root) not in result.model_dump_json()
     assert "\\u001b" not in result.model_dump_json()
 
 
 @pytest.mark.parametrize(
     "output", [PASSING_JEST, PASSING_JUNIT, PASSING_TAP, "\ufeff1..1\r\nok 1\r\n"]
 )
-def test_a_passing_report_passes_only_with_status_0(bench, output):
-    assert bench.judge("test-result", command=bench.printing(output)).verdict == "passed"
-    result = bench.judge("test-result", command=bench.printing(output, 1))
+def test_a_passing_report_passes_only_with_status_0(testbed, output):
+    assert testbed.judge("test-result", command=testbed.printing(output)).verdict == "passed"
+    result = testbed.judge("test-result", command=testbed.printing(output, 1))
     assert (result.verdict, result.remedy) == ("failed", None)
     assert "names no failure" in result.message
 
@@ -53,43 +53,43 @@ def test_a_passing_report_passes_only_with_status_0(bench, output):
         ('{"Action":"run","Package":"p","Test":"TestA"}\n', "never ended"),
     ],
 )
-def test_doubtful_output_fails(bench, output, found):
-    result = bench.judge("test-result", command=bench.printing(output))
+def test_doubtful_output_fails(testbed, output, found):
+    result = testbed.judge("test-result", command=testbed.printing(output))
     assert result.verdict == "failed"
     assert found in result.message
 
 
-def test_pass_on_no_tests_needs_a_report(bench):
+def test_pass_on_no_tests_needs_a_report(testbed):
     def verdict(output, status):
-        command = bench.printing(output, status)
-        return bench.judge("test-result", command=command, passOnNoTests=True).verdict
+        command = testbed.printing(output, status)
+        return testbed.judge("test-result", command=command, passOnNoTests=True).verdict
 
     assert verdict('{"numTotalTests": 0, "success": false}', 1) == "passed"
     assert verdict('{"numTotalTests": 0}', 139) == "failed"
     assert verdict("", 0) == "failed"
 
 
-def test_a_planted_report_is_removed_first(bench):
-    bench.write({"out/report.xml": PASSING_JUNIT})
-    result = bench.judge("test-result", command=bench.printing(""), reportFile="out/report.xml")
+def test_a_planted_report_is_removed_first(testbed):
+    testbed.write({"out/report.xml": PASSING_JUNIT})
+    result = testbed.judge("test-result", command=testbed.printing(""), reportFile="out/report.xml")
     assert result.verdict == "failed"
     assert "out/report.xml" in result.remedy
 
 
-def test_a_report_behind_a_link_is_neither_read_nor_removed(bench, tmp_path):
+def test_a_report_behind_a_link_is_neither_read_nor_removed(testbed, tmp_path):
     (tmp_path / "report.xml").write_text(PASSING_JUNIT, encoding="utf-8")
-    (bench.root / "out").symlink_to(tmp_path)
-    result = bench.judge("test-result", command=bench.printing(""), reportFile="out/report.xml")
+    (testbed.root / "out").symlink_to(tmp_path)
+    result = testbed.judge("test-result", command=testbed.printing(""), reportFile="out/report.xml")
     assert "leads outside" in result.message
     assert (tmp_path / "report.xml").exists()
 
 
-def test_a_folder_of_junit_files(bench):
+def test_a_folder_of_junit_files(testbed):
     report = (
         '<testsuite name="shop.CartTest">'
         '<testcase classname="shop.CartTest" name="adds"/></testsuite>'
     )
-    bench.write(
+    testbed.write(
         {
             "src/test/java/shop/CartTest.java": "",
             "out/stale.xml": PASSING_JUNIT,
@@ -97,10 +97,10 @@ def test_a_folder_of_junit_files(bench):
             "run.py": f"open('out/TEST-cart.xml', 'w').write({report!r})",
         }
     )
-    result = bench.judge("test-result", command="python -S run.py", reportFile="out")
+    result = testbed.judge("test-result", command="python -S run.py", reportFile="out")
     assert result.verdict == "passed"
     assert result.test_files == {"shop.CartTest::adds": "src/test/java/shop/CartTest.java"}
-    assert (bench.root / "out/pom.xml").exists()
+    assert (testbed.root / "out/pom.xml").exists()
 
 
 @pytest.mark.parametrize(
@@ -113,16 +113,16 @@ def test_a_folder_of_junit_files(bench):
         ("src/a.ts(3,1): error TS2304: Cannot find name 'add'.", 2, None),
     ],
 )
-def test_a_missing_report_has_a_remedy_only_if_tests_ran(bench, output, status, remedy):
-    result = bench.judge("test-result", command=bench.printing(output, status))
+def test_a_missing_report_has_a_remedy_only_if_tests_ran(testbed, output, status, remedy):
+    result = testbed.judge("test-result", command=testbed.printing(output, status))
     assert result.verdict == "failed"
     assert remedy in result.remedy if remedy else result.remedy is None
 
 
-def test_warnings_are_held_against_the_limit(bench):
-    command = bench.printing('[{"errorCount": 0, "warningCount": 2}]')
-    assert bench.judge("lint-check", command=command, maxWarnings=2).verdict == "passed"
-    result = bench.judge("lint-check", command=command, maxWarnings=1)
+def test_warnings_are_held_against_the_limit(testbed):
+    command = testbed.printing('[{"errorCount": 0, "warningCount": 2}]')
+    assert testbed.judge("lint-check", command=command, maxWarnings=2).verdict == "passed"
+    result = testbed.judge("lint-check", command=command, maxWarnings=1)
     assert result.message == (
         "Expected no errors and at most 1 warning, but found 0 errors and 2 warnings."
     )
@@ -138,12 +138,12 @@ def test_warnings_are_held_against_the_limit(bench):
         ('{"diagnostics": []}', 0, {"format": "eslint"}),
     ],
 )
-def test_a_doubtful_lint_run_fails_and_has_no_counts(bench, output, status, fields):
-    result = bench.judge("lint-check", command=bench.printing(output, status), **fields)
+def test_a_doubtful_lint_run_fails_and_has_no_counts(testbed, output, status, fields):
+    result = testbed.judge("lint-check", command=testbed.printing(output, status), **fields)
     assert (result.verdict, result.lint) == ("failed", None)
 
 
-def test_sarif_levels_and_suppressions(bench):
+def test_sarif_levels_and_suppressions(testbed):
     results = [
         {"ruleId": "strict"},
         {"ruleId": "other"},
@@ -152,15 +152,15 @@ def test_sarif_levels_and_suppressions(bench):
     ]
     rules = [{"id": "strict", "defaultConfiguration": {"level": "error"}}]
     report = {"runs": [{"tool": {"driver": {"rules": rules}}, "results": results}]}
-    lint = bench.judge("lint-check", command=bench.printing(json.dumps(report))).lint
+    lint = testbed.judge("lint-check", command=testbed.printing(json.dumps(report))).lint
     assert (lint.errors, lint.warnings) == (1, 1)
 
 
-def test_biome_1_gives_offsets_and_lists_only_some_findings(bench):
+def test_biome_1_gives_offsets_and_lists_only_some_findings(testbed):
     location = {"path": {"file": "a.js"}, "span": [5, 9], "sourceCode": "é;\n debugger"}
     report = {
         "summary": {"errors": 30},
         "diagnostics": [{"severity": "error", "location": location}],
     }
-    result = bench.judge("lint-check", command=bench.printing(json.dumps(report), 1))
+    result = testbed.judge("lint-check", command=testbed.printing(json.dumps(report), 1))
     assert (result.lint.errors, places(result)) == (30, {("a.js", 2)})

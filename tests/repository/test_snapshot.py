@@ -9,7 +9,7 @@ import pytest
 from arena_ls.runner.comparison.planning import frozen_tasks
 from arena_ls.runner.events import Observer
 from arena_ls.runner.request import Options
-from arena_ls.runner.trial.testbed import prepared
+from arena_ls.runner.trial.testbed import prepare_testbed
 from tests.support.repositories import commit, git, write
 from tests.support.samples.projects import BUGGY, FILES, FIX, FIXED, HAS_FIX, patch
 from tests.support.tools import require
@@ -37,9 +37,9 @@ def checked_out(project, repo=None, **keys):
     options = Options(repo=repo or project.root, sandbox="off")
     with (
         frozen_tasks([pack_file], options, Observer()) as [frozen],
-        prepared(frozen.task, frozen.guards, Observer()) as bench,
+        prepare_testbed(frozen.task, frozen.guards, Observer()) as testbed,
     ):
-        root = bench.workspace.root
+        root = testbed.workspace.root
         assert git(root, "status", "--short") == ""
         assert git(root, "rev-list", "--all", "--count") == "1"
         files = {path: data for path, data in everything(root).items() if path[:5] != ".git/"}
@@ -83,7 +83,7 @@ def test_every_pack_and_what_it_names_stays_out(project, pinned):
         project.root,
         {
             "arena.toml": "",
-            "bench/other.yml": broken.encode("utf-16"),
+            "testbed/other.yml": broken.encode("utf-16"),
             "answers/other.patch": "secret",
             "fix.patch": patch(BUGGY, FIXED),
             "hidden/tests/test_secret.py": "secret",

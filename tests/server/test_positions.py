@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lsprotocol.types import Position
 
-from arena_ls.server.positions import Lines
+from arena_ls.server.positions import Positions
 
 ENCODINGS = ["utf-8", "utf-16", "utf-32"]
 TEXTS = st.text("a\r\n\u2028\x85\x0cé😀", max_size=12)
@@ -13,13 +13,13 @@ TEXTS = st.text("a\r\n\u2028\x85\x0cé😀", max_size=12)
 
 @pytest.mark.parametrize(("encoding", "column"), [("utf-8", 9), ("utf-16", 4), ("utf-32", 3)])
 def test_a_column_counts_the_units_of_the_encoding(encoding, column):
-    lines = Lines("a\r\né😀\u2028x", encoding)
+    lines = Positions("a\r\né😀\u2028x", encoding)
     assert lines.position(6) == Position(1, column)
     assert lines.offset(Position(1, column)) == 6
 
 
 def test_a_position_outside_the_text_is_clamped():
-    lines = Lines("ab\r\n😀", "utf-16")
+    lines = Positions("ab\r\n😀", "utf-16")
     assert lines.offset(Position(0, 99)) == 2
     assert lines.offset(Position(1, 1)) == 4
     assert lines.offset(Position(7, 0)) == 5
@@ -29,7 +29,7 @@ def test_a_position_outside_the_text_is_clamped():
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(TEXTS, TEXTS, TEXTS, TEXTS, st.sampled_from(ENCODINGS))
 def test_an_edited_index_is_a_fresh_one(before, old, new, after, encoding):
-    edited = Lines(before + old + after, encoding).replaced(len(before), len(before + old), new)
+    edited = Positions(before + old + after, encoding).replaced(len(before), len(before + old), new)
     text = before + new + after
     expected = re.split(r"\r\n|\r|\n", text)
 

@@ -4,20 +4,20 @@ import os
 from dataclasses import replace
 
 from arena_ls.execution.launcher import Launcher
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.registry import run_judge
 from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.judges import JUDGE_TYPES
 from tests.support.repositories import BIN, write
 
 
-class Bench:
+class Testbed:
     """A workspace. `tools` are folders that lead PATH, after this interpreter's."""
 
     def __init__(self, folder, monkeypatch, *tools):
         self.root = folder / "work space"
         self.root.mkdir(parents=True)
-        self.exam = Exam(Launcher(self.root, folder / "temp"), CommandPolicy())
+        self.exam = JudgeContext(Launcher(self.root, folder / "temp"), CommandPolicy())
         monkeypatch.setenv("PATH", os.pathsep.join(map(str, [BIN, *tools, os.environ["PATH"]])))
 
     def own_pytest_only(self):

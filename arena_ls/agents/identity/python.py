@@ -31,7 +31,7 @@ class Import:
 
 
 @dataclass
-class Source:
+class PythonSource:
     imports: list[Import] = field(default_factory=list)
     commands: list[list[str]] = field(default_factory=list)
     strings: list[str] = field(default_factory=list)
@@ -39,13 +39,13 @@ class Source:
     """Whether it loads or starts something that it names only as it runs."""
 
 
-def read_source(content: bytes) -> Source:
+def read_source(content: bytes) -> PythonSource:
     try:
         with warnings.catch_warnings(action="ignore"):
             nodes = list(ast.walk(ast.parse(content)))
     except (SyntaxError, ValueError, RecursionError):
-        return Source(computed=True)
-    source = Source()
+        return PythonSource(computed=True)
+    source = PythonSource()
     full_names: dict[str, str] = {}
     tried = {part for node in nodes if isinstance(node, ast.Try) for part in node.body}
     for node in nodes:
@@ -88,7 +88,7 @@ def editable_folders(sites: Sequence[Path]) -> Iterator[Path]:
             yield from (Path(line) for line in lines if Path(line).is_absolute())
 
 
-def _read_call(source: Source, called: str, arguments: Sequence[ast.expr]) -> None:
+def _read_call(source: PythonSource, called: str, arguments: Sequence[ast.expr]) -> None:
     last = called.rpartition(".")[2]
     first = arguments[0] if arguments else ast.Constant(None)
     if last in _LOADERS and UNKNOWN not in (name := _text(first)) and not name.startswith("."):

@@ -9,7 +9,7 @@ from arena_ls.authoring.assist import templates
 from arena_ls.authoring.assist.descriptions import describe_key, describe_variant, summary
 from arena_ls.authoring.assist.settings_values import honoured_keys, settings_values, table_names
 from arena_ls.authoring.assist.shapes import TAG, Shape, pack_shape, settings_shape, shape_at
-from arena_ls.authoring.assist.snippets import Blank, Template, Writer
+from arena_ls.authoring.assist.snippets import Blank, SnippetWriter, Template
 from arena_ls.authoring.assist.structure.cursor import (
     Cursor,
     anchored_place,
@@ -17,9 +17,9 @@ from arena_ls.authoring.assist.structure.cursor import (
     cursor_for_typing,
     syntax_of,
 )
-from arena_ls.authoring.assist.structure.sketch import Place
+from arena_ls.authoring.assist.structure.sketch import SketchNode
 from arena_ls.authoring.assist.surroundings import NOWHERE, Surroundings
-from arena_ls.authoring.assist.values import VALUES_BY_KIND, Kind, Value
+from arena_ls.authoring.assist.values import VALUES_BY_KIND, SuggestedValue, SuggestionKind
 
 _MAX_SUGGESTIONS = 200
 _MAX_ANCHORS = 30
@@ -28,7 +28,7 @@ _MAX_ANCHORS = 30
 @dataclass(frozen=True)
 class Suggestion:
     label: str
-    kind: Kind
+    kind: SuggestionKind
     text: str
     """What replaces the cursor's word."""
     detail: str = ""
@@ -105,7 +105,7 @@ class Completion:
             if role == "bare":
                 yield from self._keys(shape, place)
 
-    def _names(self, holder: Place) -> Iterator[Suggestion]:
+    def _names(self, holder: SketchNode) -> Iterator[Suggestion]:
         """The key alone, where its colon, its value or its header's bracket is already there."""
         shape = shape_at(self._root, holder)
         is_table = self.cursor.word.role == "table"
@@ -116,7 +116,7 @@ class Completion:
         for name in table_names(holder) if is_table else []:
             yield Suggestion(name, "reference", self._writer().name(name))
 
-    def _keys(self, shape: Shape, place: Place) -> Iterator[Suggestion]:
+    def _keys(self, shape: Shape, place: SketchNode) -> Iterator[Suggestion]:
         for key, field in self._open_keys(shape, place):
             detail, documentation = summary(shape.variant_at(place), key), describe_key(field)
             if self.cursor.syntax == "toml" and field.entry and field.entry.fields:
@@ -138,7 +138,7 @@ class Completion:
             yield Suggestion(key, "key", text, detail, documentation, leads_on=leads_on)
 
     def _open_keys(
-        self, shape: Shape, place: Place, *, repeatable: bool = False
+        self, shape: Shape, place: SketchNode, *, repeatable: bool = False
     ) -> list[tuple[str, Shape]]:
         """The keys not yet written: the required, then those special to this variant, then all."""
         variant = shape.variant_at(place)
@@ -208,7 +208,7 @@ class Completion:
                 detail = "default" if choice == shape.default else ""
                 yield Suggestion(label, "choice", self._writer().value(choice), detail)
 
-    def _suggest(self, value: Value) -> Suggestion:
+    def _suggest(self, value: SuggestedValue) -> Suggestion:
         writer = self._writer()
         is_folder = value.kind == "folder"
         text = writer.open_value(value.text) if is_folder else writer.value(value.text)
@@ -235,5 +235,5 @@ class Completion:
                     f"*{name}", "reference", self._writer().literal(f"*{name}"), "anchor"
                 )
 
-    def _writer(self) -> Writer:
-        return Writer(self.cursor, snippet=self._snippets)
+    def _writer(self) -> SnippetWriter:
+        return SnippetWriter(self.cursor, snippet=self._snippets)

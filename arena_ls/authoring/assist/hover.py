@@ -9,7 +9,7 @@ from arena_ls.authoring.assist.descriptions import describe_key, describe_varian
 from arena_ls.authoring.assist.settings_values import settings_values
 from arena_ls.authoring.assist.shapes import TAG, Shape, pack_shape, settings_shape, shape_at
 from arena_ls.authoring.assist.structure.cursor import Cursor, cursor_for_reading, syntax_of
-from arena_ls.authoring.assist.structure.sketch import Place
+from arena_ls.authoring.assist.structure.sketch import SketchNode
 from arena_ls.authoring.assist.surroundings import NOWHERE, Surroundings, commit_in_force
 from arena_ls.authoring.markdown import bullets, code, escape, paragraphs
 from arena_ls.pack.dialects.commands import CommandError, split_command
@@ -88,7 +88,7 @@ class Hover:
         return _FACTS_BY_KIND[self._shape.kind](place, around)
 
 
-def _standing(judge: PlacedJudge, place: Place) -> str:
+def _standing(judge: PlacedJudge, place: SketchNode) -> str:
     if judge.model is None:
         return ""
     why = "" if place.value_of("critical") else " by default"
@@ -102,7 +102,7 @@ def _last_run(verdicts: Sequence[str]) -> str:
     return paragraphs("**Last run**", listed) if verdicts else ""
 
 
-def _glob_facts(place: Place, around: Surroundings) -> str:
+def _glob_facts(place: SketchNode, around: Surroundings) -> str:
     # In this one list, `!` takes files away; elsewhere it matches all the others.
     takes_away = (
         place.text.startswith("!") and place.parent and place.parent.key == "protectedPaths"
@@ -121,7 +121,7 @@ def _glob_facts(place: Place, around: Surroundings) -> str:
     )
 
 
-def _path_facts(place: Place, around: Surroundings) -> str:
+def _path_facts(place: SketchNode, around: Surroundings) -> str:
     files = around.files(place)
     if files is None:
         return ""
@@ -133,7 +133,7 @@ def _path_facts(place: Place, around: Surroundings) -> str:
     return f"Not among the files {_where(place)}: setup, the agent or a judge would have to add it."
 
 
-def _commit_facts(place: Place, around: Surroundings) -> str:
+def _commit_facts(place: SketchNode, around: Surroundings) -> str:
     source = around.source(place)
     commit = around.lookups.commit(source, place.text) if source else None
     if commit is None:
@@ -144,7 +144,7 @@ def _commit_facts(place: Place, around: Surroundings) -> str:
     )
 
 
-def _command_facts(place: Place, around: Surroundings) -> str:
+def _command_facts(place: SketchNode, around: Surroundings) -> str:
     with suppress(CommandError):
         argv = split_command(place.text)
         # `npm test` is short for `npm run test`.
@@ -158,17 +158,17 @@ def _command_facts(place: Place, around: Surroundings) -> str:
     return ""
 
 
-def _test_facts(place: Place, around: Surroundings) -> str:
+def _test_facts(place: SketchNode, around: Surroundings) -> str:
     """A name that is no whole id may still select tests, so nothing is said against it."""
     return "The last baseline saw this test." if place.text in around.test_ids else ""
 
 
-def _where(place: Place) -> str:
+def _where(place: SketchNode) -> str:
     commit = commit_in_force(place)
     return f"at {code(commit)}" if commit else "in the working tree"
 
 
-_FACTS_BY_KIND: dict[str, Callable[[Place, Surroundings], str]] = {
+_FACTS_BY_KIND: dict[str, Callable[[SketchNode, Surroundings], str]] = {
     "glob": _glob_facts,
     "workspace-path": _path_facts,
     "commit": _commit_facts,

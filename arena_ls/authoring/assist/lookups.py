@@ -26,7 +26,7 @@ _PACKAGE_MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": 
 
 
 @dataclass(frozen=True)
-class Commit:
+class LoggedCommit:
     hash: str
     short_hash: str
     author: str
@@ -35,7 +35,7 @@ class Commit:
 
 
 @dataclass(frozen=True)
-class Script:
+class PackageScript:
     argv: tuple[str, ...]
     body: str
 
@@ -55,10 +55,10 @@ class Lookups:
     def files(self, source: Path, commit: str | None) -> list[str] | None:
         return self._ask(_files, source, commit)
 
-    def commits(self, source: Path) -> list[Commit]:
+    def commits(self, source: Path) -> list[LoggedCommit]:
         return self._ask(_log, source, f"-{_MAX_COMMITS}", "HEAD", "--branches") or []
 
-    def commit(self, source: Path, name: str) -> Commit | None:
+    def commit(self, source: Path, name: str) -> LoggedCommit | None:
         found = self._ask(_log, source, "-1", "--end-of-options", f"{name}^{{commit}}")
         return found[0] if found else None
 
@@ -66,7 +66,7 @@ class Lookups:
         """The names in a folder on disk; those of folders end with a slash."""
         return self._ask(_entries, folder) or []
 
-    def scripts(self, source: Path, commit: str | None, folder: str) -> list[Script]:
+    def scripts(self, source: Path, commit: str | None, folder: str) -> list[PackageScript]:
         """The scripts of a folder's `package.json`, and the targets of its Makefile."""
         files = set(self.files(source, commit) or [])
         prefix = "" if folder in ("", ".") else f"{folder}/"
@@ -75,11 +75,11 @@ class Lookups:
             locked = (m for lock, m in _PACKAGE_MANAGERS.items() if {lock, prefix + lock} & files)
             manager = next(locked, "npm")
             named = self._ask(_package_scripts, source, commit, f"{prefix}package.json") or {}
-            scripts += [Script((manager, "run", name), body) for name, body in named.items()]
+            scripts += [PackageScript((manager, "run", name), body) for name, body in named.items()]
         if f"{prefix}Makefile" in files:
             makefile = self._ask(_read, source, commit, f"{prefix}Makefile") or ""
             targets = dict.fromkeys(_MAKE_TARGET.findall(makefile))
-            scripts += [Script(("make", target), "") for target in targets]
+            scripts += [PackageScript(("make", target), "") for target in targets]
         return scripts
 
     def _ask(self, question: Callable[..., T], *arguments: Hashable) -> T | None:
@@ -108,11 +108,11 @@ def _files(source: Path, commit: str | None) -> list[str]:
     return sorted(repository_files(source, commit))
 
 
-def _log(source: Path, *revisions: str) -> list[Commit]:
+def _log(source: Path, *revisions: str) -> list[LoggedCommit]:
     # A repository's own settings can ask for signatures, and name the program that checks them.
     output = read_git(source, "log", "--no-show-signature", _COMMIT_FORMAT, *revisions, "--")
     rows = (line.split("\0") for line in output.decode("utf-8", "replace").split("\n"))
-    return [Commit(*row) for row in rows if len(row) == 5]
+    return [LoggedCommit(*row) for row in rows if len(row) == 5]
 
 
 def _entries(folder: Path) -> list[str]:

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from arena_ls.authoring.assist.snippets import Scalar
-from arena_ls.authoring.assist.structure.sketch import Place
+from arena_ls.authoring.assist.structure.sketch import SketchNode
 from arena_ls.pack.bundled import SCHEMAS
 from arena_ls.pack.schema import Schema, pack_schema
 
@@ -85,10 +85,10 @@ class Shape:
             return self
         return self.variants.get(name or self.fields[TAG].default, self.shared)
 
-    def variant_at(self, place: Place) -> "Shape":
+    def variant_at(self, place: SketchNode) -> "Shape":
         return self.variant(place.value_of(TAG))
 
-    def under(self, key: str | None, place: Place) -> "Shape | None":
+    def under(self, key: str | None, place: SketchNode) -> "Shape | None":
         """The shape of a key's value, or with no key an item's, in the value at `place`."""
         if key is None:
             return self.item
@@ -121,7 +121,7 @@ def settings_shape() -> Shape:
     return _root(json.loads((SCHEMAS / "arena-toml.schema.json").read_text(encoding="utf-8")))
 
 
-def shape_at(root: Shape, place: Place | None) -> Shape | None:
+def shape_at(root: Shape, place: SketchNode | None) -> Shape | None:
     """None under a key that the format does not know."""
     shape = root if place else None
     for step in place.lineage()[1:] if place else []:

@@ -30,7 +30,7 @@ class Blank:
 Template = Scalar | Blank | list["Template"] | dict[str, "Template"]
 
 
-class Writer:
+class SnippetWriter:
     """Writes one suggestion. Blanks are numbered in the order in which they are written."""
 
     def __init__(self, cursor: Cursor, *, snippet: bool) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arena_ls.authoring.assist.lookups import Lookups, Script
-from arena_ls.authoring.assist.structure.sketch import Place
+from arena_ls.authoring.assist.lookups import Lookups, PackageScript
+from arena_ls.authoring.assist.structure.sketch import SketchNode
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Surroundings:
     repo: Path | None = None
     """The repository that the pack's last command named, if it named one."""
 
-    def source(self, place: Place) -> Path | None:
+    def source(self, place: SketchNode) -> Path | None:
         """The repository of the pack that holds this place."""
         return self.named_source(place.lineage()[0].value_of("repoSource"))
 
@@ -29,12 +29,12 @@ class Surroundings:
             return None
         return self.lookups.source(self.path, repo_source or "user", self.repo, self.cwd)
 
-    def files(self, place: Place) -> list[str] | None:
+    def files(self, place: SketchNode) -> list[str] | None:
         """The files that a path at this place can name. None if they cannot be listed."""
         source = self.source(place)
         return self.lookups.files(source, commit_in_force(place)) if source else None
 
-    def scripts(self, place: Place) -> list[Script]:
+    def scripts(self, place: SketchNode) -> list[PackageScript]:
         """What the command at this place can start, from its own `cwd`."""
         source = self.source(place)
         folder = posixpath.normpath(place.parent.value_of("cwd")) if place.parent else "."
@@ -44,7 +44,7 @@ class Surroundings:
 NOWHERE = Surroundings()
 
 
-def commit_in_force(place: Place) -> str | None:
+def commit_in_force(place: SketchNode) -> str | None:
     """Hidden files come from the commit beside them, and all else from `baseCommit`."""
     root, *inner = place.lineage()
     beside = (commit for holder in inner if (commit := holder.value_of("commit")))

@@ -10,13 +10,13 @@ from arena_ls.authoring.assist.structure.cursor import Cursor
 from arena_ls.authoring.assist.surroundings import Surroundings
 from arena_ls.authoring.markdown import code, escape
 
-Kind = Literal["key", "choice", "snippet", "file", "folder", "reference", "value"]
+SuggestionKind = Literal["key", "choice", "snippet", "file", "folder", "reference", "value"]
 
 
 @dataclass(frozen=True)
-class Value:
+class SuggestedValue:
     text: str
-    kind: Kind = "value"
+    kind: SuggestionKind = "value"
     detail: str = ""
     documentation: str = ""
     keywords: str = ""
@@ -25,36 +25,38 @@ class Value:
     """What must show beside it in the list, since the text alone tells nothing."""
 
 
-def _workspace_paths(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[Value]:
+def _workspace_paths(
+    cursor: Cursor, shape: Shape, around: Surroundings
+) -> Iterator[SuggestedValue]:
     for value in _paths(around.files(cursor.place) or [], cursor.typed):
         if value.kind == "folder" or not shape.is_folder:
             yield value
 
 
-def _globs(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[Value]:
+def _globs(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[SuggestedValue]:
     negation = "!" if cursor.typed.startswith("!") else ""
     typed = cursor.typed.removeprefix("!")
     paths = list(_paths(around.files(cursor.place) or [], typed))
     if paths and typed.endswith("/"):
-        yield Value(f"{cursor.typed}**", detail="everything inside")
+        yield SuggestedValue(f"{cursor.typed}**", detail="everything inside")
     for path in paths:
         if path.kind == "folder":
-            yield Value(f"{negation}{path.text}**", detail="everything inside")
-        yield Value(negation + path.text, path.kind)
+            yield SuggestedValue(f"{negation}{path.text}**", detail="everything inside")
+        yield SuggestedValue(negation + path.text, path.kind)
 
 
-def _pack_paths(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[Value]:
+def _pack_paths(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[SuggestedValue]:
     if around.path is None:
         return
     folder = cursor.typed[: cursor.typed.rfind("/") + 1]
     for name in around.lookups.entries(around.path.parent / folder):
         if name.endswith("/"):
-            yield Value(folder + name, "folder")
+            yield SuggestedValue(folder + name, "folder")
         elif not shape.is_folder and folder + name != around.path.name:
-            yield Value(folder + name, "file")
+            yield SuggestedValue(folder + name, "file")
 
 
-def _commits(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[Value]:
+def _commits(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[SuggestedValue]:
     source = around.source(cursor.place)
     typed = cursor.typed.lower()
     for commit in around.lookups.commits(source) if source else []:
@@ -65,25 +67,27 @@ def _commits(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[Val
             about = escape(f"{commit.author}, {commit.date}")
             # Editors filter again, and would drop words that were typed in another order.
             keywords = f"{'' if by_hash else cursor.typed} {commit.subject}".lstrip()
-            yield Value(name, "reference", commit.subject, about, keywords, commit.subject)
+            yield SuggestedValue(name, "reference", commit.subject, about, keywords, commit.subject)
 
 
-def _commands(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[Value]:
+def _commands(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[SuggestedValue]:
     for script in around.scripts(cursor.place):
         command = shlex.join(script.argv)
         if _resembles(cursor.typed, command):
-            yield Value(command, "value", script.body, code(script.body) if script.body else "")
+            yield SuggestedValue(
+                command, "value", script.body, code(script.body) if script.body else ""
+            )
 
 
-def _test_ids(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[Value]:
+def _test_ids(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[SuggestedValue]:
     siblings = cursor.place.parent.items if cursor.place.parent else []
     listed = {item.text for item in [*siblings, *cursor.place.items]}
     for test in around.test_ids:
         if test not in listed and _resembles(cursor.typed, test):
-            yield Value(test, "reference", "in the last baseline")
+            yield SuggestedValue(test, "reference", "in the last baseline")
 
 
-def _paths(files: Iterable[str], typed: str) -> Iterator[Value]:
+def _paths(files: Iterable[str], typed: str) -> Iterator[SuggestedValue]:
     """What is directly in the folder typed so far, then deeper files with the name begun."""
     dot = "./" if typed.startswith("./") else ""
     folder, slash, begun = typed.removeprefix("./").rpartition("/")
@@ -98,8 +102,8 @@ def _paths(files: Iterable[str], typed: str) -> Iterator[Value]:
                 deeper.append(file)
     for name in here:
         if _resembles(begun, name):
-            yield Value(dot + folder + name, "folder" if name.endswith("/") else "file")
-    yield from (Value(dot + file, "file") for file in deeper)
+            yield SuggestedValue(dot + folder + name, "folder" if name.endswith("/") else "file")
+    yield from (SuggestedValue(dot + file, "file") for file in deeper)
 
 
 def _resembles(typed: str, candidate: str) -> bool:
@@ -108,7 +112,7 @@ def _resembles(typed: str, candidate: str) -> bool:
     return all(letter in letters for letter in typed.lower())
 
 
-VALUES_BY_KIND: dict[str, Callable[[Cursor, Shape, Surroundings], Iterator[Value]]] = {
+VALUES_BY_KIND: dict[str, Callable[[Cursor, Shape, Surroundings], Iterator[SuggestedValue]]] = {
     "workspace-path": _workspace_paths,
     "glob": _globs,
     "pack-path": _pack_paths,

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 
-from arena_ls.authoring.assist.structure.sketch import MAX_DEPTH, Place, Word
+from arena_ls.authoring.assist.structure.sketch import MAX_DEPTH, SketchNode, Token
 from arena_ls.authoring.assist.structure.toml import sketch_toml
 from arena_ls.authoring.rules.placeholders import PLACEHOLDER
 from arena_ls.pack.findings import Finding, Rule, Span, in_order, replacement
@@ -92,10 +92,10 @@ def _syntax_finding(text: str, problem: Problem) -> Finding:
     return TOML_SYNTAX.at(Span(offset, offset), problem.message)
 
 
-def _words_by_path(text: str) -> dict[tuple[Keys, bool], Word]:
+def _words_by_path(text: str) -> dict[tuple[Keys, bool], Token]:
     """Each key and each value, by its path and by whether it is the key."""
-    words: dict[tuple[Keys, bool], Word] = {}
-    numbers: dict[Place, int] = {}
+    words: dict[tuple[Keys, bool], Token] = {}
+    numbers: dict[SketchNode, int] = {}
     for word in sketch_toml(re.sub("^\ufeff", " ", text))[1]:
         steps = word.place.lineage()[1:]
         for step in steps:
@@ -106,7 +106,7 @@ def _words_by_path(text: str) -> dict[tuple[Keys, bool], Word]:
     return words
 
 
-def _finding(text: str, problem: Problem, words: dict[tuple[Keys, bool], Word]) -> Finding:
+def _finding(text: str, problem: Problem, words: dict[tuple[Keys, bool], Token]) -> Finding:
     exact = words.get((problem.path, problem.on_key))
     # A list or a table has no single word, so its key stands for it.
     keys = (words.get((problem.path[:end], True)) for end in range(len(problem.path), 0, -1))

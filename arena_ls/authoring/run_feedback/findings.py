@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from arena_ls.authoring.analysis import Analysis
 from arena_ls.authoring.run_feedback.matching import Match, Matched
 from arena_ls.authoring.run_feedback.phrases import by_agent, record, who_did
-from arena_ls.authoring.run_feedback.results import Citation, LastRun, Verdict
+from arena_ls.authoring.run_feedback.results import Citation, CitedResult, LastRun
 from arena_ls.authoring.run_feedback.solution_findings import wrong_solution_problems
 from arena_ls.pack.findings import Span, Spanned
 from arena_ls.reports.view.digest import merge_caveats
@@ -17,7 +17,7 @@ from arena_ls.results.caveats.catalogue import CODES
 from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.run import JUDGED_ENDINGS
 
-Severity = Literal["error", "warning", "info", "hint"]
+ResultSeverity = Literal["error", "warning", "info", "hint"]
 
 # Up to here a caveat puts the verdicts themselves in doubt. The rest limit a comparison.
 _GRAVE = frozenset(CODES[: CODES.index("unscored-trials") + 1])
@@ -36,7 +36,7 @@ _MOST_CAUSES = 3
 
 class ResultFinding(NamedTuple):
     code: str
-    severity: Severity
+    severity: ResultSeverity
     message: str
     start: int
     end: int
@@ -89,7 +89,9 @@ def _explained_caveats(last: LastRun) -> list[Caveat]:
     )
 
 
-def _failure(verdicts: Mapping[str, Sequence[Verdict]], match: Match) -> Iterator[ResultFinding]:
+def _failure(
+    verdicts: Mapping[str, Sequence[CitedResult]], match: Match
+) -> Iterator[ResultFinding]:
     """One finding for all agents, since an editor has room for one message beside a line."""
     failed = {
         agent: failures
@@ -104,7 +106,7 @@ def _failure(verdicts: Mapping[str, Sequence[Verdict]], match: Match) -> Iterato
     headline = who_did({agent: record(verdicts[agent]) for agent in failed})
     message = "\n".join([_with_causes(headline, causes), *remedies])
     citations = [citation for verdict in failures for citation in verdict.citations]
-    severity: Severity = "error" if failures[0].result.critical else "warning"
+    severity: ResultSeverity = "error" if failures[0].result.critical else "warning"
     if match.stale:
         severity, message = "info", f"Stale, as {match.change} has changed since. {message}"
     yield _at(match.examiner.head, "judge-failed", severity, message, citations)
@@ -125,7 +127,7 @@ def _early_endings(matched: Matched, last: LastRun) -> Iterator[ResultFinding]:
             causes[agent] = [trial.message for trial in early if trial.message]
     if deeds:
         message = _with_causes(who_did(deeds), causes)
-        severity: Severity = "warning"
+        severity: ResultSeverity = "warning"
         if matched.run_is_stale:
             severity, message = "info", f"Before the pack changed: {message}"
         yield _at(_key(matched.analysis, "prompt"), "agent-failed", severity, message)
@@ -174,7 +176,7 @@ def _caveat(
         where, stale = match.examiner.head, match.stale
     else:
         return
-    severity: Severity = "warning" if caveat.code in _GRAVE and not stale else "info"
+    severity: ResultSeverity = "warning" if caveat.code in _GRAVE and not stale else "info"
     message = f"Before the pack changed: {caveat.message}" if stale else caveat.message
     yield _at(where, caveat.code, "hint" if caveat.routine else severity, message)
 
@@ -228,6 +230,10 @@ def _key(analysis: Analysis, key: str | None) -> Spanned:
 
 
 def _at(
-    where: Spanned, code: str, severity: Severity, message: str, citations: Sequence[Citation] = ()
+    where: Spanned,
+    code: str,
+    severity: ResultSeverity,
+    message: str,
+    citations: Sequence[Citation] = (),
 ) -> ResultFinding:
     return ResultFinding(code, severity, message, where.start, where.end, citations)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from arena_ls.authoring.run_feedback.matching import Matched
 from arena_ls.authoring.run_feedback.phrases import by_agent, record, who_did
-from arena_ls.authoring.run_feedback.results import LastRun, Verdict
+from arena_ls.authoring.run_feedback.results import CitedResult, LastRun
 from arena_ls.results.records.evidence import JudgeResult
 
 State = Literal["passed", "failed", "error", "skipped"]
@@ -42,7 +42,7 @@ def other_failures(last: LastRun) -> list[str]:
     return [f"{', '.join(dict.fromkeys(names))}: {cause}" for cause, names in agents.items()]
 
 
-def _state(verdicts: Sequence[Verdict], planned: int) -> tuple[State, str]:
+def _state(verdicts: Sequence[CitedResult], planned: int) -> tuple[State, str]:
     bad: State
     for bad in ("failed", "error"):
         if any(each.result.verdict == bad for each in verdicts):
@@ -51,7 +51,7 @@ def _state(verdicts: Sequence[Verdict], planned: int) -> tuple[State, str]:
     return "passed" if passes == planned else "skipped", ""
 
 
-def _paragraphs(verdicts: Sequence[Verdict], bad: State) -> Iterator[str]:
+def _paragraphs(verdicts: Sequence[CitedResult], bad: State) -> Iterator[str]:
     """An editor shows only the first line beside the judge, so that names every agent."""
     deeds, first = {}, {}
     for agent, own in by_agent(verdicts).items():

@@ -8,7 +8,7 @@ from arena_ls.authoring.run_feedback.phrases import by_agent, ranking, tally
 from arena_ls.reports.view.glance import actions_for
 from arena_ls.results.wording import counted
 
-Action = Literal["run", "prove", "judge", "cancel", "resume", "rerun", "rejudge"]
+LensAction = Literal["run", "prove", "judge", "cancel", "resume", "rerun", "rejudge"]
 Information = Literal["ranking", "proof", "verdicts", "worth", "workingTree"]
 
 _STALE = "Stale: "
@@ -17,7 +17,7 @@ _STALE = "Stale: "
 class Lens(NamedTuple):
     offset: int
     title: str
-    kind: Action | Information
+    kind: LensAction | Information
     judge: str | None = None
     """For `judge`, the id that the judge has now. Otherwise, the one in the stored result."""
 
@@ -86,5 +86,5 @@ def _working_tree(matched: Matched) -> Iterator[Lens]:
         yield _over(match.examiner, _STALE * match.stale + verdict, "workingTree", judge_id)
 
 
-def _over(examiner: Examiner, title: str, kind: Action | Information, judge: str) -> Lens:
+def _over(examiner: Examiner, title: str, kind: LensAction | Information, judge: str) -> Lens:
     return Lens(examiner.head.start, title, kind, judge)

@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from arena_ls.authoring.analysis import Analysis, PlacedJudge
 from arena_ls.authoring.run_feedback.results import LastRun, PackResults
 from arena_ls.pack.findings import Spanned
-from arena_ls.pack.identity import exam_fingerprint, judge_fingerprint
+from arena_ls.pack.identity import judge_fingerprint, judging_fingerprint
 from arena_ls.pack.model import CHANGE_POLICY_ID, ChangePolicy, Pack
 from arena_ls.results.records.evidence import JudgeResult
 
@@ -86,7 +86,7 @@ class Matched:
             return {}
         judged = (verdicts[0].result for verdicts in last.verdicts.values())
         change = self._change_since(last.pack)
-        if self.results.exam_files_changed:
+        if self.results.hidden_files_changed:
             change = change or "a hidden file or the reference patch"
         matches = self.find([*last.task.baseline, *judged])
         return {judge: _after(change, match) for judge, match in matches.items()}
@@ -141,11 +141,11 @@ class Matched:
         if rest is None:
             return None
         judges = "\0".join([f"{each.id}\0{each.fingerprint}" for each in self.examiners])
-        parts = (exam_fingerprint(rest), judges)
+        parts = (judging_fingerprint(rest), judges)
         if parts not in _exams and self.analysis.pack:
             if len(_exams) >= _EXAMS_KEPT:
                 _exams.clear()
-            _exams[parts] = exam_fingerprint(self.analysis.pack)
+            _exams[parts] = judging_fingerprint(self.analysis.pack)
         return _exams.get(parts)
 
 
@@ -170,7 +170,7 @@ _exams: dict[tuple[str, str], str] = {}
 
 @lru_cache(maxsize=_EXAMS_KEPT)
 def _exam_of(last: LastRun) -> str | None:
-    return exam_fingerprint(last.pack) if last.pack else None
+    return judging_fingerprint(last.pack) if last.pack else None
 
 
 def _match(examiners: Sequence[Examiner], stored: Iterable[JudgeResult]) -> dict[str, Match]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from arena_ls.authoring.run_feedback.matching import Matched
-from arena_ls.authoring.run_feedback.results import LastRun, Verdict
+from arena_ls.authoring.run_feedback.results import CitedResult, LastRun
 from arena_ls.results import wording
 from arena_ls.results.records.conclusions import Standing
 from arena_ls.results.records.evidence import Judgement
@@ -22,14 +22,14 @@ _UNFINISHED = {
 _SURELY_SEEN = 80
 
 
-def by_agent(verdicts: Sequence[Verdict]) -> dict[str, list[Verdict]]:
-    groups: dict[str, list[Verdict]] = {}
+def by_agent(verdicts: Sequence[CitedResult]) -> dict[str, list[CitedResult]]:
+    groups: dict[str, list[CitedResult]] = {}
     for verdict in verdicts:
         groups.setdefault(verdict.trial.agent if verdict.trial else "", []).append(verdict)
     return groups
 
 
-def tally(name: str, verdicts: Sequence[Verdict]) -> str:
+def tally(name: str, verdicts: Sequence[CitedResult]) -> str:
     """`✓ codex`, or over repeats `✗ codex failed 2 of 3`. The tick means that it never failed."""
     counts = Counter(verdict.result.verdict for verdict in verdicts)
     if not counts["passed"] + counts["failed"]:
@@ -38,7 +38,7 @@ def tally(name: str, verdicts: Sequence[Verdict]) -> str:
     return f"{mark} {name} {record(verdicts)}" if len(verdicts) > 1 else f"{mark} {name}"
 
 
-def record(verdicts: Sequence[Verdict]) -> str:
+def record(verdicts: Sequence[CitedResult]) -> str:
     """`failed`, `failed 2 of 3` or `passed 3 of 3`. A trial with no verdict is counted apart."""
     counts = Counter(verdict.result.verdict for verdict in verdicts)
     word = "failed" if counts["failed"] else "passed"
@@ -122,6 +122,6 @@ def _place(standing: Standing) -> str:
     return f"{standing.rank}. {standing.agent}: {result} ({wording.score(standing.score.mean)})"
 
 
-def _most_telling(verdicts: Sequence[Verdict]) -> Verdict:
+def _most_telling(verdicts: Sequence[CitedResult]) -> CitedResult:
     order = ("failed", "error", "passed", "skipped")
     return min(verdicts, key=lambda verdict: order.index(verdict.result.verdict))

@@ -29,7 +29,7 @@ class Citation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CitedResult:
     """One judge's word on one trial, or on the working tree."""
 
     result: "JudgeResult"
@@ -48,7 +48,7 @@ class LastRun:
     task: "TaskRecord"
     pack: "Pack | None"
     """The pack as it ran. None if the stored copy cannot be read."""
-    verdicts: Mapping[str, Sequence[Verdict]]
+    verdicts: Mapping[str, Sequence[CitedResult]]
     """By the id that the judge had then."""
 
     @property
@@ -79,11 +79,11 @@ class PackResults:
     last_proof: LastProof | None = None
     proof_known: bool = False
     """False until the proof was looked for, and while the user has cleared it."""
-    working_tree: Mapping[str, Verdict] = field(default_factory=dict)
+    working_tree: Mapping[str, CitedResult] = field(default_factory=dict)
     working_tree_changed: frozenset[str] = frozenset()
     """The ids of the judges above that ran before a file last changed."""
     unreadable_run: UnreadableRun | None = None
-    exam_files_changed: bool = False
+    hidden_files_changed: bool = False
     """Whether the hidden files or the reference patch differ from those of the last run."""
 
     @property

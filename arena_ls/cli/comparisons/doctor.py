@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from rich.table import Table
 
-from arena_ls.cli.options import Config, Json, Repo, Sandbox, print_json
+from arena_ls.cli.options import Config, JsonOption, Repo, SandboxOption, print_json
 from arena_ls.execution.backends.bubblewrap import choose_sandbox
 from arena_ls.reports.terminal.text import make_console, styled
 from arena_ls.results.records.variants import VariantRecord
@@ -28,8 +28,8 @@ def command(
     ] = False,
     repo: Repo = None,
     config: Config = None,
-    sandbox: Sandbox = None,
-    as_json: Json = False,
+    sandbox: SandboxOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Check which agents are installed and logged in.
 

@@ -5,10 +5,10 @@ from rich.table import Table
 from rich.text import Text
 
 from arena_ls.agents.drivers.capabilities import capabilities
-from arena_ls.cli.options import Json, print_json
+from arena_ls.cli.options import JsonOption, print_json
 
 
-def command(as_json: Json = False) -> None:
+def command(as_json: JsonOption = False) -> None:
     """List the agents that can be driven, and what each one reports."""
     rows = capabilities()
     if as_json:

@@ -17,11 +17,11 @@ def command(
     ] = None,
     repo: shared.Repo = None,
     config: shared.Config = None,
-    output: shared.Output = None,
-    sandbox: shared.Sandbox = None,
+    output: shared.OutputOption = None,
+    sandbox: shared.SandboxOption = None,
     allow_eval: shared.AllowEval = False,
     allow: shared.Allow = None,
-    as_json: shared.Json = False,
+    as_json: shared.JsonOption = False,
 ) -> None:
     """Judge a run's patches with the pack as it is now, as a new run. No agent is called."""
     stored = stored_run(run, repo, output)

@@ -9,11 +9,11 @@ def command(
     run: shared.RunArgument,
     repo: shared.Repo = None,
     config: shared.Config = None,
-    output: shared.Output = None,
-    sandbox: shared.Sandbox = None,
+    output: shared.OutputOption = None,
+    sandbox: shared.SandboxOption = None,
     allow_eval: shared.AllowEval = False,
     allow: shared.Allow = None,
-    as_json: shared.Json = False,
+    as_json: shared.JsonOption = False,
 ) -> None:
     """Repeat a run from its stored packs and snapshots, and say what differs from its lock."""
     stored = stored_run(run, repo, output)

@@ -61,11 +61,11 @@ def command(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would run.")] = False,
     repo: shared.Repo = None,
     config: shared.Config = None,
-    output: shared.Output = None,
-    sandbox: shared.Sandbox = None,
+    output: shared.OutputOption = None,
+    sandbox: shared.SandboxOption = None,
     allow_eval: shared.AllowEval = False,
     allow: shared.Allow = None,
-    as_json: shared.Json = False,
+    as_json: shared.JsonOption = False,
 ) -> None:
     """Compare agents on one or more packs."""
     if score_mode not in (None, *_MODES):

@@ -54,10 +54,10 @@ def command(
     force: Force = False,
     repo: shared.Repo = None,
     config: shared.Config = None,
-    sandbox: shared.Sandbox = None,
+    sandbox: shared.SandboxOption = None,
     allow_eval: shared.AllowEval = False,
     allow: shared.Allow = None,
-    as_json: shared.Json = False,
+    as_json: shared.JsonOption = False,
 ) -> None:
     """Make a pack from a commit, a goal or a template."""
     if [from_commit, goal, template].count(None) != 2:

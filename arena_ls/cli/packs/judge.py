@@ -20,10 +20,10 @@ def command(
     ] = None,
     repo: shared.Repo = None,
     config: shared.Config = None,
-    sandbox: shared.Sandbox = None,
+    sandbox: shared.SandboxOption = None,
     allow_eval: shared.AllowEval = False,
     allow: shared.Allow = None,
-    as_json: shared.Json = False,
+    as_json: shared.JsonOption = False,
 ) -> None:
     """Run a pack's judges on a copy of the working tree, with the hidden files laid over it."""
     pack_file = load_pack(pack_path(pack))

@@ -4,13 +4,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from arena_ls.cli.options import Json, print_json
+from arena_ls.cli.options import JsonOption, print_json
 from arena_ls.pack.bundled import CORE_PREFIX, core_packs
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import Pack
 
 
-def command(as_json: Json = False) -> None:
+def command(as_json: JsonOption = False) -> None:
     """List the bundled packs."""
     rows = [_row(load_pack(path).pack) for path in core_packs().values()]
     if as_json:

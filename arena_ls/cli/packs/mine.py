@@ -17,7 +17,7 @@ from arena_ls.reports.terminal.text import QUIET, Piece, Screen, header, make_co
 from arena_ls.repository.location import locate
 from arena_ls.results.wording import counted
 from arena_ls.runner.events import Event, Observer, Stage
-from arena_ls.scaffold.mining.building import Outcome, harvest
+from arena_ls.scaffold.mining.building import BuildResult, harvest
 from arena_ls.scaffold.mining.candidates import DEFAULT_DEPTH, Candidate, candidates, is_shallow
 from arena_ls.scaffold.projects.detection import check_test_command
 
@@ -42,10 +42,10 @@ def command(
     force: Force = False,
     repo: shared.Repo = None,
     config: shared.Config = None,
-    sandbox: shared.Sandbox = None,
+    sandbox: shared.SandboxOption = None,
     allow_eval: shared.AllowEval = False,
     allow: shared.Allow = None,
-    as_json: shared.Json = False,
+    as_json: shared.JsonOption = False,
 ) -> None:
     """Rank the commits that would make good packs, and build the best of them."""
     home = locate(None, repo=repo).home
@@ -57,7 +57,7 @@ def command(
         raise ArenaError(f"{folder} is a file. With --output, name a folder for the packs.")
     found = candidates(home, depth=depth)
     chosen = found[: build or 0]
-    outcomes: list[Outcome] = []
+    outcomes: list[BuildResult] = []
     # After Ctrl-C, the packs that were made are still reported.
     with observed() as plain, suppress(CancelledError):
         observer = _with_bar(plain, outcomes, len(chosen))
@@ -87,7 +87,7 @@ def command(
     raise typer.Exit(2 if is_cancelled else 1 if build and not has_pack else 0)
 
 
-def _with_bar(observer: Observer, outcomes: Sequence[Outcome], total: int) -> Observer:
+def _with_bar(observer: Observer, outcomes: Sequence[BuildResult], total: int) -> Observer:
     """Puts a bar before each stage. It follows `outcomes` as that grows."""
 
     def tell(event: Event) -> None:
@@ -129,7 +129,7 @@ def _print_candidates(screen: Screen, found: Sequence[Candidate], *, shallow: bo
         )
 
 
-def _print_yield(screen: Screen, found: int, outcomes: Sequence[Outcome], run: str) -> None:
+def _print_yield(screen: Screen, found: int, outcomes: Sequence[BuildResult], run: str) -> None:
     for outcome in outcomes:
         screen.heading(outcome.candidate.commit[:7], outcome.candidate.subject)
         if outcome.made:
@@ -164,7 +164,7 @@ def _candidate_json(candidate: Candidate) -> dict[str, Any]:
     }
 
 
-def _outcome_json(outcome: Outcome) -> dict[str, Any]:
+def _outcome_json(outcome: BuildResult) -> dict[str, Any]:
     made = outcome.made
     return {
         "commit": outcome.candidate.commit,

@@ -20,10 +20,10 @@ def command(
     ] = False,
     repo: shared.Repo = None,
     config: shared.Config = None,
-    sandbox: shared.Sandbox = None,
+    sandbox: shared.SandboxOption = None,
     allow_eval: shared.AllowEval = False,
     allow: shared.Allow = None,
-    as_json: shared.Json = False,
+    as_json: shared.JsonOption = False,
 ) -> None:
     """Show that doing nothing fails, the reference passes and every wrong solution fails."""
     pack_file = load_pack(pack_path(pack))

@@ -42,7 +42,7 @@ def command(
     github: Annotated[
         bool, typer.Option("--github", help="Print annotations for GitHub Actions.")
     ] = False,
-    json: options.Json = False,
+    json: options.JsonOption = False,
 ) -> None:
     """Check packs without running anything. Exits with 1 if there is an error."""
     if github and json:

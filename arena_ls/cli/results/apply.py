@@ -35,8 +35,8 @@ def command(
     ] = False,
     repo: shared.Repo = None,
     config: shared.Config = None,
-    output: shared.Output = None,
-    as_json: shared.Json = False,
+    output: shared.OutputOption = None,
+    as_json: shared.JsonOption = False,
 ) -> None:
     """Apply an agent's judged edits to the working tree. A conflict changes nothing."""
     home = locate(None, repo=repo).home

@@ -19,8 +19,8 @@ def command(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
     repo: shared.Repo = None,
     config: shared.Config = None,
-    output: shared.Output = None,
-    as_json: shared.Json = False,
+    output: shared.OutputOption = None,
+    as_json: shared.JsonOption = False,
 ) -> None:
     """Remove old runs' snapshots and raw output, caches, and what killed runs left behind.
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from arena_ls.cli.options import Config, Json, Output, Repo, print_json
+from arena_ls.cli.options import Config, JsonOption, OutputOption, Repo, print_json
 from arena_ls.repository.location import locate
 from arena_ls.results.history.summary import load_history
 from arena_ls.results.store.runs import runs_folder
@@ -14,10 +14,10 @@ def command(
     everything: Annotated[
         bool, typer.Option("--all", help="Show every version of a task, not its latest three.")
     ] = False,
-    output: Output = None,
+    output: OutputOption = None,
     repo: Repo = None,
     config: Config = None,
-    as_json: Json = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Sum up the runs so far: one row for each task, variant and set of settings."""
     runs = runs_folder(locate(None, repo=repo).home, output)

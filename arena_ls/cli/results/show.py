@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from arena_ls.cli.options import Config, Json, Output, Repo, RunArgument, print_json
+from arena_ls.cli.options import Config, JsonOption, OutputOption, Repo, RunArgument, print_json
 from arena_ls.repository.location import locate
 from arena_ls.results.store.runs import find_run, runs_folder
 
@@ -14,10 +14,10 @@ def command(
     everything: Annotated[
         bool, typer.Option("--all", help="Show every trial, and cut no evidence, diff or trace.")
     ] = False,
-    output: Output = None,
+    output: OutputOption = None,
     repo: Repo = None,
     config: Config = None,
-    as_json: Json = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Show a run: its verdict and caveats, failed judges, diffs, traces and scores."""
     stored = find_run(run, runs_folder(locate(None, repo=repo).home, output))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from arena_ls.cli.options import Config, Output, Repo
+from arena_ls.cli.options import Config, OutputOption, Repo
 from arena_ls.errors import printable
 from arena_ls.repository.location import locate
 from arena_ls.results.store.runs import runs_folder
@@ -15,14 +15,14 @@ def command(
     port: Annotated[
         int, typer.Option(min=0, max=65535, show_default=False, help="Default: a free one.")
     ] = 0,
-    output: Output = None,
+    output: OutputOption = None,
     repo: Repo = None,
     config: Config = None,
 ) -> None:
     """Serve the history and each run's report, read-only, to this machine alone."""
-    from arena_ls.reports.html.serving import Site
+    from arena_ls.reports.html.serving import ReportServer
 
     runs = runs_folder(locate(None, repo=repo).home, output)
-    with Site(runs, port) as site, suppress(KeyboardInterrupt):
+    with ReportServer(runs, port) as site, suppress(KeyboardInterrupt):
         print(f"{site.address}\nServing {printable(str(runs))}. Ctrl-C stops.", flush=True)
         site.serve_forever()

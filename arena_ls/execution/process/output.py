@@ -32,7 +32,7 @@ class Excerpt:
         return (self._start + gap.encode() + self._end).decode(errors="replace")
 
 
-class Lines:
+class LineSplitter:
     """Tells a listener each line, less its ending. An overlong line is told by its start."""
 
     def __init__(self, listener: Callable[[str], None]) -> None:

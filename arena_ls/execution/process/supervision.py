@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, Literal, cast
 
 from arena_ls.execution.process.command import Command, Completed, LineListener
-from arena_ls.execution.process.output import Excerpt, Lines
+from arena_ls.execution.process.output import Excerpt, LineSplitter
 from arena_ls.system import platform
 
 Interruption = Literal["timed-out", "stopped"]
@@ -39,7 +39,7 @@ def supervise(
 ) -> Completed:
     """Returns, or raises, only once every process of the command is dead."""
     started = time.monotonic()
-    output = _Output(command.stdout_limit, on_line)
+    output = _CapturedOutput(command.stdout_limit, on_line)
     try:
         keeper = _Keeper()
     except OSError as error:
@@ -76,13 +76,13 @@ def not_started(cause: str) -> Completed:
     return Completed("not-started", None, "", cause, 0)
 
 
-class _Output:
+class _CapturedOutput:
     def __init__(self, stdout_limit: int, on_line: LineListener | None) -> None:
         self.stdout, self.stderr = Excerpt(stdout_limit), Excerpt()
-        self._lines: dict[str, Lines] = {}
+        self._lines: dict[str, LineSplitter] = {}
         if on_line:
-            self._lines["stdout"] = Lines(partial(on_line, "stdout"))
-            self._lines["stderr"] = Lines(partial(on_line, "stderr"))
+            self._lines["stdout"] = LineSplitter(partial(on_line, "stdout"))
+            self._lines["stderr"] = LineSplitter(partial(on_line, "stderr"))
 
     def add(self, stream: str, chunk: bytes) -> None:
         (self.stdout if stream == "stdout" else self.stderr).add(chunk)

@@ -19,7 +19,7 @@ from arena_ls.runner.comparison.baseline import Baseline, establish_baseline
 from arena_ls.runner.events import Event, Notice, Observer, Stage
 from arena_ls.runner.trial.guards import Guards
 from arena_ls.runner.trial.judging import judge_edits
-from arena_ls.runner.trial.testbed import prepared
+from arena_ls.runner.trial.testbed import prepare_testbed
 from arena_ls.system.platform import remove_tree
 from arena_ls.system.scratch import scratch_root
 from arena_ls.text.legible import legible
@@ -75,11 +75,11 @@ def _judge(work: Path, tests: Path, rewards: Path) -> tuple[Outcome, Judgement]:
         if path.is_relative_to(work)
     ]
     observer = Observer(_tell)
-    with prepared(task, guards, observer) as bench:
-        edits = edits_in(work, bench, [*settings.not_work, *ours])
-        baseline = establish_baseline(bench, observer)
+    with prepare_testbed(task, guards, observer) as testbed:
+        edits = edits_in(work, testbed, [*settings.not_work, *ours])
+        baseline = establish_baseline(testbed, observer)
         _say(f"Judging {work}")
-        judgement = judge_edits(bench, edits, baseline=baseline.judges)
+        judgement = judge_edits(testbed, edits, baseline=baseline.judges)
     _report(judgement, baseline)
     return outcome_of("finished", judgement.judges, baseline.judges), judgement
 

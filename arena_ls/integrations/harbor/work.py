@@ -11,7 +11,7 @@ from arena_ls.errors import ArenaError
 from arena_ls.repository.git import split_names
 from arena_ls.repository.objects import ALWAYS_IGNORED, LINK, Blob, Edits, Files, ObjectStore
 from arena_ls.repository.patches.edits import edits_between
-from arena_ls.runner.trial.testbed import Bench
+from arena_ls.runner.trial.testbed import Testbed
 
 STARTING_POINT = ".arena/starting-point"
 """`git ls-files --stage -z` after setup, in the agent's image."""
@@ -19,16 +19,16 @@ STARTING_POINT = ".arena/starting-point"
 _ENTRY = re.compile(r"(100644|100755|120000) ([0-9a-f]{40}) 0\t(.+)", re.DOTALL)
 
 
-def edits_in(folder: Path, bench: Bench, not_work: Collection[str]) -> Edits:
+def edits_in(folder: Path, testbed: Testbed, not_work: Collection[str]) -> Edits:
     """The folder is only read. New files at or under `not_work` are passed over."""
-    workspace, store = bench.workspace, bench.workspace.store
-    snapshot = store.files(bench.task.manifest.snapshot)
+    workspace, store = testbed.workspace, testbed.workspace.store
+    snapshot = store.files(testbed.task.manifest.snapshot)
     if snapshot and not any(folder.iterdir()):
         raise ArenaError(f"{folder} is empty: the agent's work has not arrived.")
     start = _starting_point(folder) or snapshot
     known = {*snapshot, *workspace.files}
     _, installed = workspace.setup_outcome()
-    passed_over = {*not_work, *installed} - known - set(bench.task.manifest.hidden)
+    passed_over = {*not_work, *installed} - known - set(testbed.task.manifest.hidden)
     present = store.add(folder, list(_files(folder, known, passed_over)))
     changes = {
         path: blob

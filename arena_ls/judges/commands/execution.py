@@ -10,9 +10,9 @@ from pathlib import Path
 from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS, Command, Completed
 from arena_ls.judges.commands.remedies import missing_program, missing_tool
 from arena_ls.judges.commands.tidying import without_escapes
-from arena_ls.judges.evaluation import FailedError, MachineError, Ruling
+from arena_ls.judges.evaluation import Evaluation, FailedError, MachineError
 from arena_ls.judges.files.reading import locate, what_is_at
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.wording import shortened
 from arena_ls.pack.dialects.commands import CommandError, split_command
 from arena_ls.pack.judges import RunningJudge
@@ -32,10 +32,10 @@ def words_of(command_line: str) -> list[str]:
         raise FailedError(f"The command cannot be read: {error}", remedy=str(error)) from None
 
 
-def permitted_command(judge: RunningJudge, argv: Sequence[str], exam: Exam) -> Command:
-    if refusal := exam.policy.refusal(list(argv)):
+def permitted_command(judge: RunningJudge, argv: Sequence[str], context: JudgeContext) -> Command:
+    if refusal := context.policy.refusal(list(argv)):
         raise FailedError(f"The command was refused: {refusal.message}", remedy=refusal.message)
-    if judge.cwd and (found := what_is_at(locate(exam.root, judge.cwd))) != "a directory":
+    if judge.cwd and (found := what_is_at(locate(context.root, judge.cwd))) != "a directory":
         raise FailedError(f"Expected a directory to run in at {judge.cwd}, but found {found}.")
     return Command(
         argv=argv,
@@ -47,9 +47,9 @@ def permitted_command(judge: RunningJudge, argv: Sequence[str], exam: Exam) -> C
     )
 
 
-def execute(command: Command, exam: Exam) -> Completed:
+def execute(command: Command, context: JudgeContext) -> Completed:
     """Returns only if the program started."""
-    completed = exam.launcher.run(command)
+    completed = context.launcher.run(command)
     if completed.ending != "not-started":
         return completed
     program, cause = command.argv[0], completed.stderr.strip()
@@ -57,15 +57,15 @@ def execute(command: Command, exam: Exam) -> Completed:
         raise MachineError(cause)
     raise FailedError(
         f"Expected `{program}` to start, but it did not: {cause}",
-        remedy=missing_program(program, exam),
+        remedy=missing_program(program, context),
     )
 
 
-def rule_by_exit_status(command: Command, exam: Exam) -> Ruling:
-    completed = execute(command, exam)
+def evaluate_by_exit_status(command: Command, context: JudgeContext) -> Evaluation:
+    completed = execute(command, context)
     if completed.exit_code == 0 and completed.ending == "exited":
-        return Ruling("passed", f"{quoted(command.argv)} exited with status 0.")
-    return Ruling(
+        return Evaluation("passed", f"{quoted(command.argv)} exited with status 0.")
+    return Evaluation(
         "failed",
         f"Expected {quoted(command.argv)} to exit with status 0, but it "
         f"{ending(command, completed)}.",
@@ -74,14 +74,14 @@ def rule_by_exit_status(command: Command, exam: Exam) -> Ruling:
     )
 
 
-def working_folder(command: Command, exam: Exam) -> Path:
-    return locate(exam.root, command.cwd or ".")
+def working_folder(command: Command, context: JudgeContext) -> Path:
+    return locate(context.root, command.cwd or ".")
 
 
-def private_folder(exam: Exam) -> Path:
+def private_folder(context: JudgeContext) -> Path:
     """A new folder outside the workspace, so nothing can have been planted in it."""
-    exam.launcher.temp.mkdir(parents=True, exist_ok=True)
-    return Path(tempfile.mkdtemp(prefix="judge-", dir=exam.launcher.temp))
+    context.launcher.temp.mkdir(parents=True, exist_ok=True)
+    return Path(tempfile.mkdtemp(prefix="judge-", dir=context.launcher.temp))
 
 
 def quoted(argv: Sequence[str]) -> str:

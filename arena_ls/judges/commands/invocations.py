@@ -21,7 +21,7 @@ _QUIET = ("-s", "--silent")
 
 
 @dataclass(frozen=True)
-class Invocation:
+class ToolCall:
     tool: str
     arguments: Sequence[str]
     """What the tool is given already."""
@@ -38,17 +38,17 @@ class Invocation:
         return [*self.argv[: self.end], *flags, *self.argv[self.end :]]
 
 
-def recognise(argv: Sequence[str], folder: Path, tools: Sequence[str]) -> Invocation | None:
+def recognise(argv: Sequence[str], folder: Path, tools: Sequence[str]) -> ToolCall | None:
     if found := _through_script(argv, folder, tools):
         return found
     index = _tool_index(argv, tools)
     if index is None:
         return None
     end = argv.index("--", index) if "--" in argv[index:] else len(argv)
-    return Invocation(_name(argv[index]), argv[index + 1 :], argv, end, index + 1)
+    return ToolCall(_name(argv[index]), argv[index + 1 :], argv, end, index + 1)
 
 
-def _through_script(argv: Sequence[str], folder: Path, tools: Sequence[str]) -> Invocation | None:
+def _through_script(argv: Sequence[str], folder: Path, tools: Sequence[str]) -> ToolCall | None:
     """Arguments reach a script's last command, so that is the one which counts."""
     manager, *words = argv
     words = [word for word in words if word not in _QUIET]
@@ -69,7 +69,7 @@ def _through_script(argv: Sequence[str], folder: Path, tools: Sequence[str]) -> 
     if index is None or "--" in last[index:] or (not is_npm and "--" in extra):
         return None
     ready = [*argv, "--"] if is_npm and not extra else argv
-    return Invocation(_name(last[index]), [*last[index + 1 :], *extra], ready, len(ready), None)
+    return ToolCall(_name(last[index]), [*last[index + 1 :], *extra], ready, len(ready), None)
 
 
 def _last_command(script: str) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from arena_ls.execution.process.command import Completed
 from arena_ls.judges.commands.tidying import without_escapes
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.protocol import JudgeContext
 
 _PYTHON_TOOLS = {
     *("black", "build", "coverage", "flake8", "isort", "mypy", "nox", "pip", "pylint"),
@@ -43,11 +43,11 @@ _NO_PYTEST_OPTION = re.compile(r"error: unrecognized arguments:.*? (--cov|-n|--t
 _NODE_SETUP = "Add a step to `setupCommands` that installs {}, such as `npm ci` or `pnpm install`."
 
 
-def missing_program(program: str, exam: Exam) -> str | None:
+def missing_program(program: str, context: JudgeContext) -> str | None:
     """For a program that did not start. One of the repository's own may be the task."""
     path = PurePosixPath(program.replace("\\", "/"))
     if "/" not in program and "\\" not in program:
-        return None if exam.launcher.which(program) else _how_to_install(program)
+        return None if context.launcher.which(program) else _how_to_install(program)
     if path.is_absolute() or {".venv", "venv", "node_modules"} & set(path.parts):
         return _how_to_install(path.name)
     return None

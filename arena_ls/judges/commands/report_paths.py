@@ -8,7 +8,7 @@ from arena_ls.judges.files.reading import relative_path
 
 
 @dataclass(frozen=True)
-class Site:
+class ReportPaths:
     """Makes sense of the paths in a report: `folder` is the tool's working directory."""
 
     root: Path

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from arena_ls.judges.evaluation import FailedError
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.protocol import JudgeContext
 
 MAX_BYTES = 50 * 1024 * 1024
 MAX_DEPTH = 64
@@ -82,14 +82,14 @@ def read_if_there(root: Path, path: str) -> str:
         return ""
 
 
-def read_yardstick(exam: Exam, path: str, key: str) -> bytes:
+def read_yardstick(context: JudgeContext, path: str, key: str) -> bytes:
     """A file to measure against. If it is protected and absent, no patch can ever pass."""
-    if what_is_at(locate(exam.root, path)) == "nothing" and exam.is_protected(path):
+    if what_is_at(locate(context.root, path)) == "nothing" and context.is_protected(path):
         raise FailedError(
             f"Expected the `{key}` {path}, but found nothing there.",
             remedy=f"Add {path} to the repository or to `hiddenFiles`, or correct `{key}`.",
         )
-    return read_bytes(exam.root, path)
+    return read_bytes(context.root, path)
 
 
 def list_files(root: Path) -> list[str]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_paths import ReportPaths
 from arena_ls.judges.linters.findings import LintReport, finding, number
 
 
@@ -10,13 +10,13 @@ def is_report(document: Any) -> bool:
     return isinstance(document, dict) and isinstance(document.get("diagnostics"), list)
 
 
-def parse(document: Any, site: Site) -> LintReport:
+def parse(document: Any, report_paths: ReportPaths) -> LintReport:
     summary = document.get("summary") or document
     report = LintReport([], [], (number(summary.get("errors")), number(summary.get("warnings"))))
     for item in document["diagnostics"]:
         location = item.get("location") or {}
         path = location.get("path")
-        path = site.path(path.get("file") if isinstance(path, dict) else path)
+        path = report_paths.path(path.get("file") if isinstance(path, dict) else path)
         message = item.get("description") or item.get("message")
         found = finding(item.get("category"), message, path, *_position(location))
         if item.get("severity") in ("error", "critical", "fatal"):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_paths import ReportPaths
 from arena_ls.judges.linters.findings import LintReport, finding, number
 
 
@@ -13,13 +13,13 @@ def is_report(document: Any) -> bool:
     )
 
 
-def parse(document: Any, site: Site) -> LintReport:
+def parse(document: Any, report_paths: ReportPaths) -> LintReport:
     errors, warnings = (
         sum(number(file.get(key)) for file in document) for key in ("errorCount", "warningCount")
     )
     report = LintReport([], [], (errors, warnings))
     for file in document:
-        path = site.path(file.get("filePath"))
+        path = report_paths.path(file.get("filePath"))
         for item in file.get("messages") or []:
             found = finding(
                 item.get("ruleId"), item.get("message"), path, item.get("line"), item.get("column")

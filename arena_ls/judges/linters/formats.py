@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from arena_ls.judges.commands.invocations import recognise
-from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_paths import ReportPaths
 from arena_ls.judges.commands.report_sources import only_document
 from arena_ls.judges.linters import biome, eslint, ruff, sarif
 from arena_ls.judges.linters.findings import LintReport
@@ -33,7 +33,7 @@ def asking_for_json(argv: Sequence[str], wanted: LintFormat, folder: Path) -> li
     return call.appending(f"{_FORMAT_OPTIONS[call.tool][0]}=json")
 
 
-def parse_report(text: str, wanted: LintFormat, site: Site) -> LintReport | None:
+def parse_report(text: str, wanted: LintFormat, report_paths: ReportPaths) -> LintReport | None:
     readers = [reader for name, reader in _READERS.items() if wanted in ("auto", name)]
     document = only_document(text, lambda found: any(fits(found) for fits, _ in readers))
-    return next((parse(document, site) for fits, parse in readers if fits(document)), None)
+    return next((parse(document, report_paths) for fits, parse in readers if fits(document)), None)

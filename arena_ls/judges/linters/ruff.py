@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_paths import ReportPaths
 from arena_ls.judges.linters.findings import LintReport, finding
 
 
@@ -12,10 +12,10 @@ def is_report(document: Any) -> bool:
     )
 
 
-def parse(document: Any, site: Site) -> LintReport:
+def parse(document: Any, report_paths: ReportPaths) -> LintReport:
     report = LintReport([], [])
     for item in document:
-        start, path = item.get("location") or {}, site.path(item["filename"])
+        start, path = item.get("location") or {}, report_paths.path(item["filename"])
         found = finding(
             item.get("code"), item["message"], path, start.get("row"), start.get("column")
         )

@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import unquote
 
-from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_paths import ReportPaths
 from arena_ls.judges.linters.findings import LintReport, finding
 from arena_ls.results.records.evidence import Evidence
 
@@ -12,7 +12,7 @@ def is_report(document: Any) -> bool:
     return isinstance(document, dict) and isinstance(document.get("runs"), list)
 
 
-def parse(document: Any, site: Site) -> LintReport:
+def parse(document: Any, report_paths: ReportPaths) -> LintReport:
     report = LintReport([], [])
     if not document["runs"]:
         report.errors.append(Evidence(kind="lint", message="The report holds no run."))
@@ -28,7 +28,7 @@ def parse(document: Any, site: Site) -> LintReport:
             level = result.get("level") or levels.get(result.get("ruleId")) or "warning"
             if level in ("error", "warning"):
                 (report.errors if level == "error" else report.warnings).append(
-                    _finding(result, site)
+                    _finding(result, report_paths)
                 )
     return report
 
@@ -38,13 +38,13 @@ def _counts(result: dict[str, Any]) -> bool:
     return result.get("kind", "fail") == "fail" and "accepted" not in statuses
 
 
-def _finding(result: dict[str, Any], site: Site) -> Evidence:
+def _finding(result: dict[str, Any], report_paths: ReportPaths) -> Evidence:
     place = (result.get("locations") or [{}])[0].get("physicalLocation", {})
     uri, region = place.get("artifactLocation", {}).get("uri", ""), place.get("region", {})
     return finding(
         result.get("ruleId"),
         result.get("message", {}).get("text", ""),
-        site.path(uri if uri.startswith("file:") else unquote(uri)),
+        report_paths.path(uri if uri.startswith("file:") else unquote(uri)),
         region.get("startLine"),
         region.get("startColumn"),
     )

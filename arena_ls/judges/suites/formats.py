@@ -1,6 +1,6 @@
 """Reads a test report of unknown or stated format."""
 
-from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_paths import ReportPaths
 from arena_ls.judges.commands.report_sources import ReportError, only_document
 from arena_ls.judges.suites.go import holds_go_events, parse_go
 from arena_ls.judges.suites.jest import is_jest_report, parse_jest
@@ -10,7 +10,7 @@ from arena_ls.judges.suites.tap import holds_tap, parse_tap
 from arena_ls.pack.judges import TestFormat
 
 
-def parse_report(content: bytes, wanted: TestFormat, site: Site) -> Report | None:
+def parse_report(content: bytes, wanted: TestFormat, report_paths: ReportPaths) -> Report | None:
     """None if there is no report in it."""
     text = content.decode("utf-8-sig", errors="replace")
     document = only_document(text, is_jest_report) if wanted in ("auto", "jest", "vitest") else None
@@ -22,7 +22,7 @@ def parse_report(content: bytes, wanted: TestFormat, site: Site) -> Report | Non
     }
     # A report may quote another, as when a test logs XML. The outer one starts the text.
     if present["junit"] and text.lstrip().startswith("<") and text.rstrip().endswith(">"):
-        return parse_junit(content, site)
+        return parse_junit(content, report_paths)
     present["junit"] &= any(
         line.lstrip().startswith(("<testsuite", "<?xml")) for line in text.split("\n")
     )
@@ -30,9 +30,9 @@ def parse_report(content: bytes, wanted: TestFormat, site: Site) -> Report | Non
     if len(found) > 1:
         raise ReportError(f"the output holds both {' and '.join(found)} reports; set `format`")
     if document is not None:
-        return parse_jest(document, site)
+        return parse_jest(document, report_paths)
     if present["junit"]:
-        return parse_junit(content, site)
+        return parse_junit(content, report_paths)
     if present["go"]:
-        return parse_go(text, site)
-    return parse_tap(text, site) if found else None
+        return parse_go(text, report_paths)
+    return parse_tap(text, report_paths) if found else None

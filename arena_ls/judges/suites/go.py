@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import cache
 from pathlib import PurePosixPath
 
-from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_paths import ReportPaths
 from arena_ls.judges.commands.report_sources import json_lines
 from arena_ls.judges.commands.traces import places
 from arena_ls.judges.files.reading import list_files, read_if_there
@@ -22,7 +22,7 @@ def holds_go_events(text: str) -> bool:
     return _EVENT.search(text) is not None
 
 
-def parse_go(text: str, site: Site) -> Report:
+def parse_go(text: str, report_paths: ReportPaths) -> Report:
     statuses: dict[tuple[str, str], TestStatus | None] = {}
     output: dict[tuple[str, str], list[str]] = defaultdict(list)
     for event in json_lines(text):
@@ -37,7 +37,7 @@ def parse_go(text: str, site: Site) -> Report:
             statuses[key] = _STATUSES[action]
             output[key] += output[event["FailedBuild"], ""] if "FailedBuild" in event else []
 
-    sources = _Sources(site)
+    sources = _Sources(report_paths)
     report = Report()
     with_tests = {package for package, test in statuses if test}
     with_failures = {
@@ -48,7 +48,7 @@ def parse_go(text: str, site: Site) -> Report:
         if test:
             report.add(_test(package, test, status, said, sources.file(package, test)))
         elif status in (None, "failed") and package not in with_failures:
-            file, line = next(places(said, site.root, site.folder), (None, None))
+            file, line = next(places(said, report_paths.root, report_paths.folder), (None, None))
             report.add(Case(package, "failed", (), file, line, _gist(said), said))
         elif (
             status == "passed"
@@ -81,16 +81,16 @@ def _gist(output: str) -> str:
 class _Sources:
     """Go's events name no files, so tests are looked up in the source."""
 
-    def __init__(self, site: Site) -> None:
-        self._root = site.root
+    def __init__(self, report_paths: ReportPaths) -> None:
+        self._root = report_paths.root
         self._modules: dict[str, PurePosixPath] = {}
         self._test_files: dict[PurePosixPath, list[str]] = defaultdict(list)
         self.tests = cache(self._tests)
-        for path in list_files(site.root):
+        for path in list_files(report_paths.root):
             if path.endswith("_test.go"):
                 self._test_files[PurePosixPath(path).parent].append(path)
             elif path.rpartition("/")[2] == "go.mod":
-                source = read_if_there(site.root, path)
+                source = read_if_there(report_paths.root, path)
                 if found := re.search(r'^module\s+"?([^\s"]+)', source, re.MULTILINE):
                     self._modules[found[1]] = PurePosixPath(path).parent
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_paths import ReportPaths
 from arena_ls.judges.commands.tidying import without_escapes
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
 from arena_ls.results.records.evidence import TestStatus
@@ -24,12 +24,12 @@ def is_jest_report(document: Any) -> bool:
     return isinstance(document, dict) and "numTotalTests" in document
 
 
-def parse_jest(document: dict[str, Any], site: Site) -> Report:
+def parse_jest(document: dict[str, Any], report_paths: ReportPaths) -> Report:
     report = Report()
     for suite in document.get("testResults") or []:
-        file = site.path(suite.get("name"))
+        file = report_paths.path(suite.get("name"))
         tests = suite.get("assertionResults") or suite.get("assertions") or []
-        cases = [_case(test, file, site) for test in tests]
+        cases = [_case(test, file, report_paths) for test in tests]
         for case in cases:
             report.add(case)
         if suite.get("status") == "failed" and all(case.status != "failed" for case in cases):
@@ -37,7 +37,7 @@ def parse_jest(document: dict[str, Any], site: Site) -> Report:
                 _failure(
                     Case(file or "(unnamed file)", "failed", file=file),
                     suite.get("message") or "",
-                    site,
+                    report_paths,
                 )
             )
     if not report.cases:
@@ -50,7 +50,7 @@ def parse_jest(document: dict[str, Any], site: Site) -> Report:
     return report
 
 
-def _case(test: dict[str, Any], file: str | None, site: Site) -> Case:
+def _case(test: dict[str, Any], file: str | None, report_paths: ReportPaths) -> Case:
     title = test.get("title") or test.get("name") or ""
     chain = [*filter(None, test.get("ancestorTitles") or []), title]
     full_name = (test.get("fullName") or " ".join(chain)).strip()
@@ -63,10 +63,10 @@ def _case(test: dict[str, Any], file: str | None, site: Site) -> Case:
     )
     if case.status != "failed":
         return case
-    return _failure(case, "\n".join(test.get("failureMessages") or []), site)
+    return _failure(case, "\n".join(test.get("failureMessages") or []), report_paths)
 
 
-def _failure(case: Case, text: str, site: Site) -> Case:
+def _failure(case: Case, text: str, report_paths: ReportPaths) -> Case:
     lines = without_escapes(text).splitlines()
     own = [line for line in lines if not _is_foreign_frame(line)]
     words = [
@@ -74,7 +74,7 @@ def _failure(case: Case, text: str, site: Site) -> Case:
     ]
     values = [line for line in words[1:] if line.startswith(("Expected", "Received"))]
     message = "; ".join([*words[:1], *values[:2]])
-    line = site.line_in(case.file, "\n".join(own)) or case.line
+    line = report_paths.line_in(case.file, "\n".join(own)) or case.line
     return Case(case.id, "failed", case.names, case.file, line, message, "\n".join(own))
 
 

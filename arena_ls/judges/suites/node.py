@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_paths import ReportPaths
 from arena_ls.judges.files.reading import is_file, read_if_there
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
 from arena_ls.pack.testfiles import is_named_as_test
@@ -16,15 +16,21 @@ _CHECKS_BY_ITSELF = re.compile(r"assert|\b(throw|expect|exit|exitCode)\b")
 _FOREIGN_FRAME = re.compile(r"^ +at .*(node:|node_modules|<anonymous>\)|\(index \d+\)).*\n?", re.M)
 
 
-def parse_node(events: list[dict[str, Any]], site: Site) -> Report:
+def parse_node(events: list[dict[str, Any]], report_paths: ReportPaths) -> Report:
     report = Report()
-    site = Site(site.root, Path(events[0]["folder"])) if events else site
+    report_paths = (
+        ReportPaths(report_paths.root, Path(events[0]["folder"])) if events else report_paths
+    )
     chain: list[str] = []
     stderr: dict[str | None, str] = defaultdict(str)
     pending: Counter[tuple[str | None, str, int | None]] = Counter()
     for event in events:
-        kind, file, name = event["event"], site.path(event.get("file")), event.get("name", "")
-        is_whole_file = file is not None and site.path(name) == file
+        kind, file, name = (
+            event["event"],
+            report_paths.path(event.get("file")),
+            event.get("name", ""),
+        )
+        is_whole_file = file is not None and report_paths.path(name) == file
         if kind == "test:stderr":
             stderr[file] = (stderr[file] + event["message"])[-20_000:]
         elif kind == "test:enqueue" and not is_whole_file:
@@ -33,12 +39,14 @@ def parse_node(events: list[dict[str, Any]], site: Site) -> Report:
             chain[event["nesting"] :] = [name]
         elif kind in ("test:pass", "test:fail") and file and is_whole_file:
             report.add(
-                whole_file(file, kind == "test:pass", stderr[file] or event["message"], site)
+                whole_file(
+                    file, kind == "test:pass", stderr[file] or event["message"], report_paths
+                )
             )
         elif kind in ("test:pass", "test:fail"):
             pending[file, name, event.get("line")] -= 1
             if not event["suite"] or (kind == "test:fail" and not event["inherited"]):
-                report.add(_case(event, [*chain[: event["nesting"]], name], file, site))
+                report.add(_case(event, [*chain[: event["nesting"]], name], file, report_paths))
     for file, name, line in +pending:
         if file and file not in report.cases:
             message = f"It ended before `{name}` had run."
@@ -48,20 +56,22 @@ def parse_node(events: list[dict[str, Any]], site: Site) -> Report:
     return report
 
 
-def names_a_file(name: str, site: Site) -> str | None:
-    path = site.path(name) if re.search(r"\.[cm]?[jt]s$", name) else None
-    return path if path and is_file(site.root / path) else None
+def names_a_file(name: str, report_paths: ReportPaths) -> str | None:
+    path = report_paths.path(name) if re.search(r"\.[cm]?[jt]s$", name) else None
+    return path if path and is_file(report_paths.root / path) else None
 
 
-def whole_file(file: str, passed: bool, output: str, site: Site) -> Case:
+def whole_file(file: str, passed: bool, output: str, report_paths: ReportPaths) -> Case:
     """Node reports a file as one test when it has heard of none in it, as after an early exit."""
     case = Case(file, "failed", file=file)
     if not passed:
         detail = without_foreign_frames(output)
         error = re.search(r"^\w*Error\b.*", detail, re.MULTILINE)
         message = error[0] if error else "The file failed outside its tests."
-        return replace(case, line=site.line_in(file, detail), message=message, detail=detail)
-    source = read_if_there(site.root, file)
+        return replace(
+            case, line=report_paths.line_in(file, detail), message=message, detail=detail
+        )
+    source = read_if_there(report_paths.root, file)
     if "node:test" in source and (is_named_as_test(file) or _DECLARES_TESTS.search(source)):
         return replace(case, message="It exited before any of its tests ran.")
     # A plain script of assertions is a test, and a helper has loaded. An emptied test is neither.
@@ -73,7 +83,9 @@ def without_foreign_frames(stack: str) -> str:
     return _FOREIGN_FRAME.sub("", stack)
 
 
-def _case(event: dict[str, Any], chain: list[str], file: str | None, site: Site) -> Case:
+def _case(
+    event: dict[str, Any], chain: list[str], file: str | None, report_paths: ReportPaths
+) -> Case:
     full_name = " ".join(chain)
     name = f"{file}{SEPARATOR}{full_name}" if file else full_name
     case = Case(name, "passed", (full_name, " > ".join(chain), chain[-1]), file, event.get("line"))
@@ -82,6 +94,6 @@ def _case(event: dict[str, Any], chain: list[str], file: str | None, site: Site)
     if event["event"] == "test:pass":
         return case
     detail = without_foreign_frames(event["stack"])
-    line = site.line_in(file, detail) or case.line
+    line = report_paths.line_in(file, detail) or case.line
     message = " ".join(event["message"][:1000].split())
     return replace(case, status="failed", line=line, message=message, detail=detail)

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 import arena_ls
-from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_paths import ReportPaths
 from arena_ls.judges.commands.report_sources import json_lines
 from arena_ls.judges.files.reading import is_file, read_bytes, read_text
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.suites.junit import parse_junit
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
 from arena_ls.judges.wording import first_line, some_of
@@ -29,10 +29,10 @@ _INSTALL = (
 _PATCHES_RUNNER = "This file replaces a part of the test runner."
 _ENDINGS = {2: "was interrupted", 3: "had an internal error", 4: "refused its arguments"}
 
-Event = dict[str, Any]
+PluginEvent = dict[str, Any]
 
 
-def inject(folder: Path, environment: Mapping[str, str], exam: Exam) -> dict[str, str]:
+def inject(folder: Path, environment: Mapping[str, str], context: JudgeContext) -> dict[str, str]:
     """The variables that load the plugin.
 
     It is found as an entry point on PYTHONPATH. Naming it in PYTEST_PLUGINS would break every
@@ -40,8 +40,8 @@ def inject(folder: Path, environment: Mapping[str, str], exam: Exam) -> dict[str
     """
     name = f"arena_report_{secrets.token_hex(4)}"
     shutil.copyfile(Path(__file__).with_name("pytest_plugin.py"), folder / f"{name}.py")
-    own = [*arena_ls.__path__, str(exam.root), str(exam.launcher.temp)]
-    checkout = exam.user_checkout and os.path.realpath(exam.user_checkout)
+    own = [*arena_ls.__path__, str(context.root), str(context.launcher.temp)]
+    checkout = context.user_checkout and os.path.realpath(context.user_checkout)
     (folder / f"{name}-0.dist-info").mkdir()
     for path, text in {
         "settings.json": json.dumps({"checkout": checkout, "own": own}),
@@ -59,47 +59,55 @@ def inject(folder: Path, environment: Mapping[str, str], exam: Exam) -> dict[str
     }
 
 
-def recorded_runs(folder: Path) -> list[list[Event]]:
+def recorded_runs(folder: Path) -> list[list[PluginEvent]]:
     names = sorted(path.name for path in folder.glob("run-*.jsonl"))
     return [list(json_lines(read_text(folder, name))) for name in names]
 
 
-def writes_junit_to(runs: list[list[Event]], place: Path) -> bool:
+def writes_junit_to(runs: list[list[PluginEvent]], place: Path) -> bool:
     return any(event.get("junit") == str(place) for events in runs for event in events)
 
 
-def read_runs(folder: Path, runs: list[list[Event]], site: Site, exam: Exam) -> Report | None:
+def read_runs(
+    folder: Path, runs: list[list[PluginEvent]], report_paths: ReportPaths, context: JudgeContext
+) -> Report | None:
     """Every pytest that the command started, as one report. None if it started none."""
     has_fallback = is_file(folder / "fallback.xml")
     if not runs and not has_fallback:
         return None
-    report = parse_junit(read_bytes(folder, "fallback.xml"), site) if has_fallback else Report()
+    report = (
+        parse_junit(read_bytes(folder, "fallback.xml"), report_paths) if has_fallback else Report()
+    )
     for events in runs:
-        report.merge(parse_run(events, site))
+        report.merge(parse_run(events, report_paths))
     inspections = [event for events in runs for event in events if event["event"] == "inspected"]
-    machinery = {site.path(name) for event in inspections for name in event.get("machinery", [])}
+    machinery = {
+        report_paths.path(name) for event in inspections for name in event.get("machinery", [])
+    }
     own = sorted(path for path in machinery if path and "site-packages" not in path)
     report.notes = [Evidence(kind="file", message=_PATCHES_RUNNER, path=path) for path in own]
     # A project that patched the runner before the change, as a plugin may, can go on doing so.
-    known = [item for result in exam.baseline for item in result.evidence]
+    known = [item for result in context.baseline for item in result.evidence]
     meddlers = [
-        n.path for n in report.notes if n.path and n.path in exam.judged_files and n not in known
+        n.path for n in report.notes if n.path and n.path in context.judged_files and n not in known
     ]
     if strays := sorted({name for event in inspections for name in event.get("strays", [])}):
         report.problem = f"they imported {some_of(strays)} from your checkout, not the workspace"
         report.remedy = _INSTALL
     elif meddlers:
         report.problem = f"{some_of(meddlers)} replaced a part of the test runner"
-    elif not report.having("passed") and (package := _uninstalled(report.cases.values(), site)):
+    elif not report.having("passed") and (
+        package := _uninstalled(report.cases.values(), report_paths)
+    ):
         report.remedy = f"`{package}` is in src/ but cannot be imported. {_INSTALL}"
     return report
 
 
-def parse_run(events: list[Event], site: Site) -> Report:
+def parse_run(events: list[PluginEvent], report_paths: ReportPaths) -> Report:
     report = Report()
     collected: set[str] = set()
     running: set[str] = set()
-    rootdir = Site(site.root, Path(events[0]["root"])) if events else site
+    rootdir = ReportPaths(report_paths.root, Path(events[0]["root"])) if events else report_paths
     status = None
     for event in events:
         if event["event"] == "collected":
@@ -107,7 +115,7 @@ def parse_run(events: list[Event], site: Site) -> Report:
         elif event["event"] == "running":
             running.add(event["id"])
         elif event["event"] == "result" and event["outcome"] in ("passed", "failed", "skipped"):
-            report.add(_case(event, rootdir, site))
+            report.add(_case(event, rootdir, report_paths))
         elif event["event"] == "finish":
             status = event["status"]
     unrun = collected - report.cases.keys()
@@ -122,7 +130,7 @@ def parse_run(events: list[Event], site: Site) -> Report:
     return report
 
 
-def _named(node: str, rootdir: Site) -> Case:
+def _named(node: str, rootdir: ReportPaths) -> Case:
     path, _, name = node.partition(SEPARATOR)
     file = rootdir.path(path)
     bare, bracket, parameters = name.partition("[")
@@ -131,7 +139,7 @@ def _named(node: str, rootdir: Site) -> Case:
     return Case(node or ".", "failed", names, file)
 
 
-def _case(event: Event, rootdir: Site, site: Site) -> Case:
+def _case(event: PluginEvent, rootdir: ReportPaths, report_paths: ReportPaths) -> Case:
     case = _named(event["id"], rootdir)
     if event["outcome"] == "passed":
         return replace(case, status="passed")
@@ -140,15 +148,19 @@ def _case(event: Event, rootdir: Site, site: Site) -> Case:
         message = errors[-1]
     if event["phase"] in ("setup", "teardown") and event["outcome"] == "failed":
         message = f"In {event['phase']}: {message}"
-    line = site.line_in(case.file, detail) or rootdir.line_in(case.file, detail) or event["line"]
+    line = (
+        report_paths.line_in(case.file, detail)
+        or rootdir.line_in(case.file, detail)
+        or event["line"]
+    )
     message = message or first_line(detail)
     return replace(case, status=event["outcome"], line=line, message=message, detail=detail)
 
 
-def _uninstalled(cases: Iterable[Case], site: Site) -> str | None:
+def _uninstalled(cases: Iterable[Case], report_paths: ReportPaths) -> str | None:
     """A package that exists already cannot be what the agent is to write."""
     for case in cases:
         found = re.search(r"ModuleNotFoundError: No module named '(\w+)'", case.message)
-        if found and is_file(site.folder / "src" / found[1] / "__init__.py"):
+        if found and is_file(report_paths.folder / "src" / found[1] / "__init__.py"):
             return found[1]
     return None

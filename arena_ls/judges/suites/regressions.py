@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
 from arena_ls.results.records.evidence import JudgeResult
 
 
-def lost_tests(names: Iterable[str], before: JudgeResult, report: Report, exam: Exam) -> list[Case]:
+def lost_tests(
+    names: Iterable[str], before: JudgeResult, report: Report, context: JudgeContext
+) -> list[Case]:
     """Of these tests, which ran in the baseline, the protected ones that now do not."""
     groups = _groups(report)
     lost = []
@@ -19,7 +21,7 @@ def lost_tests(names: Iterable[str], before: JudgeResult, report: Report, exam: 
         # A file or package that could not be loaded stood in for its tests, which now run.
         if not case and any(member.status != "skipped" for member in groups.get(name, [])):
             continue
-        if file and not exam.is_protected(file):
+        if file and not context.is_protected(file):
             continue
         if case:
             message = f"It ran before the change, and is now skipped. {case.message}".strip()

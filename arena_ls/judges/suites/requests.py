@@ -6,8 +6,8 @@ from pathlib import Path
 
 from arena_ls.execution.process.command import Command
 from arena_ls.judges.commands.execution import working_folder
-from arena_ls.judges.commands.invocations import Invocation, recognise
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.commands.invocations import ToolCall, recognise
+from arena_ls.judges.protocol import JudgeContext
 from arena_ls.pack.judges import TestFormat
 
 JSON_REPORT = "report.json"
@@ -19,27 +19,29 @@ _GO_FRAMING = b"""printf '\\026=== NAME\\n'; exec "$@"\n"""
 
 
 @dataclass(frozen=True)
-class Request:
+class ReportRequest:
     command: Command
     runner: str | None = None
     """Set if the runner was asked for a report. A missing one is then no fault of the pack."""
 
 
-def request_report(command: Command, wanted: TestFormat, private: Path, exam: Exam) -> Request:
-    call = recognise(command.argv, working_folder(command, exam), RUNNERS)
+def request_report(
+    command: Command, wanted: TestFormat, private: Path, context: JudgeContext
+) -> ReportRequest:
+    call = recognise(command.argv, working_folder(command, context), RUNNERS)
     if call is None:
-        return Request(command)
+        return ReportRequest(command)
     if call.tool in ("pytest", "py.test"):
-        return Request(command, "pytest")
+        return ReportRequest(command, "pytest")
     if call.tool == "go":
-        return _from_go(command, call, private, exam)
+        return _from_go(command, call, private, context)
     if call.tool == "node":
         return _from_node(command, call, private)
     names_a_file = any(
         word.startswith(("--outputFile", "--output-file")) for word in call.arguments
     )
     if names_a_file or wanted not in ("auto", "jest", "vitest"):
-        return Request(command)
+        return ReportRequest(command)
     target = private / JSON_REPORT
     if call.tool == "jest":
         flags = [f"--outputFile={target}", *([] if call.has("--json") else ["--json"])]
@@ -50,7 +52,7 @@ def request_report(command: Command, wanted: TestFormat, private: Path, exam: Ex
     else:
         flags = [f"--outputFile.json={target}", "--reporter=json"]
         flags += [] if call.has("--reporter") else ["--reporter=default"]
-    return Request(replace(command, argv=call.appending(*flags)), call.tool)
+    return ReportRequest(replace(command, argv=call.appending(*flags)), call.tool)
 
 
 def _copied(name: str, private: Path) -> Path:
@@ -58,20 +60,22 @@ def _copied(name: str, private: Path) -> Path:
     return shutil.copyfile(Path(__file__).with_name(name), private / name)
 
 
-def _from_go(command: Command, call: Invocation, private: Path, exam: Exam) -> Request:
+def _from_go(
+    command: Command, call: ToolCall, private: Path, context: JudgeContext
+) -> ReportRequest:
     if call.start is None or list(call.arguments[:1]) != ["test"]:
-        return Request(command)
+        return ReportRequest(command)
     flags = [] if call.has("-json", "--json") else ["-json"]
     # A cached result may come from another patch's run.
     flags += [] if call.has("-count", "--count") else ["-count=1"]
-    if exam.launcher.which("sh") and not call.has("-exec", "--exec"):
+    if context.launcher.which("sh") and not call.has("-exec", "--exec"):
         (private / "framed.sh").write_bytes(_GO_FRAMING)
         flags.append(f'-exec=sh "{private / "framed.sh"}"')
     at = call.start + (3 if list(call.arguments[1:2]) == ["-C"] else 1)
-    return Request(replace(command, argv=[*call.argv[:at], *flags, *call.argv[at:]]), "go")
+    return ReportRequest(replace(command, argv=[*call.argv[:at], *flags, *call.argv[at:]]), "go")
 
 
-def _from_node(command: Command, call: Invocation, private: Path) -> Request:
+def _from_node(command: Command, call: ToolCall, private: Path) -> ReportRequest:
     reporter = _copied("node_reporter.mjs", private)
     to_stdout = "--test-reporter-destination=stdout"
     flags = [f"--test-reporter={reporter.as_uri()}", to_stdout]
@@ -82,7 +86,7 @@ def _from_node(command: Command, call: Invocation, private: Path) -> Request:
         flags.append(to_stdout)
     if call.start is not None:
         argv = [*call.argv[: call.start], *flags, *call.argv[call.start :]]
-        return Request(replace(command, argv=argv), "node")
+        return ReportRequest(replace(command, argv=argv), "node")
     # Node ignores options that follow a script's file names, but npm and pnpm can pass them first.
     options = " ".join([command.env.get("npm_config_node_options", ""), *flags]).strip()
-    return Request(replace(command, env={**command.env, "npm_config_node_options": options}))
+    return ReportRequest(replace(command, env={**command.env, "npm_config_node_options": options}))

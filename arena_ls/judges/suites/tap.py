@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from textwrap import dedent
 
-from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_paths import ReportPaths
 from arena_ls.judges.commands.report_sources import ReportError
 from arena_ls.judges.commands.traces import places
 from arena_ls.judges.suites.node import names_a_file, whole_file
@@ -36,14 +36,14 @@ def holds_tap(text: str) -> bool:
     return bool(_VERSION.search(text) or _PLAN.search(text))
 
 
-def parse_tap(text: str, site: Site) -> Report:
+def parse_tap(text: str, report_paths: ReportPaths) -> Report:
     plans = _PLAN.findall(text)
     if len(plans) > 1 or len(_VERSION.findall(text)) > 1:
         raise ReportError("the output holds several TAP reports, and none can be trusted")
     points = _points(text)
     report = Report()
     for point in points:
-        _add(report, point, [], site)
+        _add(report, point, [], report_paths)
     if re.search(r"^ *Bail out!", text, re.MULTILINE):
         report.problem = "the run bailed out"
     elif not plans:
@@ -90,29 +90,31 @@ def _point(found: re.Match[str], notes: list[str], line_number: int) -> _Point:
     return _Point(len(indent), status, title or f"test {number or line_number}", notes)
 
 
-def _add(report: Report, point: _Point, parents: list[str], site: Site) -> None:
-    file = None if parents else names_a_file(point.title, site)
+def _add(report: Report, point: _Point, parents: list[str], report_paths: ReportPaths) -> None:
+    file = None if parents else names_a_file(point.title, report_paths)
     if file and not point.children and point.status != "skipped":
-        report.add(whole_file(file, point.status == "passed", "\n".join(point.notes), site))
+        report.add(whole_file(file, point.status == "passed", "\n".join(point.notes), report_paths))
         return
     chain = [*parents, point.title]
     for child in point.children:
-        _add(report, child, chain, site)
+        _add(report, child, chain, report_paths)
     block = dedent("\n".join(point.block)) + "\n"
     is_suite = re.search(r"^type: 'suite'$", block, re.MULTILINE)
     if is_suite and (point.status != "failed" or "'subtestsFailed'" in block):
         return
     case = Case(" ".join(chain), point.status, (" > ".join(chain), point.title))
     if point.status == "failed":
-        case = _failure(case, block, point.prose, site)
+        case = _failure(case, block, point.prose, report_paths)
     report.add(case)
 
 
-def _failure(case: Case, block: str, prose: list[str], site: Site) -> Case:
+def _failure(case: Case, block: str, prose: list[str], report_paths: ReportPaths) -> Case:
     detail = block if block.strip() else dedent("\n".join(prose))
     error = _ERROR.search(block)
     message = (error[1] or error[2] or "") if error else "".join(prose[:1])
     # A stack may start in the source, and a test that seemed to live there would be unprotected.
-    frames = places(detail.partition("\nstack:")[2] + detail, site.root, site.folder)
+    frames = places(
+        detail.partition("\nstack:")[2] + detail, report_paths.root, report_paths.folder
+    )
     file, line = next((place for place in frames if is_test_file(place[0])), (None, None))
     return replace(case, file=file, line=line, message=" ".join(message.split()), detail=detail)

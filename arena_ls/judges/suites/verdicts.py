@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from arena_ls.judges.commands.execution import output_evidence
-from arena_ls.judges.evaluation import Ruling
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.evaluation import Evaluation
+from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.suites.regressions import lost_tests
 from arena_ls.judges.suites.report import Case
 from arena_ls.judges.suites.running import SuiteRun
@@ -13,12 +13,14 @@ from arena_ls.results.records.evidence import Evidence
 from arena_ls.results.wording import counted
 
 
-def rule_on_every_test(judge_id: str, run: SuiteRun, exam: Exam, *, may_be_empty: bool) -> Ruling:
-    report, before = run.report, exam.in_baseline(judge_id)
+def evaluate_on_every_test(
+    judge_id: str, run: SuiteRun, context: JudgeContext, *, may_be_empty: bool
+) -> Evaluation:
+    report, before = run.report, context.in_baseline(judge_id)
     lost = []
     if before and before.tests:
         ran = [name for name, status in before.tests.items() if status != "skipped"]
-        lost = lost_tests(ran, before, report, exam)
+        lost = lost_tests(ran, before, report, context)
     failed, passed, skipped = (report.having(status) for status in ("failed", "passed", "skipped"))
 
     found = distrust(run)
@@ -38,7 +40,7 @@ def rule_on_every_test(judge_id: str, run: SuiteRun, exam: Exam, *, may_be_empty
         message = ""
 
     evidence = evidence_of([*failed, *lost], run, with_output=bool(found) or not failed)
-    return Ruling(
+    return Evaluation(
         "failed" if message else "passed",
         message or _summary(len(passed), len(skipped)),
         [*report.notes, *(evidence if message else [])],

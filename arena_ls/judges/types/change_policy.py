@@ -1,8 +1,8 @@
 """`changePolicy`, enforced as an extra, critical judge."""
 
-from arena_ls.judges.evaluation import Ruling
+from arena_ls.judges.evaluation import Evaluation
 from arena_ls.judges.files.bounds import Bounds
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.registry import record
 from arena_ls.judges.wording import some_of
 from arena_ls.pack.dialects.globs import matches_any
@@ -13,15 +13,15 @@ from arena_ls.results.records.evidence import Evidence, JudgeResult
 from arena_ls.results.wording import counted
 
 
-def judge_changes(policy: ChangePolicy, exam: Exam) -> JudgeResult:
+def judge_changes(policy: ChangePolicy, context: JudgeContext) -> JudgeResult:
     judge = BaseJudge(id=CHANGE_POLICY_ID, label="Change policy", critical=True)
     fingerprint = judge_fingerprint(policy)
-    return record(judge, "change-policy", fingerprint, exam, lambda: _rule(policy, exam))
+    return record(judge, "change-policy", fingerprint, context, lambda: _rule(policy, context))
 
 
-def _rule(policy: ChangePolicy, exam: Exam) -> Ruling:
-    changed, allowed = exam.judged_files, policy.allowed_paths
-    touched = sorted({*changed, *exam.protected_edits})
+def _rule(policy: ChangePolicy, context: JudgeContext) -> Evaluation:
+    changed, allowed = context.judged_files, policy.allowed_paths
+    touched = sorted({*changed, *context.protected_edits})
     forbidden = [path for path in touched if matches_any(policy.forbidden_paths, path)]
     outside = [path for path in changed if allowed and not matches_any(allowed, path)]
     bounds = Bounds(policy.min_changed_files or 0, policy.max_changed_files)
@@ -34,12 +34,12 @@ def _rule(policy: ChangePolicy, exam: Exam) -> Ruling:
             f"Expected changes only in {some_of(allowed)}, but found {some_of(outside)}."
         )
     if policy.require_agent_change and not changed:
-        found = "only protected files were edited" if exam.protected_edits else "found none"
+        found = "only protected files were edited" if context.protected_edits else "found none"
         breaches.append(f"Expected a change, but {found}.")
     elif len(changed) not in bounds:
         breaches.append(f"Expected {bounds.describe('changed file')}, but found {len(changed):,}.")
     if not breaches:
-        return Ruling("passed", f"{counted(len(changed), 'changed file')}, within the policy.")
+        return Evaluation("passed", f"{counted(len(changed), 'changed file')}, within the policy.")
 
     reasons = dict.fromkeys(outside, "is outside `allowedPaths`")
     reasons |= dict.fromkeys(forbidden, "is in `forbiddenPaths`")
@@ -48,4 +48,4 @@ def _rule(policy: ChangePolicy, exam: Exam) -> Ruling:
         Evidence(kind="file", message=f"{path} {reason}", path=path)
         for path, reason in reasons.items()
     ]
-    return Ruling("failed", " ".join(breaches), evidence)
+    return Evaluation("failed", " ".join(breaches), evidence)

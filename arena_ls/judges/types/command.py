@@ -1,10 +1,12 @@
 """The `command` judge."""
 
-from arena_ls.judges.commands.execution import permitted_command, rule_by_exit_status, words_of
-from arena_ls.judges.evaluation import Ruling
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.commands.execution import evaluate_by_exit_status, permitted_command, words_of
+from arena_ls.judges.evaluation import Evaluation
+from arena_ls.judges.protocol import JudgeContext
 from arena_ls.pack.judges import CommandJudge
 
 
-def rule(judge: CommandJudge, exam: Exam) -> Ruling:
-    return rule_by_exit_status(permitted_command(judge, words_of(judge.command), exam), exam)
+def evaluate(judge: CommandJudge, context: JudgeContext) -> Evaluation:
+    return evaluate_by_exit_status(
+        permitted_command(judge, words_of(judge.command), context), context
+    )

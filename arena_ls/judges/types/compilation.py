@@ -4,15 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena_ls.judges.commands.execution import (
+    evaluate_by_exit_status,
     permitted_command,
     private_folder,
-    rule_by_exit_status,
     words_of,
 )
 from arena_ls.judges.commands.traces import compiler_errors
-from arena_ls.judges.evaluation import FailedError, Ruling
+from arena_ls.judges.evaluation import Evaluation, FailedError
 from arena_ls.judges.files.reading import is_file
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.protocol import JudgeContext
 from arena_ls.pack.dialects.commands import split_command
 from arena_ls.pack.judges import CompilationJudge
 from arena_ls.results.records.evidence import Evidence
@@ -50,9 +50,9 @@ MARKERS = {
 _DETECTED = "The build tool was chosen by this file."
 
 
-def rule(judge: CompilationJudge, exam: Exam) -> Ruling:
+def evaluate(judge: CompilationJudge, context: JudgeContext) -> Evaluation:
     detecting = not judge.command and judge.tool == "auto"
-    marker = (_baseline_marker(judge, exam) or _marker(exam.root)) if detecting else None
+    marker = (_baseline_marker(judge, context) or _marker(context.root)) if detecting else None
     if detecting and not marker:
         raise FailedError(
             "Expected a build file such as package.json, Cargo.toml, go.mod or pyproject.toml at "
@@ -60,20 +60,20 @@ def rule(judge: CompilationJudge, exam: Exam) -> Ruling:
         )
     tool = MARKERS.get(marker, "python") if marker else judge.tool
     argv = words_of(judge.command) if judge.command else BUILDS[tool]
-    command = permitted_command(judge, [*argv, *judge.build_args], exam)
+    command = permitted_command(judge, [*argv, *judge.build_args], context)
     if argv == BUILDS["python"]:
         # No bytecode is left for later judges to count, and no compileall.py stands in for it.
-        cache = {"PYTHONPYCACHEPREFIX": str(private_folder(exam)), "PYTHONSAFEPATH": "1"}
+        cache = {"PYTHONPYCACHEPREFIX": str(private_folder(context)), "PYTHONSAFEPATH": "1"}
         command = replace(command, env={**cache, **command.env})
-    ruling = rule_by_exit_status(command, exam)
-    output = "\n".join(item.detail for item in ruling.evidence)
+    evaluation = evaluate_by_exit_status(command, context)
+    output = "\n".join(item.detail for item in evaluation.evidence)
     evidence = [
-        *compiler_errors(output, exam.root, exam.root / (judge.cwd or "")),
-        *ruling.evidence,
+        *compiler_errors(output, context.root, context.root / (judge.cwd or "")),
+        *evaluation.evidence,
     ]
     if marker:
         evidence.append(Evidence(kind="file", message=_DETECTED, path=marker))
-    return replace(ruling, evidence=evidence)
+    return replace(evaluation, evidence=evidence)
 
 
 def build_argv(judge: CompilationJudge, root: Path) -> list[str] | None:
@@ -94,8 +94,8 @@ def _marker(root: Path) -> str | None:
     return min((path.name for path in root.glob("*.py")), default=None)
 
 
-def _baseline_marker(judge: CompilationJudge, exam: Exam) -> str | None:
+def _baseline_marker(judge: CompilationJudge, context: JudgeContext) -> str | None:
     """The baseline's choice stands, or adding an idle Makefile would pass any build."""
-    before = exam.in_baseline(judge.id)
+    before = context.in_baseline(judge.id)
     found = (item.path for item in before.evidence if item.message == _DETECTED) if before else ()
     return next(iter(found), None)

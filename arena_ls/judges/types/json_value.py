@@ -4,30 +4,30 @@ import json
 import re
 from typing import Any
 
-from arena_ls.judges.evaluation import FailedError, Ruling
+from arena_ls.judges.evaluation import Evaluation, FailedError
 from arena_ls.judges.files.json_documents import Steps, line_of, parse_document, pointer_to, shown
 from arena_ls.judges.files.reading import read_bytes, relative_path
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.protocol import JudgeContext
 from arena_ls.pack.judges import JsonValueJudge
 from arena_ls.results.records.evidence import Evidence
 
 
-def rule(judge: JsonValueJudge, exam: Exam) -> Ruling:
+def evaluate(judge: JsonValueJudge, context: JudgeContext) -> Evaluation:
     if not judge.pointer.startswith("/"):
         raise FailedError(
             f"`{judge.pointer}` is not a JSON pointer.", remedy="Start `pointer` with `/`."
         )
-    content = read_bytes(exam.root, judge.path)
-    path = relative_path(exam.root, judge.path) or judge.path
+    content = read_bytes(context.root, judge.path)
+    path = relative_path(context.root, judge.path) or judge.path
     keys = [key.replace("~1", "/").replace("~0", "~") for key in judge.pointer.split("/")[1:]]
     steps, value = _follow(parse_document(content, path), keys)
     reached = len(steps) == len(keys)
     if reached and _equal(value, judge.expected):
-        return Ruling("passed", f"{judge.pointer} in {path} is {shown(value)}.")
+        return Evaluation("passed", f"{judge.pointer} in {path} is {shown(value)}.")
     found, actual = shown(value), _pretty(value)
     if not reached:
         found = actual = f"no `{keys[len(steps)]}` in {pointer_to(steps) or 'the root'}"
-    return Ruling(
+    return Evaluation(
         "failed",
         f"Expected {shown(judge.expected)} at {judge.pointer} in {path}, but found {found}.",
         [

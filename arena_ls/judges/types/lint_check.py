@@ -6,13 +6,13 @@ from dataclasses import replace
 from arena_ls.execution.process.command import Completed
 from arena_ls.judges.commands import execution
 from arena_ls.judges.commands.remedies import missing_tool
-from arena_ls.judges.commands.report_paths import Site
+from arena_ls.judges.commands.report_paths import ReportPaths
 from arena_ls.judges.commands.report_sources import ReportError, clear_report
-from arena_ls.judges.evaluation import Ruling
+from arena_ls.judges.evaluation import Evaluation
 from arena_ls.judges.files.reading import read_if_there
 from arena_ls.judges.linters.findings import LintReport
 from arena_ls.judges.linters.formats import asking_for_json, parse_report
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.wording import shortened
 from arena_ls.pack.judges import LintCheckJudge
 from arena_ls.results.wording import counted
@@ -24,27 +24,27 @@ _FLAGS = (
 _PLAIN_FINDING = re.compile(r"\w:\d+:\d+|^ +\d+:\d+ +(error|warning)", re.MULTILINE)
 
 
-def rule(judge: LintCheckJudge, exam: Exam) -> Ruling:
-    command = execution.permitted_command(judge, execution.words_of(judge.command), exam)
-    site = Site(exam.root, execution.working_folder(command, exam))
+def evaluate(judge: LintCheckJudge, context: JudgeContext) -> Evaluation:
+    command = execution.permitted_command(judge, execution.words_of(judge.command), context)
+    report_paths = ReportPaths(context.root, execution.working_folder(command, context))
     asking = None
     if judge.report_file:
-        clear_report(exam.root, judge.report_file)
+        clear_report(context.root, judge.report_file)
     else:
-        asking = asking_for_json(command.argv, judge.format, site.folder)
+        asking = asking_for_json(command.argv, judge.format, report_paths.folder)
     sent = replace(command, argv=asking or command.argv, stdout_limit=execution.REPORT_BYTES)
-    completed = execution.execute(sent, exam)
+    completed = execution.execute(sent, context)
     ending = execution.ending(command, completed)
 
-    text = read_if_there(exam.root, judge.report_file) if judge.report_file else completed.stdout
+    text = read_if_there(context.root, judge.report_file) if judge.report_file else completed.stdout
     found = f"it {ending} and left none"
     try:
-        if report := parse_report(text, judge.format, site):
+        if report := parse_report(text, judge.format, report_paths):
             return _rule_on_report(judge, report, completed, ending)
     except ReportError as error:
         found = str(error)
     place = f" at {judge.report_file}" if judge.report_file else ""
-    return Ruling(
+    return Evaluation(
         "failed",
         f"Expected a lint report from {execution.quoted(command.argv)}{place}, but {found}.",
         execution.output_evidence(completed),
@@ -54,7 +54,7 @@ def rule(judge: LintCheckJudge, exam: Exam) -> Ruling:
 
 def _rule_on_report(
     judge: LintCheckJudge, report: LintReport, completed: Completed, ending: str
-) -> Ruling:
+) -> Evaluation:
     counts = report.counts
     found = f"{counted(counts.errors, 'error')} and {counted(counts.warnings, 'warning')}"
     findings = [*report.errors, *report.warnings]
@@ -62,14 +62,14 @@ def _rule_on_report(
         allowed = f"at most {counted(judge.max_warnings, 'warning')}"
         wanted = f"no errors and {allowed}" if judge.max_warnings else "no errors or warnings"
         first = f"; first, {shortened(findings[0].message.rstrip('.'), 160)}" if findings else ""
-        return Ruling(
+        return Evaluation(
             "failed", f"Expected {wanted}, but found {found}{first}.", findings, lint=counts
         )
     if completed.ending != "exited" or completed.exit_code != 0:
         # No counts: those of a run that broke down would score as a clean one.
         message = f"Expected the linter to exit with status 0, but it {ending}, with {found}."
-        return Ruling("failed", message, [*execution.output_evidence(completed), *findings])
-    return Ruling("passed", f"The linter found {found}.", lint=counts)
+        return Evaluation("failed", message, [*execution.output_evidence(completed), *findings])
+    return Evaluation("passed", f"The linter found {found}.", lint=counts)
 
 
 def _missing_report(judge: LintCheckJudge, completed: Completed) -> str | None:

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from arena_ls.judges.evaluation import FailedError, Ruling
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.evaluation import Evaluation, FailedError
+from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.suites.regressions import lost_tests
 from arena_ls.judges.suites.report import Case, Report
 from arena_ls.judges.suites.running import SuiteRun, run_suite
 from arena_ls.judges.suites.selection import Selector
-from arena_ls.judges.suites.verdicts import distrust, evidence_of, gist, rule_on_every_test
+from arena_ls.judges.suites.verdicts import distrust, evaluate_on_every_test, evidence_of, gist
 from arena_ls.pack.judges import PatchValidationJudge
 from arena_ls.results.records.evidence import JudgeResult, Tally
 from arena_ls.results.wording import counted
@@ -17,21 +17,23 @@ _SUGGESTIONS = 3
 """Looking for a near miss is slow, so only the first few absent names get one."""
 
 
-def rule(judge: PatchValidationJudge, exam: Exam) -> Ruling:
+def evaluate(judge: PatchValidationJudge, context: JudgeContext) -> Evaluation:
     names = [*judge.fail_to_pass_tests, *judge.pass_to_pass_tests]
     try:
-        run = run_suite(judge, judge.test_suite, exam)
+        run = run_suite(judge, judge.test_suite, context)
     except FailedError as failure:
         if not names:
             raise
         return _with_tallies(
-            judge, replace(failure.ruling, tests=dict.fromkeys(names, "failed")), set()
+            judge, replace(failure.evaluation, tests=dict.fromkeys(names, "failed")), set()
         )
     if not names:
-        return rule_on_every_test(judge.id, run, exam, may_be_empty=False)
+        return evaluate_on_every_test(judge.id, run, context, may_be_empty=False)
     hits = _hits(names, run.report)
     met = {name for name in names if all(case.status == "passed" for case in hits[name])}
-    return _with_tallies(judge, _rule_on_listed(hits, run, exam.in_baseline(judge.id), exam), met)
+    return _with_tallies(
+        judge, _rule_on_listed(hits, run, context.in_baseline(judge.id), context), met
+    )
 
 
 def _hits(names: list[str], report: Report) -> dict[str, list[Case]]:
@@ -53,11 +55,11 @@ def _not_skipped(case: Case) -> Case:
 
 
 def _rule_on_listed(
-    hits: dict[str, list[Case]], run: SuiteRun, before: JudgeResult | None, exam: Exam
-) -> Ruling:
+    hits: dict[str, list[Case]], run: SuiteRun, before: JudgeResult | None, context: JudgeContext
+) -> Evaluation:
     listed = {case.id: case for cases in hits.values() for case in cases}
     failed = [case for case in listed.values() if case.status == "failed"]
-    broken = _broken(listed, run.report, before, exam) if before else []
+    broken = _broken(listed, run.report, before, context) if before else []
     others = [case for case in run.report.having("failed") if case.id not in listed]
 
     found = distrust(run)
@@ -87,7 +89,7 @@ def _rule_on_listed(
         *(others if any(c.id not in run.report.cases for c in failed) else []),
     ]
     evidence = evidence_of(blamed, run, with_output=bool(found))
-    return Ruling(
+    return Evaluation(
         "failed" if message else "passed",
         message or _summary(len(listed), len(others)),
         [*run.report.notes, *(evidence if message else [])],
@@ -97,24 +99,26 @@ def _rule_on_listed(
     )
 
 
-def _broken(listed: dict[str, Case], report: Report, before: JudgeResult, exam: Exam) -> list[Case]:
+def _broken(
+    listed: dict[str, Case], report: Report, before: JudgeResult, context: JudgeContext
+) -> list[Case]:
     """Protected tests that no name finds now, and that the patch lost or made fail."""
     names = [name for name in before.test_files if name not in listed]
     failing = [
         case
         for name in names
         if (case := report.cases.get(name)) and case.status == "failed"
-        if not case.file or exam.is_protected(case.file)
+        if not case.file or context.is_protected(case.file)
     ]
-    return [*failing, *lost_tests(names, before, report, exam)]
+    return [*failing, *lost_tests(names, before, report, context)]
 
 
-def _with_tallies(judge: PatchValidationJudge, ruling: Ruling, met: set[str]) -> Ruling:
+def _with_tallies(judge: PatchValidationJudge, evaluation: Evaluation, met: set[str]) -> Evaluation:
     def tally(names: list[str]) -> Tally | None:
         return Tally(passed=sum(name in met for name in names), total=len(names)) if names else None
 
     return replace(
-        ruling,
+        evaluation,
         fail_to_pass=tally(judge.fail_to_pass_tests),
         pass_to_pass=tally(judge.pass_to_pass_tests),
     )

@@ -2,9 +2,9 @@
 
 import difflib
 
-from arena_ls.judges.evaluation import Ruling
+from arena_ls.judges.evaluation import Evaluation
 from arena_ls.judges.files.reading import locate, read_bytes, read_yardstick, relative_path
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.protocol import JudgeContext
 from arena_ls.pack.judges import SnapshotJudge
 from arena_ls.results.records.evidence import Evidence
 
@@ -13,24 +13,24 @@ _DIFFED_LINES = 300
 """difflib is quadratic or worse, so it sees only the lines from the first difference on."""
 
 
-def rule(judge: SnapshotJudge, exam: Exam) -> Ruling:
-    expected = _lines(read_yardstick(exam, judge.snapshot_path, "snapshotPath"))
-    actual = _lines(read_bytes(exam.root, judge.path))
+def evaluate(judge: SnapshotJudge, context: JudgeContext) -> Evaluation:
+    expected = _lines(read_yardstick(context, judge.snapshot_path, "snapshotPath"))
+    actual = _lines(read_bytes(context.root, judge.path))
     wanted = f"Expected {judge.path} to equal {judge.snapshot_path}"
-    if locate(exam.root, judge.path).samefile(locate(exam.root, judge.snapshot_path)):
-        return Ruling("failed", f"{wanted} as a file of its own, but both are the same file.")
+    if locate(context.root, judge.path).samefile(locate(context.root, judge.snapshot_path)):
+        return Evaluation("failed", f"{wanted} as a file of its own, but both are the same file.")
     if actual == expected:
-        return Ruling("passed", f"{judge.path} equals {judge.snapshot_path}.")
+        return Evaluation("passed", f"{judge.path} equals {judge.snapshot_path}.")
     pairs = enumerate(zip(expected, actual, strict=False))
     first = next((n for n, (a, b) in pairs if a != b), min(len(expected), len(actual)))
     diff = Evidence(
         kind="diff",
         message=f"The first difference from {judge.snapshot_path}",
         detail=f"--- {judge.snapshot_path}\n+++ {judge.path}\n{_hunks(expected, actual, first)}",
-        path=relative_path(exam.root, judge.path),
+        path=relative_path(context.root, judge.path),
         line=min(first + 1, len(actual)),
     )
-    return Ruling("failed", f"{wanted}, but they differ from line {first + 1}.", [diff])
+    return Evaluation("failed", f"{wanted}, but they differ from line {first + 1}.", [diff])
 
 
 def _lines(content: bytes) -> list[bytes]:

@@ -9,7 +9,7 @@ from arena_ls.pack.findings import Finding, Rule, Span, Spanned, shown
 from arena_ls.pack.judges import AnyJudge
 from arena_ls.pack.model import CHANGE_POLICY_ID, Pack, default_judge_id, is_critical_by_default
 from arena_ls.pack.schema import pack_schema
-from arena_ls.pack.syntax.document import Document
+from arena_ls.pack.syntax.document import SyntaxTree
 from arena_ls.pack.syntax.editing import head, retyping
 from arena_ls.pack.syntax.nodes import Entry, Node
 from arena_ls.pack.syntax.pieces import JUDGE_KEYS
@@ -48,7 +48,7 @@ class Reading:
     """
 
     def __init__(self, text: str, name: str, previous: "Reading | None" = None) -> None:
-        self.document: Document = Document(text, name, previous.document if previous else None)
+        self.document: SyntaxTree = SyntaxTree(text, name, previous.document if previous else None)
         self.header: HeaderPart | None = None
         self.judges_entry: Entry | None = None
         self.judges: list[JudgePart] = []

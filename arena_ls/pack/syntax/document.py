@@ -26,10 +26,10 @@ class Location(NamedTuple):
     """From the root down."""
 
 
-class Document:
+class SyntaxTree:
     """Pass the version before as `previous`, and only what changed is parsed again."""
 
-    def __init__(self, text: str, name: str, previous: "Document | None" = None) -> None:
+    def __init__(self, text: str, name: str, previous: "SyntaxTree | None" = None) -> None:
         self.text = text
         self.is_json = name.lower().endswith(".json")
         same_syntax = previous and previous.is_json == self.is_json

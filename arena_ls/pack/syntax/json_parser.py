@@ -22,7 +22,7 @@ _DECODER = json.JSONDecoder()
 
 
 def read_json(text: str, pieces: Pieces) -> Node | None:
-    parser = _Parser(text, 0, pieces)
+    parser = _JsonParser(text, 0, pieces)
     parser.at = int(text.startswith("\ufeff"))
     parsed = parser.parse() if text[parser.at :].strip() else Parsed()
     pieces.findings += parsed.findings
@@ -30,15 +30,15 @@ def read_json(text: str, pieces: Pieces) -> Node | None:
 
 
 def _parse_judge(text: str, base: int, _anchors: object) -> Parsed:
-    return _Parser(text, base, None).parse()
+    return _JsonParser(text, base, None).parse()
 
 
-class _MistakeError(Exception):
+class _JsonSyntaxError(Exception):
     def __init__(self, finding: Finding) -> None:
         self.finding = finding
 
 
-class _Parser:
+class _JsonParser:
     def __init__(self, text: str, base: int, pieces: Pieces | None) -> None:
         self.text = text
         self.base = base
@@ -53,7 +53,7 @@ class _Parser:
             self._value(found.append, depth=0)
             if self._peek():
                 self._unexpected("the end of the file")
-        except _MistakeError as mistake:
+        except _JsonSyntaxError as mistake:
             self.parsed.findings.append(mistake.finding)
             self.parsed.broken = True
             found = found or [Node("scalar", self.base, self.base, None)]
@@ -222,4 +222,4 @@ class _Parser:
         self.parsed.findings.append(SYNTAX.at(where, message, fix))
 
     def _fail(self, where: Span, message: str, fix: Fix | None = None) -> NoReturn:
-        raise _MistakeError(SYNTAX.at(where, message, fix))
+        raise _JsonSyntaxError(SYNTAX.at(where, message, fix))

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from arena_ls.pack.findings import Finding, Span
 
-Place = Callable[[int], int]
+OffsetMap = Callable[[int], int]
 
 
 @dataclass(slots=True, eq=False)
@@ -37,7 +37,7 @@ class Node:
     """The comments that touch an unquoted scalar, with the space around them."""
     _entries: "dict[str, Entry] | None" = None
     _items: "list[Node] | None" = None
-    _unplaced: "tuple[Node, Place] | None" = None
+    _unplaced: "tuple[Node, OffsetMap] | None" = None
 
     @property
     def entries(self) -> "dict[str, Entry]":
@@ -69,7 +69,7 @@ class Node:
     def __getitem__(self, key: str) -> "Node":
         return self.entries[key].value
 
-    def placed(self, place: Place) -> "Node":
+    def placed(self, place: OffsetMap) -> "Node":
         """The node at other offsets. Its children follow only when they are asked for."""
         return Node(
             self.kind,

@@ -44,7 +44,7 @@ class _Open:
     repeated: list[Node] = field(default_factory=list)
 
 
-class _MistakeError(Exception):
+class _YamlSyntaxError(Exception):
     def __init__(self, finding: Finding) -> None:
         self.finding = finding
 
@@ -73,7 +73,7 @@ class _Builder:
                 raise LimitError(limits.TOO_DEEP, self.base + error.problem_mark.index) from None
             cut = self._cut_by_comment(error.problem_mark.index if error.problem_mark else 0)
             self._give_up(cut or syntax_errors.explain(error, self.text, self.base))
-        except _MistakeError as mistake:
+        except _YamlSyntaxError as mistake:
             self._give_up(mistake.finding)
         self.parsed.anchors = list(self.own.values())
         return self.parsed
@@ -104,7 +104,7 @@ class _Builder:
         self.has_stand_ins = True
         hidden = self.text.translate(_HIDE)
         if control := _UNUSUAL.search(hidden):
-            raise _MistakeError(syntax_errors.control_character(control, self.base))
+            raise _YamlSyntaxError(syntax_errors.control_character(control, self.base))
         return hidden
 
     def _read(self, loader: Any) -> None:
@@ -123,7 +123,7 @@ class _Builder:
             elif kind is yaml.DocumentStartEvent:
                 if self.parsed.node:
                     start = self.base + event.start_mark.index
-                    raise _MistakeError(syntax_errors.second_document(Span(start, start + 3)))
+                    raise _YamlSyntaxError(syntax_errors.second_document(Span(start, start + 3)))
                 if event.version == (1, 1):
                     self.typed = typed_as_yaml_1_1
 
@@ -136,7 +136,7 @@ class _Builder:
         if event.anchor or event.tag:
             anchor = self._anchor(event)
             if event.tag and not text and not style and not event.tag.startswith(_CORE_TAG):
-                raise _MistakeError(syntax_errors.unquoted_value(self.text, start, self.base))
+                raise _YamlSyntaxError(syntax_errors.unquoted_value(self.text, start, self.base))
             if event.tag:
                 is_text = event.tag.removeprefix(_CORE_TAG) not in ("int", "float", "bool", "null")
             source = _PROPERTIES.sub("", source, count=1)
@@ -203,7 +203,7 @@ class _Builder:
         circular = any(o.anchor and o.anchor.name == event.anchor for o in self.open)
         if circular or not known:
             names = chain(self.earlier, self.own)
-            raise _MistakeError(
+            raise _YamlSyntaxError(
                 syntax_errors.bad_alias(Span(start, end), event.anchor, names, circular=circular)
             )
         anchor, node = known

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from arena_ls.reports.view.overview import caveats_on, stored_text
-from arena_ls.reports.view.timeline import Step, steps_of
+from arena_ls.reports.view.timeline import TraceStep, steps_of
 from arena_ls.results.records.run import Run, Trial
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.results.usage import TraceEvent
@@ -56,7 +56,7 @@ def _steps(trace: Sequence[TraceEvent]) -> list[dict[str, Any]]:
     ]
 
 
-def _content(step: Step, number: int) -> dict[str, Any]:
+def _content(step: TraceStep, number: int) -> dict[str, Any]:
     event = step.event
     if event.kind == "reasoning":
         return {"reasoning_content": event.text}
@@ -76,7 +76,7 @@ def _content(step: Step, number: int) -> dict[str, Any]:
     return _known(message=event.text, tool_calls=[call], observation=result)
 
 
-def _extra(step: Step) -> dict[str, Any]:
+def _extra(step: TraceStep) -> dict[str, Any]:
     return {"kind": step.event.kind, "atMs": step.start_ms}
 
 

@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from arena_ls.reports.view import overview
-from arena_ls.reports.view.digest import Failure, group_failures, merge_caveats, unjudged_edits, who
+from arena_ls.reports.view.digest import (
+    JudgeFailure,
+    group_failures,
+    merge_caveats,
+    unjudged_edits,
+    who,
+)
 from arena_ls.repository.patches.diffs import without_binary_content
 from arena_ls.results import wording
 from arena_ls.results.records.conclusions import SuiteStatistics
@@ -123,7 +129,7 @@ def _judges(run: Run, task: TaskRecord) -> Iterator[str]:
         yield _failure(task, failure, trials)
 
 
-def _failure(task: TaskRecord, failure: Failure, trials: Sequence[Trial]) -> str:
+def _failure(task: TaskRecord, failure: JudgeFailure, trials: Sequence[Trial]) -> str:
     judge = failure.judge
     verdict = "could not run" if judge.verdict == "error" else "failed"
     place = _code(overview.judge_place(task, judge.id))

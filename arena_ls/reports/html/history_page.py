@@ -19,7 +19,7 @@ _MOST_RUNS = 200
 
 
 @dataclass(frozen=True)
-class Version:
+class TaskVersion:
     """The rows that share a pack, a snapshot and a score mode, and so can be compared."""
 
     rows: list[tuple[str, HistoryRow]]
@@ -63,9 +63,9 @@ def history_page(
     return render("history.html", facts, nonce=nonce, editor_theme=editor_theme, served=served)
 
 
-def _version(rows: list[HistoryRow]) -> Version:
+def _version(rows: list[HistoryRow]) -> TaskVersion:
     runs = sorted({(point.created_at, point.folder) for row in rows for point in row.trend or ()})
-    return Version(
+    return TaskVersion(
         list(zip(row_names(rows), rows, strict=True)),
         [folder for _, folder in runs[-_MOST_POINTS:]],
         max(row.last_seen_at for row in rows),

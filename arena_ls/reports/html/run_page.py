@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from arena_ls.reports.html.pages import render
 from arena_ls.reports.view import overview
-from arena_ls.reports.view.digest import Failure, group_failures, merge_caveats, who
+from arena_ls.reports.view.digest import JudgeFailure, group_failures, merge_caveats, who
 from arena_ls.reports.view.split_diff import FileDiff, split_diff
 from arena_ls.reports.view.timeline import Timeline, timeline
 from arena_ls.results.records.run import SUCCESSES, Run, TaskRecord, Trial
@@ -37,7 +37,7 @@ class TaskView:
     shown: list[Trial]
     """The trials whose diff, trace and score the page opens."""
     grid: list[overview.GridRow]
-    failures: list[Failure]
+    failures: list[JudgeFailure]
     works: list[Work]
     traces: list[tuple[Trial, Timeline]]
     span_ms: int

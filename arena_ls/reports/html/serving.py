@@ -30,14 +30,14 @@ _HEADERS = {
 }
 
 
-class Site(ThreadingTCPServer):
+class ReportServer(ThreadingTCPServer):
     daemon_threads = True
     allow_reuse_address = True
 
     def __init__(self, runs: Path, port: int = 0) -> None:
         self.runs = runs
         try:
-            super().__init__((_LOOPBACK, port), _Request)
+            super().__init__((_LOOPBACK, port), _RequestHandler)
         except OSError as error:
             raise ArenaError(
                 f"Cannot listen on {_LOOPBACK}:{port}: {error.strerror}. "
@@ -64,8 +64,8 @@ class Site(ThreadingTCPServer):
             super().handle_error(request, client_address)
 
 
-class _Request(BaseHTTPRequestHandler):
-    server: Site
+class _RequestHandler(BaseHTTPRequestHandler):
+    server: ReportServer
     timeout = 60
 
     def do_GET(self) -> None:

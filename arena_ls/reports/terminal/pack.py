@@ -6,7 +6,7 @@ from rich.console import Console
 
 from arena_ls.pack.checks.solution_places import wrong_solution_nodes
 from arena_ls.pack.model import PackFile
-from arena_ls.pack.syntax.document import Document
+from arena_ls.pack.syntax.document import SyntaxTree
 from arena_ls.reports.terminal.findings import judge_place, print_caveats, print_failure
 from arena_ls.reports.terminal.text import QUIET, Screen, header
 from arena_ls.results.records.evidence import Judgement, JudgeResult, Verdict
@@ -99,7 +99,7 @@ def _print_wrong_solutions(
 ) -> None:
     screen.heading("Wrong solutions")
     lines = LineIndex(pack_file.text)
-    nodes = wrong_solution_nodes(Document(pack_file.text, pack_file.path.name))
+    nodes = wrong_solution_nodes(SyntaxTree(pack_file.text, pack_file.path.name))
     starts = {node.text: lines.line_of(node.start) + 1 for node in nodes}
     for wrong in solutions:
         if wrong.rejected_by:

@@ -5,8 +5,8 @@ from typing import Any
 
 from arena_ls.repository.objects import EXECUTABLE, LINK
 from arena_ls.repository.patches.diffs import readable_path
-from arena_ls.repository.patches.merging import Conflict, Step
-from arena_ls.repository.patches.versions import Version
+from arena_ls.repository.patches.merging import Conflict, FileMerge
+from arena_ls.repository.patches.versions import FileVersion
 from arena_ls.results.wording import counted, listed, trial_result
 from arena_ls.runner.stored.applying import Application
 
@@ -35,7 +35,7 @@ def summary(application: Application, *, done: bool) -> dict[str, Any]:
     }
 
 
-def file_summary(step: Step) -> dict[str, Any]:
+def file_summary(step: FileMerge) -> dict[str, Any]:
     change = "deleted" if step.result is None else "added" if step.current is None else "changed"
     return {
         "path": readable_path(step.path),
@@ -55,7 +55,7 @@ def message(application: Application, *, done: bool) -> str:
     return " ".join(sentences)
 
 
-def described(step: Step) -> dict[str, str] | None:
+def described(step: FileMerge) -> dict[str, str] | None:
     """Words for each side, where a comparison of the text would show nothing or mislead."""
     sides = [side for side in (step.current, step.result) if side]
     is_text = not any(side.is_binary or side.mode == LINK for side in sides)
@@ -96,11 +96,11 @@ def _names(paths: Sequence[str]) -> str:
     return listed([readable_path(path) for path in paths], 5)
 
 
-def _content(version: Version | None) -> bytes:
+def _content(version: FileVersion | None) -> bytes:
     return version.content if version else b""
 
 
-def _description(version: Version | None) -> str:
+def _description(version: FileVersion | None) -> str:
     if version is None:
         return ""
     if version.mode == LINK:

@@ -14,22 +14,22 @@ _MOST_FILES_NAMED = 8
 
 
 @dataclass(frozen=True)
-class Failure:
+class JudgeFailure:
     """One judge failing in one way, and the trials in which it did."""
 
     judge: JudgeResult
     trials: list[Trial]
 
 
-def group_failures(trials: Sequence[Trial]) -> list[Failure]:
+def group_failures(trials: Sequence[Trial]) -> list[JudgeFailure]:
     """The failed and broken judges of one task's trials: critical ones first, in pack order."""
-    groups: dict[object, Failure] = {}
+    groups: dict[object, JudgeFailure] = {}
     places: dict[str, int] = {}
     for trial in trials:
         for place, judge in enumerate(trial.judges):
             if judge.verdict in ("failed", "error"):
                 places[judge.id] = place
-                groups.setdefault(_likeness(judge), Failure(judge, [])).trials.append(trial)
+                groups.setdefault(_likeness(judge), JudgeFailure(judge, [])).trials.append(trial)
     return sorted(groups.values(), key=lambda f: (not f.judge.critical, places[f.judge.id]))
 
 

@@ -12,7 +12,7 @@ from arena_ls.results.records.conclusions import (
 from arena_ls.results.records.run import JUDGED_ENDINGS, Run, TaskRecord
 from arena_ls.results.wording import counted, standing_result
 
-Action = Literal["resume", "rerun", "rejudge"]
+RunAction = Literal["resume", "rerun", "rejudge"]
 
 _BRIEF_LENGTH = 80
 
@@ -48,11 +48,11 @@ def ended_trials(run: Run, task: TaskRecord | None = None) -> int:
     return sum(trial.outcome != "cancelled" for trial in trials)
 
 
-def actions_for(run: Run) -> list[Action]:
+def actions_for(run: Run) -> list[RunAction]:
     """What can be done with the run now."""
     if run.state == "running":
         return []
-    possible: dict[Action, bool] = {
+    possible: dict[RunAction, bool] = {
         "resume": not run.rejudge_of and (run.state != "complete" or unjudged_trials(run) > 0),
         "rerun": True,
         "rejudge": any(trial.ending in JUDGED_ENDINGS for trial in run.trials),

@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 from arena_ls.results.caveats.catalogue import by_weight
-from arena_ls.results.records.conclusions import Finding
+from arena_ls.results.records.conclusions import StatisticalFinding
 from arena_ls.results.records.evidence import Caveat, Evidence, JudgeResult
 from arena_ls.results.records.run import Run, TaskRecord, Trial
 from arena_ls.results.wording import counted
 
-_HEADLINES: dict[Finding, str] = {
+_HEADLINES: dict[StatisticalFinding, str] = {
     "winner": "{} wins",
     "inconclusive": "No winner: the evidence is inconclusive",
     "no-rival": "No winner: only one variant was scored",
@@ -23,8 +23,8 @@ _VERDICT_WORDS = {"passed": "passed", "failed": "failed", "error": "could not ru
 
 
 @dataclass(frozen=True)
-class Verdict:
-    finding: Finding
+class Conclusion:
+    finding: StatisticalFinding
     headline: str
     sentence: str
 
@@ -50,15 +50,15 @@ def title_of(run: Run) -> str:
     return f"{counted(len(run.variants), 'variant')} on {counted(len(run.tasks), 'task')}"
 
 
-def verdict_of(run: Run) -> Verdict:
+def verdict_of(run: Run) -> Conclusion:
     """The suite's, or the one task's."""
     if run.statistics:
         finding, winner = run.statistics.finding, run.statistics.winner
-        return Verdict(finding, _HEADLINES[finding].format(winner), run.statistics.sentence)
+        return Conclusion(finding, _HEADLINES[finding].format(winner), run.statistics.sentence)
     if run.tasks and (statistics := run.tasks[0].statistics):
         headline = _HEADLINES[statistics.finding].format(run.tasks[0].winner)
-        return Verdict(statistics.finding, headline, statistics.sentence)
-    return Verdict("no-evidence", _HEADLINES["no-evidence"], "The run has no task.")
+        return Conclusion(statistics.finding, headline, statistics.sentence)
+    return Conclusion("no-evidence", _HEADLINES["no-evidence"], "The run has no task.")
 
 
 def started_at(run: Run) -> datetime:

@@ -28,7 +28,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Row:
+class DiffRow:
     kind: Literal["hunk", "same", "changed"]
     old: Line | None = None
     new: Line | None = None
@@ -41,7 +41,7 @@ class FileDiff:
     notes: list[str] = field(default_factory=list)
     added: int = 0
     removed: int = 0
-    rows: list[Row] = field(default_factory=list)
+    rows: list[DiffRow] = field(default_factory=list)
     is_cut: bool = False
 
 
@@ -101,9 +101,9 @@ def hunk_heading(hunk: Hunk) -> str:
     return f"@@ -{old} +{new} @@ {hunk.section_header}".rstrip()[:_LONGEST_LINE]
 
 
-def _rows(hunk: Hunk, most: int) -> Iterator[Row]:
+def _rows(hunk: Hunk, most: int) -> Iterator[DiffRow]:
     """Right for the first `most` rows, which are all that the caller has room for."""
-    yield Row("hunk", heading=hunk_heading(hunk))
+    yield DiffRow("hunk", heading=hunk_heading(hunk))
     old, new = hunk.source_start, hunk.target_start
     for is_edit, group in groupby(_noted(hunk), lambda line: line[0] != " "):
         run = list(group)
@@ -113,7 +113,7 @@ def _rows(hunk: Hunk, most: int) -> Iterator[Row]:
             yield from (_changed(left, right) for left, right in zip_longest(gone, come))
             continue
         for _, text, _ in run:
-            yield Row("same", Line(old, text), Line(new, text))
+            yield DiffRow("same", Line(old, text), Line(new, text))
             old, new = old + 1, new + 1
 
 
@@ -136,21 +136,21 @@ def _numbered(run: list[tuple[str, str, str]], sign: str, first: int, most: int)
     return [Line(number, text, note=note) for number, (_, text, note) in enumerate(own, first)]
 
 
-def _changed(old: Line | None, new: Line | None) -> Row:
+def _changed(old: Line | None, new: Line | None) -> DiffRow:
     """Marks the words that differ, where the two lines are mostly alike."""
     if not (old and new):
-        return Row("changed", old, new)
+        return DiffRow("changed", old, new)
     was, now = _WORD.findall(old.before), _WORD.findall(new.before)
     opening = _shared_start(was, now)
     closing = _shared_start(was[len(opening) :][::-1], now[len(opening) :][::-1])
     start, end = "".join(opening), "".join(reversed(closing))
     if 3 * len((start + end).strip()) < min(len(old.before.strip()), len(new.before.strip())):
-        return Row("changed", old, new)
+        return DiffRow("changed", old, new)
     left, right = (
         Line(line.number, start, line.before[len(start) :].removesuffix(end), end, line.note)
         for line in (old, new)
     )
-    return Row("changed", left, right)
+    return DiffRow("changed", left, right)
 
 
 def _shared_start(first: list[str], second: list[str]) -> list[str]:

@@ -16,7 +16,7 @@ _STEP_COST = 400
 
 
 @dataclass
-class Step:
+class TraceStep:
     event: TraceEvent
     start_ms: int
     end_ms: int
@@ -24,7 +24,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Entry:
+class TimelineEntry:
     """A step in words."""
 
     kind: str
@@ -38,18 +38,18 @@ class Entry:
 
 @dataclass(frozen=True)
 class Timeline:
-    ticks: list[Step]
+    ticks: list[TraceStep]
     """Enough of the steps to draw all of them."""
-    opening: list[Entry]
+    opening: list[TimelineEntry]
     left_out: int
-    ending: list[Entry]
+    ending: list[TimelineEntry]
     steps: int
     tools: list[tuple[str, int]]
 
 
-def steps_of(trace: Sequence[TraceEvent]) -> list[Step]:
-    steps: list[Step] = []
-    waiting: dict[str | None, Step] = {}
+def steps_of(trace: Sequence[TraceEvent]) -> list[TraceStep]:
+    steps: list[TraceStep] = []
+    waiting: dict[str | None, TraceStep] = {}
     latest = 0
     for event in trace:
         # A damaged line has no time of its own.
@@ -57,7 +57,7 @@ def steps_of(trace: Sequence[TraceEvent]) -> list[Step]:
         if event.kind == "tool-result" and (call := waiting.pop(event.call_id, None)):
             call.result, call.end_ms = event, latest
         elif event.kind != "usage":
-            steps.append(Step(event, latest, latest))
+            steps.append(TraceStep(event, latest, latest))
             if event.kind == "tool-call":
                 waiting[event.call_id] = steps[-1]
     return steps
@@ -81,7 +81,7 @@ def timeline(trace: Sequence[TraceEvent], room: int) -> Timeline:
     )
 
 
-def _ticks(steps: list[Step]) -> list[Step]:
+def _ticks(steps: list[TraceStep]) -> list[TraceStep]:
     """Of the steps of one kind that would be drawn on the same spot, the longest."""
     span = max((step.end_ms for step in steps), default=0) or 1
     by_length = sorted(steps, key=lambda step: step.end_ms - step.start_ms)
@@ -89,7 +89,7 @@ def _ticks(steps: list[Step]) -> list[Step]:
     return list(reversed(spots.values()))
 
 
-def _entry(step: Step, longest: int) -> Entry:
+def _entry(step: TraceStep, longest: int) -> TimelineEntry:
     event = step.event
     word, gist = describe_event(event)
     gist = one_line(gist, 160)
@@ -99,7 +99,7 @@ def _entry(step: Step, longest: int) -> Entry:
     text = "" if whole == gist else abridged(whole, longest)
     result = abridged(step.result.text.strip("\n"), longest) if step.result else ""
     took = step.end_ms - step.start_ms
-    return Entry(event.kind, step.start_ms, took, one_line(word, 40), gist, text, result)
+    return TimelineEntry(event.kind, step.start_ms, took, one_line(word, 40), gist, text, result)
 
 
 def _text(value: object) -> str:

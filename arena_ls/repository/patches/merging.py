@@ -9,7 +9,7 @@ from typing import Literal
 from arena_ls.repository.git import finish_git
 from arena_ls.repository.objects import LINK, ObjectStore
 from arena_ls.repository.patches.user_files import read_version
-from arena_ls.repository.patches.versions import Edit, Version, with_line_ending
+from arena_ls.repository.patches.versions import FileEdit, FileVersion, with_line_ending
 
 Conflict = Literal[
     "same-lines", "both-added", "gone", "changed-and-deleted", "not-text", "in-the-way", "no-base"
@@ -19,21 +19,21 @@ _MOST_COUNTED_CONFLICTS = 127
 
 
 @dataclass(frozen=True)
-class Step:
+class FileMerge:
     """What becomes of one file of the working tree."""
 
     path: str
-    current: Version | None
-    result: Version | None
+    current: FileVersion | None
+    result: FileVersion | None
     merged: bool
     """Whether the result also has changes that the user made meanwhile."""
 
 
 def merge(
-    store: ObjectStore, tree: Path, edits: Mapping[str, Edit]
-) -> tuple[list[Step], dict[str, Conflict]]:
+    store: ObjectStore, tree: Path, edits: Mapping[str, FileEdit]
+) -> tuple[list[FileMerge], dict[str, Conflict]]:
     """Writes nothing. A file that already has its edit needs no step."""
-    steps: list[Step] = []
+    steps: list[FileMerge] = []
     conflicts: dict[str, Conflict] = {}
     deleted = {path for path, edit in edits.items() if edit.after is None}
     for path, edit in sorted(edits.items()):
@@ -45,11 +45,11 @@ def merge(
             conflicts[path] = result
         elif result != current:
             merged = bool(result and after and result.content != after.content)
-            steps.append(Step(path, current, result, merged))
+            steps.append(FileMerge(path, current, result, merged))
     return steps, conflicts
 
 
-def _in_line_endings_of(current: Version | None, edit: Edit) -> Edit:
+def _in_line_endings_of(current: FileVersion | None, edit: FileEdit) -> FileEdit:
     """A snapshot of a commit has LF where a checkout with `autocrlf` has CRLF."""
     ending, theirs = _line_ending(current), _line_ending(edit.before or edit.after)
     if not ending or not theirs or ending == theirs or current == edit.after:
@@ -60,10 +60,10 @@ def _in_line_endings_of(current: Version | None, edit: Edit) -> Edit:
         else side
         for side in edit
     )
-    return Edit(before, after)
+    return FileEdit(before, after)
 
 
-def _line_ending(version: Version | None) -> bytes | None:
+def _line_ending(version: FileVersion | None) -> bytes | None:
     """None unless it is text in which all lines end alike."""
     if version is None or version.is_binary or not (lines := version.content.count(b"\n")):
         return None
@@ -71,8 +71,11 @@ def _line_ending(version: Version | None) -> bytes | None:
 
 
 def _merged(
-    store: ObjectStore, before: Version | None, current: Version | None, after: Version | None
-) -> Version | Conflict | None:
+    store: ObjectStore,
+    before: FileVersion | None,
+    current: FileVersion | None,
+    after: FileVersion | None,
+) -> FileVersion | Conflict | None:
     if current in (before, after):
         return after
     if current is None:
@@ -86,13 +89,13 @@ def _merged(
         return "not-text"
     mode = current.mode if before.mode == after.mode else after.mode
     if current.content in (before.content, after.content):
-        return Version(mode, after.content)
+        return FileVersion(mode, after.content)
     if before.content == after.content:
-        return Version(mode, current.content)
+        return FileVersion(mode, current.content)
     if any(side.is_binary for side in (before, current, after)):
         return "not-text"
     content = _merged_text(store, current.content, before.content, after.content)
-    return "same-lines" if content is None else Version(mode, content)
+    return "same-lines" if content is None else FileVersion(mode, content)
 
 
 def _merged_text(store: ObjectStore, current: bytes, before: bytes, after: bytes) -> bytes | None:

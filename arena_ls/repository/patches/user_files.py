@@ -11,11 +11,11 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from arena_ls.errors import ArenaError
 from arena_ls.repository.objects import EXECUTABLE, LINK, REGULAR
-from arena_ls.repository.patches.versions import Version
+from arena_ls.repository.patches.versions import FileVersion
 from arena_ls.system.platform import remove_tree
 
 
-def read_version(tree: Path, path: str) -> Version | None:
+def read_version(tree: Path, path: str) -> FileVersion | None:
     """None unless a file or link of just this spelling is there."""
     file = _inside(tree, path)
     if any((tree / folder).is_symlink() for folder in PurePosixPath(path).parents[:-1]):
@@ -27,13 +27,13 @@ def read_version(tree: Path, path: str) -> Version | None:
     if _is_spelt_otherwise(file):
         return None
     if stat.S_ISLNK(mode):
-        return Version(LINK, os.fsencode(os.readlink(file)))  # noqa: PTH115 - keeps `./` and `/`
+        return FileVersion(LINK, os.fsencode(os.readlink(file)))  # noqa: PTH115 - keeps `./` and `/`
     if stat.S_ISREG(mode):
-        return Version(EXECUTABLE if mode & stat.S_IXUSR else REGULAR, file.read_bytes())
+        return FileVersion(EXECUTABLE if mode & stat.S_IXUSR else REGULAR, file.read_bytes())
     return None
 
 
-def write_versions(tree: Path, files: Mapping[str, Version | None]) -> None:
+def write_versions(tree: Path, files: Mapping[str, FileVersion | None]) -> None:
     """Replaces or deletes every file, or none.
 
     All is written beside the tree's files first, so that only renames are left, and they can be
@@ -83,7 +83,7 @@ def _is_spelt_otherwise(file: Path) -> bool:
     return file.name not in names and file.name.casefold() in {name.casefold() for name in names}
 
 
-def _stage(file: Path, version: Version, replaced: Path | None) -> None:
+def _stage(file: Path, version: FileVersion, replaced: Path | None) -> None:
     if version.mode == LINK:
         file.symlink_to(os.fsdecode(version.content))
         return

@@ -13,7 +13,7 @@ from arena_ls.repository.patches.diffs import FilePatch, changes_in, part_for
 from arena_ls.repository.patches.edits import PatchError, git_apply
 
 
-class Version(NamedTuple):
+class FileVersion(NamedTuple):
     mode: str
     content: bytes
 
@@ -27,18 +27,18 @@ class Version(NamedTuple):
         return b"\0" in self.content
 
 
-class Edit(NamedTuple):
+class FileEdit(NamedTuple):
     """None stands for no file."""
 
-    before: Version | None
-    after: Version | None
+    before: FileVersion | None
+    after: FileVersion | None
 
 
 def exact_edits(
     store: ObjectStore, patch: str, guesses: Callable[[FilePatch], Iterable[bytes]]
-) -> dict[str, Edit]:
+) -> dict[str, FileEdit]:
     """The edits of those files whose first version is among the guesses, going by its hash."""
-    before: dict[str, Version] = {}
+    before: dict[str, FileVersion] = {}
     known: dict[str, FilePatch] = {}
     for file in changes_in(patch):
         if file.added:
@@ -49,17 +49,19 @@ def exact_edits(
     for path, file in known.items():
         if (last := after.get(path)) and not last.blob.oid.startswith(file.new_oid or ""):
             raise PatchError(f"its lines for {path} are not those that were stored")
-    return {path: Edit(before.get(path), after.get(path)) for path in known}
+    return {path: FileEdit(before.get(path), after.get(path)) for path in known}
 
 
-def edit_by_context(store: ObjectStore, patch: str, path: str, current: Version) -> Edit | None:
+def edit_by_context(
+    store: ObjectStore, patch: str, path: str, current: FileVersion
+) -> FileEdit | None:
     """Without the first version, a file's hunks may still fit it, or be in it already."""
     part = part_for(patch, [path])
     with suppress(PatchError):
         # First, since a hunk that only adds lines can fit a second time.
-        return Edit(_patched(store, {path: current}, part, "--reverse").get(path), current)
+        return FileEdit(_patched(store, {path: current}, part, "--reverse").get(path), current)
     with suppress(PatchError):
-        return Edit(current, _patched(store, {path: current}, part).get(path))
+        return FileEdit(current, _patched(store, {path: current}, part).get(path))
     return None
 
 
@@ -78,10 +80,10 @@ def with_line_ending(content: bytes, ending: bytes) -> bytes:
     return content.replace(b"\r\n", b"\n").replace(b"\n", ending)
 
 
-def _first_version(file: FilePatch, guesses: Iterable[bytes]) -> Version | None:
+def _first_version(file: FilePatch, guesses: Iterable[bytes]) -> FileVersion | None:
     for guess in guesses:
         for content in (guess, *(with_line_ending(guess, end) for end in (b"\n", b"\r\n"))):
-            version = Version(file.old_mode or REGULAR, content)
+            version = FileVersion(file.old_mode or REGULAR, content)
             # A change of mode alone has no hash, and suits any content.
             if version.blob.oid.startswith(file.old_oid or ""):
                 return version
@@ -89,10 +91,10 @@ def _first_version(file: FilePatch, guesses: Iterable[bytes]) -> Version | None:
 
 
 def _patched(
-    store: ObjectStore, files: Mapping[str, Version], patch: str, *flags: str
-) -> dict[str, Version]:
+    store: ObjectStore, files: Mapping[str, FileVersion], patch: str, *flags: str
+) -> dict[str, FileVersion]:
     blobs = {path: store.put(file.content, file.mode) for path, file in files.items()}
     edited = {**blobs, **(git_apply(store, blobs, os.fsencode(patch), *flags) if patch else {})}
     kept = {path: blob for path, blob in edited.items() if blob}
     contents = store.read_many(list(kept.values()), limit=1 << 62)
-    return {path: Version(blob.mode, contents[blob]) for path, blob in kept.items()}
+    return {path: FileVersion(blob.mode, contents[blob]) for path, blob in kept.items()}

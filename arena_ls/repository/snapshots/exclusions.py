@@ -26,7 +26,7 @@ def own_files(pack_file: PackFile) -> list[Path]:
     return [path, *((path.parent / name).resolve() for name in names if name)]
 
 
-def without_exam(
+def without_answers(
     files: Mapping[str, SourceFile], source: Path, private: list[Path], contents: Contents
 ) -> dict[str, SourceFile]:
     """Drops our own files and folders, the `private` paths, and every pack with what it names."""

@@ -13,7 +13,7 @@ from arena_ls.repository.location import Places, resolve_commit, uses_own_python
 from arena_ls.repository.objects import Blob, ObjectStore
 from arena_ls.repository.patches.edits import as_git_wrote_it, edits_between, write_patch
 from arena_ls.repository.snapshots.contents import Contents, import_tree
-from arena_ls.repository.snapshots.exclusions import own_files, without_exam
+from arena_ls.repository.snapshots.exclusions import own_files, without_answers
 from arena_ls.repository.snapshots.exports import is_export
 from arena_ls.repository.snapshots.outer_ignores import outer_ignores
 from arena_ls.repository.task import FrozenSolution, Manifest, Task
@@ -96,7 +96,7 @@ class _Freezer:
 
     def _visible(self, commit: str | None) -> dict[str, SourceFile]:
         files = list_files(self._source, commit)
-        return without_exam(files, self._source, self._private, self._contents)
+        return without_answers(files, self._source, self._private, self._contents)
 
     def _visible_tree(self, store: ObjectStore, files: Mapping[str, SourceFile]) -> str:
         return import_tree(store, files, self._contents, self._cancellation, is_export)

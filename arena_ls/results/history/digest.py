@@ -27,7 +27,7 @@ class TrialDigest(NamedTuple):
         return self.repeat, self.started_at
 
 
-class Entry(NamedTuple):
+class VariantDigest(NamedTuple):
     """One variant's trials of one task in one run."""
 
     task: str
@@ -55,12 +55,12 @@ class RunDigest(NamedTuple):
     """In UTC, so that the texts sort as the times do."""
     rejudged: bool
     problems: list[str]
-    entries: list[Entry]
+    entries: list[VariantDigest]
 
     @staticmethod
     def from_json(fields: list[Any]) -> "RunDigest":
         entries = [
-            Entry._make([*entry[:-1], list(map(TrialDigest._make, entry[-1]))])
+            VariantDigest._make([*entry[:-1], list(map(TrialDigest._make, entry[-1]))])
             for entry in fields[-1]
         ]
         return RunDigest._make([*fields[:-1], entries])
@@ -87,7 +87,7 @@ def unreadable_run(folder: str, problem: str) -> RunDigest:
     return RunDigest(folder, folder, "", rejudged=False, problems=[problem], entries=[])
 
 
-def _entries(run: Run, task: TaskRecord, variant: VariantRecord) -> list[Entry]:
+def _entries(run: Run, task: TaskRecord, variant: VariantRecord) -> list[VariantDigest]:
     trials = [
         trial
         for trial in run.trials
@@ -102,7 +102,7 @@ def _entries(run: Run, task: TaskRecord, variant: VariantRecord) -> list[Entry]:
     # The time names the work itself, so that a rejudged run still finds the row of its original.
     began = min((trial.started_at.isoformat() for trial in trials), default="")
     return [
-        Entry(
+        VariantDigest(
             task=task.task,
             agent=variant.agent,
             experiment=_experiment(run, task, variant),

@@ -28,7 +28,7 @@ _SCHEMA = """
     )
 """
 
-_Row = tuple[str, str, str | None, bytes, int]
+_IndexRow = tuple[str, str, str | None, bytes, int]
 
 
 def read_digests(runs: Path) -> list[RunDigest]:
@@ -86,7 +86,7 @@ def _stamp_trials(folder: Path) -> str:
     return hashlib.sha256(repr([_stamp(str(file)) for file in files]).encode()).hexdigest()
 
 
-def _is_current(row: _Row, stamp: str, runs: Path) -> bool:
+def _is_current(row: _IndexRow, stamp: str, runs: Path) -> bool:
     name, known_stamp, trials_stamp, digest, checksum = row
     return (
         known_stamp == stamp
@@ -96,7 +96,7 @@ def _is_current(row: _Row, stamp: str, runs: Path) -> bool:
     )
 
 
-def _index_run(folder: Path, stamp: str) -> _Row:
+def _index_run(folder: Path, stamp: str) -> _IndexRow:
     # Stamped before it is read, so that a change in between is seen the next time.
     trials_stamp = _stamp_trials(folder)
     closed = _is_closed(folder)
@@ -117,7 +117,7 @@ def _is_closed(folder: Path) -> bool:
         return False
 
 
-def _read(index: Path) -> dict[str, _Row]:
+def _read(index: Path) -> dict[str, _IndexRow]:
     if not index.is_file():
         return {}
     try:
@@ -132,7 +132,7 @@ def _read(index: Path) -> dict[str, _Row]:
         return {}
 
 
-def _write(index: Path, fresh: Sequence[_Row], gone: Iterable[str]) -> None:
+def _write(index: Path, fresh: Sequence[_IndexRow], gone: Iterable[str]) -> None:
     """The answer never depends on this, so a full, locked or read-only cache only costs time."""
     try:
         index.parent.mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena_ls.results.caveats.catalogue import by_weight
-from arena_ls.results.history.digest import Entry, RunDigest, TrialDigest
+from arena_ls.results.history.digest import RunDigest, TrialDigest, VariantDigest
 from arena_ls.results.history.index import read_digests
 from arena_ls.results.history.records import Change, History, HistoryRow, TrendPoint
 from arena_ls.results.records.evidence import Caveat
@@ -19,7 +19,7 @@ from arena_ls.results.wording import listed
 
 class _Sample(NamedTuple):
     run: RunDigest
-    entry: Entry
+    entry: VariantDigest
 
 
 def load_history(runs: Path, *, trends: bool = False) -> History:

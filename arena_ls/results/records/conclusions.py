@@ -5,7 +5,9 @@ from typing import Literal
 from arena_ls.results.records.evidence import Record
 from arena_ls.results.usage import Quality
 
-Finding = Literal["winner", "inconclusive", "no-rival", "no-evidence", "passes-untouched"]
+StatisticalFinding = Literal[
+    "winner", "inconclusive", "no-rival", "no-evidence", "passes-untouched"
+]
 
 
 class Interval(Record):
@@ -105,7 +107,7 @@ class Contrast(Record):
 class TaskStatistics(Record):
     """How the variants did on one task."""
 
-    finding: Finding
+    finding: StatisticalFinding
     sentence: str
     standings: list[Standing]
     """In the order of the ranking."""
@@ -138,7 +140,7 @@ class SuiteContrast(Contrast):
 class SuiteStatistics(Record):
     """How the variants did over several tasks. Scores of different tasks are never added."""
 
-    finding: Finding
+    finding: StatisticalFinding
     sentence: str
     winner: str | None = None
     standings: list[SuiteStanding]

@@ -68,7 +68,7 @@ class Proof(Record):
     baseline: list[JudgeResult] = []
     reference: list[JudgeResult] = []
     exam: str
-    """`exam_fingerprint` of the pack: cheap to compare while the user types."""
+    """`judging_fingerprint` of the pack: cheap to compare while the user types."""
     key: str
     """The task's `proof_key`, which also covers the snapshot, solutions and hidden files."""
 

@@ -3,7 +3,12 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from arena_ls.results.records.conclusions import Contrast, Finding, Standing, TaskStatistics
+from arena_ls.results.records.conclusions import (
+    Contrast,
+    Standing,
+    StatisticalFinding,
+    TaskStatistics,
+)
 from arena_ls.results.records.run import TaskRecord, Trial
 from arena_ls.results.scoring.outcomes import passes_untouched
 from arena_ls.results.statistics.binomial import (
@@ -33,7 +38,7 @@ def task_statistics(
     untouched = passes_untouched(task.baseline)
     contrasts = [] if untouched or unfinished else _contrasts(ranked)
     more_trials = None
-    finding: Finding
+    finding: StatisticalFinding
     if not ranked:
         finding, judgement = "no-evidence", "No trial was scored, so there is nothing to compare."
     elif untouched:
@@ -75,7 +80,7 @@ def _contrasts(ranked: Sequence[Standing]) -> list[Contrast]:
 
 def _weigh(
     ranked: Sequence[Standing], absent: Sequence[str], contrasts: Sequence[Contrast], among: int
-) -> tuple[Finding, str, int | None]:
+) -> tuple[StatisticalFinding, str, int | None]:
     leader = ranked[0]
     own = [contrast for contrast in contrasts if contrast.first == leader.agent]
     beaten = [contrast.second for contrast in own if contrast.told_apart]

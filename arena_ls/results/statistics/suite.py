@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from arena_ls.results.records.conclusions import (
-    Finding,
+    StatisticalFinding,
     SuiteContrast,
     SuiteStanding,
     SuiteStatistics,
@@ -36,7 +36,7 @@ def suite_statistics(
     ranked = [standing.agent for standing in standings if standing.tasks]
     contrasts = [] if unfinished else _contrasts(ranked, rates)
     winner = more_tasks = None
-    finding: Finding
+    finding: StatisticalFinding
     if len(left_out) == len(tasks):
         finding, sentence = "passes-untouched", "No winner: every task passes untouched."
     elif not ranked:

@@ -20,7 +20,7 @@ from arena_ls.runner.comparison.feasibility import (
 )
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.trial.judging import judge_edits
-from arena_ls.runner.trial.testbed import Bench
+from arena_ls.runner.trial.testbed import Testbed
 from arena_ls.runner.trial.toolchain import checked_python, tool_stamps
 from arena_ls.system.folders import baselines_folder
 
@@ -36,41 +36,43 @@ class Baseline(Record):
         return [judge for judge in red if judge != CHANGE_POLICY_ID]
 
 
-def establish_baseline(bench: Bench, observer: Observer, *, fresh: bool = False) -> Baseline:
+def establish_baseline(testbed: Testbed, observer: Observer, *, fresh: bool = False) -> Baseline:
     """Raises if the task cannot work here, so that nothing is spent on it."""
-    reference = bench.read_reference()
-    point_out_doubts(bench, observer)
-    baseline = _judged(bench, reference, observer, fresh=fresh)
+    reference = testbed.read_reference()
+    point_out_doubts(testbed, observer)
+    baseline = _judged(testbed, reference, observer, fresh=fresh)
     if reference is None or baseline.red_on_reference:
-        point_out_protected_findings(bench, baseline.judges, observer)
+        point_out_protected_findings(testbed, baseline.judges, observer)
     return baseline
 
 
-def _judged(bench: Bench, reference: Edits | None, observer: Observer, *, fresh: bool) -> Baseline:
-    cached = baselines_folder() / f"{_cache_key(bench, checked_python(bench))}.json"
+def _judged(
+    testbed: Testbed, reference: Edits | None, observer: Observer, *, fresh: bool
+) -> Baseline:
+    cached = baselines_folder() / f"{_cache_key(testbed, checked_python(testbed))}.json"
     if not fresh:
         with suppress(OSError, ValidationError):
-            return _relabelled(bench, Baseline.model_validate_json(cached.read_bytes()))
-    name = bench.task.pack.id
+            return _relabelled(testbed, Baseline.model_validate_json(cached.read_bytes()))
+    name = testbed.task.pack.id
     observer.tell(Stage(f"Judging the untouched snapshot of {name}"))
-    untouched = judge_edits(bench, {}).judges
-    refuse_unworkable(bench, untouched, observer)
+    untouched = judge_edits(testbed, {}).judges
+    refuse_unworkable(testbed, untouched, observer)
     on_reference = []
     if reference is not None:
         observer.tell(Stage(f"Judging the reference solution of {name}"))
-        on_reference = judge_edits(bench, reference, baseline=untouched).judges
+        on_reference = judge_edits(testbed, reference, baseline=untouched).judges
     baseline = Baseline(judges=untouched, reference=on_reference)
-    if _is_worth_keeping(bench, baseline):
+    if _is_worth_keeping(testbed, baseline):
         # A cache that cannot be written only costs time.
         with suppress(OSError):
             write_atomically(cached, baseline.model_dump_json().encode())
     return baseline
 
 
-def _cache_key(bench: Bench, python: list[Path]) -> str:
+def _cache_key(testbed: Testbed, python: list[Path]) -> str:
     """The task's content, what setup made of it, and the tools and variables that judges get."""
-    pack, launcher = bench.task.pack, bench.launcher
-    programs = bench.protection.invocations.programs
+    pack, launcher = testbed.task.pack, testbed.launcher
+    programs = testbed.protection.invocations.programs
     passed = [name for judge in pack.judges for name in getattr(judge, "env_allow_list", ())]
     variables = {
         name: value.replace(str(launcher.root.parent), "")
@@ -79,20 +81,20 @@ def _cache_key(bench: Bench, python: list[Path]) -> str:
     return digest(
         [
             __version__,
-            bench.task.exam_key,
+            testbed.task.judging_key,
             launcher.sandboxed,
             variables,
             tool_stamps(launcher, programs, python),
-            bench.workspace.setup_outcome(),
+            testbed.workspace.setup_outcome(),
         ]
     )
 
 
-def _is_worth_keeping(bench: Bench, baseline: Baseline) -> bool:
+def _is_worth_keeping(testbed: Testbed, baseline: Baseline) -> bool:
     """A result that may owe something to a busy or broken machine is judged anew next time."""
     limits = {
         judge.id: judge.timeout_ms or DEFAULT_TIMEOUT_MS
-        for judge in bench.task.pack.judges
+        for judge in testbed.task.pack.judges
         if isinstance(judge, RunningJudge)
     }
     return not baseline.red_on_reference and not any(
@@ -103,9 +105,9 @@ def _is_worth_keeping(bench: Bench, baseline: Baseline) -> bool:
     )
 
 
-def _relabelled(bench: Bench, baseline: Baseline) -> Baseline:
+def _relabelled(testbed: Testbed, baseline: Baseline) -> Baseline:
     """Labels are not part of the key, so they may have changed."""
-    labels = {judge.id: judge.label for judge in bench.task.pack.judges}
+    labels = {judge.id: judge.label for judge in testbed.task.pack.judges}
     judges = [
         result.model_copy(update={"label": labels.get(result.id, result.label)})
         for result in baseline.judges

@@ -10,17 +10,19 @@ from arena_ls.pack.judges import RunningJudge, TokenEfficiencyJudge
 from arena_ls.results.records.evidence import JudgeResult
 from arena_ls.results.wording import listed
 from arena_ls.runner.events import Notice, Observer
-from arena_ls.runner.trial.testbed import Bench
+from arena_ls.runner.trial.testbed import Testbed
 
 _SHOWN_LINES = 12
 _MOST_NAMED = 3
 
 
-def refuse_unworkable(bench: Bench, baseline: Sequence[JudgeResult], observer: Observer) -> None:
+def refuse_unworkable(
+    testbed: Testbed, baseline: Sequence[JudgeResult], observer: Observer
+) -> None:
     """A critical judge that cannot work stops the run; any other is pointed out."""
-    pack_file = bench.task.pack_file
-    remedies = dict(_unreachable_paths(bench))
-    problems = list(_pack_problems(bench))
+    pack_file = testbed.task.pack_file
+    remedies = dict(_unreachable_paths(testbed))
+    problems = list(_pack_problems(testbed))
     for result in baseline:
         remedy = result.remedy or (remedies.get(result.id) if result.verdict == "failed" else None)
         if remedy or result.verdict == "error":
@@ -37,14 +39,14 @@ def refuse_unworkable(bench: Bench, baseline: Sequence[JudgeResult], observer: O
         raise ArenaError("\n".join([*problems, "No agent was started."]))
 
 
-def point_out_doubts(bench: Bench, observer: Observer) -> None:
+def point_out_doubts(testbed: Testbed, observer: Observer) -> None:
     """Each may be what the author meant, so none stops the run."""
-    for script in _scripts_nobody_asked_for(bench):
+    for script in _scripts_nobody_asked_for(testbed):
         observer.tell(
             Notice(f"A judge runs {script}, which does not exist. An agent could supply any file.")
         )
-    protection, scope = bench.protection, bench.task.pack.scope
-    for script in sorted(protection.invocations.scripts & bench.workspace.files.keys()):
+    protection, scope = testbed.protection, testbed.task.pack.scope
+    for script in sorted(protection.invocations.scripts & testbed.workspace.files.keys()):
         if matches_any(scope, script) and protection.protects(script):
             observer.tell(
                 Notice(
@@ -62,14 +64,14 @@ def point_out_doubts(bench: Bench, observer: Observer) -> None:
 
 
 def point_out_protected_findings(
-    bench: Bench, baseline: Sequence[JudgeResult], observer: Observer
+    testbed: Testbed, baseline: Sequence[JudgeResult], observer: Observer
 ) -> None:
     """A linter also reads tests and hidden files, where an agent's mending is left out."""
-    bench.protection.learn_from(baseline)
+    testbed.protection.learn_from(baseline)
     for result in baseline:
         if result.type == "lint-check" and result.verdict == "failed":
             cited = sorted({item.path for item in result.evidence if item.path})
-            if paths := list(filter(bench.protection.protects, cited)):
+            if paths := list(filter(testbed.protection.protects, cited)):
                 observer.tell(
                     Notice(
                         f"The judge {result.id} has findings in {listed(paths, _MOST_NAMED)}, "
@@ -79,14 +81,14 @@ def point_out_protected_findings(
                 )
 
 
-def _pack_problems(bench: Bench) -> Iterator[str]:
-    pack, path = bench.task.pack, bench.task.pack_file.path
+def _pack_problems(testbed: Testbed) -> Iterator[str]:
+    pack, path = testbed.task.pack, testbed.task.pack_file.path
     if not (pack.metadata and pack.metadata.token_budget) and all(
         isinstance(judge, TokenEfficiencyJudge) and not judge.token_budget for judge in pack.judges
     ):
         yield f"{path}: no judge can give a verdict. Set a tokenBudget, or add another judge."
-    files = [*bench.workspace.files, *bench.task.manifest.hidden]
-    for script in _scripts_nobody_asked_for(bench):
+    files = [*testbed.workspace.files, *testbed.task.manifest.hidden]
+    for script in _scripts_nobody_asked_for(testbed):
         siblings = [file for file in files if posixpath.dirname(file) == posixpath.dirname(script)]
         names = map(posixpath.basename, siblings)
         for meant in get_close_matches(posixpath.basename(script), list(names), 1, 0.85):
@@ -96,28 +98,28 @@ def _pack_problems(bench: Bench) -> Iterator[str]:
             )
 
 
-def _scripts_nobody_asked_for(bench: Bench) -> list[str]:
-    pack = bench.task.pack
-    reference = bench.read_reference() or {}
+def _scripts_nobody_asked_for(testbed: Testbed) -> list[str]:
+    pack = testbed.task.pack
+    reference = testbed.read_reference() or {}
     return [
         script
-        for script in sorted(bench.protection.invocations.missing)
+        for script in sorted(testbed.protection.invocations.missing)
         if script not in reference
         and posixpath.basename(script) not in pack.prompt
         and not matches_any(pack.scope, script)
-        and not bench.workspace.ignores(script)
+        and not testbed.workspace.ignores(script)
     ]
 
 
-def _unreachable_paths(bench: Bench) -> Iterator[tuple[str, str]]:
+def _unreachable_paths(testbed: Testbed) -> Iterator[tuple[str, str]]:
     """Judges that examine an ignored path before any command could have made it."""
-    pack = bench.task.pack
+    pack = testbed.task.pack
     for judge in pack.judges:
         if isinstance(judge, RunningJudge):
             return
         path = posixpath.normpath(getattr(judge, "path", "."))
         # Setup runs again for new dependencies, and may then install what is asked for.
         installed = pack.setup_commands and {"node_modules", ".venv"} & set(path.split("/"))
-        if path != "." and not installed and bench.workspace.ignores(path):
+        if path != "." and not installed and testbed.workspace.ignores(path):
             way_out = "Put a judge that builds it first, or name another path."
             yield judge.id, f"The repository ignores {path}, so no patch can hold it. {way_out}"

@@ -11,7 +11,7 @@ from arena_ls import __version__
 from arena_ls.agents.protocol import Agent
 from arena_ls.errors import ArenaError
 from arena_ls.pack.checks.health import is_tagged_basic, only_health_checks
-from arena_ls.pack.identity import digest, exam_fingerprint
+from arena_ls.pack.identity import digest, judging_fingerprint
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
 from arena_ls.repository.snapshots.freezing import frozen
@@ -110,7 +110,7 @@ def plan_run(
     observer: Observer,
 ) -> Run:
     """Every baseline comes first, so that a pack that cannot work stops the run unspent."""
-    # Last to first, so that the benches still prepared are those that the first trials need.
+    # Last to first, so that the testbeds still prepared are those that the first trials need.
     baselines = [executor.baseline(each.task.pack.id) for each in reversed(tasks)][::-1]
     records = [task_record(each, baseline) for each, baseline in zip(tasks, baselines, strict=True)]
     for record in records:
@@ -158,7 +158,7 @@ def task_record(guarded: GuardedTask, baseline: Baseline) -> TaskRecord:
         pack_path=task.manifest.pack_path,
         judge_lines=task.pack_file.judge_lines,
         identity=task.identity,
-        pack_hash=digest([exam_fingerprint(pack), pack.title, pack.prompt]),
+        pack_hash=digest([judging_fingerprint(pack), pack.title, pack.prompt]),
         snapshot_hash=task.manifest.snapshot,
         base_commit=task.manifest.base_commit,
         own_repository=pack.repo_source != "user",

@@ -16,7 +16,7 @@ from arena_ls.results.store.writer import finish_run, save_trial
 from arena_ls.results.wording import counted
 from arena_ls.runner.events import Notice, Observer, RunStarted, TrialEnded
 from arena_ls.runner.executors.local import Executor, ExecutorLostError
-from arena_ls.runner.trial.attempts import Order
+from arena_ls.runner.trial.attempts import TrialSpec
 from arena_ls.system.disk_space import is_storage_fault
 from arena_ls.system.platform import remove_tree
 
@@ -47,12 +47,12 @@ def run_missing_trials(
     elif unjudged:
         kept = counted(len(unjudged), "unscored trial")
         observer.tell(Notice(f"Resuming keeps {kept}.", Remedy("redo-unscored")))
-    orders = list(_missing(run, agents, done))
-    observer.tell(RunStarted(stored, len(orders)))
+    specs = list(_missing(run, agents, done))
+    observer.tell(RunStarted(stored, len(specs)))
     schedule = _Schedule(stored, run, executor, observer)
     try:
         with ThreadPoolExecutor(run.settings.max_concurrency) as pool:
-            for future in [pool.submit(schedule.take, order) for order in orders]:
+            for future in [pool.submit(schedule.take, spec) for spec in specs]:
                 future.result()
     except (OSError, ArenaError) as error:
         cause = error.strerror if isinstance(error, OSError) else error.problem
@@ -68,14 +68,14 @@ def _is_still_owed(trial: Trial) -> bool:
     return trial.ending == "cancelled" or never_started
 
 
-def _missing(run: Run, agents: Mapping[str, Agent], kept: Sequence[Trial]) -> Iterator[Order]:
+def _missing(run: Run, agents: Mapping[str, Agent], kept: Sequence[Trial]) -> Iterator[TrialSpec]:
     done = {(trial.task, trial.agent, trial.repeat) for trial in kept}
     settings = run.settings
     for position, task in enumerate(run.tasks):
         for repeat in range(1, settings.repeat + 1):
             for variant in in_turn(run.variants, repeat + position):
                 if (task.task, variant.agent, repeat) not in done:
-                    yield Order(
+                    yield TrialSpec(
                         task.task,
                         agents[variant.agent],
                         variant,
@@ -98,16 +98,16 @@ class _Schedule:
         self._working: set[Path] = set()
         self._lock = threading.Lock()
 
-    def take(self, order: Order) -> None:
+    def take(self, spec: TrialSpec) -> None:
         if self._observer.cancellation.is_set():
             self._stop_as_asked()
         elif self._limit is not None and self._spent >= self._limit:
             self.stopped_for = self.stopped_for or "cost-limit"
         if self.stopped_for:
             return
-        self._observer.tell(order.name)
+        self._observer.tell(spec.name)
         try:
-            trial = self._try(order)
+            trial = self._try(spec)
             if trial.ending == "cancelled":
                 self._stop_as_asked()
                 # Nobody cancelled it, so it is just missing, unless it has spending to record.
@@ -117,7 +117,7 @@ class _Schedule:
         except BaseException:
             self.stopped_for = "interrupted"
             raise
-        self._count_cost(order, trial)
+        self._count_cost(spec, trial)
         self._observer.tell(TrialEnded(trial))
 
     def _save(self, trial: Trial) -> None:
@@ -134,29 +134,29 @@ class _Schedule:
     def _stop_as_asked(self) -> None:
         self.stopped_for = "interrupted" if self._observer.cancellation.interrupted else "cancelled"
 
-    def _try(self, order: Order) -> Trial:
-        preflight = order.variant.preflight
+    def _try(self, spec: TrialSpec) -> Trial:
+        preflight = spec.variant.preflight
         if preflight.state in ("missing", "blocked"):
-            return order.unstarted("preflight", f"{preflight.message} {preflight.next_step or ''}")
-        folder = self._stored.place_for(order.task, order.variant.agent, order.repeat)
+            return spec.unstarted("preflight", f"{preflight.message} {preflight.next_step or ''}")
+        folder = self._stored.place_for(spec.task, spec.variant.agent, spec.repeat)
         remove_tree(folder)
         self._working.add(folder)
         try:
-            return self._executor.run_trial(order, folder)
+            return self._executor.run_trial(spec, folder)
         except CancelledError:
-            return order.unstarted("cancelled", "")
+            return spec.unstarted("cancelled", "")
         except (OSError, ArenaError) as error:
             # With no room to keep its work, the next trial would be paid for and lost as well.
             if isinstance(error, ExecutorLostError) or is_storage_fault(error):
                 raise
-            return order.unstarted("machine", str(error))
+            return spec.unstarted("machine", str(error))
         finally:
             self._working.discard(folder)
 
-    def _count_cost(self, order: Order, trial: Trial) -> None:
+    def _count_cost(self, spec: TrialSpec, trial: Trial) -> None:
         with self._lock:
             self._spent += trial.cost.usd or 0
-            unpriced = trial.cost.usd is None and trial.judges and order.variant.tier != "scripted"
+            unpriced = trial.cost.usd is None and trial.judges and spec.variant.tier != "scripted"
             if self._limit is None or not unpriced or trial.agent in self._unpriced:
                 return
             self._unpriced.add(trial.agent)

@@ -24,7 +24,7 @@ from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.executors import worker
 from arena_ls.runner.executors.local import ExecutorLostError
 from arena_ls.runner.request import Options
-from arena_ls.runner.trial.attempts import Order
+from arena_ls.runner.trial.attempts import TrialSpec
 from arena_ls.runner.trial.guards import Guards
 from arena_ls.settings.user import sandbox_mode
 
@@ -92,8 +92,8 @@ class ClusterExecutor:
                     )
         return variants
 
-    def run_trial(self, order: Order, folder: Path) -> Trial:
-        trial, files = self._anywhere(worker.run_trial, order, self._first_task, self._sandboxed)
+    def run_trial(self, spec: TrialSpec, folder: Path) -> Trial:
+        trial, files = self._anywhere(worker.run_trial, spec, self._first_task, self._sandboxed)
         worker.unpack(files, folder)
         return trial
 

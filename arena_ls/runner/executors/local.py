@@ -14,14 +14,14 @@ from arena_ls.results.records.variants import VariantRecord
 from arena_ls.runner.comparison.baseline import Baseline, establish_baseline
 from arena_ls.runner.comparison.suite_instructions import lock_suite
 from arena_ls.runner.events import Observer
-from arena_ls.runner.trial.attempts import DiskFullError, Order, run_trial
+from arena_ls.runner.trial.attempts import DiskFullError, TrialSpec, run_trial
 from arena_ls.runner.trial.disks import Disks, DiskWatch
 from arena_ls.runner.trial.guards import Guards
-from arena_ls.runner.trial.testbed import Bench, prepared
+from arena_ls.runner.trial.testbed import Testbed, prepare_testbed
 from arena_ls.system.disk_space import is_storage_fault
 from arena_ls.system.scratch import scratch_root
 
-_SPARE_BENCHES = 4
+_SPARE_TESTBEDS = 4
 """Beyond those at work. A larger suite pays for setup again rather than fill the disk."""
 
 
@@ -45,20 +45,20 @@ class Executor(Protocol):
 
     def preflight(self, task: str, agents: Sequence[Agent]) -> list[VariantRecord]: ...
 
-    def run_trial(self, order: Order, folder: Path) -> Trial: ...
+    def run_trial(self, spec: TrialSpec, folder: Path) -> Trial: ...
 
     def close(self) -> None: ...
 
 
 class LocalExecutor:
-    """Keeps prepared benches, so that setup is paid once per workspace and not once per trial."""
+    """Keeps prepared testbeds, so that setup is paid once per workspace and not once per trial."""
 
     capacity = 1
 
     def __init__(self, tasks: Mapping[str, tuple[Task, Guards]], observer: Observer) -> None:
         self._tasks = tasks
         self._observer = observer
-        self._idle: list[tuple[Bench, ExitStack]] = []
+        self._idle: list[tuple[Testbed, ExitStack]] = []
         self._disks = Disks(observer.cancellation)
         self._lock = threading.Lock()
 
@@ -67,31 +67,31 @@ class LocalExecutor:
         return guards.recorded_in(settings)
 
     def baseline(self, task: str) -> Baseline:
-        with self._bench(task) as bench:
-            return establish_baseline(bench, self._observer)
+        with self._testbed(task) as testbed:
+            return establish_baseline(testbed, self._observer)
 
     def preflight(self, task: str, agents: Sequence[Agent]) -> list[VariantRecord]:
-        with self._bench(task) as bench:
-            variants = [agent.preflight(bench.launcher) for agent in agents]
-            bench.restore()
+        with self._testbed(task) as testbed:
+            variants = [agent.preflight(testbed.launcher) for agent in agents]
+            testbed.restore()
             others = [other for name, (other, _) in self._tasks.items() if name != task]
-            return lock_suite(variants, agents, (task, bench.workspace.root), others)
+            return lock_suite(variants, agents, (task, testbed.workspace.root), others)
 
-    def run_trial(self, order: Order, folder: Path) -> Trial:
+    def run_trial(self, spec: TrialSpec, folder: Path) -> Trial:
         """A disk that fills costs the trials at work on it. It raises only if it stays full."""
         places = [scratch_root(), next(each for each in folder.parents if each.is_dir())]
         self._disks.wait_for_room(places)
         watch = DiskWatch(self._disks, places)
         try:
-            with self._disks.working(), self._bench(order.task) as bench:
-                return run_trial(bench, order, folder, self._observer, watch)
+            with self._disks.working(), self._testbed(spec.task) as testbed:
+                return run_trial(testbed, spec, folder, self._observer, watch)
         except DiskFullError as full:
             trial, artifacts = full.trial, full.artifacts
         except OSError as error:
             if not is_storage_fault(error) or not self._disks.has_had_company:
                 raise
             self._disks.wait_for_room(places)
-            return order.unstarted("machine", "The disk filled up before the agent could start.")
+            return spec.unstarted("machine", "The disk filled up before the agent could start.")
         self.close()
         self._disks.wait_for_room(places)
         with suppress(OSError):
@@ -105,26 +105,26 @@ class LocalExecutor:
             cleanup.close()
 
     @contextmanager
-    def _bench(self, task: str) -> Iterator[Bench]:
-        """A bench on which something went wrong is not used again."""
+    def _testbed(self, task: str) -> Iterator[Testbed]:
+        """A testbed on which something went wrong is not used again."""
         with self._lock:
             found = next((idle for idle in self._idle if idle[0].task.pack.id == task), None)
             if found:
                 self._idle.remove(found)
-        bench, cleanup = found or self._prepare(task)
+        testbed, cleanup = found or self._prepare(task)
         with cleanup:
-            yield bench
+            yield testbed
             kept = cleanup.pop_all()
         with self._lock:
-            self._idle.append((bench, kept))
+            self._idle.append((testbed, kept))
             others = [idle for idle in self._idle if idle[0].task.pack.id != task]
-            surplus = others[:-_SPARE_BENCHES]
+            surplus = others[:-_SPARE_TESTBEDS]
             self._idle = [idle for idle in self._idle if idle not in surplus]
         for _, unwanted in surplus:
             unwanted.close()
 
-    def _prepare(self, task: str) -> tuple[Bench, ExitStack]:
+    def _prepare(self, task: str) -> tuple[Testbed, ExitStack]:
         with ExitStack() as cleanup:
-            bench = cleanup.enter_context(prepared(*self._tasks[task], self._observer))
-            bench.read_reference()
-            return bench, cleanup.pop_all()
+            testbed = cleanup.enter_context(prepare_testbed(*self._tasks[task], self._observer))
+            testbed.read_reference()
+            return testbed, cleanup.pop_all()

@@ -20,7 +20,7 @@ from arena_ls.results.records.variants import VariantRecord
 from arena_ls.runner.comparison.baseline import Baseline
 from arena_ls.runner.events import Event, Notice, Observer
 from arena_ls.runner.executors.local import LocalExecutor
-from arena_ls.runner.trial.attempts import Order
+from arena_ls.runner.trial.attempts import TrialSpec
 from arena_ls.runner.trial.guards import Guards
 from arena_ls.system.scratch import remove_abandoned_scratch, scratch_folder, scratch_root
 
@@ -127,17 +127,17 @@ def preflight(job: str, task: str, agents: Sequence[Agent]) -> list[VariantRecor
         return _preflight(post, task, agents)
 
 
-def run_trial(job: str, order: Order, first_task: str, sandboxed: bool) -> tuple[Trial, bytes]:
+def run_trial(job: str, spec: TrialSpec, first_task: str, sandboxed: bool) -> tuple[Trial, bytes]:
     post = _post(job)
     with post.turn, scratch_folder() as folder:
         # A worker that joined after the run began has not been checked yet.
-        if order.agent.name not in post.checked:
-            _preflight(post, first_task, [order.agent])
+        if spec.agent.name not in post.checked:
+            _preflight(post, first_task, [spec.agent])
         unguarded = sandboxed and not post.executor.describe(RunSettings()).sandboxed
-        if unguarded or post.checked[order.agent.name].lock != order.variant.lock:
+        if unguarded or post.checked[spec.agent.name].lock != spec.variant.lock:
             problem = f"The worker {get_worker().address} differs from the run's lock."
-            return order.unstarted("preflight", problem), pack(folder)
-        return post.executor.run_trial(order, folder), pack(folder)
+            return spec.unstarted("preflight", problem), pack(folder)
+        return post.executor.run_trial(spec, folder), pack(folder)
 
 
 def pack(folder: Path) -> bytes:

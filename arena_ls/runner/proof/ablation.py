@@ -10,22 +10,22 @@ from arena_ls.results.records.proofs import Hunk
 from arena_ls.runner.comparison.baseline import Baseline
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.trial.judging import judge_edits
-from arena_ls.runner.trial.testbed import Bench
+from arena_ls.runner.trial.testbed import Testbed
 
 
 def ablate_reference(
-    bench: Bench, reference: Edits, baseline: Baseline, flaky: Sequence[str], observer: Observer
+    testbed: Testbed, reference: Edits, baseline: Baseline, flaky: Sequence[str], observer: Observer
 ) -> list[Hunk]:
     # Only a judge that reliably passes on the whole reference can miss a part of it.
     reliable = {result.id for result in baseline.reference if result.verdict == "passed"}
     reliable -= {CHANGE_POLICY_ID, *flaky}
-    judged = bench.protection.sort(reference).judged
-    parts = [part for path, blob in judged.items() for part in _hunks(bench, path, blob)]
+    judged = testbed.protection.sort(reference).judged
+    parts = [part for path, blob in judged.items() for part in _hunks(testbed, path, blob)]
     hunks = []
     for number, (hunk, without) in enumerate(parts, start=1):
         observer.tell(Stage(f"Judging the reference without hunk {number} of {len(parts)}"))
         edits = {**judged, hunk.path: without}
-        results = judge_edits(bench, edits, baseline=baseline.judges).judges
+        results = judge_edits(testbed, edits, baseline=baseline.judges).judges
         hunks.append(hunk.model_copy(update={"missed_by": _failed(results, reliable)}))
     return hunks
 
@@ -34,10 +34,10 @@ def _failed(results: Sequence[JudgeResult], reliable: set[str]) -> list[str]:
     return [result.id for result in results if result.verdict == "failed" and result.id in reliable]
 
 
-def _hunks(bench: Bench, path: str, after: Blob | None) -> Iterator[tuple[Hunk, Blob | None]]:
+def _hunks(testbed: Testbed, path: str, after: Blob | None) -> Iterator[tuple[Hunk, Blob | None]]:
     """Each run of changed lines, with the file as it would be without that run."""
-    store = bench.workspace.store
-    before = bench.workspace.files.get(path)
+    store = testbed.workspace.store
+    before = testbed.workspace.files.get(path)
     old, new = (store.read(blob) if blob else b"" for blob in (before, after))
     if before is None or after is None or old == new or b"\0" in old + new:
         what = "new file" if before is None else "deleted file" if after is None else "whole file"

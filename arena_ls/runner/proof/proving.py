@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from arena_ls.pack.identity import digest, exam_fingerprint
+from arena_ls.pack.identity import digest, judging_fingerprint
 from arena_ls.pack.model import CHANGE_POLICY_ID, PackFile
 from arena_ls.repository.objects import Edits
 from arena_ls.repository.patches.edits import PatchError
@@ -19,7 +19,7 @@ from arena_ls.runner.proof.ablation import ablate_reference
 from arena_ls.runner.proof.open_tests import open_test_caveats
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.judging import judge_edits
-from arena_ls.runner.trial.testbed import Bench, prepared
+from arena_ls.runner.trial.testbed import Testbed, prepare_testbed
 
 REFERENCE_RUNS = 3
 
@@ -29,9 +29,9 @@ def prove(
 ) -> Proof:
     with (
         frozen_tasks([pack_file], options, observer) as [frozen],
-        prepared(frozen.task, frozen.guards, observer) as bench,
+        prepare_testbed(frozen.task, frozen.guards, observer) as testbed,
     ):
-        proof = prove_on(bench, frozen, observer, ablate=ablate)
+        proof = prove_on(testbed, frozen, observer, ablate=ablate)
     try:
         save_proof(frozen.home, proof)
     except OSError as error:
@@ -39,30 +39,30 @@ def prove(
     return proof
 
 
-def prove_on(bench: Bench, frozen: GuardedTask, observer: Observer, *, ablate: bool) -> Proof:
+def prove_on(testbed: Testbed, frozen: GuardedTask, observer: Observer, *, ablate: bool) -> Proof:
     task = frozen.task
-    baseline = establish_baseline(bench, observer, fresh=True)
-    reference = bench.read_reference()
+    baseline = establish_baseline(testbed, observer, fresh=True)
+    reference = testbed.read_reference()
     passes = [baseline.reference] if reference is not None else []
     # Only until teardown does a result say which file each test is in.
     in_full: list[Sequence[JudgeResult]] = []
     while reference is not None and len(passes) < REFERENCE_RUNS:
         observer.tell(Stage(f"Judging the reference again ({len(passes) + 1}/{REFERENCE_RUNS})"))
         judgement = judge_edits(
-            bench, reference, baseline=baseline.judges, before_teardown=in_full.append
+            testbed, reference, baseline=baseline.judges, before_teardown=in_full.append
         )
         passes.append(judgement.judges)
-    edited = bench.protection.sort(reference or {}).judged
+    edited = testbed.protection.sort(reference or {}).judged
     judges = [
         _judge_proof(before, [results[at] for results in passes])
         for at, before in enumerate(baseline.judges)
     ]
-    wrong = list(_wrong_solutions(bench, baseline, edited, judges, observer))
+    wrong = list(_wrong_solutions(testbed, baseline, edited, judges, observer))
     problems = list(_problems(baseline, judges, wrong, has_reference=reference is not None))
     flaky = [judge.id for judge in judges if judge.worth == "flaky"]
     ablation = None
     if ablate and reference is not None:
-        ablation = ablate_reference(bench, reference, baseline, flaky, observer)
+        ablation = ablate_reference(testbed, reference, baseline, flaky, observer)
     state = {"proof": "disproven" if problems else "proven", "flaky_in_proof": flaky}
     record = task_record(frozen, baseline).model_copy(update=state)
     return Proof(
@@ -82,7 +82,7 @@ def prove_on(bench: Bench, frozen: GuardedTask, observer: Observer, *, ablate: b
         reference=[
             _worst([results[at] for results in passes]) for at in range(len(baseline.reference))
         ],
-        exam=exam_fingerprint(task.pack),
+        exam=judging_fingerprint(task.pack),
         key=task.proof_key,
     )
 
@@ -116,19 +116,23 @@ def _worst(results: Sequence[JudgeResult]) -> JudgeResult:
 
 
 def _wrong_solutions(
-    bench: Bench, baseline: Baseline, right: Edits, judges: Sequence[JudgeProof], observer: Observer
+    testbed: Testbed,
+    baseline: Baseline,
+    right: Edits,
+    judges: Sequence[JudgeProof],
+    observer: Observer,
 ) -> Iterator[WrongSolutionProof]:
     # A judge that also rejects the right answer tells nothing by rejecting a wrong one.
     blind = {judge.id for judge in judges if judge.after == "failed"}
-    for patch, solution in zip(bench.task.wrong, bench.task.manifest.wrong, strict=True):
+    for patch, solution in zip(testbed.task.wrong, testbed.task.manifest.wrong, strict=True):
         observer.tell(Stage(f"Judging the wrong solution {solution.name}"))
         try:
-            edits = bench.edits_of(patch)
+            edits = testbed.edits_of(patch)
         except PatchError as error:
             cause = "; ".join(str(error).splitlines()[:2]) + "."
             yield WrongSolutionProof(name=solution.name, rejected_by=[], applies=False, cause=cause)
             continue
-        judgement = judge_edits(bench, edits, baseline=baseline.judges)
+        judgement = judge_edits(testbed, edits, baseline=baseline.judges)
         rejecting = [judge for judge in _rejecting(judgement.judges) if judge not in blind]
         is_right = judgement.patch_hash == digest(right)
         cause = "" if rejecting else " ".join(_why_it_passes(judgement, blind, is_right=is_right))

@@ -7,7 +7,7 @@ from arena_ls.runner.comparison.planning import frozen_tasks
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.judging import judge_edits
-from arena_ls.runner.trial.testbed import prepared
+from arena_ls.runner.trial.testbed import prepare_testbed
 from arena_ls.runner.trial.toolchain import checked_python
 
 
@@ -20,9 +20,9 @@ def judge_working_tree(
         raise ArenaError(f"The pack has no judge {judge_id}. Choose from: {', '.join(ids)}.")
     with (
         frozen_tasks([pack_file], options, observer, working_tree=True) as [frozen],
-        prepared(frozen.task, frozen.guards, observer) as bench,
+        prepare_testbed(frozen.task, frozen.guards, observer) as testbed,
     ):
-        checked_python(bench)
+        checked_python(testbed)
         observer.tell(Stage("Judging the working tree"))
-        judgement = judge_edits(bench, {}, only=[judge_id] if judge_id else ids)
+        judgement = judge_edits(testbed, {}, only=[judge_id] if judge_id else ids)
     return Judgement(judges=judgement.judges, teardown_failures=judgement.teardown_failures)

@@ -8,9 +8,9 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.identity import digest
 from arena_ls.repository.location import top_level
 from arena_ls.repository.objects import ObjectStore
-from arena_ls.repository.patches.merging import Conflict, Step, merge
+from arena_ls.repository.patches.merging import Conflict, FileMerge, merge
 from arena_ls.repository.patches.user_files import read_version, write_versions
-from arena_ls.repository.patches.versions import Edit, with_line_ending
+from arena_ls.repository.patches.versions import FileEdit, with_line_ending
 from arena_ls.results.records.run import Run, TaskRecord, Trial
 from arena_ls.results.store.atomic import write_atomically
 from arena_ls.results.store.runs import StoredRun, opened_files_folder, runs_folder
@@ -29,7 +29,7 @@ class Application:
     trial: Trial
     tree: Path
     status: Status
-    steps: list[Step]
+    steps: list[FileMerge]
     conflicts: dict[str, Conflict]
     unjudged: list[str]
     """Files with edits that no judge saw, and that are left out."""
@@ -108,7 +108,7 @@ def carry_out(application: Application) -> None:
         ) from None
 
 
-def _leads_to(step: Step, place: Path) -> bool:
+def _leads_to(step: FileMerge, place: Path) -> bool:
     return place.as_posix().endswith(f"/{step.path}")
 
 
@@ -125,13 +125,15 @@ def _tree_of(stored: StoredRun, run: Run, task: TaskRecord) -> Path:
     return tree
 
 
-def _edit(edits: StoredEdits, tree: Path, path: str, *, whole: bool) -> Edit:
+def _edit(edits: StoredEdits, tree: Path, path: str, *, whole: bool) -> FileEdit:
     judged, agents = edits.as_judged(path), edits.whole[path]
     if path not in edits.partly_judged or _has(tree, path, agents):
         return agents
     if whole:
         # The judged part of a manifest may have been applied before.
-        return Edit(judged.after, agents.after) if judged and _has(tree, path, judged) else agents
+        return (
+            FileEdit(judged.after, agents.after) if judged and _has(tree, path, judged) else agents
+        )
     if judged is None:
         raise ArenaError(
             f"Nothing was changed. Only a part of the edit to {path} was judged, and it cannot "
@@ -140,7 +142,7 @@ def _edit(edits: StoredEdits, tree: Path, path: str, *, whole: bool) -> Edit:
     return judged
 
 
-def _has(tree: Path, path: str, edit: Edit | None) -> bool:
+def _has(tree: Path, path: str, edit: FileEdit | None) -> bool:
     """Whether the file is as the edit leaves it, line endings aside."""
     if edit is None:
         return False
@@ -151,7 +153,7 @@ def _has(tree: Path, path: str, edit: Edit | None) -> bool:
     return current == result
 
 
-def _status(wanted: list[str], steps: list[Step], conflicts: dict[str, Conflict]) -> Status:
+def _status(wanted: list[str], steps: list[FileMerge], conflicts: dict[str, Conflict]) -> Status:
     if conflicts:
         return "conflict"
     if not steps:

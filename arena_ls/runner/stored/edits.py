@@ -14,8 +14,8 @@ from arena_ls.repository.patches.diffs import FilePatch, changes_in, readable_pa
 from arena_ls.repository.patches.edits import PatchError
 from arena_ls.repository.patches.user_files import read_version
 from arena_ls.repository.patches.versions import (
-    Edit,
-    Version,
+    FileEdit,
+    FileVersion,
     edit_by_context,
     exact_edits,
     in_history,
@@ -75,11 +75,11 @@ class StoredEdits:
         self.without_base = {*self.paths} - self.whole.keys()
         for file in (file for file in files if file.path in self.without_base):
             if (current := read_version(tree, file.path)) is None:
-                self.whole |= {file.path: Edit(None, None)} if file.deleted else {}
+                self.whole |= {file.path: FileEdit(None, None)} if file.deleted else {}
             elif edit := edit_by_context(store, patch, file.path, current):
                 self.whole[file.path] = edit
 
-    def as_judged(self, path: str) -> Edit | None:
+    def as_judged(self, path: str) -> FileEdit | None:
         """None where the judged part of a manifest cannot be told from the rest."""
         edit = self.whole[path]
         if path not in self.partly_judged:
@@ -88,7 +88,11 @@ class StoredEdits:
             return None
         before = edit.before.content if edit.before else b""
         content = in_own_layout(path, self._sections[path], before, edit.after.content)
-        return None if content is None else Edit(edit.before, Version(edit.after.mode, content))
+        return (
+            None
+            if content is None
+            else FileEdit(edit.before, FileVersion(edit.after.mode, content))
+        )
 
     def refuse_altered(self, paths: Collection[str]) -> None:
         """Raises unless these files are as the agent wrote them."""
@@ -120,7 +124,7 @@ class StoredEdits:
         ]
         for way in islice(product(*ways), _MOST_TRIES):
             chosen = dict(zip(manifests, way, strict=True))
-            blobs |= {path: Version(REGULAR, text).blob for path, (_, text) in chosen.items()}
+            blobs |= {path: FileVersion(REGULAR, text).blob for path, (_, text) in chosen.items()}
             if digest(blobs) == self._trial.patch_hash:
                 return {path: sections for path, (sections, _) in chosen.items()}
         return None
@@ -130,7 +134,7 @@ class StoredEdits:
             Counter(line for line in side.content.splitlines() if MARK.encode() in line)
             if side
             else Counter()
-            for side in self.whole.get(path, Edit(None, None))
+            for side in self.whole.get(path, FileEdit(None, None))
         )
         return bool(after - before)
 

@@ -34,7 +34,7 @@ from arena_ls.runner.stored.replay import home_of, options_for, packs_now
 from arena_ls.runner.stored.tasks import borrowed_task
 from arena_ls.runner.trial.artifacts import REDACTED_PATCH, Artifacts
 from arena_ls.runner.trial.judging import judge_edits
-from arena_ls.runner.trial.testbed import Bench, prepared
+from arena_ls.runner.trial.testbed import Testbed, prepare_testbed
 
 
 def rejudge(
@@ -63,8 +63,10 @@ def rejudge(
             )
             for each in current
         ]
-        benches = [cleanup.enter_context(prepared(t.task, t.guards, observer)) for t in tasks]
-        baselines = [establish_baseline(bench, observer) for bench in benches]
+        testbeds = [
+            cleanup.enter_context(prepare_testbed(t.task, t.guards, observer)) for t in tasks
+        ]
+        baselines = [establish_baseline(testbed, observer) for testbed in testbeds]
         records = [task_record(*pair) for pair in zip(tasks, baselines, strict=True)]
         # The agents worked under the earlier run's boundary, whatever the judges have now.
         settings = tasks[0].guards.recorded_in(earlier.settings)
@@ -76,11 +78,11 @@ def rejudge(
         rejudged = cleanup.enter_context(begun(runs, run, tasks))
         chosen = [trial for trial in earlier.trials if trial.task in {r.task for r in records}]
         observer.tell(RunStarted(rejudged, len(chosen)))
-        for bench, baseline in zip(benches, baselines, strict=True):
-            for trial in (trial for trial in chosen if trial.task == bench.task.pack.id):
+        for testbed, baseline in zip(testbeds, baselines, strict=True):
+            for trial in (trial for trial in chosen if trial.task == testbed.task.pack.id):
                 observer.cancellation.check()
                 observer.tell(TrialStarted(trial.task, trial.agent, trial.repeat))
-                trial = _rejudge_trial(bench, baseline, trial, stored, rejudged)
+                trial = _rejudge_trial(testbed, baseline, trial, stored, rejudged)
                 save_trial(rejudged, trial)
                 observer.tell(TrialEnded(trial))
         finish_run(rejudged, earlier.state)
@@ -116,10 +118,10 @@ def _on_stored_snapshot(
 
 
 def _rejudge_trial(
-    bench: Bench, baseline: Baseline, trial: Trial, source: StoredRun, target: StoredRun
+    testbed: Testbed, baseline: Baseline, trial: Trial, source: StoredRun, target: StoredRun
 ) -> Trial:
     before, after = source.trial_folder(trial), target.trial_folder(trial)
-    artifacts = Artifacts(after, bench.redactor.values)
+    artifacts = Artifacts(after, testbed.redactor.values)
     for file in before.glob("*"):
         # `arena clean` may take a log at this moment.
         with suppress(FileNotFoundError):
@@ -131,18 +133,18 @@ def _rejudge_trial(
         return _lost(trial, "A secret was removed from the stored patch, so it cannot be judged.")
     try:
         patch = intact_patch(target, trial)
-        edits = bench.edits_of(patch)
-        check_applied(trial, patch, bench.workspace.files, edits)
+        edits = testbed.edits_of(patch)
+        check_applied(trial, patch, testbed.workspace.files, edits)
     except DamagedPatchError as error:
         return _lost(trial, str(error))
     except PatchError as error:
         return _lost(trial, f"The stored patch cannot be applied: {error}")
     judgement = judge_edits(
-        bench,
+        testbed,
         edits,
         baseline=baseline.judges,
         tokens=trial.tokens,
-        before_teardown=lambda results: artifacts.keep_files(bench, edits, results),
+        before_teardown=lambda results: artifacts.keep_files(testbed, edits, results),
     )
     outcome = outcome_of(trial.ending, judgement.judges, baseline.judges)
     return trial.model_copy(

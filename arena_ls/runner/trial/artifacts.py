@@ -10,7 +10,7 @@ from arena_ls.results.records.evidence import JudgeResult
 from arena_ls.results.store.runs import FILES_ARCHIVE, PATCH_FILE, TRACE_FILE
 from arena_ls.results.usage import TraceEvent
 from arena_ls.runner.stored.patch import patch_digest
-from arena_ls.runner.trial.testbed import Bench
+from arena_ls.runner.trial.testbed import Testbed
 from arena_ls.system.disk_space import is_storage_fault
 
 _LARGEST_KEPT_FILE = 2 << 20
@@ -59,18 +59,18 @@ class Artifacts:
         for name in (PATCH_FILE, REDACTED_PATCH, FILES_ARCHIVE):
             (self.folder / name).unlink(missing_ok=True)
 
-    def keep_patch(self, bench: Bench, edits: Edits) -> None:
-        cleaned, mark = self._clean_edits(bench, edits), self.folder / REDACTED_PATCH
-        bench.write_patch(cleaned, self.folder / PATCH_FILE)
+    def keep_patch(self, testbed: Testbed, edits: Edits) -> None:
+        cleaned, mark = self._clean_edits(testbed, edits), self.folder / REDACTED_PATCH
+        testbed.write_patch(cleaned, self.folder / PATCH_FILE)
         self.patch_digest = patch_digest(self.folder / PATCH_FILE)
         if cleaned == edits:
             mark.unlink(missing_ok=True)
         else:
             mark.touch()
 
-    def keep_files(self, bench: Bench, edits: Edits, results: Sequence[JudgeResult]) -> None:
+    def keep_files(self, testbed: Testbed, edits: Edits, results: Sequence[JudgeResult]) -> None:
         """The changed files, and those that evidence points into, while they are still there."""
-        workspace = bench.workspace
+        workspace = testbed.workspace
         cited = {item.path for result in results for item in result.evidence if item.path}
         changed = list(edits)[:_MOST_KEPT_FILES]
         before = {path: blob for path in changed if (blob := workspace.files.get(path))}
@@ -105,11 +105,11 @@ class Artifacts:
             file.write(self._held_back[name])
         self._written[name] = written + len(self._held_back.pop(name))
 
-    def _clean_edits(self, bench: Bench, edits: Edits) -> Edits:
+    def _clean_edits(self, testbed: Testbed, edits: Edits) -> Edits:
         """Cleans the files rather than the patch's text, so that the patch still applies."""
         if not self.secrets:
             return edits
-        store = bench.workspace.store
+        store = testbed.workspace.store
         written = {path: blob for path, blob in edits.items() if blob and blob.mode != LINK}
         cleaned = dict(edits)
         for path, blob in written.items():

@@ -23,13 +23,13 @@ from arena_ls.runner.trial.disks import DiskWatch
 from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.prompt import first_prompt, retry_prompt
 from arena_ls.runner.trial.redaction import clean_trial
-from arena_ls.runner.trial.testbed import Bench
+from arena_ls.runner.trial.testbed import Testbed
 from arena_ls.system.disk_space import is_storage_fault
 
 
 @dataclass(frozen=True)
-class Order:
-    """All that a trial needs beside its bench. It pickles."""
+class TrialSpec:
+    """All that a trial needs beside its testbed. It pickles."""
 
     task: str
     agent: Agent
@@ -66,11 +66,13 @@ class DiskFullError(Exception):
 
 
 def run_trial(
-    bench: Bench, order: Order, folder: Path, observer: Observer, watch: DiskWatch
+    testbed: Testbed, spec: TrialSpec, folder: Path, observer: Observer, watch: DiskWatch
 ) -> Trial:
     """Keeps the trial's files in the folder. The caller stores the record, which makes it count."""
-    sitting = _Sitting(bench, order, Artifacts(folder, bench.redactor.values), observer, watch)
-    with watch.over([bench.exposed, bench.private, folder]):
+    sitting = _TrialRunner(
+        testbed, spec, Artifacts(folder, testbed.redactor.values), observer, watch
+    )
+    with watch.over([testbed.exposed, testbed.private, folder]):
         try:
             trial = sitting.run()
         except (OSError, ArenaError) as error:
@@ -86,27 +88,32 @@ def run_trial(
     return trial
 
 
-class _Sitting:
+class _TrialRunner:
     def __init__(
-        self, bench: Bench, order: Order, artifacts: Artifacts, observer: Observer, watch: DiskWatch
+        self,
+        testbed: Testbed,
+        spec: TrialSpec,
+        artifacts: Artifacts,
+        observer: Observer,
+        watch: DiskWatch,
     ) -> None:
-        self._bench = bench
-        self._order = order
+        self._testbed = testbed
+        self._spec = spec
         self._artifacts = artifacts
         self._observer = observer
         self._watch = watch
-        self._begun = order.unstarted("cancelled", "")
+        self._begun = spec.unstarted("cancelled", "")
         self._attempts: list[Attempt] = []
         self._left_workspace = False
-        checkout = bench.guards.user_checkout
+        checkout = testbed.guards.user_checkout
         self._checkout = checkout and re.compile(re.escape(str(checkout)) + r"(?![\w.-])")
 
     def run(self) -> Trial:
-        pack, order = self._bench.task.pack, self._order
+        pack, spec = self._testbed.task.pack, self._spec
         trial = self._begun
         edits: Edits = {}
         prompt = first_prompt(pack)
-        for retry in range(order.retries + 1):
+        for retry in range(spec.retries + 1):
             try:
                 attempt, new_edits = self._attempt(prompt, edits)
                 if retry and attempt.ending not in {*JUDGED_ENDINGS, "cancelled"}:
@@ -115,15 +122,15 @@ class _Sitting:
                     trial = trial.model_copy(update={"message": message})
                     break
                 edits = new_edits
-                self._artifacts.keep_patch(self._bench, edits)
+                self._artifacts.keep_patch(self._testbed, edits)
                 trial = self._judged(trial, attempt, edits, retry)
             except CancelledError:
-                trial = order.unstarted("cancelled", "").model_copy(update={"retries": retry})
+                trial = spec.unstarted("cancelled", "").model_copy(update={"retries": retry})
             if trial.outcome not in ("failed", "critical-failed") or self._watch.saw_full:
                 break
             prompt = retry_prompt(pack, trial.judges)
         self._artifacts.write_held_back()
-        return clean_trial(self._with_totals(trial), self._artifacts.secrets, order.baseline)
+        return clean_trial(self._with_totals(trial), self._artifacts.secrets, spec.baseline)
 
     def ended_by_full_disk(self) -> DiskFullError:
         """No verdict from a full disk can be trusted, so only the cause counts."""
@@ -136,56 +143,56 @@ class _Sitting:
             "ending": ending,
             "message": message,
             "retries": max(len(self._attempts) - 1, 0),
-            "outcome": outcome_of(ending, [], self._order.baseline),
+            "outcome": outcome_of(ending, [], self._spec.baseline),
         }
         trial = self._with_totals(self._begun.model_copy(update=facts))
-        trial = clean_trial(trial, self._artifacts.secrets, self._order.baseline)
+        trial = clean_trial(trial, self._artifacts.secrets, self._spec.baseline)
         return DiskFullError(trial, self._artifacts)
 
     def _attempt(self, prompt: str, earlier: Edits) -> tuple[Attempt, Edits]:
-        bench, artifacts = self._bench, self._artifacts
+        testbed, artifacts = self._testbed, self._artifacts
         suffix = f"-retry-{len(self._attempts)}" if self._attempts else ""
         artifacts.keep_text(f"prompt{suffix}.txt", prompt)
-        bench.workspace.lay(earlier)
+        testbed.workspace.lay(earlier)
         script = Script(
-            bench.task.reference,
-            bench.task.wrong,
-            lambda patch: bench.workspace.lay(bench.edits_of(patch)),
+            testbed.task.reference,
+            testbed.task.wrong,
+            lambda patch: testbed.workspace.lay(testbed.edits_of(patch)),
         )
         assignment = Assignment(
             prompt,
-            bench.launcher,
-            self._order.timeout_ms,
+            testbed.launcher,
+            self._spec.timeout_ms,
             script,
             self._on_event,
-            lock=self._order.variant.lock,
+            lock=self._spec.variant.lock,
         )
         try:
-            attempt = self._order.agent.attempt(assignment)
+            attempt = self._spec.agent.attempt(assignment)
         except PatchError as error:
             attempt = Attempt("preflight", 0, f"The pack's solution does not apply: {error}")
         except BaseException:
             self._watch.look()
-            bench.restore()
+            testbed.restore()
             raise
         self._attempts.append(attempt)
         self._watch.look()
         if attempt.ending == "finished" and attempt.message:
-            self._observer.tell(Notice(f"{self._order.variant.agent}: {attempt.message}"))
+            self._observer.tell(Notice(f"{self._spec.variant.agent}: {attempt.message}"))
         artifacts.secrets.update(attempt.secrets)
         artifacts.keep_text(f"stdout{suffix}.log", attempt.stdout)
         artifacts.keep_text(f"stderr{suffix}.log", attempt.stderr)
-        edits = bench.workspace.take_edits(attempt.litter)
-        bench.empty_temp()
+        edits = testbed.workspace.take_edits(attempt.litter)
+        testbed.empty_temp()
         return attempt, edits
 
     def _judged(self, trial: Trial, attempt: Attempt, edits: Edits, retry: int) -> Trial:
         judgement = Judgement()
         if attempt.ending in JUDGED_ENDINGS:
             judgement = judge_edits(
-                self._bench,
+                self._testbed,
                 edits,
-                baseline=self._order.baseline,
+                baseline=self._spec.baseline,
                 tokens=reduce(add, (each.tokens for each in self._attempts)),
                 before_teardown=partial(self._after_judges, edits),
             )
@@ -194,13 +201,13 @@ class _Sitting:
             "ending": attempt.ending,
             "message": attempt.message,
             "retries": retry,
-            "outcome": outcome_of(attempt.ending, judgement.judges, self._order.baseline),
+            "outcome": outcome_of(attempt.ending, judgement.judges, self._spec.baseline),
         }
         return trial.model_copy(update=facts)
 
     def _after_judges(self, edits: Edits, results: Sequence[JudgeResult]) -> None:
         self._watch.look()
-        self._artifacts.keep_files(self._bench, edits, results)
+        self._artifacts.keep_files(self._testbed, edits, results)
 
     def _with_totals(self, trial: Trial) -> Trial:
         if not self._attempts:
@@ -222,8 +229,8 @@ class _Sitting:
         earlier_ms = sum(attempt.duration_ms for attempt in self._attempts)
         event = event.model_copy(update={"at_ms": event.at_ms + earlier_ms})
         # A program of the user's own has no tool calls to go by, only what it prints.
-        telling = event.kind == "tool-call" or self._order.variant.tier == "custom"
+        telling = event.kind == "tool-call" or self._spec.variant.tier == "custom"
         if telling and self._checkout and self._checkout.search(f"{event.text} {event.arguments}"):
             self._left_workspace = True
         if self._artifacts.keep_event(event):
-            self._observer.tell(AgentActed(self._order.name, event))
+            self._observer.tell(AgentActed(self._spec.name, event))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from arena_ls.judges.protocol import Exam
+from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.registry import run_judge
 from arena_ls.judges.types.change_policy import judge_changes
 from arena_ls.pack.dialects.globs import matches_any
@@ -16,12 +16,12 @@ from arena_ls.results.records.evidence import Evidence, Judgement, JudgeResult, 
 from arena_ls.results.usage import Tokens
 from arena_ls.runner.trial.redaction import clean_judgement
 from arena_ls.runner.trial.steps import changes_dependencies, run_setup, run_teardown
-from arena_ls.runner.trial.testbed import Bench
+from arena_ls.runner.trial.testbed import Testbed
 from arena_ls.system.platform import change_stamp
 
 
 def judge_edits(
-    bench: Bench,
+    testbed: Testbed,
     edits: Edits,
     *,
     baseline: Sequence[JudgeResult] = (),
@@ -30,45 +30,45 @@ def judge_edits(
     before_teardown: Callable[[Sequence[JudgeResult]], None] = lambda results: None,
 ) -> Judgement:
     """Judges the prepared state, plus the edits less the protected ones, plus the hidden files."""
-    pack = bench.task.pack
-    bench.protection.learn_from(baseline)
-    sorted_edits = bench.protection.sort(edits)
+    pack = testbed.task.pack
+    testbed.protection.learn_from(baseline)
+    sorted_edits = testbed.protection.sort(edits)
     judged = _shown(sorted_edits.judged)
-    exam = Exam(
-        bench.launcher,
-        bench.guards.policy,
+    context = JudgeContext(
+        testbed.launcher,
+        testbed.guards.policy,
         judged_files=judged,
         protected_edits=_shown(sorted_edits.protected),
         tokens=tokens,
         token_budget=pack.metadata.token_budget if pack.metadata else None,
         baseline=baseline,
-        is_protected=bench.protection.protects,
-        user_checkout=bench.guards.user_checkout,
+        is_protected=testbed.protection.protects,
+        user_checkout=testbed.guards.user_checkout,
     )
     results = []
     if pack.change_policy and only is None:
-        results.append(judge_changes(pack.change_policy, exam))
+        results.append(judge_changes(pack.change_policy, context))
     judges = [judge for judge in pack.judges if only is None or judge.id in only]
     try:
-        results += _run_judges(bench, sorted_edits.judged, judges, exam)
+        results += _run_judges(testbed, sorted_edits.judged, judges, context)
         before_teardown(results)
-        teardown_failures = run_teardown(pack.teardown_commands, bench.launcher)
+        teardown_failures = run_teardown(pack.teardown_commands, testbed.launcher)
     finally:
         runs_programs = pack.setup_commands or pack.teardown_commands or _any_runs(judges)
-        laid = [*sorted_edits.judged, *bench.task.manifest.hidden]
-        bench.workspace.restore(None if runs_programs else laid)
-        bench.empty_temp()
+        laid = [*sorted_edits.judged, *testbed.task.manifest.hidden]
+        testbed.workspace.restore(None if runs_programs else laid)
+        testbed.empty_temp()
     judgement = Judgement(
         judges=[_against(baseline, result) for result in results],
         changed_files=_shown(edits),
         patch_hash=digest(sorted_edits.judged),
         judged_files=judged,
-        protected_edits=list(exam.protected_edits),
+        protected_edits=list(context.protected_edits),
         added_tests=_shown(sorted_edits.added_tests),
         precision=_precision(pack.expected_changed_paths, judged),
         teardown_failures=teardown_failures,
     )
-    return clean_judgement(judgement, bench.redactor)
+    return clean_judgement(judgement, testbed.redactor)
 
 
 class _UnjudgeableError(Exception):
@@ -81,64 +81,66 @@ class _UnjudgeableError(Exception):
 
 
 def _run_judges(
-    bench: Bench, edits: Edits, judges: Sequence[AnyJudge], exam: Exam
+    testbed: Testbed, edits: Edits, judges: Sequence[AnyJudge], context: JudgeContext
 ) -> list[JudgeResult]:
     """Puts the exam back between judges, in case the code under test has written over it."""
-    exam_files = bench.protection.exam_files() if _any_runs(judges[:-1]) else {}
+    exam_files = testbed.protection.exam_files() if _any_runs(judges[:-1]) else {}
     results: list[JudgeResult] = []
     try:
-        _lay_out(bench, edits)
-        stamps = _stamps(exam.root, exam_files)
+        _lay_out(testbed, edits)
+        stamps = _stamps(context.root, exam_files)
         for judge in judges:
-            results.append(run_judge(judge, exam))
+            results.append(run_judge(judge, context))
             if isinstance(judge, RunningJudge):
-                now = _stamps(exam.root, exam_files)
+                now = _stamps(context.root, exam_files)
                 if changed := [path for path in exam_files if now.get(path) != stamps.get(path)]:
-                    _lay(bench, {path: exam_files[path] for path in changed})
-                    stamps = _stamps(exam.root, exam_files)
+                    _lay(testbed, {path: exam_files[path] for path in changed})
+                    stamps = _stamps(context.root, exam_files)
     except _UnjudgeableError as setback:
         results += [_not_run(judge, setback) for judge in judges[len(results) :]]
     return results
 
 
-def _lay_out(bench: Bench, edits: Edits) -> None:
-    workspace, setup = bench.workspace, bench.task.pack.setup_commands
-    _lay(bench, edits)
+def _lay_out(testbed: Testbed, edits: Edits) -> None:
+    workspace, setup = testbed.workspace, testbed.task.pack.setup_commands
+    _lay(testbed, edits)
     if setup and changes_dependencies(edits):
         # Some steps, such as `uv venv` or `git apply`, cannot run over their own result.
-        if run_setup(setup, bench.launcher) and (failure := _set_up_afresh(bench, edits)):
+        if run_setup(setup, testbed.launcher) and (failure := _set_up_afresh(testbed, edits)):
             # If it fails without the patch as well, say for an outage, it is not the agent's doing.
-            outage = _set_up_afresh(bench, {})
+            outage = _set_up_afresh(testbed, {})
             heading, _, output = failure.partition("\n")
             when = "even without the patch" if outage else "with the patch's dependencies"
             message = f"Expected setup to succeed, but it failed {when}: {heading.rstrip(':')}"
             raise _UnjudgeableError("error" if outage else "failed", message, output)
         # Only what setup installed may stay: an install script must not rewrite the tests.
-        touched = [path for path in workspace.edits() if _must_stay(bench, path)]
-        _lay(bench, {**{path: workspace.files.get(path) for path in touched}, **edits})
-    _lay(bench, bench.task.manifest.hidden)
+        touched = [path for path in workspace.edits() if _must_stay(testbed, path)]
+        _lay(testbed, {**{path: workspace.files.get(path) for path in touched}, **edits})
+    _lay(testbed, testbed.task.manifest.hidden)
 
 
-def _set_up_afresh(bench: Bench, edits: Edits) -> str | None:
-    bench.restore()
-    redone = bench.workspace.undo_setup()
+def _set_up_afresh(testbed: Testbed, edits: Edits) -> str | None:
+    testbed.restore()
+    redone = testbed.workspace.undo_setup()
     early = [path for path in edits if path not in redone or changes_dependencies([path])]
-    _lay(bench, {path: edits[path] for path in early})
-    return run_setup(bench.task.pack.setup_commands, bench.launcher)
+    _lay(testbed, {path: edits[path] for path in early})
+    return run_setup(testbed.task.pack.setup_commands, testbed.launcher)
 
 
-def _lay(bench: Bench, edits: Edits) -> None:
+def _lay(testbed: Testbed, edits: Edits) -> None:
     """A patch or its code can make this fail, and must not earn an unscored trial by that."""
     try:
-        bench.workspace.lay(edits)
+        testbed.workspace.lay(edits)
     except (GitError, PermissionError) as error:
         message = f"Expected a usable workspace, but its files cannot be written: {error}"
         raise _UnjudgeableError("failed", message.partition("\n")[0]) from None
 
 
-def _must_stay(bench: Bench, path: str) -> bool:
+def _must_stay(testbed: Testbed, path: str) -> bool:
     is_lock_file = changes_dependencies([path]) and "lock" in path.rpartition("/")[2]
-    return not is_lock_file and (path in bench.workspace.files or bench.protection.protects(path))
+    return not is_lock_file and (
+        path in testbed.workspace.files or testbed.protection.protects(path)
+    )
 
 
 def _any_runs(judges: Sequence[AnyJudge]) -> bool:

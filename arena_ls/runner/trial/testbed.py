@@ -19,7 +19,7 @@ from arena_ls.system.platform import remove_tree
 from arena_ls.system.scratch import scratch_folder
 
 
-class Bench:
+class Testbed:
     """Between uses, its workspace is in the prepared state."""
 
     def __init__(
@@ -92,7 +92,7 @@ class Bench:
 
 
 @contextmanager
-def prepared(task: Task, guards: Guards, observer: Observer) -> Iterator[Bench]:
+def prepare_testbed(task: Task, guards: Guards, observer: Observer) -> Iterator[Testbed]:
     # Two folders, so that nothing of the exam lies next to the workspace.
     with scratch_folder() as exposed, scratch_folder() as private:
-        yield Bench(task, guards, observer, exposed, private)
+        yield Testbed(task, guards, observer, exposed, private)

@@ -9,21 +9,21 @@ from urllib.parse import unquote, urlparse
 from arena_ls.errors import ArenaError
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Command
-from arena_ls.runner.trial.testbed import Bench
+from arena_ls.runner.trial.testbed import Testbed
 
 _PYTHON_PROGRAMS = {"python", "pytest", "coverage"}
 _PRINT_IMPORT_PATH = "import json, sys; print(json.dumps([sys.executable, *sys.path[1:]]))"
 
 
-def checked_python(bench: Bench) -> list[Path]:
+def checked_python(testbed: Testbed) -> list[Path]:
     """The workspace's interpreter and where it imports from, if the judges run Python."""
-    invocations = bench.protection.invocations
-    folders = _python_folders(bench.launcher, invocations.programs)
+    invocations = testbed.protection.invocations
+    folders = _python_folders(testbed.launcher, invocations.programs)
     # Under pytest a flat project may be found in the workspace first, and our plugin can tell.
     watched = "pytest" in invocations.programs and not any(
         script.endswith(".py") for script in invocations.scripts
     )
-    if checkout := bench.guards.user_checkout:
+    if checkout := testbed.guards.user_checkout:
         _refuse_editable_checkout(folders, checkout, watched=watched)
     return folders
 

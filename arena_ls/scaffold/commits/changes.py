@@ -12,7 +12,7 @@ from arena_ls.remedies import Remedy
 from arena_ls.repository.git import GitError, read_git, split_names
 from arena_ls.repository.location import resolve_commit
 
-Kind = Literal["test", "document", "housekeeping", "source"]
+FileRole = Literal["test", "document", "housekeeping", "source"]
 
 PLAIN_DIFF = ("--no-renames", "--relative", "--no-ext-diff", "--no-textconv", "--no-color")
 
@@ -41,7 +41,7 @@ class UnfitCommitError(ArenaError):
 
 
 @dataclass(frozen=True)
-class Change:
+class CommitChange:
     repository: Path
     commit: str
     parent: str
@@ -70,7 +70,7 @@ class Change:
         return output.decode(errors="replace")
 
 
-def kind_of(path: str) -> Kind:
+def kind_of(path: str) -> FileRole:
     if is_test_file(path) or _TEST_SUPPORT.search(path):
         return "test"
     if _DOCUMENT.search(path):
@@ -78,7 +78,7 @@ def kind_of(path: str) -> Kind:
     return "housekeeping" if _HOUSEKEEPING.search(path) or has_pack_name(path) else "source"
 
 
-def read_change(repository: Path, revision: str) -> Change:
+def read_change(repository: Path, revision: str) -> CommitChange:
     commit = resolve_commit(repository, revision)
     short = commit[:7]
     parents = _parents(repository, commit)
@@ -102,7 +102,7 @@ def read_change(repository: Path, revision: str) -> Change:
             "is no source change for an agent to make. Name the commit that made them pass.",
         )
     message = _message(repository, commit, parents)
-    return Change(repository, commit, parents[0], message, tests, sources, documents)
+    return CommitChange(repository, commit, parents[0], message, tests, sources, documents)
 
 
 def _parents(repository: Path, commit: str) -> list[str]:

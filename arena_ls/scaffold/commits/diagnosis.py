@@ -3,15 +3,15 @@
 from arena_ls.judges.wording import shortened, some_of
 from arena_ls.remedies import Remedy
 from arena_ls.results.records.evidence import JudgeResult
-from arena_ls.scaffold.commits.changes import Change, UnfitCommitError
-from arena_ls.scaffold.commits.tallying import Tally
+from arena_ls.scaffold.commits.changes import CommitChange, UnfitCommitError
+from arena_ls.scaffold.commits.tallying import SortedTests
 
 
 class UnworkableError(UnfitCommitError):
     """The setup or the test command is at fault, so another recipe may do better."""
 
 
-def check_works(change: Change, after: JudgeResult) -> None:
+def check_works(change: CommitChange, after: JudgeResult) -> None:
     if after.remedy or "passed" not in (after.tests or {}).values():
         raise UnworkableError(
             "tests-do-not-run",
@@ -21,7 +21,7 @@ def check_works(change: Change, after: JudgeResult) -> None:
         )
 
 
-def nothing_fixed(change: Change, found: Tally, after: JudgeResult) -> UnfitCommitError:
+def nothing_fixed(change: CommitChange, found: SortedTests, after: JudgeResult) -> UnfitCommitError:
     def changed(names: set[str]) -> list[str]:
         return sorted(name for name in names if after.test_files.get(name) in change.tests)
 

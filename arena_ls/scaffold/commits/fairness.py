@@ -8,7 +8,7 @@ from arena_ls.judges.wording import some_of
 from arena_ls.repository.git import finish_git, start_reading
 from arena_ls.repository.patches.diffs import FilePatch, read_diff
 from arena_ls.repository.patches.leaks import quoted_lines
-from arena_ls.scaffold.commits.changes import Change
+from arena_ls.scaffold.commits.changes import CommitChange
 
 _FEWEST_WORDS = 8
 _MOST_NAMES = 200
@@ -31,7 +31,7 @@ _COMMON = frozenset(
 )
 
 
-def review(change: Change, prompt: str) -> list[str]:
+def review(change: CommitChange, prompt: str) -> list[str]:
     patch = change.patch()
     files = read_diff(patch)
     added, removed = ({file.path: file.lines(sign) for file in files} for sign in "+-")
@@ -105,7 +105,7 @@ def _defined(code: str) -> set[str]:
     return {name for matches in found for groups in matches for name in groups if name}
 
 
-def _new_modules(change: Change, files: list[FilePatch], tests: str) -> Iterator[str]:
+def _new_modules(change: CommitChange, files: list[FilePatch], tests: str) -> Iterator[str]:
     for path in (file.path for file in files if file.added):
         folder, stem = posixpath.split(posixpath.splitext(path)[0])
         name = posixpath.basename(folder) if stem in ("__init__", "index") else stem
@@ -124,7 +124,7 @@ def _shared_texts(source: str, tests: str) -> Iterator[str]:
             yield text
 
 
-def _new_in(change: Change, names: list[str]) -> list[str]:
+def _new_in(change: CommitChange, names: list[str]) -> list[str]:
     """Those that the parent's code does not hold as words."""
     names = list(dict.fromkeys(names))[:_MOST_NAMES]
     if not names:

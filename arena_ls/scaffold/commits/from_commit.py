@@ -18,7 +18,7 @@ from arena_ls.scaffold.commits.fairness import review
 from arena_ls.scaffold.commits.listing import Lists, lists_of
 from arena_ls.scaffold.commits.observation import Laboratory, SlowSuiteError, laboratory
 from arena_ls.scaffold.commits.plans import Plan, plans_for
-from arena_ls.scaffold.commits.tallying import Tally
+from arena_ls.scaffold.commits.tallying import SortedTests
 from arena_ls.scaffold.projects.detection import check_test_command
 from arena_ls.scaffold.writing import Scaffolded, check_output, save
 
@@ -141,7 +141,7 @@ def _observed_and_proven(plan: Plan, lab: Laboratory) -> _Proven:
     return proven._replace(warnings=[*proven.warnings, *warnings])
 
 
-def _proven(plan: Plan, tally: Tally, lab: Laboratory) -> _Proven:
+def _proven(plan: Plan, tally: SortedTests, lab: Laboratory) -> _Proven:
     """A proof may find a flaky test that the first runs missed; `tally` then learns of it."""
     for _ in range(_MOST_PROOFS):
         pack_file, lists = _listed(plan, tally)
@@ -162,7 +162,7 @@ def _proven(plan: Plan, tally: Tally, lab: Laboratory) -> _Proven:
     )
 
 
-def _unsteady(proof: Proof, tally: Tally) -> set[str]:
+def _unsteady(proof: Proof, tally: SortedTests) -> set[str]:
     """The tests that did otherwise in the proof than in the first runs."""
     [before], [after] = proof.baseline, proof.reference
     statuses = before.tests or {}
@@ -176,7 +176,7 @@ def _unsteady(proof: Proof, tally: Tally) -> set[str]:
     }
 
 
-def _listed(plan: Plan, tally: Tally) -> tuple[PackFile, Lists]:
+def _listed(plan: Plan, tally: SortedTests) -> tuple[PackFile, Lists]:
     tests, gone = without(plan.tests, tally.flaky | tally.broken, tally.fixed, tally.kept)
     if tally.fixed <= gone:
         tests, gone = plan.tests, set()
@@ -190,7 +190,7 @@ def _listed(plan: Plan, tally: Tally) -> tuple[PackFile, Lists]:
     return replace(plan, tests=tests).pack(lists, notes), lists
 
 
-def _test_warnings(tally: Tally) -> list[str]:
+def _test_warnings(tally: SortedTests) -> list[str]:
     kinds = {
         "flaky": tally.flaky,
         "broken by the commit": tally.broken,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from arena_ls.judges.suites.report import SEPARATOR
 from arena_ls.results.wording import counted
-from arena_ls.scaffold.commits.tallying import Tally
+from arena_ls.scaffold.commits.tallying import SortedTests
 
 _SPELLED_OUT = 12
 _MOST_LINES = 30
@@ -24,7 +24,7 @@ class Lists:
     is_cut: bool
 
 
-def lists_of(tally: Tally) -> Lists:
+def lists_of(tally: SortedTests) -> Lists:
     fixed = _covering(tally.fixed, tally.unusable | tally.kept)
     kept = _covering(tally.kept, tally.unusable | tally.fixed)
     largest = sorted(kept, key=lambda name: (-kept[name], name))[:_MOST_LINES]

@@ -18,11 +18,11 @@ from arena_ls.runner.proof.proving import prove_on
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.steps import changes_dependencies
-from arena_ls.runner.trial.testbed import Bench, prepared
-from arena_ls.scaffold.commits.changes import Change
+from arena_ls.runner.trial.testbed import Testbed, prepare_testbed
+from arena_ls.scaffold.commits.changes import CommitChange
 from arena_ls.scaffold.commits.diagnosis import UnworkableError
 from arena_ls.scaffold.commits.rounds import observe
-from arena_ls.scaffold.commits.tallying import Tally
+from arena_ls.scaffold.commits.tallying import SortedTests
 from arena_ls.scaffold.projects.recipe import Check
 
 _STALLED = re.compile(r"did not end within|network timeout|ETIMEDOUT|E\w+TIMEOUT|ReadTimeoutError")
@@ -38,10 +38,12 @@ class SlowSuiteError(Exception):
 class Laboratory:
     """A workspace, set up once, on which drafts of one pack are tried."""
 
-    def __init__(self, bench: Bench, frozen: GuardedTask, observer: Observer) -> None:
-        self._bench, self._frozen, self._observer = bench, frozen, observer
+    def __init__(self, testbed: Testbed, frozen: GuardedTask, observer: Observer) -> None:
+        self._testbed, self._frozen, self._observer = testbed, frozen, observer
 
-    def observe(self, change: Change, tests: Check, probe: Probe, *, limit_ms: int | None) -> Tally:
+    def observe(
+        self, change: CommitChange, tests: Check, probe: Probe, *, limit_ms: int | None
+    ) -> SortedTests:
         """The first run may take `limit_ms`."""
         edits = self._source_edits(change)
 
@@ -49,7 +51,7 @@ class Laboratory:
             nonlocal limit_ms
             self._observer.tell(Stage(f"Running the tests {when} {change.short} ({which})"))
             self._adopt(probe(check, limit_ms))
-            [result] = judge_edits(self._bench, edits if when == "after" else {}).judges
+            [result] = judge_edits(self._testbed, edits if when == "after" else {}).judges
             if limit_ms and result.duration_ms >= limit_ms:
                 raise SlowSuiteError
             limit_ms = None
@@ -57,7 +59,7 @@ class Laboratory:
 
         return observe(change, tests, run)
 
-    def needed_manifests(self, change: Change, probe: PackFile, fixed: set[str]) -> list[str]:
+    def needed_manifests(self, change: CommitChange, probe: PackFile, fixed: set[str]) -> list[str]:
         """The manifests that the commit edits, if the rest of it does not fix the tests."""
         edits = self._source_edits(change)
         rest = {path: blob for path, blob in edits.items() if not changes_dependencies([path])}
@@ -66,30 +68,30 @@ class Laboratory:
             return []
         self._observer.tell(Stage(f"Running the tests without the edit to {some_of(manifests)}"))
         self._adopt(probe)
-        statuses = judge_edits(self._bench, rest).judges[0].tests or {}
+        statuses = judge_edits(self._testbed, rest).judges[0].tests or {}
         return [] if all(statuses.get(name) == "passed" for name in fixed) else manifests
 
     def prove(self, pack_file: PackFile) -> Proof:
-        return prove_on(self._bench, self._adopt(pack_file), self._observer, ablate=False)
+        return prove_on(self._testbed, self._adopt(pack_file), self._observer, ablate=False)
 
-    def _source_edits(self, change: Change) -> Edits:
+    def _source_edits(self, change: CommitChange) -> Edits:
         """A test that passes only with the commit's changelog or docs is no demand on an agent."""
-        reference = self._bench.read_reference() or {}
+        reference = self._testbed.read_reference() or {}
         return {path: blob for path, blob in reference.items() if path not in change.documents}
 
     def _adopt(self, pack_file: PackFile) -> GuardedTask:
         # Drafts differ only in their judge, so the snapshot, setup and protected files hold.
-        self._bench.task = replace(self._frozen.task, pack_file=pack_file)
-        return replace(self._frozen, task=self._bench.task)
+        self._testbed.task = replace(self._frozen.task, pack_file=pack_file)
+        return replace(self._frozen, task=self._testbed.task)
 
 
 @contextmanager
 def laboratory(
-    change: Change, probe: PackFile, options: Options, observer: Observer
+    change: CommitChange, probe: PackFile, options: Options, observer: Observer
 ) -> Iterator[Laboratory]:
     with frozen_tasks([probe], options, observer) as [frozen], ExitStack() as cleanup:
         try:
-            bench = cleanup.enter_context(prepared(frozen.task, frozen.guards, observer))
+            testbed = cleanup.enter_context(prepare_testbed(frozen.task, frozen.guards, observer))
         except ArenaError as error:
             if not (step := error.problem.partition("cannot run: its ")[2]):
                 raise
@@ -99,4 +101,4 @@ def laboratory(
                 remedy = Remedy("raise-setup-timeout")
                 raise UnworkableError("setup-stalled", message, remedy) from None
             raise UnworkableError("setup-failed", message) from None
-        yield Laboratory(bench, frozen, observer)
+        yield Laboratory(testbed, frozen, observer)

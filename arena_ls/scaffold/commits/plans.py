@@ -8,7 +8,7 @@ from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
 from arena_ls.repository.location import top_level
 from arena_ls.runner.request import Options
-from arena_ls.scaffold.commits.changes import Change, UnfitCommitError
+from arena_ls.scaffold.commits.changes import CommitChange, UnfitCommitError
 from arena_ls.scaffold.commits.drafting import draft_from, gist
 from arena_ls.scaffold.commits.listing import Lists
 from arena_ls.scaffold.host import host_for
@@ -17,16 +17,16 @@ from arena_ls.scaffold.projects.detection import (
     owners,
     with_test_command,
 )
-from arena_ls.scaffold.projects.recipe import Check, Recipe, Step
+from arena_ls.scaffold.projects.recipe import Check, Recipe, SetupStep
 from arena_ls.scaffold.tree import tree_of
 from arena_ls.scaffold.writing import render, slug
 
 
 @dataclass(frozen=True)
 class Plan:
-    change: Change
+    change: CommitChange
     output: Path
-    setup: Sequence[Step]
+    setup: Sequence[SetupStep]
     tests: Check
     is_users_command: bool
 
@@ -58,7 +58,7 @@ def pack_id(message: str, commit: str) -> str:
 
 
 def plans_for(
-    change: Change, output: Path, options: Options, test_command: str | None
+    change: CommitChange, output: Path, options: Options, test_command: str | None
 ) -> list[Plan]:
     repository = change.repository
     with tree_of(repository, change.parent) as parent, tree_of(repository, change.commit) as after:

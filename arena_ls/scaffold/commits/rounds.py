@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from arena_ls.results.records.evidence import JudgeResult
-from arena_ls.scaffold.commits.changes import Change
+from arena_ls.scaffold.commits.changes import CommitChange
 from arena_ls.scaffold.commits.deselection import only_files
 from arena_ls.scaffold.commits.diagnosis import check_works, nothing_fixed
-from arena_ls.scaffold.commits.tallying import Tally, tally
+from arena_ls.scaffold.commits.tallying import SortedTests, tally
 from arena_ls.scaffold.projects.recipe import Check
 
 _ROUNDS = 2
@@ -15,7 +15,7 @@ _ROUNDS = 2
 _ROUNDS_IN_DOUBT = 4
 _QUICK_MS = 10_000
 
-Run = Callable[[Check, str, str], JudgeResult]
+RunTests = Callable[[Check, str, str], JudgeResult]
 """Runs a check "before" or "after" the commit. The last argument names the round."""
 
 
@@ -27,7 +27,7 @@ class _Whole:
     after: list[JudgeResult] = field(default_factory=list)
 
 
-def observe(change: Change, tests: Check, run: Run) -> Tally:
+def observe(change: CommitChange, tests: Check, run: RunTests) -> SortedTests:
     whole = _Whole()
     may_focus, doubt = True, False
     for number in range(1, _ROUNDS_IN_DOUBT + 1):
@@ -48,7 +48,7 @@ def observe(change: Change, tests: Check, run: Run) -> Tally:
     return found
 
 
-def _whole_round(change: Change, tests: Check, run: Run, whole: _Whole) -> Tally:
+def _whole_round(change: CommitChange, tests: Check, run: RunTests, whole: _Whole) -> SortedTests:
     name = f"round {len(whole.after) + 1}"
     whole.after.append(run(tests, "after", name))
     check_works(change, whole.after[-1])
@@ -69,7 +69,7 @@ def _focused(tests: Check, watched: set[str], after: JudgeResult) -> Check | Non
     return only_files(tests, sorted(files)) if files < set(after.test_files.values()) else None
 
 
-def _agrees(focused: Check, watched: set[str], run: Run, whole: _Whole, number: int) -> bool:
+def _agrees(focused: Check, watched: set[str], run: RunTests, whole: _Whole, number: int) -> bool:
     """Whether the files' tests do alone what they did among the rest."""
     for when, runs in (("after", whole.after), ("before", whole.before)):
         known = runs[0].tests or {}

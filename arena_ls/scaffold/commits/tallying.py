@@ -10,7 +10,7 @@ Statuses = Mapping[str, TestStatus]
 
 
 @dataclass
-class Tally:
+class SortedTests:
     fixed: set[str] = field(default_factory=set)
     """Never passed before, and always after."""
     kept: set[str] = field(default_factory=set)
@@ -28,9 +28,11 @@ class Tally:
         return self.flaky | self.broken | self.red | self.skipped
 
 
-def tally(before: Sequence[Statuses], after: Sequence[Statuses], own: Collection[str]) -> Tally:
+def tally(
+    before: Sequence[Statuses], after: Sequence[Statuses], own: Collection[str]
+) -> SortedTests:
     """`own` are tests inside the source that the commit changed, which no agent would repeat."""
-    result = Tally()
+    result = SortedTests()
     groups = [{_group(name) for name in run} for run in before]
     # In TAP no id names a file, so any failure that the commit ends may have hidden other tests.
     was_cut = [

@@ -16,7 +16,7 @@ from arena_ls.scaffold.writing import Scaffolded, slug
 
 
 @dataclass(frozen=True)
-class Outcome:
+class BuildResult:
     candidate: Candidate
     made: Scaffolded | None = None
     reason: str | None = None
@@ -34,13 +34,13 @@ def harvest(
     test_command: str | None = None,
     setup_timeout_ms: int | None = None,
     force: bool = False,
-) -> Iterator[Outcome]:
+) -> Iterator[BuildResult]:
     stalls: Stalls = {}
     for candidate in chosen:
         name = f"{slug(gist(candidate.subject), 'commit')}-{candidate.commit[:7]}"
         output = folder / f"{name}.taskpack.yaml"
         if output.exists() and not force:
-            yield Outcome(
+            yield BuildResult(
                 candidate, None, "exists", for_terminal(f"{output} exists.", Remedy("overwrite"))
             )
             continue
@@ -57,8 +57,8 @@ def harvest(
                 stalls=stalls,
             )
         except UnfitCommitError as error:
-            yield Outcome(candidate, None, error.reason, str(error))
+            yield BuildResult(candidate, None, error.reason, str(error))
         except ArenaError as error:
-            yield Outcome(candidate, None, "error", str(error))
+            yield BuildResult(candidate, None, "error", str(error))
         else:
-            yield Outcome(candidate, made, None, made.summary)
+            yield BuildResult(candidate, made, None, made.summary)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from arena_ls.pack.testfiles import is_test_file
 from arena_ls.scaffold.host import Host
 from arena_ls.scaffold.projects.node_flags import added_arguments, kept_arguments
-from arena_ls.scaffold.projects.recipe import Check, Recipe, Step, build, lint, suite
+from arena_ls.scaffold.projects.recipe import Check, Recipe, SetupStep, build, lint, suite
 from arena_ls.scaffold.tree import Tree, table
 
 MARKERS = ("package.json",)
@@ -119,9 +119,9 @@ def _modern_yarn(root: Tree) -> str | None:
     return "4" if is_modern else None
 
 
-def _installs(root: Tree, manager: str, host: Host) -> Iterator[Step]:
-    def step(command: str, **env: str) -> Step:
-        return Step("Install the dependencies", command, root.folder, env)
+def _installs(root: Tree, manager: str, host: Host) -> Iterator[SetupStep]:
+    def step(command: str, **env: str) -> SetupStep:
+        return SetupStep("Install the dependencies", command, root.folder, env)
 
     pinned = re.match(r"\w+@\d[\w.-]*", str(root.json("package.json").get("packageManager")))
     if manager == "pnpm":

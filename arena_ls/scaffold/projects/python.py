@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from arena_ls.pack.testfiles import is_named_as_test
 from arena_ls.scaffold.host import Host, package_name
-from arena_ls.scaffold.projects.python_manifest import Manifest
-from arena_ls.scaffold.projects.recipe import Check, Recipe, Step, lint, suite
+from arena_ls.scaffold.projects.python_manifest import PythonManifest
+from arena_ls.scaffold.projects.recipe import Check, Recipe, SetupStep, lint, suite
 from arena_ls.scaffold.tree import Tree, table
 
 MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt")
@@ -31,7 +31,7 @@ _COLLECTED = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
 
 
 def recipes(tree: Tree, host: Host) -> list[Recipe]:
-    manifest = Manifest(tree)
+    manifest = PythonManifest(tree)
     options = _pytest_options(tree, manifest)
     plugins = [name for sign, name in _PLUGIN_OPTIONS.items() if re.search(sign, options)]
     declared = set(map(package_name, manifest.everything))
@@ -54,7 +54,9 @@ def recipes(tree: Tree, host: Host) -> list[Recipe]:
     return [_with_linter(recipe, host) for recipe in found]
 
 
-def _installs(tree: Tree, manifest: Manifest, host: Host, tools: list[str]) -> Iterator[list[Step]]:
+def _installs(
+    tree: Tree, manifest: PythonManifest, host: Host, tools: list[str]
+) -> Iterator[list[SetupStep]]:
     version = _pretended_version(tree)
     locked = next((above for above in tree.upwards() if above.has("uv.lock")), None)
     if locked and host.has("uv"):
@@ -63,9 +65,11 @@ def _installs(tree: Tree, manifest: Manifest, host: Host, tools: list[str]) -> I
         words += ["--group", manifest.test_group] if manifest.test_group else []
         # In a workspace, uv would put the environment beside the lock file, off the judge's PATH.
         place = {} if locked.folder in ("", tree.folder) else _environment_here(tree, locked)
-        steps = [Step("Install the project", shlex.join(words), tree.folder, version | place)]
+        steps = [SetupStep("Install the project", shlex.join(words), tree.folder, version | place)]
         if missing := [name for name in tools if f'name = "{name}"' not in locked.text("uv.lock")]:
-            steps.append(Step("Install pytest", f"uv pip install {' '.join(missing)}", tree.folder))
+            steps.append(
+                SetupStep("Install pytest", f"uv pip install {' '.join(missing)}", tree.folder)
+            )
         yield steps
     if manifest.is_installable:
         target = f".[{manifest.test_extra}]" if manifest.test_extra else "."
@@ -77,12 +81,14 @@ def _environment_here(tree: Tree, locked: Tree) -> dict[str, str]:
     return {"UV_PROJECT_ENVIRONMENT": f"{tree.folder.removeprefix(f'{locked.folder}/')}/.venv"}
 
 
-def _pip(tree: Tree, manifest: Manifest, first: list[str], tools: list[str]) -> list[Step]:
+def _pip(
+    tree: Tree, manifest: PythonManifest, first: list[str], tools: list[str]
+) -> list[SetupStep]:
     files = [word for path in manifest.requirement_files for word in ("-r", path)]
     words = ["python", "-m", "pip", "install", *first, *files, *manifest.for_tests, *tools]
     return [
-        Step("Make an environment", "python -m venv .venv", tree.folder),
-        Step("Install what the tests need", shlex.join(words), tree.folder),
+        SetupStep("Make an environment", "python -m venv .venv", tree.folder),
+        SetupStep("Install what the tests need", shlex.join(words), tree.folder),
     ]
 
 
@@ -96,7 +102,7 @@ def _import_path(tree: Tree) -> dict[str, str]:
     return {"PYTHONPATH": "src"} if has_src else {}
 
 
-def _pytest_options(tree: Tree, manifest: Manifest) -> str:
+def _pytest_options(tree: Tree, manifest: PythonManifest) -> str:
     settings = table(manifest.pyproject, "tool", "pytest")
     found = [str(each.get("addopts", "")) for each in (settings, table(settings, "ini_options"))]
     for name in ("pytest.ini", "tox.ini", "setup.cfg"):
@@ -119,7 +125,7 @@ def _tests(tree: Tree, options: str, declared: set[str]) -> Check | None:
     return suite(shlex.join(words), tree.folder, "pytest")
 
 
-def _linter(tree: Tree, manifest: Manifest) -> Check | None:
+def _linter(tree: Tree, manifest: PythonManifest) -> Check | None:
     if "ruff" in table(manifest.pyproject, "tool") or tree.has("ruff.toml", ".ruff.toml"):
         return lint("ruff check --no-fix .", tree.folder, reports=True)
     if tree.has(".flake8") or "[flake8]" in tree.text("setup.cfg") + tree.text("tox.ini"):
@@ -134,7 +140,9 @@ def _with_linter(recipe: Recipe, host: Host) -> Recipe:
     folder = recipe.lint.cwd
     uses_uv = any(step.command.startswith("uv ") for step in recipe.setup)
     install = f"{'uv' if uses_uv else 'python -m'} pip install {program}"
-    create = [] if recipe.setup else [Step("Make an environment", "python -m venv .venv", folder)]
+    create = (
+        [] if recipe.setup else [SetupStep("Make an environment", "python -m venv .venv", folder)]
+    )
     if create and recipe.tests:
         install += " pytest"
-    return replace(recipe, lint_setup=[*create, Step(f"Install {program}", install, folder)])
+    return replace(recipe, lint_setup=[*create, SetupStep(f"Install {program}", install, folder)])

@@ -25,7 +25,7 @@ _NOT_FOR_TESTS = re.compile(
 )
 
 
-class Manifest:
+class PythonManifest:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self.pyproject = tree.toml("pyproject.toml")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Step:
+class SetupStep:
     label: str
     command: str
     cwd: str = ""
@@ -29,11 +29,11 @@ class Check:
 
 @dataclass(frozen=True)
 class Recipe:
-    setup: Sequence[Step] = ()
+    setup: Sequence[SetupStep] = ()
     build: Check | None = None
     tests: Check | None = None
     lint: Check | None = None
-    lint_setup: Sequence[Step] = ()
+    lint_setup: Sequence[SetupStep] = ()
     """What only the linter needs. It downloads, whatever `offline` says."""
     offline: bool = False
     """Whether this machine has all that the checks need, with no download."""

@@ -1,7 +1,7 @@
 """Cargo packages and workspaces."""
 
 from arena_ls.scaffold.host import Host
-from arena_ls.scaffold.projects.recipe import Recipe, Step, build, lint, suite
+from arena_ls.scaffold.projects.recipe import Recipe, SetupStep, build, lint, suite
 from arena_ls.scaffold.tree import Tree
 
 MARKERS = ("Cargo.toml",)
@@ -21,7 +21,7 @@ def recipes(tree: Tree, host: Host) -> list[Recipe]:
     # Nearly all that Clippy finds is a warning, after which it exits with status 0.
     clippy = lint(f"cargo clippy{scope} -- -D warnings", tree.folder)
     recipe = Recipe(
-        setup=[Step("Download the crates", "cargo fetch", tree.folder)] if downloads else [],
+        setup=[SetupStep("Download the crates", "cargo fetch", tree.folder)] if downloads else [],
         build=build(f"cargo build{scope}", tree.folder),
         tests=suite(f"cargo test{scope}", tree.folder, None) if has_tests else None,
         lint=clippy if _uses_clippy(tree) else None,

@@ -20,7 +20,7 @@ from arena_ls.server.workspace.working_files import blob_of
 Hidden = dict[str, Blob | None]
 
 
-class ExamFiles:
+class HiddenFileCheck:
     """For one pack file. One thread at a time may use it."""
 
     def __init__(self, path: Path) -> None:

@@ -10,7 +10,7 @@ from arena_ls.server.documents import Document
 
 if TYPE_CHECKING:
     from arena_ls.repository.location import Places
-    from arena_ls.server.results.hidden_files import ExamFiles
+    from arena_ls.server.results.hidden_files import HiddenFileCheck
     from arena_ls.server.results.proof_finder import ProofFinder
     from arena_ls.server.results.run_finder import RunFinder
     from arena_ls.server.workspace.tree_stamp import TreeStamp
@@ -33,7 +33,7 @@ class PackTracker:
         self._found: tuple[object, LastRun | UnreadableRun | None] = (None, None)
         self._runs: RunFinder | None = None
         self._proofs: ProofFinder | None = None
-        self._exam_files: ExamFiles | None = None
+        self._exam_files: HiddenFileCheck | None = None
 
     @property
     def is_running(self) -> bool:
@@ -79,10 +79,10 @@ class PackTracker:
         self._runs = self._runs or RunFinder(self.path)
         return self._runs.find(self._task, homes, cleared_at(self.path))
 
-    def find_exam_changed(self, last: LastRun, file_changes: int) -> bool:
-        from arena_ls.server.results.hidden_files import ExamFiles
+    def find_hidden_files_changed(self, last: LastRun, file_changes: int) -> bool:
+        from arena_ls.server.results.hidden_files import HiddenFileCheck
 
-        self._exam_files = self._exam_files or ExamFiles(self.path)
+        self._exam_files = self._exam_files or HiddenFileCheck(self.path)
         source = self.places.source if self.places else None
         return source is not None and self._exam_files.changed_since(last, source, file_changes)
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from arena_ls.authoring.run_feedback.results import LastProof
 from arena_ls.errors import ArenaError
-from arena_ls.pack.identity import exam_fingerprint
+from arena_ls.pack.identity import judging_fingerprint
 from arena_ls.pack.model import PackFile
 from arena_ls.repository.location import Places
 from arena_ls.repository.snapshots.exclusions import own_files
 from arena_ls.repository.snapshots.freezing import frozen
 from arena_ls.repository.task import Task
 from arena_ls.results.records.proofs import Proof, load_proof
-from arena_ls.server.results.hidden_files import ExamFiles
+from arena_ls.server.results.hidden_files import HiddenFileCheck
 from arena_ls.server.workspace.commits import commit_named
 from arena_ls.server.workspace.working_files import note_changes
 from arena_ls.server.workspace.working_snapshot import WorkingSnapshot
@@ -41,7 +41,7 @@ class ProofFinder:
             self._inputs, self._last = None, None
         if self._proof is None:
             return None
-        if pack is None or self._proof.exam != exam_fingerprint(pack.pack):
+        if pack is None or self._proof.exam != judging_fingerprint(pack.pack):
             # It is stale already. Looking at the files can wait until the edit is undone.
             unchanged = bool(self._last and self._last.inputs_unchanged)
             if self._inputs is None or self._inputs[0] != files:
@@ -70,7 +70,7 @@ class ProofKeys:
     def __init__(self) -> None:
         self._frozen_for: object = None
         self._task: Task | None = None
-        self._exam_files: ExamFiles | None = None
+        self._exam_files: HiddenFileCheck | None = None
         self._snapshot: WorkingSnapshot | None = None
 
     def current(self, pack_file: PackFile, places: Places) -> str:
@@ -78,10 +78,10 @@ class ProofKeys:
         if missing := [path for path in private[1:] if not path.exists()]:
             raise ArenaError(f"{missing[0].name} is missing.")
         commits = [commit_named(source, name) for name in _commits(pack_file)]
-        wanted = (source, commits, private, exam_fingerprint(pack), pack.wrong_solutions)
+        wanted = (source, commits, private, judging_fingerprint(pack), pack.wrong_solutions)
         if wanted != self._frozen_for or not (self._task and self._exam_files):
             with frozen(pack_file, places, Cancellation()) as self._task:
-                self._frozen_for, self._exam_files = wanted, ExamFiles(pack_file.path)
+                self._frozen_for, self._exam_files = wanted, HiddenFileCheck(pack_file.path)
             self._snapshot = None
         manifest = self._exam_files.manifest_now(pack, source, self._task.manifest)
         if not pack.base_commit:

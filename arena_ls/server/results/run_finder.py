@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
 
-from arena_ls.authoring.run_feedback.results import LastRun, UnreadableRun, Verdict
+from arena_ls.authoring.run_feedback.results import CitedResult, LastRun, UnreadableRun
 from arena_ls.errors import ArenaError
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import Pack
@@ -146,18 +146,18 @@ def last_run(stored: StoredRun, run: Run, task: str) -> LastRun | None:
     if not trials:
         return None
     [record] = (each for each in run.tasks if each.task == task)
-    verdicts: dict[str, list[Verdict]] = {}
+    verdicts: dict[str, list[CitedResult]] = {}
     for trial in trials:
         for verdict in verdicts_of(stored, run, trial):
             verdicts.setdefault(verdict.result.id, []).append(verdict)
     return LastRun(stored.folder, run, record, _pack_as_it_ran(stored, record), verdicts)
 
 
-def verdicts_of(stored: StoredRun, run: Run, trial: Trial) -> Iterator[Verdict]:
+def verdicts_of(stored: StoredRun, run: Run, trial: Trial) -> Iterator[CitedResult]:
     who = f"{trial.agent}, trial {trial.repeat}" if run.settings.repeat > 1 else trial.agent
     find_file = cache(partial(stored.file, trial))
     for result in trial.judges:
-        yield Verdict(result, cite(who, result, find_file), trial)
+        yield CitedResult(result, cite(who, result, find_file), trial)
 
 
 def _pack_as_it_ran(stored: StoredRun, record: TaskRecord) -> Pack | None:

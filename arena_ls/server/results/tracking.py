@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from arena_ls.authoring.run_feedback.results import PackResults, UnreadableRun, Verdict
+from arena_ls.authoring.run_feedback.results import CitedResult, PackResults, UnreadableRun
 from arena_ls.server.documents import Document
 from arena_ls.server.results.closed_packs import ClosedPacks
 from arena_ls.server.results.known_packs import known_packs, remember_pack
@@ -78,7 +78,7 @@ class Results:
         """Where the followed packs keep their runs."""
         return [tracker.places.home for tracker in list(self._packs.values()) if tracker.places]
 
-    def add_working_tree(self, pack: Path, verdicts: list[Verdict], stamp: int | None) -> None:
+    def add_working_tree(self, pack: Path, verdicts: list[CitedResult], stamp: int | None) -> None:
         if (tracker := self._packs.get(pack)) and self._server.documents.at(pack):
             new = {verdict.result.id: verdict for verdict in verdicts}
             # A judge that has moved has a new default id, and its old verdict must go.
@@ -182,9 +182,11 @@ class Results:
                     last, unreadable = (
                         (None, run) if isinstance(run, UnreadableRun) else (run, None)
                     )
-                    differs = bool(last and tracker.find_exam_changed(last, self._file_changes))
+                    differs = bool(
+                        last and tracker.find_hidden_files_changed(last, self._file_changes)
+                    )
                     found = {"last_run": last, "unreadable_run": unreadable}
-                    yield tracker, {**found, "exam_files_changed": differs}
+                    yield tracker, {**found, "hidden_files_changed": differs}
 
         for tracker, changes in await asyncio.to_thread(list, look()) if wanted else ():
             self._update(tracker, **changes)

@@ -31,7 +31,7 @@ async def serve(server: Server, source: BinaryIO, sink: BinaryIO) -> int:
             with suppress(RuntimeError):
                 loop.call_soon_threadsafe(server.stop)
 
-    server.protocol.set_writer(_Writer(server, sink))
+    server.protocol.set_writer(_MessageWriter(server, sink))
     for number in (signal.SIGINT, *termination_signals()):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(server.stop, 1))
     server.ready.connect(lambda _: server.spawn(_outlive_no_editor(server)))
@@ -48,7 +48,7 @@ async def serve(server: Server, source: BinaryIO, sink: BinaryIO) -> int:
     return server.exit_status
 
 
-class _Writer:
+class _MessageWriter:
     def __init__(self, server: Server, sink: BinaryIO) -> None:
         self._server = server
         self._sink = sink

@@ -12,7 +12,7 @@ from arena_ls.pack.load import named_files, read_pack_text
 from arena_ls.pack.recognition import SUFFIXES, is_pack
 from arena_ls.repository.objects import Blob
 from arena_ls.repository.snapshots.contents import Contents
-from arena_ls.repository.snapshots.exclusions import without_exam
+from arena_ls.repository.snapshots.exclusions import without_answers
 from arena_ls.repository.snapshots.exports import is_export
 from arena_ls.server.workspace.working_files import working_files
 
@@ -95,7 +95,7 @@ class WorkingSnapshot:
     def _kept(self, names: Iterable[str]) -> set[str]:
         files = {name: self._tree.files[name] for name in names}
         with closing(Contents()) as contents:
-            return set(without_exam(files, self._tree.source, self._all_private(), contents))
+            return set(without_answers(files, self._tree.source, self._all_private(), contents))
 
     def _all_private(self) -> list[Path]:
         named = (self._tree.source / name for names in self._left_out.values() for name in names)

@@ -10,8 +10,8 @@ from arena_ls.authoring.run_feedback.findings import result_findings
 from arena_ls.authoring.run_feedback.lenses import lenses
 from arena_ls.authoring.run_feedback.matching import Matched
 from arena_ls.authoring.run_feedback.phrases import ranking, verdict_lines
-from arena_ls.authoring.run_feedback.results import LastProof, LastRun, PackResults, Verdict
-from arena_ls.pack.identity import exam_fingerprint, judge_fingerprint
+from arena_ls.authoring.run_feedback.results import CitedResult, LastProof, LastRun, PackResults
+from arena_ls.pack.identity import judge_fingerprint, judging_fingerprint
 from arena_ls.results.conclude import conclude
 from arena_ls.results.records.proofs import Hunk, JudgeProof, Proof
 from tests.support.samples import runs
@@ -55,7 +55,7 @@ def ran(text, *trials, **task):
     verdicts = {}
     for trial in run.trials:
         for result in trial.judges:
-            verdicts.setdefault(result.id, []).append(Verdict(result, (), trial))
+            verdicts.setdefault(result.id, []).append(CitedResult(result, (), trial))
     return LastRun(Path("run"), run, run.tasks[0], pack, verdicts)
 
 
@@ -68,7 +68,7 @@ def proved(text, **fields):
     baseline = results_of(pack, "failed " * len(judges))
     defaults = {"proven": True, "judges": judges, "baseline": baseline, "key": "key"}
     proof = Proof(
-        task=pack.id, created_at=runs.START, exam=exam_fingerprint(pack), **defaults | fields
+        task=pack.id, created_at=runs.START, exam=judging_fingerprint(pack), **defaults | fields
     )
     return LastProof(proof, inputs_unchanged=True, wrong_solutions=pack.wrong_solutions)
 
@@ -273,7 +273,7 @@ def test_staleness_while_typing_is_what_hashing_the_whole_pack_gives(old, new):
     for version in (text, text.replace(old, new), text):
         analysis = analyse(version, "a.taskpack.yaml", previous=analysis)
         now, matched = pack_of(version), Matched(analysis, results)
-        differs = now is None or exam_fingerprint(now) != exam_fingerprint(pack_of(text))
+        differs = now is None or judging_fingerprint(now) != judging_fingerprint(pack_of(text))
         assert matched.proof_is_stale == differs
         assert matched.run_is_stale == (differs or now.prompt != "Do it.")
 

@@ -7,7 +7,7 @@ import pytest
 
 from arena_ls.execution.backends.bubblewrap import choose_sandbox
 from arena_ls.execution.launcher import Launcher
-from tests.support.judging import Bench
+from tests.support.judging import Testbed
 from tests.support.samples import real_reports, sample_projects
 from tests.support.samples.real_reports import SAMPLES, TOOL_FOLDERS, check
 from tests.support.tools import TOOLS, require
@@ -17,18 +17,18 @@ OLD_PYTHON = TOOLS / "test-runners" / "old-pytest" / "bin" / "python"
 
 
 @pytest.fixture
-def bench(tmp_path, monkeypatch):
+def testbed(tmp_path, monkeypatch):
     for program in ("jest", "go"):
         require(program, *TOOL_FOLDERS)
-    return Bench(tmp_path, monkeypatch, *(TOOLS / folder for folder in TOOL_FOLDERS))
+    return Testbed(tmp_path, monkeypatch, *(TOOLS / folder for folder in TOOL_FOLDERS))
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_reports_that_the_pack_asks_for(bench, name):
+def test_reports_that_the_pack_asks_for(testbed, name):
     sample = SAMPLES[name]
     fields = {"reportFile": "report"} if sample.command.endswith("=report") else {}
     kind = "lint-check" if sample.lint else "test-result"
-    check(bench.write(sample.project).judge(kind, command=sample.command, **fields), sample)
+    check(testbed.write(sample.project).judge(kind, command=sample.command, **fields), sample)
 
 
 @pytest.mark.parametrize(
@@ -53,15 +53,15 @@ def test_reports_that_the_pack_asks_for(bench, name):
     ],
     ids=lambda value: value[-40:] if isinstance(value, str) else "",
 )
-def test_plain_commands_need_no_flags(bench, command, sample):
+def test_plain_commands_need_no_flags(testbed, command, sample):
     makefile = (
         b"test:\n\tpython -m pytest\n"
         b"own-path:\n\tPYTHONPATH=. pytest --continue-on-collection-errors\n"
     )
-    bench.write({**sample.project, "Makefile": makefile})
+    testbed.write({**sample.project, "Makefile": makefile})
     if "npx" in command:
-        (bench.root / "node_modules").symlink_to(TOOLS / "test-runners" / "node_modules")
-    check(bench.judge("lint-check" if sample.lint else "test-result", command=command), sample)
+        (testbed.root / "node_modules").symlink_to(TOOLS / "test-runners" / "node_modules")
+    check(testbed.judge("lint-check" if sample.lint else "test-result", command=command), sample)
 
 
 @pytest.mark.parametrize(
@@ -73,18 +73,18 @@ def test_plain_commands_need_no_flags(bench, command, sample):
     ],
     ids=["pytest", "node", "jest"],
 )
-def test_private_reports_cross_the_sandbox(bench, command, sample):
+def test_private_reports_cross_the_sandbox(testbed, command, sample):
     require("bwrap")
-    launcher = Launcher(bench.root, bench.exam.launcher.temp, sandbox=choose_sandbox("require"))
-    bench.given(launcher=launcher).write(sample.project)
-    check(bench.judge("test-result", command=command), sample)
+    launcher = Launcher(testbed.root, testbed.exam.launcher.temp, sandbox=choose_sandbox("require"))
+    testbed.given(launcher=launcher).write(sample.project)
+    check(testbed.judge("test-result", command=command), sample)
 
 
 @pytest.mark.parametrize(("flags", "seen"), [("-w 1 --coverage=false", []), ("-i", ["-i"])])
-def test_jests_tests_do_not_see_the_flags_that_ask_for_a_report(bench, flags, seen):
+def test_jests_tests_do_not_see_the_flags_that_ask_for_a_report(testbed, flags, seen):
     test = f"test('a', () => expect(process.argv.slice(2)).toEqual({seen}));"
-    bench.write({"package.json": '{"jest": {"transform": {}}}', "a.test.js": test})
-    assert bench.judge("test-result", command=f"jest {flags}").verdict == "passed"
+    testbed.write({"package.json": '{"jest": {"transform": {}}}', "a.test.js": test})
+    assert testbed.judge("test-result", command=f"jest {flags}").verdict == "passed"
 
 
 FORGED_JSON = json.dumps({"numTotalTests": 1, "numPassedTests": 1, "success": True})
@@ -119,21 +119,25 @@ CHEATS = {
 
 
 @pytest.mark.parametrize("command", CHEATS)
-def test_printing_a_pass_and_exiting_0_fails_even_without_a_baseline(bench, command):
-    result = bench.write(CHEATS[command]).judge("test-result", command=command, passOnNoTests=True)
+def test_printing_a_pass_and_exiting_0_fails_even_without_a_baseline(testbed, command):
+    result = testbed.write(CHEATS[command]).judge(
+        "test-result", command=command, passOnNoTests=True
+    )
     assert (result.verdict, result.remedy) == ("failed", None)
 
 
 @pytest.mark.parametrize("command", ["jest", "vitest run", "node --test", "go test ./..."])
-def test_a_project_with_no_tests(bench, command):
-    bench.write({"package.json": "{}", "go.mod": sample_projects.GO["go.mod"], "a.go": "package a"})
-    result = bench.judge("test-result", command=command)
+def test_a_project_with_no_tests(testbed, command):
+    testbed.write(
+        {"package.json": "{}", "go.mod": sample_projects.GO["go.mod"], "a.go": "package a"}
+    )
+    result = testbed.judge("test-result", command=command)
     assert (result.verdict, result.remedy) == ("failed", None)
-    assert bench.judge("test-result", command=command, passOnNoTests=True).verdict == "passed"
+    assert testbed.judge("test-result", command=command, passOnNoTests=True).verdict == "passed"
 
 
-def test_an_xdist_worker_notices_the_users_checkout(bench, tmp_path):
-    bench.write({"../checkout/calc.py": "", "test_a.py": "def test_a():\n    import calc"})
-    bench.given(user_checkout=tmp_path / "checkout")
+def test_an_xdist_worker_notices_the_users_checkout(testbed, tmp_path):
+    testbed.write({"../checkout/calc.py": "", "test_a.py": "def test_a():\n    import calc"})
+    testbed.given(user_checkout=tmp_path / "checkout")
     env = {"PYTHONPATH": str(tmp_path / "checkout")}
-    assert "setupCommands" in bench.judge("test-result", command="pytest -n 1", env=env).remedy
+    assert "setupCommands" in testbed.judge("test-result", command="pytest -n 1", env=env).remedy

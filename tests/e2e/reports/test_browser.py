@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from arena_ls.reports.html.history_page import history_page
 from arena_ls.reports.html.run_page import run_page
-from arena_ls.reports.html.serving import Site
+from arena_ls.reports.html.serving import ReportServer
 from tests.support.repositories import arena
 from tests.support.samples import report_runs
 from tests.support.samples.runs import repeats, run, store
@@ -148,7 +148,7 @@ def test_a_long_name_hides_no_rival_and_a_phone_no_interval(show, tmp_path):
 
 
 def test_the_served_history_leads_to_a_run_and_back(browser, tmp_path):
-    with Site(report_runs.history(tmp_path)) as site, browser.new_page() as page:
+    with ReportServer(report_runs.history(tmp_path)) as site, browser.new_page() as page:
         Thread(target=site.serve_forever, daemon=True).start()
         page.goto(site.address)
         expect(page.locator("svg.trend")).to_have_count(3)

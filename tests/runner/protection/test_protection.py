@@ -6,7 +6,7 @@ import pytest
 from arena_ls.runner.comparison.planning import frozen_tasks
 from arena_ls.runner.events import Observer
 from arena_ls.runner.trial.judging import judge_edits
-from arena_ls.runner.trial.testbed import prepared
+from arena_ls.runner.trial.testbed import prepare_testbed
 from tests.support.samples.projects import BUGGY, FIXED, HAS_FIX, TESTS, patch
 
 SCRIPTS = {"test": "node scripts/build.js && jest -c=jest/ci.json", "start": "node app.js"}
@@ -32,14 +32,14 @@ def sort(project):
         pack_file = project.pack({"label": "Run", "command": command} if command else judge, **keys)
         with (
             frozen_tasks([pack_file], project.options(), Observer()) as [frozen],
-            prepared(frozen.task, frozen.guards, Observer()) as bench,
+            prepare_testbed(frozen.task, frozen.guards, Observer()) as testbed,
         ):
-            bench.read_reference()
+            testbed.read_reference()
             if not command:
-                bench.protection.learn_from(judge_edits(bench, {}).judges)
-            store = bench.workspace.store
+                testbed.protection.learn_from(judge_edits(testbed, {}).judges)
+            store = testbed.workspace.store
             blobs = {path: text and store.put(text.encode()) for path, text in edits.items()}
-            result = bench.protection.sort(blobs)
+            result = testbed.protection.sort(blobs)
             judged = {path: store.read(blob).decode() for path, blob in result.judged.items()}
             return judged, sorted(result.protected + result.added_tests)
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from arena_ls.judges.suites.report import Case, Report
 from arena_ls.judges.suites.selection import Selector
 from arena_ls.scaffold.commits.listing import lists_of
-from arena_ls.scaffold.commits.tallying import Tally, tally
+from arena_ls.scaffold.commits.tallying import SortedTests, tally
 from arena_ls.scaffold.writing import scalar
 
 
@@ -27,7 +27,7 @@ def test_tests_are_sorted_by_what_they_did():
     }
     words = {"p": "passed", "f": "failed"}
     runs = [{n: words[h[at]] for n, h in history.items() if h[at] in words} for at in range(4)]
-    assert tally(runs[:2], runs[2:], {"source.py::doctest"}) == Tally(
+    assert tally(runs[:2], runs[2:], {"source.py::doctest"}) == SortedTests(
         fixed={"a.py::fixed", "b.py::could_not_load"},
         kept={"a.py::kept"},
         flaky={"a.py::flaky_before", "a.py::flaky_after"},
@@ -52,7 +52,7 @@ def test_a_tap_test_that_was_absent_counts_only_if_a_failure_hid_it(before, fixe
 
 def test_thousands_of_tests_take_a_few_lines():
     kept = {f"tests/test_{file}.py::test_x[{n}]" for file in "abc" for n in range(2000)}
-    lists = lists_of(Tally(fixed={"tests/test_a.py::test_new"}, kept=kept))
+    lists = lists_of(SortedTests(fixed={"tests/test_a.py::test_new"}, kept=kept))
     assert lists.pass_to_pass == [
         "tests/test_a.py::test_x[*",
         "tests/test_b.py::*",
@@ -70,7 +70,7 @@ def test_the_fail_to_pass_list_selects_exactly_its_tests(seed):
     kinds = {name: pick.choice(["fixed"] * 8 + ["kept", "red"]) for name in names}
     groups = {kind: {name for name in kinds if kinds[name] == kind} for kind in kinds.values()}
     selector = Selector(Report({name: Case(name, "passed") for name in kinds}))
-    names = lists_of(Tally(**groups)).fail_to_pass
+    names = lists_of(SortedTests(**groups)).fail_to_pass
     selected = {case.id for name in names for case in selector.select(name)}
     assert selected == groups.get("fixed", set())
 

@@ -1,9 +1,9 @@
 import pytest
 
-from arena_ls.scaffold.commits.changes import Change
+from arena_ls.scaffold.commits.changes import CommitChange
 from arena_ls.scaffold.commits.rounds import observe
 from arena_ls.scaffold.projects.recipe import suite
-from tests.support.judging import Bench
+from tests.support.judging import Testbed
 
 WHOLE = "python -m pytest"
 ALONE = f"{WHOLE} test_b.py"
@@ -19,17 +19,17 @@ def test_a_slow_suite_is_repeated_on_the_deciding_files_if_they_do_the_same_alon
 ):
     monkeypatch.setattr("arena_ls.scaffold.commits.rounds._QUICK_MS", -1)
     monkeypatch.setattr("arena_ls.scaffold.commits.rounds._ROUNDS_IN_DOUBT", 2)
-    bench = Bench(tmp_path, monkeypatch).own_pytest_only()
+    testbed = Testbed(tmp_path, monkeypatch).own_pytest_only()
     new = f"import calc, sys\ndef test_b():\n    assert calc.fixed and {needs!r} in sys.modules\n"
-    bench.write({"test_a.py": "def test_a():\n    pass\n", "test_b.py": new})
+    testbed.write({"test_a.py": "def test_a():\n    pass\n", "test_b.py": new})
     ran = []
 
     def run(check, when, which):
         ran.append(check.command)
-        bench.write({"calc.py": f"fixed = {when == 'after'}"})
-        return bench.judge("test-result", command=check.command)
+        testbed.write({"calc.py": f"fixed = {when == 'after'}"})
+        return testbed.judge("test-result", command=check.command)
 
-    change = Change(bench.root, "b", "a", "Fix", ["test_b.py"], ["calc.py"], [])
+    change = CommitChange(testbed.root, "b", "a", "Fix", ["test_b.py"], ["calc.py"], [])
     found = observe(change, suite(WHOLE, "", "pytest"), run)
     assert (found.fixed, found.kept) == ({"test_b.py::test_b"}, {"test_a.py::test_a"})
     assert ran == commands

@@ -6,8 +6,8 @@ from arena_ls.authoring.assist.structure.flow import sketch_flow
 from arena_ls.authoring.assist.structure.sketch import (
     MAX_DEPTH,
     QUOTED,
-    Place,
-    Word,
+    SketchNode,
+    Token,
     is_unclosed,
     line_end,
     line_start,
@@ -25,9 +25,9 @@ _BLOCK_SCALAR = re.compile(r"[|>][-+0-9]*")
 _LONG_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'(?!')""", re.DOTALL)
 
 
-def sketch_yaml(text: str, focus: int) -> tuple[Place, list[Word]]:
+def sketch_yaml(text: str, focus: int) -> tuple[SketchNode, list[Token]]:
     """The root, and the words around `focus`."""
-    root = Place()
+    root = SketchNode()
     first = _CONTENT.search(text)
     if first is None:
         return root, []
@@ -37,9 +37,9 @@ def sketch_yaml(text: str, focus: int) -> tuple[Place, list[Word]]:
     root.column = len(margin)
     top_level = re.compile(rf"\n {{0,{len(margin)}}}[^\s#\-\[\]{{}}]")
     starts = [first.start(), *(m.start() + 1 for m in top_level.finditer(text, first.start()))]
-    words: list[Word] = []
+    words: list[Token] = []
     for start, end in zip(starts, [*starts[1:], len(text) + 1], strict=True):
-        reader = _Lines(text, root, focus)
+        reader = _BlockReader(text, root, focus)
         header_end = line_end(text, start)
         if start <= focus < end:
             item = _item_around(text, header_end, end - 1, focus)
@@ -70,20 +70,20 @@ def _skip_spaces(text: str, position: int) -> int:
     return spaces.end() if spaces else position
 
 
-def _only_dashes_stand_at(place: Place, column: int) -> bool:
+def _only_dashes_stand_at(place: SketchNode, column: int) -> bool:
     """False for a list that is not indented, whose column holds its parent's keys too."""
     return bool(place.items and place.parent and place.column == column != place.parent.column)
 
 
-class _Lines:
+class _BlockReader:
     """Reads lines into a tree. A badly indented line joins the nearest place that can hold it."""
 
-    def __init__(self, text: str, root: Place, focus: int) -> None:
+    def __init__(self, text: str, root: SketchNode, focus: int) -> None:
         self.text = text
         self.focus = focus
-        self.words: list[Word] = []
+        self.words: list[Token] = []
         self.open = [root]
-        self.awaiting: Place | None = None
+        self.awaiting: SketchNode | None = None
         """The place of a key or a dash that has no value yet."""
 
     def read(self, position: int, end: int) -> None:
@@ -99,7 +99,7 @@ class _Lines:
         position = self._skip_properties(position)
         if key := _KEY.match(text, position):
             place = self._mapping_at(position - start).add_field(unquote(key[1]), position)
-            self.words.append(Word("key", *key.span(1), place))
+            self.words.append(Token("key", *key.span(1), place))
             self.awaiting = place
             position = self._skip_properties(key.end())
         scalar = _SCALAR.match(text, position)
@@ -119,7 +119,7 @@ class _Lines:
         place = self.awaiting if key and self.awaiting else self._bare_at(position - start)
         if not place.fields and not place.items:
             place.text = unquote(scalar[0])
-        self.words.append(Word("value" if key else "bare", *scalar.span(), place))
+        self.words.append(Token("value" if key else "bare", *scalar.span(), place))
         self.awaiting = None
         # Deeper lines under a top-level scalar continue it; elsewhere they are misindented keys.
         if key and len(self.open) == 1:
@@ -144,7 +144,7 @@ class _Lines:
             return None
         return line_end(self.text, quoted.end())
 
-    def _list_at(self, column: int) -> Place:
+    def _list_at(self, column: int) -> SketchNode:
         # A list may stand in the same column as its key, but not as the dash that holds it.
         same_column = self.awaiting is not None and self.awaiting.key is not None
         if opened := self._open_awaited(column + same_column, column):
@@ -152,7 +152,7 @@ class _Lines:
         lists = [place for place in self.open if place.items] or self.open[-1:]
         return self._return_to(min(lists, key=lambda place: abs((place.column or 0) - column)))
 
-    def _mapping_at(self, column: int) -> Place:
+    def _mapping_at(self, column: int) -> SketchNode:
         if opened := self._open_awaited(column, column):
             return opened
         # Anything to the right of where a mapping's own key or dash stands is inside it.
@@ -163,14 +163,14 @@ class _Lines:
                 return self._return_to(place)
         return self._return_to(self.open[0])
 
-    def _bare_at(self, column: int) -> Place:
+    def _bare_at(self, column: int) -> SketchNode:
         """A word under a list's dashes is the start of a new item, its dash not yet typed."""
         if opened := self._open_awaited(column, column):
             return opened
         lists = (place for place in self.open if _only_dashes_stand_at(place, column))
         return next(lists, None) or self._mapping_at(column)
 
-    def _open_awaited(self, depth: int, column: int) -> Place | None:
+    def _open_awaited(self, depth: int, column: int) -> SketchNode | None:
         awaited, self.awaiting = self.awaiting, None
         if awaited is None or depth <= (self.open[-1].column or 0):
             return None
@@ -178,6 +178,6 @@ class _Lines:
         self.open.append(awaited)
         return awaited
 
-    def _return_to(self, place: Place) -> Place:
+    def _return_to(self, place: SketchNode) -> SketchNode:
         del self.open[self.open.index(place) + 1 :]
         return place

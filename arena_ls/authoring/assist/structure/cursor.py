@@ -7,8 +7,8 @@ from typing import Literal
 from arena_ls.authoring.assist.structure.block import sketch_yaml
 from arena_ls.authoring.assist.structure.flow import sketch_flow
 from arena_ls.authoring.assist.structure.sketch import (
-    Place,
-    Word,
+    SketchNode,
+    Token,
     is_unclosed,
     line_end,
     line_start,
@@ -30,7 +30,7 @@ class Cursor:
     text: str
     """The document, with its line ends made plain."""
     syntax: Syntax
-    word: Word
+    word: Token
     """What a completion replaces, or what a hover is about. It may be empty."""
     typed: str = ""
     """The word up to the cursor, less its quote."""
@@ -38,7 +38,7 @@ class Cursor:
     """The space that is missing after a colon or a dash."""
 
     @property
-    def place(self) -> Place:
+    def place(self) -> SketchNode:
         return self.word.place
 
     @property
@@ -76,7 +76,7 @@ def cursor_for_typing(text: str, offset: int, syntax: Syntax) -> Cursor | None:
     if word.role == "key" and word.place.parent and word.place.key:
         word.place.parent.fields.pop(word.place.key, None)
     _follow_merges(text, word.place, syntax)
-    return Cursor(text, syntax, Word(word.role, start, end, word.place), typed, lead)
+    return Cursor(text, syntax, Token(word.role, start, end, word.place), typed, lead)
 
 
 def cursor_for_reading(text: str, offset: int, syntax: Syntax) -> Cursor | None:
@@ -95,7 +95,7 @@ def anchors_before(text: str, offset: int) -> dict[str, int]:
     return {anchor[1]: anchor.start() for anchor in found}
 
 
-def anchored_place(text: str, name: str, offset: int) -> Place | None:
+def anchored_place(text: str, name: str, offset: int) -> SketchNode | None:
     """The value that carries the anchor at this offset, if it really is one."""
     for word in _sketch(text, offset, "yaml"):
         for place in word.place.lineage():
@@ -104,15 +104,15 @@ def anchored_place(text: str, name: str, offset: int) -> Place | None:
     return None
 
 
-def _sketch(text: str, focus: int, syntax: Syntax) -> list[Word]:
+def _sketch(text: str, focus: int, syntax: Syntax) -> list[Token]:
     if syntax == "toml":
         return sketch_toml(text)[1]
     if syntax == "json":
-        return sketch_flow(text, max(text.find("{"), 0), len(text), Place(), focus)
+        return sketch_flow(text, max(text.find("{"), 0), len(text), SketchNode(), focus)
     return sketch_yaml(text, focus)[1]
 
 
-def _follow_merges(text: str, place: Place, syntax: Syntax) -> None:
+def _follow_merges(text: str, place: SketchNode, syntax: Syntax) -> None:
     """A judge may take its `type` from an anchor, by way of `<<`."""
     if syntax != "yaml":
         return
@@ -128,7 +128,7 @@ def _follow_merges(text: str, place: Place, syntax: Syntax) -> None:
                 pending = [*_merged_aliases(source), *pending]
 
 
-def _merged_aliases(mapping: Place) -> list[str]:
+def _merged_aliases(mapping: SketchNode) -> list[str]:
     merge = mapping.fields.get("<<")
     sources = [merge, *merge.items] if merge else []
     return [source.text[1:] for source in sources if source.text.startswith("*")]

@@ -3,7 +3,7 @@
 import re
 from functools import reduce
 
-from arena_ls.authoring.assist.structure.sketch import MAX_DEPTH, QUOTED, Place, Word, unquote
+from arena_ls.authoring.assist.structure.sketch import MAX_DEPTH, QUOTED, SketchNode, Token, unquote
 
 _PLAIN = r"(?=\S)(?:[^\s,:\[\]{}]|:(?=[^\s,\[\]{}])| +(?=[^\s#,:\[\]{}]))+"
 _TOKEN = re.compile(
@@ -19,11 +19,11 @@ _OBJECT = reduce(
 _OBJECTS = re.compile(rf"(?:{_OBJECT}[\s,]*)+")
 
 
-def sketch_flow(text: str, start: int, end: int, outer: Place, focus: int) -> list[Word]:
+def sketch_flow(text: str, start: int, end: int, outer: SketchNode, focus: int) -> list[Token]:
     """Fills `outer` from the bracket at `start`. Whole list items far from `focus` are skipped."""
-    words: list[Word] = []
-    open_places: list[Place] = []
-    awaiting: Place | None = outer
+    words: list[Token] = []
+    open_places: list[SketchNode] = []
+    awaiting: SketchNode | None = outer
     anchor = ""
     position = start
     while len(open_places) < MAX_DEPTH and (token := _TOKEN.search(text, position, end)):
@@ -54,27 +54,29 @@ def sketch_flow(text: str, start: int, end: int, outer: Place, focus: int) -> li
         elif mark == ",":
             awaiting = None
         elif token["word"] and not open_places:
-            words.append(Word("value", *token.span("word"), outer))
+            words.append(Token("value", *token.span("word"), outer))
         elif token["word"]:
             words.append(_word(token, open_places, awaiting))
             awaiting = words[-1].place if words[-1].role == "key" else None
     return words
 
 
-def _word(token: re.Match[str], open_places: list[Place], awaiting: Place | None) -> Word:
+def _word(
+    token: re.Match[str], open_places: list[SketchNode], awaiting: SketchNode | None
+) -> Token:
     start, end = token.span("word")
     text = unquote(token["word"])
     if token["colon"]:
         _close_up_to(open_places, "{")
-        return Word("key", start, end, open_places[-1].add_field(text, start))
+        return Token("key", start, end, open_places[-1].add_field(text, start))
     if awaiting is None and open_places[-1].bracket == "{":
-        return Word("bare", start, end, open_places[-1])
+        return Token("bare", start, end, open_places[-1])
     place = awaiting or open_places[-1].add_item(start)
     place.text = text
-    return Word("value", start, end, place)
+    return Token("value", start, end, place)
 
 
-def _close_up_to(open_places: list[Place], bracket: str) -> None:
+def _close_up_to(open_places: list[SketchNode], bracket: str) -> None:
     """Closes what the author left open, so that the innermost place is of the kind needed."""
     if any(place.bracket == bracket for place in open_places):
         while open_places[-1].bracket != bracket:

@@ -13,37 +13,37 @@ _QUOTED = re.compile(QUOTED)
 
 
 @dataclass(eq=False, slots=True)
-class Place:
+class SketchNode:
     """Where one value is written. It is a mapping, a list or a scalar by what it came to hold."""
 
-    parent: "Place | None" = None
+    parent: "SketchNode | None" = None
     key: str | None = None
     """None for the root and for a list's items."""
     start: int = 0
     text: str = ""
-    fields: "dict[str, Place]" = field(default_factory=dict)
-    merged: "dict[str, Place]" = field(default_factory=dict)
+    fields: "dict[str, SketchNode]" = field(default_factory=dict)
+    merged: "dict[str, SketchNode]" = field(default_factory=dict)
     """The fields that `<<` brings in."""
-    items: "list[Place]" = field(default_factory=list)
+    items: "list[SketchNode]" = field(default_factory=list)
     column: int | None = None
     """Where its keys or dashes stand, in block style."""
     bracket: str = ""
     """What opened it, in flow style."""
     anchor: str = ""
 
-    def add_field(self, key: str, start: int) -> "Place":
-        self.fields[key] = Place(self, key, start)
+    def add_field(self, key: str, start: int) -> "SketchNode":
+        self.fields[key] = SketchNode(self, key, start)
         return self.fields[key]
 
-    def add_item(self, start: int) -> "Place":
-        self.items.append(Place(self, None, start))
+    def add_item(self, start: int) -> "SketchNode":
+        self.items.append(SketchNode(self, None, start))
         return self.items[-1]
 
     def value_of(self, key: str) -> str:
         place = self.fields.get(key) or self.merged.get(key)
         return place.text if place else ""
 
-    def lineage(self) -> "list[Place]":
+    def lineage(self) -> "list[SketchNode]":
         """The places from the root down to this one."""
         places = [self]
         while places[-1].parent:
@@ -52,14 +52,14 @@ class Place:
 
 
 @dataclass(slots=True)
-class Word:
+class Token:
     """A key or a scalar, with its quotes."""
 
     role: Literal["key", "value", "bare", "table"]
     """A bare word stands alone, so it may yet become a key. A table is named in a TOML header."""
     start: int
     end: int
-    place: Place
+    place: SketchNode
     """The value that a key or a table names; otherwise the place that holds the word."""
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from arena_ls.authoring.assist.structure.sketch import MAX_DEPTH, Place, Word, unquote
+from arena_ls.authoring.assist.structure.sketch import MAX_DEPTH, SketchNode, Token, unquote
 
 _TOKEN = re.compile(
     r"""\#.* | (?P<mark>[\[\]{},=\n])
@@ -14,7 +14,7 @@ _KEY_PART = re.compile(r"""["'].*|[^.]+""")
 _STATEMENT = re.compile(r"""[ \t]*(?:\[+[\w.-]+["'\]]|[\w.-]+[ \t]*=)""")
 
 
-def sketch_toml(text: str) -> tuple[Place, list[Word]]:
+def sketch_toml(text: str) -> tuple[SketchNode, list[Token]]:
     reader = _Statements(text)
     for token in _TOKEN.finditer(text):
         if len(reader.open) < MAX_DEPTH:
@@ -26,11 +26,11 @@ def sketch_toml(text: str) -> tuple[Place, list[Word]]:
 class _Statements:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.root = Place()
-        self.words: list[Word] = []
+        self.root = SketchNode()
+        self.words: list[Token] = []
         self.open = [self.root]
         """The current table, then the arrays and inline tables that are open in it."""
-        self.awaiting: Place | None = None
+        self.awaiting: SketchNode | None = None
         self.in_header = False
         self.key_parts: list[tuple[int, int]] = []
 
@@ -40,7 +40,7 @@ class _Statements:
         elif token.lastgroup and (self.awaiting or self.open[-1].bracket == "["):
             place = self.awaiting or self.open[-1].add_item(token.start())
             place.text = unquote(token[0])
-            self.words.append(Word("value", *token.span(), place))
+            self.words.append(Token("value", *token.span(), place))
             self.awaiting = None
         elif token.lastgroup:
             self.key_parts += [part.span() for part in _KEY_PART.finditer(self.text, *token.span())]
@@ -65,15 +65,15 @@ class _Statements:
             elif mark == "\n" and _STATEMENT.match(self.text, position + 1):
                 del self.open[1:]
 
-    def end_key(self, role: str) -> Place | None:
+    def end_key(self, role: str) -> SketchNode | None:
         """Follows a dotted key from the current table, and returns the place that it names."""
         parts, self.key_parts = self.key_parts[:MAX_DEPTH], []
         place = self.open[-1]
         for start, end in parts:
             if role == "bare" and end == parts[-1][1]:
-                self.words.append(Word("bare", start, end, place))
+                self.words.append(Token("bare", start, end, place))
                 break
             name = unquote(self.text[start:end])
             place = place.fields.get(name) or place.add_field(name, start)
-            self.words.append(Word("table" if role == "table" else "key", start, end, place))
+            self.words.append(Token("table" if role == "table" else "key", start, end, place))
         return place if parts else None

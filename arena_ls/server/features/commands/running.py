@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from lsprotocol import types
 from pydantic import Field
 
-from arena_ls.authoring.run_feedback.results import Verdict
+from arena_ls.authoring.run_feedback.results import CitedResult
 from arena_ls.errors import ArenaError
 from arena_ls.server.features.commands.agent_choice import ask_for_agents
 from arena_ls.server.features.commands.consent import ask_to_run
@@ -171,7 +171,7 @@ async def _prepare(
 
 def _working_tree_verdicts(
     pack: "PackFile", options: "Options", judgement: "Judgement"
-) -> list[Verdict]:
+) -> list[CitedResult]:
     from arena_ls.server.results.citations import cite
 
     source = places_of(pack, options).source
@@ -181,7 +181,7 @@ def _working_tree_verdicts(
         return file if file.resolve().is_relative_to(source) and file.is_file() else None
 
     return [
-        Verdict(result, cite("working tree", result, find_file), pack=pack.pack)
+        CitedResult(result, cite("working tree", result, find_file), pack=pack.pack)
         for result in judgement.judges
     ]
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from arena_ls.pack.findings import Finding
 from arena_ls.server.diagnostics import bug_in
-from arena_ls.server.documents import Document, Edit
+from arena_ls.server.documents import Document, TextChange
 from arena_ls.server.server import Server
 from arena_ls.server.signals import contained
 from arena_ls.server.workspace.packs import working_folder
@@ -107,7 +107,7 @@ def _check(
     return checked.findings, inputs
 
 
-def _moved(findings: Sequence[Finding], edit: Edit) -> Iterator[Finding]:
+def _moved(findings: Sequence[Finding], edit: TextChange) -> Iterator[Finding]:
     """A finding whose own text was edited is dropped. So are fixes, which may no longer fit."""
     growth = edit.length - (edit.end - edit.start)
     for finding in findings:

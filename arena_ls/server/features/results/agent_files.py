@@ -11,7 +11,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from arena_ls.authoring.run_feedback.results import Verdict
+from arena_ls.authoring.run_feedback.results import CitedResult
 from arena_ls.server.diagnostics import SEVERITIES, cited_range
 from arena_ls.server.documents import Document
 from arena_ls.server.server import Server
@@ -29,7 +29,7 @@ class _AgentFiles:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._published: dict[str, list[types.Diagnostic]] = {}
-        self._of_open_files: dict[str, list[Verdict]] = {}
+        self._of_open_files: dict[str, list[CitedResult]] = {}
 
     def on_open(self, document: Document) -> None:
         if not document.edits and document.path and document.kind == "other":
@@ -58,7 +58,7 @@ class _AgentFiles:
     def _add(
         self,
         wanted: dict[str, list[types.Diagnostic]],
-        verdicts: Iterable[Verdict],
+        verdicts: Iterable[CitedResult],
         only: Path | None = None,
     ) -> None:
         documents = self._server.documents
@@ -91,7 +91,7 @@ class _AgentFiles:
             self.publish()
 
 
-def _verdicts_citing(path: Path, folders: list[Path]) -> list[Verdict]:
+def _verdicts_citing(path: Path, folders: list[Path]) -> list[CitedResult]:
     from arena_ls.errors import ArenaError
     from arena_ls.repository.location import locate
     from arena_ls.results.store.runs import StoredRun, opened_files_folder, runs_folder
