@@ -39,8 +39,7 @@ def our_files():
 def test_as_an_ordinary_user():
     step_down = [require("setpriv"), "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"]
     wrapper = ["--dev-bind", "/", "/", *our_files(), *step_down]
-    files = ("sandbox", "launcher", "environment", "platform")
-    run_tests(wrapper, *(f"tests/workspace/test_{name}.py" for name in files), "-k", "not endless")
+    run_tests(wrapper, "tests/execution", "tests/system", "-k", "not endless")
 
 
 @pytest.mark.parametrize(
