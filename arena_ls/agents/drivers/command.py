@@ -1,7 +1,6 @@
 """Any program as an agent: the prompt on stdin, the workspace as its directory."""
 
 import os
-import tempfile
 import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from arena_ls.results.records.run import Ending
 from arena_ls.results.records.variants import Preflight, VariantLock, VariantRecord
 from arena_ls.results.usage import TraceEvent
 from arena_ls.settings.project import Variant
+from arena_ls.system.platform import remove_tree
 
 _OUTPUT_LIMIT = 4 * 1024 * 1024
 _TRACED_LINES = 2000
@@ -60,8 +60,10 @@ class CommandAgent:
             return Attempt("agent-changed", 0, pinning.changed_message(changed, started=False))
         if copy:
             try:
-                launcher.temp.mkdir(parents=True, exist_ok=True)
-                folder = Path(tempfile.mkdtemp(prefix="agent-", dir=launcher.temp))
+                # A fixed name, so that every trial starts from the same files.
+                folder = launcher.temp / "agent"
+                remove_tree(folder)
+                folder.mkdir(parents=True)
                 program = replace(program, argv=copy.lay(program.argv, folder))
             except OSError as error:
                 return Attempt("machine", 0, f"The agent's script could not be copied: {error}.")
