@@ -22,13 +22,10 @@ def main() -> NoReturn:
     # pygls logs a traceback for every refused request. We log the bugs ourselves.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
 
-    # Importing makes many objects that last, so collecting meanwhile is wasted time.
+    # Imported here, with the collector off: importing makes many objects that all stay alive.
     gc.disable()
     import asyncio
 
-    from arena_ls.server.transport.protocol_types import import_protocol_types
-
-    import_protocol_types()
     from arena_ls.server.server import Server
     from arena_ls.server.transport.stdio import serve
 
