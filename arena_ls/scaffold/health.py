@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep
 from arena_ls.pack.dialects.globs import matches_any
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.host import Host, host_for
@@ -15,7 +16,6 @@ from arena_ls.scaffold.projects.detection import (
     owners,
     with_test_command,
 )
-from arena_ls.scaffold.projects.recipe import Check, Recipe, SetupStep
 from arena_ls.scaffold.tree import Tree, tree_of
 from arena_ls.scaffold.writing import slug
 

@@ -19,7 +19,7 @@ from arena_ls.pack.schema import PACK_SCHEMA_FILE
 from arena_ls.repository.task import Task
 
 _PACKAGES = (
-    *("text", "system", "pack", "settings", "repository", "execution"),
+    *("text", "system", "ecosystems", "pack", "settings", "repository", "execution"),
     *("results", "judges", "agents", "runner"),
 )
 _MODULES = (

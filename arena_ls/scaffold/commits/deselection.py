@@ -8,9 +8,9 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
+from arena_ls.ecosystems.recipe import Check
 from arena_ls.judges.suites.report import SEPARATOR
 from arena_ls.pack.dialects.commands import split_command
-from arena_ls.scaffold.projects.recipe import Check
 
 _SWITCHES = ("--test", "--ci", "--runInBand", "--verbose", "--silent", "-q", "-v")
 """After any other option, a word may be its value."""

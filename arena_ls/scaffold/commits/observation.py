@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
+from arena_ls.ecosystems.recipe import Check
 from arena_ls.errors import ArenaError
 from arena_ls.judges.wording import some_of
 from arena_ls.pack.model import PackFile
@@ -23,7 +24,6 @@ from arena_ls.scaffold.commits.changes import CommitChange
 from arena_ls.scaffold.commits.diagnosis import UnworkableError
 from arena_ls.scaffold.commits.rounds import observe
 from arena_ls.scaffold.commits.tallying import SortedTests
-from arena_ls.scaffold.projects.recipe import Check
 
 _STALLED = re.compile(r"did not end within|network timeout|ETIMEDOUT|E\w+TIMEOUT|ReadTimeoutError")
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
 from arena_ls.repository.location import top_level
@@ -17,7 +18,6 @@ from arena_ls.scaffold.projects.detection import (
     owners,
     with_test_command,
 )
-from arena_ls.scaffold.projects.recipe import Check, Recipe, SetupStep
 from arena_ls.scaffold.tree import tree_of
 from arena_ls.scaffold.writing import render, slug
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from arena_ls.ecosystems.recipe import Check
 from arena_ls.results.records.evidence import JudgeResult
 from arena_ls.scaffold.commits.changes import CommitChange
 from arena_ls.scaffold.commits.deselection import only_files
 from arena_ls.scaffold.commits.diagnosis import check_works, nothing_fixed
 from arena_ls.scaffold.commits.tallying import SortedTests, tally
-from arena_ls.scaffold.projects.recipe import Check
 
 _ROUNDS = 2
 """The proof runs the tests four more times."""

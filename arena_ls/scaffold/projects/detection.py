@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from arena_ls.ecosystems.recipe import Recipe, suite
 from arena_ls.errors import ArenaError
 from arena_ls.judges.commands.invocations import recognise
 from arena_ls.judges.suites.requests import RUNNERS
@@ -15,7 +16,6 @@ from arena_ls.pack.testfiles import is_test_file
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.host import Host
 from arena_ls.scaffold.projects import go, node, python, rust
-from arena_ls.scaffold.projects.recipe import Recipe, suite
 from arena_ls.scaffold.tree import Tree
 from arena_ls.settings.user import command_policy
 

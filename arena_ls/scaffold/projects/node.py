@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep, build, lint, suite
 from arena_ls.pack.testfiles import is_test_file
 from arena_ls.scaffold.host import Host
 from arena_ls.scaffold.projects.node_flags import added_arguments, kept_arguments
-from arena_ls.scaffold.projects.recipe import Check, Recipe, SetupStep, build, lint, suite
 from arena_ls.scaffold.tree import Tree, table
 
 MARKERS = ("package.json",)

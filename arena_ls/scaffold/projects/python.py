@@ -5,10 +5,10 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
+from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep, lint, suite
 from arena_ls.pack.testfiles import is_named_as_test
 from arena_ls.scaffold.host import Host, package_name
 from arena_ls.scaffold.projects.python_manifest import PythonManifest
-from arena_ls.scaffold.projects.recipe import Check, Recipe, SetupStep, lint, suite
 from arena_ls.scaffold.tree import Tree, table
 
 MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt")

@@ -1,7 +1,7 @@
 """Cargo packages and workspaces."""
 
+from arena_ls.ecosystems.recipe import Recipe, SetupStep, build, lint, suite
 from arena_ls.scaffold.host import Host
-from arena_ls.scaffold.projects.recipe import Recipe, SetupStep, build, lint, suite
 from arena_ls.scaffold.tree import Tree
 
 MARKERS = ("Cargo.toml",)

@@ -3,8 +3,8 @@ import shlex
 
 import pytest
 
+from arena_ls.ecosystems.recipe import suite
 from arena_ls.scaffold.commits.deselection import only_files, without
-from arena_ls.scaffold.projects.recipe import suite
 
 
 def test_mocha_skips_a_test_whose_reported_title_lost_its_hash():

@@ -1,8 +1,8 @@
 import pytest
 
+from arena_ls.ecosystems.recipe import suite
 from arena_ls.scaffold.commits.changes import CommitChange
 from arena_ls.scaffold.commits.rounds import observe
-from arena_ls.scaffold.projects.recipe import suite
 from tests.support.judging import Testbed
 
 WHOLE = "python -m pytest"
