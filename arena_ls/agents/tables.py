@@ -11,6 +11,8 @@ from typing import Any
 import tomli_w
 import yaml
 
+from arena_ls.text.decoding import decode
+
 Table = dict[str, Any]
 
 _STRING = r'("(?:\\.|[^"\\])*")'
@@ -22,7 +24,7 @@ _ASSIGNMENT = re.compile(r"^\s*(?:export\s+)?(\w+)\s*=\s*[\"']?([^\s\"']*)", re.
 def read_table(path: Path) -> Table | None:
     """None if the file is absent, or holds no table."""
     try:
-        text = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
+        text = decode(path.read_bytes(), "strict") if path.is_file() else ""
         if path.suffix == ".toml":
             table = tomllib.loads(text) if text else None
         elif path.suffix == ".yml":

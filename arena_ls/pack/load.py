@@ -1,6 +1,5 @@
 """Packs on disk: finding them, and reading one that must be valid."""
 
-import codecs
 import os
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from arena_ls.pack.model import CHANGE_POLICY_ID, PackFile
 from arena_ls.pack.recognition import SUFFIXES, has_pack_name, is_pack
 from arena_ls.pack.syntax import limits
 from arena_ls.pack.syntax.document import SyntaxTree
+from arena_ls.text.decoding import decode
 from arena_ls.text.lines import LineIndex
 
 ENCODING = Rule(
@@ -67,18 +67,15 @@ def read_pack_text(path: Path) -> str:
 
 
 def decode_pack(path: Path, content: bytes) -> str:
-    """UTF-8 with or without a byte order mark, or UTF-16 with one."""
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding = "utf-16" if is_utf16 else "utf-8"
-    content = content.removeprefix(codecs.BOM_UTF8)
-    if "\0" in content[:4].decode(encoding, "replace"):
+    if "\0" in decode(content[:4]):
         cause = "The file looks like UTF-32, or UTF-16 with no byte order mark."
         raise UnreadableTextError(path, ENCODING, f"{cause} Save it as UTF-8.")
     try:
-        return content.decode(encoding)
+        return decode(content, "strict")
     except UnicodeDecodeError as error:
-        before = content[: error.start].decode(encoding, "replace")
-        cause = f"The file is not {encoding.upper()}: it has the byte 0x{content[error.start]:02X}."
+        before = error.object[: error.start].decode(error.encoding)
+        byte = error.object[error.start]
+        cause = f"The file is not {error.encoding.upper()}: it has the byte 0x{byte:02X}."
         raise UnreadableTextError(path, ENCODING, f"{cause} Save it as UTF-8.", before) from None
 
 
@@ -109,8 +106,8 @@ def _holds_a_pack(file: Path) -> bool:
     except UnreadableTextError:
         # A pack in the wrong encoding should be reported, not passed over.
         with file.open("rb") as stream:
-            start = stream.read(limits.MAX_CHARACTERS).replace(b"\0", b"")
-        return is_pack(file.name, start.decode("ascii", "ignore"))
+            start = decode(stream.read(limits.MAX_CHARACTERS))
+        return is_pack(file.name, start.replace("\0", "").lstrip("\ufffd"))
     except ArenaError:
         return False
 

@@ -1,11 +1,10 @@
 """Words and figures as the terminal, the editor and the pages all show them."""
 
-from collections.abc import Sequence
-
 from arena_ls.results.records.conclusions import Interval, Standing
 from arena_ls.results.records.run import JUDGED_ENDINGS, Ending, Outcome, Run, Trial
 from arena_ls.results.scoring.outcomes import OUTCOMES
 from arena_ls.results.usage import Cost, Quality, Tokens
+from arena_ls.text.phrases import counted, listed  # noqa: F401 - for the HTML templates
 
 OUTCOME_LABELS: dict[Outcome, str] = {
     "passed": "passed",
@@ -44,17 +43,6 @@ COMPONENT_LABELS = {
 }
 UNKNOWN = "unknown"
 UNFINISHED = "No winner until the run is finished."
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def listed(names: Sequence[str], most: int | None = None) -> str:
-    """`a, b and c`, or with a limit `a, b and 3 more`."""
-    if most is not None and len(names) > most + 1:
-        names = [*names[:most], f"{len(names) - most} more"]
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def duration(milliseconds: float | None) -> str:

@@ -4,12 +4,12 @@ from itertools import count
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
-from arena_ls.judges.wording import some_of
 from arena_ls.results.store.atomic import write_atomically
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.from_goal import BASIC_CHECKS
 from arena_ls.scaffold.health import Health, find_health
 from arena_ls.scaffold.writing import Scaffolded, check_output, render, save, slug
+from arena_ls.text.phrases import some_of
 
 TEMPLATES = {
     "repo-health": "A small improvement, judged by the checks that run here with no download.",

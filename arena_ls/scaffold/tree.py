@@ -12,6 +12,7 @@ from arena_ls.repository.listing import SourceFile, list_files
 from arena_ls.repository.objects import LINK
 from arena_ls.repository.snapshots.contents import Contents
 from arena_ls.repository.snapshots.exclusions import without_answers
+from arena_ls.text.decoding import decode
 
 _LARGEST_READ = 2 << 20
 
@@ -58,8 +59,7 @@ class Tree:
             return ""
         name = self.from_root(path)
         content = self._contents.read(name, self._files[name], _LARGEST_READ) or b""
-        encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-        return content.decode(encoding, errors="replace").replace("\r\n", "\n")
+        return decode(content).replace("\r\n", "\n")
 
     def toml(self, path: str) -> dict[str, Any]:
         try:

@@ -15,9 +15,7 @@ from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
 from arena_ls.results.store.atomic import write_atomically
-
-_PLAIN = re.compile(r"[A-Za-z_][\w .,/@=+*()'-]*(?<! )", re.ASCII)
-_NOT_TEXT = {"true", "false", "yes", "no", "on", "off", "y", "n", "null"}
+from arena_ls.text.quoting import yaml_scalar as scalar
 
 
 @dataclass(frozen=True)
@@ -61,21 +59,6 @@ def slug(text: str, fallback: str = "task") -> str:
 
 def literal_glob(path: str) -> str:
     return re.sub(r"[\\*?\[\]{}()!|]", r"\\\g<0>", path)
-
-
-def scalar(text: str) -> str:
-    """The text as YAML that every parser reads back unchanged."""
-    if _PLAIN.fullmatch(text) and text.lower() not in _NOT_TEXT:
-        return text
-    if text.isprintable() and re.search(r'["\\]', text):
-        return "'" + text.replace("'", "''") + "'"
-    return '"' + "".join(map(_escaped, text)) + '"'
-
-
-def _escaped(character: str) -> str:
-    if character in '"\\':
-        return f"\\{character}"
-    return character if character.isprintable() else f"\\U{ord(character):08x}"
 
 
 def readable(text: str) -> str:

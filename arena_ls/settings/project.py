@@ -1,6 +1,5 @@
 """Reads arena.toml."""
 
-import codecs
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from arena_ls.settings.project_problems import (
     shape_problems,
     syntax_problem,
 )
+from arena_ls.text.decoding import decode, encode_like
 
 __all__ = [
     "FILE_NAME",
@@ -35,11 +35,6 @@ __all__ = [
 ]
 
 FILE_NAME = "arena.toml"
-_ENCODINGS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 
 @dataclass(frozen=True)
@@ -69,12 +64,9 @@ def load_settings(
 
 def read_settings_text(path: Path) -> str:
     try:
-        content = path.read_bytes()
+        return decode(path.read_bytes(), "strict")
     except OSError as error:
         raise ArenaError(f"Cannot read the settings in {path}: {error.strerror}.") from None
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return content.decode("utf-16" if wide else "utf-8-sig")
     except UnicodeDecodeError:
         raise ArenaError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
 
@@ -82,9 +74,7 @@ def read_settings_text(path: Path) -> str:
 def write_settings_text(path: Path, text: str) -> None:
     """In the encoding that the file has now, with its byte order mark if it has one."""
     try:
-        start = path.read_bytes()[:3] if path.exists() else b""
-        mark = next((mark for mark in _ENCODINGS if start.startswith(mark)), b"")
-        path.write_bytes(mark + text.removeprefix("\ufeff").encode(_ENCODINGS.get(mark, "utf-8")))
+        path.write_bytes(encode_like(path.read_bytes() if path.exists() else b"", text))
     except OSError as error:
         raise ArenaError(f"Cannot write the settings in {path}: {error.strerror}.") from None
 

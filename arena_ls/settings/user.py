@@ -9,6 +9,7 @@ from typing import Any, Literal, cast
 from arena_ls.errors import ArenaError
 from arena_ls.pack.dialects.policy import RISKY, CommandPolicy
 from arena_ls.system.folders import config_folder
+from arena_ls.text.decoding import decode
 
 SandboxMode = Literal["auto", "require", "off"]
 
@@ -51,7 +52,7 @@ def _is_switched_on(variable: str) -> bool:
 def _read_settings() -> dict[str, Any]:
     path = settings_file()
     try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        settings = tomllib.loads(decode(path.read_bytes(), "strict"))
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError) as error:

@@ -1,7 +1,7 @@
 """Offsets to lines and columns, and back."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -14,9 +14,11 @@ class LineIndex:
     `utf-32`; an offset is always in code points.
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, starts: list[int] | None = None) -> None:
         self.text = text
-        if "\r" in text and text.count("\r") != text.count("\r\n"):
+        if starts:
+            self._starts = starts
+        elif "\r" in text and text.count("\r") != text.count("\r\n"):
             self._starts = [0, *(end.end() for end in _LINE_END.finditer(text))]
         else:
             # Several times quicker than the regex, and this runs on every keystroke.
@@ -43,11 +45,22 @@ class LineIndex:
 
     def offset(self, line: int, column: int, encoding: str = "utf-32") -> int:
         """A column past the line's end means its end; one inside a character, its start."""
-        start, text = self.line_start(line), self.line_text(line)
+        start, text = self.line_start(line), self.line_text(line)[:column]
         if encoding == "utf-32" or text.isascii():
-            return start + min(column, len(text))
+            return start + len(text)
         ends = list(accumulate(_width(character, encoding) for character in text))
         return start + bisect_right(ends, column)
+
+    def replaced(self, start: int, end: int, new: str) -> "LineIndex":
+        """The text after an edit. Only the edited part is searched for line ends again."""
+        text = self.text[:start] + new + self.text[end:]
+        growth = len(new) - (end - start)
+        # The edit may join or part a CR and an LF at either side, so look one further each way.
+        found = _LINE_END.finditer(text, max(start - 1, 0), end + growth + 1)
+        starts = self._starts[: bisect_left(self._starts, start)] or [0]
+        starts += (match.end() for match in found if match.end() <= end + growth)
+        starts += [old + growth for old in self._starts[bisect_right(self._starts, end) :]]
+        return LineIndex(text, starts)
 
 
 def _width(text: str, encoding: str) -> int:

@@ -1,4 +1,5 @@
 from arena_ls.results import wording
+from arena_ls.text.phrases import listed
 from tests.support.samples.runs import judge, repeats, run, trial
 
 
@@ -20,7 +21,7 @@ def test_a_percentage_is_all_or_nothing_only_when_it_is():
 
 
 def test_lists():
-    assert [wording.listed("abcde"[:count], 2) for count in range(5)] == [
+    assert [listed("abcde"[:count], 2) for count in range(5)] == [
         "",
         "a",
         "a and b",

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from arena_ls.agents.identity import node, python, shell
 from arena_ls.agents.identity.shell import UNKNOWN
+from arena_ls.text.decoding import decode
 
 CODE_SUFFIX = re.compile(r"\.(py|[cm]?[jt]s|sh|bash|rb|pl|php|ps1|jar)$")
 _INPUT_SUFFIX = re.compile(r"\.(md|prompt|j2|ya?ml|toml|patch|diff|awk|sed)$")
@@ -211,7 +212,7 @@ class _Search:
         self._read.add(file)
         self.code.paths.add(file)
         content = _content(file)
-        text = content.decode("utf-8-sig", errors="replace")
+        text = decode(content)
         is_shell, is_python = _SHELL.fullmatch(interpreter), _PYTHON.fullmatch(interpreter)
         if _OWN_PLACE.search(text) or not (is_shell or is_python):
             self.code.immovable.add(file)

@@ -11,8 +11,8 @@ from arena_ls.agents.home.instructions import hash_file, walk
 from arena_ls.agents.identity.discovery import CODE_SUFFIX, Code, find_code
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Command
-from arena_ls.results.wording import listed
 from arena_ls.settings.project import Variant
+from arena_ls.text.phrases import listed
 
 _MOST_NAMED = 3
 

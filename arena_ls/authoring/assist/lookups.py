@@ -13,6 +13,7 @@ from arena_ls.errors import ArenaError
 from arena_ls.repository.git import read_git
 from arena_ls.repository.listing import repository_files
 from arena_ls.repository.location import locate
+from arena_ls.text.decoding import decode
 
 T = TypeVar("T")
 
@@ -134,4 +135,4 @@ def _read(source: Path, commit: str | None, path: str) -> str:
             data = file.read(_MAX_FILE_BYTES)
     else:
         data = b""
-    return data.decode("utf-8-sig", "replace")
+    return decode(data)

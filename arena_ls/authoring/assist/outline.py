@@ -6,6 +6,7 @@ from typing import Literal
 from arena_ls.authoring.analysis import Analysis, PlacedJudge
 from arena_ls.pack.findings import Span
 from arena_ls.pack.syntax.nodes import Node
+from arena_ls.text.phrases import shortened
 
 _MAX_NAME = 80
 
@@ -57,5 +58,4 @@ def _item(item: Node) -> Heading:
 
 
 def _short(text: str) -> str:
-    line = " ".join(text[: 4 * _MAX_NAME].split())
-    return line if len(line) <= _MAX_NAME else line[: _MAX_NAME - 1] + "…"
+    return shortened(" ".join(text[: 4 * _MAX_NAME].split()), _MAX_NAME)

@@ -7,13 +7,11 @@ from itertools import count
 
 from arena_ls.authoring.assist.structure.cursor import Cursor
 from arena_ls.authoring.assist.structure.sketch import line_start
+from arena_ls.text.quoting import yaml_scalar
 
-_PLAIN_YAML = re.compile(r"(?:[^\W\d]|\.+[/a-zA-Z_]|/)(?:[\w./@=+*()~-]|:(?=\S)| (?=\S))*")
-_YAML_WORDS = frozenset({"true", "false", "null", ".inf", ".nan"})
 _BARE_TOML = re.compile(r"[A-Za-z0-9_-]+")
 # In YAML, a word on the next line is more often outside a bracket that is still unclosed.
 _NEIGHBOUR = {"json": re.compile(r'\s*["{]'), "yaml": re.compile(r""" *[\w"'{]|\s*\{""")}
-_UNPRINTABLE = re.compile(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
 Scalar = str | bool | int | float
 
@@ -151,12 +149,10 @@ class SnippetWriter:
     def _spell(self, value: Scalar, quote: str) -> str:
         if not isinstance(value, str):
             return json.dumps(value)
-        if self._cursor.syntax == "yaml" and not quote and _is_plain(value):
-            return value
-        if quote == "'" and self._cursor.syntax != "json" and value.isprintable():
-            return "'" + value.replace("'", "''") + "'"
-        quoted = json.dumps(value, ensure_ascii=False)
-        return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
+        if self._cursor.syntax == "yaml":
+            return yaml_scalar(value, quote)
+        # TOML has single quotes too, but no way to put one between them.
+        return yaml_scalar(value, "'" if self._toml and quote == "'" and "'" not in value else '"')
 
     def _comma(self) -> str:
         """The comma before a neighbour that is already there."""
@@ -174,10 +170,6 @@ class SnippetWriter:
         margin = before[: len(before) - len(before.lstrip())]
         padding = " " * (column - len(margin))
         return ("\n" + ("" if self._snippet else margin) + padding).join(lines)
-
-
-def _is_plain(text: str) -> bool:
-    return bool(_PLAIN_YAML.fullmatch(text)) and text.lower() not in _YAML_WORDS
 
 
 def _indented(lines: list[str]) -> list[str]:

@@ -6,8 +6,9 @@ from typing import Any
 
 from arena_ls.pack.dialects.commands import CommandError, command_words, split_command
 from arena_ls.pack.findings import Edit, Fix
-from arena_ls.pack.syntax.editing import adding, retyping, spelled
+from arena_ls.pack.syntax.editing import adding, retyping
 from arena_ls.pack.syntax.nodes import Node
+from arena_ls.text.quoting import yaml_scalar
 
 _INHERITED = ("cwd", "env", "envAllowList", "timeoutMs", "network", "critical")
 # What these do is lost when their process ends.
@@ -100,5 +101,5 @@ def _item(keys: dict[str, Any], before: Node) -> str:
 
 def _spelled_in(parent: Node, value: Any) -> str:
     if isinstance(value, str) and parent.style != "flow":
-        return spelled(value)
+        return yaml_scalar(value)
     return json.dumps(value, ensure_ascii=False)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from arena_ls.pack.checks.structure import Structure, Value
 from arena_ls.pack.findings import Finding, Rule, replacement
 from arena_ls.pack.syntax.comments import comment_span, quoting_with_comments, why_cut
-from arena_ls.pack.syntax.editing import spelled
 from arena_ls.pack.syntax.nodes import Node
+from arena_ls.text.quoting import yaml_scalar
 
 CUT_BY_COMMENT = Rule(
     "cut-by-comment",
@@ -32,7 +32,7 @@ def check_comments(structure: Structure) -> Iterator[Finding]:
     for value in structure.values.values():
         for scalar in () if value.node.broken else _texts(value):
             if (scalar.comment_before or scalar.comment_after) and _is_cut(scalar, value):
-                quoted = spelled(scalar.text, "'") if scalar.source else " null"
+                quoted = yaml_scalar(scalar.text, "'") if scalar.source else " null"
                 yield CUT_BY_COMMENT.at(
                     comment_span(scalar),
                     f"{why_cut(scalar)} Put the text in quotes.",

@@ -16,6 +16,7 @@ from arena_ls.results import wording
 from arena_ls.results.caveats.catalogue import CODES
 from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.run import JUDGED_ENDINGS
+from arena_ls.text.phrases import listed
 
 ResultSeverity = Literal["error", "warning", "info", "hint"]
 
@@ -123,7 +124,7 @@ def _early_endings(matched: Matched, last: LastRun) -> Iterator[ResultFinding]:
                 wording.ENDING_LABELS[ending] + f" in {count} of {total}" * (total > 1)
                 for ending, count in Counter(trial.ending for trial in early).items()
             ]
-            deeds[agent] = wording.listed(endings)
+            deeds[agent] = listed(endings)
             causes[agent] = [trial.message for trial in early if trial.message]
     if deeds:
         message = _with_causes(who_did(deeds), causes)
@@ -143,7 +144,7 @@ def _with_causes(headline: str, causes: Mapping[str, Sequence[str]]) -> str:
         return f"{headline}."
     if all(len(agents) == len(causes) for agents in agents_by_cause.values()):
         return f"{headline}: " + "\nIn another trial: ".join(agents_by_cause)
-    lines = (f"{wording.listed(agents)}: {cause}" for cause, agents in agents_by_cause.items())
+    lines = (f"{listed(agents)}: {cause}" for cause, agents in agents_by_cause.items())
     return f"{headline}. " + "\n".join(lines)
 
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from arena_ls.authoring.run_feedback.matching import Examiner, Matched
 from arena_ls.authoring.run_feedback.phrases import by_agent, ranking, tally
 from arena_ls.reports.view.glance import actions_for
-from arena_ls.results.wording import counted
+from arena_ls.text.phrases import counted
 
 LensAction = Literal["run", "prove", "judge", "cancel", "resume", "rerun", "rejudge"]
 Information = Literal["ranking", "proof", "verdicts", "worth", "workingTree"]

@@ -10,6 +10,7 @@ from arena_ls.results.records.conclusions import Standing
 from arena_ls.results.records.evidence import Judgement
 from arena_ls.results.records.proofs import Proof
 from arena_ls.results.records.run import Run
+from arena_ls.text.phrases import counted, listed
 
 _MARKS = {"passed": "✓", "failed": "✗"}
 _NO_VERDICT = {"skipped": "skipped", "error": "could not run"}
@@ -54,7 +55,7 @@ def who_did(deeds: Mapping[str, str]) -> str:
     alike: dict[str, list[str]] = {}
     for agent, deed in deeds.items():
         alike.setdefault(deed, []).append(agent)
-    return "; ".join(f"{wording.listed(agents)} {deed}" for deed, agents in alike.items())
+    return "; ".join(f"{listed(agents)} {deed}" for deed, agents in alike.items())
 
 
 def ranking(last: LastRun) -> str:
@@ -95,7 +96,7 @@ def verdict_lines(matched: Matched, offset: int) -> list[str]:
 def run_summary(run: Run) -> str:
     if run.state in _UNFINISHED:
         done = sum(trial.outcome != "cancelled" for trial in run.trials)
-        return f"The run was {_UNFINISHED[run.state]} after {wording.counted(done, 'trial')}."
+        return f"The run was {_UNFINISHED[run.state]} after {counted(done, 'trial')}."
     statistics = run.statistics or run.tasks[0].statistics
     return statistics.sentence if statistics else "The run has ended."
 
@@ -112,7 +113,7 @@ def judgement_summary(judgement: Judgement) -> str:
         verdict = _NO_VERDICT.get(judges[0].verdict, judges[0].verdict)
         return f"{judges[0].label}: {verdict} on the working tree. {judges[0].message}"
     passed = sum(judge.verdict == "passed" for judge in judges)
-    return f"{passed} of {wording.counted(len(judges), 'judge')} passed on the working tree."
+    return f"{passed} of {counted(len(judges), 'judge')} passed on the working tree."
 
 
 def _place(standing: Standing) -> str:

@@ -12,14 +12,13 @@ from arena_ls.cli import options as shared
 from arena_ls.cli.jobs import observed, runner_options
 from arena_ls.cli.packs.init_taskpack import Force, SetupTimeout, TestCommand, run_command
 from arena_ls.errors import ArenaError, CancelledError
-from arena_ls.judges.wording import shortened
 from arena_ls.reports.terminal.text import QUIET, Piece, Screen, header, make_console
 from arena_ls.repository.location import locate
-from arena_ls.results.wording import counted
 from arena_ls.runner.events import Event, Observer, Stage
 from arena_ls.scaffold.mining.building import BuildResult, harvest
 from arena_ls.scaffold.mining.candidates import DEFAULT_DEPTH, Candidate, candidates, is_shallow
 from arena_ls.scaffold.projects.detection import check_test_command
+from arena_ls.text.phrases import counted, shortened
 
 _SHOWN = 20
 _BAR_WIDTH = 12

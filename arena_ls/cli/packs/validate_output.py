@@ -10,8 +10,8 @@ from rich.cells import cell_len
 from arena_ls.authoring.rules.secrets import SECRET_IN_ENV
 from arena_ls.pack.findings import Finding
 from arena_ls.reports.terminal.text import QUIET, Screen, make_console, plain
-from arena_ls.results.wording import counted
 from arena_ls.text.lines import LineIndex
+from arena_ls.text.phrases import counted
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "info": "bold blue"}
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "info": "notice"}

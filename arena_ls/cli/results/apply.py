@@ -10,9 +10,10 @@ from arena_ls.reports.view.application import summary
 from arena_ls.repository.location import locate
 from arena_ls.results.records.run import Run, Trial
 from arena_ls.results.store.runs import find_run, runs_folder
-from arena_ls.results.wording import listed, trial_result
+from arena_ls.results.wording import trial_result
 from arena_ls.runner.stored.applying import Include, carry_out, plan_application
 from arena_ls.text.ci_commands import inert_text
+from arena_ls.text.phrases import listed
 
 
 def command(

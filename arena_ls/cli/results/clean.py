@@ -8,8 +8,8 @@ from rich.filesize import decimal
 from arena_ls.cli import options as shared
 from arena_ls.repository.location import locate
 from arena_ls.results.store.runs import runs_folder
-from arena_ls.results.wording import counted
 from arena_ls.runner.stored.cleaning import clean
+from arena_ls.text.phrases import counted
 
 
 def command(

@@ -14,8 +14,8 @@ from arena_ls.errors import ArenaError, printable
 from arena_ls.repository.location import locate
 from arena_ls.results.store.atomic import write_atomically
 from arena_ls.results.store.runs import StoredRun, find_run, runs_folder
-from arena_ls.results.wording import counted
 from arena_ls.text.ci_commands import inert_json, inert_markup, inert_text
+from arena_ls.text.phrases import counted
 
 _SUFFIXES = {"html": ".html", "markdown": ".md", "junit": ".xml", "csv": ".csv", "atif": ".jsonl"}
 _INERT = {"html": inert_markup, "junit": inert_markup, "atif": inert_json}

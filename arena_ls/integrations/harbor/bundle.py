@@ -42,6 +42,7 @@ _DEPENDENCIES = {
     "referencing": "referencing",
     "regress": "regress",
     "tomli-w": "tomli_w",
+    "webencodings": "webencodings",
 }
 """What judging imports: each distribution with its module."""
 _IMAGE = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix", "extra": ""}

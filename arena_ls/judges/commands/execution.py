@@ -13,10 +13,10 @@ from arena_ls.judges.commands.tidying import without_escapes
 from arena_ls.judges.evaluation import Evaluation, FailedError, MachineError
 from arena_ls.judges.files.reading import locate, what_is_at
 from arena_ls.judges.protocol import JudgeContext
-from arena_ls.judges.wording import shortened
 from arena_ls.pack.dialects.commands import CommandError, split_command
 from arena_ls.pack.judges import RunningJudge
 from arena_ls.results.records.evidence import Evidence
+from arena_ls.text.phrases import shortened
 
 TAIL_LINES = 30
 REPORT_BYTES = 50 * 1024 * 1024

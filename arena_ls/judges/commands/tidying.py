@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from arena_ls.judges.wording import shortened
 from arena_ls.results.records.evidence import Evidence
+from arena_ls.text.phrases import shortened
 
 MAX_EVIDENCE = 20
 MAX_MESSAGE = 500

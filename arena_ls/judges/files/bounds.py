@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from arena_ls.results.wording import counted
+from arena_ls.text.phrases import counted
 
 
 @dataclass(frozen=True)

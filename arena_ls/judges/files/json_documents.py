@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from arena_ls.judges.evaluation import FailedError
-from arena_ls.judges.wording import shortened
 from arena_ls.results.records.evidence import Evidence
+from arena_ls.text.phrases import shortened
 
 Steps = Sequence[str | int]
 

@@ -8,11 +8,12 @@ from arena_ls.judges.suites.junit import holds_junit, parse_junit
 from arena_ls.judges.suites.report import Report
 from arena_ls.judges.suites.tap import holds_tap, parse_tap
 from arena_ls.pack.judges import TestFormat
+from arena_ls.text.decoding import decode
 
 
 def parse_report(content: bytes, wanted: TestFormat, report_paths: ReportPaths) -> Report | None:
     """None if there is no report in it."""
-    text = content.decode("utf-8-sig", errors="replace")
+    text = decode(content)
     document = only_document(text, is_jest_report) if wanted in ("auto", "jest", "vitest") else None
     present = {
         "jest": document is not None,

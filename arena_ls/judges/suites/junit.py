@@ -9,8 +9,8 @@ from arena_ls.judges.commands.report_paths import ReportPaths
 from arena_ls.judges.commands.report_sources import ReportError
 from arena_ls.judges.files.reading import is_file, list_files
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
-from arena_ls.judges.wording import first_line
 from arena_ls.results.records.evidence import TestStatus
+from arena_ls.text.phrases import first_line
 
 _START = re.compile(rb"<testsuites?[\s>/]")
 _DECLARATION = re.compile(rb"<\?xml[^>]*\?>")

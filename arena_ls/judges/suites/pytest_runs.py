@@ -18,9 +18,8 @@ from arena_ls.judges.files.reading import is_file, read_bytes, read_text
 from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.suites.junit import parse_junit
 from arena_ls.judges.suites.report import SEPARATOR, Case, Report
-from arena_ls.judges.wording import first_line, some_of
 from arena_ls.results.records.evidence import Evidence
-from arena_ls.results.wording import counted
+from arena_ls.text.phrases import counted, first_line, some_of
 
 _INSTALL = (
     "Add steps to `setupCommands` that install the workspace's own copy, such as "

@@ -8,9 +8,8 @@ from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.suites.regressions import lost_tests
 from arena_ls.judges.suites.report import Case
 from arena_ls.judges.suites.running import SuiteRun
-from arena_ls.judges.wording import shortened
 from arena_ls.results.records.evidence import Evidence
-from arena_ls.results.wording import counted
+from arena_ls.text.phrases import counted, shortened
 
 
 def evaluate_on_every_test(

@@ -4,13 +4,12 @@ from arena_ls.judges.evaluation import Evaluation
 from arena_ls.judges.files.bounds import Bounds
 from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.registry import record
-from arena_ls.judges.wording import some_of
 from arena_ls.pack.dialects.globs import matches_any
 from arena_ls.pack.identity import judge_fingerprint
 from arena_ls.pack.judges import BaseJudge
 from arena_ls.pack.model import CHANGE_POLICY_ID, ChangePolicy
 from arena_ls.results.records.evidence import Evidence, JudgeResult
-from arena_ls.results.wording import counted
+from arena_ls.text.phrases import counted, some_of
 
 
 def judge_changes(policy: ChangePolicy, context: JudgeContext) -> JudgeResult:

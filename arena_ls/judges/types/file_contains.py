@@ -5,9 +5,9 @@ from arena_ls.judges.files.bounds import Bounds
 from arena_ls.judges.files.reading import read_text, relative_path
 from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.types.regex_match import evaluate_by_matches
-from arena_ls.judges.wording import shortened
 from arena_ls.pack.judges import FileContainsJudge
 from arena_ls.results.records.evidence import Evidence
+from arena_ls.text.phrases import shortened
 
 
 def evaluate(judge: FileContainsJudge, context: JudgeContext) -> Evaluation:

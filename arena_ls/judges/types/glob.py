@@ -5,11 +5,10 @@ from arena_ls.judges.files.bounds import Bounds
 from arena_ls.judges.files.child import call_in_child
 from arena_ls.judges.files.reading import list_files
 from arena_ls.judges.protocol import JudgeContext
-from arena_ls.judges.wording import some_of
 from arena_ls.pack.dialects.globs import matching
 from arena_ls.pack.judges import GlobJudge
 from arena_ls.results.records.evidence import Evidence
-from arena_ls.results.wording import counted
+from arena_ls.text.phrases import counted, some_of
 
 
 def evaluate(judge: GlobJudge, context: JudgeContext) -> Evaluation:

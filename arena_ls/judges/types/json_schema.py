@@ -11,7 +11,7 @@ from arena_ls.judges.files.reading import read_bytes, read_yardstick, relative_p
 from arena_ls.judges.protocol import JudgeContext
 from arena_ls.pack.judges import JsonSchemaJudge
 from arena_ls.results.records.evidence import Evidence
-from arena_ls.results.wording import counted
+from arena_ls.text.phrases import counted
 
 
 def evaluate(judge: JsonSchemaJudge, context: JudgeContext) -> Evaluation:

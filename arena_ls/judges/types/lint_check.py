@@ -13,9 +13,8 @@ from arena_ls.judges.files.reading import read_if_there
 from arena_ls.judges.linters.findings import LintReport
 from arena_ls.judges.linters.formats import asking_for_json, parse_report
 from arena_ls.judges.protocol import JudgeContext
-from arena_ls.judges.wording import shortened
 from arena_ls.pack.judges import LintCheckJudge
-from arena_ls.results.wording import counted
+from arena_ls.text.phrases import counted, shortened
 
 _FLAGS = (
     "Make the linter print JSON or SARIF (`eslint --format json`, `biome lint --reporter json`, "

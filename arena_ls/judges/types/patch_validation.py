@@ -11,7 +11,7 @@ from arena_ls.judges.suites.selection import Selector
 from arena_ls.judges.suites.verdicts import distrust, evaluate_on_every_test, evidence_of, gist
 from arena_ls.pack.judges import PatchValidationJudge
 from arena_ls.results.records.evidence import JudgeResult, Tally
-from arena_ls.results.wording import counted
+from arena_ls.text.phrases import counted
 
 _SUGGESTIONS = 3
 """Looking for a near miss is slow, so only the first few absent names get one."""

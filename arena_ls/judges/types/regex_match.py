@@ -6,11 +6,10 @@ from arena_ls.judges.files.bounds import Bounds
 from arena_ls.judges.files.child import call_in_child
 from arena_ls.judges.files.reading import read_text, relative_path
 from arena_ls.judges.protocol import JudgeContext
-from arena_ls.judges.wording import shortened
 from arena_ls.pack.dialects.regexes import count_matches, flags_problem, regex_problem
 from arena_ls.pack.judges import RegexMatchJudge
 from arena_ls.results.records.evidence import Evidence
-from arena_ls.results.wording import counted
+from arena_ls.text.phrases import counted, shortened
 
 
 def evaluate(judge: RegexMatchJudge, context: JudgeContext) -> Evaluation:

@@ -9,9 +9,10 @@ from jsonschema import ValidationError
 
 from arena_ls.pack.findings import Finding, Fix, Rule, Spanned, replacement, shown
 from arena_ls.pack.syntax.comments import comment_span, quoting_with_comments, why_cut
-from arena_ls.pack.syntax.editing import retyping, spelled
+from arena_ls.pack.syntax.editing import retyping
 from arena_ls.pack.syntax.nodes import Node
 from arena_ls.pack.syntax.scalars import typed
+from arena_ls.text.quoting import yaml_scalar
 from arena_ls.text.spelling import nearest
 
 WRONG_TYPE = Rule(
@@ -127,7 +128,7 @@ def _conversion(node: Node, wanted: str, schema: dict[str, Any]) -> Fix | None:
     if wanted == "boolean" and (word := _BOOLEANS.get(node.text.lower())):
         return replacement(f"Change to {word}", node, word)
     if wanted == "array" and schema.get("items", {}).get("type") == "string":
-        return replacement("Put it in a list", node, f"[{spelled(node.text, node.style)}]")
+        return replacement("Put it in a list", node, f"[{yaml_scalar(node.text, node.style)}]")
     number = typed(node.text)
     if wanted in ("integer", "number") and type(number) in (int, float) and node.style:
         return replacement("Remove the quotes", node, node.text)

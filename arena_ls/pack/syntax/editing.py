@@ -1,27 +1,13 @@
 """Building quick fixes that keep to the syntax around them."""
 
-import json
-import re
-
 from arena_ls.pack.findings import Edit, Fix, Span, replacement
 from arena_ls.pack.syntax.nodes import Node
-from arena_ls.pack.syntax.scalars import typed
-
-_PLAIN = re.compile(r"[A-Za-z_./][\w./@=+ ()-]*(?<! )")
-
-
-def spelled(text: str, style: str = "") -> str:
-    """Text as a scalar, in this style of quotes if it can be. Double quotes suit JSON too."""
-    if style == '"' or not text.isprintable():
-        return json.dumps(text, ensure_ascii=False)
-    if style != "'" and _PLAIN.fullmatch(text) and typed(text) == text:
-        return text
-    return "'" + text.replace("'", "''") + "'"
+from arena_ls.text.quoting import yaml_scalar
 
 
 def retyping(scalar: Node, text: str, title: str = "") -> Fix:
     """Gives a key or a value another text."""
-    return replacement(title or f"Change to {text}", scalar, spelled(text, scalar.style))
+    return replacement(title or f"Change to {text}", scalar, yaml_scalar(text, scalar.style))
 
 
 def adding(title: str, parent: Node, pairs: dict[str, str]) -> Fix:

@@ -8,6 +8,7 @@ import yaml
 
 from arena_ls.pack.findings import Edit, Finding, Fix, Rule, Span, Spanned, replacement, shown
 from arena_ls.pack.syntax.nodes import Node
+from arena_ls.text.quoting import yaml_scalar
 from arena_ls.text.spelling import nearest
 
 SYNTAX = Rule(
@@ -266,7 +267,7 @@ def _misplaced(text: str, at: int, base: int, problem: str) -> Finding:
 
 
 def _quoting(where: Span, value: str, title: str = "Put the value in quotes") -> Fix:
-    return replacement(title, where, "'" + value.replace("'", "''") + "'")
+    return replacement(title, where, yaml_scalar(value, "'"))
 
 
 def _token(text: str, at: int, base: int) -> Span:

@@ -9,6 +9,7 @@ from arena_ls.results import wording
 from arena_ls.results.records.run import SUCCESSES, Run, TaskRecord, Trial
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.text.legible import abridged, legible
+from arena_ls.text.phrases import counted, listed
 
 _MOST_EVIDENCE = 20
 
@@ -59,7 +60,7 @@ def _describe(case: Element, trial: Trial | None) -> None:
         SubElement(case, "skipped", message=result).text, findings = findings, ""
     elif trial.outcome not in SUCCESSES:
         failed = [judge.id for judge in trial.judges if judge.verdict == "failed"]
-        message = f"{result} ({wording.listed(failed)})" if failed else result
+        message = f"{result} ({listed(failed)})" if failed else result
         SubElement(case, "failure", type=trial.outcome, message=message).text = findings
         findings = ""
     facts = (
@@ -82,7 +83,7 @@ def _findings(trial: Trial) -> Iterator[str]:
             if evidence.detail:
                 yield abridged(evidence.detail, 2000)
         if more := len(judge.evidence[_MOST_EVIDENCE:]):
-            yield f"and {wording.counted(more, 'more finding')}"
+            yield f"and {counted(more, 'more finding')}"
         if judge.remedy:
             yield f"To fix: {judge.remedy}"
 

@@ -18,6 +18,7 @@ from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.run import Run, TaskRecord, Trial
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.text.legible import abridged, legible, one_line
+from arena_ls.text.phrases import counted
 
 _ROOM = 60_000
 """GitHub refuses a comment of more than 65,536 characters."""
@@ -106,7 +107,7 @@ def _caveats(run: Run, sentence: str) -> Iterator[str]:
     yield "### Caveats"
     yield items([caveat for caveat in caveats if not caveat.routine or caveat.code == "run-local"])
     if routine := [caveat for caveat in caveats if caveat.routine and caveat.code != "run-local"]:
-        yield _folded(wording.counted(len(routine), "routine caveat"), items(routine))
+        yield _folded(counted(len(routine), "routine caveat"), items(routine))
 
 
 def _judges(run: Run, task: TaskRecord) -> Iterator[str]:
@@ -139,7 +140,7 @@ def _failure(task: TaskRecord, failure: JudgeFailure, trials: Sequence[Trial]) -
         if evidence.detail and not (evidence.kind == "test" and evidence.line):
             lines.append(abridged(evidence.detail.strip("\n"), 600))
     if more := len(judge.evidence[_MOST_EVIDENCE:]):
-        lines += ["", f"and {wording.counted(more, 'more finding')}"]
+        lines += ["", f"and {counted(more, 'more finding')}"]
     if judge.remedy:
         lines += ["", f"To fix: {judge.remedy}"]
     heading = (
@@ -160,7 +161,7 @@ def _diffs(stored: StoredRun, run: Run, task: TaskRecord) -> Iterator[str]:
             name = f"**{_text(who([trial], trials))}**{place}: {wording.trial_result(trial)}"
             if unjudged := unjudged_edits(trial):
                 name += f". {_text(unjudged)}"
-            files = wording.counted(len(trial.changed_files), "changed file")
+            files = counted(len(trial.changed_files), "changed file")
             yield f"{name}\n\n{_folded(files, _fenced(patch, 6000, 'diff'))}"
 
 

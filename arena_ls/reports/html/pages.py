@@ -13,6 +13,7 @@ from markupsafe import Markup
 from arena_ls.results import wording
 from arena_ls.results.caveats.catalogue import allowed_by
 from arena_ls.text.legible import abridged, legible, one_line
+from arena_ls.text.phrases import counted, listed
 
 
 def render(
@@ -74,7 +75,8 @@ def _environment() -> Environment:
         one_line=one_line,
         along=_along,
         prose=_prose,
-        counted=wording.counted,
+        counted=counted,
+        listed=listed,
         allowed_by=allowed_by,
     )
     return environment

@@ -6,7 +6,7 @@ from typing import Literal
 from arena_ls.reports.terminal.text import QUIET, Screen
 from arena_ls.reports.view.digest import merge_caveats, short_path
 from arena_ls.results.records.evidence import Caveat, Evidence, JudgeResult
-from arena_ls.results.wording import counted
+from arena_ls.text.phrases import counted
 
 Detail = Literal["compact", "full", "everything"]
 """`full` adds the work and opened score of one trial of each kind; `everything` cuts nothing."""

@@ -12,6 +12,7 @@ from arena_ls.reports.terminal.text import QUIET, Piece, Screen, header
 from arena_ls.results import wording
 from arena_ls.results.history.records import Change, History, HistoryRow
 from arena_ls.results.records.variants import changed_names
+from arena_ls.text.phrases import counted, listed
 
 WHAT_A_WIN_IS = (
     "A win is a run in which the variant alone was ranked first, with a success. "
@@ -43,7 +44,7 @@ def print_history(console: Console, history: History, *, everything: bool = Fals
         for version in shown:
             _print_version(screen, version)
         if left_out := len(versions) - len(shown):
-            earlier = wording.counted(left_out, "earlier version")
+            earlier = counted(left_out, "earlier version")
             screen.gap()
             screen.say((f"{earlier} of {task}: arena history --all", QUIET), indent=0)
     if history.rows:
@@ -59,7 +60,7 @@ def describe_change(change: Change) -> str:
     name = _FIELDS.get(change.field, change.field)
     if change.field in ("instructions", "code"):
         files = changed_names(change.before or {}, change.after or {})
-        return f"{name} ({wording.listed(files, 3)})"
+        return f"{name} ({listed(files, 3)})"
     if change.field in ("pack", "snapshot", "identity", "command", "unpinned"):
         return name
     return f"{name} ({_value(change.before)} to {_value(change.after)})"
@@ -76,18 +77,18 @@ def _print_version(screen: Screen, rows: Sequence[HistoryRow]) -> None:
     notes: dict[str, list[str]] = {}
     for name, row in zip(names, rows, strict=True):
         if row.changed:
-            changes = wording.listed([describe_change(change) for change in row.changed])
+            changes = listed([describe_change(change) for change in row.changed])
             notes.setdefault(f"a new row, for a change in {changes}", []).append(name)
         if 0 < row.cost_sample_size < row.sample_size:
             covered = f"the cost is that of {row.cost_sample_size} of {row.sample_size} trials"
             notes.setdefault(covered, []).append(name)
         if row.unscored:
-            unscored = wording.counted(row.unscored, "unscored trial")
+            unscored = counted(row.unscored, "unscored trial")
             notes.setdefault(f"{unscored}, counted apart", []).append(name)
     if first.passes_untouched:
         screen.say("This version passes untouched.", mark="caveat")
     for note, named in notes.items():
-        screen.say((f"{wording.listed(named)}: {note}.", QUIET), mark="note")
+        screen.say((f"{listed(named)}: {note}.", QUIET), mark="note")
 
 
 def row_names(rows: Sequence[HistoryRow]) -> list[str]:

@@ -11,8 +11,9 @@ from arena_ls.reports.terminal.findings import judge_place, print_caveats, print
 from arena_ls.reports.terminal.text import QUIET, Screen, header
 from arena_ls.results.records.evidence import Judgement, JudgeResult, Verdict
 from arena_ls.results.records.proofs import Hunk, Proof, WrongSolutionProof
-from arena_ls.results.wording import counted, duration, listed
+from arena_ls.results.wording import duration
 from arena_ls.text.lines import LineIndex
+from arena_ls.text.phrases import counted, listed
 
 _VERDICT_STYLES: dict[Verdict, str] = {
     "passed": "green",

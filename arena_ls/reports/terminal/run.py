@@ -17,6 +17,7 @@ from arena_ls.results.records.conclusions import Standing
 from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.run import JUDGED_ENDINGS, Run, TaskRecord, Trial
 from arena_ls.results.store.runs import StoredRun, runs_folder
+from arena_ls.text.phrases import counted, listed
 
 __all__ = ["print_judgement", "print_proof", "print_run"]
 
@@ -28,7 +29,7 @@ def print_run(
     for task in run.tasks:
         _print_verdict(screen, run, task)
     if run.statistics:
-        screen.heading(f"Over {wording.counted(len(run.tasks), 'task')}")
+        screen.heading(f"Over {counted(len(run.tasks), 'task')}")
         screen.say((run.statistics.sentence, "bold" if run.statistics.winner else ""))
     caveats = [_for_terminal(caveat, run) for caveat in run.caveats]
     caveats.sort(key=lambda caveat: caveat.routine)
@@ -128,7 +129,7 @@ def _print_work(screen: Screen, run: Run, stored: StoredRun, detail: Detail) -> 
             screen.say(unjudged, indent=4, mark="caveat")
         patch = stored.patch(trial)
         if trial.changed_files and not patch:
-            changed = wording.listed(trial.changed_files, 8)
+            changed = listed(trial.changed_files, 8)
             screen.say((f"The patch is no longer stored. It changed {changed}.", QUIET), indent=4)
         else:
             print_diff(screen, patch, uncut=uncut)

@@ -8,8 +8,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from arena_ls.results.wording import counted
 from arena_ls.text.ci_commands import command_breaks
+from arena_ls.text.phrases import counted
 
 Piece = str | tuple[str, str]
 """Text, or text and its style."""

@@ -8,6 +8,7 @@ from arena_ls.reports.view.split_diff import file_notes, hunk_heading
 from arena_ls.repository.patches.diffs import read_diff, readable_path
 from arena_ls.results import wording
 from arena_ls.results.usage import TraceEvent
+from arena_ls.text.phrases import counted
 
 _MOST_DIFF_LINES = 80
 _MOST_EVENTS = 24
@@ -25,7 +26,7 @@ def print_diff(screen: Screen, patch: str, *, uncut: bool) -> None:
     if not lines:
         screen.say(("No changes.", QUIET), indent=4)
     if left_out := len(lines) - len(shown):
-        screen.say((f"... {wording.counted(left_out, 'more line')}", QUIET), indent=4)
+        screen.say((f"... {counted(left_out, 'more line')}", QUIET), indent=4)
 
 
 def print_trace(screen: Screen, trace: Sequence[TraceEvent], *, uncut: bool) -> None:
@@ -36,7 +37,7 @@ def print_trace(screen: Screen, trace: Sequence[TraceEvent], *, uncut: bool) -> 
     half = _MOST_EVENTS // 2
     for number, event in enumerate(events):
         if left_out and number == half:
-            screen.say((f"... {wording.counted(left_out, 'more event')}", QUIET), indent=4)
+            screen.say((f"... {counted(left_out, 'more event')}", QUIET), indent=4)
         if not half <= number < half + left_out:
             _print_event(screen, event, uncut=uncut)
 

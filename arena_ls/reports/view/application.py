@@ -7,8 +7,9 @@ from arena_ls.repository.objects import EXECUTABLE, LINK
 from arena_ls.repository.patches.diffs import readable_path
 from arena_ls.repository.patches.merging import Conflict, FileMerge
 from arena_ls.repository.patches.versions import FileVersion
-from arena_ls.results.wording import counted, listed, trial_result
+from arena_ls.results.wording import trial_result
 from arena_ls.runner.stored.applying import Application
+from arena_ls.text.phrases import counted, listed
 
 _CONFLICTS: dict[Conflict, str] = {
     "same-lines": "you changed the same lines",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena_ls.results.records.evidence import Caveat, JudgeResult
 from arena_ls.results.records.run import Trial
-from arena_ls.results.wording import counted, listed
+from arena_ls.text.phrases import counted, listed
 
 _MOST_TASKS_NAMED = 3
 _MOST_FILES_NAMED = 8

@@ -10,7 +10,8 @@ from arena_ls.results.records.conclusions import (
     TaskStatistics,
 )
 from arena_ls.results.records.run import JUDGED_ENDINGS, Run, TaskRecord
-from arena_ls.results.wording import counted, standing_result
+from arena_ls.results.wording import standing_result
+from arena_ls.text.phrases import counted
 
 RunAction = Literal["resume", "rerun", "rejudge"]
 

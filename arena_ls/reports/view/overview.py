@@ -10,7 +10,7 @@ from arena_ls.results.caveats.catalogue import by_weight
 from arena_ls.results.records.conclusions import StatisticalFinding
 from arena_ls.results.records.evidence import Caveat, Evidence, JudgeResult
 from arena_ls.results.records.run import Run, TaskRecord, Trial
-from arena_ls.results.wording import counted
+from arena_ls.text.phrases import counted
 
 _HEADLINES: dict[StatisticalFinding, str] = {
     "winner": "{} wins",

@@ -1,9 +1,9 @@
 """From edits to a patch file, and back."""
 
-import codecs
 import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from arena_ls.repository.git import GitError, finish_git
 from arena_ls.repository.objects import ALWAYS_IGNORED, Blob, Edits, Files, ObjectStore
 from arena_ls.repository.patches.diff_paths import located
 from arena_ls.repository.patches.diffs import FilePatch, quoted, read_diff
+from arena_ls.text.decoding import decode
 
 
 class PatchError(ArenaError):
@@ -97,9 +98,9 @@ def left_out(patch: str) -> list[str]:
 
 def as_git_wrote_it(patch: bytes) -> bytes:
     """Undoes what an editor or PowerShell's `>` does to a saved patch."""
-    if patch.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        patch = patch.decode("utf-16", errors="replace").encode()
-    patch = patch.removeprefix(codecs.BOM_UTF8)
+    # A patch can hold bytes that are not UTF-8, and they must reach git unchanged.
+    with suppress(UnicodeDecodeError):
+        patch = decode(patch, "surrogateescape").encode(errors="surrogateescape")
     if re.search(rb"(?m)^(\+\+\+|diff --git) .*\r$", patch):
         patch = patch.replace(b"\r\n", b"\n")
     return patch if patch.endswith(b"\n") or not patch else patch + b"\n"
@@ -108,6 +109,8 @@ def as_git_wrote_it(patch: bytes) -> bytes:
 def _unreadable(text: str, parts: Sequence[FilePatch]) -> str | None:
     if text.startswith("\x1b["):
         return "it holds a terminal's colour codes; make it with `git diff --no-color`"
+    if "\0" in text[:4]:
+        return "it is UTF-32, or UTF-16 that is damaged or has no byte order mark; save it as UTF-8"
     for part in parts:
         if part.damage:
             place = f" at {part.path}" if part.path else ""

@@ -10,10 +10,10 @@ from arena_ls.pack.recognition import is_pack
 from arena_ls.repository.listing import SourceFile
 from arena_ls.repository.snapshots.contents import Contents
 from arena_ls.repository.snapshots.exports import exported_folders
+from arena_ls.text.decoding import decode
 
 _PACK_SUFFIXES = (".yaml", ".yml", ".json")
 _LARGEST_PACK = 8 << 20
-_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 def own_files(pack_file: PackFile) -> list[Path]:
@@ -50,9 +50,7 @@ def _packs_and_their_files(files: Mapping[str, SourceFile], contents: Contents) 
     for path, file in files.items():
         if not path.lower().endswith(_PACK_SUFFIXES):
             continue
-        content = contents.read(path, file, _LARGEST_PACK) or b""
-        encoding = "utf-16" if content.startswith(_UTF16_MARKS) else "utf-8-sig"
-        text = content.decode(encoding, errors="replace")
+        text = decode(contents.read(path, file, _LARGEST_PACK) or b"")
         folder, name = posixpath.split(path)
         if is_pack(name, text):
             yield path

@@ -1,12 +1,12 @@
 """Knows our own reports by what they hold, since they can be redirected, renamed and committed."""
 
-import codecs
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
 
 from arena_ls.repository.listing import SourceFile
 from arena_ls.repository.snapshots.contents import Contents
+from arena_ls.text.decoding import decode
 
 _RUN_ID = rb"\d{8}-\d{6}-[0-9a-f]+"
 _FIRST_CHARACTER = re.compile(rb"\s*(.)")
@@ -38,9 +38,7 @@ _LARGEST_SIGN = 1 << 20
 
 def is_export(start: bytes) -> bool:
     """Whether a file that starts so is a report, which can hold answers and hidden tests."""
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        start = start.decode("utf-16", errors="replace").encode()
-    start = start.removeprefix(codecs.BOM_UTF8)
+    start = decode(start).encode()
     first = _FIRST_CHARACTER.match(start)
     if first is None:
         return False

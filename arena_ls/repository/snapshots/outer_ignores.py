@@ -7,6 +7,7 @@ from pathlib import Path
 from arena_ls.repository.git import GitError, read_git
 from arena_ls.repository.listing import is_in_git
 from arena_ls.repository.location import top_level
+from arena_ls.text.decoding import decode
 
 
 def outer_ignores(source: Path, commit: str | None) -> list[str]:
@@ -31,7 +32,7 @@ def _lines(top: Path, path: str, commit: str | None) -> list[str]:
             content = (top / path).read_bytes()
     except (GitError, OSError):
         return []
-    lines = content.decode("utf-8-sig", errors="replace").splitlines()
+    lines = decode(content).splitlines()
     return [line for line in lines if line.strip() and not line.startswith("#")]
 
 

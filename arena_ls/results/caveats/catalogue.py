@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from arena_ls.results.records.evidence import Caveat, JudgeResult
 from arena_ls.results.records.run import SUCCESSES, RunSettings, TaskRecord, Trial
 from arena_ls.results.scoring.outcomes import CHANGE_POLICY, SCORED, passes_untouched
-from arena_ls.results.wording import listed
+from arena_ls.text.phrases import listed
 
 CODES = (
     "passes-untouched",

@@ -9,7 +9,8 @@ from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.run import JUDGED_ENDINGS, Run, TaskRecord, Trial
 from arena_ls.results.records.variants import VariantLock, VariantRecord
 from arena_ls.results.scoring.components import OUTSIDE_C
-from arena_ls.results.wording import counted, listed, trials_done
+from arena_ls.results.wording import trials_done
+from arena_ls.text.phrases import counted, listed
 
 _STOPPED = {
     "running": "The run is still going",

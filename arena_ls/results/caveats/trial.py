@@ -7,7 +7,8 @@ from arena_ls.results.caveats.catalogue import by_weight
 from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.run import JUDGED_ENDINGS, TaskRecord, Trial
 from arena_ls.results.scoring.outcomes import CHANGE_POLICY, SCORED
-from arena_ls.results.wording import ENDING_LABELS, listed, trial_result
+from arena_ls.results.wording import ENDING_LABELS, trial_result
+from arena_ls.text.phrases import listed
 
 _MOST_NAMED = 4
 

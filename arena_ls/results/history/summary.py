@@ -14,7 +14,7 @@ from arena_ls.results.history.records import Change, History, HistoryRow, TrendP
 from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.scoring.scores import round_score
 from arena_ls.results.statistics.binomial import wilson_interval
-from arena_ls.results.wording import listed
+from arena_ls.text.phrases import listed
 
 
 class _Sample(NamedTuple):

@@ -19,7 +19,8 @@ from arena_ls.results.statistics.binomial import (
     trials_to_settle,
 )
 from arena_ls.results.statistics.standings import flakiness, rank_variants
-from arena_ls.results.wording import UNFINISHED, after_retries, counted, listed, p_value
+from arena_ls.results.wording import UNFINISHED, after_retries, p_value
+from arena_ls.text.phrases import counted, listed
 
 
 def task_statistics(

@@ -13,7 +13,8 @@ from arena_ls.results.records.conclusions import (
 from arena_ls.results.records.run import TaskRecord
 from arena_ls.results.scoring.outcomes import passes_untouched
 from arena_ls.results.statistics.binomial import LEVEL, holm, sign_test, tasks_to_settle
-from arena_ls.results.wording import UNFINISHED, counted, listed, p_value
+from arena_ls.results.wording import UNFINISHED, p_value
+from arena_ls.text.phrases import counted, listed
 
 Rates = Mapping[str, Mapping[str, Fraction]]
 """Success rates, by agent and then by task."""

@@ -8,9 +8,9 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.dialects.globs import matches_any
 from arena_ls.pack.judges import RunningJudge, TokenEfficiencyJudge
 from arena_ls.results.records.evidence import JudgeResult
-from arena_ls.results.wording import listed
 from arena_ls.runner.events import Notice, Observer
 from arena_ls.runner.trial.testbed import Testbed
+from arena_ls.text.phrases import listed
 
 _SHOWN_LINES = 12
 _MOST_NAMED = 3

@@ -13,12 +13,12 @@ from arena_ls.remedies import Remedy
 from arena_ls.results.records.run import JUDGED_ENDINGS, Run, RunState, Trial
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.results.store.writer import finish_run, save_trial
-from arena_ls.results.wording import counted
 from arena_ls.runner.events import Notice, Observer, RunStarted, TrialEnded
 from arena_ls.runner.executors.local import Executor, ExecutorLostError
 from arena_ls.runner.trial.attempts import TrialSpec
 from arena_ls.system.disk_space import is_storage_fault
 from arena_ls.system.platform import remove_tree
+from arena_ls.text.phrases import counted
 
 Variant = TypeVar("Variant")
 

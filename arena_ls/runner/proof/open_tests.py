@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from arena_ls.pack.testfiles import is_test_file
 from arena_ls.results.records.evidence import Caveat, JudgeResult
-from arena_ls.results.wording import listed
+from arena_ls.text.phrases import listed
 
 _MOST_NAMED = 3
 

@@ -11,7 +11,6 @@ from arena_ls.results.caveats.catalogue import boundary_caveats, task_caveats
 from arena_ls.results.records.evidence import Judgement, JudgeResult
 from arena_ls.results.records.proofs import JudgeProof, Proof, Worth, WrongSolutionProof, save_proof
 from arena_ls.results.records.run import RunSettings
-from arena_ls.results.wording import listed
 from arena_ls.runner.comparison.baseline import Baseline, establish_baseline
 from arena_ls.runner.comparison.planning import GuardedTask, frozen_tasks, task_record
 from arena_ls.runner.events import Notice, Observer, Stage
@@ -20,6 +19,7 @@ from arena_ls.runner.proof.open_tests import open_test_caveats
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.testbed import Testbed, prepare_testbed
+from arena_ls.text.phrases import listed
 
 REFERENCE_RUNS = 3
 

@@ -12,6 +12,8 @@ from typing import Any
 
 import tomli_w
 
+from arena_ls.text.decoding import decode
+
 Section = tuple[str, ...]
 
 
@@ -119,7 +121,7 @@ def with_sections_restored(
 
 def _parse(path: str, content: bytes) -> dict[str, Any] | None:
     try:
-        text = content.decode("utf-8-sig", errors="replace")
+        text = decode(content)
         if path.endswith(".toml"):
             return tomllib.loads(text)
         if path.endswith(".json"):

@@ -22,11 +22,11 @@ from arena_ls.repository.patches.versions import (
 )
 from arena_ls.results.records.run import JUDGED_ENDINGS, Trial
 from arena_ls.results.store.runs import PATCH_FILE, StoredRun
-from arena_ls.results.wording import listed
 from arena_ls.runner.protection.judged_manifest import in_own_layout, restorations
 from arena_ls.runner.protection.runner_config import Section
 from arena_ls.runner.stored.patch import intact_patch
 from arena_ls.runner.trial.artifacts import REDACTED_PATCH
+from arena_ls.text.phrases import listed
 
 _MOST_TRIES = 1000
 

@@ -1,10 +1,10 @@
 """Why the runs of a commit's tests make no pack."""
 
-from arena_ls.judges.wording import shortened, some_of
 from arena_ls.remedies import Remedy
 from arena_ls.results.records.evidence import JudgeResult
 from arena_ls.scaffold.commits.changes import CommitChange, UnfitCommitError
 from arena_ls.scaffold.commits.tallying import SortedTests
+from arena_ls.text.phrases import shortened, some_of
 
 
 class UnworkableError(UnfitCommitError):

@@ -4,11 +4,11 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
-from arena_ls.judges.wording import some_of
 from arena_ls.repository.git import finish_git, start_reading
 from arena_ls.repository.patches.diffs import FilePatch, read_diff
 from arena_ls.repository.patches.leaks import quoted_lines
 from arena_ls.scaffold.commits.changes import CommitChange
+from arena_ls.text.phrases import some_of
 
 _FEWEST_WORDS = 8
 _MOST_NAMES = 200

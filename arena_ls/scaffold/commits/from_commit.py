@@ -4,11 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from arena_ls.judges.wording import some_of
 from arena_ls.pack.model import PackFile
 from arena_ls.pack.testfiles import is_named_as_test
 from arena_ls.results.records.proofs import Proof, save_proof
-from arena_ls.results.wording import counted
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.commits.changes import UnfitCommitError, read_change
@@ -21,6 +19,7 @@ from arena_ls.scaffold.commits.plans import Plan, plans_for
 from arena_ls.scaffold.commits.tallying import SortedTests
 from arena_ls.scaffold.projects.detection import check_test_command
 from arena_ls.scaffold.writing import Scaffolded, check_output, save
+from arena_ls.text.phrases import counted, some_of
 
 _MOST_PROOFS = 3
 _SLOW_MS = 60_000

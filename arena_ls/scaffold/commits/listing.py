@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from arena_ls.judges.suites.report import SEPARATOR
-from arena_ls.results.wording import counted
 from arena_ls.scaffold.commits.tallying import SortedTests
+from arena_ls.text.phrases import counted
 
 _SPELLED_OUT = 12
 _MOST_LINES = 30

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from arena_ls.ecosystems.recipe import Check
 from arena_ls.errors import ArenaError
-from arena_ls.judges.wording import some_of
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
 from arena_ls.repository.objects import Edits
@@ -24,6 +23,7 @@ from arena_ls.scaffold.commits.changes import CommitChange
 from arena_ls.scaffold.commits.diagnosis import UnworkableError
 from arena_ls.scaffold.commits.rounds import observe
 from arena_ls.scaffold.commits.tallying import SortedTests
+from arena_ls.text.phrases import some_of
 
 _STALLED = re.compile(r"did not end within|network timeout|ETIMEDOUT|E\w+TIMEOUT|ReadTimeoutError")
 

@@ -8,6 +8,7 @@ from arena_ls.authoring.run_feedback.results import Citation
 from arena_ls.results.records.evidence import Evidence, JudgeResult
 from arena_ls.results.store.atomic import write_atomically
 from arena_ls.results.store.runs import opened_files_folder
+from arena_ls.text.decoding import decode
 from arena_ls.text.lines import LineIndex
 
 _MOST_CITED = 30
@@ -45,7 +46,7 @@ def _citations(message: str, evidence: Evidence, find_file: FindFile) -> list[Ci
 
 def _in(file: Path, message: str, evidence: Evidence) -> Citation:
     with file.open("rb") as opened:
-        lines = LineIndex(opened.read(_MOST_BYTES).decode("utf-8-sig", "replace"))
+        lines = LineIndex(decode(opened.read(_MOST_BYTES)))
     line = max(0, min(evidence.line or 1, len(lines)) - 1)
     text = lines.line_text(line)
     column = evidence.column - 1 if evidence.column else len(text) - len(text.lstrip())
