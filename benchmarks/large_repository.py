@@ -1,6 +1,6 @@
 """What the server costs in a large repository: for each save, and while nothing happens.
 
-docs/performance.md describes the method. The exit status is 1 if a target is missed.
+The docs on benchmarks describe the method. The exit status is 1 if a target is missed.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -21,23 +22,30 @@ SAVE_TARGET_MS = 50
 IDLE_TARGET_PERCENT = 1
 SERVER = str(Path(sys.executable).parent / "arena-ls")
 PACK_NAME = "large.taskpack.yaml"
-HIDDEN = "exam/expected.txt"
-# Longer than the server's pauses after typing and after a change, and than its look at the runs.
+HIDDEN = "hidden/expected.txt"
+# Longer than the server's delays after typing and after a change, and than its polling of runs.
 QUIET_SECONDS = 1.5
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--files", type=int, default=50_000)
-    parser.add_argument("--saves", type=int, default=6, help="of each kind")
-    parser.add_argument("--idle-seconds", type=int, default=180)
+    parser.add_argument("--saves", type=int, default=4, help="of each kind")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["ARENA_HOME"] = str(Path(scratch, "home"))
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         folder = make_repository(Path(scratch).resolve() / "repository", arguments.files)
         give_patches_context(folder)
-        unpinned, pinned = (measure(folder, arguments, pinned=each) for each in (False, True))
+        twin = folder.with_name("pinned")
+        subprocess.run(["git", "clone", "-q", folder, twin], check=True)
+        # Most of the time is waiting, and the figures are CPU time, so the two run side by side.
+        with ThreadPoolExecutor() as pool:
+            both = [
+                pool.submit(measure, each, arguments, pinned=each == twin)
+                for each in (folder, twin)
+            ]
+            unpinned, pinned = (each.result() for each in both)
     print("| Measure | No `baseCommit` | With `baseCommit` | Target | |\n" + "|---" * 5 + "|")
     missed = False
     for name in unpinned:
@@ -79,9 +87,9 @@ def measure(folder, arguments, *, pinned):
     with closing(Session(folder)) as session:
         for name, (file, is_stale) in saves.items():
             figures[name] = statistics.median(session.saves(file, is_stale, arguments.saves))
-            print(f"{name}: {figures[name]:.0f} ms", file=sys.stderr)
+            print(f"{folder.name}: {name}: {figures[name]:.0f} ms", file=sys.stderr)
         unreported = folder / HIDDEN if pinned else source
-        figures["Idle, with no file watcher"] = session.idle(arguments.idle_seconds, unreported)
+        figures["Idle, with no file watcher"] = session.idle(unreported)
     return figures
 
 
@@ -89,7 +97,7 @@ def prepare(folder, *, pinned):
     """A proven pack with hidden files and a failed run."""
     head = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=folder, encoding="utf-8")
     text = PACK.replace("id: scale", f"id: {'pinned' if pinned else 'unpinned'}")
-    text += 'expectedChangedPaths: ["answer.txt", "src/**"]\nhiddenFiles: [{directory: exam}]\n'
+    text += 'expectedChangedPaths: ["answer.txt", "src/**"]\nhiddenFiles: [{directory: hidden}]\n'
     text += f"baseCommit: '{head.strip()}'\n" * pinned
     files = {PACK_NAME: text, HIDDEN: "right\n", ".gitignore": "*.log\n"}
     for name, content in files.items():
@@ -148,15 +156,24 @@ class Session:
         change = {"uri": file.as_uri(), "type": 3 if content is None else 2}
         self.client.notify("workspace/didChangeWatchedFiles", changes=[change])
 
-    def idle(self, seconds, file):
-        """Percent of a core. Meanwhile the server must find a change that nobody tells it of."""
-        original, before = file.read_bytes(), self.cpu()
-        file.write_bytes(b"Changed.\n")
-        time.sleep(seconds)
-        spent = self.cpu() - before
+    def idle(self, file):
+        """Percent of a core, over one whole period of the server's polling of the tree."""
+        original = file.read_bytes()
+        self.change_unreported(file, b"Changed.\n")
         self.expect("Proof is stale", "Stale: ✗ working tree")
-        file.write_bytes(original)
+        began, before = time.monotonic(), self.cpu()
+        self.change_unreported(file, original)
+        spent, seconds = self.cpu() - before, time.monotonic() - began
+        self.expect("✓ Proven", "✗ working tree")
+        print(f"An unreported change was found in {seconds:.0f} s.", file=sys.stderr)
         return spent / seconds * 100
+
+    def change_unreported(self, file, content):
+        """Returns once the server has found the change by itself."""
+        self.client.forget_messages()
+        file.write_bytes(content)
+        self.client.wait_for(lambda sent: sent.get("method") == "textDocument/publishDiagnostics")
+        self.settle()
 
     def settle(self):
         time.sleep(QUIET_SECONDS)

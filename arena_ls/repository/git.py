@@ -31,8 +31,12 @@ def read_git(repository: Path, *arguments: str) -> bytes:
     return finish_git(start_reading(repository, *arguments))
 
 
-def start_reading(repository: Path, *arguments: str) -> "subprocess.Popen[bytes]":
+def start_reading(
+    repository: Path, *arguments: str, index: Path | None = None
+) -> "subprocess.Popen[bytes]":
+    """`index` takes the place of the repository's own."""
     variables = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
+    variables |= {"GIT_INDEX_FILE": str(index)} if index else {}
     return start_git([*_READ_ONLY, *arguments], repository, variables)
 
 

@@ -4,12 +4,12 @@ import os
 import re
 import stat
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from arena_ls.errors import ArenaError
-from arena_ls.repository.git import GitError, read_git, split_names
+from arena_ls.repository.git import GitError, finish_git, read_git, split_names, start_reading
 from arena_ls.repository.location import resolve_commit, top_level
 from arena_ls.repository.objects import ALWAYS_IGNORED, EXECUTABLE, LINK, REGULAR, make_git_folder
 
@@ -83,10 +83,11 @@ def _committed_files(repository: Path, commit: str) -> dict[str, SourceFile]:
 
 def working_states(folder: Path, only: Sequence[str] = ()) -> Iterator[tuple[str, os.stat_result]]:
     """The working tree's files and links. `only` keeps to these files and folders."""
-    tracked, untracked = _working_names(folder, [f":(literal){name}" for name in only])
-    names = tracked + [
-        name for name in untracked if not _SECRET_LIKE.fullmatch(name.rpartition("/")[2])
-    ]
+    return states_of(folder, working_names(folder, only))
+
+
+def states_of(folder: Path, names: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
+    """Skips what is gone, and gives a submodule's files in its place."""
     prefix = f"{folder}/"
     for name in names:
         try:
@@ -100,16 +101,33 @@ def working_states(folder: Path, only: Sequence[str] = ()) -> Iterator[tuple[str
                 yield f"{name.rstrip('/')}/{path}", inner
 
 
-def _working_names(folder: Path, pathspecs: Sequence[str]) -> tuple[list[str], list[str]]:
+def working_names(folder: Path, only: Sequence[str] = ()) -> list[str]:
+    """What git tracks, and what it does not ignore unless that looks like a secret."""
+    pathspecs = ["--", *(f":(literal){name}" for name in only)]
     others = ["ls-files", "-z", "--others", "--exclude-standard"]
-    others += [*(f"--exclude={pattern}" for pattern in ALWAYS_IGNORED), "--", *pathspecs]
-    if is_in_git(folder):
-        tracked = split_names(read_git(folder, "ls-files", "-z", "--", *pathspecs))
-        return tracked, split_names(read_git(folder, *others))
-    # Outside git, an empty repository elsewhere lets git apply the folder's ignore files.
-    with tempfile.TemporaryDirectory() as empty:
-        make_git_folder(Path(empty))
-        return [], split_names(read_git(folder, f"--git-dir={empty}", "--work-tree=.", *others))
+    others += [*(f"--exclude={pattern}" for pattern in ALWAYS_IGNORED), *pathspecs]
+    if not is_in_git(folder):
+        # An empty repository elsewhere lets git apply the folder's ignore files.
+        with tempfile.TemporaryDirectory() as empty:
+            make_git_folder(Path(empty))
+            return _without_secrets(
+                read_git(folder, f"--git-dir={empty}", "--work-tree=.", *others)
+            )
+    if only:
+        # A large index is slow to read, and a file that nothing ignores is in, tracked or not.
+        with tempfile.TemporaryDirectory() as empty:
+            listing = start_reading(folder, *others, index=Path(empty, "index"))
+            untracked = _without_secrets(finish_git(listing))
+        if set(untracked) == set(only):
+            return untracked
+    else:
+        untracked = _without_secrets(read_git(folder, *others))
+    return split_names(read_git(folder, "ls-files", "-z", *pathspecs)) + untracked
+
+
+def _without_secrets(listing: bytes) -> list[str]:
+    names = split_names(listing)
+    return [name for name in names if not _SECRET_LIKE.fullmatch(name.rpartition("/")[2])]
 
 
 def is_in_git(folder: Path) -> bool:

@@ -10,7 +10,13 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from arena_ls.errors import ArenaError
-from arena_ls.repository.listing import SourceFile, git_mode, working_states
+from arena_ls.repository.listing import (
+    SourceFile,
+    git_mode,
+    states_of,
+    working_names,
+    working_states,
+)
 from arena_ls.repository.location import top_level
 from arena_ls.repository.objects import Blob
 from arena_ls.repository.snapshots.contents import Contents
@@ -24,7 +30,7 @@ _following = threading.Lock()
 
 
 def working_files(source: Path) -> "WorkingFiles":
-    """All the packs of a repository share one. It is followed for as long as somebody holds it."""
+    """All the packs of a repository share one. It is kept up to date while it is referenced."""
     with _following:
         return _followed.setdefault(source, WorkingFiles(source))
 
@@ -69,6 +75,8 @@ class WorkingFiles:
         self._stamps: dict[str, int] = {}
         self._blobs: dict[str, Blob] = {}
         self._changed_in: dict[str, int] = {}
+        self._folders: set[str] = set()
+        """Every folder that has ever held a file."""
         self._kinds: dict[str, SourceFile] = {}
         self._noted: deque[Path | None] = deque([None])
         self._is_listed = False
@@ -80,10 +88,12 @@ class WorkingFiles:
         noted = {self._noted.popleft() for _ in range(len(self._noted))}
         try:
             paths = [path for path in noted if path]
-            if None in noted or any(map(_decides_what_is_ignored, paths)):
+            if None in noted or any(".git" in path.parts for path in paths):
                 self._list_all()
-            else:
-                self._look_at(self._names_of(paths))
+                return
+            self._look_at(self._names_of(paths))
+            if any(path.name == ".gitignore" for path in paths):
+                self._list_names()
         except BaseException:
             self.note([])
             raise
@@ -126,15 +136,19 @@ class WorkingFiles:
         if len(present) > _MOST_ASKED or in_submodule or "." in unknown:
             self._list_all()
             return
-        # Any of them may be a folder, or may have been one.
-        folders = tuple(f"{name}/" for name in unknown)
-        before = [name for name in self.files if name.startswith(folders)]
-        before += [name for name in unknown if name in self.files]
+        before = [name for name in unknown if name in self.files]
+        if folders := tuple(f"{name}/" for name in unknown if name in self._folders):
+            before += [name for name in self.files if name.startswith(folders)]
         self._replace(before, working_states(self.source, present) if present else ())
 
     def _list_all(self) -> None:
         self._replace(self.files, working_states(self.source))
         self._is_listed = True
+
+    def _list_names(self) -> None:
+        """New ignore rules add and remove files, and change none of those that stay."""
+        names = set(working_names(self.source))
+        self._replace(self.files.keys() - names, states_of(self.source, names - self.files.keys()))
 
     def _replace(self, before: Iterable[str], now: Iterable[tuple[str, os.stat_result]]) -> None:
         gone = set(before)
@@ -150,7 +164,11 @@ class WorkingFiles:
     def _set(self, name: str, state: os.stat_result) -> None:
         mode = git_mode(state.st_mode)
         assert mode
-        self.names_version += name not in self.files
+        if name not in self.files:
+            self.names_version += 1
+            folder = name
+            while (folder := folder.rpartition("/")[0]) and folder not in self._folders:
+                self._folders.add(folder)
         self.files[name] = self._kinds.setdefault(mode, SourceFile(mode, self.source))
         self._stamps[name] = _stamp(state)
         self._record(name)
@@ -164,7 +182,3 @@ class WorkingFiles:
 
 def _stamp(state: os.stat_result) -> int:
     return hash((state.st_mtime_ns, state.st_ctime_ns, state.st_size, state.st_mode))
-
-
-def _decides_what_is_ignored(path: Path) -> bool:
-    return path.name == ".gitignore" or ".git" in path.parts

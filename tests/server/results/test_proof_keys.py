@@ -16,7 +16,7 @@ from tests.support.samples.greeter import PACK, greeter
 OTHER = PACK.replace("id: greet", "id: other")
 FILES = {
     ".gitignore": "*.log\n",
-    "exam/a.txt": "a",
+    "hidden/a.txt": "a",
     "src/a.py": "a",
     "src/a/b.py": "b",
     "src/a-b.json": "{}",
@@ -35,9 +35,9 @@ CHANGES = [
     ("link", "through the link"),
     ("src/a", None),
     ("src/a", "a file now"),
-    ("exam/a.txt", "stricter"),
-    ("exam/more/b.txt", "b"),
-    ("exam/more", None),
+    ("hidden/a.txt", "stricter"),
+    ("hidden/more/b.txt", "b"),
+    ("hidden/more", None),
     ("tests/t.py", "no longer a copy"),
     ("right.patch", lambda path: path.write_bytes(path.read_bytes() + b"\n")),
     ("arena.toml", "# Edited."),
@@ -50,6 +50,10 @@ CHANGES = [
     ("out/task.toml", "[metadata.arena]"),
     ("out/more.txt", "in an export"),
     (".gitignore", "new/\n"),
+    ("new/tracked.txt", lambda path: track(path)),
+    ("new/tracked.txt", None),
+    ("new/tracked.txt", "ignored, but tracked"),
+    ("new/tracked.txt", lambda path: git(path.parent, "rm", "-qf", path.name)),
 ]
 
 
@@ -57,7 +61,7 @@ CHANGES = [
 def test_the_key_follows_every_kind_of_change(tmp_path, pinned):
     path = greeter(tmp_path, files=FILES)
     head = git(tmp_path, "rev-parse", "HEAD").strip()
-    hidden = f"hiddenFiles: [{{directory: exam}}, {{commit: '{head}', paths: [tests]}}]\n"
+    hidden = f"hiddenFiles: [{{directory: hidden}}, {{commit: '{head}', paths: [tests]}}]\n"
     write(tmp_path, {path.name: PACK + hidden + f"baseCommit: '{head}'\n" * pinned})
     commit(tmp_path, {})
     pack, places, keys = load_pack(path), Places(tmp_path, tmp_path), ProofKeys()
@@ -75,6 +79,11 @@ def test_the_key_follows_every_kind_of_change(tmp_path, pinned):
     make(tmp_path / "wrong.patch", None)
     with pytest.raises(ArenaError, match=r"wrong\.patch"):
         keys.current(pack, places)
+
+
+def track(path):
+    write(path.parent, {path.name: "tracked"})
+    git(path.parent, "add", "--force", path.name)
 
 
 def make(path, change):

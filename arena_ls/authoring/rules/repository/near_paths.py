@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from arena_ls.pack.dialects.globs import is_literal, matches
@@ -22,32 +22,34 @@ _MAX_GLOBS_TRIED = 8
 
 class KnownFiles:
     def __init__(self, paths: Iterable[str]) -> None:
-        self.paths = frozenset(paths)
+        # Git lists files nearly in order, so sorting them is quicker than hashing them.
+        self.paths = sorted(paths)
         self._matched: dict[str, bool] = {}
-        self._folders = {".": True}
         self._names: dict[str, set[str]] = {}
+
+    def __contains__(self, path: str | None) -> bool:
+        at = bisect_left(self.paths, path or "")
+        return self.paths[at : at + 1] == [path]
 
     def plus(self, paths: Iterable[str]) -> "KnownFiles":
         """Copying a large repository's names is slow, and most solutions add no file."""
-        new = set(paths) - self.paths
-        return KnownFiles(self.paths | new) if new else self
+        new = {path for path in paths if path not in self}
+        return KnownFiles([*self.paths, *new]) if new else self
 
     def has_match(self, glob: str) -> bool:
         if glob not in self._matched:
-            self._matched[glob] = glob.removeprefix("./") in self.paths or (
-                not is_literal(glob) and any(matches(glob, path) for path in self.paths)
+            self._matched[glob] = glob.removeprefix("./") in self or (
+                not is_literal(glob)
+                and any(matches(glob, path) for path in self._starting(_literal_start(glob)))
             )
         return self._matched[glob]
 
     def has_folder(self, path: str) -> bool:
-        if path not in self._folders:
-            inside = f"{path}/"
-            self._folders[path] = any(each.startswith(inside) for each in self.paths)
-        return self._folders[path]
+        return path == "." or next(self._starting(f"{path}/"), None) is not None
 
     def has_link_above(self, path: str) -> bool:
         """Git lists a link to a folder as a file, and nothing beneath it."""
-        return any(str(parent) in self.paths for parent in PurePosixPath(path).parents)
+        return any(str(parent) in self for parent in PurePosixPath(path).parents)
 
     def misspelt_as(self, path: str, choose: Chooser) -> str | None:
         """The file or folder that is there once each mistyped name is put right."""
@@ -57,7 +59,7 @@ class KnownFiles:
         """The one file that the path names but for the folders at its start."""
         found = [each for each in self.paths if each.endswith(f"/{path}")]
         shorter = path.partition("/")[2]
-        found += [shorter] if "/" in shorter and shorter in self.paths else []
+        found += [shorter] if "/" in shorter and shorter in self else []
         return found[0] if len(found) == 1 else None
 
     def glob_misspelt_as(self, glob: str, choose: Chooser) -> str | None:
@@ -88,12 +90,17 @@ class KnownFiles:
 
     def _inside(self, prefix: str) -> list[str]:
         """What follows the prefix in each path that starts with it."""
-        first, end = (bisect_left(self._sorted, prefix + last) for last in ("", "\U0010ffff"))
-        return [path[len(prefix) :] for path in self._sorted[first:end]]
+        return [path[len(prefix) :] for path in self._starting(prefix)]
 
-    @cached_property
-    def _sorted(self) -> list[str]:
-        return sorted(self.paths)
+    def _starting(self, prefix: str) -> Iterator[str]:
+        first, end = (bisect_left(self.paths, prefix + last) for last in ("", "\U0010ffff"))
+        return map(self.paths.__getitem__, range(first, end))
+
+
+def _literal_start(glob: str) -> str:
+    """What every match of the glob starts with."""
+    steps = glob.removeprefix("./").split("/")
+    return "" if "|" in glob else "/".join(takewhile(is_literal, steps))
 
 
 def respelled(path: str, names_in: Callable[[str], Collection[str]], choose: Chooser) -> str | None:

@@ -104,10 +104,10 @@ def _check_answer_key(
     for value in judge.structure.of_kind("workspace-path"):
         path = normal(value.node.text)
         is_used = value.path[-1] in _ANSWER_KEYS and "schema" not in judge.structure.data
-        if not is_used or path in known.paths or known.has_link_above(path):
+        if not is_used or path in known or known.has_link_above(path):
             continue
         meant = known.misspelt_as(path, likeliest) or known.misplaced_as(path)
-        finding = _missing_answer_key(value, meant if meant in known.paths else None, pack)
+        finding = _missing_answer_key(value, meant if meant in known else None, pack)
         stops_the_run = is_critical and not pack.data.get("setupCommands")
         yield finding if stops_the_run else finding._replace(severity="warning")
 
@@ -122,7 +122,7 @@ def _check_judge_paths(judge: JudgePart, expected: ExpectedFiles) -> Iterator[Fi
                 yield finding
     subject = judge.structure.valid("path")
     path = normal(subject.node.text) if subject else ""
-    if subject and path not in known.paths:
+    if subject and path not in known:
         if "*" in path:
             message = "`path` names one file, so `*` is no wildcard. A `glob` judge takes one."
             yield MISSPELT_PATH.at(subject.token, message)
@@ -149,12 +149,12 @@ def _check_named_path(named: NamedPath, expected: ExpectedFiles) -> Iterator[Fin
     meant = known.misspelt_as(path, likeliest if is_certain or is_unasked else expected.choose)
     if is_certain or (is_needed and named.role == "script"):
         written = normal(named.written)
-        meant = meant or (written if written in known.paths else known.misplaced_as(written))
+        meant = meant or (written if written in known else known.misplaced_as(written))
     meant = meant or expected.announced_as(path)
     wants_folder = bool(named.value.schema.get("x-folder"))
     message = f"There is no {'folder' if wants_folder else 'file'} {shown(named.written)}"
     message += "" if named.cwd == "." else f" in {shown(named.cwd)}"
-    if meant and meant != path and not (wants_folder and meant in known.paths):
+    if meant and meant != path and not (wants_folder and meant in known):
         spelling = named.spelling_of(meant)
         hint = " Letter case matters." if meant.lower() == path.lower() else ""
         message += f".{hint} Did you mean {shown(spelling)}?"
@@ -186,11 +186,11 @@ def unmatched(glob: Value, known: KnownFiles, choose: Chooser, when: str) -> Fin
 def _is_there(named: NamedPath, known: KnownFiles) -> bool:
     """Runners differ in where a test id starts, and Node adds the extension to a script."""
     path = named.path
-    if path in known.paths or known.has_link_above(path) or known.has_folder(path):
+    if path in known or known.has_link_above(path) or known.has_folder(path):
         return True
     if named.value.schema.get("x-kind") == "test-id":
         return known.has_match(f"**/{normal(named.written)}")
-    return named.role in ("script", "argument") and f"{path}.js" in known.paths
+    return named.role in ("script", "argument") and f"{path}.js" in known
 
 
 def _name(path: str) -> str:
