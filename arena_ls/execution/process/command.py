@@ -7,6 +7,7 @@ from typing import Literal
 
 DEFAULT_TIMEOUT_MS = 5 * 60 * 1000
 
+ProcessEnding = Literal["exited", "timed-out", "stopped", "not-started"]
 Stream = Literal["stdout", "stderr"]
 LineListener = Callable[[Stream, str], None]
 
@@ -32,7 +33,7 @@ class Command:
 
 @dataclass(frozen=True)
 class Completed:
-    ending: Literal["exited", "timed-out", "stopped", "not-started"]
+    ending: ProcessEnding
     """`stopped` means that the caller's own `stop` event was set."""
     exit_code: int | None
     stdout: str

@@ -15,7 +15,7 @@ from arena_ls.repository.objects import Edits
 from arena_ls.results.records.evidence import Evidence, Judgement, JudgeResult, Verdict
 from arena_ls.results.usage import Tokens
 from arena_ls.runner.trial.redaction import clean_judgement
-from arena_ls.runner.trial.steps import changes_dependencies, run_setup, run_teardown
+from arena_ls.runner.trial.steps import StepFailure, changes_dependencies, run_setup, run_teardown
 from arena_ls.runner.trial.testbed import Testbed
 from arena_ls.system.platform import change_stamp
 
@@ -55,8 +55,8 @@ def judge_edits(
         teardown_failures = run_teardown(pack.teardown_commands, testbed.launcher)
     finally:
         runs_programs = pack.setup_commands or pack.teardown_commands or _any_runs(judges)
-        laid = [*sorted_edits.judged, *testbed.task.manifest.hidden]
-        testbed.workspace.restore(None if runs_programs else laid)
+        written = [*sorted_edits.judged, *testbed.task.manifest.hidden]
+        testbed.workspace.restore(None if runs_programs else written)
         testbed.empty_temp()
     judgement = Judgement(
         judges=[_against(baseline, result) for result in results],
@@ -72,7 +72,7 @@ def judge_edits(
 
 
 class _UnjudgeableError(Exception):
-    """The workspace cannot be made ready. The verdict says whose doing that is."""
+    """The workspace cannot be made ready. The verdict says whether the patch is to blame."""
 
     def __init__(self, verdict: Verdict, message: str, output: str = "") -> None:
         super().__init__(message)
@@ -83,52 +83,51 @@ class _UnjudgeableError(Exception):
 def _run_judges(
     testbed: Testbed, edits: Edits, judges: Sequence[AnyJudge], context: JudgeContext
 ) -> list[JudgeResult]:
-    """Puts the exam back between judges, in case the code under test has written over it."""
-    exam_files = testbed.protection.exam_files() if _any_runs(judges[:-1]) else {}
+    """Restores protected files between judges, in case the code under test overwrote them."""
+    protected = testbed.protection.exam_files() if _any_runs(judges[:-1]) else {}
     results: list[JudgeResult] = []
     try:
-        _lay_out(testbed, edits)
-        stamps = _stamps(context.root, exam_files)
+        _prepare_workspace(testbed, edits)
+        stamps = _stamps(context.root, protected)
         for judge in judges:
             results.append(run_judge(judge, context))
             if isinstance(judge, RunningJudge):
-                now = _stamps(context.root, exam_files)
-                if changed := [path for path in exam_files if now.get(path) != stamps.get(path)]:
-                    _lay(testbed, {path: exam_files[path] for path in changed})
-                    stamps = _stamps(context.root, exam_files)
-    except _UnjudgeableError as setback:
-        results += [_not_run(judge, setback) for judge in judges[len(results) :]]
+                now = _stamps(context.root, protected)
+                if changed := [path for path in protected if now.get(path) != stamps.get(path)]:
+                    _write(testbed, {path: protected[path] for path in changed})
+                    stamps = _stamps(context.root, protected)
+    except _UnjudgeableError as obstacle:
+        results += [_not_run(judge, obstacle) for judge in judges[len(results) :]]
     return results
 
 
-def _lay_out(testbed: Testbed, edits: Edits) -> None:
+def _prepare_workspace(testbed: Testbed, edits: Edits) -> None:
     workspace, setup = testbed.workspace, testbed.task.pack.setup_commands
-    _lay(testbed, edits)
+    _write(testbed, edits)
     if setup and changes_dependencies(edits):
         # Some steps, such as `uv venv` or `git apply`, cannot run over their own result.
         if run_setup(setup, testbed.launcher) and (failure := _set_up_afresh(testbed, edits)):
             # If it fails without the patch as well, say for an outage, it is not the agent's doing.
             outage = _set_up_afresh(testbed, {})
-            heading, _, output = failure.partition("\n")
             when = "even without the patch" if outage else "with the patch's dependencies"
-            message = f"Expected setup to succeed, but it failed {when}: {heading.rstrip(':')}"
-            raise _UnjudgeableError("error" if outage else "failed", message, output)
+            message = f"Expected setup to succeed, but it failed {when}: {failure.heading()}"
+            raise _UnjudgeableError("error" if outage else "failed", message, failure.output)
         # Only what setup installed may stay: an install script must not rewrite the tests.
         touched = [path for path in workspace.edits() if _must_stay(testbed, path)]
-        _lay(testbed, {**{path: workspace.files.get(path) for path in touched}, **edits})
-    _lay(testbed, testbed.task.manifest.hidden)
+        _write(testbed, {**{path: workspace.files.get(path) for path in touched}, **edits})
+    _write(testbed, testbed.task.manifest.hidden)
 
 
-def _set_up_afresh(testbed: Testbed, edits: Edits) -> str | None:
+def _set_up_afresh(testbed: Testbed, edits: Edits) -> StepFailure | None:
     testbed.restore()
     redone = testbed.workspace.undo_setup()
     early = [path for path in edits if path not in redone or changes_dependencies([path])]
-    _lay(testbed, {path: edits[path] for path in early})
+    _write(testbed, {path: edits[path] for path in early})
     return run_setup(testbed.task.pack.setup_commands, testbed.launcher)
 
 
-def _lay(testbed: Testbed, edits: Edits) -> None:
-    """A patch or its code can make this fail, and must not earn an unscored trial by that."""
+def _write(testbed: Testbed, edits: Edits) -> None:
+    """A patch can make this fail, so it counts as a failure and not as an unscored trial."""
     try:
         testbed.workspace.lay(edits)
     except (GitError, PermissionError) as error:
@@ -155,17 +154,17 @@ def _stamps(root: Path, files: Edits) -> dict[str, object]:
     return stamps
 
 
-def _not_run(judge: AnyJudge, setback: _UnjudgeableError) -> JudgeResult:
-    output = Evidence(kind="output", message="The end of the output", detail=setback.output)
+def _not_run(judge: AnyJudge, obstacle: _UnjudgeableError) -> JudgeResult:
+    output = Evidence(kind="output", message="The end of the output", detail=obstacle.output)
     return JudgeResult(
         id=judge.id,
         label=judge.label,
         type=judge.type,
-        verdict=setback.verdict,
+        verdict=obstacle.verdict,
         critical=judge.critical,
         weight=judge.weight,
-        message=str(setback),
-        evidence=[output] if setback.output else [],
+        message=str(obstacle),
+        evidence=[output] if obstacle.output else [],
         fingerprint=judge_fingerprint(judge),
     )
 

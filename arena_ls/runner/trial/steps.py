@@ -1,10 +1,12 @@
 """Setup and teardown steps."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
+from arena_ls.errors import ArenaError
 from arena_ls.execution.launcher import Launcher
-from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS, Command
+from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS, Command, ProcessEnding
 from arena_ls.pack.dialects.commands import split_command
 from arena_ls.pack.model import Step
 
@@ -19,10 +21,53 @@ _DEPENDENCY_FILES = """
 """
 
 
+@dataclass(frozen=True)
+class StepFailure:
+    step: Step
+    ending: ProcessEnding
+    exit_code: int | None
+    output: str
+    """The last lines, indented."""
+    missing_package: str | None = None
+    """A system package whose absence explains the failure."""
+
+    def heading(self, *, advice: bool = True) -> str:
+        """`advice` names a key of the pack, so it is for a pack that the user can edit."""
+        label = f"“{self.step.label}”"
+        if package := self.missing_package:
+            return f"{label} needs the system package {package}. Install it, and try again."
+        hint = " (raise its timeoutMs)" if advice else ""
+        how = {
+            "timed-out": f"did not end within {_timeout_ms(self.step)} ms{hint}",
+            "not-started": "could not start",
+        }.get(self.ending, f"exited with status {self.exit_code}")
+        return f"{label} ({self.step.command.strip()}) {how}{'' if self.output else '.'}"
+
+    def describe(self, *, advice: bool = True) -> str:
+        heading = self.heading(advice=advice)
+        return f"{heading}:\n{self.output}" if self.output else heading
+
+    def redacted(self, redact: Callable[[str], str]) -> "StepFailure":
+        texts = {"label": redact(self.step.label), "command": redact(self.step.command)}
+        return replace(self, step=self.step.model_copy(update=texts), output=redact(self.output))
+
+
+class SetupError(ArenaError):
+    """A setup step failed on the untouched snapshot."""
+
+    def __init__(self, task_id: str, failure: StepFailure) -> None:
+        super().__init__(f"{task_id} cannot run: its setup step {failure.describe()}")
+        self.task_id, self.failure = task_id, failure
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # A cluster's worker sends its errors back pickled.
+        return SetupError, (self.task_id, self.failure)
+
+
 def run_setup(
     steps: Sequence[Step], launcher: Launcher, announce: Callable[[Step], None] = lambda step: None
-) -> str | None:
-    """Runs the steps until one fails, and says how it did."""
+) -> StepFailure | None:
+    """Runs the steps until one fails."""
     for step in steps:
         announce(step)
         if failure := _run_step(step, launcher, network=True):
@@ -32,7 +77,8 @@ def run_setup(
 
 def run_teardown(steps: Sequence[Step], launcher: Launcher) -> list[str]:
     """Runs every step. Their failures are noted, and are never the agent's."""
-    return [failure for step in steps if (failure := _run_step(step, launcher, network=False))]
+    failures = [_run_step(step, launcher, network=False) for step in steps]
+    return [failure.describe() for failure in failures if failure]
 
 
 def changes_dependencies(paths: Iterable[str]) -> bool:
@@ -44,26 +90,25 @@ def changes_dependencies(paths: Iterable[str]) -> bool:
     )
 
 
-def _run_step(step: Step, launcher: Launcher, *, network: bool) -> str | None:
-    timeout_ms = DEFAULT_TIMEOUT_MS if step.timeout_ms is None else step.timeout_ms
+def _timeout_ms(step: Step) -> int:
+    return DEFAULT_TIMEOUT_MS if step.timeout_ms is None else step.timeout_ms
+
+
+def _run_step(step: Step, launcher: Launcher, *, network: bool) -> StepFailure | None:
     completed = launcher.run(
         Command(
             split_command(step.command),
             cwd=step.cwd,
             pass_env=step.env_allow_list,
             env=step.env,
-            timeout_ms=timeout_ms,
+            timeout_ms=_timeout_ms(step),
             network=network,
         )
     )
     if completed.exit_code == 0:
         return None
-    how = {
-        "timed-out": f"did not end within {timeout_ms} ms (raise its timeoutMs)",
-        "not-started": "could not start",
-    }.get(completed.ending, f"exited with status {completed.exit_code}")
     if _NO_ENSUREPIP in completed.stdout:
-        return f"“{step.label}” needs the system package python3-venv. Install it, and try again."
-    output = f"{completed.stdout}\n{completed.stderr}".strip().splitlines()[-_SHOWN_LINES:]
-    heading = f"“{step.label}” ({step.command.strip()}) {how}{':' if output else '.'}"
-    return "\n".join([heading, *(f"  {line[:400]}" for line in output)])
+        return StepFailure(step, completed.ending, completed.exit_code, "", "python3-venv")
+    lines = f"{completed.stdout}\n{completed.stderr}".strip().splitlines()[-_SHOWN_LINES:]
+    output = "\n".join(f"  {line[:400]}" for line in lines)
+    return StepFailure(step, completed.ending, completed.exit_code, output)

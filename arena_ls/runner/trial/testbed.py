@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from arena_ls.errors import ArenaError
 from arena_ls.execution.launcher import Launcher
 from arena_ls.repository.checkout import Workspace
 from arena_ls.repository.objects import Edits, ObjectStore
@@ -14,7 +13,7 @@ from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.protection.rules import Protection
 from arena_ls.runner.trial.guards import Guards
 from arena_ls.runner.trial.redaction import pack_secrets
-from arena_ls.runner.trial.steps import run_setup
+from arena_ls.runner.trial.steps import SetupError, run_setup
 from arena_ls.system.platform import remove_tree
 from arena_ls.system.scratch import scratch_folder
 
@@ -52,7 +51,7 @@ class Testbed:
                 steps, self.launcher, lambda step: observer.tell(Stage(f"Setup: {step.label}"))
             )
             if failure:
-                raise ArenaError(f"{name} cannot run: its setup step {self.redactor.text(failure)}")
+                raise SetupError(name, failure.redacted(self.redactor.text))
             self.workspace.include_setup()
             self.empty_temp()
         self.protection = Protection(task.pack, self.workspace, task.manifest.hidden)
@@ -73,7 +72,7 @@ class Testbed:
             ) from None
 
     def read_reference(self) -> Edits | None:
-        """The reference's edits, which the default protections and ignore rules give way to."""
+        """The reference's edits, which override the default protections and ignore rules."""
         task = self.task
         if task.reference is None or task.manifest.reference is None:
             return None
@@ -93,6 +92,6 @@ class Testbed:
 
 @contextmanager
 def prepare_testbed(task: Task, guards: Guards, observer: Observer) -> Iterator[Testbed]:
-    # Two folders, so that nothing of the exam lies next to the workspace.
+    # Two folders, so that no hidden file or solution is next to the workspace.
     with scratch_folder() as exposed, scratch_folder() as private:
         yield Testbed(task, guards, observer, exposed, private)
