@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from arena_ls.execution import caches
-from arena_ls.execution.backends.bubblewrap import Sandbox
-from arena_ls.execution.backends.mounts import View
+from arena_ls.execution.backends.host import HostBackend
+from arena_ls.execution.backends.protocol import Backend, Launch, Mounts
 from arena_ls.execution.environment import NEVER, host_path, host_variables, named_paths, outside
 from arena_ls.execution.process.command import Command, Completed, LineListener
-from arena_ls.execution.process.supervision import not_started, supervise
+from arena_ls.execution.process.supervision import not_started
 from arena_ls.execution.shims import OWN_PYTHON, PYTHON_FALLBACK, is_shim_folder, shim_folder
 from arena_ls.system import platform
 from arena_ls.system.cancellation import Cancellation
@@ -24,7 +24,7 @@ class Launcher:
         root: Path,
         temp: Path,
         *,
-        sandbox: Sandbox | None = None,
+        backend: Backend | None = None,
         hidden: Iterable[Path] = (),
         user_checkout: Path | None = None,
         pass_env: Iterable[str] = (),
@@ -35,7 +35,7 @@ class Launcher:
         self.temp = temp.absolute()
         """Private and writable, with the same path inside the sandbox."""
         self.cancellation = Cancellation() if cancellation is None else cancellation
-        self._sandbox = sandbox if sandbox and sandbox.active else None
+        self._backend = backend or HostBackend()
         self.hidden = [*hidden, *([user_checkout] if user_checkout else [])]
         self.user_checkout = user_checkout
         self._pass_env = tuple(pass_env)
@@ -44,7 +44,7 @@ class Launcher:
 
     @property
     def sandboxed(self) -> bool:
-        return self._sandbox is not None
+        return self._backend.isolates
 
     def environment(self, command: Command) -> dict[str, str]:
         host = host_variables((*self._pass_env, *command.pass_env), network=command.network)
@@ -84,25 +84,20 @@ class Launcher:
         argv = [str(program), *command.argv[1:]]
         if problem := platform.argument_problem(argv):
             return not_started(problem)
-        wrapper: list[str] = []
         try:
             self.temp.mkdir(parents=True, exist_ok=True)
-            if self._sandbox:
-                mounts = self._view(command, program, environment["PATH"]).arguments()
-                wrapper, environment = self._sandbox.wrap(
-                    mounts, cwd, environment, network=command.network
-                )
         except OSError as error:
             return not_started(f"Cannot start {command.argv[0]}: {error}.")
-        completed = supervise(
+        launch = Launch(
             command,
             argv,
             cwd,
             environment,
-            wrapper=wrapper,
+            self._mounts(command, program, environment["PATH"]),
             on_line=on_line,
             should_stop=lambda: self.cancellation.is_set() or (stop is not None and stop.is_set()),
         )
+        completed = self._backend.run(launch)
         self.cancellation.check()
         return completed
 
@@ -132,26 +127,22 @@ class Launcher:
             return f"The working directory {name} does not exist in the workspace."
         return None
 
-    def _view(self, command: Command, program: Path, path: str) -> View:
-        view = View([*self.hidden, *caches.hooks_that_write()])
-        for place in (self.root, self.temp, *command.writable):
-            view.open(place, "writable")
+    def _mounts(self, command: Command, program: Path, path: str) -> Mounts:
         shims = filter(is_shim_folder, map(Path, path.split(os.pathsep)))
         own_python = map(Path, (sys.prefix, sys.base_prefix) if self._own_python else ())
-        for place in (*command.readable, *shims, *own_python):
-            view.open(place, "readable")
-        # Only what the user installed is offered. A link in the workspace could lead anywhere.
-        for folder in dict.fromkeys(host_path()):
-            view.offer_programs(Path(folder))
-        if self._own_python:
-            view.offer_program(Path(sys.executable))
+        # Only what the user installed is shown. A link in the workspace could lead anywhere.
+        programs = [Path(sys.executable)] if self._own_python else []
         is_named = Path(command.argv[0]).is_absolute() and not program.is_relative_to(self.root)
         if is_named or str(program.parent) in host_path():
-            view.offer_program(program)
-            view.offer_interpreter(program)
-        for place in named_paths(host_variables((), network=command.network)):
-            view.offer(place)
-        return view
+            programs.append(program)
+        return Mounts(
+            writable=(self.root, self.temp, *command.writable),
+            readable=(*command.readable, *shims, *own_python),
+            hidden=(*self.hidden, *caches.hooks_that_write()),
+            program_folders=[Path(folder) for folder in dict.fromkeys(host_path())],
+            programs=programs,
+            toolchain_paths=named_paths(host_variables((), network=command.network)),
+        )
 
 
 def _find(program: str, cwd: Path, path: str) -> Path | None:

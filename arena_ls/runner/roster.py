@@ -66,7 +66,7 @@ def _check(
         launcher = Launcher(
             folder / "workspace",
             folder / "tmp",
-            sandbox=guards.sandbox,
+            backend=guards.backend,
             hidden=guards.hidden,
             user_checkout=guards.user_checkout,
             cancellation=cancellation,

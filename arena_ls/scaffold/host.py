@@ -58,7 +58,7 @@ def host_for(repository: Path, options: Options) -> Iterator[Host]:
         launcher = Launcher(
             scratch / "empty",
             scratch / "tmp",
-            sandbox=Guards.from_options(options).sandbox,
+            backend=Guards.from_options(options).backend,
             user_checkout=repository if top in (None, Path.home()) else top,
         )
         yield Host(launcher)

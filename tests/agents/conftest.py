@@ -18,11 +18,11 @@ def desk(tmp_path, monkeypatch):
 
 @pytest.fixture
 def sandboxed(desk):
-    from arena_ls.execution.backends.bubblewrap import choose_sandbox
+    from arena_ls.execution.backends.selection import choose_backend
     from tests.support.tools import missing
 
-    sandbox = choose_sandbox("auto")
-    if not sandbox.active:
+    backend = choose_backend("auto")
+    if not backend.isolates:
         missing("A working bubblewrap")
-    desk.launcher = desk.make_launcher(sandbox=sandbox)
+    desk.launcher = desk.make_launcher(backend=backend)
     return desk

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from arena_ls.errors import ArenaError
-from arena_ls.execution.backends.bubblewrap import choose_sandbox
+from arena_ls.execution.backends.selection import choose_backend
 from arena_ls.execution.process.command import Command
 from arena_ls.system.folders import cache_folder, config_folder
-from tests.support.launchers import make_launcher, python, script, shell, working_sandbox
+from tests.support.launchers import isolating_backend, make_launcher, python, script, shell
 from tests.support.repositories import write
 
 CONNECT = """
@@ -173,11 +173,11 @@ def test_an_agents_own_sandbox_nests_inside(home):
 
 
 def test_each_mode_explains_itself(home, monkeypatch):
-    assert working_sandbox() == choose_sandbox("require")
-    assert not choose_sandbox("off").active
+    assert isolating_backend() == choose_backend("require")
+    assert not choose_backend("off").isolates
     monkeypatch.setenv("PATH", str(home))
-    assert "not installed" in choose_sandbox("auto").note
+    assert "not installed" in choose_backend("auto").note
     script(home / "bwrap", "#!/bin/sh\necho 'bwrap: no permission' >&2; exit 1\n")
-    assert not choose_sandbox("auto").active
+    assert not choose_backend("auto").isolates
     with pytest.raises(ArenaError, match=r"no permission.*--sandbox auto"):
-        choose_sandbox("require")
+        choose_backend("require")

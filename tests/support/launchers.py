@@ -6,24 +6,24 @@ from textwrap import dedent
 
 import psutil
 
-from arena_ls.execution.backends.bubblewrap import choose_sandbox
+from arena_ls.execution.backends.selection import choose_backend
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Command
 from tests.support.tools import missing
 
 
-def working_sandbox():
-    sandbox = choose_sandbox("auto")
-    return sandbox if sandbox.active else missing("a working bubblewrap")
+def isolating_backend():
+    backend = choose_backend("auto")
+    return backend if backend.isolates else missing("a working bubblewrap")
 
 
 def make_launcher(folder, mode="off", **options):
     root, temp = folder / "scratch" / "root", folder / "scratch" / "temp"
     for each in (root, temp):
         each.mkdir(parents=True, exist_ok=True)
-    sandbox = working_sandbox() if mode == "sandboxed" else None
+    backend = isolating_backend() if mode == "sandboxed" else choose_backend("off")
     hidden = [folder / "scratch", *options.pop("hidden", ())]
-    return Launcher(root, temp, sandbox=sandbox, hidden=hidden, **options)
+    return Launcher(root, temp, backend=backend, hidden=hidden, **options)
 
 
 def shell(script, **options):

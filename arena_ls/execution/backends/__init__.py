@@ -1,1 +1,1 @@
-"""What a command is started in: the host, or bubblewrap."""
+"""Backends, which start a command: on the host, or inside bubblewrap."""

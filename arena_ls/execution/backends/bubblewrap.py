@@ -1,16 +1,20 @@
-"""Bubblewrap: whether it works here, and the command line that puts a command inside it."""
+"""Runs commands inside bubblewrap, where that works."""
 
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
-from arena_ls.errors import ArenaError
+from arena_ls.execution.backends.bubblewrap_mounts import mount_arguments
+from arena_ls.execution.backends.host import HostBackend
+from arena_ls.execution.backends.protocol import Backend, Launch
+from arena_ls.execution.process.command import Completed
 from arena_ls.execution.process.keeper import STATUS_DESCRIPTOR
-from arena_ls.remedies import Remedy
-from arena_ls.settings.user import SandboxMode, sandbox_mode
+from arena_ls.execution.process.supervision import Wrapper, not_started, supervise
+from arena_ls.settings.user import SandboxMode
 from arena_ls.system import platform
 
 _BOUNDARY = (
@@ -21,56 +25,60 @@ _BOUNDARY = (
 _OWN_PROC = ("--proc", "/proc")
 # Root needs this one capability to nest an agent's own sandbox. It cannot undo a mount.
 _ROOT_NESTING = ("--cap-add", "CAP_SETFCAP")
-# The kernel's settings go by user id, so root could change them with no capability at all.
+# The kernel checks /proc/sys by user id, so root could write there without any capability.
 _ROOT_PROC = ("--ro-bind", "/proc/sys", "/proc/sys")
 _LOADER = ("LD_", "GCONV_PATH", "GLIBC_TUNABLES")
 
 
 @dataclass(frozen=True)
-class Sandbox:
-    note: str
-    """One sentence for the user: what guards the commands, or why nothing does."""
-    boundary: Sequence[str] = ()
-    """Bubblewrap and the options that every command shares."""
+class BubblewrapBackend:
+    boundary: Sequence[str]
+    """The program, and the options that every command shares."""
+    note = "Commands run inside bubblewrap."
+    isolates = True
 
-    @property
-    def active(self) -> bool:
-        return bool(self.boundary)
-
-    def wrap(
-        self, mounts: Sequence[str], cwd: Path, environment: Mapping[str, str], *, network: bool
-    ) -> tuple[list[str], dict[str, str]]:
-        """What to put before a command's own arguments, and the environment to start that with."""
+    def run(self, launch: Launch) -> Completed:
+        try:
+            mounts = mount_arguments(launch.mounts)
+        except OSError as error:
+            return not_started(f"Cannot start {launch.command.argv[0]}: {error}.")
         # Bubblewrap itself starts outside, so it must not load a library of the pack's choosing.
+        environment = launch.environment
         late = {name: value for name, value in environment.items() if name.startswith(_LOADER)}
-        wrapper = [
+        arguments = [
             *self.boundary,
             *(word for name, value in late.items() for word in ("--setenv", name, value)),
             *mounts,
-            *(() if network else ("--unshare-net",)),
-            *("--json-status-fd", STATUS_DESCRIPTOR, "--chdir", str(cwd), "--"),
+            *(() if launch.command.network else ("--unshare-net",)),
+            *("--json-status-fd", STATUS_DESCRIPTOR, "--chdir", str(launch.cwd), "--"),
         ]
-        return wrapper, {name: value for name, value in environment.items() if name not in late}
+        return supervise(
+            launch.command,
+            launch.argv,
+            launch.cwd,
+            {name: value for name, value in environment.items() if name not in late},
+            wrapper=Wrapper(arguments, _failed_to_start),
+            on_line=launch.on_line,
+            should_stop=launch.should_stop,
+        )
 
 
-def choose_sandbox(mode: SandboxMode | None = None) -> Sandbox:
-    """None leaves the mode to the user's own settings."""
-    mode = mode or sandbox_mode()
-    if mode == "off":
-        return Sandbox("The sandbox is switched off.")
+def find_bubblewrap() -> Backend:
+    """Where bubblewrap cannot be used, the host, with a note that says why."""
     if not platform.LINUX:
-        sandbox = Sandbox("The sandbox needs bubblewrap, which runs only on Linux.")
-    elif program := shutil.which("bwrap"):
-        sandbox = _try_bubblewrap(str(Path(program).absolute()))
-    else:
-        sandbox = Sandbox("The sandbox needs bubblewrap (bwrap), which is not installed.")
-    if mode == "require" and not sandbox.active:
-        raise ArenaError(sandbox.note or "", remedy=Remedy("relax-sandbox"))
-    return sandbox
+        return HostBackend("The sandbox needs bubblewrap, which runs only on Linux.")
+    if program := shutil.which("bwrap"):
+        return _try_bubblewrap(str(Path(program).absolute()))
+    return HostBackend("The sandbox needs bubblewrap (bwrap), which is not installed.")
+
+
+def _failed_to_start(status: bytes, stderr: str) -> bool:
+    # Bubblewrap reports an exit code only for a command that it managed to start.
+    return b'"exit-code"' not in status and stderr.startswith("bwrap:")
 
 
 @cache
-def _try_bubblewrap(program: str) -> Sandbox:
+def _try_bubblewrap(program: str) -> Backend:
     is_root = platform.is_superuser()
     boundary = (program, *_BOUNDARY, *(_ROOT_NESTING if is_root else ()))
     # Inside another sandbox a new /proc may be refused. The outer one then stays in view, and
@@ -79,8 +87,8 @@ def _try_bubblewrap(program: str) -> Sandbox:
     for proc in (_OWN_PROC, outer_proc):
         candidate = (*boundary, *proc, *(_ROOT_PROC if is_root else ()))
         if (problem := _problem_with(candidate)) is None:
-            return Sandbox("Commands run inside bubblewrap.", candidate)
-    return Sandbox(
+            return BubblewrapBackend(candidate)
+    return HostBackend(
         f"Bubblewrap does not work here ({problem}). It needs unprivileged user namespaces, "
         "which containers and AppArmor often forbid."
     )
@@ -101,3 +109,11 @@ def _problem_with(boundary: Sequence[str]) -> str | None:
     if result.returncode == 0:
         return None
     return result.stderr.strip().partition("\n")[0] or f"exit status {result.returncode}"
+
+
+def choose_sandbox(mode: SandboxMode | None) -> SimpleNamespace:
+    """For `arena doctor`, until it asks for the backend."""
+    from arena_ls.execution.backends.selection import choose_backend
+
+    backend = choose_backend(mode)
+    return SimpleNamespace(active=backend.isolates, note=backend.note)

@@ -1,7 +1,7 @@
-"""A small process between us and each command, which sees to it that nothing outlives it.
+"""A small process between us and each command, so that nothing outlives the command.
 
-Its standard input is a lifeline: first the order, then silence. One more byte asks it to stop the
-command politely. If the lifeline just closes, we were killed, and so is the command's whole tree.
+Its standard input, the lifeline, carries the command and then stays open. One more byte asks for
+SIGTERM. If the lifeline closes without it, we were killed, and the command's tree is killed too.
 It starts without site-packages and imports next to nothing, since every command pays for it.
 """
 
@@ -35,20 +35,20 @@ def main() -> None:
         cause = getattr(error, "strerror", None) or error
         os.write(report, f"not-started {cause}\n".encode(errors="replace"))
         os._exit(1)
-    _thread.start_new_thread(_stop_when_cut, (lifeline, tree, bool(wrapper)))
+    _thread.start_new_thread(_watch_lifeline, (lifeline, tree, bool(wrapper)))
     _signal.signal(_SIGTERM, lambda *_: tree.signal(_SIGKILL))
-    _tell(report, f"started {tree.pid}")
+    _report(report, f"started {tree.pid}")
     exit_code = tree.wait()
     _end(tree)
-    _tell(report, f"exited {exit_code}")
+    _report(report, f"exited {exit_code}")
     os._exit(0)
 
 
-def _tell(report: int, line: str) -> None:
+def _report(report: int, line: str) -> None:
     try:
         os.write(report, f"\n{line}\n".encode())
     except OSError:
-        # Nobody is left to listen, which is no reason to leave the command running.
+        # The reader is gone, but the command must still be ended.
         return
 
 
@@ -66,7 +66,7 @@ def _feed(pipe: int, content: bytes) -> None:
         file.write(content)
 
 
-def _stop_when_cut(lifeline: io.BufferedReader, tree: ProcessTree, is_wrapped: bool) -> None:
+def _watch_lifeline(lifeline: io.BufferedReader, tree: ProcessTree, is_wrapped: bool) -> None:
     if lifeline.read(1):
         # A wrapper that dies takes the command with it at once, leaving it no time to tidy up.
         tree.signal(_SIGTERM, spare_first=is_wrapped)

@@ -33,7 +33,7 @@ class Excerpt:
 
 
 class LineSplitter:
-    """Tells a listener each line, less its ending. An overlong line is told by its start."""
+    """Passes each line to a listener, without its ending. An overlong line is truncated."""
 
     def __init__(self, listener: Callable[[str], None]) -> None:
         self._listener = listener
@@ -43,16 +43,16 @@ class LineSplitter:
         *ended, rest = chunk.split(b"\n")
         for part in ended:
             self._extend(part)
-            self._tell()
+            self._emit()
         self._extend(rest)
 
     def close(self) -> None:
         if self._line:
-            self._tell()
+            self._emit()
 
     def _extend(self, part: bytes) -> None:
         self._line += part[: LINE_LIMIT - len(self._line)]
 
-    def _tell(self) -> None:
+    def _emit(self) -> None:
         line, self._line = self._line, bytearray()
         self._listener(line.decode(errors="replace").removesuffix("\r"))

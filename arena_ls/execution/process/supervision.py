@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,10 +22,19 @@ from arena_ls.system import platform
 Interruption = Literal["timed-out", "stopped"]
 
 _POLL_SECONDS = 0.05
-_PATIENCE_SECONDS = 15
+_SHUTDOWN_SECONDS = 15
 """How long a keeper may take to end its tree."""
 _CHANNELS = ("stdout", "stderr", "report")
 _INTERPRETER_VARIABLES = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT")
+
+
+@dataclass(frozen=True)
+class Wrapper:
+    """A program that starts the command in its turn."""
+
+    argv: Sequence[str]
+    failed_to_start: Callable[[bytes, str], bool]
+    """Given what was written to the keeper's `STATUS_DESCRIPTOR`, and stderr."""
 
 
 def supervise(
@@ -33,7 +43,7 @@ def supervise(
     cwd: Path,
     environment: Mapping[str, str],
     *,
-    wrapper: Sequence[str] = (),
+    wrapper: Wrapper | None = None,
     on_line: LineListener | None = None,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> Completed:
@@ -46,26 +56,27 @@ def supervise(
         return not_started(f"Cannot start {command.argv[0]}: {error.strerror}.")
     interruption: Interruption | None = None
     try:
-        keeper.order(list(wrapper), list(argv), str(cwd), dict(environment), command.stdin or b"")
-        while keeper.is_talking():
+        prefix = list(wrapper.argv) if wrapper else []
+        keeper.send(prefix, list(argv), str(cwd), dict(environment), command.stdin or b"")
+        while keeper.has_open_pipes():
             if interruption is None and keeper.is_alive():
                 if should_stop():
                     interruption = "stopped"
                 elif (time.monotonic() - started) * 1000 >= command.timeout_ms:
                     interruption = "timed-out"
                 if interruption:
-                    keeper.cut_lifeline()
-            if heard := keeper.listen():
-                output.add(*heard)
+                    keeper.ask_to_stop()
+            if chunk := keeper.receive():
+                output.add(*chunk)
         output.close()
     finally:
-        keeper.dismiss()
+        keeper.close()
 
     stdout, stderr = output.stdout.text(), output.stderr.text()
     duration_ms = round((time.monotonic() - started) * 1000)
     if interruption:
         return Completed(interruption, None, stdout, stderr, duration_ms, output.stdout.is_cut)
-    if cause := _why_not_started(keeper, stderr, is_wrapped=bool(wrapper)):
+    if cause := _why_not_started(keeper, stderr, wrapper):
         return not_started(f"Cannot start {command.argv[0]}: {cause}.")
     # A command that kills its keeper has itself been killed by now.
     exit_code = int(keeper.reported("exited") or 128 + 9)
@@ -103,7 +114,7 @@ class _Keeper:
         self._chunks: queue.Queue[tuple[str, bytes]] = queue.Queue(maxsize=16)
         self._open = set(_CHANNELS)
         self._give_up_at = float("inf")
-        self._dismissed = False
+        self._closed = False
         reading, writing = zip(*(os.pipe() for _ in _CHANNELS), strict=True)
         for channel, pipe in zip(_CHANNELS, reading, strict=True):
             threading.Thread(target=self._read, args=(channel, pipe), daemon=True).start()
@@ -123,7 +134,7 @@ class _Keeper:
         assert self._process.stdin
         self._lifeline = self._process.stdin
 
-    def order(self, *fields: Any) -> None:
+    def send(self, *fields: Any) -> None:
         with suppress(OSError):
             self._lifeline.write(marshal.dumps((*fields, self._report_handle)))
             self._lifeline.flush()
@@ -131,10 +142,10 @@ class _Keeper:
     def is_alive(self) -> bool:
         return "report" in self._open and self._process.poll() is None
 
-    def is_talking(self) -> bool:
+    def has_open_pipes(self) -> bool:
         return bool(self._open) and time.monotonic() < self._give_up_at
 
-    def listen(self) -> tuple[str, bytes] | None:
+    def receive(self) -> tuple[str, bytes] | None:
         """The next piece of the command's output, if one comes soon."""
         try:
             channel, chunk = self._chunks.get(timeout=_POLL_SECONDS)
@@ -143,8 +154,8 @@ class _Keeper:
         if not chunk:
             self._open.remove(channel)
             if channel == "report":
-                self._kill_if_unkept()
-                self._give_up_at = min(self._give_up_at, time.monotonic() + _PATIENCE_SECONDS)
+                self._kill_orphans()
+                self._give_up_at = min(self._give_up_at, time.monotonic() + _SHUTDOWN_SECONDS)
         elif channel == "report":
             self.report = (self.report + chunk)[-4096:]
         else:
@@ -155,23 +166,23 @@ class _Keeper:
         lines = self.report.decode(errors="replace").splitlines()
         return next((line.partition(" ")[2] for line in lines if line.startswith(f"{word} ")), None)
 
-    def cut_lifeline(self) -> None:
-        self._give_up_at = min(self._give_up_at, time.monotonic() + _PATIENCE_SECONDS)
+    def ask_to_stop(self) -> None:
+        self._give_up_at = min(self._give_up_at, time.monotonic() + _SHUTDOWN_SECONDS)
         if not self._lifeline.closed:
             with suppress(OSError), self._lifeline:
                 self._lifeline.write(b"\n")
 
-    def dismiss(self) -> None:
-        self.cut_lifeline()
-        while self.is_talking():
-            self.listen()
+    def close(self) -> None:
+        self.ask_to_stop()
+        while self.has_open_pipes():
+            self.receive()
         if "report" in self._open:
-            self._kill_if_unkept()
-        self._dismissed = True
+            self._kill_orphans()
+        self._closed = True
         self._process.kill()
         self._process.wait()
 
-    def _kill_if_unkept(self) -> None:
+    def _kill_orphans(self) -> None:
         if (pid := self.reported("started")) and not self.reported("exited"):
             platform.kill_group(int(pid))
             # What escaped the group may hold the pipes open for ever.
@@ -179,24 +190,23 @@ class _Keeper:
 
     def _read(self, channel: str, pipe: int) -> None:
         try:
-            while not self._dismissed and (chunk := os.read(pipe, 65536)):
+            while not self._closed and (chunk := os.read(pipe, 65536)):
                 self._pass_on(channel, chunk)
         finally:
             os.close(pipe)
             self._pass_on(channel, b"")
 
     def _pass_on(self, channel: str, chunk: bytes) -> None:
-        while not self._dismissed:
+        while not self._closed:
             with suppress(queue.Full):
                 self._chunks.put((channel, chunk), timeout=1)
                 return
 
 
-def _why_not_started(keeper: _Keeper, stderr: str, *, is_wrapped: bool) -> str | None:
+def _why_not_started(keeper: _Keeper, stderr: str, wrapper: Wrapper | None) -> str | None:
     if cause := keeper.reported("not-started"):
         return cause
-    # Bubblewrap reports an exit code only for a command that it managed to start.
-    wrapper_failed = is_wrapped and b'"exit-code"' not in keeper.report and stderr[:6] == "bwrap:"
+    wrapper_failed = wrapper is not None and wrapper.failed_to_start(keeper.report, stderr)
     keeper_failed = not keeper.report and stderr
     return stderr.strip().splitlines()[-1] if wrapper_failed or keeper_failed else None
 

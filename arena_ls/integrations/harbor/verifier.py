@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
-from arena_ls.execution.backends.bubblewrap import choose_sandbox
+from arena_ls.execution.backends.selection import choose_backend
 from arena_ls.integrations.harbor.work import edits_in
 from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.repository.task import Task
@@ -65,7 +65,7 @@ def _judge(work: Path, tests: Path, rewards: Path) -> tuple[Outcome, Judgement]:
     task = Task.open(tests / TASK_FOLDER)
     guards = Guards(
         CommandPolicy(allow_eval=settings.allow_eval, allow=frozenset(settings.allow)),
-        choose_sandbox("auto"),
+        choose_backend("auto"),
         hidden=(scratch_root(), task.folder, tests.parent / "solution"),
         user_checkout=work,
     )

@@ -49,7 +49,7 @@ class ClusterExecutor:
         self._sandboxed = False
         observer.tell(Stage(f"Sending the snapshots to the workers of {address}"))
         try:
-            asyncio.run(_knock(address))
+            asyncio.run(_check_connection(address))
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise ArenaError(
@@ -57,7 +57,7 @@ class ClusterExecutor:
                 "Start one with `dask scheduler`, and its workers with `dask worker ADDRESS`."
             ) from None
         try:
-            self._deliver(tasks, options)
+            self._send_tasks(tasks, options)
         except BaseException:
             self.close()
             raise
@@ -67,7 +67,7 @@ class ClusterExecutor:
         return max(1, len(self._workers()))
 
     def describe(self, settings: RunSettings) -> RunSettings:
-        """The weakest boundary that any worker has."""
+        """The settings of the least isolated worker."""
         described = self._on_every_worker(worker.describe, settings).values()
         weakest = min(described, key=lambda each: each.sandboxed)
         self._sandboxed = weakest.sandboxed
@@ -94,17 +94,17 @@ class ClusterExecutor:
 
     def run_trial(self, spec: TrialSpec, folder: Path) -> Trial:
         trial, files = self._anywhere(worker.run_trial, spec, self._first_task, self._sandboxed)
-        worker.unpack(files, folder)
+        worker.unzip(files, folder)
         return trial
 
     def close(self) -> None:
-        # If the scheduler cannot be reached, its own plugin does this once it misses us.
+        # If the scheduler cannot be reached, its cleanup plugin does this when we disconnect.
         with suppress(Exception):
             if self._client.status == "running":
                 self._client.unregister_worker_plugin(self._job)
         self._client.close()
 
-    def _deliver(self, tasks: Mapping[str, tuple[Task, Guards]], options: Options) -> None:
+    def _send_tasks(self, tasks: Mapping[str, tuple[Task, Guards]], options: Options) -> None:
         try:
             self._client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
         except TimeoutError:
@@ -116,13 +116,15 @@ class ClusterExecutor:
         for name, facts in {"the scheduler": versions["scheduler"], **versions["workers"]}.items():
             if facts["packages"].get("arena_ls") != __version__:
                 raise ArenaError(f"Install arena-ls {__version__} on {name}, as it is here.")
-        parcels = {
-            name: worker.Parcel(worker.pack(task.folder), guards)
+        archives = {
+            name: worker.TaskArchive(worker.zip_folder(task.folder), guards)
             for name, (task, guards) in tasks.items()
         }
-        delivery = worker.Delivery(parcels, options.sandbox or sandbox_mode())
-        self._client.register_plugin(worker.Recall(self._job, self._client.id), name=self._job)
-        self._client.register_plugin(delivery, name=self._job)
+        plugin = worker.JobPlugin(archives, options.sandbox or sandbox_mode())
+        self._client.register_plugin(
+            worker.CleanupPlugin(self._job, self._client.id), name=self._job
+        )
+        self._client.register_plugin(plugin, name=self._job)
 
     def _workers(self) -> list[str]:
         return sorted(self._client.nthreads())
@@ -169,8 +171,8 @@ class ClusterExecutor:
         raise failure
 
 
-async def _knock(address: str) -> None:
-    """A Client that failed to connect hangs when it is collected, so none is made in vain."""
+async def _check_connection(address: str) -> None:
+    """A Client that failed to connect hangs when it is collected, so the address is tried first."""
     arguments = Security().get_connection_args("client")
     connection = await connect(address, timeout=_CONNECT_SECONDS, **arguments)
     await connection.close()

@@ -1,4 +1,4 @@
-"""The command policy and the sandbox under which a task's commands run."""
+"""The command policy and the backend under which a task's commands run."""
 
 import os
 from collections.abc import Sequence
@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
-from arena_ls.execution.backends.bubblewrap import Sandbox, choose_sandbox
+from arena_ls.execution.backends.protocol import Backend
+from arena_ls.execution.backends.selection import choose_backend
 from arena_ls.pack.bundled import TASKPACKS, is_bundled
 from arena_ls.pack.dialects.commands import CommandError, split_command
 from arena_ls.pack.dialects.policy import CommandPolicy
@@ -18,14 +19,14 @@ from arena_ls.repository.location import Places, locate, top_level
 from arena_ls.repository.snapshots.exclusions import own_files
 from arena_ls.results.records.run import RunSettings
 from arena_ls.runner.request import Options
-from arena_ls.settings.user import command_policy, sandbox_mode
+from arena_ls.settings.user import command_policy
 from arena_ls.system.scratch import scratch_root
 
 
 @dataclass(frozen=True)
 class Guards:
     policy: CommandPolicy
-    sandbox: Sandbox
+    backend: Backend
     hidden: tuple[Path, ...] = ()
     user_checkout: Path | None = None
 
@@ -33,7 +34,7 @@ class Guards:
     def from_options(cls, options: Options) -> "Guards":
         return cls(
             command_policy(allow_eval=options.allow_eval, allow=options.allow),
-            choose_sandbox(options.sandbox or sandbox_mode()),
+            choose_backend(options.sandbox),
             hidden=(scratch_root(),),
         )
 
@@ -47,8 +48,8 @@ class Guards:
     def recorded_in(self, settings: RunSettings) -> RunSettings:
         return settings.model_copy(
             update={
-                "sandboxed": self.sandbox.active,
-                "sandbox_note": self.sandbox.note,
+                "sandboxed": self.backend.isolates,
+                "sandbox_note": self.backend.note,
                 "policy_relaxations": self.policy.relaxations,
             }
         )

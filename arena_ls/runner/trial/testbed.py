@@ -37,7 +37,7 @@ class Testbed:
         self.launcher = Launcher(
             self.workspace.root,
             exposed / "tmp",
-            sandbox=guards.sandbox,
+            backend=guards.backend,
             hidden=guards.hidden,
             user_checkout=guards.user_checkout,
             pass_env=task.pack.env_allow_list,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from arena_ls.execution.backends.bubblewrap import choose_sandbox
+from arena_ls.execution.backends.selection import choose_backend
 from arena_ls.execution.launcher import Launcher
 from tests.support.judging import Testbed
 from tests.support.samples import real_reports, sample_projects
@@ -75,7 +75,7 @@ def test_plain_commands_need_no_flags(testbed, command, sample):
 )
 def test_private_reports_cross_the_sandbox(testbed, command, sample):
     require("bwrap")
-    launcher = Launcher(testbed.root, testbed.exam.launcher.temp, sandbox=choose_sandbox("require"))
+    launcher = Launcher(testbed.root, testbed.exam.launcher.temp, backend=choose_backend("require"))
     testbed.given(launcher=launcher).write(sample.project)
     check(testbed.judge("test-result", command=command), sample)
 

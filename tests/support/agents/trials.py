@@ -15,7 +15,7 @@ from pathlib import Path
 
 from arena_ls.agents.protocol import Assignment, Script
 from arena_ls.agents.registry import resolve
-from arena_ls.execution.backends.bubblewrap import choose_sandbox
+from arena_ls.execution.backends.selection import choose_backend
 from arena_ls.execution.launcher import Launcher
 from arena_ls.settings.project import load_settings
 from tests.support.repositories import commit
@@ -28,8 +28,8 @@ _SESSION_LOGS = ("home/.codex/sessions/*/*/*/*.jsonl", "home/.claude/projects/*/
 
 class RecordingLauncher(Launcher):
     def __init__(self, place, log, *, hangs):
-        sandbox = choose_sandbox("off" if place.name == "unsandboxed" else "require")
-        super().__init__(place / "workspace", place / "tmp", sandbox=sandbox)
+        backend = choose_backend("off" if place.name == "unsandboxed" else "require")
+        super().__init__(place / "workspace", place / "tmp", backend=backend)
         self.steps, self._files, self._log, self._hangs = [], {}, log, hangs
 
     def run(self, command, *, on_line=None, stop=None):

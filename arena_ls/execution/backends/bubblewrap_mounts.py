@@ -1,4 +1,4 @@
-"""What a sandboxed command sees: the whole machine read-only, less covers, plus openings.
+"""Bubblewrap's mounts: the whole machine read-only, with some paths masked and others bound.
 
 The deepest rule wins, so a workspace shows inside the hidden folder that holds it, and a solution
 stays hidden inside a readable installation.
@@ -12,25 +12,42 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from arena_ls.execution.backends.protocol import Mounts
 from arena_ls.system.folders import cache_folder, config_folder
 
 Access = Literal["private", "hidden", "readable", "writable"]
 """A private folder is empty and writable; a hidden one is empty and is not."""
 
 _SHARED = ("/tmp", "/var/tmp", "/run", "/var/run")
-"""Where other programs keep their files and sockets. A read-only socket still answers."""
+"""Where other programs keep their files and sockets. A socket works even when mounted read-only."""
 _IN_HOME = (".ssh", ".gnupg", ".docker")
 _SYSTEM_LINKS = ("/etc/resolv.conf", "/var/run", "/run/current-system")
 _PACKAGED = ("/bin", "/sbin", "/usr/bin", "/usr/sbin")
-"""The system's own programs: hundreds of links, none of which leads under a cover."""
+"""The system's own programs: hundreds of links, none of which leads into a masked folder."""
 _MOST_LINKS = 40
 
 
-class View:
+def mount_arguments(mounts: Mounts) -> list[str]:
+    table = _MountTable(mounts.hidden)
+    for path in mounts.writable:
+        table.bind(path, "writable")
+    for path in mounts.readable:
+        table.bind(path, "readable")
+    for folder in mounts.program_folders:
+        table.expose_programs(folder)
+    for program in mounts.programs:
+        table.expose_program(program)
+        table.expose_interpreter(program)
+    for path in mounts.toolchain_paths:
+        table.expose(path)
+    return table.arguments()
+
+
+class _MountTable:
     def __init__(self, hidden: Iterable[Path]) -> None:
         self._rules: dict[Path, Access] = {}
         self._links: dict[Path, Path] = {}
-        self._offered: set[Path] = set()
+        self._exposed: set[Path] = set()
         home = _real(Path.home())
         for folder in (*_SHARED, tempfile.gettempdir(), os.environ.get("XDG_RUNTIME_DIR")):
             if folder and Path(folder).is_dir() and _real(folder) != home:
@@ -41,11 +58,11 @@ class View:
                 # A repository that holds the home folder holds the programs on PATH too.
                 self._rules[path] = "private" if home.is_relative_to(path) else "hidden"
         self._rules.pop(Path("/"), None)
-        self._covers = dict(self._rules)
+        self._masks = dict(self._rules)
         for link in _SYSTEM_LINKS:
-            self.offer(Path(link))
+            self.expose(Path(link))
 
-    def open(self, path: Path, access: Literal["readable", "writable"]) -> None:
+    def bind(self, path: Path, access: Literal["readable", "writable"]) -> None:
         """Shows a path that the caller asked for, even if it is hidden."""
         real = _real(path)
         if not os.access(real, os.F_OK):
@@ -55,45 +72,45 @@ class View:
         if access == "writable" or self._access(real) in ("private", "hidden"):
             self._rules[real] = access
 
-    def offer(self, path: Path) -> None:
-        """Shows a path that a private folder happens to cover. It never lifts a cover."""
-        if path in self._offered:
+    def expose(self, path: Path) -> None:
+        """Shows a path that happens to be in a private folder. A hidden path stays hidden."""
+        if path in self._exposed:
             return
-        self._offered.add(path)
+        self._exposed.add(path)
         real = _real(path)
         if not os.access(real, os.F_OK) or self._access(real) == "hidden":
             return
         if real != path:
             self._keep_links(path)
-        if self._access(real) == "private" and real not in self._covers:
+        if self._access(real) == "private" and real not in self._masks:
             self._rules[real] = "readable"
 
-    def offer_programs(self, folder: Path) -> None:
+    def expose_programs(self, folder: Path) -> None:
         """Shows a folder of PATH, with the installations that its programs come from."""
         real = _real(folder)
         if self._access(real) in ("hidden", "writable"):
             return
         for form in {folder, real}:
-            self._offer_installation(form)
+            self._expose_installation(form)
         for link in _links_in(folder):
-            self.offer_program(link)
+            self.expose_program(link)
 
-    def offer_program(self, program: Path) -> None:
+    def expose_program(self, program: Path) -> None:
         """Shows a program with its installation, and the same for every link that leads to it."""
         for _ in range(_MOST_LINKS):
             if self._access(program.parent) == "private":
-                self._offer_installation(program.parent)
-                self.offer(program)
+                self._expose_installation(program.parent)
+                self.expose(program)
             if not program.is_symlink():
                 break
             target = program.parent / program.readlink()
             program = _real(target.parent) / target.name
 
-    def offer_interpreter(self, script: Path) -> None:
+    def expose_interpreter(self, script: Path) -> None:
         """Shows the installation that a script's #! line names."""
         with suppress(OSError), script.open("rb") as file:
             if named := re.match(rb"#!\s*(/[^\s\0]+)", file.read(512)):
-                self.offer_program(Path(os.fsdecode(named[1])))
+                self.expose_program(Path(os.fsdecode(named[1])))
 
     def arguments(self) -> list[str]:
         arguments: list[str] = []
@@ -122,16 +139,16 @@ class View:
         around = [rule for rule in self._rules if parts[: len(rule.parts)] == rule.parts]
         return self._rules[max(around, key=lambda rule: len(rule.parts))] if around else "readable"
 
-    def _offer_installation(self, folder: Path) -> None:
+    def _expose_installation(self, folder: Path) -> None:
         """A program needs the libraries beside its `bin`, or the packages around it."""
         if "node_modules" in folder.parts:
-            self.offer(Path(*folder.parts[: folder.parts.index("node_modules") + 1]))
+            self.expose(Path(*folder.parts[: folder.parts.index("node_modules") + 1]))
         elif folder.name in ("bin", "sbin", "shims") and folder.parent != Path.home():
-            self.offer(folder.parent)
-        self.offer(folder)
+            self.expose(folder.parent)
+        self.expose(folder)
 
     def _keep_links(self, path: Path) -> None:
-        """Remembers each symbolic link on the way to the path, in case a cover hides it."""
+        """Remembers each symbolic link on the way to the path, in case it is masked."""
         pending = [path.absolute()]
         for _ in range(_MOST_LINKS):
             if not pending:
