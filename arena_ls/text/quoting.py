@@ -4,17 +4,17 @@ import json
 import re
 
 # No comma, bracket or `#`, so that it is also safe inside `[...]` and `{...}`.
-_PLAIN = re.compile(r"(?:[^\W\d]|\.+[/a-zA-Z]|/)(?:[\w./@=+()~'-]|:(?=[\w/])| +(?=\S))*")
+_PLAIN = re.compile(r"(?:[^\W\d]|\.+[/a-zA-Z]|/)(?:[\w./@=+*()~'-]|:(?=[\w/])| +(?=\S))*")
 _NOT_TEXT = {"true", "false", "yes", "no", "on", "off", "y", "n", "null", ".inf", ".nan"}
 
 
 def yaml_scalar(text: str, quote: str = "") -> str:
-    """In the given quotes where they can hold the text; else plain, or single for a pattern."""
+    """In the given quotes where they can hold the text; otherwise with the fewest escapes."""
     if quote == '"' or not text.isprintable():
         return double_quoted(text)
     if quote != "'" and _PLAIN.fullmatch(text) and text.lower() not in _NOT_TEXT:
         return text
-    if quote == "'" or re.search(r'["\\*]', text):
+    if quote == "'" or re.search(r'["\\]', text):
         return "'" + text.replace("'", "''") + "'"
     return double_quoted(text)
 

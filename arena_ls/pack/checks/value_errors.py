@@ -1,6 +1,5 @@
 """A schema's complaints about a value, in plain words and with a fix where one is safe."""
 
-import json
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -9,10 +8,10 @@ from jsonschema import ValidationError
 
 from arena_ls.pack.findings import Finding, Fix, Rule, Spanned, replacement, shown
 from arena_ls.pack.syntax.comments import comment_span, quoting_with_comments, why_cut
-from arena_ls.pack.syntax.editing import retyping
+from arena_ls.pack.syntax.editing import quoted_like, retyping
 from arena_ls.pack.syntax.nodes import Node
 from arena_ls.pack.syntax.scalars import typed
-from arena_ls.text.quoting import yaml_scalar
+from arena_ls.text.quoting import double_quoted
 from arena_ls.text.spelling import nearest
 
 WRONG_TYPE = Rule(
@@ -124,11 +123,11 @@ def _conversion(node: Node, wanted: str, schema: dict[str, Any]) -> Fix | None:
     if node.kind != "scalar" or node.style in ("|", ">"):
         return None
     if wanted == "string":
-        return replacement("Put the value in quotes", node, json.dumps(node.text))
+        return replacement("Put the value in quotes", node, double_quoted(node.text))
     if wanted == "boolean" and (word := _BOOLEANS.get(node.text.lower())):
         return replacement(f"Change to {word}", node, word)
     if wanted == "array" and schema.get("items", {}).get("type") == "string":
-        return replacement("Put it in a list", node, f"[{yaml_scalar(node.text, node.style)}]")
+        return replacement("Put it in a list", node, f"[{quoted_like(node, node.text)}]")
     number = typed(node.text)
     if wanted in ("integer", "number") and type(number) in (int, float) and node.style:
         return replacement("Remove the quotes", node, node.text)

@@ -7,7 +7,12 @@ from arena_ls.text.quoting import yaml_scalar
 
 def retyping(scalar: Node, text: str, title: str = "") -> Fix:
     """Gives a key or a value another text."""
-    return replacement(title or f"Change to {text}", scalar, yaml_scalar(text, scalar.style))
+    return replacement(title or f"Change to {text}", scalar, quoted_like(scalar, text))
+
+
+def quoted_like(scalar: Node, text: str) -> str:
+    """A glob always gets quotes, so that it stays valid when it is edited to start with `*`."""
+    return yaml_scalar(text, scalar.style or ("'" if "*" in text else ""))
 
 
 def adding(title: str, parent: Node, pairs: dict[str, str]) -> Fix:
