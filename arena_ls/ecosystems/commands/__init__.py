@@ -1,0 +1,1 @@
+"""Reading command lines and scripts: which program really starts, behind which wrappers."""
