@@ -1,4 +1,4 @@
-"""Everything that can be said about a pack from its text alone. This runs on every keystroke."""
+"""A pack's findings and model from its text alone. This runs on every keystroke."""
 
 from bisect import bisect_right
 from functools import cached_property
@@ -27,12 +27,12 @@ def analyse(
     policy: CommandPolicy | None = None,
     previous: "Analysis | None" = None,
 ) -> "Analysis":
-    """`previous`, the same document's last analysis, makes it quicker and changes nothing else."""
+    """With `previous`, the same document's last analysis, unchanged parts are reused."""
     return Analysis(text, name, policy or CommandPolicy(), previous)
 
 
 class Analysis:
-    """It never changes once made, so another thread may read it."""
+    """Immutable, so that another thread may read it."""
 
     def __init__(
         self, text: str, name: str, policy: CommandPolicy, previous: "Analysis | None"
@@ -79,7 +79,7 @@ class Analysis:
 
 
 class PlacedJudge:
-    """A judge at its place in the text. What is never asked for is never worked out."""
+    """A judge with its offsets in the text, computed lazily: a pack can have thousands."""
 
     def __init__(self, reading: Reading, index: int) -> None:
         self._reading = reading

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
+from arena_ls.text.phrases import shortened
+
 Severity = Literal["error", "warning", "info"]
 
 
@@ -73,12 +75,6 @@ def replacement(title: str, where: Spanned, text: str) -> Fix:
     return Fix(title, (Edit(where.start, where.end, text),))
 
 
-def apply_fix(text: str, fix: Fix) -> str:
-    for start, end, new in sorted(fix.edits, reverse=True):
-        text = text[:start] + new + text[end:]
-    return text
-
-
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
     """By position. A mistake under an anchor is reported once, however often it is used."""
     unique = {(found.start, found.end, found.code, found.message): found for found in findings}
@@ -87,6 +83,6 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
 
 def shown(text: str, limit: int = 60) -> str:
     """A user's text inside a message: on one line, short, and with nothing invisible."""
-    short = text if len(text) <= limit else text[: limit - 1] + "…"
+    short = shortened(text, limit)
     visible = (c if c.isprintable() else c.encode("unicode_escape").decode() for c in short)
     return f"`{''.join(visible)}`"

@@ -1,4 +1,4 @@
-"""Hashes of what a pack means, blind to comments, layout and labels."""
+"""Hashes of a pack's meaning. Comments, layout and labels do not affect them."""
 
 import hashlib
 import json

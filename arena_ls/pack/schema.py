@@ -24,10 +24,6 @@ def judge_schemas() -> dict[str, Schema]:
     return {branch["title"]: branch for branch in branches}
 
 
-def judge_schema(judge_type: str) -> Schema:
-    return judge_schemas()[judge_type]
-
-
 def resolve(schema: Schema) -> Schema:
     """Follows a `$ref`. What stands beside it, such as a description, is kept."""
     if "$ref" not in schema:

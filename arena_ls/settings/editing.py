@@ -29,7 +29,7 @@ def add_variant(text: str, name: str, fields: Mapping[str, Any]) -> str:
         addition = end + gap + tomli_w.dumps({"agents": {name: given}})
         edited = body + (addition.replace("\n", "\r\n") if "\r\n" in body else addition)
     if (parsed := parse_settings(edited)).settings is None:
-        # Their positions are in a text that was never written.
+        # Positions are left out, because they refer to a text that was never saved.
         raise ArenaError(" ".join(problem.message for problem in parsed.problems))
     return mark + edited
 

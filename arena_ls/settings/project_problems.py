@@ -1,4 +1,4 @@
-"""What can be wrong with an arena.toml, each with its way out."""
+"""The problems that an arena.toml can have, each with how to fix it."""
 
 import difflib
 import re
@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
+from arena_ls.pack.findings import Finding
 from arena_ls.settings.adapters import ADAPTERS, SCRIPTED, added_adapters
 from arena_ls.settings.project_model import VARIABLE, Price, ProjectSettings, Provider, Variant
 from arena_ls.settings.toml_errors import explain
@@ -27,6 +28,8 @@ class Problem:
     line: int | None = None
     column: int | None = None
     """Counted from 1, and known for a syntax error alone."""
+    finding: Finding | None = None
+    """A syntax error's range and fixes."""
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
@@ -38,7 +41,7 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
 
 
 def meaning_problems(document: dict[str, Any]) -> list[Problem]:
-    """What the models cannot see: names, references and addresses."""
+    """The checks that pydantic cannot make: names, references and addresses."""
     return [*_split_names(document), *_variant_problems(document), *_provider_problems(document)]
 
 
@@ -49,7 +52,10 @@ def syntax_problem(error: Exception, text: str) -> Problem:
     lines = text.split("\n")
     line, column = map(int, re.findall(r"\d+", where) or (len(lines), len(lines[-1]) + 1))
     offset = sum(len(above) + 1 for above in lines[: line - 1]) + column - 1
-    return Problem("toml-syntax", explain(text, offset, cause).message, line=line, column=column)
+    if line == 1 and text.startswith("\ufeff"):
+        offset += 1  # The parser was given the text without its byte order mark.
+    finding = explain(text, min(offset, len(text)), cause)
+    return Problem(finding.code, finding.message, line=line, column=column, finding=finding)
 
 
 def _unknown(

@@ -10,7 +10,7 @@ _UNSHOWABLE = re.compile(
 
 
 def legible(text: str) -> str:
-    """Drops colour codes, and spells out the characters that would act instead of showing."""
+    """Drops colour codes, and spells out the characters that a terminal would act on."""
     text = _COLOUR_CODE.sub("", text).replace("\r\n", "\n")
     return _UNSHOWABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 

@@ -1,22 +1,22 @@
-"""Finding the word that somebody meant."""
+"""Suggestions for misspelt words."""
 
 from collections.abc import Iterable
 from functools import lru_cache
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
-    """The choice that is a slip of the finger away. Letter case and separators do not count."""
+    """The choice within one or two edits of the word, ignoring case and separators."""
     typed = _letters(word)
     letters = set(typed)
     best, fewest = None, 3
     for choice in choices:
         meant = _letters(choice)
         allowed = 0 if len(meant) < 3 else 1 if len(meant) < 8 else 2
-        # Two cheap bounds spare nearly all of the counting.
+        # Two cheap lower bounds rule out most choices before the edit distance is computed.
         if abs(len(meant) - len(typed)) <= allowed and len(letters - set(meant)) <= allowed:
-            slips = distance(typed, meant)
-            if slips <= allowed and slips < fewest:
-                best, fewest = choice, slips
+            edits = distance(typed, meant)
+            if edits <= allowed and edits < fewest:
+                best, fewest = choice, edits
     return best
 
 

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from arena_ls.authoring.analysis import analyse
 from arena_ls.pack.checks import reading
-from arena_ls.pack.findings import apply_fix
-from tests.support.editors.findings import NAME, with_judges
+from tests.support.editors.findings import NAME, apply_fix, with_judges
 
 RICH = """\
 # A pack with a little of everything. 🙂
@@ -100,7 +99,7 @@ def everything(analysis):
     document = analysis.document
     judges = [(j.id, j.type, j.label, j.start, j.end, j.head, j.model) for j in analysis.judges]
     root = document.root and tree(document.root)
-    return analysis.findings, analysis.pack, judges, root, document.aliases, document.anchors
+    return analysis.findings, analysis.pack, judges, root, document.aliases
 
 
 def assert_sane(analysis):
@@ -110,7 +109,6 @@ def assert_sane(analysis):
             analyse(apply_fix(analysis.text, fix), analysis.name, previous=analysis)
     if analysis.pack is None:
         assert any(found.severity == "error" for found in analysis.findings)
-    analysis.document.path_at(len(analysis.text) // 2)
 
 
 @pytest.mark.parametrize(
@@ -182,8 +180,6 @@ def test_judges_and_keys_have_their_places():
     assert RICH[title.start : title.end] == '"Rich: a pack"'
     alias = analysis.document.aliases[0]
     assert (RICH[alias.start : alias.end], RICH[slice(*alias.target)]) == ("*shared", "&shared")
-    location = analysis.document.path_at(RICH.index("tests/a.py"))
-    assert (location.path, location.on_key) == (("hiddenFiles", 0, "paths", 0), False)
 
 
 def test_a_judge_keeps_its_id_while_it_is_broken():

@@ -9,8 +9,6 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.load import find_packs, load_pack, named_files
 from arena_ls.pack.recognition import is_pack
 from arena_ls.pack.syntax import limits
-from arena_ls.repository.patches.leaks import quoted_lines
-from arena_ls.text.lines import LineIndex
 from tests.support.editors.findings import NAME, findings_of, with_judges, with_keys
 from tests.support.repositories import write
 
@@ -146,29 +144,6 @@ def test_packs_are_found_at_any_depth_and_in_any_state(tmp_path):
 def test_named_files_are_known_even_in_a_broken_pack():
     text = 'title: "open\nreferenceSolution: {patch: a}\nwrongSolutions:\n- patch: b\n'
     assert named_files(NAME, text + "hiddenFiles: [{directory: c}, 3]") == ["a", "b", "c"]
-
-
-def test_only_new_telling_code_counts_as_quoted():
-    answer, moved = "return total / max(len(items), 1)", "items = sorted(items, key=str)"
-    others = ["from statistics import (mean, median)", "def average(items, default=None):", "x = 1"]
-    test = "assert average([]) == pytest.approx(0)"
-    added = "".join(f"+    {line}\n" for line in [answer, moved, *others])
-    patch = f"--- a/a.py\n+++ b/a.py\n@@ -1 +1,5 @@\n-{moved}\n{added}"
-    patch += f"--- /dev/null\n+++ b/tests/test_a.py\n@@ -0,0 +1 @@\n+{test}\n"
-    prompt = "\n".join([answer.replace(" / ", "/"), moved, *others, test])
-    assert quoted_lines(prompt, patch) == [answer]
-    assert quoted_lines("Avoid dividing by zero.", patch) == []
-
-
-@pytest.mark.parametrize(("encoding", "column"), [("utf-8", 10), ("utf-16", 5), ("utf-32", 4)])
-def test_lines_end_only_where_lsp_says(encoding, column):
-    text = "a\rb\r\nc\né\u2028🙂\x0cx\r\n"
-    lines, offset = LineIndex(text), text.index("x")
-    assert len(lines) == 5
-    assert lines.position(offset, encoding) == (3, column)
-    assert lines.offset(3, column, encoding) == offset
-    assert lines.offset(3, 99, encoding) == offset + 1
-    assert lines.offset(99, 0, encoding) == len(text)
 
 
 @pytest.mark.skipif("ARENA_PEER_PACKS" not in os.environ, reason="ARENA_PEER_PACKS is not set")

@@ -48,7 +48,7 @@ def completion_at(text: str, offset: int, name: str, *, snippets: bool) -> "Comp
 
 
 class Completion:
-    """Finding the place is quick. `suggestions` blocks where it `looks_around`."""
+    """Quick to construct. `suggestions` blocks if `looks_around` is true."""
 
     def __init__(self, cursor: Cursor, file_name: str, snippets: bool, newline: str) -> None:
         self.cursor = cursor
@@ -98,10 +98,10 @@ class Completion:
         elif shape.type != "object":
             yield from self._scalars(shape, around)
         elif self._needs_dash:
-            yield from self._wholes(shape)
+            yield from self._whole_snippets(shape)
         else:
             if place.key is None and not place.fields:
-                yield from self._wholes(shape)
+                yield from self._whole_snippets(shape)
             if role == "bare":
                 yield from self._keys(shape, place)
 
@@ -109,7 +109,7 @@ class Completion:
         """The key alone, where its colon, its value or its header's bracket is already there."""
         shape = shape_at(self._root, holder)
         is_table = self.cursor.word.role == "table"
-        for key, field in self._open_keys(shape, holder, repeatable=is_table) if shape else ():
+        for key, field in self._unwritten_keys(shape, holder, repeatable=is_table) if shape else ():
             if shape and (field.type == "object" or not is_table):
                 detail = summary(shape.variant_at(holder), key)
                 yield Suggestion(key, "key", self._writer().name(key), detail, describe_key(field))
@@ -117,7 +117,7 @@ class Completion:
             yield Suggestion(name, "reference", self._writer().name(name))
 
     def _keys(self, shape: Shape, place: SketchNode) -> Iterator[Suggestion]:
-        for key, field in self._open_keys(shape, place):
+        for key, field in self._unwritten_keys(shape, place):
             detail, documentation = summary(shape.variant_at(place), key), describe_key(field)
             if self.cursor.syntax == "toml" and field.entry and field.entry.fields:
                 text = self._writer().table(key, templates.missing_fields(field.entry, ()))
@@ -137,10 +137,10 @@ class Completion:
             text = self._writer().entries({key: value})
             yield Suggestion(key, "key", text, detail, documentation, leads_on=leads_on)
 
-    def _open_keys(
+    def _unwritten_keys(
         self, shape: Shape, place: SketchNode, *, repeatable: bool = False
     ) -> list[tuple[str, Shape]]:
-        """The keys not yet written: the required, then those special to this variant, then all."""
+        """The keys not yet written: required ones, then this judge type's own, then the rest."""
         variant = shape.variant_at(place)
         shared = shape.shared.fields if shape.variants else {}
         needed = {*variant.required, *variant.one_of}
@@ -162,7 +162,7 @@ class Completion:
             ),
         )
 
-    def _wholes(self, shape: Shape) -> Iterator[Suggestion]:
+    def _whole_snippets(self, shape: Shape) -> Iterator[Suggestion]:
         if shape is self._root:
             if self.cursor.syntax != "toml":
                 pack = templates.whole_pack(shape, self._file_name)

@@ -1,4 +1,4 @@
-"""What the key or the value under the cursor means, and what it comes to in the repository."""
+"""What the key or the value under the cursor means, and what it matches in the repository."""
 
 import posixpath
 from collections.abc import Callable, Sequence
@@ -14,6 +14,7 @@ from arena_ls.authoring.assist.surroundings import NOWHERE, Surroundings, commit
 from arena_ls.authoring.markdown import bullets, code, escape, paragraphs
 from arena_ls.pack.dialects.commands import CommandError, split_command
 from arena_ls.pack.dialects.globs import glob_problem, matches
+from arena_ls.text.phrases import counted
 
 _MAX_LISTED = 10
 _NAMING_KEYS = (TAG, "label", "id")
@@ -30,7 +31,7 @@ def hover_at(text: str, offset: int, name: str) -> "Hover | None":
 
 
 class Hover:
-    """Finding the word is quick. `markdown` blocks where it `looks_around`."""
+    """Quick to construct. `markdown` blocks if `looks_around` is true."""
 
     def __init__(self, cursor: Cursor, root: Shape, shape: Shape) -> None:
         self.cursor = cursor
@@ -47,7 +48,7 @@ class Hover:
         judge: PlacedJudge | None = None,
         verdicts: Sequence[str] = (),
     ) -> str:
-        """`judge` is the one around the cursor, and `verdicts` are its last, as plain lines."""
+        """`judge` is the one around the cursor; `verdicts` are its latest, as plain lines."""
         place = self.cursor.place
         holder = shape_at(self._root, place.parent)
         if not (holder and holder.variants and place.parent):
@@ -56,16 +57,16 @@ class Hover:
         variant = holder.variants.get(name)
         meaning = paragraphs(f"**{name}** judge", describe_variant(variant)) if variant else ""
         is_named = place.key in _NAMING_KEYS
-        shows_standing = is_named or place.key == "critical"
+        shows_criticality = is_named or place.key == "critical"
         return paragraphs(
             self._facts(around),
             meaning or self._meaning(),
-            _standing(judge, place.parent) if judge and shows_standing else "",
+            _criticality(judge, place.parent) if judge and shows_criticality else "",
             _last_run(verdicts) if is_named else "",
         )
 
     def _meaning(self) -> str:
-        """An item, or an entry with a name of the author's, is explained by the key above it."""
+        """A list item or a user-named entry has no description, so its parent key's is used."""
         for place in reversed(self.cursor.place.lineage()):
             holder, shape = shape_at(self._root, place.parent), shape_at(self._root, place)
             if holder and shape and place.parent and place.key is not None:
@@ -88,7 +89,7 @@ class Hover:
         return _FACTS_BY_KIND[self._shape.kind](place, around)
 
 
-def _standing(judge: PlacedJudge, place: SketchNode) -> str:
+def _criticality(judge: PlacedJudge, place: SketchNode) -> str:
     if judge.model is None:
         return ""
     why = "" if place.value_of("critical") else " by default"
@@ -114,7 +115,7 @@ def _glob_facts(place: SketchNode, around: Surroundings) -> str:
     # Only hidden files may be named by their folder.
     folder = (f"{glob}/",) if place.lineage()[1].key == "hiddenFiles" else ()
     found = [file for file in files if matches(glob, file) or file.startswith(folder)]
-    count = f"{len(found):,} files" if found[1:] else "1 file" if found else "no file"
+    count = counted(len(found), "file") if found else "no file"
     return paragraphs(
         f"{'Takes away' if takes_away else 'Matches'} **{count}** {_where(place)}.",
         bullets([code(file) for file in found[:_MAX_LISTED]], len(found)),
@@ -129,7 +130,7 @@ def _path_facts(place: SketchNode, around: Surroundings) -> str:
     if path in files:
         return f"A file {_where(place)}."
     if inside := sum(path == "." or file.startswith(f"{path}/") for file in files):
-        return f"A folder of {inside:,} {'file' if inside == 1 else 'files'} {_where(place)}."
+        return f"A folder of {counted(inside, 'file')} {_where(place)}."
     return f"Not among the files {_where(place)}: setup, the agent or a judge would have to add it."
 
 
@@ -159,7 +160,7 @@ def _command_facts(place: SketchNode, around: Surroundings) -> str:
 
 
 def _test_facts(place: SketchNode, around: Surroundings) -> str:
-    """A name that is no whole id may still select tests, so nothing is said against it."""
+    """No warning for an unknown name: a partial id or a glob can still select tests."""
     return "The last baseline saw this test." if place.text in around.test_ids else ""
 
 

@@ -1,4 +1,4 @@
-"""What may stand at each place of a document, read from the JSON Schema that the models give."""
+"""What is allowed at each place of a document, read from the models' JSON Schema."""
 
 import json
 from functools import cache, cached_property

@@ -1,4 +1,4 @@
-"""Writes keys and values as they must stand at the cursor: YAML, JSON or TOML; snippet or plain."""
+"""Formats keys and values for the cursor's place, in YAML, JSON or TOML, as snippets or not."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from arena_ls.authoring.assist.structure.sketch import line_start
 from arena_ls.text.quoting import yaml_scalar
 
 _BARE_TOML = re.compile(r"[A-Za-z0-9_-]+")
-# In YAML, a word on the next line is more often outside a bracket that is still unclosed.
+# In YAML, a word on the next line usually follows an unclosed bracket, so it gets no comma.
 _NEIGHBOUR = {"json": re.compile(r'\s*["{]'), "yaml": re.compile(r""" *[\w"'{]|\s*\{""")}
 
 Scalar = str | bool | int | float
@@ -50,7 +50,7 @@ class SnippetWriter:
         return self._join(self._bracketed(template), self._column()) + self._comma()
 
     def open_value(self, text: str) -> str:
-        """A text that the author will go on with, so the cursor stays inside its quotes."""
+        """An unfinished text, such as a folder: the cursor stays inside its quotes."""
         spelt = self.literal(self._spell(text, self._cursor.quote))
         if self._snippet and spelt.endswith(('"', "'")):
             spelt = f"{spelt[:-1]}$0{spelt[-1]}"
@@ -121,7 +121,7 @@ class SnippetWriter:
         return [*lines, *parts[-1]] if parts else []
 
     def _is_inline(self) -> bool:
-        """JSON that is written a key to a line goes on that way."""
+        """Follows the existing layout: JSON with one key to a line stays that way."""
         if self._cursor.syntax != "json":
             return self._flow
         text, word = self._cursor.text, self._cursor.word

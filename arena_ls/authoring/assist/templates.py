@@ -1,4 +1,4 @@
-"""The least that makes a value valid, with blanks for the author, worked out from its shape."""
+"""The smallest valid value for a schema, with blanks for the author to fill in."""
 
 import re
 from collections.abc import Collection
@@ -24,7 +24,7 @@ def filled(shape: Shape, key: str) -> Template:
     if shape.type == "object":
         return missing_fields(shape, ())
     if shape.choices:
-        # Whoever writes a switch means to turn it from its default.
+        # A boolean is usually written to override its default, so offer the other value first.
         choices = sorted(shape.choices, key=lambda choice: choice is shape.default)
         return Blank(choices[0], tuple(choices)) if choices[1:] else choices[0]
     if shape.examples:
@@ -57,7 +57,7 @@ def whole_judge(name: str, variant: Shape) -> dict[str, Template]:
 
 
 def whole_items(shape: Shape) -> list[dict[str, Template]]:
-    """One for each key that is enough, with the keys that it cannot do without."""
+    """One template for each alternative key, with the keys that it requires."""
     choices = [[*shape.required, key, *_COMPANIONS.get(key, [])] for key in shape.one_of]
     return [
         {key: filled(shape.fields[key], key) for key in keys if key in shape.fields}

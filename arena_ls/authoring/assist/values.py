@@ -22,7 +22,7 @@ class SuggestedValue:
     keywords: str = ""
     """More words by which the author may look for it."""
     caption: str = ""
-    """What must show beside it in the list, since the text alone tells nothing."""
+    """What must show beside it in the list, where the text, such as a hash, is not enough."""
 
 
 def _workspace_paths(

@@ -1,4 +1,4 @@
-"""Every rule, by topic. docs/diagnostics.md is made from this."""
+"""Every rule, by topic. The reference of diagnostics is generated from this."""
 
 from types import ModuleType
 

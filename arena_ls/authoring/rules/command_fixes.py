@@ -11,7 +11,7 @@ from arena_ls.pack.syntax.nodes import Node
 from arena_ls.text.quoting import yaml_scalar
 
 _INHERITED = ("cwd", "env", "envAllowList", "timeoutMs", "network", "critical")
-# What these do is lost when their process ends.
+# These change the shell's own state, so splitting them off would lose their effect.
 _SHELL_STATE = ("cd", "export", "source", ".", "set", "unset", "pushd", "popd")
 
 
@@ -49,7 +49,7 @@ def moving_variables(command: Node, owner: Node) -> Fix | None:
     if "env" in owner.entries:
         return None
     try:
-        # After a program's name, assignments are ordinary words.
+        # `env` is put first because the splitter rejects a leading assignment.
         _, *words = command_words(f"env {command.text}")
     except CommandError:
         return None

@@ -70,7 +70,7 @@ def check_commands(structure: Structure, policy: CommandPolicy) -> Iterator[Find
 
 def _unsplittable(error: CommandError, command: Node, owner: Node) -> Finding:
     where = command.span_of(error.start, error.end)
-    # A command that comes through an alias is shared, and no edit to one user of it would do.
+    # No fix is offered for a command from an alias, because other judges share it.
     is_own = owner.start <= command.start < owner.end
     if error.code == SHELL_OPERATOR.code:
         return SHELL_OPERATOR.at(

@@ -1,4 +1,4 @@
-"""Texts that a `#` cuts short, told apart from texts with a real comment beside them."""
+"""Finds unquoted text that a `#` cuts short by accident."""
 
 import re
 from collections.abc import Iterator

@@ -51,7 +51,7 @@ def check_judge(judge: AnyJudge, structure: Structure) -> Iterator[Finding]:
     if certain := _why_it_cannot_fail(judge):
         key, reason = certain
         yield CANNOT_FAIL.at(structure.values[key,].token, f"This judge cannot fail: {reason}.")
-    for key, reason in _idle_keys(judge):
+    for key, reason in _ineffective_keys(judge):
         if (value := structure.valid(key)) and value.key:
             yield IGNORED_KEY.at(value.key, f"`{key}` has no effect {reason}.")
     if judge.type in ("file-contains", "regex-match") and (finding := _pattern(structure)):
@@ -98,7 +98,7 @@ def _certain_success(command: str) -> str | None:
     return next((word for word in words if word in _NEVER_FAILS), None)
 
 
-def _idle_keys(judge: AnyJudge) -> Iterator[tuple[str, str]]:
+def _ineffective_keys(judge: AnyJudge) -> Iterator[tuple[str, str]]:
     match judge.type:
         case "file-contains" if judge.flags and not judge.regex:
             yield "flags", "without `regex: true`"
@@ -116,7 +116,7 @@ def _idle_keys(judge: AnyJudge) -> Iterator[tuple[str, str]]:
 
 
 def _misspelt_keywords(schema: Node) -> Iterator[Finding]:
-    """JSON Schema passes over a keyword that it does not know, and the check is lost."""
+    """JSON Schema ignores unknown keywords, so a typo silently drops a check."""
     keywords = Draft7Validator.META_SCHEMA["properties"]
     for name, (key, child) in schema.entries.items():
         if name in _HOLDS_NAMED_SCHEMAS:

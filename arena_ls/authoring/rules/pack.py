@@ -1,4 +1,4 @@
-"""What a valid pack, taken as a whole, will be unable to tell."""
+"""Warnings about a valid pack as a whole: what its judges cannot measure."""
 
 from collections.abc import Iterator
 

@@ -1,9 +1,7 @@
 """The problems of an arena.toml, each on the key or the value that it concerns."""
 
 import re
-import tomllib
 from collections.abc import Iterator
-from contextlib import suppress
 
 from arena_ls.authoring.assist.structure.sketch import MAX_DEPTH, SketchNode, Token
 from arena_ls.authoring.assist.structure.toml import sketch_toml
@@ -11,7 +9,7 @@ from arena_ls.authoring.rules.placeholders import PLACEHOLDER
 from arena_ls.pack.findings import Finding, Rule, Span, in_order, replacement
 from arena_ls.pack.syntax.limits import TOO_LARGE
 from arena_ls.settings.project import FILE_NAME, Problem, parse_settings
-from arena_ls.settings.toml_errors import TOML_SYNTAX, explain
+from arena_ls.settings.toml_errors import TOML_SYNTAX
 
 MAX_CHARACTERS = 200_000
 
@@ -65,31 +63,18 @@ def check_settings(text: str) -> list[Finding]:
     if not problems:
         return list(_placeholders(text))
     if problems[0].code == TOML_SYNTAX.code:
-        return [_syntax_finding(text, problems[0])]
+        return [problems[0].finding or TOML_SYNTAX.at(Span(0, 0), problems[0].message)]
     words = _words_by_path(text)
     return in_order(_finding(text, problem, words) for problem in problems)
 
 
 def _placeholders(text: str) -> Iterator[Finding]:
-    """A table's snippet calls it `name`."""
+    """Finds tables that still have the name that the snippet gave them."""
     if ".name]" not in text:
         return
     for (path, _), word in _words_by_path(text).items():
         if word.role == "table" and path[1:] == ("name",):
             yield PLACEHOLDER.at(word, "`name` is a placeholder. Give the table a name of its own.")
-
-
-def _syntax_finding(text: str, problem: Problem) -> Finding:
-    """A `Problem` has no range and no fix, and those depend on the parser's own words."""
-    above = text.split("\n")[: (problem.line or 1) - 1]
-    start = sum(len(line) + 1 for line in above) or text.startswith("\ufeff")
-    offset = min(start + (problem.column or 1) - 1, len(text))
-    with suppress(RecursionError):
-        try:
-            tomllib.loads(text.removeprefix("\ufeff"))
-        except ValueError as error:
-            return explain(text, offset, str(error).partition(" (at ")[0])
-    return TOML_SYNTAX.at(Span(offset, offset), problem.message)
 
 
 def _words_by_path(text: str) -> dict[tuple[Keys, bool], Token]:

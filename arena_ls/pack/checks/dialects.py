@@ -158,7 +158,7 @@ def _inline_schema(schema: Node) -> Iterator[Finding]:
 
 
 def _remote_references(schema: Node) -> Iterator[Finding]:
-    """With `$id` in play a reference may be local after all, so that is left to the judge."""
+    """With `$id`, a URL can name a local schema, so the judge checks those instead."""
     if "$id" in schema.entries:
         return
     for name, (_, child) in schema.entries.items():

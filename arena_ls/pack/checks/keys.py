@@ -6,6 +6,7 @@ from arena_ls.pack.findings import Finding, Rule, Spanned, shown
 from arena_ls.pack.schema import Schema, judge_schemas, pack_schema, resolve
 from arena_ls.pack.syntax.editing import adding, retyping
 from arena_ls.pack.syntax.nodes import Node
+from arena_ls.text.phrases import listed
 from arena_ls.text.spelling import nearest
 
 UNKNOWN_KEY = Rule(
@@ -48,7 +49,7 @@ _SYNONYMS = {
 
 
 def meant_key(name: str, schema: Schema, present: Collection[str]) -> str | None:
-    """The real key that this unknown one stands for, if that is plain."""
+    """The real key that was probably meant: a typo of it, or another tool's name for it."""
     keys = schema["properties"]
     absent = [key for key in keys if key not in present]
     synonym = next((key for key in _SYNONYMS.get(name, ()) if key in absent), None)
@@ -79,9 +80,9 @@ def unknown_key(key: Node, schema: Schema) -> Finding:
 
 
 def missing_keys(node: Node, where: Spanned, names: list[str], schema: Schema) -> Finding:
-    listed = " and ".join(", ".join(f"`{name}`" for name in names).rsplit(", ", 1))
+    keys = listed([f"`{name}`" for name in names])
     about = schema["properties"][names[0]].get("description", "")
-    message = f"{listed} is missing. {about}" if len(names) == 1 else f"{listed} are missing."
+    message = f"{keys} is missing. {about}" if len(names) == 1 else f"{keys} are missing."
     is_root = schema["title"] == pack_schema()["title"]
     fix = adding(f"Add {', '.join(names)}", node, dict.fromkeys(names, '""'))
     return MISSING_KEY.at(where, message, None if is_root and node.style != "flow" else fix)

@@ -24,7 +24,7 @@ _Model = TypeVar("_Model", bound=PackModel)
 
 @dataclass(eq=False)
 class JudgePart:
-    """A judge as it is written, knowing nothing of the pack around it."""
+    """A judge as written, without the defaults that depend on the rest of the pack."""
 
     node: Node
     type: str | None = None
@@ -135,7 +135,7 @@ def _build(
     try:
         return model.model_validate(data)
     except ValidationError as refusal:
-        # The two validators differ at the edges: in Python, `$` matches before a last newline.
+        # pydantic rejects a little more than jsonschema, whose `$` matches before a final newline.
         for error in refusal.errors():
             value = structure.values.get(error["loc"], structure.values[()])
             if model is Pack and error["loc"] == ("id",):

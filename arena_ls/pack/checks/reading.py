@@ -76,7 +76,7 @@ class Reading:
 
     @cached_property
     def pack_without_judges(self) -> Pack | None:
-        """None whenever `pack` is, and far cheaper."""
+        """None exactly when `pack` is None, but quicker, as it copies no judge."""
         if any(finding.severity == "error" for finding in self.findings):
             return None
         return self.header.model if self.header and all(j.model for j in self.judges) else None

@@ -44,7 +44,7 @@ class Structure:
     values: dict[KeyPath, Value] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     misshapen: set[KeyPath] = field(default_factory=set)
-    """Maps with an unknown key or unreadable text, which may be what seems to be missing."""
+    """Maps with an unknown key or a syntax error. No key is reported missing from these."""
 
     def valid(self, *path: str | int) -> Value | None:
         value = self.values.get(path)

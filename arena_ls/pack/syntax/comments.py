@@ -13,7 +13,7 @@ _SECOND_COMMENT = re.compile(r"(?<=\S)[ \t]{2,}# [^\n]*\Z")
 
 
 def comment_after(text: str, end: int, parent: Node) -> str:
-    """What the value that ends at `end` would go on with, if `#` were an ordinary character."""
+    """The text after `end` that would be part of the value if `#` started no comment."""
     if parent.style == "flow":
         comment = _IN_BRACKETS.match(text, end)
         return comment[0].rstrip() if comment else ""
@@ -29,7 +29,7 @@ def comment_after(text: str, end: int, parent: Node) -> str:
 
 
 def comment_before(gap: str, parent: Node) -> str:
-    """Of the gap between a key and its value, what would be the value's start."""
+    """The comment between a key and its value, if it could be the start of the value."""
     comment = gap.partition(":")[2]
     lines = [line for line in comment.splitlines()[1:] if line.strip()]
     is_inside = all(len(line) - len(line.lstrip()) > parent.column for line in lines)

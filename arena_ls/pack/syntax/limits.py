@@ -7,7 +7,7 @@ MAX_DEPTH = 64
 MAX_VALUES = 100_000
 MAX_PIECES = 10_000
 CHARACTERS_PER_VALUE = 100
-"""A long text weighs as several values, so that aliases cannot multiply it without limit."""
+"""A long text counts as several values, so that aliases cannot multiply it without limit."""
 
 TOO_LONG = f"The pack is longer than {MAX_CHARACTERS:,} characters. Move bulky data into files."
 TOO_DEEP = f"Values are nested more than {MAX_DEPTH} levels deep here. Flatten them."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from arena_ls.pack.findings import Edit, Finding, Fix, Rule, Span, replacement
 from arena_ls.pack.syntax.nodes import Node
+from arena_ls.text.quoting import yaml_scalar
 
 LOOKALIKE = Rule(
     "lookalike-character",
@@ -30,7 +31,7 @@ _IN_COMMAND = re.compile(
 
 
 def with_plain_spaces(text: str, *, is_json: bool) -> tuple[str, Finding | None]:
-    """The text as it was meant, at the same offsets, and one finding for the whole paste."""
+    """The text with no-break spaces in its layout replaced, and one finding for them all."""
     if text.isascii() or not _SPACE.search(text):
         return text, None
     offsets = list(_in_json_layout(text) if is_json else _in_yaml_layout(text))
@@ -51,7 +52,7 @@ def curly_quoted(scalar: Node) -> Finding | None:
     text = scalar.text
     if scalar.style or len(text) < 2 or text[0] not in _QUOTES or text[-1] not in _QUOTES:
         return None
-    straight = "'" + text[1:-1].replace("'", "''") + "'"
+    straight = yaml_scalar(text[1:-1], "'")
     return LOOKALIKE.at(
         scalar,
         "These are curly quotes, so they would be part of the value. Use straight ones.",

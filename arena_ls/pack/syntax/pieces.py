@@ -1,4 +1,4 @@
-"""Parsing a document in pieces, so that an edit costs one piece and a mistake spoils one.
+"""Incremental parsing: an edit reparses one piece, and a syntax error breaks only its own.
 
 A piece is a judge or a top-level key. Its nodes and findings hold *addresses*: the piece's own
 number in the high bits, and an offset within it in the low ones. An address stays true while the
@@ -29,7 +29,6 @@ class Pieces:
 
     def __init__(self, previous: "Pieces | None") -> None:
         self.findings: list[Finding] = []
-        self.anchors: list[Anchor] = []
         self.aliases: list[Alias] = []
         self._earlier = previous._known if previous else {}
         self._known: dict[Hashable, tuple[int, Parsed]] = {}
@@ -60,7 +59,6 @@ class Pieces:
             self.findings += parsed.findings
             self.aliases += parsed.aliases
             for anchor, node in parsed.anchors:
-                self.anchors.append(anchor)
                 self._anchored[anchor.name] = (anchor, node)
         return parsed
 
@@ -70,5 +68,5 @@ class Pieces:
         return number, parser(text, number << _BITS, self._anchored)
 
     def finish(self) -> None:
-        """Lets go of the previous version."""
+        """Drops the previous version, so that versions do not pile up in memory."""
         self._earlier = {}

@@ -3,9 +3,9 @@ import tomllib
 import pytest
 
 from arena_ls.authoring.rules.settings import check_settings
-from arena_ls.pack.findings import apply_fix
 from arena_ls.settings.adapters import ADAPTERS
 from tests.support.editors.cursors import TOML, check
+from tests.support.editors.findings import apply_fix
 
 CLEAN = '# Ours 😀\n[agents.fast]\nadapter = "codex"\nmodel = "gpt"\nisolated = true\n'
 

@@ -1,8 +1,7 @@
 import pytest
 import yaml
 
-from arena_ls.pack.findings import apply_fix
-from tests.support.editors.findings import check, findings_of, with_judges, with_keys
+from tests.support.editors.findings import apply_fix, check, findings_of, with_judges, with_keys
 
 
 def prompt(text):

@@ -5,8 +5,15 @@ import pytest
 from arena_ls.authoring.analysis import analyse
 from arena_ls.pack.checks.health import only_health_checks
 from arena_ls.pack.dialects.policy import CommandPolicy
-from arena_ls.pack.findings import apply_fix
-from tests.support.editors.findings import HEAD, NAME, check, findings_of, with_judges, with_keys
+from tests.support.editors.findings import (
+    HEAD,
+    NAME,
+    apply_fix,
+    check,
+    findings_of,
+    with_judges,
+    with_keys,
+)
 
 KEY = "sk-" + "a1B2" * 8
 

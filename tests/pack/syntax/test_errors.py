@@ -3,8 +3,15 @@ import json
 import pytest
 
 from arena_ls.authoring.analysis import analyse
-from arena_ls.pack.findings import apply_fix
-from tests.support.editors.findings import HEAD, NAME, check, findings_of, with_judges, with_keys
+from tests.support.editors.findings import (
+    HEAD,
+    NAME,
+    apply_fix,
+    check,
+    findings_of,
+    with_judges,
+    with_keys,
+)
 
 JSON_PACK = """\
 {

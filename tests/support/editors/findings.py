@@ -4,7 +4,6 @@ import re
 from textwrap import dedent, indent
 
 from arena_ls.authoring.analysis import analyse
-from arena_ls.pack.findings import apply_fix
 
 NAME = "task.taskpack.yaml"
 HEAD = "id: task\ntitle: Task\nprompt: Fix it.\nexpectedChangedPaths: [src/**]\n"
@@ -44,3 +43,9 @@ def check(marked, code, says="", *, fixed=None, name=NAME, find=findings_of):
             assert fixed.replace("\n", newline) in mended
             assert find(mended, name) == []
     return found
+
+
+def apply_fix(text, fix):
+    for start, end, new in sorted(fix.edits, reverse=True):
+        text = text[:start] + new + text[end:]
+    return text

@@ -53,7 +53,7 @@ def sketch_yaml(text: str, focus: int) -> tuple[SketchNode, list[Token]]:
 
 
 def _item_around(text: str, start: int, end: int, focus: int) -> tuple[int, int] | None:
-    """In a long list of mappings, only one item matters. Nothing inside it starts as it does."""
+    """The list item around `focus`, found by its dash's indentation so as to skip the others."""
     first = _CONTENT.search(text, start, end)
     if first is None or not (dash := _DASH.match(text, first.end() - 1)):
         return None

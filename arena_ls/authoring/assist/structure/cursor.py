@@ -19,7 +19,7 @@ from arena_ls.authoring.assist.structure.toml import sketch_toml
 
 Syntax = Literal["yaml", "json", "toml"]
 
-# A letter put at the cursor turns every empty slot into a word, so no reader needs a case for one.
+# A letter is inserted at the cursor, so that the readers need no special case for an empty slot.
 _STAND_IN = "x"
 _NEEDS_SPACE = re.compile(r"""[ \t]*(?:(?:- +)*(?:-|["']?[\w<-]+["']?:)|.*[{,] *[\w-]+:)""")
 _MAX_MERGES = 16
@@ -28,7 +28,7 @@ _MAX_MERGES = 16
 @dataclass(frozen=True)
 class Cursor:
     text: str
-    """The document, with its line ends made plain."""
+    """The document, with LF line endings and its offsets unchanged."""
     syntax: Syntax
     word: Token
     """What a completion replaces, or what a hover is about. It may be empty."""

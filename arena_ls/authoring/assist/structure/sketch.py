@@ -1,4 +1,4 @@
-"""A sketch: the rough structure of text that may be half typed, as a parser would refuse it."""
+"""A sketch is a tolerant parse: the rough structure of half-typed text that a parser rejects."""
 
 import json
 import re
@@ -14,7 +14,7 @@ _QUOTED = re.compile(QUOTED)
 
 @dataclass(eq=False, slots=True)
 class SketchNode:
-    """Where one value is written. It is a mapping, a list or a scalar by what it came to hold."""
+    """One value: a mapping if it has fields, a list if it has items, and otherwise a scalar."""
 
     parent: "SketchNode | None" = None
     key: str | None = None

@@ -34,7 +34,7 @@ class ExpectedFiles:
             has_run=True,
             has_built=self.has_built or (may_build and _INSTALLS.isdisjoint(argv)),
         )
-        # An equal one has its caches filled already.
+        # Reusing an equal instance keeps its cached properties.
         return self if later == self else later
 
     def is_announced(self, path: str) -> bool:
@@ -48,11 +48,11 @@ class ExpectedFiles:
         return self.has_built or (self.has_run and not is_source)
 
     def choose(self, name: str, names: Collection[str]) -> str | None:
-        """A name that the prompt or an earlier command uses is no slip."""
+        """A name that the prompt or an earlier command uses is not taken for a typo."""
         return (in_other_case if name in self._names else slip_for)(name, names)
 
     def announced_as(self, path: str) -> str | None:
-        """The path in the prompt or an earlier command for which this one is a slip."""
+        """The path in the prompt or an earlier command of which this one is a misspelling."""
         return self._mentioned.misspelt_as(path, self.choose)
 
     @cached_property

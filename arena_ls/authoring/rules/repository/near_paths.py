@@ -124,7 +124,7 @@ def likeliest(name: str, names: Collection[str]) -> str | None:
 
 
 def slip_for(name: str, names: Collection[str]) -> str | None:
-    """For a file that may yet be made: `api.py` is no slip for `app.py`, nor `v2` for `v1`."""
+    """Strict, for a file that may be new: `api.py` is no typo of `app.py`, nor `v2` of `v1`."""
     near = (each for each in names if abs(len(each) - len(name)) < 3 and _is_slip(name, each))
     stems = (each for each in names if "." not in name and each.rpartition(".")[0] == name)
     return in_other_case(name, names) or min(near, default=None) or min(stems, default=None)
@@ -150,7 +150,7 @@ def _is_slip(name: str, meant: str) -> bool:
 
 
 def _meant_word(word: re.Match[str], words: set[str], choose: Chooser) -> str | None:
-    """An extension is compared with its dot, by which it is known for one."""
+    """An extension keeps its dot, so that `choose` can tell that it is one."""
     dot = "." if word.string.endswith(".", 0, word.start()) else ""
     meant = choose(dot + word[0], [dot + each for each in words if each != word[0]])
     return meant and meant.removeprefix(dot)

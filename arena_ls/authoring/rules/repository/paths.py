@@ -1,4 +1,4 @@
-"""A pack's paths and globs, held against the files that will be there."""
+"""Checks a pack's paths and globs against the files that the workspace will have."""
 
 import posixpath
 from collections.abc import Collection, Iterator

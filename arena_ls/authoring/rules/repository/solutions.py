@@ -1,4 +1,4 @@
-"""A pack's solutions, held against the files that they are to change."""
+"""Checks that a pack's solutions apply to the repository, and that the prompt leaks none."""
 
 import os
 import sys
@@ -113,7 +113,7 @@ def _apply(patch: bytes, files: Mapping[str, SourceFile]) -> Edits:
 
 @lru_cache(maxsize=32)
 def _applied(patch: bytes, files: tuple[tuple[str, SourceFile], ...], content_hash: int) -> Edits:
-    """An editor asks again at each pause in typing, and the answer takes several runs of git."""
+    """Cached, because an editor asks at each pause in typing and this runs git several times."""
     with tempfile.TemporaryDirectory() as scratch, closing(Contents()) as contents:
         store = ObjectStore(Path(scratch, "store"))
         before = store.files(import_tree(store, dict(files), contents, Cancellation()))
