@@ -1,4 +1,4 @@
-"""What we must know about one agent CLI. `driver.CliAgent` does the rest, the same for all."""
+"""What we must know about one agent CLI. `CliAgent` does the rest, the same for all."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ class Setup:
     """The variant's own variables, and those of the host that hold the login."""
     sandboxed: bool
     succeeds: Callable[[Sequence[str]], bool]
-    """Runs the CLI with these arguments, off the clock."""
+    """Runs the CLI with these arguments, outside the agent's measured time."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Adapter:
     warm_up: Sequence[str] = ()
     """Arguments that make it do its one-time unpacking, which is not the agent's own time."""
     reasoning_flag: str | None = None
-    """For a CLI that only warns of a value that it will ignore, and does so beside `--version`."""
+    """For a CLI that only warns of a bad value. The preflight tries it with `--version`."""
 
 
 def option(flag: str, value: object) -> list[str]:

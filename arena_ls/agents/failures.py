@@ -32,7 +32,8 @@ def classify(message: str, status: int | None = None) -> Failure | None:
     if status and (status >= 500 or status == 408):
         return "outage"
     if status and status >= 400:
-        # The request was at fault, and the reply may quote it. Two vendors use 400 for more.
+        # The request was at fault, and the reply may quote it.
+        # Two vendors also use 400 for billing and login errors.
         if re.search(r"credit balance|API key not valid|API_KEY_INVALID", message):
             return "rate-limit" if "credit" in message else "login"
         return None

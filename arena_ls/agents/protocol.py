@@ -52,7 +52,7 @@ class Attempt:
 
 
 class Agent(Protocol):
-    """A variant that is ready to be tried. It pickles, and holds no secret's value."""
+    """A variant that is ready to be tried. It is picklable, and holds no secret's value."""
 
     @property
     def name(self) -> str: ...

@@ -1,4 +1,7 @@
-"""From the names that a user types to agents. An adapter is imported only when it is used."""
+"""From the names that a user types to agents.
+
+Drivers and adapters are imported on first use, so that listing the agents does not load them.
+"""
 
 import shlex
 from collections.abc import Sequence

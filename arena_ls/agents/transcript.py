@@ -1,4 +1,4 @@
-"""What a CLI has told us so far, in terms that are the same for all of them."""
+"""What a CLI has reported so far, in a form that is the same for every CLI."""
 
 import json
 import math
@@ -64,7 +64,7 @@ class Transcript:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.events: list[TraceEvent] = []
-        """Those that the watcher has not yet taken."""
+        """Events that have not been passed on yet."""
         self.answered = False
         """Whether the model has given at least one good response."""
         self.failure: tuple[Failure, str] | None = None

@@ -37,7 +37,7 @@ class Workspace:
         self.root = root
         self.store = store
         self._index = private / "prepared.index"
-        self._reserve = private / "reserve"
+        self._backup = private / "backup"
         self._ignore_rules = private / "ignore-rules"
         self._clock = private / "clock"
         self._setup_edits: Edits = {}
@@ -51,7 +51,7 @@ class Workspace:
         """The files of the prepared state that a patch can change."""
         self._commit()
         self._inventory = Inventory(root, self._clock)
-        self._set_reserve_aside()
+        self._back_up_untracked()
 
     def include_setup(self) -> None:
         """Makes what setup did a part of the prepared state and of the one commit."""
@@ -63,17 +63,17 @@ class Workspace:
         self.files = self.store.indexed(self._index)
         self._commit()
         self._inventory = Inventory(self.root, self._clock)
-        self._set_reserve_aside()
+        self._back_up_untracked()
 
     def undo_setup(self) -> Collection[str]:
-        """From the prepared state to the bare snapshot. Gives the files that setup had edited."""
+        """Goes back to the bare snapshot, and returns the files that setup had edited."""
         for path in self._made_by_setup:
             remove_tree(self.root / path)
         self.store.check_out(self._replaced_by_setup, self.root)
         return self._setup_edits.keys()
 
     def admit(self, solution: Edits) -> None:
-        """Lets a patch hold the files of this solution, and whatever it stops ignoring."""
+        """Stops ignoring this solution's files, and those that its .gitignore edits un-ignore."""
         self._admitted = solution
         remove_tree(self._admitted_rules)
         if rules := list(filter(_is_ignore_file, solution)):
@@ -83,7 +83,7 @@ class Workspace:
             self.store.check_out(among(solution, rules), self._admitted_rules)
 
     def take_edits(self, litter: Sequence[str] = ()) -> Edits:
-        """What has changed since the prepared state, which the workspace then returns to."""
+        """Returns the changes since the prepared state, and undoes them."""
         drift = self._inventory.drift()
         edits = self._edits(drift, self._ignore_rules, litter)
         self._undo(drift)
@@ -96,7 +96,7 @@ class Workspace:
         """`only` is for when no process has run here, so that just those paths can differ."""
         self._undo(self._inventory.drift(only))
 
-    def lay(self, edits: Edits) -> None:
+    def write(self, edits: Edits) -> None:
         """Writes and deletes files, replacing whatever is in the way."""
         if self.root.is_symlink():
             raise GitError(f"{self.root.name} has been replaced by a link")
@@ -135,13 +135,13 @@ class Workspace:
         (git / "refs" / "heads" / "main").write_bytes(commit)
         shutil.copyfile(self._index, git / "index")
 
-    def _set_reserve_aside(self) -> None:
+    def _back_up_untracked(self) -> None:
         """Copies what the store does not hold: ignored files, and `.git`."""
-        for folder in (self._reserve, self._ignore_rules):
+        for folder in (self._backup, self._ignore_rules):
             remove_tree(folder)
             folder.mkdir()
         for path in self._untracked_files():
-            _copy(self.root / path, self._reserve / path)
+            _copy(self.root / path, self._backup / path)
         for path in self._inventory.paths():
             if _is_ignore_file(path) and stat.S_ISREG(self._inventory[path].mode):
                 _copy(self.root / path, self._ignore_rules / path)
@@ -205,7 +205,7 @@ class Workspace:
             if stat.S_ISDIR(self._inventory[path].mode):
                 (self.root / path).mkdir()
             elif path not in self.files:
-                _copy(self._reserve / path, self.root / path)
+                _copy(self._backup / path, self.root / path)
         self.store.check_out(among(self.files, restorable), self.root)
         for path in reversed(restorable):
             entry = self._inventory[path]

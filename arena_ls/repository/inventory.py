@@ -54,7 +54,7 @@ class Inventory:
     def drift(self, only: Iterable[str] | None = None) -> Drift:
         """What differs now. Folders get their recorded permissions back, so as to be readable.
 
-        If just some paths can have changed, `only` spares the folders that do not lead to them.
+        If just some paths can have changed, `only` skips the folders that do not lead to them.
         """
         drift = Drift()
         leading = (
@@ -109,7 +109,7 @@ class Inventory:
                 drift.gone.extend(self.paths(f"{prefix}{name}/"))
 
     def _let_clock_tick(self) -> None:
-        """A write in the same tick of the file system's clock as the record would go unseen."""
+        """Waits for the file system's clock, since a write with the same time would go unseen."""
         self._clock.touch()
         recorded = self._clock.stat().st_mtime_ns
         while self._clock.stat().st_mtime_ns == recorded:

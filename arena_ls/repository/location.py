@@ -63,7 +63,7 @@ def uses_own_python(source: Path) -> bool:
 
 
 def _nearest_root(folder: Path) -> Path | None:
-    """The demo keeps to itself even below a home folder that is in git."""
+    """The demo is a root of its own, even below a home folder that is in git."""
     above = (folder, *folder.parents)
     return next((f for f in above if (f / ".git").exists() or (f / DEMO_MARKER).exists()), None)
 

@@ -111,10 +111,10 @@ class Task:
 
         def link_or_copy(source: str, target: str) -> None:
             name = Path(source).relative_to(self.folder)
-            for twin in earlier if name.parts[0] == "objects" else ():
+            for copy in earlier if name.parts[0] == "objects" else ():
                 try:
-                    if (twin / name).stat().st_size == Path(source).stat().st_size:
-                        return os.link(twin / name, target)
+                    if (copy / name).stat().st_size == Path(source).stat().st_size:
+                        return os.link(copy / name, target)
                 except OSError:
                     continue
             shutil.copyfile(source, target)

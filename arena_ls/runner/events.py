@@ -1,4 +1,4 @@
-"""What the runner tells a front door while it works. Events may come from any thread."""
+"""What the runner reports to the CLI or the editor. Events may come from any thread."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -46,7 +46,7 @@ class AgentActed:
 
 @dataclass(frozen=True)
 class TrialEnded:
-    """The trial is on disk. Its score waits for its rivals: see `conclude`."""
+    """The trial is on disk. Its score depends on the others, so `conclude` adds it later."""
 
     trial: Trial
 
@@ -56,7 +56,7 @@ Event = Stage | Notice | RunStarted | TrialStarted | AgentActed | TrialEnded
 
 @dataclass(frozen=True)
 class Observer:
-    """The user, as the runner sees them: told what happens, and able to stop it."""
+    """Receives a job's events, and can cancel it."""
 
     tell: Callable[[Event], None] = lambda event: None
     cancellation: Cancellation = field(default_factory=Cancellation)

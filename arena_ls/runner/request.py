@@ -1,4 +1,4 @@
-"""What the front doors ask of the runner."""
+"""What the command line and the editor ask of the runner."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

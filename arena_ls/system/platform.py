@@ -1,11 +1,13 @@
 """Everything that differs between Linux, macOS and Windows.
 
-The keeper imports this module once per command, so costly imports wait until they are needed.
+The keeper imports this module for every command, without site-packages. Imports are inside the
+functions because at the top they would slow every command's start.
 """
 
 # Importing pathlib would double the cost of the keeper.
 # ruff: noqa: PTH101, PTH104, PTH106, PTH108, PTH113, PTH115, PTH118, PTH123, PTH208
 
+import errno
 import os
 import stat
 import sys
@@ -148,7 +150,7 @@ def open_inherited(number: int) -> int:
 
 
 def kill_group(leader: int) -> None:
-    """The last resort once a keeper is gone. On Windows its job has gone with it."""
+    """The last resort once a keeper is gone. On Windows the job object ended them already."""
     if sys.platform != "win32":
         try:
             os.killpg(leader, 9)
@@ -198,7 +200,7 @@ class ProcessTree:
                     continue
 
     def is_gone(self) -> bool:
-        """Collects the dead. Call it only after `wait` has returned."""
+        """Reaps dead children. Call it only after `wait` has returned."""
         if sys.platform == "win32":
             return True
         if not self._adopts:
@@ -230,8 +232,6 @@ def _unlink(path: str) -> None:
 
 
 def _spawn(argv: list[str], environment: dict[str, str]) -> int:
-    import errno
-
     # Python ignores SIGPIPE and SIGXFSZ, and a background job SIGINT; a command expects none of it.
     defaults = (1, 2, 3, 13, 15, 25)
     try:

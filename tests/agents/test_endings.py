@@ -41,11 +41,11 @@ def test_one_refusal_is_forgiven_but_a_second_one_seconds_later_is_not(tmp_path,
     monkeypatch.setattr(watch.time, "monotonic", lambda: now[0])
     watcher = watch.Watch(CodexTranscript(tmp_path), Redactor(), print)
     refusal = '{"type": "error", "message": "Reconnecting... waiting for network"}'
-    watcher.hear("stdout", refusal)
+    watcher.on_line("stdout", refusal)
     now[0] += 60
-    watcher.hear("stderr", "Still here.")
+    watcher.on_line("stderr", "Still here.")
     assert not watcher.give_up.is_set()
-    watcher.hear("stdout", refusal)
+    watcher.on_line("stdout", refusal)
     assert watcher.give_up.is_set()
 
 

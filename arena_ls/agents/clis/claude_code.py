@@ -17,7 +17,7 @@ _ADDRESS = "ANTHROPIC_BASE_URL"
 
 def invoke(setup: Setup) -> Invocation:
     variant, route = setup.variant, setup.route
-    # Any lesser mode refuses MCP tools and edits to files such as .npmrc, which its rivals may
+    # Any lesser mode refuses MCP tools and edits to files such as .npmrc, which other agents may
     # make. It does not let root skip permissions, and root is who runs in most containers.
     as_root = is_superuser()
     mode = "acceptEdits" if as_root else "bypassPermissions"

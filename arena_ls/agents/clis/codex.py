@@ -22,7 +22,7 @@ _NOT_ARGUMENTS = ("id", "type", "status", "aggregated_output", "exit_code", "res
 def invoke(setup: Setup) -> Invocation:
     variant, route = setup.variant, setup.route
     settings = {"approval_policy": "never", "model_reasoning_effort": variant.reasoning}
-    # It does without its helper programs if its home lies inside the temporary folder.
+    # It skips its helper programs if its home is inside the temporary folder.
     (temp := setup.folder / "tmp").mkdir(exist_ok=True)
     env = {"CODEX_HOME": str(setup.home.path / ".codex"), "TMPDIR": str(temp)}
     if route:
@@ -47,7 +47,7 @@ def invoke(setup: Setup) -> Invocation:
 
 
 def _room_for_tools(home: Path) -> list[str]:
-    """Its rivals can run `uv`, `go` and `npm`, which need the network and their caches."""
+    """Other agents can run `uv`, `go` and `npm`, which need the network and their caches."""
     caches = [(home / name).resolve() for name in _CACHES if (home / name).is_dir()]
     writable = [part for cache in caches for part in ("--add-dir", str(cache))]
     return ["-c", "sandbox_workspace_write.network_access=true", *writable]

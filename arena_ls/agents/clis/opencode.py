@@ -46,7 +46,7 @@ def invoke(name: str, setup: Setup) -> Invocation:
         model = f"arena/{model}"
     env[f"{prefix}_CONFIG_CONTENT"] = json.dumps(settings)
     arguments = [
-        # The title spares a model call whose tokens the stream leaves out.
+        # Giving a title avoids a model call whose tokens the stream leaves out.
         *("run", "--format", "json", "--auto", "--title", "arena"),
         # Only its log shows that it is retrying.
         *("--print-logs", "--log-level", "ERROR"),
@@ -70,7 +70,7 @@ class OpenCodeTranscript(Transcript):
                 self.called(part["tool"].text, part["callID"].text, state["input"].value)
                 self.returned(part["callID"].text, (state["output"] or state["error"]).text)
             case "step_start":
-                # It comes with the first piece of a response.
+                # This record shows that the model has begun to answer.
                 self.good_response()
             case "step_finish":
                 self._read_step(part)
@@ -110,7 +110,7 @@ class OpenCodeTranscript(Transcript):
         if error["name"].text == "ProviderAuthError":
             status = 401
         if message.startswith("Unexpected server error"):
-            # That is its own server, and no provider's.
+            # This error comes from OpenCode's own server, not from the provider.
             self.error = message
         else:
             self.failed(message or error["name"].text, status)

@@ -120,7 +120,7 @@ class CliAgent:
         if answer.exit_code != 0:
             cause = session.redactor.text(answer.stderr)
             if answer.exit_code is not None:
-                cause = exit_message(answer.exit_code, cause).replace("The agent", "it", 1)
+                cause = exit_message(answer.exit_code, cause, subject="it")
             message = f"`{session.program.argv[0]} --version` failed: {cause or 'no answer.'}"
             return Preflight(
                 state="missing", message=message, next_step=self._adapter.install
@@ -240,7 +240,7 @@ class CliAgent:
         completed = None
         try:
             with watch.polling(session.keep_renewed_tokens), suppress(CancelledError):
-                completed = session.launcher.run(command, on_line=watch.hear, stop=watch.give_up)
+                completed = session.launcher.run(command, on_line=watch.on_line, stop=watch.give_up)
         finally:
             session.keep_renewed_tokens()
         cancelled = completed is None

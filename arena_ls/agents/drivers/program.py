@@ -23,7 +23,7 @@ class Program:
     script: Path | None = None
 
     def readable(self, launcher: Launcher) -> list[Path]:
-        """The files, with what they load where that uncovers nothing that is hidden."""
+        """The files and their installations, unless that would expose something hidden."""
         hidden = [path.resolve() for path in launcher.hidden]
         shown = []
         for file in dict.fromkeys([*self.files, *(file.resolve() for file in self.files)]):

@@ -1,4 +1,4 @@
-"""One stay of a CLI in a private home, with the variables that it gets there."""
+"""A CLI's private home and environment, for the length of one invocation."""
 
 import os
 import tempfile

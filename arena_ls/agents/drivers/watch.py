@@ -32,7 +32,7 @@ class Watch:
         self, transcript: Transcript, redactor: Redactor, on_event: Callable[[TraceEvent], None]
     ) -> None:
         self.give_up = threading.Event()
-        """Set once the provider has plainly failed, while no paid work can be lost."""
+        """Set once the provider has clearly failed, and only if no paid work would be lost."""
         self._transcript, self._redactor, self._on_event = transcript, redactor, on_event
         self._lock = threading.Lock()
         self._started = time.monotonic()
@@ -43,7 +43,7 @@ class Watch:
     def elapsed_ms(self) -> int:
         return round((time.monotonic() - self._started) * 1000)
 
-    def hear(self, stream: Stream, line: str) -> None:
+    def on_line(self, stream: Stream, line: str) -> None:
         with self._lock:
             self._transcript.read(stream, line)
             self._pass_on()
@@ -151,10 +151,10 @@ def time_message(timeout_ms: int) -> str:
     return f"The agent was stopped at its time limit of {timeout_ms / 1000:g} s."
 
 
-def exit_message(exit_code: int, stderr: str) -> str:
+def exit_message(exit_code: int, stderr: str, subject: str = "The agent") -> str:
     how = f"exited with status {exit_code}" if exit_code >= 0 else f"died of signal {-exit_code}"
     cause = _cause(without_colour(stderr).strip().rpartition("\n")[2])
-    return f"The agent {how}{f': {cause}' if cause else '.'}"
+    return f"{subject} {how}{f': {cause}' if cause else '.'}"
 
 
 def _before_any_answer(error: str, stderr: str, exit_code: int | None) -> tuple[Ending, str]:

@@ -28,7 +28,7 @@ class SettingsFile:
     """Dotted patterns of the entries that say how to log in. An isolated variant keeps these."""
     steering: Sequence[str] = ("*",)
     bookkeeping: Sequence[str] = ()
-    """The CLI's notes to itself, which a trial does without, as it does what is not `steering`."""
+    """The CLI's own state. These entries are left out even if they match `steering`."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Layout:
     extensions: Sequence[str] = ()
     """Folders of installed code, which are linked because they can be large."""
     caches: Sequence[str] = ()
-    """Files that spare it a download."""
+    """Files that save it a download."""
     moved_by: Mapping[str, str] = field(default_factory=dict)
     """The variables with which a user can move a folder, each with that folder."""
 
@@ -87,7 +87,7 @@ class PrivateHome:
 
     @property
     def variables(self) -> dict[str, str]:
-        """What sends a CLI here."""
+        """The variables that point a CLI at this home."""
         moved = {
             name: str(self.path / folder)
             for name, folder in self._layout.moved_by.items()
@@ -97,7 +97,7 @@ class PrivateHome:
 
     @property
     def named_variables(self) -> list[str]:
-        """The host variables in which, say the user's own settings, the keys are."""
+        """The host variables that the user's settings name as holding keys."""
         names: list[str] = []
         for keys, text in texts(self.login_settings):
             is_name = keys[-1] in ("env_key", "envKey") or "env_http_headers" in keys
@@ -108,14 +108,14 @@ class PrivateHome:
         write_table(self.path / name, merge(read_table(self.path / name) or {}, changes))
 
     def keep_renewed_tokens(self) -> list[str]:
-        """Hands them back to the user's own login, and returns their values."""
+        """Writes renewed tokens back to the user's login, and returns their values."""
         return [token for renewal in self._renewals for token in renewal.hand_back()]
 
     def _source(self, name: str) -> Path:
         for folder, elsewhere in self._moved.items():
             if PurePosixPath(name).is_relative_to(folder):
                 return elsewhere / PurePosixPath(name).relative_to(folder)
-            # Claude Code's .claude.json moves into the folder that it otherwise stands beside.
+            # When Claude Code's folder is moved, .claude.json is inside it instead of beside it.
             if name == f"{folder}.json":
                 return elsewhere / name
         return self._real / name
@@ -157,7 +157,7 @@ class PrivateHome:
         source = self._source(file.path)
         table = read_table(source)
         if table is None:
-            # The CLI may understand what we do not, and if not, it can say what is wrong.
+            # We cannot parse the file. The CLI may, and otherwise gives the better error.
             if not isolated and self._copy(source, file.path):
                 self.instructions |= hash_entries(source, f"~/{file.path}")
             return

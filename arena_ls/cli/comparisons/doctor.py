@@ -7,7 +7,7 @@ import typer
 from rich.table import Table
 
 from arena_ls.cli.options import Config, JsonOption, Repo, SandboxOption, print_json
-from arena_ls.execution.backends.bubblewrap import choose_sandbox
+from arena_ls.execution.backends.selection import choose_backend
 from arena_ls.reports.terminal.text import make_console, styled
 from arena_ls.results.records.variants import VariantRecord
 from arena_ls.runner.request import Options
@@ -37,16 +37,16 @@ def command(
     """
     names = [name.strip() for name in (agents or "").split(",") if name.strip()]
     options = Options(repo=repo, config=config, sandbox=sandbox.value if sandbox else None)
-    boundary = choose_sandbox(options.sandbox)
+    backend = choose_backend(options.sandbox)
     with make_console(stderr=True).status(
         "Asking each agent's model" if probe_auth else "Checking the agents"
     ):
         records = check_agents(names or None, options, probe_auth=probe_auth)
     if as_json:
         rows = [_row(record) for record in records]
-        print_json({"agents": rows, "sandbox": {"active": boundary.active, "note": boundary.note}})
+        print_json({"agents": rows, "sandbox": {"active": backend.isolates, "note": backend.note}})
     else:
-        _print(records, boundary.note)
+        _print(records, backend.note)
     if names and any(record.preflight.state in ("missing", "blocked") for record in records):
         raise typer.Exit(1)
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from types import SimpleNamespace
 
 from arena_ls.execution.backends.bubblewrap_mounts import mount_arguments
 from arena_ls.execution.backends.host import HostBackend
@@ -14,7 +13,6 @@ from arena_ls.execution.backends.protocol import Backend, Launch
 from arena_ls.execution.process.command import Completed
 from arena_ls.execution.process.keeper import STATUS_DESCRIPTOR
 from arena_ls.execution.process.supervision import Wrapper, not_started, supervise
-from arena_ls.settings.user import SandboxMode
 from arena_ls.system import platform
 
 _BOUNDARY = (
@@ -109,11 +107,3 @@ def _problem_with(boundary: Sequence[str]) -> str | None:
     if result.returncode == 0:
         return None
     return result.stderr.strip().partition("\n")[0] or f"exit status {result.returncode}"
-
-
-def choose_sandbox(mode: SandboxMode | None) -> SimpleNamespace:
-    """For `arena doctor`, until it asks for the backend."""
-    from arena_ls.execution.backends.selection import choose_backend
-
-    backend = choose_backend(mode)
-    return SimpleNamespace(active=backend.isolates, note=backend.note)

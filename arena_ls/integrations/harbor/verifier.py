@@ -16,6 +16,7 @@ from arena_ls.results.records.run import SUCCESSES, Outcome
 from arena_ls.results.scoring.outcomes import SCORED, outcome_of, passes_untouched
 from arena_ls.results.store.atomic import write_atomically
 from arena_ls.runner.comparison.baseline import Baseline, establish_baseline
+from arena_ls.runner.comparison.feasibility import UnworkableJudgesError
 from arena_ls.runner.events import Event, Notice, Observer, Stage
 from arena_ls.runner.trial.guards import Guards
 from arena_ls.runner.trial.judging import judge_edits
@@ -53,7 +54,7 @@ def main(tests: Path, rewards: Path) -> int:
         reward = int(outcome in SUCCESSES)
         write_atomically(rewards / "reward.txt", f"{reward}\n".encode())
     except (ArenaError, OSError) as error:
-        cause = str(error).removesuffix("\nNo agent was started.")
+        cause = error.cause if isinstance(error, UnworkableJudgesError) else str(error)
         print(legible(cause), file=sys.stderr)
         return 2
     _say(f"Outcome: {outcome}. Reward: {reward}.")

@@ -36,7 +36,7 @@ def edits_in(folder: Path, testbed: Testbed, not_work: Collection[str]) -> Edits
         if blob or (path in workspace.files and not _leads_out(path, workspace.files[path], store))
     }
     # Passing through the workspace puts them under the very rules that make a trial's patch.
-    workspace.lay(changes)
+    workspace.write(changes)
     return workspace.take_edits()
 
 

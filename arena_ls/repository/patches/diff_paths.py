@@ -1,4 +1,4 @@
-"""Which files of a repository a patch means. `diff -u` names them by wherever the copies lay."""
+"""Which files of a repository a patch means. `diff -u` names them by where the copies were."""
 
 import posixpath
 from collections.abc import Collection, Iterator, Sequence
@@ -11,7 +11,7 @@ from arena_ls.repository.patches.diffs import FilePatch
 def located(patch: Sequence[FilePatch], paths: Collection[str]) -> list[FilePatch]:
     """The same files, named from the root of the repository that has these paths."""
     found = [_existing(file, paths) for file in patch]
-    # What is left over of the names of known files is the folder that each copy lay in.
+    # The part of a name before a known file's path is the folder of that copy.
     roots = {
         name.removesuffix(path)
         for file, path in zip(patch, found, strict=True)

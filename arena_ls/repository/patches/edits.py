@@ -64,7 +64,7 @@ def apply_patch(store: ObjectStore, files: Files, patch: bytes) -> dict[str, Blo
 def git_apply(
     store: ObjectStore, files: Files, patch: bytes, *flags: str
 ) -> dict[str, Blob | None]:
-    """With no allowances, for a patch as git writes it."""
+    """Applies a patch strictly, so it must be as git writes it."""
     try:
         with store.index(files) as index:
             apply = ("apply", "--cached", "--whitespace=nowarn", "-p1", *flags)
@@ -141,7 +141,7 @@ def _with_git_names(text: str, parts: Sequence[FilePatch]) -> str:
 
 
 def _in_plain_words(cause: str) -> str:
-    """Git's own speak of an index that the user has never seen."""
+    """Git's messages mention an index that the user has never seen."""
     for pattern, words in (
         (r"^(error|fatal): ", ""),
         (r"^patch failed: (.*):(\d+)\n.*", r"\1 does not have the lines expected at line \2"),

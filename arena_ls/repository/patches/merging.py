@@ -15,7 +15,7 @@ Conflict = Literal[
     "same-lines", "both-added", "gone", "changed-and-deleted", "not-text", "in-the-way", "no-base"
 ]
 _MOST_COUNTED_CONFLICTS = 127
-"""`git merge-file` exits with their number."""
+"""`git merge-file` exits with the number of conflicts, up to this."""
 
 
 @dataclass(frozen=True)

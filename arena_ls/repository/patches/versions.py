@@ -66,7 +66,7 @@ def edit_by_context(
 
 
 def in_history(file: FilePatch, store: ObjectStore, tree: Path, commit: str) -> Iterator[bytes]:
-    """What the run's snapshot and the user's own commits may hold of a file's first version."""
+    """Candidates for a file's first version, from the snapshot and the user's commits."""
     names = [file.old_oid] if file.old_oid else []
     for name in names:
         with suppress(GitError):

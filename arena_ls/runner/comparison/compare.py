@@ -14,11 +14,11 @@ from arena_ls.results.records.run import RunSettings
 from arena_ls.results.store.runs import StoredRun, runs_folder
 from arena_ls.results.store.writer import make_runs_folder
 from arena_ls.runner.comparison.planning import (
-    begun,
     executor_for,
     frozen_tasks,
     local_side,
     plan_run,
+    stored_new_run,
 )
 from arena_ls.runner.comparison.schedule import run_missing_trials
 from arena_ls.runner.events import Observer
@@ -47,21 +47,21 @@ def compare(request: Comparison, observer: Observer) -> StoredRun:
             cluster=request.cluster,
         )
         run = plan_run(tasks, agents, settings, executor, observer)
-        with begun(runs, run, tasks) as stored:
+        with stored_new_run(runs, run, tasks) as stored:
             run_missing_trials(stored, run, by_name(agents), executor, observer)
     return stored
 
 
 def check_request(request: Comparison) -> tuple[list[Agent], Path]:
-    """All that can be refused without running anything. Gives the agents and the runs folder."""
+    """Makes the checks that need nothing run. Returns the agents and the runs folder."""
     if not request.packs:
         raise ArenaError("There is no pack to run.")
     if not request.agents:
         raise ArenaError("No agent was named. Try demo-fast,demo-thorough.")
-    if twins := _twins([pack_file.pack.id for pack_file in request.packs]):
-        raise ArenaError(f"{twins} Give each pack its own id.")
-    if twins := _twins(request.agents):
-        raise ArenaError(twins, remedy=Remedy("repeat"))
+    if clash := _name_clash([pack_file.pack.id for pack_file in request.packs]):
+        raise ArenaError(f"{clash} Give each pack its own id.")
+    if clash := _name_clash(request.agents):
+        raise ArenaError(clash, remedy=Remedy("repeat"))
     guards = Guards.from_options(replace(request.options, sandbox="off"))
     for pack_file in request.packs:
         places_of(pack_file, request.options)
@@ -80,7 +80,7 @@ def by_name(agents: Sequence[Agent]) -> dict[str, Agent]:
     return {agent.name: agent for agent in agents}
 
 
-def _twins(names: Sequence[str]) -> str | None:
+def _name_clash(names: Sequence[str]) -> str | None:
     for name, count in Counter(names).items():
         if count > 1:
             return f"{name} is named {count} times."

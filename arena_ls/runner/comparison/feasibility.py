@@ -16,6 +16,17 @@ _SHOWN_LINES = 12
 _MOST_NAMED = 3
 
 
+class UnworkableJudgesError(ArenaError):
+    """Critical judges cannot work on this machine."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.cause}\nNo agent was started."
+
+
 def refuse_unworkable(
     testbed: Testbed, baseline: Sequence[JudgeResult], observer: Observer
 ) -> None:
@@ -36,7 +47,7 @@ def refuse_unworkable(
             else:
                 observer.tell(Notice(problem))
     if problems:
-        raise ArenaError("\n".join([*problems, "No agent was started."]))
+        raise UnworkableJudgesError("\n".join(problems))
 
 
 def point_out_doubts(testbed: Testbed, observer: Observer) -> None:
@@ -66,7 +77,7 @@ def point_out_doubts(testbed: Testbed, observer: Observer) -> None:
 def point_out_protected_findings(
     testbed: Testbed, baseline: Sequence[JudgeResult], observer: Observer
 ) -> None:
-    """A linter also reads tests and hidden files, where an agent's mending is left out."""
+    """A linter also reads tests and hidden files, where an agent's fixes are discarded."""
     testbed.protection.learn_from(baseline)
     for result in baseline:
         if result.type == "lint-check" and result.verdict == "failed":

@@ -73,7 +73,7 @@ def frozen_tasks(
 
 
 def local_side(options: Options, cluster: str | None) -> Options:
-    """With a cluster nothing runs here, so a client without a sandbox may still require one."""
+    """With a cluster, only the workers need the sandbox that the user may require."""
     return replace(options, sandbox="off") if cluster else options
 
 
@@ -109,8 +109,8 @@ def plan_run(
     executor: Executor,
     observer: Observer,
 ) -> Run:
-    """Every baseline comes first, so that a pack that cannot work stops the run unspent."""
-    # Last to first, so that the testbeds still prepared are those that the first trials need.
+    """Every baseline comes first, so that a pack that cannot work stops the run at no cost."""
+    # In reverse, so that the testbeds that stay cached are those of the first trials.
     baselines = [executor.baseline(each.task.pack.id) for each in reversed(tasks)][::-1]
     records = [task_record(each, baseline) for each, baseline in zip(tasks, baselines, strict=True)]
     for record in records:
@@ -179,7 +179,7 @@ def task_record(guarded: GuardedTask, baseline: Baseline) -> TaskRecord:
 
 
 @contextmanager
-def begun(runs: Path, run: Run, tasks: Sequence[GuardedTask]) -> Iterator[StoredRun]:
+def stored_new_run(runs: Path, run: Run, tasks: Sequence[GuardedTask]) -> Iterator[StoredRun]:
     """Makes the run's folder, and holds its lock."""
     earlier = [StoredRun(folder) for folder in list_runs(runs)[:_RUNS_TO_SHARE_WITH]]
     stored = StoredRun(runs / run.run_id)
@@ -188,7 +188,7 @@ def begun(runs: Path, run: Run, tasks: Sequence[GuardedTask]) -> Iterator[Stored
             lock.enter_context(writing(stored))
             for task in (each.task for each in tasks):
                 folder = stored.task_folder(task.pack.id)
-                task.copy_to(folder, [twin.task_folder(task.pack.id) for twin in earlier])
+                task.copy_to(folder, [other.task_folder(task.pack.id) for other in earlier])
                 (folder / "prompt.txt").write_bytes(first_prompt(task.pack).encode())
             save_plan(stored, run)
         except OSError as error:

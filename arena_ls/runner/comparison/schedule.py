@@ -40,7 +40,7 @@ def run_missing_trials(
     redo_unscored: bool = False,
 ) -> None:
     """The caller holds the run's lock."""
-    done = [trial for trial in run.trials if not _is_still_owed(trial)]
+    done = [trial for trial in run.trials if not _must_run_again(trial)]
     unjudged = [trial for trial in done if trial.ending not in JUDGED_ENDINGS]
     if redo_unscored:
         done = [trial for trial in done if trial.ending in JUDGED_ENDINGS]
@@ -63,7 +63,7 @@ def run_missing_trials(
     finish_run(stored, schedule.stopped_for or "complete")
 
 
-def _is_still_owed(trial: Trial) -> bool:
+def _must_run_again(trial: Trial) -> bool:
     never_started = trial.ending == "agent-changed" and not trial.duration_ms
     return trial.ending == "cancelled" or never_started
 

@@ -45,8 +45,7 @@ def _in_snapshot(task: Task, agents: Sequence[Agent]) -> dict[str, Hashes]:
     with scratch_folder() as folder:
         (root := folder / "files").mkdir()
         store = ObjectStore(folder / "store", [task.objects])
-        arguments = ("read-tree", "--reset", "-u", task.manifest.snapshot)
-        store.git(*arguments, index=folder / "index", work_tree=root)
+        store.check_out(store.files(task.manifest.snapshot), root)
         return _in_folder(root, agents)
 
 
@@ -55,7 +54,7 @@ def _in_folder(root: Path, agents: Sequence[Agent]) -> dict[str, Hashes]:
 
 
 def _relocked(variant: VariantRecord, first: str, by_task: Mapping[str, Hashes]) -> VariantRecord:
-    """A file that is the same in all packs goes by its path, and any other by `PACK:PATH`."""
+    """A file that is the same in all packs is keyed by its path, and any other by `PACK:PATH`."""
     hashes = {}
     for task, files in by_task.items():
         for path, digest in files.items():

@@ -1,4 +1,4 @@
-"""Where trials run. A comparison sees only the protocol; this machine is one way to meet it."""
+"""The protocol for running trials, and the executor that runs them on this machine."""
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,7 +22,7 @@ from arena_ls.system.disk_space import is_storage_fault
 from arena_ls.system.scratch import scratch_root
 
 _SPARE_TESTBEDS = 4
-"""Beyond those at work. A larger suite pays for setup again rather than fill the disk."""
+"""Testbeds kept beyond those in use. A larger suite sets up again, to save disk space."""
 
 
 class ExecutorLostError(ArenaError):
@@ -38,7 +38,7 @@ class Executor(Protocol):
         ...
 
     def describe(self, settings: RunSettings) -> RunSettings:
-        """The settings, with the boundary that trials will really have."""
+        """The settings, with the sandbox and policy that trials will really have."""
         ...
 
     def baseline(self, task: str) -> Baseline: ...
@@ -78,7 +78,7 @@ class LocalExecutor:
             return lock_suite(variants, agents, (task, testbed.workspace.root), others)
 
     def run_trial(self, spec: TrialSpec, folder: Path) -> Trial:
-        """A disk that fills costs the trials at work on it. It raises only if it stays full."""
+        """A full disk ends the running trials. It raises only if the disk stays full."""
         places = [scratch_root(), next(each for each in folder.parents if each.is_dir())]
         self._disks.wait_for_room(places)
         watch = DiskWatch(self._disks, places)

@@ -1,1 +1,1 @@
-"""What a pack's judges are worth."""
+"""Proofs that a pack's judges tell right answers from wrong ones."""

@@ -44,7 +44,7 @@ def prove_on(testbed: Testbed, frozen: GuardedTask, observer: Observer, *, ablat
     baseline = establish_baseline(testbed, observer, fresh=True)
     reference = testbed.read_reference()
     passes = [baseline.reference] if reference is not None else []
-    # Only until teardown does a result say which file each test is in.
+    # The stored results drop each test's file, so it is read before teardown.
     in_full: list[Sequence[JudgeResult]] = []
     while reference is not None and len(passes) < REFERENCE_RUNS:
         observer.tell(Stage(f"Judging the reference again ({len(passes) + 1}/{REFERENCE_RUNS})"))

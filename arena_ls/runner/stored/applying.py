@@ -18,7 +18,7 @@ from arena_ls.runner.stored.edits import StoredEdits
 from arena_ls.system.scratch import scratch_folder
 
 Include = Literal["judged", "new-tests", "all"]
-"""Each holds the one before it."""
+"""Each choice includes the one before it."""
 Status = Literal["applied", "merged", "already-applied", "nothing-to-apply", "conflict"]
 
 

@@ -51,7 +51,7 @@ def _remove(path: Path) -> None:
 
 
 def _freed_by_removing(paths: Iterable[Path]) -> int:
-    """Runs share snapshots by hard links, so a file is freed only with its last name."""
+    """Runs share snapshots by hard links, so a file is freed only with its last link."""
     names_left: dict[tuple[int, int], int] = {}
     freed = 0
     for file in (file for path in paths for file in (path, *path.rglob("*")) if file.is_file()):

@@ -1,4 +1,4 @@
-"""A trial's edits, got back from its stored patch and checked against its record."""
+"""A trial's edits, recovered from its stored patch and checked against its record."""
 
 import os
 from collections import Counter
@@ -55,7 +55,7 @@ class StoredEdits:
             return [copy.read_bytes()] if copy else []
 
         def guesses(file: FilePatch) -> Iterator[bytes]:
-            # A change of mode alone has no hash to check a guess by, so the best must come first.
+            # A mode-only change has no hash to check a guess by, so the likeliest comes first.
             yield from () if file.old_oid else kept(file)
             if current := read_version(tree, file.path):
                 yield current.content
@@ -64,7 +64,7 @@ class StoredEdits:
 
         try:
             self.whole = exact_edits(store, patch, guesses)
-            """The agent's edits. A file is missing if its first version is nowhere to be had."""
+            """The agent's edits. A file is missing if its first version cannot be found."""
         except PatchError as error:
             raise _damaged(str(error).splitlines()[0]) from None
         can_verify = bool(trial.patch_hash) and was_judged and self.whole.keys() >= {*self.judged}

@@ -17,9 +17,9 @@ from arena_ls.results.store.writer import finish_run, make_runs_folder, save_tri
 from arena_ls.runner.comparison.baseline import Baseline, establish_baseline
 from arena_ls.runner.comparison.planning import (
     GuardedTask,
-    begun,
     frozen_tasks,
     new_run,
+    stored_new_run,
     task_record,
 )
 from arena_ls.runner.events import Notice, Observer, RunStarted, TrialEnded, TrialStarted
@@ -68,14 +68,14 @@ def rejudge(
         ]
         baselines = [establish_baseline(testbed, observer) for testbed in testbeds]
         records = [task_record(*pair) for pair in zip(tasks, baselines, strict=True)]
-        # The agents worked under the earlier run's boundary, whatever the judges have now.
+        # The record must say how the agents were sandboxed, not how the judges are now.
         settings = tasks[0].guards.recorded_in(earlier.settings)
         if not earlier.settings.sandboxed:
             absent = {"sandboxed": False, "sandbox_note": earlier.settings.sandbox_note}
             settings = settings.model_copy(update=absent)
         run = new_run(home_of(earlier, options), settings, records, earlier.variants)
         run = run.model_copy(update={"rejudge_of": earlier.run_id})
-        rejudged = cleanup.enter_context(begun(runs, run, tasks))
+        rejudged = cleanup.enter_context(stored_new_run(runs, run, tasks))
         chosen = [trial for trial in earlier.trials if trial.task in {r.task for r in records}]
         observer.tell(RunStarted(rejudged, len(chosen)))
         for testbed, baseline in zip(testbeds, baselines, strict=True):

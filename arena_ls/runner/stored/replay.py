@@ -19,11 +19,11 @@ from arena_ls.results.store.writer import make_runs_folder, save_run, writing
 from arena_ls.runner.comparison.compare import agents_for, by_name
 from arena_ls.runner.comparison.planning import (
     GuardedTask,
-    begun,
     executor_for,
     frozen_tasks,
     local_side,
     plan_run,
+    stored_new_run,
 )
 from arena_ls.runner.comparison.schedule import run_missing_trials
 from arena_ls.runner.events import Notice, Observer
@@ -62,7 +62,7 @@ def resume(
             variants = executor.preflight(run.tasks[0].task, agents)
             differences = [
                 *_variant_changes(run.variants, variants),
-                *_boundary_changes(run, executor.describe(run.settings)),
+                *_guard_changes(run, executor.describe(run.settings)),
             ]
             _refuse_changes(differences, "Undo the change, or start a new run.", Remedy("rerun"))
             run = run.model_copy(update={"state": "running", "variants": variants})
@@ -87,7 +87,7 @@ def rerun(stored: StoredRun, runs: Path, options: Options, observer: Observer) -
         run = plan_run(tasks, agents, earlier.settings, executor, observer)
         differences = [
             *_variant_changes(earlier.variants, run.variants),
-            *_boundary_changes(earlier, run.settings),
+            *_guard_changes(earlier, run.settings),
         ]
         if run.arena_version != earlier.arena_version:
             differences.append(f"arena-ls was {earlier.arena_version}, now {run.arena_version}")
@@ -96,7 +96,7 @@ def rerun(stored: StoredRun, runs: Path, options: Options, observer: Observer) -
         if not differences:
             observer.tell(Notice(f"Nothing differs from the lock of {earlier.run_id}."))
         run = run.model_copy(update={"rerun_of": earlier.run_id, "lock_differences": differences})
-        with begun(runs, run, tasks) as repeated:
+        with stored_new_run(runs, run, tasks) as repeated:
             run_missing_trials(repeated, run, by_name(agents), executor, observer)
     return repeated
 
@@ -106,7 +106,7 @@ def home_of(run: Run, options: Options) -> Path:
 
 
 def options_for(run: Run, options: Options) -> Options:
-    """A run remembers its repository. It never lends its escape hatches: they are flags."""
+    """Takes the repository from the run. Policy relaxations must be given again as flags."""
     if options.repo is None and Path(run.repository).is_dir():
         return replace(options, repo=Path(run.repository))
     return options
@@ -191,7 +191,7 @@ def _variant_changes(
         yield from lock_changes(old, new)
 
 
-def _boundary_changes(run: Run, now: RunSettings) -> Iterator[str]:
+def _guard_changes(run: Run, now: RunSettings) -> Iterator[str]:
     before = run.settings
     if before.sandboxed != now.sandboxed:
         yield f"it ran {'with' if before.sandboxed else 'without'} the sandbox"

@@ -1,4 +1,4 @@
-"""A stored run's tasks, taken out so that `arena clean` cannot pull them from under a job."""
+"""A stored run's tasks, copied so that `arena clean` cannot remove them during a job."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -89,7 +89,7 @@ class Artifacts:
                     archive.writestr(name.encode(errors="replace").decode(), self._clean(content))
 
     def _append(self, name: str, content: bytes) -> None:
-        """A full disk must not break off an agent that is at work, or lose what it has cost."""
+        """A full disk must not break off a running agent, or lose the record of its cost."""
         self._held_back.setdefault(name, bytearray()).extend(content)
         try:
             self._write_end(name)

@@ -29,7 +29,7 @@ from arena_ls.system.disk_space import is_storage_fault
 
 @dataclass(frozen=True)
 class TrialSpec:
-    """All that a trial needs beside its testbed. It pickles."""
+    """All that a trial needs beside its testbed. It is picklable."""
 
     task: str
     agent: Agent
@@ -68,13 +68,13 @@ class DiskFullError(Exception):
 def run_trial(
     testbed: Testbed, spec: TrialSpec, folder: Path, observer: Observer, watch: DiskWatch
 ) -> Trial:
-    """Keeps the trial's files in the folder. The caller stores the record, which makes it count."""
-    sitting = _TrialRunner(
+    """Keeps the trial's files in the folder. It counts once the caller has stored the record."""
+    runner = _TrialRunner(
         testbed, spec, Artifacts(folder, testbed.redactor.values), observer, watch
     )
     with watch.over([testbed.exposed, testbed.private, folder]):
         try:
-            trial = sitting.run()
+            trial = runner.run()
         except (OSError, ArenaError) as error:
             # Git does not always say why it could not write.
             watch.look()
@@ -84,7 +84,7 @@ def run_trial(
                 raise
             trial = None
     if trial is None or (watch.saw_full and trial.outcome not in ("passed", "cancelled")):
-        raise sitting.ended_by_full_disk()
+        raise runner.ended_by_full_disk()
     return trial
 
 
@@ -133,7 +133,7 @@ class _TrialRunner:
         return clean_trial(self._with_totals(trial), self._artifacts.secrets, spec.baseline)
 
     def ended_by_full_disk(self) -> DiskFullError:
-        """No verdict from a full disk can be trusted, so only the cause counts."""
+        """Verdicts on a full disk mean nothing, so the outcome follows from who filled it."""
         self._artifacts.drop_work()
         ending: Ending = "machine"
         message = "The disk filled up during the trial, and not through its own files."
@@ -153,11 +153,11 @@ class _TrialRunner:
         testbed, artifacts = self._testbed, self._artifacts
         suffix = f"-retry-{len(self._attempts)}" if self._attempts else ""
         artifacts.keep_text(f"prompt{suffix}.txt", prompt)
-        testbed.workspace.lay(earlier)
+        testbed.workspace.write(earlier)
         script = Script(
             testbed.task.reference,
             testbed.task.wrong,
-            lambda patch: testbed.workspace.lay(testbed.edits_of(patch)),
+            lambda patch: testbed.workspace.write(testbed.edits_of(patch)),
         )
         assignment = Assignment(
             prompt,

@@ -61,7 +61,7 @@ class Disks:
 
 
 class DiskWatch:
-    """One trial's view. It polls, since a program can fill a disk and free it before it ends."""
+    """Watches one trial. It polls, since a program can fill a disk and free it before it ends."""
 
     def __init__(self, disks: Disks, places: Sequence[Path]) -> None:
         self.saw_full = False
@@ -72,7 +72,7 @@ class DiskWatch:
 
     @contextmanager
     def over(self, own: Sequence[Path]) -> Iterator[None]:
-        """What is written in the `own` folders from now on counts as the trial's doing."""
+        """What is written in the `own` folders from now on is counted against the trial."""
         self._own, self._since_ns = own, time.time_ns()
         done = threading.Event()
         poller = threading.Thread(target=self._poll, args=(done,), daemon=True)
@@ -86,20 +86,20 @@ class DiskWatch:
     def look(self) -> None:
         """Call it before the trial's files are removed, which frees the disk again."""
         for place in self._full_places():
-            self._weigh(place)
+            self._assign_blame(place)
 
     def note_fault(self) -> None:
         """A write failed for lack of room, and may have taken its own file away."""
         for place in self._usual:
-            self._weigh(place)
+            self._assign_blame(place)
 
     def _poll(self, done: threading.Event) -> None:
-        weighed: list[Path] = []
+        seen_full: list[Path] = []
         while not done.wait(_POLL_SECONDS):
             full = self._full_places()
-            for place in set(full) - set(weighed):
-                self._weigh(place)
-            weighed = full
+            for place in set(full) - set(seen_full):
+                self._assign_blame(place)
+            seen_full = full
 
     def _full_places(self) -> list[Path]:
         full = []
@@ -110,8 +110,8 @@ class DiskWatch:
                     full.append(place)
         return full
 
-    def _weigh(self, place: Path) -> None:
-        """To blame is a trial that took a third of the room. Our copies of its files take more."""
+    def _assign_blame(self, place: Path) -> None:
+        """Blames a trial that took a third of the room, as we also copy its files."""
         self.saw_full = True
         with suppress(OSError):
             taken = taken_since(self._since_ns, self._own, place.stat().st_dev)

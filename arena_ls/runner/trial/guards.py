@@ -1,8 +1,5 @@
 """The command policy and the backend under which a task's commands run."""
 
-import os
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,7 +11,7 @@ from arena_ls.pack.dialects.commands import CommandError, split_command
 from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.judges import command_line
 from arena_ls.pack.model import Pack, PackFile
-from arena_ls.repository.git import GitError, read_git
+from arena_ls.repository.history import history_folders
 from arena_ls.repository.location import Places, locate, top_level
 from arena_ls.repository.snapshots.exclusions import own_files
 from arena_ls.results.records.run import RunSettings
@@ -42,7 +39,7 @@ class Guards:
         """These guards, also hiding the pack's answers and the repository that it came from."""
         checkout = _checkout_of(places.source)
         hidden = (*own_files(pack_file), places.home / ".arena", TASKPACKS, *more)
-        hidden += tuple(_history_of(checkout))
+        hidden += tuple(history_folders(checkout))
         return replace(self, hidden=self.hidden + hidden, user_checkout=checkout)
 
     def recorded_in(self, settings: RunSettings) -> RunSettings:
@@ -93,14 +90,3 @@ def _checkout_of(source: Path) -> Path:
     top = top_level(source)
     # A home folder under version control is not the project.
     return source if top is None or top == Path.home() or is_bundled(source) else top
-
-
-def _history_of(checkout: Path) -> Sequence[Path]:
-    """A linked worktree keeps its history, and its siblings' files, somewhere else."""
-    with suppress(GitError):
-        if (checkout / ".git").exists():
-            common = os.fsdecode(read_git(checkout, "rev-parse", "--git-common-dir")).strip()
-            listing = os.fsdecode(read_git(checkout, "worktree", "list", "--porcelain"))
-            trees = [line[9:] for line in listing.splitlines() if line.startswith("worktree ")]
-            return [(checkout / path).resolve() for path in (common, *trees)]
-    return []

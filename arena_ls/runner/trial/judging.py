@@ -129,7 +129,7 @@ def _set_up_afresh(testbed: Testbed, edits: Edits) -> StepFailure | None:
 def _write(testbed: Testbed, edits: Edits) -> None:
     """A patch can make this fail, so it counts as a failure and not as an unscored trial."""
     try:
-        testbed.workspace.lay(edits)
+        testbed.workspace.write(edits)
     except (GitError, PermissionError) as error:
         message = f"Expected a usable workspace, but its files cannot be written: {error}"
         raise _UnjudgeableError("failed", message.partition("\n")[0]) from None

@@ -9,12 +9,10 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.recognition import has_pack_name
 from arena_ls.pack.testfiles import is_test_file
 from arena_ls.remedies import Remedy
-from arena_ls.repository.git import GitError, read_git, split_names
+from arena_ls.repository import history
 from arena_ls.repository.location import resolve_commit
 
 FileRole = Literal["test", "document", "housekeeping", "source"]
-
-PLAIN_DIFF = ("--no-renames", "--relative", "--no-ext-diff", "--no-textconv", "--no-color")
 
 _TEST_SUPPORT = re.compile(r"(^|/)(conftest\.py$|(__fixtures__|spec)/)")
 _DOCUMENT = re.compile(
@@ -58,15 +56,11 @@ class CommitChange:
     @property
     def living_tests(self) -> list[str]:
         """The changed test files that the commit does not delete."""
-        options = ("--name-only", "-z", "--diff-filter=d", *PLAIN_DIFF, self.parent, self.commit)
-        living = split_names(read_git(self.repository, "diff", *options))
+        living = history.changed_paths(self.repository, self.parent, self.commit, deleted=False)
         return [path for path in living if path in self.tests]
 
     def patch(self) -> str:
-        options = ("-U0", "--src-prefix=a/", "--dst-prefix=b/", self.parent, self.commit)
-        output = read_git(
-            self.repository, "-c", "core.quotePath=false", "diff", *PLAIN_DIFF, *options
-        )
+        output = history.changed_lines(self.repository, self.parent, self.commit)
         return output.decode(errors="replace")
 
 
@@ -82,9 +76,7 @@ def read_change(repository: Path, revision: str) -> CommitChange:
     commit = resolve_commit(repository, revision)
     short = commit[:7]
     parents = _parents(repository, commit)
-    paths = split_names(
-        read_git(repository, "diff", "--name-only", "-z", *PLAIN_DIFF, parents[0], commit)
-    )
+    paths = history.changed_paths(repository, parents[0], commit)
     tests, sources, documents = (
         [path for path in paths if kind_of(path) == kind] for kind in ("test", "source", "document")
     )
@@ -106,38 +98,31 @@ def read_change(repository: Path, revision: str) -> CommitChange:
 
 
 def _parents(repository: Path, commit: str) -> list[str]:
-    # The object names its parents even where a shallow clone hides them.
-    header = read_git(repository, "cat-file", "commit", commit).partition(b"\n\n")[0]
-    parents = [found.decode() for found in re.findall(rb"(?m)^parent (\w+)$", header)]
+    parents = history.parents_of(repository, commit)
     if not parents:
         raise UnfitCommitError(
             "root-commit",
             f"Commit {commit[:7]} is a root commit: it has no parent for an agent to start from. "
             "Name a later one.",
         )
-    try:
-        read_git(repository, "cat-file", "-e", parents[0])
-    except GitError:
+    if not history.has_commit(repository, parents[0]):
         raise UnfitCommitError(
             "shallow-clone",
             f"The parent of commit {commit[:7]} is not in this shallow clone. "
             "Run `git fetch --unshallow`, and try again.",
-        ) from None
+        )
     return parents
 
 
 def _message(repository: Path, commit: str, parents: list[str]) -> str:
     """A merge that says only what it merged speaks through the commits that it brought in."""
-
-    def log(*arguments: str) -> list[str]:
-        output = read_git(repository, "log", "-z", "--encoding=UTF-8", "--format=%B", *arguments)
-        return output.decode(errors="replace").split("\0")[:-1]
-
-    [message] = log("-1", commit, "--")
+    [message] = history.messages(repository, "-1", commit)
     subject, _, body = message.partition("\n")
     if len(parents) == 1 or not subject.startswith("Merge"):
         return message
-    merged = log("--no-merges", "--reverse", "-10", f"{parents[0]}..{commit}", "--")
+    merged = history.messages(
+        repository, "--no-merges", "--reverse", "-10", f"{parents[0]}..{commit}"
+    )
     body = re.split(r"(?m)^(# )?Conflicts:|^\* \S+:$", body)[0].strip()
     texts = [text.strip() for text in merged]
     if not any(text.startswith(body) for text in texts):

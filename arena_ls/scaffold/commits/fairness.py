@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
-from arena_ls.repository.git import finish_git, start_reading
+from arena_ls.repository.history import lines_with_words
 from arena_ls.repository.patches.diffs import FilePatch, read_diff
 from arena_ls.repository.patches.leaks import quoted_lines
 from arena_ls.scaffold.commits.changes import CommitChange
@@ -129,13 +129,9 @@ def _new_in(change: CommitChange, names: list[str]) -> list[str]:
     names = list(dict.fromkeys(names))[:_MOST_NAMES]
     if not names:
         return []
-    patterns = [word for name in names for word in ("-e", name)]
-    documents = [f":(exclude)*.{suffix}" for suffix in ("md", "rst", "txt", "lock")]
-    search = ("grep", "-h", "-I", "-w", "-F", "--no-color", *patterns, change.parent, "--", ".")
-    output = finish_git(start_reading(change.repository, *search, *documents), accepted=(0, 1))
-    known = "\n".join(
-        _COMMENT.sub(r"\1", line) for line in output.decode(errors="replace").split("\n")
-    )
+    documents = ("*.md", "*.rst", "*.txt", "*.lock")
+    lines = lines_with_words(change.repository, change.parent, names, excluding=documents)
+    known = "\n".join(_COMMENT.sub(r"\1", line) for line in lines)
     return [name for name in names if not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", known)]
 
 

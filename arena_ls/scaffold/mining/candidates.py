@@ -8,9 +8,10 @@ from pathlib import Path
 
 from arena_ls.errors import ArenaError
 from arena_ls.remedies import Remedy
-from arena_ls.repository.git import read_git
+from arena_ls.repository.history import is_shallow as is_shallow
+from arena_ls.repository.history import log_with_line_counts
 from arena_ls.repository.location import top_level
-from arena_ls.scaffold.commits.changes import PLAIN_DIFF, kind_of
+from arena_ls.scaffold.commits.changes import kind_of
 from arena_ls.scaffold.commits.drafting import draft_from
 from arena_ls.scaffold.projects.detection import LANGUAGES
 
@@ -46,7 +47,8 @@ def candidates(repo: Path, *, depth: int = DEFAULT_DEPTH) -> list[Candidate]:
         raise ArenaError(f"{repo} is not in a git repository.", remedy=Remedy("choose-repository"))
     found: dict[str, Candidate] = {}
     merges: dict[frozenset[str], str] = {}
-    for age, (commit, parents, date, message, *counts) in enumerate(_log(repo, depth)):
+    log = log_with_line_counts(repo, depth)
+    for age, (commit, parents, date, message, *counts) in enumerate(log):
         is_merge = " " in parents
         candidate = _candidate(commit, date, message, counts, age, is_merge=is_merge)
         if parents and candidate:
@@ -57,21 +59,6 @@ def candidates(repo: Path, *, depth: int = DEFAULT_DEPTH) -> list[Candidate]:
             if is_merge:
                 merges[shape] = commit
     return sorted(found.values(), key=lambda each: -each.promise)
-
-
-def is_shallow(repo: Path) -> bool:
-    return read_git(repo, "rev-parse", "--is-shallow-repository").strip() == b"true"
-
-
-def _log(repo: Path, depth: int) -> list[list[str]]:
-    output = read_git(
-        repo,
-        *("log", f"--max-count={depth}", "--date-order", "--ignore-missing", "--encoding=UTF-8"),
-        *("-z", "--numstat", "--diff-merges=first-parent", *PLAIN_DIFF),
-        *("--format=%x00%x01%H%x00%P%x00%as%x00%B", "HEAD", "--"),
-    )
-    entries = output.decode(errors="replace").split("\0\1")[1:]
-    return [[field.strip("\n") for field in entry.split("\0")] for entry in entries]
 
 
 def _candidate(
