@@ -1,10 +1,12 @@
 """From a run's facts to its outcomes, scores, rankings, statistics and caveats."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from arena_ls.results.caveats.catalogue import by_weight
 from arena_ls.results.caveats.run import run_caveats, variant_caveats
 from arena_ls.results.caveats.trial import usage_caveats, work_caveats
+from arena_ls.results.design import STOPPING_RULES, planned_trials
 from arena_ls.results.records.run import Run, TaskRecord, Trial
 from arena_ls.results.scoring.outcomes import outcome_of
 from arena_ls.results.scoring.scores import score_trials
@@ -17,6 +19,7 @@ def conclude(run: Run) -> Run:
     agents = [variant.agent for variant in run.variants]
     scripted = frozenset(variant.agent for variant in run.variants if variant.tier == "scripted")
     trials = list(run.trials)
+    planned = Counter(trial.task for trial in planned_trials(run))
     tasks = []
     for task in run.tasks:
         places = [place for place, trial in enumerate(trials) if trial.task == task.task]
@@ -24,25 +27,27 @@ def conclude(run: Run) -> Run:
         scored = score_trials(task, judged, run.settings.score_mode, scripted)
         for place, trial in zip(places, scored, strict=True):
             trials[place] = _with_caveats(run, task, trial)
-        unfinished = _is_unfinished(run, scored, len(agents))
+        unfinished = _is_unfinished(run, scored, planned[task.task])
         statistics = task_statistics(
-            task, agents, scored, scripted, unfinished=unfinished, among=len(run.tasks)
+            task, agents, scored, scripted, run.design, unfinished=unfinished, among=len(run.tasks)
         )
         ranking = [standing.agent for standing in statistics.standings]
         winner = ranking[0] if statistics.finding == "winner" else None
         tasks.append(
             task.model_copy(update={"statistics": statistics, "ranking": ranking, "winner": winner})
         )
-    unfinished = _is_unfinished(run, trials, len(agents) * len(tasks))
-    suite = suite_statistics(tasks, agents, unfinished=unfinished) if len(tasks) > 1 else None
+    unfinished = _is_unfinished(run, trials, planned.total())
+    suite = None
+    if len(tasks) > 1:
+        suite = suite_statistics(tasks, agents, run.design, unfinished=unfinished)
     run = run.model_copy(update={"tasks": tasks, "trials": trials, "statistics": suite})
     return run.model_copy(update={"caveats": run_caveats(run)})
 
 
-def _is_unfinished(run: Run, trials: Sequence[Trial], per_repeat: int) -> bool:
-    """Whoever watches a run can stop it at a lucky moment. A cost limit is set beforehand."""
-    done = sum(trial.outcome != "cancelled" for trial in trials)
-    return run.state not in ("complete", "cost-limit") and done < per_repeat * run.settings.repeat
+def _is_unfinished(run: Run, trials: Sequence[Trial], planned: int) -> bool:
+    may_test = STOPPING_RULES.get(run.design.stopping_rule)
+    ended = sum(trial.outcome != "cancelled" for trial in trials)
+    return not (may_test and may_test(run.state, ended, planned))
 
 
 def _with_outcome(task: TaskRecord, trial: Trial) -> Trial:

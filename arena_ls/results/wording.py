@@ -1,5 +1,6 @@
 """Words and figures as the terminal, the editor and the pages all show them."""
 
+from arena_ls.results.design import planned_trials
 from arena_ls.results.records.conclusions import Interval, Standing
 from arena_ls.results.records.run import JUDGED_ENDINGS, Ending, Outcome, Run, Trial
 from arena_ls.results.scoring.outcomes import OUTCOMES
@@ -43,6 +44,7 @@ COMPONENT_LABELS = {
 }
 UNKNOWN = "unknown"
 UNFINISHED = "No winner until the run is finished."
+UPGRADE = "No winner is named: upgrade arena-ls to see the result."
 
 
 def duration(milliseconds: float | None) -> str:
@@ -98,7 +100,7 @@ def p_value(p: float) -> str:
 
 
 def trials_done(run: Run) -> str:
-    planned = len(run.tasks) * len(run.variants) * run.settings.repeat
+    planned = len(planned_trials(run))
     done = sum(trial.outcome != "cancelled" for trial in run.trials)
     return f"{done} of {counted(planned, 'trial')} done"
 

@@ -6,6 +6,7 @@ from math import comb
 import pytest
 from scipy import stats
 
+from arena_ls.results.records.design import FIRST_RELEASE_DESIGN
 from arena_ls.results.statistics import binomial as statistics
 from arena_ls.results.statistics.contrasts import task_statistics
 from arena_ls.results.statistics.suite import suite_statistics
@@ -166,7 +167,7 @@ def statistics_for(counts, count):
         for agent, won in zip(agents, counts, strict=True)
         for n in range(count)
     ]
-    return task_statistics(task(), agents, trials, frozenset())
+    return task_statistics(task(), agents, trials, frozenset(), FIRST_RELEASE_DESIGN)
 
 
 def simulated_task(dice, name, chances, count):
@@ -182,7 +183,7 @@ def share_told_apart(statistics):
 def test_equal_agents_are_told_apart_no_more_often_than_the_level(variants, count):
     dice = random.Random(7)
     tasks = [simulated_task(dice, "t", [0.5] * variants, count) for _ in range(600)]
-    assert 0 < share_told_apart([one.statistics for one in tasks]) <= statistics.LEVEL
+    assert 0 < share_told_apart([one.statistics for one in tasks]) <= 0.05
 
 
 def test_unequal_agents_usually_are():
@@ -202,10 +203,11 @@ def test_agents_equal_over_a_suite_keep_the_level_though_each_has_its_strong_tas
                 for n in range(20)
             ],
             agents,
+            FIRST_RELEASE_DESIGN,
         )
         for _ in range(400)
     ]
-    assert 0 < share_told_apart(suites) <= statistics.LEVEL
+    assert 0 < share_told_apart(suites) <= 0.05
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ _HEADLINES: dict[StatisticalFinding, str] = {
     "no-rival": "No winner: only one variant was scored",
     "no-evidence": "No result: nothing was scored",
     "passes-untouched": "No winner: the judges pass with no work done",
+    "unknown-design": "No winner: this version does not know the run's design",
 }
 _VERDICT_WORDS = {"passed": "passed", "failed": "failed", "error": "could not run"}
 

@@ -6,7 +6,7 @@ from arena_ls.results.records.evidence import Record
 from arena_ls.results.usage import Quality
 
 StatisticalFinding = Literal[
-    "winner", "inconclusive", "no-rival", "no-evidence", "passes-untouched"
+    "winner", "inconclusive", "no-rival", "no-evidence", "passes-untouched", "unknown-design"
 ]
 
 
@@ -100,7 +100,7 @@ class Contrast(Record):
     second: str
     p_value: float
     adjusted_p_value: float
-    """After Holm's correction for the number of pairs."""
+    """After the design's correction for the number of pairs."""
     told_apart: bool
 
 
@@ -111,7 +111,7 @@ class TaskStatistics(Record):
     sentence: str
     standings: list[Standing]
     """In the order of the ranking."""
-    test: Literal["fisher-exact"] = "fisher-exact"
+    test: str = "fisher-exact"
     level: float
     contrasts: list[Contrast] = []
     more_trials: int | None = None
@@ -144,7 +144,7 @@ class SuiteStatistics(Record):
     sentence: str
     winner: str | None = None
     standings: list[SuiteStanding]
-    test: Literal["paired-sign"] = "paired-sign"
+    test: str = "paired-sign"
     level: float
     contrasts: list[SuiteContrast] = []
     more_tasks: int | None = None

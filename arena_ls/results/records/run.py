@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from arena_ls.results.records.conclusions import ScoreBreakdown, SuiteStatistics, TaskStatistics
+from arena_ls.results.records.design import FIRST_RELEASE_DESIGN, Design
 from arena_ls.results.records.evidence import Caveat, Judgement, JudgeResult, Record
 from arena_ls.results.records.variants import VariantRecord
 from arena_ls.results.usage import Cost, Tokens
@@ -121,6 +122,7 @@ class Run(Record):
     """For a rerun, what differs from the lock of the run that it repeats."""
     rejudge_of: str | None = None
     settings: RunSettings
+    design: Design = FIRST_RELEASE_DESIGN
     variants: list[VariantRecord]
     tasks: list[TaskRecord]
     trials: list[Trial] = []

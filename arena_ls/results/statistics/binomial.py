@@ -2,17 +2,16 @@
 
 import math
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from arena_ls.results.records.conclusions import Interval, Spread
 
-LEVEL = 0.05
-"""How often, at most, equal variants may be told apart."""
 MOST_SUGGESTED = 500
 """Beyond this many trials or tasks, an estimate of how many are needed is no use to anyone."""
 
-_Z = statistics.NormalDist().inv_cdf(1 - LEVEL / 2)
+# Intervals are always 95% ones. They describe a rate, and decide no winner.
+_Z = statistics.NormalDist().inv_cdf(0.975)
 
 
 def wilson_interval(successes: int, trials: int) -> Interval:
@@ -74,22 +73,30 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def trials_to_settle(rate: float, rival_rate: float, have: int, level: float) -> int | None:
+def trials_to_settle(
+    test: Callable[[int, int, int, int], float],
+    rate: float,
+    rival_rate: float,
+    have: int,
+    level: float,
+) -> int | None:
     """How many more trials each would make the same two rates differ at `level`."""
     if rate == rival_rate:
         return None
     for size in _sizes_above(have):
-        if fisher_exact(round(rate * size), size, round(rival_rate * size), size) <= level:
+        if test(round(rate * size), size, round(rival_rate * size), size) <= level:
             return size - have
     return None
 
 
-def tasks_to_settle(won: int, lost: int, tasks: int, level: float) -> int | None:
+def tasks_to_settle(
+    test: Callable[[int, int], float], won: int, lost: int, tasks: int, level: float
+) -> int | None:
     """How many more tasks, won and lost in the same shares, would differ at `level`."""
     if won <= lost:
         return None
     for size in _sizes_above(tasks):
-        if sign_test(round(won * size / tasks), round(lost * size / tasks)) <= level:
+        if test(round(won * size / tasks), round(lost * size / tasks)) <= level:
             return size - tasks
     return None
 

@@ -3,23 +3,19 @@
 from collections.abc import Sequence
 from itertools import combinations
 
+from arena_ls.results.design import CORRECTIONS, TASK_TESTS, unknown_rules
 from arena_ls.results.records.conclusions import (
     Contrast,
     Standing,
     StatisticalFinding,
     TaskStatistics,
 )
+from arena_ls.results.records.design import Design
 from arena_ls.results.records.run import TaskRecord, Trial
 from arena_ls.results.scoring.outcomes import passes_untouched
-from arena_ls.results.statistics.binomial import (
-    LEVEL,
-    MOST_SUGGESTED,
-    fisher_exact,
-    holm,
-    trials_to_settle,
-)
+from arena_ls.results.statistics.binomial import MOST_SUGGESTED, trials_to_settle
 from arena_ls.results.statistics.standings import flakiness, rank_variants
-from arena_ls.results.wording import UNFINISHED, after_retries, p_value
+from arena_ls.results.wording import UNFINISHED, UPGRADE, after_retries, p_value
 from arena_ls.text.phrases import counted, listed
 
 
@@ -28,6 +24,7 @@ def task_statistics(
     agents: Sequence[str],
     trials: Sequence[Trial],
     scripted: frozenset[str],
+    design: Design,
     *,
     unfinished: bool = False,
     among: int = 1,
@@ -37,7 +34,8 @@ def task_statistics(
     ranked = [standing for standing in standings if standing.scored]
     absent = [standing.agent for standing in standings if not standing.scored]
     untouched = passes_untouched(task.baseline)
-    contrasts = [] if untouched or unfinished else _contrasts(ranked)
+    unknown = unknown_rules(design)
+    contrasts = [] if untouched or unfinished or unknown else _contrasts(ranked, design)
     more_trials = None
     finding: StatisticalFinding
     if not ranked:
@@ -47,40 +45,48 @@ def task_statistics(
         judgement = "No winner: the untouched repository passes, so a success shows nothing."
     elif len(agents) == 1:
         finding, judgement = "no-rival", "There is no rival to compare it with."
+    elif unknown:
+        finding, judgement = "unknown-design", f"{unknown} {UPGRADE}"
     elif unfinished:
         finding, judgement = "inconclusive", UNFINISHED
     elif len(ranked) == 1:
         finding, judgement = "no-rival", "No winner: no rival was scored."
     else:
-        finding, judgement, more_trials = _weigh(ranked, absent, contrasts, among)
+        finding, judgement, more_trials = _weigh(ranked, absent, contrasts, among, design)
     return TaskStatistics(
         finding=finding,
         sentence=f"{_who_passed(ranked, absent)} {judgement}" if ranked else judgement,
         standings=standings,
-        level=LEVEL,
+        test=design.task_test,
+        level=design.level,
         contrasts=contrasts,
         more_trials=more_trials,
         flakiness=flakiness(trials, scripted),
     )
 
 
-def _contrasts(ranked: Sequence[Standing]) -> list[Contrast]:
+def _contrasts(ranked: Sequence[Standing], design: Design) -> list[Contrast]:
     pairs = list(combinations(ranked, 2))
-    p_values = [fisher_exact(a.successes, a.scored, b.successes, b.scored) for a, b in pairs]
+    test, correct = TASK_TESTS[design.task_test], CORRECTIONS[design.correction]
+    p_values = [test(a.successes, a.scored, b.successes, b.scored) for a, b in pairs]
     return [
         Contrast(
             first=first.agent,
             second=second.agent,
             p_value=p,
             adjusted_p_value=adjusted,
-            told_apart=adjusted <= LEVEL,
+            told_apart=adjusted <= design.level,
         )
-        for (first, second), p, adjusted in zip(pairs, p_values, holm(p_values), strict=True)
+        for (first, second), p, adjusted in zip(pairs, p_values, correct(p_values), strict=True)
     ]
 
 
 def _weigh(
-    ranked: Sequence[Standing], absent: Sequence[str], contrasts: Sequence[Contrast], among: int
+    ranked: Sequence[Standing],
+    absent: Sequence[str],
+    contrasts: Sequence[Contrast],
+    among: int,
+    design: Design,
 ) -> tuple[StatisticalFinding, str, int | None]:
     leader = ranked[0]
     own = [contrast for contrast in contrasts if contrast.first == leader.agent]
@@ -92,24 +98,25 @@ def _weigh(
         if absent:
             ahead = f"{leader.agent} beats {listed(beaten)} ({p})"
             return "inconclusive", f"{ahead}, but there is no winner until all are scored.", None
-        if highest * among > LEVEL:
+        if highest * among > design.level:
             doubt = f"but among {among} tasks one such gap may be chance"
             return "winner", f"{leader.agent} wins on this task ({p}), {doubt}.", None
         return "winner", f"{leader.agent} wins: the gap is unlikely to be chance ({p}).", None
     if not leader.successes:
         return "inconclusive", "No winner: nobody did the task.", None
     lead = f"{leader.agent} beats {listed(beaten)}. " if beaten else ""
-    level = [rival.agent for rival in rivals if rival.success_rate == leader.success_rate]
-    if level:
-        tie = f"No winner: {listed([leader.agent, *level])} succeeded equally often."
+    tied = [rival.agent for rival in rivals if rival.success_rate == leader.success_rate]
+    if tied:
+        tie = f"No winner: {listed([leader.agent, *tied])} succeeded equally often."
         return "inconclusive", lead + tie, None
     have = min(standing.scored for standing in (leader, *rivals))
     needs = [
         trials_to_settle(
+            TASK_TESTS[design.task_test],
             leader.successes / leader.scored,
             rival.successes / rival.scored,
             have,
-            LEVEL / len(contrasts),
+            design.level / len(contrasts),
         )
         for rival in rivals
     ]
@@ -119,8 +126,8 @@ def _weigh(
     more = max(filter(None, needs))
     # Trials of different runs are never pooled, so the total is what the reader must ask for.
     trials = f"{counted(more, 'more trial')} each ({have + more} repeats in one run)"
-    way_out = f"about {trials} would settle it, if these rates hold"
-    return "inconclusive", f"{lead}No winner yet: {way_out}.", more
+    advice = f"about {trials} would settle it, if these rates hold"
+    return "inconclusive", f"{lead}No winner yet: {advice}.", more
 
 
 def _who_passed(ranked: Sequence[Standing], absent: Sequence[str]) -> str:

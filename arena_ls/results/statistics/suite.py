@@ -4,16 +4,18 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
 
+from arena_ls.results.design import CORRECTIONS, SUITE_TESTS, unknown_rules
 from arena_ls.results.records.conclusions import (
     StatisticalFinding,
     SuiteContrast,
     SuiteStanding,
     SuiteStatistics,
 )
+from arena_ls.results.records.design import Design
 from arena_ls.results.records.run import TaskRecord
 from arena_ls.results.scoring.outcomes import passes_untouched
-from arena_ls.results.statistics.binomial import LEVEL, holm, sign_test, tasks_to_settle
-from arena_ls.results.wording import UNFINISHED, p_value
+from arena_ls.results.statistics.binomial import tasks_to_settle
+from arena_ls.results.wording import UNFINISHED, UPGRADE, p_value
 from arena_ls.text.phrases import counted, listed
 
 Rates = Mapping[str, Mapping[str, Fraction]]
@@ -21,7 +23,7 @@ Rates = Mapping[str, Mapping[str, Fraction]]
 
 
 def suite_statistics(
-    tasks: Sequence[TaskRecord], agents: Sequence[str], *, unfinished: bool = False
+    tasks: Sequence[TaskRecord], agents: Sequence[str], design: Design, *, unfinished: bool = False
 ) -> SuiteStatistics:
     """Takes tasks that have their statistics already."""
     left_out = [task.task for task in tasks if passes_untouched(task.baseline)]
@@ -35,20 +37,23 @@ def suite_statistics(
         key=lambda standing: (not standing.tasks, -(standing.success_rate or 0)),
     )
     ranked = [standing.agent for standing in standings if standing.tasks]
-    contrasts = [] if unfinished else _contrasts(ranked, rates)
+    unknown = unknown_rules(design)
+    contrasts = [] if unfinished or unknown else _contrasts(ranked, rates, design)
     winner = more_tasks = None
     finding: StatisticalFinding
     if len(left_out) == len(tasks):
         finding, sentence = "passes-untouched", "No winner: every task passes untouched."
     elif not ranked:
         finding, sentence = "no-evidence", "No trial was scored, so there is nothing to compare."
+    elif unknown and len(agents) > 1:
+        finding, sentence = "unknown-design", f"{unknown} {UPGRADE}"
     elif unfinished and len(agents) > 1:
         finding, sentence = "inconclusive", UNFINISHED
     elif len(ranked) == 1:
         finding, sentence = "no-rival", _alone(standings[0], rates[ranked[0]], len(agents))
     else:
         absent = [agent for agent in agents if agent not in ranked]
-        winner, sentence, more_tasks = _weigh(ranked, absent, contrasts)
+        winner, sentence, more_tasks = _weigh(ranked, absent, contrasts, design)
         finding = "winner" if winner else "inconclusive"
     if left_out and ranked:
         sentence += f" Left out for passing untouched: {listed(left_out, 3)}."
@@ -57,7 +62,8 @@ def suite_statistics(
         sentence=sentence,
         winner=winner,
         standings=standings,
-        level=LEVEL,
+        test=design.suite_test,
+        level=design.level,
         contrasts=contrasts,
         more_tasks=more_tasks,
         left_out=left_out,
@@ -79,7 +85,7 @@ def _alone(only: SuiteStanding, rates: Mapping[str, Fraction], variants: int) ->
     return f"{only.agent} succeeded{how} on {only.solved} of {counted(only.tasks, 'task')}. {rival}"
 
 
-def _contrasts(ranked: Sequence[str], rates: Rates) -> list[SuiteContrast]:
+def _contrasts(ranked: Sequence[str], rates: Rates, design: Design) -> list[SuiteContrast]:
     pairs = []
     for first, second in combinations(ranked, 2):
         shared = rates[first].keys() & rates[second].keys()
@@ -87,7 +93,8 @@ def _contrasts(ranked: Sequence[str], rates: Rates) -> list[SuiteContrast]:
         won, lost = sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps)
         names = (first, second) if won >= lost else (second, first)
         pairs.append((*names, max(won, lost), min(won, lost), len(gaps) - won - lost))
-    p_values = [sign_test(won, lost) for _, _, won, lost, _ in pairs]
+    test, correct = SUITE_TESTS[design.suite_test], CORRECTIONS[design.correction]
+    p_values = [test(won, lost) for _, _, won, lost, _ in pairs]
     return [
         SuiteContrast(
             first=first,
@@ -97,16 +104,16 @@ def _contrasts(ranked: Sequence[str], rates: Rates) -> list[SuiteContrast]:
             level=level,
             p_value=p,
             adjusted_p_value=adjusted,
-            told_apart=adjusted <= LEVEL,
+            told_apart=adjusted <= design.level,
         )
         for (first, second, won, lost, level), p, adjusted in zip(
-            pairs, p_values, holm(p_values), strict=True
+            pairs, p_values, correct(p_values), strict=True
         )
     ]
 
 
 def _weigh(
-    ranked: Sequence[str], absent: Sequence[str], contrasts: Sequence[SuiteContrast]
+    ranked: Sequence[str], absent: Sequence[str], contrasts: Sequence[SuiteContrast], design: Design
 ) -> tuple[str | None, str, int | None]:
     leader = max(ranked, key=lambda agent: sum(c.first == agent for c in contrasts))
     own = [contrast for contrast in contrasts if leader in (contrast.first, contrast.second)]
@@ -118,8 +125,11 @@ def _weigh(
             return None, f"{record} No winner while {listed(absent)} went unscored.", None
         p = p_value(closest.adjusted_p_value)
         return leader, f"{record} {leader} wins: the gap is unlikely to be chance ({p}).", None
+    test = SUITE_TESTS[design.suite_test]
     needs = [
-        tasks_to_settle(c.won, c.lost, c.won + c.lost + c.level, LEVEL / len(contrasts))
+        tasks_to_settle(
+            test, c.won, c.lost, c.won + c.lost + c.level, design.level / len(contrasts)
+        )
         if c.first == leader
         else None
         for c in unsettled
@@ -127,8 +137,8 @@ def _weigh(
     if None in needs:
         return None, f"{record} No winner: these tasks do not tell them apart.", None
     more = max(filter(None, needs))
-    way_out = f"about {counted(more, 'more task')} would settle it, if these shares hold"
-    return None, f"{record} No winner yet: {way_out}.", more
+    advice = f"about {counted(more, 'more task')} would settle it, if these shares hold"
+    return None, f"{record} No winner yet: {advice}.", more
 
 
 def _record(contrast: SuiteContrast) -> str:

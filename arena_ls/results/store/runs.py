@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from arena_ls.errors import ArenaError
 from arena_ls.results.conclude import conclude
+from arena_ls.results.design import planned_trials, unknown_rules
 from arena_ls.results.records.run import Run, Trial
 from arena_ls.results.store.atomic import write_atomically
 from arena_ls.results.usage import TraceEvent
@@ -54,16 +56,14 @@ class StoredRun:
         if state == "running" and not self.is_being_written():
             # The writer may have finished since the record was read.
             state = self._read_record()[0].state
-            planned = len(tasks) * len(agents) * run.settings.repeat
             if state == "running":
                 ended = sum(trial.ending != "cancelled" for trial in ordered)
-                state = "complete" if ended == planned else "interrupted"
+                is_whole = ended == len(planned_trials(run)) and not unknown_rules(run.design)
+                state = "complete" if is_whole else "interrupted"
         update = {"trials": ordered, "state": state, "damaged": damaged}
         return conclude(run.model_copy(update=update))
 
     def is_being_written(self) -> bool:
-        from filelock import FileLock, Timeout
-
         if not (self.folder / WRITER_LOCK).exists():
             return False
         try:

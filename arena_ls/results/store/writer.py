@@ -76,6 +76,7 @@ def _lock(run: Run) -> dict[str, object]:
     return {
         "arenaVersion": run.arena_version,
         "settings": run.settings.model_dump(exclude_none=True, exclude={"sandbox_note"}),
+        "design": run.design.model_dump(exclude_none=True),
         "tasks": {
             task.task: task.model_dump(include=hashes, exclude_none=True) for task in run.tasks
         },

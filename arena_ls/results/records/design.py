@@ -1,0 +1,35 @@
+"""The rules that a run is carried out and analysed by, fixed before its first trial."""
+
+from pydantic import ConfigDict
+
+from arena_ls.results.records.evidence import Record
+
+
+class Design(Record):
+    """Which trials were planned, when the run may stop, and how its variants are compared."""
+
+    # A later version's rules must survive being read and stored again, so names are not Literals.
+    model_config = ConfigDict(extra="allow")
+
+    plan: str
+    """Which trials to run, given the run's tasks, variants and repeats."""
+    stopping_rule: str
+    task_test: str
+    """The test between two variants on one task."""
+    suite_test: str
+    """The test between two variants over several tasks."""
+    correction: str
+    """The adjustment for testing several pairs."""
+    level: float
+    """How often, at most, equal variants may be told apart."""
+
+
+FIRST_RELEASE_DESIGN = Design.model_construct(
+    plan="full-factorial",
+    stopping_rule="fixed-size",
+    task_test="fisher-exact",
+    suite_test="paired-sign",
+    correction="holm",
+    level=0.05,
+)
+"""The design of a run that stores none. Changing it would change the winners of stored runs."""
