@@ -77,6 +77,8 @@ def test_each_tools_patch_makes_the_same_edits(folder, edits_of, command, expect
     [
         ("diff a/src/app.py b/src/app.py", "not a unified diff"),
         ("git -C repo diff --color HEAD~", "colour codes"),
+        ("git -C repo diff HEAD~ | tr '\\n' '\\r'", "lone carriage return"),
+        ("printf '\\377\\376d\\0i'", "UTF-16 that is damaged"),
         ("git -C repo diff HEAD~ -- src/app.py | head -8", "damaged at src/app.py"),
         ("git -C repo diff HEAD~ | sed 's/^ line 3/ other/'", "src/app.py does not have the lines"),
         ("git -C repo diff HEAD~ | sed 's/app.py/lost.py/g'", "src/lost.py is not in the repo"),

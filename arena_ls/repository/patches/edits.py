@@ -111,6 +111,8 @@ def _unreadable(text: str, parts: Sequence[FilePatch]) -> str | None:
         return "it holds a terminal's colour codes; make it with `git diff --no-color`"
     if "\0" in text[:4]:
         return "it is UTF-32, or UTF-16 that is damaged or has no byte order mark; save it as UTF-8"
+    if text.count("\r") > 1 and "\n" not in text[:-1]:
+        return "its lines end with a lone carriage return; save it with LF or CRLF endings"
     for part in parts:
         if part.damage:
             place = f" at {part.path}" if part.path else ""
