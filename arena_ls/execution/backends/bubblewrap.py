@@ -12,7 +12,7 @@ from arena_ls.execution.backends.host import HostBackend
 from arena_ls.execution.backends.protocol import Backend, Launch
 from arena_ls.execution.process.command import Completed
 from arena_ls.execution.process.keeper import STATUS_DESCRIPTOR
-from arena_ls.execution.process.supervision import Wrapper, not_started, supervise
+from arena_ls.execution.process.supervision import CommandPrefix, not_started, supervise
 from arena_ls.system import platform
 
 _BOUNDARY = (
@@ -55,7 +55,7 @@ class BubblewrapBackend:
             launch.argv,
             launch.cwd,
             {name: value for name, value in environment.items() if name not in late},
-            wrapper=Wrapper(arguments, _failed_to_start),
+            wrapper=CommandPrefix(arguments, _failed_to_start),
             on_line=launch.on_line,
             should_stop=launch.should_stop,
         )

@@ -29,7 +29,7 @@ _INTERPRETER_VARIABLES = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT")
 
 
 @dataclass(frozen=True)
-class Wrapper:
+class CommandPrefix:
     """A program that starts the command in its turn."""
 
     argv: Sequence[str]
@@ -43,7 +43,7 @@ def supervise(
     cwd: Path,
     environment: Mapping[str, str],
     *,
-    wrapper: Wrapper | None = None,
+    wrapper: CommandPrefix | None = None,
     on_line: LineListener | None = None,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> Completed:
@@ -203,7 +203,7 @@ class _Keeper:
                 return
 
 
-def _why_not_started(keeper: _Keeper, stderr: str, wrapper: Wrapper | None) -> str | None:
+def _why_not_started(keeper: _Keeper, stderr: str, wrapper: CommandPrefix | None) -> str | None:
     if cause := keeper.reported("not-started"):
         return cause
     wrapper_failed = wrapper is not None and wrapper.failed_to_start(keeper.report, stderr)
