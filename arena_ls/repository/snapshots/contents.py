@@ -1,5 +1,6 @@
 """Streams the content of a user's files, from disk or from git, into a private store."""
 
+import hashlib
 import io
 import os
 import re
@@ -12,7 +13,7 @@ from typing import IO
 from arena_ls.errors import ArenaError
 from arena_ls.repository.git import finish_git, read_git, start_reading
 from arena_ls.repository.listing import SourceFile
-from arena_ls.repository.objects import LINK, ObjectStore
+from arena_ls.repository.objects import LINK, Blob, ObjectStore
 from arena_ls.system.cancellation import Cancellation
 
 _CHUNK = 1 << 20
@@ -41,6 +42,23 @@ class Contents:
                 for _ in _chunks(path, size, stream):
                     pass
             return None
+
+    def start(self, path: str, file: SourceFile) -> bytes:
+        """What `import_tree` shows to `leave_out`."""
+        with self.open(path, file) as (size, stream):
+            chunks = _chunks(path, size, stream)
+            start = next(chunks, b"")
+            for _ in chunks if file.oid else ():
+                pass
+            return start
+
+    def blob(self, path: str, file: SourceFile) -> Blob:
+        """What `import_tree` would store."""
+        with self.open(path, file) as (size, stream):
+            oid = hashlib.sha1(b"blob %d\0" % size, usedforsecurity=False)
+            for chunk in _chunks(path, size, stream):
+                oid.update(chunk)
+        return Blob(file.mode, oid.hexdigest())
 
     @contextmanager
     def open(self, path: str, file: SourceFile) -> Iterator[tuple[int, IO[bytes]]]:

@@ -1,18 +1,17 @@
-"""What a snapshot leaves out, so that no agent reads the exam or its answers."""
+"""What a snapshot leaves out, so that no agent reads a pack, its hidden files or its solutions."""
 
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from arena_ls.pack.load import named_files
 from arena_ls.pack.model import PackFile
-from arena_ls.pack.recognition import is_pack
+from arena_ls.pack.recognition import SUFFIXES, is_pack
 from arena_ls.repository.listing import SourceFile
 from arena_ls.repository.snapshots.contents import Contents
 from arena_ls.repository.snapshots.exports import exported_folders
 from arena_ls.text.decoding import decode
 
-_PACK_SUFFIXES = (".yaml", ".yml", ".json")
 _LARGEST_PACK = 8 << 20
 
 
@@ -33,7 +32,9 @@ def without_answers(
     left_out = {
         path.relative_to(source).as_posix() for path in private if path.is_relative_to(source)
     }
-    left_out.update(_packs_and_their_files(files, contents), exported_folders(files, contents))
+    left_out.update(exported_folders(files, contents))
+    for path in filter(may_be_pack, files):
+        left_out.update(pack_and_its_files(path, files[path], contents))
     folders = tuple(f"{path}/" for path in left_out)
     return {
         path: file
@@ -42,17 +43,21 @@ def without_answers(
     }
 
 
+def may_be_pack(path: str) -> bool:
+    return path.lower().endswith(SUFFIXES)
+
+
+def pack_and_its_files(path: str, file: SourceFile, contents: Contents) -> list[str]:
+    """The path itself and those that the file names. Nothing, if it is no pack."""
+    if not may_be_pack(path):
+        return []
+    text = decode(contents.read(path, file, _LARGEST_PACK) or b"")
+    folder, name = posixpath.split(path)
+    if not is_pack(name, text):
+        return []
+    named = (posixpath.join(folder, each.replace("\\", "/")) for each in named_files(name, text))
+    return [path, *map(posixpath.normpath, named)]
+
+
 def _is_ours(path: str) -> bool:
     return f"/{path}".endswith("/arena.toml") or "/.arena/" in f"/{path}"
-
-
-def _packs_and_their_files(files: Mapping[str, SourceFile], contents: Contents) -> Iterator[str]:
-    for path, file in files.items():
-        if not path.lower().endswith(_PACK_SUFFIXES):
-            continue
-        text = decode(contents.read(path, file, _LARGEST_PACK) or b"")
-        folder, name = posixpath.split(path)
-        if is_pack(name, text):
-            yield path
-            for named in named_files(name, text):
-                yield posixpath.normpath(posixpath.join(folder, named.replace("\\", "/")))

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
 
 from arena_ls.repository.listing import SourceFile
 from arena_ls.repository.snapshots.contents import Contents
@@ -47,6 +48,12 @@ def is_export(start: bytes) -> bool:
     signs = [patterns for words, patterns in _TEXT_SIGNS if words in start]
     signs += {b"{": _JSON_SIGNS, b"[": _JSON_SIGNS, b"<": _MARKUP_SIGNS}.get(first[1], ())
     return any(all(re.search(pattern, start) for pattern in patterns) for patterns in signs)
+
+
+def folder_signs(path: str) -> list[str]:
+    """The files that `exported_folders` reads to decide about the folders above a path."""
+    names = [name for first, companion, _ in _FOLDER_SIGNS for name in (first, companion)]
+    return [str(folder / name) for folder in PurePosixPath(path).parents for name in names]
 
 
 def exported_folders(files: Mapping[str, SourceFile], contents: Contents) -> Iterator[str]:

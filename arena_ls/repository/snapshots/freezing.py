@@ -5,17 +5,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from arena_ls.errors import ArenaError
-from arena_ls.pack.dialects.globs import is_literal, matches_any
 from arena_ls.pack.model import HiddenFiles, PackFile, Solution
-from arena_ls.repository.listing import SourceFile, list_files, list_folder
+from arena_ls.repository.listing import SourceFile, list_files
 from arena_ls.repository.location import Places, resolve_commit, uses_own_python
 from arena_ls.repository.objects import Blob, ObjectStore
-from arena_ls.repository.patches.edits import as_git_wrote_it, edits_between, write_patch
+from arena_ls.repository.patches.edits import edits_between, write_patch
 from arena_ls.repository.snapshots.contents import Contents, import_tree
 from arena_ls.repository.snapshots.exclusions import own_files, without_answers
 from arena_ls.repository.snapshots.exports import is_export
 from arena_ls.repository.snapshots.outer_ignores import outer_ignores
+from arena_ls.repository.snapshots.pack_inputs import (
+    hidden_directory,
+    literal_paths,
+    named_by,
+    solution_patch,
+)
 from arena_ls.repository.task import FrozenSolution, Manifest, Task
 from arena_ls.system.cancellation import Cancellation
 from arena_ls.system.scratch import scratch_folder, scratch_root
@@ -108,28 +112,14 @@ class _Freezer:
         self, entry: HiddenFiles, snapshot: Mapping[str, SourceFile]
     ) -> Mapping[str, Blob | None]:
         if entry.directory is not None:
-            folder = (self._pack_folder / entry.directory).resolve()
-            if self._source.is_relative_to(folder):
-                raise ArenaError(
-                    f"The hidden directory {entry.directory} holds the whole repository. "
-                    "Name a folder that holds only the hidden files."
-                )
-            files = list_folder(folder)
-            if not files:
-                raise ArenaError(f"The hidden directory {folder} is missing or empty.")
+            files = hidden_directory(self._pack_folder, entry.directory, self._source)
             return self._import(self._store, files)
-        literal = [path.removeprefix("./").rstrip("/") for path in entry.paths if is_literal(path)]
-        folders = tuple(f"{path}/" for path in literal)
-
-        def is_named(path: str) -> bool:
-            return path.startswith(folders) or matches_any(entry.paths, path)
-
         committed = list_files(self._source, entry.commit)
-        taken = {path: file for path, file in committed.items() if is_named(path)}
-        lacking = [path for path in snapshot if is_named(path) and path not in taken]
+        taken = {path: committed[path] for path in named_by(entry.paths, committed)}
+        lacking = [path for path in named_by(entry.paths, snapshot) if path not in taken]
         lacking += [
             path
-            for path in literal
+            for path in literal_paths(entry.paths)
             if not any(f"{name}/".startswith(f"{path}/") for name in [*taken, *lacking])
         ]
         return {**dict.fromkeys(lacking), **self._import(self._store, taken)}
@@ -148,13 +138,7 @@ class _Freezer:
         patch = self._folder / file
         if solution.commit is None:
             name = solution.patch or ""
-            try:
-                patch.write_bytes(as_git_wrote_it((self._pack_folder / name).read_bytes()))
-            except (FileNotFoundError, IsADirectoryError):
-                raise ArenaError(
-                    f"The solution {name} is not a file in {self._pack_folder}. "
-                    "A patch's path is relative to the pack."
-                ) from None
+            patch.write_bytes(solution_patch(self._pack_folder, name))
         else:
             name = solution.commit
             old, new = self._visible(base or f"{name}^"), self._visible(name)

@@ -2,20 +2,21 @@
 
 import hashlib
 from collections.abc import Hashable, Mapping
+from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
 from arena_ls.authoring.run_feedback.results import LastRun
 from arena_ls.errors import ArenaError
-from arena_ls.pack.dialects.globs import is_literal, matches_any
 from arena_ls.pack.model import Pack, Solution
-from arena_ls.repository.listing import list_folder
+from arena_ls.repository.listing import SourceFile
 from arena_ls.repository.objects import Blob
-from arena_ls.repository.patches.edits import as_git_wrote_it
+from arena_ls.repository.snapshots.contents import Contents
+from arena_ls.repository.snapshots.pack_inputs import hidden_directory, named_by, solution_patch
 from arena_ls.repository.task import FrozenSolution, Manifest
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.server.workspace.commits import commit_named, committed_files
-from arena_ls.server.workspace.working_files import blob_of
+from arena_ls.server.workspace.working_files import file_stamp
 
 Hidden = dict[str, Blob | None]
 
@@ -41,7 +42,7 @@ class HiddenFileCheck:
         return self._changed
 
     def manifest_now(self, pack: Pack, source: Path, then: Manifest) -> Manifest:
-        """`then` is this pack's, from when its commits were the same."""
+        """`then` is an earlier manifest of this pack, made from the same commits."""
         wrong = zip(pack.wrong_solutions, then.wrong, strict=True)
         now = {
             "hidden": self._hidden(pack, source, then.hidden),
@@ -66,7 +67,7 @@ class HiddenFileCheck:
     ) -> FrozenSolution | None:
         if not (solution and solution.patch and then):
             return then
-        patch = as_git_wrote_it((self._folder / solution.patch).read_bytes())
+        patch = solution_patch(self._folder, solution.patch)
         return then.model_copy(update={"hash": hashlib.sha256(patch).hexdigest()})
 
     def _hidden(self, pack: Pack, source: Path, then: Hidden) -> Hidden:
@@ -75,21 +76,19 @@ class HiddenFileCheck:
         hidden: Hidden = {path: None for path, blob in then.items() if blob is None}
         for entry in pack.hidden_files:
             if entry.directory is not None:
-                folder = (self._folder / entry.directory).resolve()
-                if source.is_relative_to(folder) or not (files := list_folder(folder)):
-                    raise ArenaError(f"{entry.directory} is no folder of hidden files.")
-                hidden |= {name: self._blob(folder, name, files[name].mode) for name in files}
+                files = hidden_directory(self._folder, entry.directory, source)
+                hidden |= {name: self._blob(name, file) for name, file in files.items()}
             elif entry.commit:
                 hidden |= _taken(source, commit_named(source, entry.commit), tuple(entry.paths))
         return hidden
 
-    def _blob(self, folder: Path, name: str, mode: str) -> Blob:
-        file = folder / name
-        state = file.lstat()
-        stamp = (state.st_mtime_ns, state.st_ctime_ns, state.st_size, mode)
-        if file not in self._blobs or self._blobs[file][0] != stamp:
-            self._blobs[file] = stamp, blob_of(folder, name, mode)
-        return self._blobs[file][1]
+    def _blob(self, name: str, file: SourceFile) -> Blob:
+        path = file.repository / name
+        stamp = file_stamp(path.lstat())
+        if path not in self._blobs or self._blobs[path][0] != stamp:
+            with closing(Contents()) as contents:
+                self._blobs[path] = stamp, contents.blob(name, file)
+        return self._blobs[path][1]
 
 
 def _has_hidden_folder(pack: Pack) -> bool:
@@ -98,10 +97,5 @@ def _has_hidden_folder(pack: Pack) -> bool:
 
 @lru_cache(maxsize=64)
 def _taken(source: Path, commit: str, paths: tuple[str, ...]) -> Mapping[str, Blob]:
-    literal = (path.removeprefix("./").rstrip("/") for path in paths if is_literal(path))
-    folders = tuple(f"{path}/" for path in literal)
-    return {
-        path: Blob(file.mode, file.oid or "")
-        for path, file in committed_files(source, commit).items()
-        if path.startswith(folders) or matches_any(paths, path)
-    }
+    files = committed_files(source, commit)
+    return {path: Blob(files[path].mode, files[path].oid or "") for path in named_by(paths, files)}

@@ -1,11 +1,10 @@
 """A working tree's files, listed once and then kept in step one change at a time. It blocks."""
 
-import hashlib
 import os
 import threading
 from collections import deque
 from collections.abc import Collection, Iterable
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -23,7 +22,6 @@ from arena_ls.repository.snapshots.contents import Contents
 
 # Git matches each named path against every file, so beyond this a whole listing is quicker.
 _MOST_ASKED = 64
-_CHUNK = 1 << 20
 
 _followed: "WeakValueDictionary[Path, WorkingFiles]" = WeakValueDictionary()
 _following = threading.Lock()
@@ -51,16 +49,6 @@ def catch_up_all() -> None:
             files.catch_up()
 
 
-def blob_of(folder: Path, name: str, mode: str) -> Blob:
-    """The file as a snapshot would store it."""
-    with closing(Contents()) as contents, contents.open(name, SourceFile(mode, folder)) as opened:
-        size, stream = opened
-        oid = hashlib.sha1(b"blob %d\0" % size, usedforsecurity=False)
-        while chunk := stream.read(_CHUNK):
-            oid.update(chunk)
-    return Blob(mode, oid.hexdigest())
-
-
 class WorkingFiles:
     """Hold `lock` while using anything but `note`."""
 
@@ -68,6 +56,8 @@ class WorkingFiles:
         self.source = source
         self.lock = threading.RLock()
         self.files: dict[str, SourceFile] = {}
+        self.contents = Contents()
+        """Files on disk are read without git, so it needs no closing."""
         self.version = 0
         """Grows with each change to a file."""
         self.names_version = 0
@@ -104,7 +94,7 @@ class WorkingFiles:
 
     def blob(self, name: str) -> Blob:
         if name not in self._blobs:
-            self._blobs[name] = blob_of(self.source, name, self.files[name].mode)
+            self._blobs[name] = self.contents.blob(name, self.files[name])
         return self._blobs[name]
 
     def _names_of(self, paths: Iterable[Path]) -> set[str]:
@@ -154,7 +144,7 @@ class WorkingFiles:
         gone = set(before)
         for name, state in now:
             gone.discard(name)
-            if self._stamps.get(name) != _stamp(state):
+            if self._stamps.get(name) != file_stamp(state):
                 self._set(name, state)
         for name in gone:
             del self.files[name], self._stamps[name]
@@ -170,7 +160,7 @@ class WorkingFiles:
             while (folder := folder.rpartition("/")[0]) and folder not in self._folders:
                 self._folders.add(folder)
         self.files[name] = self._kinds.setdefault(mode, SourceFile(mode, self.source))
-        self._stamps[name] = _stamp(state)
+        self._stamps[name] = file_stamp(state)
         self._record(name)
 
     def _record(self, name: str) -> None:
@@ -180,5 +170,6 @@ class WorkingFiles:
             self._blobs.pop(name, None)
 
 
-def _stamp(state: os.stat_result) -> int:
+def file_stamp(state: os.stat_result) -> int:
+    """Changes whenever the file does."""
     return hash((state.st_mtime_ns, state.st_ctime_ns, state.st_size, state.st_mode))

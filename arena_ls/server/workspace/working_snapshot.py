@@ -2,24 +2,19 @@
 
 import hashlib
 import os
-import posixpath
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from arena_ls.errors import ArenaError
-from arena_ls.pack.load import named_files, read_pack_text
-from arena_ls.pack.recognition import SUFFIXES, is_pack
 from arena_ls.repository.objects import Blob
-from arena_ls.repository.snapshots.contents import Contents
-from arena_ls.repository.snapshots.exclusions import without_answers
-from arena_ls.repository.snapshots.exports import is_export
+from arena_ls.repository.snapshots.exclusions import (
+    may_be_pack,
+    pack_and_its_files,
+    without_answers,
+)
+from arena_ls.repository.snapshots.exports import folder_signs, is_export
 from arena_ls.server.workspace.working_files import working_files
 
 _FOLDER = b"40000"
-_START_BYTES = 1 << 20
-# What `exported_folders` knows a folder by.
-_SIGNS = ("task.toml", "tests/verifier.json", "lock.toml", "plan.json")
 
 
 class WorkingSnapshot:
@@ -32,7 +27,7 @@ class WorkingSnapshot:
         self._root = _Folder()
         self._visible: set[str] = set()
         self._left_out: dict[str, list[str]] = {}
-        """With the files that each one names, if it is a pack."""
+        """The files that the snapshot excludes. A pack maps to the files that it names."""
         self._supplied: Mapping[str, Blob | None] = {}
 
     def current(self, supplied: Mapping[str, Blob | None]) -> str:
@@ -55,10 +50,10 @@ class WorkingSnapshot:
         return self._root.oid().hex()
 
     def _place(self, name: str) -> bool:
-        """Settles whether a changed file is in the snapshot. False if others may go with it."""
+        """Decides whether a changed file is in the snapshot. False if others are affected too."""
         exists = name in self._tree.files
         if name in self._left_out:
-            if self._is_private(name) and not self._left_out[name] and not _may_be_pack(name):
+            if self._is_private(name) and not self._left_out[name] and not may_be_pack(name):
                 if not exists:
                     del self._left_out[name]
                 return True
@@ -66,7 +61,7 @@ class WorkingSnapshot:
             return is_same and not self._kept([name])
         if not exists:
             self._visible.discard(name)
-        elif name in self._kept([name, *self._folder_signs(name)]):
+        elif name in self._kept([name, *folder_signs(name)]):
             self._visible.add(name)
         elif name in self._visible or self._named_by(name) or not self._is_private(name):
             return False
@@ -82,20 +77,13 @@ class WorkingSnapshot:
         self._left_out = {name: self._named_by(name) for name in left_out}
         return before ^ self._visible
 
-    def _folder_signs(self, name: str) -> list[str]:
-        """The files that could make a folder above this one an export, which is left out whole."""
-        signs = (str(above / sign) for above in PurePosixPath(name).parents for sign in _SIGNS)
-        return [sign for sign in signs if sign in self._tree.files]
-
     def _is_export(self, name: str) -> bool:
-        with closing(Contents()) as contents, contents.open(name, self._tree.files[name]) as opened:
-            size, stream = opened
-            return is_export(stream.read(min(size, _START_BYTES)))
+        return is_export(self._tree.contents.start(name, self._tree.files[name]))
 
     def _kept(self, names: Iterable[str]) -> set[str]:
-        files = {name: self._tree.files[name] for name in names}
-        with closing(Contents()) as contents:
-            return set(without_answers(files, self._tree.source, self._all_private(), contents))
+        tree = self._tree
+        files = {name: tree.files[name] for name in names if name in tree.files}
+        return set(without_answers(files, tree.source, self._all_private(), tree.contents))
 
     def _all_private(self) -> list[Path]:
         named = (self._tree.source / name for names in self._left_out.values() for name in names)
@@ -105,21 +93,8 @@ class WorkingSnapshot:
         return any(map((self._tree.source / name).is_relative_to, self._all_private()))
 
     def _named_by(self, name: str) -> list[str]:
-        if not _may_be_pack(name):
-            return []
-        try:
-            text = read_pack_text(self._tree.source / name)
-        except ArenaError:
-            return []
-        folder, file = posixpath.split(name)
-        return [
-            posixpath.normpath(posixpath.join(folder, named.replace("\\", "/")))
-            for named in (named_files(file, text) if is_pack(file, text) else ())
-        ]
-
-
-def _may_be_pack(name: str) -> bool:
-    return name.lower().endswith(SUFFIXES)
+        named = pack_and_its_files(name, self._tree.files[name], self._tree.contents)
+        return [each for each in named if each != name]
 
 
 class _Folder:
