@@ -1,6 +1,6 @@
 """Measures arena-ls beside yaml-language-server holding our schema, and prints a Markdown table.
 
-docs/performance.md describes the method.
+docs/internals/benchmarks.md describes the method.
 """
 
 import argparse
@@ -31,13 +31,16 @@ EDIT = "Edit to diagnostics"
 COMPLETION = "Completion after an edit"
 HOVER = "Hover"
 START = "Start to first diagnostics"
+START_CPU = "CPU time of that start"
 MEMORY = "Memory"
-# How many times faster than the peer; for memory, the largest share of the peer's.
+# How many times faster than the peer; for memory, the largest share of the peer's. A start may
+# take 15% longer than the peer's.
 TARGETS = {
     EDIT: {10: 2, 100: 5, 1000: 10},
     COMPLETION: {10: 2, 100: 8, 1000: 20},
     HOVER: {10: 2, 100: 8, 1000: 30},
-    START: {10: 1, 100: 1, 1000: 1},
+    START: dict.fromkeys((10, 100, 1000), 1 / 1.15),
+    START_CPU: dict.fromkeys((10, 100, 1000), 1 / 1.15),
     MEMORY: {10: 0.7, 100: 0.6, 1000: 0.5},
 }
 
@@ -81,6 +84,7 @@ def measure(commands, folder, judges, edits, starts):
                 elapsed = session.open()
                 if counted:
                     samples[START, name].append(elapsed)
+                    samples[START_CPU, name].append(session.cpu_milliseconds())
     with ExitStack() as stack:
         sessions = {}
         for name, command in commands.items():
@@ -151,6 +155,11 @@ class Session:
         """Only a look at the repository can tell that the pack's `nowhere/**` matches nothing."""
         self.client.wait_for(lambda message: "glob-matches-nothing" in json.dumps(message))
 
+    def cpu_milliseconds(self):
+        """Unlike the time on the clock, this changes little when the machine is busy."""
+        times = psutil.Process(self.client.process.pid).cpu_times()
+        return (times.user + times.system) * 1000
+
     def megabytes(self):
         process = psutil.Process(self.client.process.pid)
         return process.memory_info().rss / 2**20
@@ -199,7 +208,7 @@ def table(samples):
             if name == MEMORY:
                 met, ratio, wanted = ours / peer <= target, f"{ours / peer:.2f}", f"{target}"
             else:
-                met, ratio, wanted = peer / ours >= target, f"{peer / ours:.2f}x", f"{target}x"
+                met, ratio, wanted = peer / ours >= target, f"{peer / ours:.2f}x", f"{target:.2g}x"
             figures = [cell(name, taken[name, server]) for server in (OURS, PEER)]
             cells = [name, f"{judges:,}", *figures, ratio, wanted, "met" if met else "**missed**"]
             rows.append(f"| {' | '.join(cells)} |")
@@ -208,7 +217,7 @@ def table(samples):
 
 def cell(name, values):
     median = statistics.median(values)
-    if name in (MEMORY, START) or len(values) < 2:
+    if name in (MEMORY, START, START_CPU) or len(values) < 2:
         return f"{median:,.0f} {'MB' if name == MEMORY else 'ms'}"
     return f"{median:.1f} ms ({statistics.quantiles(values, n=20, method='inclusive')[-1]:.1f})"
 

@@ -1,6 +1,6 @@
 """Times `arena history` over 50 trials and over 5,000, and prints a Markdown table.
 
-docs/performance.md describes the method.
+docs/internals/benchmarks.md describes the method.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """What the server costs in a large repository: for each save, and while nothing happens.
 
-The docs on benchmarks describe the method. The exit status is 1 if a target is missed.
+docs/internals/benchmarks.md describes the method. The exit status is 1 if a target is missed.
 """
 
 import argparse

@@ -39,7 +39,7 @@ COMMANDS = {
 }
 _NAMES = [name for group in COMMANDS.values() for name in group]
 _PACKAGES = {"Write packs": "packs", "Compare agents": "comparisons", "Read results": "results"}
-_COULD_NOT = 2
+_ERROR_STATUS = 2
 
 
 def main() -> None:
@@ -70,6 +70,7 @@ def _run_command(name: str, arguments: list[str]) -> None:
     if name not in _NAMES:
         guess = "".join(f" Did you mean `{near}`?" for near in get_close_matches(name, _NAMES, 1))
         raise ArenaError(f"There is no command `{name}`.{guess} `arena --help` lists them.")
+    # `arena --help` and `--version` would take several times as long with this at the top.
     import typer
 
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -99,4 +100,4 @@ def _fail(message: str, arguments: list[str]) -> None:
     if "--json" in arguments:
         print(inert_json(json.dumps({"error": message})))
     print(f"arena: {inert_text(printable(message))}", file=sys.stderr)
-    sys.exit(_COULD_NOT)
+    sys.exit(_ERROR_STATUS)

@@ -1,6 +1,7 @@
 """The options and the output that commands share."""
 
 import json
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -44,6 +45,11 @@ Allow = Annotated[
     list[str] | None,
     typer.Option("--allow", metavar="PROGRAM", help="Allow a program that the policy refuses."),
 ]
+
+
+def agent_names(values: Iterable[str]) -> list[str]:
+    """From each `--agents A,B`."""
+    return [name.strip() for value in values for name in value.split(",") if name.strip()]
 
 
 def print_json(document: Any) -> None:

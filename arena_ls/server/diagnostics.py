@@ -103,7 +103,7 @@ class Diagnostics:
 
 
 def bug_in(source: str) -> Finding:
-    """Silence would look like a clean file."""
+    """With no finding, a file whose checks crashed would look clean."""
     message = f"arena-ls hit a bug in its {source} checks, and may miss problems. See its log."
     return Finding("internal-error", "warning", message, 0, 0)
 

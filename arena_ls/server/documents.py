@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from arena_ls.authoring.analysis import Analysis, analyse
 from arena_ls.pack.dialects.policy import CommandPolicy
+from arena_ls.pack.load import read_pack_text
+from arena_ls.pack.recognition import is_pack
 from arena_ls.server.positions import Positions
-
-if TYPE_CHECKING:
-    from arena_ls.authoring.analysis import Analysis
 
 DocumentKind = Literal["pack", "settings", "other"]
 
@@ -40,7 +40,7 @@ class Document:
     edits: tuple[TextChange, ...] = ()
     """What made this version from the one before, in order. Empty on opening."""
     policy: CommandPolicy | None = None
-    earlier: "Analysis | None" = None
+    earlier: Analysis | None = None
     """The last analysis of this file, from which the next takes what has not changed."""
     language: str = ""
 
@@ -59,16 +59,12 @@ class Document:
 
     @cached_property
     def kind(self) -> DocumentKind:
-        from arena_ls.pack.recognition import is_pack
-
         if self.name.lower() == "arena.toml":
             return "settings"
         return "pack" if is_pack(self.name, self.text) else "other"
 
     @cached_property
-    def analysis(self) -> "Analysis":
-        from arena_ls.authoring.analysis import analyse
-
+    def analysis(self) -> Analysis:
         return analyse(self.text, self.name, policy=self.policy, previous=self.earlier)
 
 
@@ -82,7 +78,7 @@ class Documents:
         return iter(list(self._open.values()))
 
     def get(self, uri: str) -> Document | None:
-        """Clients spell one file's URI in several ways, so the path has the last word."""
+        """Clients spell one file's URI in several ways, so paths are compared too."""
         if uri in self._open:
             return self._open[uri]
         path = path_of(uri)
@@ -97,8 +93,6 @@ class Documents:
 
     def on_disk(self, path: Path) -> Document:
         """A file that is not open. It blocks."""
-        from arena_ls.pack.load import read_pack_text
-
         return Document(path.as_uri(), path, 0, Positions(read_pack_text(path), self.encoding))
 
     def open(self, item: types.TextDocumentItem) -> Document:

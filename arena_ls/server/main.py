@@ -1,5 +1,6 @@
 """`arena-ls`: the language server, over stdio."""
 
+import asyncio
 import gc
 import logging
 import os
@@ -24,8 +25,6 @@ def main() -> NoReturn:
 
     # Imported here, with the collector off: importing makes many objects that all stay alive.
     gc.disable()
-    import asyncio
-
     from arena_ls.server.server import Server
     from arena_ls.server.transport.stdio import serve
 

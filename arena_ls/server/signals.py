@@ -1,4 +1,4 @@
-"""How features hear of what happens, without one's failure reaching the others."""
+"""Events for features to listen to. One listener's failure does not reach the others."""
 
 import logging
 from collections.abc import Callable, Iterator

@@ -61,7 +61,7 @@ def command(
     if install is not None:
         workflow.check_source(install)
     options = runner_options(repo, config, None, allow_eval, allow)
-    names = [name.strip() for group in agents for name in group.split(",") if name.strip()]
+    names = shared.agent_names(agents)
     packs = load_packs(task)
     check_request(Comparison(packs, names, options))
     home = places_of(packs[0], options).home

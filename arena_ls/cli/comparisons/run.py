@@ -33,7 +33,7 @@ def command(
         int | None, typer.Option(min=1, metavar="N", help="Trials per variant. Default: 1.")
     ] = None,
     retries: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="More goes for a trial that failed.")
+        int | None, typer.Option(min=0, metavar="N", help="More attempts for a trial that failed.")
     ] = None,
     score_mode: Annotated[
         str | None, typer.Option(metavar="MODE", help=f"{', '.join(_MODES)}. Default: the first.")
@@ -72,7 +72,7 @@ def command(
         raise ArenaError(f"There is no score mode {score_mode}. Choose from: {', '.join(_MODES)}.")
     options = runner_options(repo, config, sandbox, allow_eval, allow)
     packs = load_packs(task or [])
-    names = [name.strip() for group in agents or [] for name in group.split(",") if name.strip()]
+    names = shared.agent_names(agents or [])
     given = {
         "repeat": repeat,
         "retries": retries,

@@ -25,7 +25,7 @@ def command(
     allow: shared.Allow = None,
     as_json: shared.JsonOption = False,
 ) -> None:
-    """Run a pack's judges on a copy of the working tree, with the hidden files laid over it."""
+    """Run a pack's judges on a copy of the working tree, with the hidden files added."""
     pack_file = load_pack(pack_path(pack))
     options = runner_options(repo, config, sandbox, allow_eval, allow)
     with observed() as observer:

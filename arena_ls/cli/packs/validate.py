@@ -8,6 +8,7 @@ import typer
 
 from arena_ls.authoring.analysis import analyse
 from arena_ls.authoring.rules.repository.checking import check_repository
+from arena_ls.authoring.rules.settings import check_settings
 from arena_ls.cli import options
 from arena_ls.cli.packs.validate_output import (
     CheckedFile,
@@ -89,9 +90,6 @@ def _check(
     except UnreadableTextError as error:
         return CheckedFile(path, error.text, [error.finding])
     if is_settings:
-        # The settings' models are slow to import, and most calls check only packs.
-        from arena_ls.authoring.rules.settings import check_settings
-
         return CheckedFile(path, text, check_settings(text))
     analysis = analyse(text, path.name, policy=policy)
     in_repository = check_repository(analysis, path, repo=repo).findings

@@ -48,13 +48,13 @@ def command(
     application = plan_application(stored, record, trial, include, home if repo else None)
     if not dry_run:
         carry_out(application)
-    told = summary(application, done=not dry_run)
+    result = summary(application, done=not dry_run)
     if as_json:
         which = trial.model_dump(include={"task", "agent", "repeat", "outcome"})
         place = {"runId": record.run_id, "repository": str(application.tree)}
-        shared.print_json({**place, **which, "dryRun": dry_run, **told})
+        shared.print_json({**place, **which, "dryRun": dry_run, **result})
     else:
-        lines = [told["message"], *map(_file_line, told["files"])]
+        lines = [result["message"], *map(_file_line, result["files"])]
         if application.steps and application.tree != home:
             lines.append(f"These files are in {application.tree}.")
         if application.unjudged and not application.conflicts:

@@ -10,7 +10,16 @@ from typing import Annotated
 import typer
 
 from arena_ls.cli import options as shared
+from arena_ls.cli.jobs import observed, runner_options
 from arena_ls.errors import ArenaError, printable
+from arena_ls.integrations.harbor.task import export_harbor
+from arena_ls.pack.bundled import pack_path
+from arena_ls.pack.load import load_pack
+from arena_ls.reports.exports.atif import trajectory
+from arena_ls.reports.exports.junit import junit
+from arena_ls.reports.exports.markdown import markdown
+from arena_ls.reports.exports.spreadsheet import spreadsheet
+from arena_ls.reports.html.run_page import run_page
 from arena_ls.repository.location import locate
 from arena_ls.results.store.atomic import write_atomically
 from arena_ls.results.store.runs import StoredRun, find_run, runs_folder
@@ -55,11 +64,6 @@ def command(
     output = None if output == "-" else output
     chosen = _format(format_name, output)
     if chosen == "harbor":
-        from arena_ls.cli.jobs import observed, runner_options
-        from arena_ls.integrations.harbor.task import export_harbor
-        from arena_ls.pack.bundled import pack_path
-        from arena_ls.pack.load import load_pack
-
         names = {name for name in (subject, task) if name}
         if len(names) != 1 or not output:
             raise ArenaError(
@@ -69,7 +73,7 @@ def command(
         options = runner_options(repo, config, None, allow_eval, allow)
         with observed() as observer:
             written = export_harbor(pack_file, Path(output), options, observer, force=force)
-        _tell(f"Wrote the Harbor task {written}")
+        _print_status(f"Wrote the Harbor task {written}")
         return
     if task:
         raise ArenaError("--task goes with --format harbor. The other formats take a run.")
@@ -100,19 +104,12 @@ def _format(name: str | None, output: str | None) -> str:
 
 
 def _document(stored: StoredRun, chosen: str) -> str:
-    from arena_ls.reports.exports.junit import junit
-    from arena_ls.reports.exports.markdown import markdown
-    from arena_ls.reports.exports.spreadsheet import spreadsheet
-    from arena_ls.reports.html.run_page import run_page
-
     if chosen == "html":
         return run_page(stored)
     return {"markdown": markdown, "junit": junit, "csv": spreadsheet}[chosen](stored)
 
 
 def _export_traces(stored: StoredRun, output: str | None) -> None:
-    from arena_ls.reports.exports.atif import trajectory
-
     run = stored.load()
     trials = [trial for trial in run.trials if trial.duration_ms is not None]
     if not trials:
@@ -123,7 +120,7 @@ def _export_traces(stored: StoredRun, output: str | None) -> None:
             name = ".".join(stored.trial_folder(trial).parts[-3:])
             text = json.dumps(trajectory(stored, run, trial), indent=2)
             write_atomically(Path(output, f"{name}.json"), f"{text}\n".encode())
-        _tell(f"Wrote {counted(len(trials), 'trajectory', 'trajectories')} to {output}")
+        _print_status(f"Wrote {counted(len(trials), 'trajectory', 'trajectories')} to {output}")
         return
     if suffix == ".json" and len(trials) > 1:
         raise ArenaError(
@@ -162,8 +159,8 @@ def _write(stored: StoredRun, text: str, chosen: str, file: Path | None) -> None
         raise ArenaError(
             f"Cannot write {file}: {error.strerror}. Choose another --output."
         ) from None
-    _tell(f"Wrote {file}")
+    _print_status(f"Wrote {file}")
 
 
-def _tell(message: str) -> None:
+def _print_status(message: str) -> None:
     print(printable(message), file=sys.stderr)

@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from arena_ls.cli.options import Config, JsonOption, OutputOption, Repo, print_json
+from arena_ls.reports.terminal.history import print_history
+from arena_ls.reports.terminal.text import Screen, make_console
 from arena_ls.repository.location import locate
 from arena_ls.results.history.summary import load_history
 from arena_ls.results.store.runs import runs_folder
@@ -26,8 +28,6 @@ def command(
         without = {"rows": {"__all__": {"trend"}}}
         print_json(history.model_dump(mode="json", exclude=without))
         return
-    from arena_ls.reports.terminal.history import print_history
-    from arena_ls.reports.terminal.text import Screen, make_console
 
     console = make_console()
     if not history.rows:

@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from arena_ls.cli.options import Config, JsonOption, OutputOption, Repo, RunArgument, print_json
+from arena_ls.reports.terminal.run import print_run
+from arena_ls.reports.terminal.text import make_console
 from arena_ls.repository.location import locate
 from arena_ls.results.store.runs import find_run, runs_folder
 
@@ -25,7 +27,5 @@ def command(
     if as_json:
         print_json(record)
         return
-    from arena_ls.reports.terminal.run import print_run
-    from arena_ls.reports.terminal.text import make_console
 
     print_run(make_console(), record, stored, "everything" if everything else "full")

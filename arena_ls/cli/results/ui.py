@@ -7,6 +7,7 @@ import typer
 
 from arena_ls.cli.options import Config, OutputOption, Repo
 from arena_ls.errors import printable
+from arena_ls.reports.html.serving import ReportServer
 from arena_ls.repository.location import locate
 from arena_ls.results.store.runs import runs_folder
 
@@ -20,9 +21,7 @@ def command(
     config: Config = None,
 ) -> None:
     """Serve the history and each run's report, read-only, to this machine alone."""
-    from arena_ls.reports.html.serving import ReportServer
-
     runs = runs_folder(locate(None, repo=repo).home, output)
-    with ReportServer(runs, port) as site, suppress(KeyboardInterrupt):
-        print(f"{site.address}\nServing {printable(str(runs))}. Ctrl-C stops.", flush=True)
-        site.serve_forever()
+    with ReportServer(runs, port) as server, suppress(KeyboardInterrupt):
+        print(f"{server.address}\nServing {printable(str(runs))}. Ctrl-C stops.", flush=True)
+        server.serve_forever()

@@ -1,17 +1,16 @@
-"""When the user last cleared a pack's results. No run is deleted, so a restart must know."""
+"""When the user last cleared a pack's results. Clearing deletes no run, so it is stored."""
 
 import hashlib
 import time
 from contextlib import suppress
 from pathlib import Path
 
+from arena_ls.results.store.atomic import write_atomically
 from arena_ls.system.folders import cache_folder
 
 
 def mark_cleared(place: Path) -> None:
     """`place` is a pack, or a folder of packs."""
-    from arena_ls.results.store.atomic import write_atomically
-
     write_atomically(_marker(place), str(time.time_ns()).encode())
 
 

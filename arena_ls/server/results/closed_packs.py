@@ -5,7 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
+from arena_ls.repository.location import locate
 from arena_ls.server.documents import Document, Documents
+from arena_ls.server.workspace.working_files import file_stamp
 
 
 class ClosedPacks:
@@ -24,8 +26,6 @@ class ClosedPacks:
         documents: Documents,
     ) -> Mapping[Path, Document]:
         """`known` are the packs that were run from this workspace, wherever they are."""
-        from arena_ls.repository.location import locate
-
         homes = (locate(None, cwd=folder).home for folder in folders)
         self.homes = list(dict.fromkeys([*homes, *folders]))
         taken = {path.resolve() for path in opened}
@@ -41,6 +41,7 @@ class ClosedPacks:
     def _in_runs(self, folders: Sequence[Path]) -> Iterator[Path]:
         if not any((home / ".arena" / "runs").is_dir() for home in self.homes):
             return
+        # Imported late, for the reason that `PackTracker` gives.
         from arena_ls.server.results.run_finder import packs_that_ran
 
         # A run has the real path, and the editor may know the folder through a link.
@@ -52,11 +53,10 @@ class ClosedPacks:
                     yield spellings[holders[0]] / path.relative_to(holders[0])
 
     def _document(self, path: Path, documents: Documents) -> tuple[Hashable, Document]:
-        state = path.stat()
-        stamp = (state.st_mtime_ns, state.st_ctime_ns, state.st_size)
+        stamp = file_stamp(path.stat())
         if path in self._read and self._read[path][0] == stamp:
             return self._read[path]
         document = documents.on_disk(path)
-        # Here, so that the event loop finds it done.
+        # Analysed in this thread, so that the event loop does not have to.
         _ = document.kind == "pack" and document.analysis
         return stamp, document

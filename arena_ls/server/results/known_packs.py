@@ -5,6 +5,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from arena_ls.results.store.atomic import write_atomically
 from arena_ls.system.folders import cache_folder
 
 
@@ -19,8 +20,6 @@ def known_packs(workspace: Path | None) -> dict[Path, Path | None]:
 
 
 def remember_pack(workspace: Path | None, pack: Path, repo: Path | None) -> None:
-    from arena_ls.results.store.atomic import write_atomically
-
     packs = known_packs(workspace) | {pack: repo}
     stored = {str(pack): repo and str(repo) for pack, repo in packs.items()}
     # A cache that cannot be written must not stop a run.

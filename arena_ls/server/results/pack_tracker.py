@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING
 
 from arena_ls.authoring.run_feedback.results import LastProof, LastRun, PackResults, UnreadableRun
 from arena_ls.errors import ArenaError
+from arena_ls.pack.model import PackFile
+from arena_ls.repository.location import Places, locate
 from arena_ls.server.documents import Document
+from arena_ls.server.results.cleared import cleared_at
+from arena_ls.server.workspace.tree_stamp import TreeStamp
 
 if TYPE_CHECKING:
-    from arena_ls.repository.location import Places
     from arena_ls.server.results.hidden_files import HiddenFileCheck
     from arena_ls.server.results.proof_finder import ProofFinder
     from arena_ls.server.results.run_finder import RunFinder
-    from arena_ls.server.workspace.tree_stamp import TreeStamp
 
 
 class PackTracker:
-    """A pack that has never run costs none of the imports that results need."""
+    """The models of stored results are slow to import, so each finder waits until there are any."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -33,7 +35,7 @@ class PackTracker:
         self._found: tuple[object, LastRun | UnreadableRun | None] = (None, None)
         self._runs: RunFinder | None = None
         self._proofs: ProofFinder | None = None
-        self._exam_files: HiddenFileCheck | None = None
+        self._hidden_files: HiddenFileCheck | None = None
 
     @property
     def is_running(self) -> bool:
@@ -41,7 +43,7 @@ class PackTracker:
         return self._runs is not None and self._runs.is_running
 
     def read(self, document: Document) -> None:
-        """While a mistake hides one of these keys, its last value stands."""
+        """Keeps the last `id` and `repoSource` while a mistake in the text hides them."""
         analysis, self._document = document.analysis, document
         self._task = analysis.pack_id or self._task
         if "repoSource" in analysis.keys:
@@ -61,8 +63,6 @@ class PackTracker:
     def _search(
         self, repo: Path | None, cwd: Path, folders: list[Path]
     ) -> LastRun | UnreadableRun | None:
-        from arena_ls.repository.location import Places, locate
-
         try:
             self.places = locate(self.path, self._repo_source, repo=repo, cwd=cwd)
         except ArenaError:
@@ -73,7 +73,6 @@ class PackTracker:
         if not any((home / ".arena" / "runs").is_dir() for home in homes):
             self._runs = None
             return None
-        from arena_ls.server.results.cleared import cleared_at
         from arena_ls.server.results.run_finder import RunFinder
 
         self._runs = self._runs or RunFinder(self.path)
@@ -82,17 +81,15 @@ class PackTracker:
     def find_hidden_files_changed(self, last: LastRun, file_changes: int) -> bool:
         from arena_ls.server.results.hidden_files import HiddenFileCheck
 
-        self._exam_files = self._exam_files or HiddenFileCheck(self.path)
+        self._hidden_files = self._hidden_files or HiddenFileCheck(self.path)
         source = self.places.source if self.places else None
-        return source is not None and self._exam_files.changed_since(last, source, file_changes)
+        return source is not None and self._hidden_files.changed_since(last, source, file_changes)
 
     def find_proof(self, file_changes: int) -> tuple[LastProof | None, bool]:
         """The proof, and whether the pack's proof state is to be shown."""
         if not (self.places and self._document and (self.places.home / ".arena/proofs").is_dir()):
             return None, True
-        from arena_ls.pack.model import PackFile
         from arena_ls.results.records.proofs import proof_path
-        from arena_ls.server.results.cleared import cleared_at
         from arena_ls.server.results.proof_finder import ProofFinder
 
         file = proof_path(self.places.home, self._task)
@@ -113,7 +110,6 @@ class PackTracker:
         stamps = dict(self.judged_trees)
         if not stamps or not self.places:
             return frozenset()
-        from arena_ls.server.workspace.tree_stamp import TreeStamp
 
         if self._tree is None or self._tree.tree.source != self.places.source:
             self._tree = TreeStamp(self.places.source, self.path)

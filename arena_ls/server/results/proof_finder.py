@@ -33,9 +33,9 @@ class ProofFinder:
     def find(
         self, task: str, pack: PackFile | None, places: Places, stamp: Hashable, files: int
     ) -> LastProof | None:
-        """`stamp` differs once the proof's file does, and `files` once any other file may."""
+        """`stamp` changes with the proof's file, and `files` whenever any other file may have."""
         if stamp != self._stamp:
-            # A new proof may have seen changes that nobody told us of.
+            # A new proof may have seen changes that the editor did not report.
             note_changes([])
             self._stamp, self._proof = stamp, load_proof(places.home, task)
             self._inputs, self._last = None, None
@@ -65,12 +65,12 @@ class ProofFinder:
 
 
 class ProofKeys:
-    """Gives what `current_proof_key` would, but takes a snapshot only when a commit is another."""
+    """Gives what `current_proof_key` would, but takes a snapshot only when a commit changes."""
 
     def __init__(self) -> None:
         self._frozen_for: object = None
         self._task: Task | None = None
-        self._exam_files: HiddenFileCheck | None = None
+        self._hidden_files: HiddenFileCheck | None = None
         self._snapshot: WorkingSnapshot | None = None
 
     def current(self, pack_file: PackFile, places: Places) -> str:
@@ -79,11 +79,11 @@ class ProofKeys:
             raise ArenaError(f"{missing[0].name} is missing.")
         commits = [commit_named(source, name) for name in _commits(pack_file)]
         wanted = (source, commits, private, judging_fingerprint(pack), pack.wrong_solutions)
-        if wanted != self._frozen_for or not (self._task and self._exam_files):
+        if wanted != self._frozen_for or not (self._task and self._hidden_files):
             with frozen(pack_file, places, Cancellation()) as self._task:
-                self._frozen_for, self._exam_files = wanted, HiddenFileCheck(pack_file.path)
+                self._frozen_for, self._hidden_files = wanted, HiddenFileCheck(pack_file.path)
             self._snapshot = None
-        manifest = self._exam_files.manifest_now(pack, source, self._task.manifest)
+        manifest = self._hidden_files.manifest_now(pack, source, self._task.manifest)
         if not pack.base_commit:
             self._snapshot = self._snapshot or WorkingSnapshot(source, [*private, scratch_root()])
             from_commit = any(entry.commit for entry in pack.hidden_files)

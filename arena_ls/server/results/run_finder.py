@@ -18,7 +18,7 @@ from arena_ls.server.signals import contained
 
 
 @dataclass(frozen=True)
-class _Ran:
+class _UsedPack:
     """A pack that a run used."""
 
     task: str
@@ -31,13 +31,13 @@ class _Ran:
 
 
 # Every pack's finder reads the same runs, and the packs of a run never change.
-_contents: dict[Path, list[_Ran]] = {}
+_contents: dict[Path, list[_UsedPack]] = {}
 
 
 def packs_that_ran(home: Path) -> list[Path]:
     """The packs of the runs that are stored there. Some may be gone."""
-    used = dict.fromkeys(ran for run in _folders(runs_folder(home)) for ran in _packs_of(run))
-    return list(dict.fromkeys(ran.path_from(home) for ran in used))
+    used = dict.fromkeys(each for run in _folders(runs_folder(home)) for each in _packs_of(run))
+    return list(dict.fromkeys(each.path_from(home) for each in used))
 
 
 class RunFinder:
@@ -57,7 +57,7 @@ class RunFinder:
         folders = [(folder, home) for home in homes for folder in _folders(runs_folder(home))]
         for folder, home in sorted(folders, key=lambda pair: pair[0].name, reverse=True):
             if packs := _packs_of(folder):
-                wanted = any(self._is_mine(ran, task, home, homes[0]) for ran in packs)
+                wanted = any(self._is_this_pack(used, task, home, homes[0]) for used in packs)
             else:
                 wanted = home == homes[0] and _may_be_about(StoredRun(folder), task)
             if wanted:
@@ -70,13 +70,13 @@ class RunFinder:
                     return last
         return None
 
-    def _is_mine(self, ran: _Ran, task: str, home: Path, own_home: Path) -> bool:
-        if ran.task != task:
+    def _is_this_pack(self, used: _UsedPack, task: str, home: Path, own_home: Path) -> bool:
+        if used.task != task:
             return False
-        if ran.path == self._pack:
+        if used.path == self._pack:
             return True
         # The pack was renamed, or the repository was moved or copied with its runs.
-        now = ran.path_from(home)
+        now = used.path_from(home)
         return home == own_home and (now == self._pack or not now.exists())
 
     def _load(self, folder: Path, task: str, cleared_at: int) -> LastRun | UnreadableRun | None:
@@ -91,13 +91,13 @@ class RunFinder:
         return last
 
 
-def _packs_of(folder: Path) -> list[_Ran]:
+def _packs_of(folder: Path) -> list[_UsedPack]:
     for name in () if folder in _contents else (PLAN_FILE, RUN_FILE):
         with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
             record = json.loads((folder / name).read_bytes())
             repository = Path(record["repository"])
             _contents[folder] = [
-                _Ran(task["task"], (repository / task["packPath"]).resolve(), repository)
+                _UsedPack(task["task"], (repository / task["packPath"]).resolve(), repository)
                 for task in record["tasks"]
             ]
             break
@@ -105,7 +105,7 @@ def _packs_of(folder: Path) -> list[_Ran]:
 
 
 def _may_be_about(stored: StoredRun, task: str) -> bool:
-    """For a run whose record does not say, the copies of its packs do, if it has any."""
+    """For a run whose record is unreadable, goes by the copies of its packs, if it has any."""
     own = stored.task_folder(task)
     return bool(_recorded_at(stored)) and (own.is_dir() or not own.parent.is_dir())
 
@@ -118,7 +118,7 @@ def _read(stored: StoredRun, task: str) -> tuple[LastRun | UnreadableRun | None,
             run = _run_at(stored, _stamp(stored, running=True))
             last = last_run(stored, run, task)
         except ArenaError as error:
-            return UnreadableRun(stored.folder, _by_name(stored, str(error))), False
+            return UnreadableRun(stored.folder, _with_short_path(stored, str(error))), False
         except OSError as error:
             cause = str(error)
         else:
@@ -127,7 +127,7 @@ def _read(stored: StoredRun, task: str) -> tuple[LastRun | UnreadableRun | None,
                 return last, running
             cause = run.damaged[0]
     message = f"The run {stored.folder} cannot be read ({cause})."
-    return UnreadableRun(stored.folder, _by_name(stored, message)), False
+    return UnreadableRun(stored.folder, _with_short_path(stored, message)), False
 
 
 @lru_cache(maxsize=2)
@@ -136,7 +136,7 @@ def _run_at(stored: StoredRun, stamp: Hashable) -> Run:
     return stored.load()
 
 
-def _by_name(stored: StoredRun, message: str) -> str:
+def _with_short_path(stored: StoredRun, message: str) -> str:
     return message.replace(str(stored.folder), f".arena/runs/{stored.folder.name}")
 
 
@@ -168,7 +168,7 @@ def _pack_as_it_ran(stored: StoredRun, record: TaskRecord) -> Pack | None:
 
 
 def _stamp(stored: StoredRun, *, running: bool) -> Hashable:
-    """Differs once the run does. Only a run under way can change without its record."""
+    """Changes whenever the run does. Only a run under way can change without its record."""
     written = _recorded_at(stored)
     if not running:
         return written

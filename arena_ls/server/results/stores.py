@@ -1,4 +1,4 @@
-"""Notices when a run, a proof or a clearing is stored, at little cost. It blocks."""
+"""Notices when a run or a proof is stored, or results are cleared, at little cost. It blocks."""
 
 import os
 from collections.abc import Iterable

@@ -1,7 +1,7 @@
 """Keeps the packs' last runs and proofs in step with the disk, off the typing path.
 
 An open pack is followed in full. One that is not open is followed if it has run, and shows its
-last run alone, because telling whether a proof holds takes a snapshot.
+last run alone, because checking whether a proof holds takes a snapshot.
 """
 
 import asyncio
@@ -18,6 +18,7 @@ from arena_ls.server.results.known_packs import known_packs, remember_pack
 from arena_ls.server.results.pack_tracker import PackTracker
 from arena_ls.server.results.stores import stores_stamp
 from arena_ls.server.signals import Signal, contained
+from arena_ls.server.workspace.packs import working_folder
 
 if TYPE_CHECKING:
     from arena_ls.authoring.run_feedback.matching import Matched
@@ -41,6 +42,7 @@ class Results:
         return tracker.results if tracker else PackResults()
 
     def matched(self, document: Document) -> "Matched":
+        # This and `verdict_lines` import the models of stored results, which start-up can skip.
         from arena_ls.authoring.run_feedback.matching import Matched
 
         return Matched(document.analysis, self.of(document))
@@ -111,8 +113,8 @@ class Results:
             self._packs.pop(document.path, None)
 
     async def poll(self) -> None:
-        """Refreshes if anything may have changed. Otherwise its cost is not by the pack."""
-        # A writer's death changes no file.
+        """Refreshes if a store or the open packs changed. Finding that out reads no pack."""
+        # A run whose process is killed changes no file, so one under way is always read again.
         running = any(tracker.is_running for tracker in self._packs.values())
         now = (list(self._open_packs()), await self._stores_stamp())
         if running or now != self._seen:
@@ -165,7 +167,6 @@ class Results:
 
     async def _refresh_runs(self, documents: list[Document], stores: object) -> None:
         """While the stamp of the `stores` stays the same, so does a pack's last run."""
-        from arena_ls.server.workspace.packs import working_folder
 
         folders, wanted = self._server.folders, []
         for document in documents:

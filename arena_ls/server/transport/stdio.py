@@ -16,7 +16,7 @@ from arena_ls.server.signals import contained
 from arena_ls.system.platform import termination_signals
 
 _EDITOR_CHECK_SECONDS = 2
-_LAST_WORDS_SECONDS = 20
+_SHUTDOWN_SECONDS = 20
 
 
 async def serve(server: Server, source: BinaryIO, sink: BinaryIO) -> int:
@@ -34,13 +34,13 @@ async def serve(server: Server, source: BinaryIO, sink: BinaryIO) -> int:
     server.protocol.set_writer(_MessageWriter(server, sink))
     for number in (signal.SIGINT, *termination_signals()):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(server.stop, 1))
-    server.ready.connect(lambda _: server.spawn(_outlive_no_editor(server)))
+    server.ready.connect(lambda _: server.spawn(_stop_with_editor(server)))
     # pygls' reader costs three hops between threads for each message, and blocks the exit.
     threading.Thread(target=read, name="protocol", daemon=True).start()
 
     await server.stopping.wait()
     with suppress(TimeoutError):
-        async with asyncio.timeout(_LAST_WORDS_SECONDS):
+        async with asyncio.timeout(_SHUTDOWN_SECONDS):
             while server.jobs:
                 for job in server.jobs:
                     job.interrupt()
@@ -100,11 +100,11 @@ def _refuse(server: Server, request: Any, error: JsonRpcException) -> None:
     server.protocol._send_data(answer)
 
 
-async def _outlive_no_editor(server: Server) -> None:
-    """A killed editor's other children can hold our input open, so its end is not enough."""
+async def _stop_with_editor(server: Server) -> None:
+    """A killed editor's other children can hold our input open, so its process is watched."""
     if not server.process_id:
         return
-    # The first diagnostics go before this import.
+    # psutil is slow to import, so the first diagnostics go first.
     await asyncio.sleep(0.25)
     import psutil
 

@@ -1,4 +1,4 @@
-"""What a pack's repository checks read, so that they run again only for a reason. It blocks."""
+"""What a pack's repository checks read, so that they run again only if that changes. It blocks."""
 
 import os
 import time
@@ -76,7 +76,7 @@ class CheckedInputs:
                 yield from ((tree.source / file.old, file) for file in files if file.old)
 
     def _stamp_now(self) -> list[object]:
-        stamp = [_fit(path, patch) for path, patch in self._patched]
+        stamp = [_context_stamp(path, patch) for path, patch in self._patched]
         for place in self._watched:
             if place.name == ".git":
                 stamp.append([_resolved(place.parent, name) for name in self._commits])
@@ -93,7 +93,7 @@ class CheckedInputs:
             yield from (_changed_at(Path(parent)) for parent, _, _ in os.walk(place))
 
 
-def _fit(path: Path, patch: FilePatch) -> object:
+def _context_stamp(path: Path, patch: FilePatch) -> object:
     """Stays the same through edits that leave the lines around each hunk alone."""
     if not patch.hunks or not os.path.isfile(path):  # noqa: PTH113 - never raises
         return _changed_at(path)

@@ -1,4 +1,4 @@
-"""What a commit holds never changes, so git is asked once. It blocks."""
+"""Cached look-ups of commits, whose content never changes. It blocks."""
 
 from functools import lru_cache
 from pathlib import Path
