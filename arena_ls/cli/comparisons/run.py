@@ -8,9 +8,9 @@ import typer
 from arena_ls.cli import options as shared
 from arena_ls.cli.jobs import load_packs, observed, report_run, runner_options, stored_run
 from arena_ls.errors import ArenaError, printable
+from arena_ls.results.design import default_design, plan_trials
 from arena_ls.results.records.run import Run, ScoreMode
 from arena_ls.runner.comparison.compare import check_request, compare
-from arena_ls.runner.comparison.schedule import in_turn
 from arena_ls.runner.consent import involved
 from arena_ls.runner.request import Comparison
 from arena_ls.runner.stored.replay import resume as resume_run
@@ -126,12 +126,9 @@ def _settings_for_resuming(
 
 def _print_plan(request: Comparison, *, as_json: bool) -> None:
     _, runs = check_request(request)
-    trials = [
-        {"task": pack_file.pack.id, "agent": agent, "repeat": repeat}
-        for position, pack_file in enumerate(request.packs)
-        for repeat in range(1, request.repeat + 1)
-        for agent in in_turn(request.agents, repeat + position)
-    ]
+    tasks = [pack_file.pack.id for pack_file in request.packs]
+    planned = plan_trials(default_design(), tasks, request.agents, request.repeat)
+    trials = [trial._asdict() for trial in planned]
     lines = involved(request.packs, request.agents, request.options)
     if as_json:
         shared.print_json({"output": str(runs), "involved": lines, "plannedTrials": trials})
