@@ -1,8 +1,16 @@
-"""Every ecosystem."""
+"""Every ecosystem. The server imports this as it starts, so each definition must stay light."""
 
 from arena_ls.ecosystems.go.definition import GO
 from arena_ls.ecosystems.node.definition import NODE
+from arena_ls.ecosystems.others import OTHERS
 from arena_ls.ecosystems.python.definition import PYTHON
 from arena_ls.ecosystems.rust.definition import RUST
 
-ECOSYSTEMS = (PYTHON, NODE, GO, RUST)
+ECOSYSTEMS = (PYTHON, NODE, GO, RUST, *OTHERS)
+
+TOOLCHAINS = tuple(ecosystem.toolchain for ecosystem in ECOSYSTEMS)
+BUILDS = {
+    build.tool: build
+    for build in sorted((b for each in ECOSYSTEMS for b in each.builds), key=lambda b: b.rank)
+}
+"""By tool, in the order in which they are tried."""

@@ -5,46 +5,39 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.settings.user import extra_variables
 from arena_ls.system import platform
 
 
-def _names(text: str) -> tuple[str, ...]:
-    return tuple(text.split())
+def _names(common: str, own: Iterable[str]) -> tuple[str, ...]:
+    return tuple(" ".join((common, *own)).split())
 
 
-BASELINE = _names("""
+BASELINE = _names(
+    """
     PATHEXT SYSTEMROOT COMSPEC WINDIR HOME USERPROFILE LANG TERM SHELL USER USERNAME LOGNAME
-    NVM_DIR NVM_BIN npm_config_cache npm_config_prefix npm_config_user_agent npm_execpath
-    npm_node_execpath SSL_CERT_FILE NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE GIT_SSH_COMMAND
-    GIT_ASKPASS GCM_INTERACTIVE EDITOR VISUAL BROWSER
-""")
-TOOLCHAINS = _names("""
-    PYENV_ROOT PYENV_VERSION RBENV_ROOT RBENV_VERSION ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR
-    VOLTA_HOME RUSTUP_HOME RUSTUP_TOOLCHAIN CARGO_HOME GOROOT GOPATH GOMODCACHE GOTOOLCHAIN
-    JAVA_HOME DOTNET_ROOT COREPACK_HOME UV_PYTHON_INSTALL_DIR PLAYWRIGHT_BROWSERS_PATH
-""")
-"""Where version managers keep their programs. Without these, their shims on PATH do not work."""
-NETWORK = _names("""
+    SSL_CERT_FILE GIT_SSH_COMMAND GIT_ASKPASS GCM_INTERACTIVE EDITOR VISUAL BROWSER
+    ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR
+    """,
+    (each.variables for each in TOOLCHAINS),
+)
+NETWORK = _names(
+    """
     HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy
     SSL_CERT_DIR CURL_CA_BUNDLE GIT_SSL_CAINFO NIX_SSL_CERT_FILE
-    PIP_CERT PIP_CONFIG_FILE PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_FIND_LINKS PIP_NO_INDEX
-    PIP_TRUSTED_HOST PIP_DEFAULT_TIMEOUT
-    UV_CONFIG_FILE UV_DEFAULT_INDEX UV_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL UV_FIND_LINKS
-    UV_NATIVE_TLS UV_SYSTEM_CERTS UV_HTTP_TIMEOUT
-    npm_config_registry NPM_CONFIG_REGISTRY npm_config_cafile NPM_CONFIG_CAFILE
-    npm_config_userconfig NPM_CONFIG_USERCONFIG YARN_REGISTRY YARN_NPM_REGISTRY_SERVER
-    COREPACK_NPM_REGISTRY COREPACK_INTEGRITY_KEYS
-    GOPROXY GOPRIVATE GONOPROXY GONOSUMDB GOSUMDB CARGO_HTTP_CAINFO
-""")
+    """,
+    (each.registry_variables for each in TOOLCHAINS),
+)
 """How to reach the package registries, for commands that have the network."""
-NEVER = _names("""
-    LD_PRELOAD LD_LIBRARY_PATH DYLD_INSERT_LIBRARIES NODE_OPTIONS NODE_PATH ELECTRON_RUN_AS_NODE
-""")
+NEVER = _names(
+    "LD_PRELOAD LD_LIBRARY_PATH DYLD_INSERT_LIBRARIES",
+    (each.refused_variables for each in TOOLCHAINS),
+)
 
 
 def host_variables(asked_for: Iterable[str], *, network: bool) -> dict[str, str]:
-    names = (*BASELINE, *TOOLCHAINS, *platform.SYSTEM_VARIABLES, *(NETWORK if network else ()))
+    names = (*BASELINE, *platform.SYSTEM_VARIABLES, *(NETWORK if network else ()))
     return {
         name: os.environ[name]
         for name in (*names, *asked_for, *extra_variables())

@@ -7,13 +7,15 @@ import threading
 from collections.abc import Iterable
 from pathlib import Path
 
+from arena_ls.ecosystems.python.toolchain import OWN_PYTHON
+from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.execution import caches
 from arena_ls.execution.backends.host import HostBackend
 from arena_ls.execution.backends.protocol import Backend, Launch, Mounts
 from arena_ls.execution.environment import NEVER, host_path, host_variables, named_paths, outside
 from arena_ls.execution.process.command import Command, Completed, LineListener
 from arena_ls.execution.process.supervision import not_started
-from arena_ls.execution.shims import OWN_PYTHON, PYTHON_FALLBACK, is_shim_folder, shim_folder
+from arena_ls.execution.shims import is_shim_folder, shim_folder
 from arena_ls.system import platform
 from arena_ls.system.cancellation import Cancellation
 
@@ -106,7 +108,8 @@ class Launcher:
         own = [
             str(place / folder)
             for place in places
-            for folder in (Path(".venv", platform.VENV_BIN), Path("node_modules", ".bin"))
+            for toolchain in TOOLCHAINS
+            for folder in toolchain.program_folders
         ]
         if self.sandboxed:
             own += [str(self.root / folder) for folder in caches.INSTALLED_PROGRAMS]
@@ -114,9 +117,13 @@ class Launcher:
         folders = list(filter(None, host.split(os.pathsep)))
         if self._own_python:
             return [*own, str(shim_folder(OWN_PYTHON)), *folders]
-        if shutil.which("python3", path=host) and not shutil.which("python", path=host):
-            return [*own, *folders, str(shim_folder(PYTHON_FALLBACK))]
-        return [*own, *folders]
+        fallbacks = {
+            name: [other]
+            for toolchain in TOOLCHAINS
+            for name, other in toolchain.fallbacks
+            if shutil.which(other, path=host) and not shutil.which(name, path=host)
+        }
+        return [*own, *folders, *([str(shim_folder(fallbacks))] if fallbacks else [])]
 
     def _folder_problem(self, cwd: Path, name: str | None) -> str | None:
         if not os.path.isdir(self.root) or Path(os.path.realpath(self.root)) != self._real_root:  # noqa: PTH112

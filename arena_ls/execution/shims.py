@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import sys
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,13 +10,6 @@ from pathlib import Path
 from arena_ls.errors import ArenaError
 from arena_ls.system import platform
 from arena_ls.system.folders import cache_folder
-
-OWN_PYTHON = {
-    "python": [sys.executable],
-    "python3": [sys.executable],
-    "pytest": [sys.executable, "-P", "-m", "pytest"],
-}
-PYTHON_FALLBACK = {"python": ["python3"]}
 
 
 def shim_folder(programs: Mapping[str, list[str]]) -> Path:

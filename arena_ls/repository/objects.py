@@ -9,26 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from arena_ls.ecosystems.files import GENERATED, INSTALL_FOLDERS
 from arena_ls.repository.git import finish_git, join_names, split_names, start_git
 
 REGULAR, EXECUTABLE, LINK = "100644", "100755", "120000"
 
 # Dependencies and caches are never part of a snapshot or a patch unless they are tracked, whether
 # or not the repository remembers to ignore them.
-ALWAYS_IGNORED = (
-    ".venv",
-    "node_modules",
-    "__pycache__",
-    "*.pyc",
-    "*.egg-info",
-    ".pytest_cache",
-    ".mypy_cache",
-    ".ruff_cache",
-    ".hypothesis",
-    ".coverage",
-    ".agentarena",
-    ".arena",
-)
+ALWAYS_IGNORED = (*INSTALL_FOLDERS, *GENERATED, ".agentarena", ".arena")
 
 _CONFIG = f"""\
 [core]

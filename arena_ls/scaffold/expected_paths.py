@@ -28,7 +28,7 @@ def _words(repo: Path, text: str) -> list[str]:
 
 
 def _separated(repo: Path, text: str, separators: str) -> list[str]:
-    """A separator in the name of an existing file or folder is none."""
+    """The name of an existing file or folder is never split."""
     wild = _WILD.search(text)
     fixed = text[: wild.start()].rpartition("/")[0] if wild else text
     is_whole = exists(repo / fixed) and not list(_cuts(text[len(fixed) :], separators))  # noqa: PTH110

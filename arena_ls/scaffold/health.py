@@ -4,33 +4,37 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
+from arena_ls.ecosystems.files import MANIFESTS
 from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep
 from arena_ls.pack.dialects.globs import matches_any
 from arena_ls.runner.request import Options
-from arena_ls.scaffold.host import Host, host_for
-from arena_ls.scaffold.projects.detection import (
+from arena_ls.scaffold.detection import (
     Project,
     check_test_command,
     main_projects,
     owners,
     with_test_command,
 )
+from arena_ls.scaffold.host import Host, host_for
 from arena_ls.scaffold.tree import Tree, tree_of
 from arena_ls.scaffold.writing import slug
 
-_LANDMARK = re.compile(
-    r"(?i:readme(\.\w+)?)|package\.json|pyproject\.toml|setup\.py|go\.mod|Cargo\.toml"
-)
-_TOOLCHAINS = {"python": "python", "node": "npm", "go": "go", "rust": "cargo"}
+_README = re.compile(r"readme(\.\w+)?", re.IGNORECASE)
+
+
+class SyntaxCheck(NamedTuple):
+    language: str
+    tool: str
 
 
 @dataclass
 class Health:
     setup: list[SetupStep] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
-    compiles_python: bool = False
-    """A syntax check stands in for Python tests that are missing or cannot run."""
+    syntax: SyntaxCheck | None = None
+    """It stands in for tests that are missing or cannot run."""
     landmarks: list[str] = field(default_factory=list)
     """Files that should still be there afterwards."""
     left_out: list[Check] = field(default_factory=list)
@@ -44,7 +48,7 @@ class Health:
     @property
     def summary(self) -> str:
         commands = [f"`{check.command}`" for check in self.checks]
-        commands += ["Python's syntax"] if self.compiles_python else []
+        commands += [f"{self.syntax.language}'s syntax"] if self.syntax else []
         return f"Its checks: {', '.join(commands)}." if commands else ""
 
 
@@ -56,7 +60,7 @@ def find_health(
     offline: bool = False,
     about: Sequence[str] = (),
 ) -> Health:
-    """`about` are globs that pick the projects of a monorepo."""
+    """In a monorepo, the globs in `about` choose the projects to check."""
     if test_command is not None:
         check_test_command(test_command, options)
     health = Health()
@@ -72,20 +76,22 @@ def find_health(
             elif test_command:
                 recipe = replace(recipe, tests=None)
             health.setup += [step for step in recipe.setup if step not in health.setup]
-            name = slug(f"{project.folder} {project.language.name}") if projects[1:] else ""
+            ecosystem = project.ecosystem
+            name = slug(f"{project.folder} {ecosystem.name}") if projects[1:] else ""
             health.checks += [_named(check, name) for check in recipe.checks]
-            if project.language.name == "python" and recipe.tests is None:
-                health.compiles_python = host.python_packages is not None
+            if not recipe.tests and ecosystem.syntax_tool and (tool := ecosystem.syntax_tool(host)):
+                health.syntax = SyntaxCheck(ecosystem.title, tool)
         if test_command and not projects:
             health.checks += with_test_command(Recipe(), test_command, repository).checks
         files = [path for path in tree.paths if tree.has_regular(path) and _is_simple(path)]
-    health.landmarks = [path for path in files if _LANDMARK.fullmatch(path)] or files[:1]
+    landmarks = [path for path in files if path in MANIFESTS or _README.fullmatch(path)]
+    health.landmarks = landmarks or files[:1]
     return health
 
 
 def _projects(tree: Tree, about: Sequence[str]) -> list[Project]:
     named = owners(tree, [path for path in tree.paths if matches_any(about, path)])
-    declared = [each for each in named if tree.at(each.folder).has(*each.language.markers)]
+    declared = [each for each in named if each.is_declared(tree)]
     return declared or main_projects(tree)
 
 
@@ -98,7 +104,7 @@ def _choose(project: Project, tree: Tree, host: Host, health: Health, *, offline
         kept = {check.id for check in chosen.checks}
         health.left_out += [check for check in best.checks if check.id not in kept]
         return chosen
-    if best.checks and not host.has(program := _TOOLCHAINS[project.language.name]):
+    if best.checks and not host.has(program := project.ecosystem.toolchain.program):
         health.warnings.append(f"`{program}` is not on PATH. Install it before you run the pack.")
     return replace(best, setup=[*best.setup, *best.lint_setup]) if best.checks else Recipe()
 

@@ -1,52 +1,38 @@
 """What is installed on this machine, as a workspace would find it. No repository code runs."""
 
-import json
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
-from urllib.parse import urlparse
-from urllib.request import url2pathname
 
 from arena_ls.execution.launcher import Launcher
-from arena_ls.execution.process.command import Command
 from arena_ls.repository.location import top_level
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.guards import Guards
+from arena_ls.runner.trial.toolchain import probe_output
 from arena_ls.system.scratch import scratch_folder
-
-_DESCRIBE_PYTHON = """
-import importlib.metadata, json, sys
-found = list(importlib.metadata.distributions())
-origins = [json.loads(each.read_text("direct_url.json") or "{}") for each in found]
-editable = [each["url"] for each in origins if each.get("dir_info", {}).get("editable")]
-print(json.dumps([[str(each.metadata["Name"]) for each in found], editable, sys.path]))
-"""
 
 
 class Host:
+    """The `Machine` that ecosystems ask."""
+
     def __init__(self, launcher: Launcher) -> None:
         self._launcher = launcher
+        self._outputs: dict[tuple[str, ...], str] = {}
 
     def has(self, program: str) -> bool:
         return self._launcher.which(program) is not None
 
-    @cached_property
-    def python_packages(self) -> frozenset[str] | None:
-        """None if there is no `python` that a judge may use as it is."""
-        probe = self._launcher.run(Command(["python", "-c", _DESCRIBE_PYTHON], timeout_ms=60_000))
-        try:
-            names, editable, folders = json.loads(probe.stdout)
-        except ValueError:
-            return None
-        # An editable install of the checkout would be tested in place of the agent's work.
+    def output_of(self, argv: Sequence[str]) -> str:
+        if (key := tuple(argv)) not in self._outputs:
+            self._outputs[key] = probe_output(self._launcher, argv)
+        return self._outputs[key]
+
+    def is_in_checkout(self, path: str) -> bool:
         checkout = self._launcher.user_checkout
-        folders += [url2pathname(urlparse(url).path) for url in editable]
-        places = (Path(folder).resolve() for folder in folders if folder)
-        if checkout and checkout != Path.home() and any(p.is_relative_to(checkout) for p in places):
-            return None
-        return frozenset(map(package_name, names))
+        # A checkout that is the home folder holds the user's tools too.
+        if checkout is None or checkout == Path.home():
+            return False
+        return Path(path).resolve().is_relative_to(checkout)
 
 
 @contextmanager
@@ -62,9 +48,3 @@ def host_for(repository: Path, options: Options) -> Iterator[Host]:
             user_checkout=repository if top in (None, Path.home()) else top,
         )
         yield Host(launcher)
-
-
-def package_name(requirement: str) -> str:
-    """`Pytest_Cov[toml]>=4` is `pytest-cov`."""
-    name = re.split(r"[^\w.-]", requirement.strip(), maxsplit=1)[0]
-    return re.sub(r"[-_.]+", "-", name).lower()

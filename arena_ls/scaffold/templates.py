@@ -47,7 +47,7 @@ def pack_from_template(
 
 
 def _hidden_folder(output: Path, *, force: bool) -> Path:
-    """One that exists belongs to another pack, or outlived one, and stays as it is."""
+    """An existing folder may hold another pack's files, so only `force` reuses it."""
     stem = f"{slug(output.name.partition('.')[0])}-hidden"
     folders = (output.with_name(stem if number == 1 else f"{stem}-{number}") for number in count(1))
     return next(folder for folder in folders if force or not folder.exists())

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from arena_ls.ecosystems.manifests import table
 from arena_ls.repository.listing import SourceFile, list_files
 from arena_ls.repository.objects import LINK
 from arena_ls.repository.snapshots.contents import Contents
@@ -80,14 +81,3 @@ def tree_of(repository: Path, commit: str | None = None) -> Iterator[Tree]:
         yield Tree(
             without_answers(list_files(repository, commit), repository, [], contents), contents
         )
-
-
-def table(value: Any, *keys: str) -> dict[str, Any]:
-    """The mapping under these keys; empty where a manifest holds something else."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
-
-
-def strings(value: Any) -> list[str]:
-    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []

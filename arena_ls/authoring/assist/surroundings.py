@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arena_ls.authoring.assist.lookups import Lookups, PackageScript
+from arena_ls.authoring.assist.lookups import Lookups
 from arena_ls.authoring.assist.structure.sketch import SketchNode
+from arena_ls.ecosystems.ecosystem import PackageScript
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
-"""The ecosystem of Go."""
+"""Go's files and builds."""
 
-from arena_ls.ecosystems.ecosystem import Ecosystem
+from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns
+from arena_ls.ecosystems.go.toolchain import TOOLCHAIN
+from arena_ls.ecosystems.protocols import FileTree, Machine
+from arena_ls.ecosystems.recipe import Recipe
 from arena_ls.ecosystems.tools import Tools
 
 
@@ -10,4 +13,28 @@ def _tools() -> Tools:
     return TOOLS
 
 
-GO = Ecosystem(name="go", tools=_tools)
+def _recipes(tree: FileTree, host: Machine) -> list[Recipe]:
+    from arena_ls.ecosystems.go.recipes import recipes
+
+    return recipes(tree, host)
+
+
+GO = Ecosystem(
+    name="go",
+    title="Go",
+    tools=_tools,
+    files=FilePatterns(
+        source_suffixes=(".go",),
+        suffixes_in_docs=(".go",),
+        markers=("go.mod",),
+        manifests=("go.mod",),
+        dependency_files=("go.mod", "go.sum"),
+        test_folders=("testdata",),
+        test_names=r"[^/]*_(test|spec)\.go",
+    ),
+    toolchain=TOOLCHAIN,
+    builds=(Build("go", ("go", "build", "./..."), ("go.mod",), rank=20),),
+    recipes=_recipes,
+    generic_words="go vet golangci-lint ...",
+    generic_files="go",
+)

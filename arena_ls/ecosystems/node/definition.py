@@ -1,6 +1,10 @@
-"""The ecosystem of JavaScript and TypeScript."""
+"""The files and builds of JavaScript and TypeScript."""
 
-from arena_ls.ecosystems.ecosystem import Ecosystem
+from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns
+from arena_ls.ecosystems.node.package_scripts import package_scripts
+from arena_ls.ecosystems.node.toolchain import TOOLCHAIN
+from arena_ls.ecosystems.protocols import FileTree, Machine
+from arena_ls.ecosystems.recipe import Recipe
 from arena_ls.ecosystems.tools import Tools
 
 
@@ -10,4 +14,44 @@ def _tools() -> Tools:
     return TOOLS
 
 
-NODE = Ecosystem(name="node", tools=_tools)
+def _recipes(tree: FileTree, host: Machine) -> list[Recipe]:
+    from arena_ls.ecosystems.node.recipes import recipes
+
+    return recipes(tree, host)
+
+
+NODE = Ecosystem(
+    name="node",
+    title="JavaScript and TypeScript",
+    tools=_tools,
+    files=FilePatterns(
+        source_suffixes=(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"),
+        suffixes_in_docs=(".js", ".ts"),
+        package_stems=("index",),
+        markers=("package.json",),
+        manifests=("package.json",),
+        dependency_files=(
+            *("package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml"),
+            *("pnpm-workspace.yaml", "yarn.lock", "bun.lock", "bun.lockb"),
+        ),
+        install_folders=("node_modules",),
+        test_folders=("__tests__", "__snapshots__", "__mocks__"),
+        test_names=r"([^/]*[._-](test|spec)(-d)?|test(-[^/]*)?)\.[cm]?[jt]sx?|[^/]*\.snap",
+        ambiguous_names=r"(?<!\.test)(?<!\.spec)\.[cm]?[jt]sx?",
+        test_code=(
+            r"\b(node:test|vitest|jest|assert)|(?<![\w.])(test|it|describe|expect|expectType)[(<]"
+        ),
+        test_support="(__fixtures__|spec)/",
+    ),
+    toolchain=TOOLCHAIN,
+    builds=(
+        Build("pnpm", ("pnpm", "build"), ("pnpm-lock.yaml",), rank=60, requires="package.json"),
+        Build("yarn", ("yarn", "build"), ("yarn.lock",), rank=70, requires="package.json"),
+        Build("npm", ("npm", "run", "build"), ("package.json",), rank=80),
+    ),
+    recipes=_recipes,
+    tests_need_less=True,
+    scripts=package_scripts,
+    generic_words="npm npx pnpm yarn bun node jest vitest mocha eslint biome prettier tsc",
+    generic_files="package",
+)

@@ -1,6 +1,9 @@
-"""The ecosystem of Rust."""
+"""Rust's files and builds."""
 
-from arena_ls.ecosystems.ecosystem import Ecosystem
+from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns
+from arena_ls.ecosystems.protocols import FileTree, Machine
+from arena_ls.ecosystems.recipe import Recipe
+from arena_ls.ecosystems.rust.toolchain import TOOLCHAIN
 from arena_ls.ecosystems.tools import Tools
 
 
@@ -10,4 +13,26 @@ def _tools() -> Tools:
     return TOOLS
 
 
-RUST = Ecosystem(name="rust", tools=_tools)
+def _recipes(tree: FileTree, host: Machine) -> list[Recipe]:
+    from arena_ls.ecosystems.rust.recipes import recipes
+
+    return recipes(tree, host)
+
+
+RUST = Ecosystem(
+    name="rust",
+    title="Rust",
+    tools=_tools,
+    files=FilePatterns(
+        source_suffixes=(".rs",),
+        markers=("Cargo.toml",),
+        manifests=("Cargo.toml",),
+        dependency_files=("Cargo.toml", "Cargo.lock"),
+        test_names=r"[^/]*_(test|spec)\.rs",
+    ),
+    toolchain=TOOLCHAIN,
+    builds=(Build("cargo", ("cargo", "build"), ("Cargo.toml",), rank=10),),
+    recipes=_recipes,
+    generic_words="cargo clippy",
+    generic_files="cargo",
+)

@@ -90,7 +90,7 @@ def _pins(names: Sequence[str]) -> list[tuple[str, str]]:
         try:
             installed = distribution(name)
         except PackageNotFoundError:
-            # Only Linux needs it, and we are elsewhere: pip chooses.
+            # A Linux-only package that this system lacks: pip chooses its version.
             continue
         versions[name] = installed.version
         needs = map(Requirement, installed.requires or ())

@@ -28,14 +28,14 @@ def task_config(task: Task, files: Files) -> str:
     return tomli_w.dumps(
         {
             "schema_version": "1.4",
-            "artifacts": [{"source": WORKDIR, "exclude": _not_worth_sending(files)}],
+            "artifacts": [{"source": WORKDIR, "exclude": _excluded_names(files)}],
             "task": {"name": f"arena-ls/{pack.id}", "description": pack.title.strip()},
             "metadata": {**_labels(pack), "arena": _origin(task)},
             "agent": {"timeout_sec": Comparison.agent_timeout_ms // 1000},
             "environment": image,
             "verifier": {
                 "environment_mode": "separate",
-                # Our own limits must strike first, since they end in a verdict. The snapshot, the
+                # Our own limits must expire first, since they give a verdict. The snapshot, the
                 # reference and the work are each judged, and either patch can repeat setup twice.
                 "timeout_sec": 5 * setup + 3 * judging + _SPARE_SECONDS,
                 "environment": {
@@ -51,8 +51,8 @@ def _seconds(commands: Iterable[Step | RunningJudge]) -> int:
     return ceil(sum(command.timeout_ms or DEFAULT_TIMEOUT_MS for command in commands) / 1000)
 
 
-def _not_worth_sending(files: Files) -> list[str]:
-    """What is never part of a patch. A tracked file that stayed behind would count as deleted."""
+def _excluded_names(files: Files) -> list[str]:
+    """Names that no patch holds, less tracked ones, whose absence would count as a deletion."""
     tracked = {name for path in files for name in path.split("/")}
     # `.arena` holds the record of what setup did.
     unused = [name for name in ALWAYS_IGNORED if name != ".arena" and not matching(tracked, name)]

@@ -1,4 +1,4 @@
-"""What an export cannot carry over, which the user should hear before paying for trials."""
+"""What an export cannot carry over, so that the user knows before paying for trials."""
 
 from arena_ls.integrations.harbor.toolchains import Toolchains
 from arena_ls.pack.judges import RunningJudge, TokenEfficiencyJudge

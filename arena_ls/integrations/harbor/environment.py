@@ -1,4 +1,4 @@
-"""`environment/`: all that goes into the agent's image, so nothing here may know the exam."""
+"""`environment/`: the agent's image, which must hold no judge, hidden file or solution."""
 
 import os
 from pathlib import Path
@@ -36,7 +36,7 @@ def _argv(step: Step) -> list[str]:
 
 
 def _take_out_loose_links(repository: Path, files: Files) -> dict[str, str]:
-    """Harbor refuses a task with a link that dangles, loops or leaves it. The build makes those."""
+    """Harbor refuses a link that dangles, loops or leaves the task, so prepare.sh makes those."""
     links = [path for path, blob in files.items() if blob.mode == LINK]
     taken: dict[str, str] = {}
     # Taking one out can leave another dangling.

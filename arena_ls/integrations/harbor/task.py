@@ -127,7 +127,7 @@ def _write_solution(task: Task, store: ObjectStore, files: Files, folder: Path) 
     write_template("solve.sh", folder / "solve.sh")
     patch = folder / "reference.patch"
     try:
-        # Written anew, it fits the snapshot's line endings.
+        # Rewriting the patch gives it the snapshot's line endings.
         write_patch(store, files, read_patch(store, files, task.reference), patch)
     except PatchError as error:
         if not task.pack.setup_commands:
@@ -135,5 +135,5 @@ def _write_solution(task: Task, store: ObjectStore, files: Files, folder: Path) 
                 f"The reference solution of {task.pack.id} does not apply to the snapshot:\n"
                 f"{error}\nMake the patch again, or pin the repository with baseCommit."
             ) from None
-        # It may be meant for what setup makes of the snapshot.
+        # It may apply only after setup.
         patch.write_bytes(for_git_apply(task.reference.read_bytes(), files))

@@ -4,6 +4,7 @@ import sys
 from dataclasses import dataclass
 from importlib.metadata import version
 
+from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.judges.types.compilation import build_argv
 from arena_ls.pack.dialects.commands import split_command
 from arena_ls.pack.dialects.policy import ALLOWED, CommandPolicy
@@ -13,33 +14,20 @@ from arena_ls.repository.task import Task
 from arena_ls.runner.protection.invocations import Invocations
 from arena_ls.system.scratch import scratch_folder
 
-
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_NODE_PACKAGES = _names("eslint biome prettier tsc vitest jest mocha playwright ava tap")
-_PYTHON_PACKAGES = _names("coverage flake8 ruff mypy pyright pylint black isort tox nox")
-_OFFERED = {
-    "node": _names("node npm npx corepack"),
-    "corepack": _names("pnpm pnpx yarn"),
-    "go": _names("go gofmt"),
-    "rust": _names("cargo rustc"),
-    "uv": _names("uv uvx"),
-}
-_IN_THE_BASE_IMAGE = _names("""
+_PARTS = [part for each in TOOLCHAINS for part in each.image]
+_IN_THE_BASE_IMAGE = """
     python pip pytest unittest make git sh bash grep find ls cat echo printf printenv test diff cmp
     wc head tail sort uniq tr cut env type which date tar gzip gunzip unzip mkdir cp touch true
     false sleep curl wget sed awk tee
-""")
+"""
 
 
 @dataclass(frozen=True)
 class Toolchains:
-    needed: frozenset[str]
-    """The parts of the Dockerfile to include."""
+    lines: list[str]
+    """What the Dockerfiles need beyond the base image."""
     lacking: list[str]
-    """Programs for which we have no such part."""
+    """Programs that we do not know how to install."""
     python: str = f"{sys.version_info.major}.{sys.version_info.minor}"
     """Ours, since the verifier's packages are pinned to the versions that run here."""
     pytest: str = version("pytest")
@@ -50,15 +38,18 @@ def toolchains_of(
 ) -> Toolchains:
     invocations = _invocations(task, store, files)
     programs = invocations.programs | invocations.outside_modules
-    needed = {name for name, offered in _OFFERED.items() if programs & offered}
-    if programs & (_NODE_PACKAGES | _OFFERED["corepack"]) or "package.json" in files:
-        needed.add("node")
-    lacking = (programs & (ALLOWED | policy.allow)).difference(
-        _IN_THE_BASE_IMAGE, *_OFFERED.values()
-    )
+    lines = [
+        line
+        for part in _PARTS
+        if part.marker in files
+        or programs.intersection(f"{part.programs} {part.needed_by}".split())
+        for line in part.lines
+    ]
+    offered = [_IN_THE_BASE_IMAGE, *(part.programs for part in _PARTS)]
     if task.pack.setup_commands:
-        lacking -= _NODE_PACKAGES | _PYTHON_PACKAGES
-    return Toolchains(frozenset(needed), sorted(lacking))
+        offered += [each.installable_programs for each in TOOLCHAINS]
+    lacking = (programs & (ALLOWED | policy.allow)).difference(*map(str.split, offered))
+    return Toolchains(lines, sorted(lacking))
 
 
 def _invocations(task: Task, store: ObjectStore, files: Files) -> Invocations:
@@ -78,7 +69,7 @@ def _invocations(task: Task, store: ObjectStore, files: Files) -> Invocations:
 
 
 def _build_command(judge: CompilationJudge, store: ObjectStore, files: Files) -> list[str]:
-    """The build tool is told by the files at the root."""
+    """Only the files at the root decide the build tool."""
     with scratch_folder() as root:
         store.check_out({path: blob for path, blob in files.items() if "/" not in path}, root)
         return build_argv(judge, root) or []

@@ -57,7 +57,7 @@ def main(tests: Path, rewards: Path) -> int:
         cause = error.cause if isinstance(error, UnworkableJudgesError) else str(error)
         print(legible(cause), file=sys.stderr)
         return 2
-    _say(f"Outcome: {outcome}. Reward: {reward}.")
+    _print(f"Outcome: {outcome}. Reward: {reward}.")
     return 0
 
 
@@ -75,11 +75,11 @@ def _judge(work: Path, tests: Path, rewards: Path) -> tuple[Outcome, Judgement]:
         for path in (tests.parent, rewards)
         if path.is_relative_to(work)
     ]
-    observer = Observer(_tell)
+    observer = Observer(_print_event)
     with prepare_testbed(task, guards, observer) as testbed:
         edits = edits_in(work, testbed, [*settings.not_work, *ours])
         baseline = establish_baseline(testbed, observer)
-        _say(f"Judging {work}")
+        _print(f"Judging {work}")
         judgement = judge_edits(testbed, edits, baseline=baseline.judges)
     _report(judgement, baseline)
     return outcome_of("finished", judgement.judges, baseline.judges), judgement
@@ -87,19 +87,19 @@ def _judge(work: Path, tests: Path, rewards: Path) -> tuple[Outcome, Judgement]:
 
 def _report(judgement: Judgement, baseline: Baseline) -> None:
     for result in judgement.judges:
-        _say(f"{result.verdict:>7}  {result.id}: {result.message}")
+        _print(f"{result.verdict:>7}  {result.id}: {result.message}")
     if judgement.protected_edits:
-        _say(f"Protected, so judged as they were: {', '.join(judgement.protected_edits)}")
+        _print(f"Protected, so judged as they were: {', '.join(judgement.protected_edits)}")
     if passes_untouched(baseline.judges):
-        _say("Caveat: the untouched snapshot passes the critical judges too.")
+        _print("Caveat: the untouched snapshot passes the critical judges too.")
     if baseline.red_on_reference:
-        _say(f"Caveat: even the reference fails {', '.join(baseline.red_on_reference)} here.")
+        _print(f"Caveat: even the reference fails {', '.join(baseline.red_on_reference)} here.")
 
 
-def _tell(event: Event) -> None:
+def _print_event(event: Event) -> None:
     if isinstance(event, Stage | Notice):
-        _say(event.message)
+        _print(event.message)
 
 
-def _say(text: str) -> None:
+def _print(text: str) -> None:
     print(legible(text), flush=True)

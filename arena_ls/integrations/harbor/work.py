@@ -35,13 +35,13 @@ def edits_in(folder: Path, testbed: Testbed, not_work: Collection[str]) -> Edits
         for path, blob in edits_between(start, present).items()
         if blob or (path in workspace.files and not _leads_out(path, workspace.files[path], store))
     }
-    # Passing through the workspace puts them under the very rules that make a trial's patch.
+    # The workspace filters them by the same rules as a trial's patch.
     workspace.write(changes)
     return workspace.take_edits()
 
 
 def _starting_point(folder: Path) -> Files | None:
-    """Setup ran in another place and at another time, and what it wrote is not the agent's work.
+    """The files after setup in the agent's image, since what setup wrote is not the agent's work.
 
     An agent that forges this record gains nothing: an edit that it hides is not judged at all.
     """

@@ -1,8 +1,11 @@
 """The `compilation` judge."""
 
 from dataclasses import replace
+from fnmatch import fnmatch
 from pathlib import Path
 
+from arena_ls.ecosystems.ecosystem import Build
+from arena_ls.ecosystems.registry import BUILDS
 from arena_ls.judges.commands.execution import (
     evaluate_by_exit_status,
     permitted_command,
@@ -17,35 +20,8 @@ from arena_ls.pack.dialects.commands import split_command
 from arena_ls.pack.judges import CompilationJudge
 from arena_ls.results.records.evidence import Evidence
 
-_NOT_SOURCE = r"[/\\](\.[^/\\.]|node_modules[/\\]|site-packages[/\\])"
-BUILDS = {
-    "cargo": ["cargo", "build"],
-    "go": ["go", "build", "./..."],
-    "make": ["make"],
-    "gradle": ["gradle", "build"],
-    "maven": ["mvn", "compile"],
-    "pnpm": ["pnpm", "build"],
-    "yarn": ["yarn", "build"],
-    "npm": ["npm", "run", "build"],
-    "python": ["python", "-m", "compileall", "-q", "-x", _NOT_SOURCE, "."],
-}
-MARKERS = {
-    "Cargo.toml": "cargo",
-    "go.mod": "go",
-    "Makefile": "make",
-    "build.gradle": "gradle",
-    "build.gradle.kts": "gradle",
-    "pom.xml": "maven",
-    "pnpm-lock.yaml": "pnpm",
-    "yarn.lock": "yarn",
-    "package.json": "npm",
-    "pyproject.toml": "python",
-    "setup.py": "python",
-    "setup.cfg": "python",
-    "requirements.txt": "python",
-    "Pipfile": "python",
-}
-"""The files that give a tool away, in the order in which they are tried."""
+MARKERS = {name: build for build in BUILDS.values() for name in build.markers}
+"""The files that identify a build tool, in the order in which they are tried."""
 
 _DETECTED = "The build tool was chosen by this file."
 
@@ -58,13 +34,14 @@ def evaluate(judge: CompilationJudge, context: JudgeContext) -> Evaluation:
             "Expected a build file such as package.json, Cargo.toml, go.mod or pyproject.toml at "
             "the root, but found none; set `tool` or `command`."
         )
-    tool = MARKERS.get(marker, "python") if marker else judge.tool
-    argv = words_of(judge.command) if judge.command else BUILDS[tool]
+    build = _build_of(marker) if marker else BUILDS.get(judge.tool)
+    argv = words_of(judge.command) if judge.command else list(build.argv if build else ())
     command = permitted_command(judge, [*argv, *judge.build_args], context)
-    if argv == BUILDS["python"]:
-        # No bytecode is left for later judges to count, and no compileall.py stands in for it.
-        cache = {"PYTHONPYCACHEPREFIX": str(private_folder(context)), "PYTHONSAFEPATH": "1"}
-        command = replace(command, env={**cache, **command.env})
+    for each in BUILDS.values():
+        if each.env and tuple(argv) == each.argv:
+            command = replace(
+                command, env={**each.env(str(private_folder(context))), **command.env}
+            )
     evaluation = evaluate_by_exit_status(command, context)
     output = "\n".join(item.detail for item in evaluation.evidence)
     evidence = [
@@ -81,17 +58,22 @@ def build_argv(judge: CompilationJudge, root: Path) -> list[str] | None:
     if judge.command:
         return [*split_command(judge.command), *judge.build_args]
     if judge.tool != "auto":
-        return [*BUILDS[judge.tool], *judge.build_args]
+        return [*BUILDS[judge.tool].argv, *judge.build_args]
     marker = _marker(root)
-    return [*BUILDS[MARKERS.get(marker, "python")], *judge.build_args] if marker else None
+    return [*_build_of(marker).argv, *judge.build_args] if marker else None
 
 
 def _marker(root: Path) -> str | None:
-    for name, tool in MARKERS.items():
-        needs_manifest = tool in ("pnpm", "yarn") and not is_file(root / "package.json")
-        if is_file(root / name) and not needs_manifest:
+    for name, build in MARKERS.items():
+        if is_file(root / name) and (not build.requires or is_file(root / build.requires)):
             return name
-    return min((path.name for path in root.glob("*.py")), default=None)
+    globs = filter(None, (build.sources for build in BUILDS.values()))
+    return min((path.name for glob in globs for path in root.glob(glob)), default=None)
+
+
+def _build_of(marker: str) -> Build:
+    by_source = (each for each in BUILDS.values() if each.sources and fnmatch(marker, each.sources))
+    return MARKERS.get(marker) or next(by_source)
 
 
 def _baseline_marker(judge: CompilationJudge, context: JudgeContext) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from arena_ls.ecosystems.registry import ECOSYSTEMS
 from arena_ls.pack.dialects.commands import CommandError, split_command
 from arena_ls.pack.judges import AnyJudge, command_line
 from arena_ls.pack.model import Pack
@@ -12,17 +13,11 @@ BASIC_CHECKS_TAG = "basic-checks"
 # A command made of these words alone builds, lints or tests a whole project.
 _GENERIC_WORDS = frozenset(
     """
-    npm npx pnpm yarn bun uv poetry python python3 go cargo make gradle gradlew mvn bundle rake
-    dotnet node run exec build compile compileall check test tests lint vet clippy fmt format
-    typecheck install verify all discover pytest unittest jest vitest mocha rspec eslint biome
-    prettier tsc ruff flake8 mypy pylint black rubocop golangci-lint json src lib . ...
+    run exec build compile check test tests lint fmt format typecheck install verify all json src
+    lib .
     """.split()  # noqa: SIM905
-)
-_PROJECT_FILES = frozenset(
-    """
-    readme license package pyproject setup requirements cargo go gemfile pom build makefile
-    """.split()  # noqa: SIM905
-)
+).union(*(each.generic_words.split() for each in ECOSYSTEMS))
+_PROJECT_FILES = {"readme", "license"}.union(*(each.generic_files.split() for each in ECOSYSTEMS))
 
 
 def only_health_checks(pack: Pack) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from arena_ls.pack.testfiles import is_test_file
+from arena_ls.ecosystems.files import is_test_file
 from arena_ls.repository.patches.diffs import read_diff
 
 _MIN_LENGTH = 20

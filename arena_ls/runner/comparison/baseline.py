@@ -21,7 +21,7 @@ from arena_ls.runner.comparison.feasibility import (
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.testbed import Testbed
-from arena_ls.runner.trial.toolchain import checked_python, tool_stamps
+from arena_ls.runner.trial.toolchain import checked_import_folders, tool_stamps
 from arena_ls.system.folders import baselines_folder
 
 
@@ -49,7 +49,7 @@ def establish_baseline(testbed: Testbed, observer: Observer, *, fresh: bool = Fa
 def _judged(
     testbed: Testbed, reference: Edits | None, observer: Observer, *, fresh: bool
 ) -> Baseline:
-    cached = baselines_folder() / f"{_cache_key(testbed, checked_python(testbed))}.json"
+    cached = baselines_folder() / f"{_cache_key(testbed, checked_import_folders(testbed))}.json"
     if not fresh:
         with suppress(OSError, ValidationError):
             return _relabelled(testbed, Baseline.model_validate_json(cached.read_bytes()))

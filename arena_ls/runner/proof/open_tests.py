@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from arena_ls.pack.testfiles import is_test_file
+from arena_ls.ecosystems.files import is_test_file
 from arena_ls.results.records.evidence import Caveat, JudgeResult
 from arena_ls.text.phrases import listed
 

@@ -8,7 +8,7 @@ from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.testbed import prepare_testbed
-from arena_ls.runner.trial.toolchain import checked_python
+from arena_ls.runner.trial.toolchain import checked_import_folders
 
 
 def judge_working_tree(
@@ -22,7 +22,7 @@ def judge_working_tree(
         frozen_tasks([pack_file], options, observer, working_tree=True) as [frozen],
         prepare_testbed(frozen.task, frozen.guards, observer) as testbed,
     ):
-        checked_python(testbed)
+        checked_import_folders(testbed)
         observer.tell(Stage("Judging the working tree"))
         judgement = judge_edits(testbed, {}, only=[judge_id] if judge_id else ids)
     return Judgement(judges=judgement.judges, teardown_failures=judgement.teardown_failures)

@@ -2,23 +2,16 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 
+from arena_ls.ecosystems.files import is_dependency_file
+from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.errors import ArenaError
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS, Command, ProcessEnding
 from arena_ls.pack.dialects.commands import split_command
 from arena_ls.pack.model import Step
 
-_NO_ENSUREPIP = "not created successfully because ensurepip is not"
-"""What `python -m venv` prints on Debian and Ubuntu, whose Python comes without pip."""
 _SHOWN_LINES = 20
-_DEPENDENCY_FILES = """
-    package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml pnpm-workspace.yaml yarn.lock
-    bun.lock bun.lockb pyproject.toml setup.py setup.cfg *requirements*.txt constraints*.txt uv.lock
-    poetry.lock pdm.lock pylock*.toml Pipfile Pipfile.lock go.mod go.sum Cargo.toml Cargo.lock
-    Gemfile Gemfile.lock pom.xml build.gradle build.gradle.kts composer.json composer.lock
-"""
 
 
 @dataclass(frozen=True)
@@ -82,12 +75,7 @@ def run_teardown(steps: Sequence[Step], launcher: Launcher) -> list[str]:
 
 
 def changes_dependencies(paths: Iterable[str]) -> bool:
-    patterns = _DEPENDENCY_FILES.split()
-    return any(
-        "/requirements/" in f"/{path}"
-        or any(fnmatchcase(path.rpartition("/")[2], pattern) for pattern in patterns)
-        for path in paths
-    )
+    return any(map(is_dependency_file, paths))
 
 
 def _timeout_ms(step: Step) -> int:
@@ -107,8 +95,9 @@ def _run_step(step: Step, launcher: Launcher, *, network: bool) -> StepFailure |
     )
     if completed.exit_code == 0:
         return None
-    if _NO_ENSUREPIP in completed.stdout:
-        return StepFailure(step, completed.ending, completed.exit_code, "", "python3-venv")
+    for sign, package in (pair for each in TOOLCHAINS for pair in each.missing_packages):
+        if sign in completed.stdout:
+            return StepFailure(step, completed.ending, completed.exit_code, "", package)
     lines = f"{completed.stdout}\n{completed.stderr}".strip().splitlines()[-_SHOWN_LINES:]
     output = "\n".join(f"  {line[:400]}" for line in lines)
     return StepFailure(step, completed.ending, completed.exit_code, output)

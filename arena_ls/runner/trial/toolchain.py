@@ -1,78 +1,42 @@
 """The installed tools that a task's judges would use."""
 
-import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from urllib.parse import unquote, urlparse
 
-from arena_ls.errors import ArenaError
+from arena_ls.ecosystems.registry import TOOLCHAINS
+from arena_ls.ecosystems.toolchain import Judging
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Command
 from arena_ls.runner.trial.testbed import Testbed
 
-_PYTHON_PROGRAMS = {"python", "pytest", "coverage"}
-_PRINT_IMPORT_PATH = "import json, sys; print(json.dumps([sys.executable, *sys.path[1:]]))"
+
+def probe_output(launcher: Launcher, argv: Sequence[str]) -> str:
+    return launcher.run(Command(list(argv), timeout_ms=60_000)).stdout
 
 
-def checked_python(testbed: Testbed) -> list[Path]:
-    """The workspace's interpreter and where it imports from, if the judges run Python."""
+def checked_import_folders(testbed: Testbed) -> list[Path]:
+    """Where the judges import from. Raises ArenaError if they would not see the agent's work."""
     invocations = testbed.protection.invocations
-    folders = _python_folders(testbed.launcher, invocations.programs)
-    # Under pytest a flat project may be found in the workspace first, and our plugin can tell.
-    watched = "pytest" in invocations.programs and not any(
-        script.endswith(".py") for script in invocations.scripts
+    judging = Judging(
+        invocations.programs,
+        invocations.scripts,
+        testbed.guards.user_checkout,
+        partial(probe_output, testbed.launcher),
     )
-    if checkout := testbed.guards.user_checkout:
-        _refuse_editable_checkout(folders, checkout, watched=watched)
-    return folders
-
-
-def _python_folders(launcher: Launcher, programs: Collection[str]) -> list[Path]:
-    if _PYTHON_PROGRAMS.isdisjoint(programs):
-        return []
-    probe = launcher.run(Command(["python", "-I", "-c", _PRINT_IMPORT_PATH], timeout_ms=60_000))
-    try:
-        return [Path(folder) for folder in json.loads(probe.stdout)]
-    except (ValueError, TypeError):
-        return []
-
-
-def _refuse_editable_checkout(folders: Collection[Path], checkout: Path, *, watched: bool) -> None:
-    """Tests would import the user's copy of the code, whatever the agent did to its own."""
-    for target in _editable_targets(folders):
-        if target.is_relative_to(checkout) and not (watched and target == checkout):
-            raise ArenaError(
-                f"The `python` on PATH imports this project from your checkout ({target}), so the "
-                "judges would not see the agent's work. Give the workspace its own environment:\n"
-                "  setupCommands:\n"
-                "    - {label: Make an environment, command: python -m venv .venv}\n"
-                "    - {label: Install, command: python -m pip install -e . pytest}"
-            )
+    finders = (each.import_folders for each in TOOLCHAINS if each.import_folders)
+    return [folder for find in finders for folder in find(judging)]
 
 
 def tool_stamps(
-    launcher: Launcher, programs: Collection[str], python: Collection[Path]
+    launcher: Launcher, programs: Collection[str], import_folders: Collection[Path]
 ) -> list[tuple[str, int]]:
-    """Changes when a program or a Python package outside the workspace is installed or removed."""
+    """Changes when a program or a package outside the workspace is installed or removed."""
     found = filter(None, map(launcher.which, sorted(programs)))
     stamps = []
-    for path in (*found, *python):
+    for path in (*found, *import_folders):
         with suppress(OSError):
             if not path.is_relative_to(launcher.root):
                 stamps.append((str(path), path.stat().st_mtime_ns))
     return stamps
-
-
-def _editable_targets(folders: Collection[Path]) -> Iterator[Path]:
-    for folder in folders:
-        for listing in folder.glob("*.pth") if folder.is_dir() else ():
-            with suppress(OSError):
-                for line in listing.read_text(encoding="utf-8", errors="replace").splitlines():
-                    if Path(line).is_absolute():
-                        yield Path(line).resolve()
-        for origin in folder.glob("*.dist-info/direct_url.json") if folder.is_dir() else ():
-            with suppress(OSError, ValueError, KeyError):
-                source = json.loads(origin.read_bytes())
-                if source["dir_info"]["editable"]:
-                    yield Path(unquote(urlparse(source["url"]).path)).resolve()

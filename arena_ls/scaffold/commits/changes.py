@@ -5,19 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from arena_ls.ecosystems.files import SUFFIXES_IN_DOCS, is_test_file, supports_tests
 from arena_ls.errors import ArenaError
 from arena_ls.pack.recognition import has_pack_name
-from arena_ls.pack.testfiles import is_test_file
 from arena_ls.remedies import Remedy
 from arena_ls.repository import history
 from arena_ls.repository.location import resolve_commit
 
 FileRole = Literal["test", "document", "housekeeping", "source"]
 
-_TEST_SUPPORT = re.compile(r"(^|/)(conftest\.py$|(__fixtures__|spec)/)")
+_DOCUMENT_FOLDER = re.compile(r"(docs?|documentation|news|changes)/", re.IGNORECASE)
 _DOCUMENT = re.compile(
-    r"^(docs?|documentation|news|changes)/.*(?<!\.py)(?<!\.js)(?<!\.ts)(?<!\.go)$"
-    r"|(^|/)(\.changeset|change(log|s)\.d|newsfragments|releasenotes)/"
+    r"(^|/)(\.changeset|change(log|s)\.d|newsfragments|releasenotes)/"
     r"|(^|/)(readme|change(log|s)|history|news|release[-_]?notes|authors|contribut(ors|ing)"
     r"|licen[cs]e|thanks)([-_.][\w-]+)?\.(md|rst|txt|adoc)$"
     r"|(^|/)(?-i:README|CHANGE(LOG|S)|ChangeLog|HISTORY|NEWS|AUTHORS|CONTRIBUTORS|LICENSE)$"
@@ -54,10 +53,10 @@ class CommitChange:
         return self.commit[:7]
 
     @property
-    def living_tests(self) -> list[str]:
+    def surviving_tests(self) -> list[str]:
         """The changed test files that the commit does not delete."""
-        living = history.changed_paths(self.repository, self.parent, self.commit, deleted=False)
-        return [path for path in living if path in self.tests]
+        kept = history.changed_paths(self.repository, self.parent, self.commit, deleted=False)
+        return [path for path in kept if path in self.tests]
 
     def patch(self) -> str:
         output = history.changed_lines(self.repository, self.parent, self.commit)
@@ -65,9 +64,10 @@ class CommitChange:
 
 
 def kind_of(path: str) -> FileRole:
-    if is_test_file(path) or _TEST_SUPPORT.search(path):
+    if is_test_file(path) or supports_tests(path):
         return "test"
-    if _DOCUMENT.search(path):
+    is_code = path.lower().endswith(SUFFIXES_IN_DOCS)
+    if _DOCUMENT.search(path) or (_DOCUMENT_FOLDER.match(path) and not is_code):
         return "document"
     return "housekeeping" if _HOUSEKEEPING.search(path) or has_pack_name(path) else "source"
 
@@ -115,7 +115,7 @@ def _parents(repository: Path, commit: str) -> list[str]:
 
 
 def _message(repository: Path, commit: str, parents: list[str]) -> str:
-    """A merge that says only what it merged speaks through the commits that it brought in."""
+    """For a merge with git's default subject, the messages of the commits that it merged."""
     [message] = history.messages(repository, "-1", commit)
     subject, _, body = message.partition("\n")
     if len(parents) == 1 or not subject.startswith("Merge"):

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 
+from arena_ls.ecosystems.files import PACKAGE_STEMS
 from arena_ls.repository.history import lines_with_words
 from arena_ls.repository.patches.diffs import FilePatch, read_diff
 from arena_ls.repository.patches.leaks import quoted_lines
@@ -44,8 +45,10 @@ def review(change: CommitChange, prompt: str) -> list[str]:
             "Describe the behaviour instead."
         )
     shared = [*_shared_names(source, tests), *_new_modules(change, files, tests)]
-    unsaid = [name for name in shared if not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", prompt)]
-    if names := _new_in(change, unsaid):
+    unmentioned = [
+        name for name in shared if not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", prompt)
+    ]
+    if names := _new_in(change, unmentioned):
         warnings.append(
             f"The hidden tests use new names that the prompt never mentions: {_listed(names)}. "
             "No agent could guess them, so add them to the prompt."
@@ -108,7 +111,7 @@ def _defined(code: str) -> set[str]:
 def _new_modules(change: CommitChange, files: list[FilePatch], tests: str) -> Iterator[str]:
     for path in (file.path for file in files if file.added):
         folder, stem = posixpath.split(posixpath.splitext(path)[0])
-        name = posixpath.basename(folder) if stem in ("__init__", "index") else stem
+        name = posixpath.basename(folder) if stem in PACKAGE_STEMS else stem
         imported = rf"(import|from|require)\b.*\b{re.escape(name)}\b"
         if path in change.sources and name and re.search(imported, tests):
             yield name

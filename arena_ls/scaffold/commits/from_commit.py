@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from arena_ls.ecosystems.files import is_named_as_test
 from arena_ls.pack.model import PackFile
-from arena_ls.pack.testfiles import is_named_as_test
 from arena_ls.results.records.proofs import Proof, save_proof
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Options
@@ -14,10 +14,10 @@ from arena_ls.scaffold.commits.deselection import only_files, without
 from arena_ls.scaffold.commits.diagnosis import UnworkableError
 from arena_ls.scaffold.commits.fairness import review
 from arena_ls.scaffold.commits.listing import Lists, lists_of
-from arena_ls.scaffold.commits.observation import Laboratory, SlowSuiteError, laboratory
+from arena_ls.scaffold.commits.observation import DraftWorkspace, SlowSuiteError, draft_workspace
 from arena_ls.scaffold.commits.plans import Plan, plans_for
 from arena_ls.scaffold.commits.tallying import SortedTests
-from arena_ls.scaffold.projects.detection import check_test_command
+from arena_ls.scaffold.detection import check_test_command
 from arena_ls.scaffold.writing import Scaffolded, check_output, save
 from arena_ls.text.phrases import counted, some_of
 
@@ -102,15 +102,15 @@ def _first_that_works(
         if failures:
             observer.tell(Stage(f"Trying another setup ({failures[-1].reason})"))
         try:
-            with laboratory(plan.change, plan.pack(), options, observer) as lab:
-                proven = _observed_and_proven(plan, lab)
+            with draft_workspace(plan.change, plan.pack(), options, observer) as workspace:
+                proven = _observed_and_proven(plan, workspace)
         except UnworkableError as failure:
             failures.append(failure)
             if failure.reason == "setup-stalled":
                 stalls[commands] = plan.change.short
         else:
             return proven._replace(warnings=[*proven.warnings, *_fallback(plans[0], failures)])
-    # The attempt that got furthest says the most.
+    # The attempt that got furthest has the most useful message.
     order = ("fails-after", "tests-do-not-run", "setup-failed", "setup-stalled")
     raise min(failures, key=lambda failure: order.index(failure.reason))
 
@@ -124,45 +124,47 @@ def _fallback(best: Plan, failures: list[UnworkableError]) -> list[str]:
     ]
 
 
-def _observed_and_proven(plan: Plan, lab: Laboratory) -> _Proven:
-    files = [path for path in plan.change.living_tests if is_named_as_test(path)]
+def _observed_and_proven(plan: Plan, workspace: DraftWorkspace) -> _Proven:
+    files = [path for path in plan.change.surviving_tests if is_named_as_test(path)]
     narrow = None if plan.is_users_command else only_files(plan.tests, files)
     change, warnings = plan.change, []
     try:
-        tally = lab.observe(change, plan.tests, plan.probe, limit_ms=_SLOW_MS if narrow else None)
+        tally = workspace.observe(
+            change, plan.tests, plan.draft, limit_ms=_SLOW_MS if narrow else None
+        )
     except SlowSuiteError:
         plan = replace(plan, tests=narrow or plan.tests)
-        tally = lab.observe(change, plan.tests, plan.probe, limit_ms=None)
+        tally = workspace.observe(change, plan.tests, plan.draft, limit_ms=None)
         warnings.append(_NARROWED)
-    proven = _proven(plan, tally, lab)
-    if manifests := lab.needed_manifests(change, plan.pack(), tally.fixed):
+    proven = _proven(plan, tally, workspace)
+    if manifests := workspace.needed_manifests(change, plan.pack(), tally.fixed):
         warnings.append(_NEEDS_MANIFEST.format(some_of(manifests)))
     return proven._replace(warnings=[*proven.warnings, *warnings])
 
 
-def _proven(plan: Plan, tally: SortedTests, lab: Laboratory) -> _Proven:
+def _proven(plan: Plan, tally: SortedTests, workspace: DraftWorkspace) -> _Proven:
     """A proof may find a flaky test that the first runs missed; `tally` then learns of it."""
     for _ in range(_MOST_PROOFS):
         pack_file, lists = _listed(plan, tally)
-        proof = lab.prove(pack_file)
-        unsteady = _unsteady(proof, tally)
-        if proof.proven and not unsteady:
+        proof = workspace.prove(pack_file)
+        inconsistent = _inconsistent(proof, tally)
+        if proof.proven and not inconsistent:
             return _Proven(pack_file, proof, lists, _test_warnings(tally))
-        tally.flaky |= unsteady
-        tally.fixed -= unsteady
-        tally.kept -= unsteady
-        tally.red -= unsteady
-        if not unsteady or not tally.fixed:
+        tally.flaky |= inconsistent
+        tally.fixed -= inconsistent
+        tally.kept -= inconsistent
+        tally.red -= inconsistent
+        if not inconsistent or not tally.fixed:
             break
     cause = " ".join(proof.problems) or f"These tests are flaky: {some_of(sorted(tally.flaky))}."
     raise UnfitCommitError(
-        "flaky" if unsteady else "not-proven",
+        "flaky" if inconsistent else "not-proven",
         f"The pack for commit {plan.change.short} could not be proven. {cause}",
     )
 
 
-def _unsteady(proof: Proof, tally: SortedTests) -> set[str]:
-    """The tests that did otherwise in the proof than in the first runs."""
+def _inconsistent(proof: Proof, tally: SortedTests) -> set[str]:
+    """The tests that had another result in the proof than in the first runs."""
     [before], [after] = proof.baseline, proof.reference
     statuses = before.tests or {}
     blamed = tuple(f"{item.message}: " for item in after.evidence if item.kind == "test")

@@ -1,4 +1,4 @@
-"""Short lists that stand for many tests."""
+"""A judge's lists of tests, shortened with globs."""
 
 import re
 from bisect import bisect_left

@@ -12,12 +12,12 @@ from arena_ls.runner.request import Options
 from arena_ls.scaffold.commits.changes import CommitChange, UnfitCommitError
 from arena_ls.scaffold.commits.drafting import draft_from, gist
 from arena_ls.scaffold.commits.listing import Lists
-from arena_ls.scaffold.host import host_for
-from arena_ls.scaffold.projects.detection import (
+from arena_ls.scaffold.detection import (
     main_projects,
     owners,
     with_test_command,
 )
+from arena_ls.scaffold.host import host_for
 from arena_ls.scaffold.tree import tree_of
 from arena_ls.scaffold.writing import render, slug
 
@@ -30,7 +30,7 @@ class Plan:
     tests: Check
     is_users_command: bool
 
-    def probe(self, tests: Check, limit_ms: int | None) -> PackFile:
+    def draft(self, tests: Check, limit_ms: int | None) -> PackFile:
         return replace(self, tests=tests).pack(limit_ms=limit_ms)
 
     def pack(
@@ -67,8 +67,7 @@ def plans_for(
         projects = owners(tree, change.tests) or owners(tree, change.sources) or main_projects(tree)
         with host_for(repository, options) as host:
             recipes = projects[0].recipes(tree, host) if projects else []
-    # Node's best recipe installs build and lint tools too, which the tests may do without.
-    if projects and projects[0].language.name == "node":
+    if projects and projects[0].ecosystem.tests_need_less:
         recipes.sort(key=lambda recipe: not recipe.offline)
     if test_command:
         recipes = [with_test_command(r, test_command, repository) for r in recipes or [Recipe()]]
@@ -78,7 +77,7 @@ def plans_for(
         if each.tests
     ]
     plans = [plan for at, plan in enumerate(plans) if plan not in plans[:at]]
-    if not plans or (plans[0].tests.command.startswith("cargo") and not test_command):
+    if not plans or not plans[0].tests.may_report:
         raise UnfitCommitError(
             "no-test-command",
             f"No test runner was recognised at the parent of commit {change.short}. A test "

@@ -11,7 +11,7 @@ from arena_ls.scaffold.commits.diagnosis import check_works, nothing_fixed
 from arena_ls.scaffold.commits.tallying import SortedTests, tally
 
 _ROUNDS = 2
-"""The proof runs the tests four more times."""
+"""Two are enough, since the proof runs the tests four more times."""
 _ROUNDS_IN_DOUBT = 4
 _QUICK_MS = 10_000
 
@@ -20,7 +20,7 @@ RunTests = Callable[[Check, str, str], JudgeResult]
 
 
 @dataclass
-class _Whole:
+class _SuiteRuns:
     """The runs of the whole suite."""
 
     before: list[JudgeResult] = field(default_factory=list)
@@ -28,11 +28,11 @@ class _Whole:
 
 
 def observe(change: CommitChange, tests: Check, run: RunTests) -> SortedTests:
-    whole = _Whole()
+    whole = _SuiteRuns()
     may_focus, doubt = True, False
     for number in range(1, _ROUNDS_IN_DOUBT + 1):
         found = _whole_round(change, tests, run, whole)
-        # A test that has only failed so far may be flaky too, and the proof would not watch it.
+        # A test that has only failed so far may be flaky too, and the proof would not notice.
         wanted = _ROUNDS_IN_DOUBT if doubt or found.flaky or found.red else _ROUNDS
         if number >= wanted:
             break
@@ -48,7 +48,9 @@ def observe(change: CommitChange, tests: Check, run: RunTests) -> SortedTests:
     return found
 
 
-def _whole_round(change: CommitChange, tests: Check, run: RunTests, whole: _Whole) -> SortedTests:
+def _whole_round(
+    change: CommitChange, tests: Check, run: RunTests, whole: _SuiteRuns
+) -> SortedTests:
     name = f"round {len(whole.after) + 1}"
     whole.after.append(run(tests, "after", name))
     check_works(change, whole.after[-1])
@@ -69,8 +71,10 @@ def _focused(tests: Check, watched: set[str], after: JudgeResult) -> Check | Non
     return only_files(tests, sorted(files)) if files < set(after.test_files.values()) else None
 
 
-def _agrees(focused: Check, watched: set[str], run: RunTests, whole: _Whole, number: int) -> bool:
-    """Whether the files' tests do alone what they did among the rest."""
+def _agrees(
+    focused: Check, watched: set[str], run: RunTests, whole: _SuiteRuns, number: int
+) -> bool:
+    """Whether the files' tests have the same results alone as in the whole suite."""
     for when, runs in (("after", whole.after), ("before", whole.before)):
         known = runs[0].tests or {}
         now = run(focused, when, f"round {number}, only the files that decide").tests or {}

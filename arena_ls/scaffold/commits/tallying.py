@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from arena_ls.ecosystems.files import ecosystem_of
 from arena_ls.judges.suites.report import SEPARATOR
 from arena_ls.results.records.evidence import TestStatus
 
@@ -21,7 +22,7 @@ class SortedTests:
     red: set[str] = field(default_factory=set)
     """Failed after, and never passed before."""
     skipped: set[str] = field(default_factory=set)
-    """Did not count, or did not run, after."""
+    """Skipped after the commit, or part of the source that it changed."""
 
     @property
     def unusable(self) -> set[str]:
@@ -64,11 +65,12 @@ def _group(name: str) -> str:
 
 
 def _could_not_run(name: str, run: Statuses, groups: set[str]) -> bool:
-    """Otherwise, a test that was absent is one that the new source generates."""
+    """Whether a failure kept the test from running. If not, the new source generates it."""
     group = _group(name)
     if group not in groups or group in run:
         return True
     # A panic in Go, or a failed parent in Node, keeps the tests after it from starting.
-    return not group.endswith(".py") and any(
+    ecosystem = ecosystem_of(group)
+    return (ecosystem is None or ecosystem.failure_stops_file) and any(
         status == "failed" and _group(other) == group for other, status in run.items()
     )

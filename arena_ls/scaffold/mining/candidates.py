@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from arena_ls.ecosystems.files import SOURCE_SUFFIXES
 from arena_ls.errors import ArenaError
 from arena_ls.remedies import Remedy
 from arena_ls.repository.history import is_shallow as is_shallow
@@ -13,11 +14,9 @@ from arena_ls.repository.history import log_with_line_counts
 from arena_ls.repository.location import top_level
 from arena_ls.scaffold.commits.changes import kind_of
 from arena_ls.scaffold.commits.drafting import draft_from
-from arena_ls.scaffold.projects.detection import LANGUAGES
 
 DEFAULT_DEPTH = 1000
 
-_CODE = tuple(suffix for language in LANGUAGES for suffix in language.suffixes)
 _FIX = re.compile(r"\b(fix\w*|bug\w*|regression|crash\w*|incorrect\w*|wrong\w*|handle\w*)\b", re.I)
 _FEATURE = re.compile(r"\b(feat|add\w*|support\w*|allow\w*|implement\w*)\b", re.I)
 _CHORE = re.compile(
@@ -67,7 +66,7 @@ def _candidate(
     files = list(_files(counts))
     sources = {path: added + removed for path, added, removed in files if kind_of(path) == "source"}
     tests = {path: added for path, added, _ in files if kind_of(path) == "test"}
-    if not any(path.endswith(_CODE) for path in sources) or not any(tests.values()):
+    if not any(path.endswith(SOURCE_SUFFIXES) for path in sources) or not any(tests.values()):
         return None
     subject, _, body = message.partition("\n")
     if is_merge and subject.startswith("Merge") and body.strip():

@@ -1,1 +1,0 @@
-"""How each kind of project is set up, built, tested and linted."""

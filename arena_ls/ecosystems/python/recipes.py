@@ -5,14 +5,12 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
+from arena_ls.ecosystems.files import is_named_as_test
+from arena_ls.ecosystems.manifests import table
+from arena_ls.ecosystems.protocols import FileTree, Machine
+from arena_ls.ecosystems.python.manifest import PythonManifest
+from arena_ls.ecosystems.python.probes import installed_packages, package_name
 from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep, lint, suite
-from arena_ls.pack.testfiles import is_named_as_test
-from arena_ls.scaffold.host import Host, package_name
-from arena_ls.scaffold.projects.python_manifest import PythonManifest
-from arena_ls.scaffold.tree import Tree, table
-
-MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt")
-SUFFIXES = (".py",)
 
 _PLUGIN_OPTIONS = {
     r"--cov\b": "pytest-cov",
@@ -30,7 +28,7 @@ _PRETENDED_VERSIONS = {
 _COLLECTED = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
 
 
-def recipes(tree: Tree, host: Host) -> list[Recipe]:
+def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     manifest = PythonManifest(tree)
     options = _pytest_options(tree, manifest)
     plugins = [name for sign, name in _PLUGIN_OPTIONS.items() if re.search(sign, options)]
@@ -45,8 +43,8 @@ def recipes(tree: Tree, host: Host) -> list[Recipe]:
     found = [Recipe(setup, None, tests, linter) for setup in _installs(tree, manifest, host, tools)]
     requirements = [*manifest.runtime, *manifest.extras.get(manifest.test_extra or "", [])]
     found.append(Recipe(_pip(tree, manifest, requirements, tools), None, uninstalled, linter))
-    installed = host.python_packages or frozenset()
-    if needed <= installed or (tests is None and host.python_packages is not None):
+    installed = installed_packages(host)
+    if installed is not None and (needed <= installed or tests is None):
         as_it_is = Recipe((), None, uninstalled, linter, offline=True)
         # A pack that leans on this machine's packages would not work on the next one.
         is_plain = needed == {"pytest"} and not _pretended_version(tree)
@@ -55,7 +53,7 @@ def recipes(tree: Tree, host: Host) -> list[Recipe]:
 
 
 def _installs(
-    tree: Tree, manifest: PythonManifest, host: Host, tools: list[str]
+    tree: FileTree, manifest: PythonManifest, host: Machine, tools: list[str]
 ) -> Iterator[list[SetupStep]]:
     version = _pretended_version(tree)
     locked = next((above for above in tree.upwards() if above.has("uv.lock")), None)
@@ -77,12 +75,12 @@ def _installs(
         yield [create, replace(install, label="Install the project", env=version)]
 
 
-def _environment_here(tree: Tree, locked: Tree) -> dict[str, str]:
+def _environment_here(tree: FileTree, locked: FileTree) -> dict[str, str]:
     return {"UV_PROJECT_ENVIRONMENT": f"{tree.folder.removeprefix(f'{locked.folder}/')}/.venv"}
 
 
 def _pip(
-    tree: Tree, manifest: PythonManifest, first: list[str], tools: list[str]
+    tree: FileTree, manifest: PythonManifest, first: list[str], tools: list[str]
 ) -> list[SetupStep]:
     files = [word for path in manifest.requirement_files for word in ("-r", path)]
     words = ["python", "-m", "pip", "install", *first, *files, *manifest.for_tests, *tools]
@@ -92,17 +90,17 @@ def _pip(
     ]
 
 
-def _pretended_version(tree: Tree) -> dict[str, str]:
+def _pretended_version(tree: FileTree) -> dict[str, str]:
     text = tree.text("pyproject.toml") + tree.text("setup.py")
     return {name: "999.0.0" for sign, name in _PRETENDED_VERSIONS.items() if re.search(sign, text)}
 
 
-def _import_path(tree: Tree) -> dict[str, str]:
+def _import_path(tree: FileTree) -> dict[str, str]:
     has_src = any(path.startswith("src/") and path.endswith(".py") for path in tree.paths)
     return {"PYTHONPATH": "src"} if has_src else {}
 
 
-def _pytest_options(tree: Tree, manifest: PythonManifest) -> str:
+def _pytest_options(tree: FileTree, manifest: PythonManifest) -> str:
     settings = table(manifest.pyproject, "tool", "pytest")
     found = [str(each.get("addopts", "")) for each in (settings, table(settings, "ini_options"))]
     for name in ("pytest.ini", "tox.ini", "setup.cfg"):
@@ -110,7 +108,7 @@ def _pytest_options(tree: Tree, manifest: PythonManifest) -> str:
     return " ".join(found)
 
 
-def _tests(tree: Tree, options: str, declared: set[str]) -> Check | None:
+def _tests(tree: FileTree, options: str, declared: set[str]) -> Check | None:
     files = [path for path in tree.paths if path.endswith(".py") and is_named_as_test(path)]
     if not files:
         return None
@@ -125,7 +123,7 @@ def _tests(tree: Tree, options: str, declared: set[str]) -> Check | None:
     return suite(shlex.join(words), tree.folder, "pytest")
 
 
-def _linter(tree: Tree, manifest: PythonManifest) -> Check | None:
+def _linter(tree: FileTree, manifest: PythonManifest) -> Check | None:
     if "ruff" in table(manifest.pyproject, "tool") or tree.has("ruff.toml", ".ruff.toml"):
         return lint("ruff check --no-fix .", tree.folder, reports=True)
     if tree.has(".flake8") or "[flake8]" in tree.text("setup.cfg") + tree.text("tox.ini"):
@@ -133,7 +131,7 @@ def _linter(tree: Tree, manifest: PythonManifest) -> Check | None:
     return None
 
 
-def _with_linter(recipe: Recipe, host: Host) -> Recipe:
+def _with_linter(recipe: Recipe, host: Machine) -> Recipe:
     """Adds the step that installs the linter, unless the machine has it."""
     if recipe.lint is None or host.has(program := recipe.lint.command.split()[0]):
         return recipe

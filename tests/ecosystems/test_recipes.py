@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena_ls.scaffold.projects.detection import main_projects, owners
+from arena_ls.scaffold.detection import main_projects, owners
 from arena_ls.scaffold.tree import tree_of
 from tests.support.repositories import write
 
@@ -12,9 +12,17 @@ BUILDS = '[build-system]\nrequires = ["hatchling"]\n'
 NPM = "--no-audit --no-fund --fetch-timeout=60000"
 
 
+@pytest.fixture
+def repo(tmp_path):
+    (tmp_path / "my repo").mkdir()
+    return tmp_path / "my repo"
+
+
 def best(repo, files, programs=("node", "npm"), packages=("pytest",)):
     write(repo, files)
-    host = SimpleNamespace(has=programs.__contains__, python_packages=frozenset(packages))
+    host = SimpleNamespace(
+        has=programs.__contains__, output_of=lambda _: json.dumps([packages, []])
+    )
     with tree_of(repo) as tree:
         return main_projects(tree)[0].recipes(tree, host)[0]
 

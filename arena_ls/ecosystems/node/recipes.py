@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from arena_ls.ecosystems.files import is_test_file
+from arena_ls.ecosystems.manifests import table
+from arena_ls.ecosystems.node.definition import NODE
+from arena_ls.ecosystems.node.flags import added_arguments, kept_arguments
+from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep, build, lint, suite
-from arena_ls.pack.testfiles import is_test_file
-from arena_ls.scaffold.host import Host
-from arena_ls.scaffold.projects.node_flags import added_arguments, kept_arguments
-from arena_ls.scaffold.tree import Tree, table
-
-MARKERS = ("package.json",)
-SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 
 _RUNNERS = {"vitest": ["vitest", "run"], "jest": ["jest"], "mocha": ["mocha"], "ava": ["ava"]}
 _TEST_SCRIPTS = ("test", "test:unit", "test:node", "unit", "tests")
@@ -31,7 +29,7 @@ class _Part(NamedTuple):
     is_last: bool
 
 
-def recipes(tree: Tree, host: Host) -> list[Recipe]:
+def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     scripts = _scripts(tree)
     root = _install_root(tree)
     manager = _manager(root)
@@ -56,12 +54,12 @@ def recipes(tree: Tree, host: Host) -> list[Recipe]:
     return found
 
 
-def _scripts(tree: Tree) -> dict[str, str]:
+def _scripts(tree: FileTree) -> dict[str, str]:
     scripts = table(tree.json("package.json"), "scripts")
     return {name: line for name, line in scripts.items() if isinstance(line, str)}
 
 
-def _from_the_root(tree: Tree, root: Tree) -> Check | None:
+def _from_the_root(tree: FileTree, root: FileTree) -> Check | None:
     """A workspace's package with no test settings of its own is tested with the root's."""
     has_own = any(re.match(r"(vitest|jest)\.config\.", path) for path in tree.paths)
     if root.folder == tree.folder or has_own or _scripts(tree).keys() & _TEST_SCRIPTS:
@@ -73,12 +71,12 @@ def _from_the_root(tree: Tree, root: Tree) -> Check | None:
     return replace(check, command=f"{check.command} {shlex.quote(f'{package}/')}")
 
 
-def _packages(tree: Tree) -> set[str]:
+def _packages(tree: FileTree) -> set[str]:
     package = tree.json("package.json")
     return {name for key in ("dependencies", "devDependencies") for name in table(package, key)}
 
 
-def _imports_packages(tree: Tree) -> bool:
+def _imports_packages(tree: FileTree) -> bool:
     """False where the only dependencies are tools, which the tests do without."""
     if tree.json("package.json").get("dependencies"):
         return True
@@ -90,7 +88,7 @@ def _imports_packages(tree: Tree) -> bool:
     return any(imported.search(tree.text(path)) for path in tests if is_test_file(path))
 
 
-def _install_root(tree: Tree) -> Tree:
+def _install_root(tree: FileTree) -> FileTree:
     """The workspace that the package belongs to, if any."""
     for above in tree.upwards():
         if above.has("pnpm-workspace.yaml") or "workspaces" in above.json("package.json"):
@@ -100,7 +98,7 @@ def _install_root(tree: Tree) -> Tree:
     return tree
 
 
-def _manager(root: Tree) -> str:
+def _manager(root: FileTree) -> str:
     declared = str(root.json("package.json").get("packageManager", "")).partition("@")[0]
     if declared in ("npm", "pnpm", "yarn"):
         return declared
@@ -110,7 +108,7 @@ def _manager(root: Tree) -> str:
     return "yarn" if uses_yarn else "npm"
 
 
-def _modern_yarn(root: Tree) -> str | None:
+def _modern_yarn(root: FileTree) -> str | None:
     """The version to fetch. Corepack is not in every Node, and needs more than the registry."""
     declared = str(root.json("package.json").get("packageManager"))
     if pinned := re.match(r"yarn@([3-9]\.\d+\.\d+)", declared):
@@ -119,7 +117,7 @@ def _modern_yarn(root: Tree) -> str | None:
     return "4" if is_modern else None
 
 
-def _installs(root: Tree, manager: str, host: Host) -> Iterator[SetupStep]:
+def _installs(root: FileTree, manager: str, host: Machine) -> Iterator[SetupStep]:
     def step(command: str, **env: str) -> SetupStep:
         return SetupStep("Install the dependencies", command, root.folder, env)
 
@@ -144,8 +142,9 @@ def _installs(root: Tree, manager: str, host: Host) -> Iterator[SetupStep]:
     yield step(f"npm install --no-save --legacy-peer-deps --ignore-scripts {_NPM_FLAGS}")
 
 
-def _tests(tree: Tree, scripts: dict[str, str], packages: set[str]) -> Check | None:
-    files = [path for path in tree.paths if path.endswith(SUFFIXES) and is_test_file(path)]
+def _tests(tree: FileTree, scripts: dict[str, str], packages: set[str]) -> Check | None:
+    suffixes = NODE.files.source_suffixes
+    files = [path for path in tree.paths if path.endswith(suffixes) and is_test_file(path)]
     for name in _TEST_SCRIPTS:
         parts = list(_parts(scripts, name))
         for at, part in enumerate(parts):
@@ -172,8 +171,8 @@ def _parts(scripts: dict[str, str], name: str, depth: int = 0) -> Iterator[_Part
             yield from _parts(scripts, other[1], depth + 1)
 
 
-def _runner_check(tree: Tree, part: _Part, earlier: list[_Part]) -> Check | None:
-    """Starts the runner itself where it can, so that a script's lint step is not a demand."""
+def _runner_check(tree: FileTree, part: _Part, earlier: list[_Part]) -> Check | None:
+    """Starts the runner itself where it can, so that the script's lint step is not judged too."""
     try:
         words = shlex.split(part.text)
     except ValueError:

@@ -1,14 +1,10 @@
 """Go modules."""
 
+from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.recipe import Recipe, SetupStep, build, lint, suite
-from arena_ls.scaffold.host import Host
-from arena_ls.scaffold.tree import Tree
-
-MARKERS = ("go.mod",)
-SUFFIXES = (".go",)
 
 
-def recipes(tree: Tree, host: Host) -> list[Recipe]:
+def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     if not tree.has("go.mod"):
         return []
     downloads = "require" in tree.text("go.mod") and not tree.has("vendor/modules.txt")

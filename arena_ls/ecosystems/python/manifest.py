@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from arena_ls.scaffold.host import package_name
-from arena_ls.scaffold.tree import Tree, strings, table
+from arena_ls.ecosystems.manifests import strings, table
+from arena_ls.ecosystems.protocols import FileTree
+from arena_ls.ecosystems.python.probes import package_name
 
 _FOR_TESTS = ("test", "tests", "testing", "pytest")
 _FOR_DEVELOPMENT = ("dev", "develop", "development")
@@ -26,7 +27,7 @@ _NOT_FOR_TESTS = re.compile(
 
 
 class PythonManifest:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: FileTree) -> None:
         self._tree = tree
         self.pyproject = tree.toml("pyproject.toml")
         self._project = table(self.pyproject, "project")

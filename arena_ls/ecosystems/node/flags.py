@@ -3,7 +3,7 @@
 import json
 import re
 
-from arena_ls.scaffold.tree import Tree
+from arena_ls.ecosystems.protocols import FileTree
 
 _REPORT = {"mocha": ["--reporter", "tap"], "ava": ["--tap"]}
 _SWITCHES = (
@@ -18,7 +18,7 @@ _SETTINGS_FILES = {
     "ava": r"ava\.config\.",
 }
 # After a runner stops at the first failure, tests that would have passed seem not to have.
-# Coverage takes time, and its threshold would be a demand that the prompt never makes.
+# Coverage takes time, and its threshold would be a requirement that the prompt never states.
 _BAILS = r"\bbail\b(?![\"']?\s*:\s*(false|0))"
 _OVERRIDES = {
     "jest": {r"collectCoverage\W+true": "--coverage=false", _BAILS: "--bail=0"},
@@ -50,8 +50,8 @@ def kept_arguments(runner: str, words: list[str]) -> list[str]:
     return kept
 
 
-def added_arguments(tree: Tree, runner: str, script: str = "") -> list[str]:
-    """They ask for a report, and undo settings. `script` is one whose arguments have to stay."""
+def added_arguments(tree: FileTree, runner: str, script: str = "") -> list[str]:
+    """Those that ask for a report, and that override the settings and the flags in `script`."""
     if runner not in _OVERRIDES:
         return []
     files = [path for path in tree.paths if re.match(_SETTINGS_FILES[runner], path)]

@@ -1,0 +1,68 @@
+"""Languages of which we know only a little. One moves to a folder when it gets a recipe."""
+
+import re
+from collections.abc import Callable, Collection
+
+from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns, PackageScript
+from arena_ls.ecosystems.toolchain import Store, Toolchain
+
+
+def _make_targets(
+    paths: Collection[str], prefix: str, read: Callable[[str], str]
+) -> list[PackageScript]:
+    text = read(f"{prefix}Makefile") if f"{prefix}Makefile" in paths else ""
+    targets = dict.fromkeys(re.findall(r"(?m)^(\w[\w.-]*)[ \t]*:(?![:=])", text))
+    return [PackageScript(("make", target), "") for target in targets]
+
+
+_MAKE = Ecosystem(
+    name="make",
+    title="Make",
+    builds=(Build("make", ("make",), ("Makefile",), rank=30),),
+    scripts=_make_targets,
+    generic_words="make",
+    generic_files="makefile",
+)
+_JVM = Ecosystem(
+    name="jvm",
+    title="Java and Kotlin",
+    files=FilePatterns(
+        dependency_files=("pom.xml", "build.gradle", "build.gradle.kts"),
+        test_names=r"[^/]*Tests?\.(java|kt)",
+    ),
+    toolchain=Toolchain(
+        variables="JAVA_HOME",
+        stores=(Store("GRADLE_USER_HOME", "gradle", ".gradle", ("gradle.properties", "init.d")),),
+    ),
+    builds=(
+        Build("gradle", ("gradle", "build"), ("build.gradle", "build.gradle.kts"), rank=40),
+        Build("maven", ("mvn", "compile"), ("pom.xml",), rank=50),
+    ),
+    generic_words="gradle gradlew mvn",
+    generic_files="pom build",
+)
+_RUBY = Ecosystem(
+    name="ruby",
+    title="Ruby",
+    files=FilePatterns(
+        dependency_files=("Gemfile", "Gemfile.lock"),
+        test_names=r"[^/]*_(test|spec)\.rb",
+        test_support="spec/",
+    ),
+    toolchain=Toolchain(variables="RBENV_ROOT RBENV_VERSION"),
+    generic_words="bundle rake rspec rubocop",
+    generic_files="gemfile",
+)
+_DOTNET = Ecosystem(
+    name="dotnet",
+    title=".NET",
+    files=FilePatterns(test_names=r"[^/]*Tests?\.cs"),
+    toolchain=Toolchain(variables="DOTNET_ROOT"),
+    generic_words="dotnet",
+)
+_PHP = Ecosystem(
+    "php", "PHP", files=FilePatterns(dependency_files=("composer.json", "composer.lock"))
+)
+_ELIXIR = Ecosystem("elixir", "Elixir", files=FilePatterns(test_names=r"[^/]*_(test|spec)\.exs"))
+
+OTHERS = (_MAKE, _JVM, _RUBY, _DOTNET, _PHP, _ELIXIR)

@@ -1,0 +1,76 @@
+"""Python's interpreters and installers."""
+
+import os
+import sys
+from pathlib import Path
+
+from arena_ls.ecosystems.python.probes import import_folders
+from arena_ls.ecosystems.toolchain import CacheFolders, ImagePart, Store, Toolchain
+from arena_ls.system import platform
+
+OWN_PYTHON = {
+    "python": [sys.executable],
+    "python3": [sys.executable],
+    "pytest": [sys.executable, "-P", "-m", "pytest"],
+}
+"""The bundled packs run on our own interpreter, so that they need nothing installed."""
+
+
+def _installer_settings(network: bool) -> dict[str, str]:
+    return {
+        # An edit to a hard-linked file would reach the store, and every later install from it.
+        "UV_LINK_MODE": "copy",
+        # An environment elsewhere would be no part of the prepared state.
+        "POETRY_VIRTUALENVS_IN_PROJECT": "true",
+        "PIPENV_VENV_IN_PROJECT": "1",
+    }
+
+
+def _sandbox_settings(folders: CacheFolders) -> dict[str, str]:
+    variables = {"UV_TOOL_DIR": str(folders.cache / "uv-tools")}
+    if not folders.network and os.access(folders.root / ".venv", os.F_OK):
+        # Setup made the environment; `uv run` could only fail at refreshing it.
+        variables["UV_NO_SYNC"] = "1"
+    return variables | _user_site(folders)
+
+
+def _user_site(folders: CacheFolders) -> dict[str, str]:
+    """Outside a virtual environment, pip falls back to the user's site, which we move."""
+    ours, users = folders.installed / "python", folders.home / ".local"
+    if not folders.network and not os.access(ours, os.F_OK):
+        return {}
+    for site in users.glob("lib/python*/site-packages"):
+        line = f"import site; site.addsitedir({str(site)!a})\n"
+        folders.create(ours / site.relative_to(users) / "users-own.pth", line.encode())
+    return {"PYTHONUSERBASE": str(ours)}
+
+
+def _pyenv_hooks() -> list[Path]:
+    """After `pip install`, pyenv rewrites its shims, and fails the command if it cannot."""
+    return [Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv", "pyenv.d", "exec")]
+
+
+TOOLCHAIN = Toolchain(
+    program="python",
+    installable_programs="coverage flake8 ruff mypy pyright pylint black isort tox nox",
+    fallbacks=(("python", "python3"),),
+    variables="PYENV_ROOT PYENV_VERSION UV_PYTHON_INSTALL_DIR REQUESTS_CA_BUNDLE",
+    registry_variables="""
+        PIP_CERT PIP_CONFIG_FILE PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_FIND_LINKS PIP_NO_INDEX
+        PIP_TRUSTED_HOST PIP_DEFAULT_TIMEOUT
+        UV_CONFIG_FILE UV_DEFAULT_INDEX UV_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL UV_FIND_LINKS
+        UV_NATIVE_TLS UV_SYSTEM_CERTS UV_HTTP_TIMEOUT
+    """,
+    path_variables="PYTHONPATH",
+    program_folders=(Path(".venv", platform.VENV_BIN),),
+    installed_programs=(Path("python", "bin"),),
+    stores=(Store("UV_PYTHON_INSTALL_DIR", "uv-python", ".local/share/uv/python", ("*-*",)),),
+    installer_settings=_installer_settings,
+    sandbox_settings=_sandbox_settings,
+    hooks_that_write=_pyenv_hooks,
+    import_folders=import_folders,
+    stall_signs="ReadTimeoutError|network timeout",
+    # Debian's and Ubuntu's Python comes without pip.
+    missing_packages=(("not created successfully because ensurepip is not", "python3-venv"),),
+    image=(ImagePart("uv uvx", ("RUN pip install --no-cache-dir uv==0.13.15",)),),
+)

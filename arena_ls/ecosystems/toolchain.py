@@ -1,0 +1,97 @@
+"""Where a language's programs, registries and caches are."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+
+class Store(NamedTuple):
+    """A folder that setup installs into, and that later commands need."""
+
+    variable: str
+    name: str
+    default: str
+    """The user's own store, from the home folder."""
+    borrowed: tuple[str, ...] = ()
+    """Globs of what the workspace's store links to in the user's own."""
+    signs: tuple[str, ...] = ("",)
+    """What shows that setup has filled the workspace's store."""
+
+
+class CacheFolders(Protocol):
+    """Where a sandboxed command may write. The methods follow no link that a command left."""
+
+    root: Path
+    cache: Path
+    """For what only saves time. It is emptied between trials."""
+    installed: Path
+    """For what later commands need. It is part of the prepared state."""
+    home: Path
+    """The user's, which is read-only."""
+    host: Mapping[str, str]
+    network: bool
+
+    def make_folder(self, folder: Path) -> bool: ...
+
+    def link(self, link: Path, target: Path) -> None: ...
+
+    def create(self, file: Path, content: bytes) -> None: ...
+
+
+class ImagePart(NamedTuple):
+    """Dockerfile lines that add programs to a Debian image that has Python."""
+
+    programs: str
+    lines: tuple[str, ...]
+    needed_by: str = ""
+    """Other programs, which do not work without these."""
+    marker: str | None = None
+    """A file at the root that calls for this part, whatever the commands are."""
+
+
+class Judging(NamedTuple):
+    """How a task's judges run, for `Toolchain.import_folders`."""
+
+    programs: Collection[str]
+    scripts: Collection[str]
+    checkout: Path | None
+    """The user's own working copy."""
+    output_of: Callable[[Sequence[str]], str]
+    """What a command prints in the workspace."""
+
+
+class Toolchain(NamedTuple):
+    """Lists of programs and of variables are separated by spaces."""
+
+    program: str = ""
+    """What must be on PATH for any recipe to work."""
+    installable_programs: str = ""
+    """What a project's setup usually installs."""
+    fallbacks: tuple[tuple[str, str], ...] = ()
+    """A program, and another name under which some systems have it."""
+    variables: str = ""
+    """The host's variables that every command gets. Version managers' shims need them."""
+    registry_variables: str = ""
+    """How to reach the package registry, for commands that have the network."""
+    refused_variables: str = ""
+    """No command gets these, since they load code into a program."""
+    path_variables: str = ""
+    """Those whose value is a path from the command's folder."""
+    program_folders: tuple[Path, ...] = ()
+    """Where a project's own programs are, from its folder."""
+    installed_programs: tuple[Path, ...] = ()
+    """Where a sandboxed setup's programs are, from `CacheFolders.installed`."""
+    stores: tuple[Store, ...] = ()
+    installer_settings: Callable[[bool], Mapping[str, str]] | None = None
+    """Variables that hold with or without a sandbox, given whether there is a network."""
+    sandbox_settings: Callable[[CacheFolders], Mapping[str, str]] | None = None
+    """Variables that send caches to where a sandboxed command may write."""
+    hooks_that_write: Callable[[], Sequence[Path]] | None = None
+    """Folders to hide, since the hooks in them fail where the home folder is read-only."""
+    import_folders: Callable[[Judging], list[Path]] | None = None
+    """Where the judges import from. Raises ArenaError if they would not see the agent's work."""
+    stall_signs: str = ""
+    """A regex for what an installer prints when the registry does not answer."""
+    missing_packages: tuple[tuple[str, str], ...] = ()
+    """What a setup step prints when a system package is missing, and that package."""
+    image: tuple[ImagePart, ...] = ()
