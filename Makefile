@@ -47,8 +47,7 @@ vsix: $(VENV) $(CLIENT) $(PIP_WHEEL)
 	@npm --prefix vscode-client run --silent package >/dev/null
 
 generate: $(VENV)
-	$(BIN)/python scripts/generate.py
-	$(BIN)/python scripts/generate_judges_page.py
+	$(BIN)/python -m scripts.generate
 
 lock: $(DEV)
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --all-extras --no-header \

@@ -20,7 +20,7 @@ def test_the_packs_validate_without_a_warning(tmp_path):
 
 
 def test_the_manual_names_each_packs_judge_types_and_all_are_used():
-    manual = (PROJECT / "docs/core-packs.md").read_text(encoding="utf-8")
+    manual = (PROJECT / "docs/reference/packs/core-packs.md").read_text(encoding="utf-8")
     used = set()
     for name, path in core_packs().items():
         types = {judge.type for judge in load_pack(path).pack.judges}

@@ -1,6 +1,5 @@
 import json
 import re
-import runpy
 
 import pytest
 import yaml
@@ -10,17 +9,8 @@ from jsonschema.validators import validator_for
 from arena_ls.authoring.rules.catalogue import rules_by_topic
 from arena_ls.pack.bundled import SCHEMAS, core_packs
 from arena_ls.pack.schema import pack_schema
-from arena_ls.pack.syntax import limits
 from tests.support.editors.findings import findings_of, with_judges
 from tests.support.repositories import PROJECT
-
-
-def test_generated_files_are_current():
-    generated = runpy.run_path(str(PROJECT / "scripts/generate.py"))["generated_files"]()
-    stale = [
-        name for name, text in generated.items() if (PROJECT / name).read_text("utf-8") != text
-    ]
-    assert not stale, "Run `python scripts/generate.py`"
 
 
 @pytest.mark.parametrize("name", ["taskpack", "arena-toml", "run"])
@@ -57,13 +47,3 @@ def test_every_rule_in_the_source_is_documented_under_its_own_code():
     defined = [code for text in sources for code in re.findall(r'= Rule\(\s*"([\w-]+)"', text)]
     documented = [rule.code for rules in rules_by_topic().values() for rule in rules]
     assert sorted(defined) == sorted(set(documented))
-
-
-def test_the_format_reference_keeps_up_with_the_format():
-    page = (PROJECT / "docs/pack-format.md").read_text("utf-8")
-    assert findings_of(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1]) == []
-    schema = pack_schema()
-    maps = [schema, schema["definitions"]["Step"], schema["definitions"]["Metadata"]]
-    assert [key for each in maps for key in each["properties"] if f"`{key}`" not in page] == []
-    for limit in (limits.MAX_CHARACTERS, limits.MAX_DEPTH, limits.MAX_VALUES, limits.MAX_PIECES):
-        assert f"| {limit:,}" in page

@@ -1,4 +1,4 @@
--- A pack author's session, on top of the set-up that docs/editors.md gives.
+-- A pack author's session, on top of the set-up that docs/reference/editors/protocol.md gives.
 -- It writes what it saw as JSON, for the test to judge.
 
 local seen = {}

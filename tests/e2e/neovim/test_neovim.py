@@ -17,7 +17,7 @@ TEST = """\
 
 def test_a_pack_is_fixed_run_and_followed_to_the_failing_line(tmp_path):
     nvim = require("nvim", "editors/bin")
-    manual = (PROJECT / "docs" / "editors.md").read_text(encoding="utf-8")
+    manual = (PROJECT / "docs/reference/editors/protocol.md").read_text(encoding="utf-8")
     write(tmp_path, {"init.lua": re.search(r"```lua\n(.*?)```", manual, re.DOTALL)[1]})
     pack = greeter(tmp_path / "my répo", f"{PACK}{JUDGE}\n", {"test_greeting.py": TEST})
     home = {

@@ -92,6 +92,6 @@ def test_relaxations_read_as_flags():
 
 
 def test_the_manual_lists_exactly_the_allowed_programs():
-    manual = (PROJECT / "docs/security.md").read_text(encoding="utf-8")
+    manual = (PROJECT / "docs/reference/runs/security.md").read_text(encoding="utf-8")
     table = manual.partition("| Kind | Programs |")[2].partition("\n\n")[0]
     assert set(" ".join(table.split("`")[1::2]).split()) == ALLOWED

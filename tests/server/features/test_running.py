@@ -184,7 +184,7 @@ async def test_nothing_runs_in_restricted_mode(start_editor, tmp_path):
 def test_every_command_is_in_the_manual():
     server = Server()
     server.load_features()
-    manual = "".join(page.read_text(encoding="utf-8") for page in PROJECT.glob("docs/editor*.md"))
+    manual = (PROJECT / "docs/reference/editors/commands.md").read_text(encoding="utf-8")
     commands = server.protocol.fm.commands
     assert "arena.run" in commands
     assert [name for name in commands if f"`{name}`" not in manual] == []
