@@ -7,19 +7,27 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from arena_ls.remedies import for_editor
+from arena_ls.runner.events import Event, Notice, Observer
 from arena_ls.server.documents import path_of
-from arena_ls.server.messages.arguments import NotRunError, with_short_paths
+from arena_ls.server.messages.failures import NotRunError, with_short_paths
+from arena_ls.server.messages.progress import JobProgress
+from arena_ls.server.messages.run_events import (
+    JobEndedEvent,
+    JobIdentity,
+    JobStartedEvent,
+    JobState,
+    RunEvent,
+    run_event,
+)
 from arena_ls.server.server import Server
 from arena_ls.server.transport.protocol import current_command
-
-if TYPE_CHECKING:
-    from arena_ls.runner.events import Event, Observer
+from arena_ls.system.cancellation import Cancellation
 
 T = TypeVar("T")
 
@@ -29,10 +37,10 @@ _WRITE_RUNS = frozenset({"arena.run", "arena.resume", "arena.rerun", "arena.reju
 async def run_job(
     server: Server,
     title: str,
-    work: Callable[["Observer"], T],
+    work: Callable[[Observer], T],
     *,
     uris: Sequence[str] = (),
-    listener: Callable[["Event"], None] | None = None,
+    listener: Callable[[Event], None] | None = None,
 ) -> T:
     """Call it from a command. `uris` are the packs concerned; `listener` runs on the loop."""
     refuse_if_restricted(server)
@@ -73,10 +81,8 @@ class Job:
         server: Server,
         title: str,
         uris: Sequence[str],
-        listener: Callable[["Event"], None] | None,
+        listener: Callable[[Event], None] | None,
     ) -> None:
-        from arena_ls.server.messages.run_events import Narrator
-        from arena_ls.system.cancellation import Cancellation
 
         request = current_command.get()
         self.id = str(uuid.uuid4())
@@ -88,7 +94,8 @@ class Job:
         self._listener = listener
         self._token = request.work_done_token
         self._cancellation = Cancellation()
-        self._narrator = Narrator()
+        self._progress = JobProgress()
+        self._identity = JobIdentity(job=self.id, command=self.command, uris=self.uris)
 
     def cancel(self) -> None:
         self._cancellation.set()
@@ -97,9 +104,9 @@ class Job:
         """Stops the job because the server must go. The user did not ask for that."""
         self._cancellation.interrupt()
 
-    async def run(self, work: Callable[["Observer"], T]) -> T:
+    async def run(self, work: Callable[[Observer], T]) -> T:
         await self._begin_progress()
-        self._announce({"kind": "jobStarted", "title": self.title})
+        self._announce(JobStartedEvent(**dict(self._identity), title=self.title))
         thread = self._start(work)
         try:
             return await asyncio.shield(thread)
@@ -114,23 +121,22 @@ class Job:
             raise
         finally:
             failed = thread.exception() is not None
-            state = "cancelled" if self._cancellation.is_set() else "failed" if failed else "done"
-            self._announce({"kind": "jobEnded", "state": state})
+            cancelled = self._cancellation.is_set()
+            state: JobState = "cancelled" if cancelled else "failed" if failed else "done"
+            self._announce(JobEndedEvent(**dict(self._identity), state=state))
             if self._token is not None:
                 self._server.work_done_progress.end(self._token, types.WorkDoneProgressEnd())
 
-    def _start(self, work: Callable[["Observer"], T]) -> "asyncio.Future[T]":
+    def _start(self, work: Callable[[Observer], T]) -> "asyncio.Future[T]":
         loop = asyncio.get_running_loop()
         outcome: Future[T] = Future()
 
-        def tell(event: "Event") -> None:
-            loop.call_soon_threadsafe(self._hear, event)
+        def forward(event: Event) -> None:
+            loop.call_soon_threadsafe(self._on_event, event)
 
         def run() -> None:
             try:
-                from arena_ls.runner.events import Observer
-
-                outcome.set_result(work(Observer(tell, self._cancellation)))
+                outcome.set_result(work(Observer(forward, self._cancellation)))
             except BaseException as error:
                 outcome.set_exception(error)
 
@@ -150,19 +156,17 @@ class Job:
             progress.begin(self._token, begin)
             progress.tokens[self._token].add_done_callback(lambda _: self.cancel())
 
-    def _hear(self, event: "Event") -> None:
-        from arena_ls.runner.events import Notice
-        from arena_ls.server.messages.run_events import to_json
+    def _on_event(self, event: Event) -> None:
 
         if isinstance(event, Notice):
             worded = for_editor(event.message, event.remedy)
             event = Notice(with_short_paths(worded, self._server.folders_in_view))
         if self._server.options.run_events:
-            self._announce(to_json(event))
-        message = self._narrator.tell(event)
+            self._announce(run_event(self._identity, event))
+        message = self._progress.advance(event)
         if message and self._token is not None:
             report = types.WorkDoneProgressReport(
-                message=message, percentage=self._narrator.percentage, cancellable=True
+                message=message, percentage=self._progress.percentage, cancellable=True
             )
             self._server.work_done_progress.report(self._token, report)
         if isinstance(event, Notice) and not self._server.options.run_events:
@@ -171,6 +175,5 @@ class Job:
         if self._listener:
             self._listener(event)
 
-    def _announce(self, event: dict[str, Any]) -> None:
-        about = {"job": self.id, "command": self.command, "uris": self.uris}
-        self._server.announce("arena/runEvent", about | event)
+    def _announce(self, event: RunEvent) -> None:
+        self._server.announce("arena/runEvent", event)

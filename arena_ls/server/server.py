@@ -1,13 +1,12 @@
-"""The language server: the state that features share, and the events that they hear."""
+"""The language server: the state that features share, and the events that they listen to."""
 
 import asyncio
 import importlib
-import inspect
 import logging
 import pkgutil
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInvalidParams
@@ -18,7 +17,8 @@ from arena_ls.errors import ArenaError
 from arena_ls.server import features
 from arena_ls.server.diagnostics import Diagnostics
 from arena_ls.server.documents import Document, Documents, path_of
-from arena_ls.server.messages.arguments import Arguments, parse_arguments
+from arena_ls.server.features import editing, results
+from arena_ls.server.messages.base import Outgoing
 from arena_ls.server.messages.options import ClientOptions, parse_options
 from arena_ls.server.results.tracking import Results
 from arena_ls.server.signals import Signal, contained
@@ -27,7 +27,6 @@ from arena_ls.server.transport.protocol import Protocol
 if TYPE_CHECKING:
     from arena_ls.server.jobs import Job
 
-A = TypeVar("A", bound=Arguments)
 
 _log = logging.getLogger(__name__)
 
@@ -59,21 +58,14 @@ class Server(LanguageServer):
         self.feature(types.INITIALIZED)(lambda params: self.ready.send(None))
 
     def load_features(self) -> None:
-        for module in pkgutil.walk_packages(features.__path__, f"{features.__name__}."):
-            with contained(module.name):
-                if register := getattr(importlib.import_module(module.name), "register", None):
+        names = [f"{features.__name__}.commands"]
+        for package in (editing, results):
+            modules = pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
+            names += [module.name for module in modules]
+        for name in names:
+            with contained(name):
+                if register := getattr(importlib.import_module(name), "register", None):
                     register(self)
-
-    def add_command(
-        self, name: str, model: type[A], handler: Callable[["Server", A], object]
-    ) -> None:
-        """The handler, plain or async, answers with JSON or raises `ArenaError`."""
-
-        async def execute(given: list[Any]) -> object:
-            answer = handler(self, parse_arguments(name, model, given))
-            return await answer if inspect.isawaitable(answer) else answer
-
-        self.command(name)(execute)
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> None:
         """Runs in the background, where a failure is logged."""
@@ -87,10 +79,10 @@ class Server(LanguageServer):
         task.add_done_callback(self._tasks.discard)
         task.add_done_callback(lambda _: work.close())
 
-    def announce(self, method: str, params: dict[str, Any]) -> None:
+    def announce(self, method: str, params: Outgoing) -> None:
         """Sends one of our own notifications, to a client that asked for them."""
         if self.options.run_events:
-            self.protocol.notify(method, params)
+            self.protocol.notify(method, params.to_json())
 
     @property
     def folders(self) -> list[Path]:

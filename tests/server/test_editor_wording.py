@@ -8,7 +8,7 @@ from typing import get_args
 from arena_ls.cli.main import COMMANDS
 from arena_ls.errors import ArenaError
 from arena_ls.remedies import Action, Remedy
-from arena_ls.server.messages.arguments import command_failed
+from arena_ls.server.messages.failures import command_failed
 from tests.support.repositories import PROJECT
 
 PACKAGE = PROJECT / "arena_ls"

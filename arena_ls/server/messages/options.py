@@ -1,20 +1,31 @@
 """What a client may say in `initializationOptions`."""
 
-from dataclasses import dataclass
 from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.alias_generators import to_camel
 
 from arena_ls.errors import ArenaError
 
+_EXPECTED = {"allow": "a list of program names", "sandbox": "auto, require or off"}
 
-@dataclass(frozen=True)
-class ClientOptions:
-    restricted: bool = False
-    """Authoring works, and nothing runs."""
-    run_events: bool = False
-    """Send `arena/runEvent` and `arena/resultsChanged`."""
-    allow_eval: bool = False
-    allow: tuple[str, ...] = ()
-    sandbox: Literal["auto", "require", "off"] | None = None
+
+class ClientOptions(BaseModel):
+    """The initialization options. Never take them from a repository."""
+
+    model_config = ConfigDict(alias_generator=to_camel, frozen=True, defer_build=True)
+
+    restricted: bool = Field(False, strict=True, description="Authoring works, and nothing runs.")
+    run_events: bool = Field(
+        False,
+        strict=True,
+        description="Send the notifications, in place of messages about notices and finished jobs.",
+    )
+    allow_eval: bool = Field(False, strict=True, description="Let commands hold inline code.")
+    allow: tuple[str, ...] = Field((), description="More programs that a pack may run.")
+    sandbox: Literal["auto", "require", "off"] | None = Field(
+        None, description="By default, as in the user's settings."
+    )
 
 
 def parse_options(given: Any) -> ClientOptions:
@@ -24,21 +35,10 @@ def parse_options(given: Any) -> ClientOptions:
         return ClientOptions()
     if not isinstance(given, dict):
         raise ArenaError("initializationOptions must be an object.")
-    allow = given.get("allow") or []
-    if not isinstance(allow, list) or not all(isinstance(name, str) for name in allow):
-        raise ArenaError("initializationOptions.allow must be a list of program names.")
-    if given.get("sandbox") not in (None, "auto", "require", "off"):
-        raise ArenaError("initializationOptions.sandbox must be auto, require or off.")
-    return ClientOptions(
-        restricted=_switch(given, "restricted"),
-        run_events=_switch(given, "runEvents"),
-        allow_eval=_switch(given, "allowEval"),
-        allow=tuple(allow),
-        sandbox=given.get("sandbox"),
-    )
-
-
-def _switch(given: dict[str, Any], key: str) -> bool:
-    if not isinstance(given.get(key), bool | None):
-        raise ArenaError(f"initializationOptions.{key} must be true or false.")
-    return bool(given.get(key))
+    values = {key: value for key, value in given.items() if value is not None}
+    try:
+        return ClientOptions.model_validate(values | {"allow": given.get("allow") or []})
+    except ValidationError as error:
+        key = str(error.errors()[0]["loc"][0])
+        expected = _EXPECTED.get(key, "true or false")
+        raise ArenaError(f"initializationOptions.{key} must be {expected}.") from None

@@ -1,61 +1,97 @@
-"""The runner's events, as lines of progress and as `arena/runEvent` notifications."""
+"""`arena/runEvent`: the runner's events, as notifications."""
 
-from typing import Any
+from typing import Any, Literal
 
-from arena_ls.runner.events import (
-    AgentActed,
-    Event,
-    Notice,
-    RunStarted,
-    Stage,
-    TrialEnded,
-    TrialStarted,
+from pydantic import Field
+
+from arena_ls.results.records.run import Trial
+from arena_ls.results.usage import TraceEvent
+from arena_ls.runner import events
+from arena_ls.server.messages.base import Outgoing
+
+JobState = Literal["done", "cancelled", "failed"]
+
+
+class JobIdentity(Outgoing):
+    job: str
+    command: str
+    uris: list[str] = Field(description="The packs concerned.")
+
+
+class JobStartedEvent(JobIdentity):
+    kind: Literal["jobStarted"] = "jobStarted"
+    title: str
+
+
+class MessageEvent(JobIdentity):
+    """A stage is work outside a trial. A notice should still be seen when the job is over."""
+
+    kind: Literal["stage", "notice"]
+    message: str
+
+
+class RunStartedEvent(JobIdentity):
+    kind: Literal["runStarted"] = "runStarted"
+    run: str = Field(description="Its folder.")
+    planned_trials: int
+
+
+class _TrialEvent(JobIdentity):
+    task: str
+    agent: str
+    repeat: int
+
+
+class TrialStartedEvent(_TrialEvent):
+    kind: Literal["trialStarted"] = "trialStarted"
+
+
+class AgentActedEvent(_TrialEvent):
+    kind: Literal["agentActed"] = "agentActed"
+    event: TraceEvent = Field(description="A line of the trial's trace, without its null keys.")
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+
+class TrialEndedEvent(_TrialEvent):
+    kind: Literal["trialEnded"] = "trialEnded"
+    trial: Trial = Field(description="Its record, whose score waits for the other trials.")
+
+
+class JobEndedEvent(JobIdentity):
+    kind: Literal["jobEnded"] = "jobEnded"
+    state: JobState
+
+
+RunEvent = (
+    JobStartedEvent
+    | MessageEvent
+    | RunStartedEvent
+    | TrialStartedEvent
+    | AgentActedEvent
+    | TrialEndedEvent
+    | JobEndedEvent
 )
 
 
-class Narrator:
-    def __init__(self) -> None:
-        self._planned = 0
-        self._started = 0
-        self._ended = 0
-
-    @property
-    def percentage(self) -> int | None:
-        return min(100, 100 * self._ended // self._planned) if self._planned else None
-
-    def tell(self, event: Event) -> str | None:
-        match event:
-            case Stage():
-                return event.message
-            case RunStarted():
-                self._planned = event.planned_trials
-            case TrialStarted():
-                self._started += 1
-                return f"{event.agent} on {event.task} (trial {self._started} of {self._planned})"
-            case TrialEnded(trial):
-                self._ended += 1
-                return f"{trial.agent} on {trial.task}: {trial.outcome}"
-        return None
-
-
-def to_json(event: Event) -> dict[str, Any]:
+def run_event(job: JobIdentity, event: events.Event) -> RunEvent:
+    about = dict(job)
     match event:
-        case Stage():
-            return {"kind": "stage", "message": event.message}
-        case Notice():
-            return {"kind": "notice", "message": event.message}
-        case RunStarted():
-            run = str(event.stored.folder)
-            return {"kind": "runStarted", "run": run, "plannedTrials": event.planned_trials}
-        case TrialStarted():
-            return {"kind": "trialStarted", **_which(event)}
-        case AgentActed():
-            activity = event.event.model_dump(mode="json", exclude_none=True)
-            return {"kind": "agentActed", **_which(event.trial), "event": activity}
-        case TrialEnded(trial):
-            which = _which(TrialStarted(trial.task, trial.agent, trial.repeat))
-            return {"kind": "trialEnded", **which, "trial": trial.model_dump(mode="json")}
+        case events.Stage():
+            return MessageEvent(**about, kind="stage", message=event.message)
+        case events.Notice():
+            return MessageEvent(**about, kind="notice", message=event.message)
+        case events.RunStarted():
+            folder = str(event.stored.folder)
+            return RunStartedEvent(**about, run=folder, planned_trials=event.planned_trials)
+        case events.TrialStarted():
+            return TrialStartedEvent(**about, **_trial_keys(event))
+        case events.AgentActed():
+            return AgentActedEvent(**about, **_trial_keys(event.trial), event=event.event)
+        case events.TrialEnded(trial):
+            return TrialEndedEvent(**about, **_trial_keys(trial), trial=trial)
 
 
-def _which(trial: TrialStarted) -> dict[str, Any]:
+def _trial_keys(trial: events.TrialStarted | Trial) -> dict[str, Any]:
     return {"task": trial.task, "agent": trial.agent, "repeat": trial.repeat}

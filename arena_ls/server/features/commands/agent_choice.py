@@ -1,25 +1,24 @@
 """Asks which agents to compare, with nothing but the protocol's one-answer questions."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
+from arena_ls.agents.registry import available
+from arena_ls.pack.model import PackFile
+from arena_ls.runner.request import Options
 from arena_ls.server.features.commands.consent import ask
-from arena_ls.server.messages.arguments import NotRunError
+from arena_ls.server.messages.failures import NotRunError
 from arena_ls.server.server import Server
+from arena_ls.server.workspace.packs import places_of
 
-if TYPE_CHECKING:
-    from arena_ls.pack.model import PackFile
-    from arena_ls.runner.request import Options
-
-_DEMO = ["demo-fast", "demo-thorough"]
+DEMO_AGENTS = ["demo-fast", "demo-thorough"]
 
 
-async def ask_for_agents(server: Server, pack: "PackFile", options: "Options") -> list[str]:
-    """The first answer is the last run's agents, or else the demo, and starts at once."""
+async def ask_for_agents(server: Server, pack: PackFile, options: Options) -> list[str]:
+    """The first choice offered starts at once, with the last run's agents or else the demo's."""
     names = await asyncio.to_thread(_names, pack, options)
     document = server.documents.at(pack.path)
     last = server.results.of(document).last_run if document else None
-    usual = [variant.agent for variant in last.run.variants] if last else _DEMO
+    usual = [variant.agent for variant in last.run.variants] if last else DEMO_AGENTS
 
     chosen: list[str] = []
     while True:
@@ -34,9 +33,7 @@ async def ask_for_agents(server: Server, pack: "PackFile", options: "Options") -
         chosen.append(answer)
 
 
-def _names(pack: "PackFile", options: "Options") -> list[str]:
-    from arena_ls.agents.registry import available
-    from arena_ls.server.workspace.packs import places_of
+def _names(pack: PackFile, options: Options) -> list[str]:
 
     choices = available(options.settings(places_of(pack, options).home))
     return [choice.name for choice in choices if choice.tier != "blocked"]

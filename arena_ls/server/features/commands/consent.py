@@ -2,25 +2,25 @@
 
 import asyncio
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from arena_ls.agents.registry import disclosure
+from arena_ls.pack.model import PackFile
+from arena_ls.runner.consent import involved
+from arena_ls.runner.request import Options
 from arena_ls.server.jobs import refuse_if_restricted
-from arena_ls.server.messages.arguments import NotRunError
+from arena_ls.server.messages.failures import NotRunError
 from arena_ls.server.server import Server
 from arena_ls.server.workspace.packs import places_of
-
-if TYPE_CHECKING:
-    from arena_ls.pack.model import PackFile
-    from arena_ls.runner.request import Options
+from arena_ls.settings import trust
 
 _RUN = "Run"
 
 
 async def ask_to_run(
-    server: Server, packs: Sequence["PackFile"], agents: Sequence[str], options: "Options"
+    server: Server, packs: Sequence[PackFile], agents: Sequence[str], options: Options
 ) -> None:
     """Returns once the user trusts these packs and agents. Raises otherwise."""
     agreed = None
@@ -31,11 +31,9 @@ async def ask_to_run(
 
 
 def _to_agree_to(
-    packs: Sequence["PackFile"], agents: Sequence[str], options: "Options"
+    packs: Sequence[PackFile], agents: Sequence[str], options: Options
 ) -> list[list[str]]:
     """A list for each pack and agent, so that another mix of known ones needs no question."""
-    from arena_ls.agents.registry import disclosure
-    from arena_ls.runner.consent import involved
 
     # The repository counts, since the same `pytest` runs other code in another one.
     parts = [
@@ -52,7 +50,6 @@ def _to_agree_to(
 
 async def ask_trust(server: Server, subject: str, *parts: list[str]) -> None:
     """Returns once the user has agreed to each list of lines, now or earlier. Raises otherwise."""
-    from arena_ls.settings import trust
 
     refuse_if_restricted(server)
     if all(map(trust.is_trusted, parts)):

@@ -2,72 +2,67 @@
 
 import asyncio
 from pathlib import Path
-from typing import Any
 
+from arena_ls.authoring.run_feedback.matching import Matched
+from arena_ls.authoring.run_feedback.results import PackResults
 from arena_ls.errors import ArenaError
+from arena_ls.pack.identity import judge_fingerprint
+from arena_ls.pack.load import find_packs
+from arena_ls.pack.recognition import is_pack
+from arena_ls.results.store.runs import opened_files_folder
 from arena_ls.server.documents import Document
-from arena_ls.server.messages.arguments import Arguments, explained, with_short_paths
+from arena_ls.server.messages.failures import explained, with_short_paths
+from arena_ls.server.messages.packs import (
+    FindJudgeArguments,
+    JudgeInfo,
+    JudgeLocation,
+    ListPacksArguments,
+    PackInfo,
+    PackList,
+    StaleJudges,
+    TextRange,
+)
 from arena_ls.server.server import Server
 from arena_ls.server.workspace.homes import local_path, stored_run
 
 
-class ListArguments(Arguments):
-    uri: str | None = None
-
-
-class JudgeArguments(Arguments):
-    run: str
-    task: str
-    id: str
-
-
-def register(server: Server) -> None:
-    server.add_command("arena.listPacks", ListArguments, list_packs)
-    server.add_command("arena.findJudge", JudgeArguments, find_judge)
-
-
-async def list_packs(server: Server, arguments: ListArguments) -> dict[str, Any]:
-    def work() -> list[dict[str, Any]]:
+async def list_packs(server: Server, arguments: ListPacksArguments) -> PackList:
+    def work() -> list[PackInfo]:
         paths = [local_path(arguments.uri)] if arguments.uri else _candidates(server)
         return [pack for path in paths if (pack := _described(server, path))]
 
-    return {"packs": [_with_results(server, pack) for pack in await asyncio.to_thread(work)]}
+    return PackList(packs=[_with_results(server, pack) for pack in await asyncio.to_thread(work)])
 
 
-async def find_judge(server: Server, arguments: JudgeArguments) -> dict[str, Any]:
-    """Where a run's judge is now, though its pack may have been renamed or reordered."""
+def find_judge(server: Server, arguments: FindJudgeArguments) -> JudgeLocation:
 
-    def work() -> dict[str, Any]:
-        from arena_ls.authoring.run_feedback.matching import Matched
-        from arena_ls.authoring.run_feedback.results import PackResults
-
-        run = stored_run(server, arguments.run).load()
-        task = next((each for each in run.tasks if each.task == arguments.task), None)
-        if task is None:
-            raise ArenaError(f"The run {run.run_id} has no task {arguments.task}.")
-        document = _pack_of(server, task.task, Path(run.repository, task.pack_path))
-        match = Matched(document.analysis, PackResults()).find(task.baseline).get(arguments.id)
-        if match is None:
-            raise ArenaError(f"{document.name} no longer has this judge.")
-        head = match.examiner.head
-        return {"uri": document.uri, "range": document.lines.range(head.start, head.end)}
-
-    return await asyncio.to_thread(work)
+    run = stored_run(server, arguments.run).load()
+    task = next((each for each in run.tasks if each.task == arguments.task), None)
+    if task is None:
+        raise ArenaError(f"The run {run.run_id} has no task {arguments.task}.")
+    document = _pack_of(server, task.task, Path(run.repository, task.pack_path))
+    match = Matched(document.analysis, PackResults()).find(task.baseline).get(arguments.id)
+    if match is None:
+        raise ArenaError(f"{document.name} no longer has this judge.")
+    head = match.examiner.head
+    return JudgeLocation(
+        uri=document.uri, range=TextRange.of(document.lines.range(head.start, head.end))
+    )
 
 
 def _pack_of(server: Server, task: str, recorded: Path) -> Document:
     if recorded.is_file():
         return _document(server, recorded)
     for path in _candidates(server):
-        if (pack := _described(server, path)) and pack["id"] == task:
+        if (pack := _described(server, path)) and pack.id == task:
             return _document(server, path)
     raise ArenaError(f"{recorded.name} is gone, and no pack in this window has the id {task}.")
 
 
-def _with_results(server: Server, pack: dict[str, Any]) -> dict[str, Any]:
-    document = server.results.document_at(local_path(pack["uri"]))
+def _with_results(server: Server, pack: PackInfo) -> PackInfo:
+    document = server.results.document_at(local_path(pack.uri))
     if document is None or server.results.of(document).is_empty:
-        return pack | {"lastRun": None, "stale": {"run": [], "prove": [], "judge": []}}
+        return pack
     matched = server.results.matched(document)
     last, proof = matched.results.last_run, matched.results.last_proof
     stale = {
@@ -75,10 +70,9 @@ def _with_results(server: Server, pack: dict[str, Any]) -> dict[str, Any]:
         "prove": matched.in_proof.values() if proof and matched.proof_is_stale else [],
         "judge": [match for match in matched.in_working_tree.values() if match.stale],
     }
-    return pack | {
-        "lastRun": last.run.run_id if last else None,
-        "stale": {kind: [each.examiner.id for each in found] for kind, found in stale.items()},
-    }
+    ids = {kind: [each.examiner.id for each in found] for kind, found in stale.items()}
+    last_run = last.run.run_id if last else None
+    return pack.model_copy(update={"last_run": last_run, "stale": StaleJudges(**ids)})
 
 
 def _document(server: Server, path: Path) -> Document:
@@ -86,31 +80,22 @@ def _document(server: Server, path: Path) -> Document:
 
 
 def _candidates(server: Server) -> list[Path]:
-    from arena_ls.pack.load import find_packs
 
     found = [path for folder in server.folders if folder.is_dir() for path in find_packs(folder)]
     opened = (document.path for document in server.documents if document.path)
     return sorted({*found, *opened, *list(server.results.closed_packs)})
 
 
-def _described(server: Server, path: Path) -> dict[str, Any] | None:
-    from arena_ls.pack.identity import judge_fingerprint
-    from arena_ls.pack.recognition import is_pack
-    from arena_ls.results.store.runs import opened_files_folder
+def _described(server: Server, path: Path) -> PackInfo | None:
 
     if not path.is_file() or path.is_relative_to(opened_files_folder()):
         return None
-    unreadable: dict[str, Any] = {
-        "uri": path.as_uri(),
-        "id": None,
-        "title": path.name,
-        "judges": [],
-    }
     try:
         document = _document(server, path)
     except ArenaError as error:
         problem = with_short_paths(explained(error), server.folders)
-        return unreadable | {"problem": problem} if is_pack(path.name, "") else None
+        unreadable = PackInfo(uri=path.as_uri(), title=path.name, problem=problem)
+        return unreadable if is_pack(path.name, "") else None
     if document.kind != "pack":
         return None
 
@@ -119,20 +104,20 @@ def _described(server: Server, path: Path) -> dict[str, Any] | None:
     named = {key: entry.value.text for key, entry in analysis.keys.items()}
     # A duplicate id is an error of the pack, and the first judge keeps the name.
     first = {judge.id: judge for judge in reversed(analysis.judges)}
-    return {
-        "uri": document.uri,
-        "id": named.get("id") or None,
-        "title": named.get("title") or path.name,
-        "problem": None if analysis.pack else next(errors, "The pack is not valid."),
-        "judges": [
-            {
-                "id": judge.id,
-                "label": judge.label or judge.id,
-                "type": judge.type,
-                "range": document.lines.range(judge.start, judge.end),
-                "fingerprint": judge_fingerprint(judge.model) if judge.model else None,
-            }
+    return PackInfo(
+        uri=document.uri,
+        id=named.get("id") or None,
+        title=named.get("title") or path.name,
+        problem=None if analysis.pack else next(errors, "The pack is not valid."),
+        judges=[
+            JudgeInfo(
+                id=judge.id,
+                label=judge.label or judge.id,
+                type=judge.type,
+                range=TextRange.of(document.lines.range(judge.start, judge.end)),
+                fingerprint=judge_fingerprint(judge.model) if judge.model else None,
+            )
             for judge in analysis.judges
             if first[judge.id] is judge
         ],
-    }
+    )

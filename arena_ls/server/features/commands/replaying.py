@@ -4,54 +4,34 @@ import asyncio
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from pydantic import Field
-
+from arena_ls.pack.model import PackFile
+from arena_ls.results.records.run import Run
+from arena_ls.results.store.runs import StoredRun
+from arena_ls.runner.request import Options
+from arena_ls.runner.stored import rejudging, replay
+from arena_ls.runner.stored.tasks import stored_packs
 from arena_ls.server.features.commands.consent import ask_to_run, ask_trust
 from arena_ls.server.features.commands.running import names_of, run_trials
 from arena_ls.server.jobs import refuse_if_busy, refuse_if_restricted
-from arena_ls.server.messages.arguments import Arguments
+from arena_ls.server.messages.runs import ResumeArguments, StoredRunArguments
 from arena_ls.server.server import Server
 from arena_ls.server.workspace.homes import stored_run
 from arena_ls.server.workspace.packs import pack_as_shown, pack_of_task, runner_options
 
-if TYPE_CHECKING:
-    from arena_ls.pack.model import PackFile
-    from arena_ls.results.records.run import Run
-    from arena_ls.results.store.runs import StoredRun
-    from arena_ls.runner.request import Options
-
-
-class RunArguments(Arguments):
-    run: str
-
-
-class ResumeArguments(RunArguments):
-    redo_unscored: bool = False
-    max_cost_usd: float | None = Field(None, ge=0)
-
 
 @dataclass(frozen=True)
-class _Earlier:
-    stored: "StoredRun"
-    run: "Run"
-    options: "Options"
+class _OpenedRun:
+    stored: StoredRun
+    run: Run
+    options: Options
     uris: list[str]
     """Where its packs are now, or were if they are gone."""
 
 
-def register(server: Server) -> None:
-    server.add_command("arena.resume", ResumeArguments, resume)
-    server.add_command("arena.rerun", RunArguments, rerun)
-    server.add_command("arena.rejudge", RunArguments, rejudge)
-
-
-async def resume(server: Server, arguments: ResumeArguments) -> dict[str, Any]:
+async def resume(server: Server, arguments: ResumeArguments) -> Run:
     earlier = await _open(server, arguments.run)
     packs = await _agree_to_stored(server, earlier)
-
-    from arena_ls.runner.stored import replay
 
     changes = {} if arguments.max_cost_usd is None else {"max_cost_usd": arguments.max_cost_usd}
     work = partial(
@@ -65,34 +45,28 @@ async def resume(server: Server, arguments: ResumeArguments) -> dict[str, Any]:
     return await run_trials(server, f"Resuming the run of {names_of(packs)}", work, earlier.uris)
 
 
-async def rerun(server: Server, arguments: RunArguments) -> dict[str, Any]:
+async def rerun(server: Server, arguments: StoredRunArguments) -> Run:
     earlier = await _open(server, arguments.run)
     packs = await _agree_to_stored(server, earlier)
-
-    from arena_ls.runner.stored import replay
 
     work = partial(replay.rerun, earlier.stored, earlier.stored.folder.parent, earlier.options)
     return await run_trials(server, f"Rerunning {names_of(packs)}", work, earlier.uris)
 
 
-async def rejudge(server: Server, arguments: RunArguments) -> dict[str, Any]:
+async def rejudge(server: Server, arguments: StoredRunArguments) -> Run:
     earlier = await _open(server, arguments.run)
     packs = await asyncio.to_thread(lambda: [pack_as_shown(server, uri) for uri in earlier.uris])
     await ask_to_run(server, packs, [], earlier.options)
-
-    from arena_ls.runner.stored import rejudging
 
     stored = earlier.stored
     work = partial(rejudging.rejudge, stored, packs, stored.folder.parent, earlier.options)
     return await run_trials(server, f"Rejudging {names_of(packs)}", work, earlier.uris)
 
 
-async def _open(server: Server, name: str) -> _Earlier:
+async def _open(server: Server, name: str) -> _OpenedRun:
     refuse_if_restricted(server)
 
-    def read() -> _Earlier:
-        # The first import of the runner is slow, and here it does not hold up typing.
-        import arena_ls.runner.stored.rejudging  # noqa: F401
+    def read() -> _OpenedRun:
 
         stored = stored_run(server, name)
         run = stored.load()
@@ -103,16 +77,15 @@ async def _open(server: Server, name: str) -> _Earlier:
             home = runs.parent.parent
         packs = [pack_of_task(server, run, task, home) for task in run.tasks]
         options = runner_options(server, packs[0], home.as_uri())
-        return _Earlier(stored, run, options, [pack.as_uri() for pack in packs])
+        return _OpenedRun(stored, run, options, [pack.as_uri() for pack in packs])
 
     earlier = await asyncio.to_thread(read)
     refuse_if_busy(server, earlier.uris)
     return earlier
 
 
-async def _agree_to_stored(server: Server, earlier: _Earlier) -> list["PackFile"]:
+async def _agree_to_stored(server: Server, earlier: _OpenedRun) -> list[PackFile]:
     """A run's folder can come from anyone, so what it holds is asked about like any pack."""
-    from arena_ls.runner.stored.tasks import stored_packs
 
     run = earlier.run
     packs = await asyncio.to_thread(stored_packs, earlier.stored, run)

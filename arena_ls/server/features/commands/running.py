@@ -4,72 +4,44 @@ import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import get_args
 
 from lsprotocol import types
-from pydantic import Field
 
+from arena_ls.authoring.run_feedback.phrases import judgement_summary, proof_summary, run_summary
 from arena_ls.authoring.run_feedback.results import CitedResult
 from arena_ls.errors import ArenaError
+from arena_ls.pack.model import PackFile
+from arena_ls.results.records.evidence import Judgement
+from arena_ls.results.records.proofs import Proof
+from arena_ls.results.records.run import Run, ScoreMode
+from arena_ls.results.store.runs import StoredRun
+from arena_ls.runner.comparison.compare import compare
+from arena_ls.runner.events import Event, Observer, TrialEnded
+from arena_ls.runner.proof.proving import prove as prove_pack
+from arena_ls.runner.proof.working_tree import judge_working_tree
+from arena_ls.runner.request import Comparison, Options
 from arena_ls.server.features.commands.agent_choice import ask_for_agents
 from arena_ls.server.features.commands.consent import ask_to_run
 from arena_ls.server.jobs import refuse_if_busy, refuse_if_restricted, run_job
-from arena_ls.server.messages.arguments import Arguments
+from arena_ls.server.messages.jobs import (
+    CancelArguments,
+    CancelledJobs,
+    ComparisonArguments,
+    JudgeTreeArguments,
+    ProveArguments,
+)
+from arena_ls.server.results.citations import cite
 from arena_ls.server.server import Server
 from arena_ls.server.workspace.packs import pack_as_shown, places_of, runner_options
-
-if TYPE_CHECKING:
-    from arena_ls.pack.model import PackFile
-    from arena_ls.results.records.evidence import Judgement
-    from arena_ls.results.store.runs import StoredRun
-    from arena_ls.runner.events import Event, Observer
-    from arena_ls.runner.request import Options
+from arena_ls.server.workspace.tree_stamp import tree_stamp
 
 
-class RunArguments(Arguments):
-    uri: str | None = None
-    uris: list[str] = Field([])
-    agents: list[str] | None = Field(None, min_length=1)
-    repeat: int | None = Field(None, ge=1, strict=True)
-    repo: str | None = None
-    retries: int | None = Field(None, ge=0, strict=True)
-    score_mode: str | None = None
-    max_concurrency: int | None = Field(None, ge=1, strict=True)
-    agent_timeout_ms: int | None = Field(None, ge=1, strict=True)
-    cluster: str | None = None
-
-
-class ProveArguments(Arguments):
-    uri: str
-    repo: str | None = None
-    ablate: bool = False
-
-
-class JudgeArguments(Arguments):
-    uri: str
-    id: str | None = None
-    repo: str | None = None
-
-
-class CancelArguments(Arguments):
-    job: str | None = None
-
-
-def register(server: Server) -> None:
-    server.add_command("arena.run", RunArguments, run)
-    server.add_command("arena.prove", ProveArguments, prove)
-    server.add_command("arena.judge", JudgeArguments, judge)
-    server.add_command("arena.cancel", CancelArguments, cancel)
-
-
-async def run(server: Server, arguments: RunArguments) -> dict[str, Any]:
+async def run(server: Server, arguments: ComparisonArguments) -> Run:
     uris = list(dict.fromkeys([*([arguments.uri] if arguments.uri else []), *arguments.uris]))
     if not uris:
         raise ArenaError('arena.run needs a pack: give its "uri", or several as "uris".')
     packs, options = await _prepare(server, uris, arguments.repo)
-
-    from arena_ls.runner.comparison.compare import compare
-    from arena_ls.runner.request import Comparison
 
     _check_score_mode(arguments.score_mode)
     agents = arguments.agents or await ask_for_agents(server, packs[0], options)
@@ -81,31 +53,25 @@ async def run(server: Server, arguments: RunArguments) -> dict[str, Any]:
 
 
 async def run_trials(
-    server: Server, title: str, work: Callable[["Observer"], "StoredRun"], uris: Sequence[str]
-) -> dict[str, Any]:
+    server: Server, title: str, work: Callable[[Observer], StoredRun], uris: Sequence[str]
+) -> Run:
     """A job that writes a run. Its verdicts show as they come, and its record is the answer."""
-    from arena_ls.runner.events import TrialEnded
 
-    def hear(event: "Event") -> None:
+    def on_event(event: Event) -> None:
         if isinstance(event, TrialEnded):
             server.spawn(server.results.refresh(runs_only=True))
 
     record = await run_job(
-        server, title, lambda observer: work(observer).load(), uris=uris, listener=hear
+        server, title, lambda observer: work(observer).load(), uris=uris, listener=on_event
     )
     await server.results.refresh()
 
-    from arena_ls.authoring.run_feedback.phrases import run_summary
-
     _report(server, run_summary(record))
-    return record.model_dump(mode="json")
+    return record
 
 
-async def prove(server: Server, arguments: ProveArguments) -> dict[str, Any]:
+async def prove(server: Server, arguments: ProveArguments) -> Proof:
     [pack], options = await _prepare(server, [arguments.uri], arguments.repo)
-
-    from arena_ls.authoring.run_feedback.phrases import proof_summary
-    from arena_ls.runner.proof.proving import prove as prove_pack
 
     await ask_to_run(server, [pack], [], options)
     proof = await run_job(
@@ -116,15 +82,11 @@ async def prove(server: Server, arguments: ProveArguments) -> dict[str, Any]:
     )
     await server.results.refresh()
     _report(server, proof_summary(proof))
-    return proof.model_dump(mode="json")
+    return proof
 
 
-async def judge(server: Server, arguments: JudgeArguments) -> dict[str, Any]:
+async def judge(server: Server, arguments: JudgeTreeArguments) -> Judgement:
     [pack], options = await _prepare(server, [arguments.uri], arguments.repo)
-
-    from arena_ls.authoring.run_feedback.phrases import judgement_summary
-    from arena_ls.runner.proof.working_tree import judge_working_tree
-    from arena_ls.server.workspace.tree_stamp import tree_stamp
 
     await ask_to_run(server, [pack], [], options)
     stamp = await asyncio.to_thread(tree_stamp, places_of(pack, options).source, pack.path)
@@ -138,25 +100,23 @@ async def judge(server: Server, arguments: JudgeArguments) -> dict[str, Any]:
     server.results.add_working_tree(pack.path, verdicts, stamp)
     await server.results.refresh()
     _report(server, judgement_summary(judgement))
-    return judgement.model_dump(mode="json")
+    return judgement
 
 
-def cancel(server: Server, arguments: CancelArguments) -> dict[str, int]:
+async def cancel(server: Server, arguments: CancelArguments) -> CancelledJobs:
     jobs = [job for job in server.jobs if arguments.job in (None, job.id)]
     for job in jobs:
         job.cancel()
-    return {"cancelled": len(jobs)}
+    return CancelledJobs(cancelled=len(jobs))
 
 
 async def _prepare(
     server: Server, uris: list[str], repo: str | None
-) -> tuple[list["PackFile"], "Options"]:
+) -> tuple[list[PackFile], Options]:
     refuse_if_restricted(server)
     refuse_if_busy(server, uris)
 
-    def read() -> tuple[list["PackFile"], "Options"]:
-        # The first import of the runner is slow, and here it does not hold up typing.
-        import arena_ls.runner.comparison.compare  # noqa: F401
+    def read() -> tuple[list[PackFile], Options]:
 
         packs = [pack_as_shown(server, uri) for uri in uris]
         options = runner_options(server, packs[0].path, repo)
@@ -170,9 +130,8 @@ async def _prepare(
 
 
 def _working_tree_verdicts(
-    pack: "PackFile", options: "Options", judgement: "Judgement"
+    pack: PackFile, options: Options, judgement: Judgement
 ) -> list[CitedResult]:
-    from arena_ls.server.results.citations import cite
 
     source = places_of(pack, options).source
 
@@ -187,14 +146,13 @@ def _working_tree_verdicts(
 
 
 def _check_score_mode(mode: str | None) -> None:
-    from arena_ls.results.records.run import ScoreMode
 
     if mode not in (None, *get_args(ScoreMode)):
         known = ", ".join(get_args(ScoreMode))
         raise ArenaError(f"There is no scoreMode {mode}. Choose from: {known}.")
 
 
-def names_of(packs: Sequence["PackFile"]) -> str:
+def names_of(packs: Sequence[PackFile]) -> str:
     return packs[0].pack.id if len(packs) == 1 else f"{len(packs)} packs"
 
 

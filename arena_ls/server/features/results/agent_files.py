@@ -12,9 +12,12 @@ from pathlib import Path
 from lsprotocol import types
 
 from arena_ls.authoring.run_feedback.results import CitedResult
+from arena_ls.errors import ArenaError
+from arena_ls.repository.location import locate
 from arena_ls.server.diagnostics import SEVERITIES, cited_range
 from arena_ls.server.documents import Document
 from arena_ls.server.server import Server
+from arena_ls.system.folders import cache_folder
 
 
 def register(server: Server) -> None:
@@ -81,7 +84,6 @@ class _AgentFiles:
 
     async def _look_up(self, uri: str, path: Path) -> None:
         """The file may be from an older run, or from one whose pack is not open."""
-        from arena_ls.system.folders import cache_folder
 
         if not path.is_relative_to(cache_folder()):
             return
@@ -92,8 +94,6 @@ class _AgentFiles:
 
 
 def _verdicts_citing(path: Path, folders: list[Path]) -> list[CitedResult]:
-    from arena_ls.errors import ArenaError
-    from arena_ls.repository.location import locate
     from arena_ls.results.store.runs import StoredRun, opened_files_folder, runs_folder
     from arena_ls.server.results.run_finder import verdicts_of
 

@@ -6,19 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arena_ls.server.documents import Document
-from arena_ls.server.messages.arguments import Arguments
+from arena_ls.server.messages.results_changed import ResultsChanged
 from arena_ls.server.server import Server
-from arena_ls.server.workspace.packs import pack_location
 
 if TYPE_CHECKING:
     from arena_ls.authoring.run_feedback.findings import ResultFinding
 
-# Always polled: an editor may not watch `.arena/`, and a writer's death changes no file.
+# Always polled: an editor may not watch `.arena/`, and no file changes when a run's process dies.
 _POLL_SECONDS = 1
-
-
-class ClearArguments(Arguments):
-    uri: str | None = None
 
 
 def register(server: Server) -> None:
@@ -46,10 +41,9 @@ def register(server: Server) -> None:
 
     def on_results(document: Document) -> None:
         server.diagnostics.refresh(document)
-        server.announce("arena/resultsChanged", {"uri": document.uri})
+        server.announce("arena/resultsChanged", ResultsChanged(uri=document.uri))
 
     server.diagnostics.add_source("run result", findings, closed_too=True)
-    server.add_command("arena.clearResults", ClearArguments, _clear)
     server.document_changed.connect(on_open)
     server.document_closed.connect(on_close)
     server.files_changed.connect(on_files)
@@ -65,16 +59,4 @@ async def _poll(server: Server) -> None:
 
 async def _refresh_after(server: Server, seconds: float) -> None:
     await asyncio.sleep(seconds)
-    await server.results.refresh()
-
-
-async def _clear(server: Server, arguments: ClearArguments) -> None:
-    from arena_ls.server.results.cleared import mark_cleared
-
-    open_packs = (each.path for each in server.documents if each.path and each.kind == "pack")
-    everywhere = [*server.folders, *open_packs, *server.results.closed_packs]
-    places = [pack_location(arguments.uri)] if arguments.uri else everywhere
-    for place in places:
-        mark_cleared(place)
-        server.results.forget_working_trees(place)
     await server.results.refresh()

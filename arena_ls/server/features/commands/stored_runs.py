@@ -1,0 +1,143 @@
+"""Stored runs for a side bar: the list, one run, and a trial's files."""
+
+from pathlib import Path
+
+from arena_ls.errors import ArenaError
+from arena_ls.reports.view import glance
+from arena_ls.reports.view.overview import verdict_of
+from arena_ls.repository.patches.diffs import changes_of
+from arena_ls.results.records.run import SUCCESSES, Run, TaskRecord
+from arena_ls.results.store import runs as store
+from arena_ls.results.store.runs import PATCH_FILE, RUN_FILE, StoredRun
+from arena_ls.server.messages.failures import explained, with_short_paths
+from arena_ls.server.messages.patches import TrialFile, TrialFileList, TrialFilesArguments
+from arena_ls.server.messages.runs import (
+    AgentResult,
+    DamagedRunHeading,
+    ListRunsArguments,
+    ResultSummary,
+    RunHeading,
+    RunList,
+    StoredRunArguments,
+)
+from arena_ls.server.server import Server
+from arena_ls.server.workspace.homes import (
+    all_homes,
+    stored_run,
+    stored_trial,
+)
+
+_ended_headings: dict[Path, tuple[object, RunHeading]] = {}
+
+
+def list_runs(server: Server, arguments: ListRunsArguments) -> RunList:
+
+    folders = [store.runs_folder(home) for home in all_homes(server)]
+    runs = [run for folder in folders for run in store.list_runs(folder)]
+    runs.sort(key=lambda run: run.name, reverse=True)
+    return RunList(
+        runs=[_heading(run) for run in runs[: arguments.limit]],
+        total=len(runs),
+        folders=[folder.as_uri() for folder in folders],
+    )
+
+
+def get_run(server: Server, arguments: StoredRunArguments) -> Run:
+    return stored_run(server, arguments.run).load()
+
+
+def trial_files(server: Server, arguments: TrialFilesArguments) -> TrialFileList:
+
+    stored, _, trial = stored_trial(server, arguments)
+    changes = {each.path: each for each in changes_of(stored.trial_folder(trial) / PATCH_FILE)}
+
+    def versions(path: str) -> TrialFile:
+        before, after = stored.file(trial, path, "before"), stored.file(trial, path)
+        judged, change = after, changes.get(path)
+        if path in trial.protected_edits:
+            after = stored.file(trial, path, "agent")
+        if path not in trial.changed_files:
+            before = after
+        has_before = before is not None or (change is not None and change.added)
+        has_after = after is not None or (change is not None and change.deleted)
+        return TrialFile(
+            path=path,
+            before=before.as_uri() if before else None,
+            after=after.as_uri() if after else None,
+            judged=judged.as_uri() if judged else None,
+            kept=has_before and has_after,
+        )
+
+    paths = trial.changed_files if arguments.paths is None else arguments.paths
+    return TrialFileList(files=[versions(path) for path in paths])
+
+
+def _heading(folder: Path) -> RunHeading | DamagedRunHeading:
+    """The list is asked for after every trial, and an ended run changes only with its record."""
+
+    try:
+        record = (folder / RUN_FILE).stat()
+    except OSError:
+        return _read_heading(folder)
+    stamp = (record.st_mtime_ns, record.st_size)
+    if (known := _ended_headings.get(folder)) and known[0] == stamp:
+        return known[1]
+    heading = _read_heading(folder)
+    if isinstance(heading, RunHeading) and heading.state != "running":
+        _ended_headings[folder] = (stamp, heading)
+    return heading
+
+
+def _read_heading(folder: Path) -> RunHeading | DamagedRunHeading:
+
+    try:
+        run = StoredRun(folder).load()
+    except (ArenaError, OSError) as error:
+        problem = with_short_paths(explained(error), [folder])
+        return DamagedRunHeading(
+            uri=folder.as_uri(), run_id=folder.name, title=folder.name, problem=problem
+        )
+    only = run.tasks[0] if len(run.tasks) == 1 else None
+    statistics = only.statistics if only else run.statistics
+    return RunHeading(
+        uri=folder.as_uri(),
+        run_id=folder.name,
+        title=only.title if only else f"{len(run.tasks)} packs",
+        created_at=run.created_at.isoformat(),
+        state=run.state,
+        summary=_summary(run),
+        headline=verdict_of(run).headline,
+        conclusion=statistics.sentence if statistics else None,
+        packs={
+            task.task: Path(run.repository, task.pack_path).absolute().as_uri()
+            for task in run.tasks
+        },
+        actions=glance.actions_for(run),
+        planned_trials=glance.planned_trials(run),
+        ended_trials=glance.ended_trials(run),
+        unjudged_trials=glance.unjudged_trials(run),
+        tasks={task.task: _results(run, task) for task in run.tasks},
+        **dict(_results(run, None)),
+    )
+
+
+def _results(run: Run, task: TaskRecord | None) -> ResultSummary:
+
+    results = [
+        AgentResult(agent=agent, result=result) for agent, result in glance.standings(run, task)
+    ]
+    return ResultSummary(brief=glance.brief(run, task), standings=results)
+
+
+def _summary(run: Run) -> str:
+    """Counts trials, whoever made them. An unscored one is no failure, so it is counted apart."""
+
+    outcomes = [trial.outcome for trial in run.trials if trial.outcome != "cancelled"]
+    unscored = outcomes.count("unscored")
+    scored = len(outcomes) - unscored
+    parts = [
+        f"{sum(each in SUCCESSES for each in outcomes)} of {scored} succeeded" if scored else "",
+        f"{unscored} unscored" if unscored else "",
+        "" if run.state == "complete" else run.state.replace("-", " "),
+    ]
+    return ", ".join(filter(None, parts)) or "no trials"

@@ -1,0 +1,187 @@
+"""Every command and notification. The reference and the extension's types are made from it."""
+
+from types import UnionType
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from arena_ls.results.records.evidence import Judgement
+from arena_ls.results.records.proofs import Proof
+from arena_ls.results.records.run import Run
+from arena_ls.server.messages import agents, jobs, packs, patches, runs
+from arena_ls.server.messages.base import Arguments
+from arena_ls.server.messages.results_changed import ResultsChanged
+from arena_ls.server.messages.run_events import RunEvent
+
+
+class ServerCommand(NamedTuple):
+    name: str
+    arguments: type[Arguments]
+    answer: type[BaseModel] | None
+    description: str
+
+
+class ServerNotification(NamedTuple):
+    name: str
+    params: type[BaseModel] | UnionType
+    description: str
+
+
+_COMMANDS = [
+    ServerCommand(
+        "arena.run",
+        jobs.ComparisonArguments,
+        Run,
+        "Compares agents on one pack or several, and stores the run.",
+    ),
+    ServerCommand(
+        "arena.prove",
+        jobs.ProveArguments,
+        Proof,
+        "Proves a pack's judges against its reference and wrong solutions.",
+    ),
+    ServerCommand(
+        "arena.judge",
+        jobs.JudgeTreeArguments,
+        Judgement,
+        "Runs a pack's judges on the working tree.",
+    ),
+    ServerCommand(
+        "arena.resume", runs.ResumeArguments, Run, "Runs the trials that a stored run is missing."
+    ),
+    ServerCommand(
+        "arena.rerun",
+        runs.StoredRunArguments,
+        Run,
+        "Makes a new run from a run's stored packs and snapshots.",
+    ),
+    ServerCommand(
+        "arena.rejudge",
+        runs.StoredRunArguments,
+        Run,
+        "Makes a new run of a run's patches, judged by the packs as they are shown.",
+    ),
+    ServerCommand(
+        "arena.cancel",
+        jobs.CancelArguments,
+        jobs.CancelledJobs,
+        "Stops jobs. A stopped comparison answers with its cancelled run.",
+    ),
+    ServerCommand(
+        "arena.clearResults",
+        packs.PlaceArguments,
+        None,
+        "Hides runs and proofs from the editor, and deletes none.",
+    ),
+    ServerCommand(
+        "arena.listPacks",
+        packs.ListPacksArguments,
+        packs.PackList,
+        "Lists the workspace's packs and the open ones, with their judges.",
+    ),
+    ServerCommand(
+        "arena.findJudge",
+        packs.FindJudgeArguments,
+        packs.JudgeLocation,
+        "Finds a run's judge in its pack, which may have been renamed or reordered.",
+    ),
+    ServerCommand(
+        "arena.listTemplates", Arguments, packs.TemplateList, "Lists the templates for a new pack."
+    ),
+    ServerCommand(
+        "arena.listCommits",
+        packs.PlaceArguments,
+        packs.CommitList,
+        "Lists commits that could become packs.",
+    ),
+    ServerCommand(
+        "arena.checkNewPack",
+        packs.CheckNewPackArguments,
+        packs.NewPackCheck,
+        "Says what `arena.newPack` would refuse before it runs anything.",
+    ),
+    ServerCommand(
+        "arena.newPack",
+        packs.NewPackArguments,
+        packs.NewPack,
+        "Makes a pack from one of `commit`, `goal` and `template`.",
+    ),
+    ServerCommand(
+        "arena.createDemo",
+        packs.DemoArguments,
+        packs.DemoPack,
+        "Copies the demo pack and its repository. It overwrites nothing.",
+    ),
+    ServerCommand(
+        "arena.listAgents",
+        agents.ListAgentsArguments,
+        agents.AgentList,
+        "Lists the agents that can be compared, and the adapters for new variants.",
+    ),
+    ServerCommand(
+        "arena.checkVariant",
+        agents.CheckVariantArguments,
+        agents.VariantCheck,
+        "Says what `arena.addVariant` would refuse.",
+    ),
+    ServerCommand(
+        "arena.addVariant",
+        agents.AddVariantArguments,
+        agents.AddedVariant,
+        "Adds a variant to arena.toml, through the editor if the file is open.",
+    ),
+    ServerCommand(
+        "arena.listRuns",
+        runs.ListRunsArguments,
+        runs.RunList,
+        "Lists the stored runs, newest first.",
+    ),
+    ServerCommand("arena.getRun", runs.StoredRunArguments, Run, "Reads a run's record."),
+    ServerCommand(
+        "arena.lastResults",
+        runs.LastResultsArguments,
+        runs.LastResultsList,
+        "Gives each pack's last run as one state for each judge, for a test explorer.",
+    ),
+    ServerCommand(
+        "arena.trialFiles",
+        patches.TrialFilesArguments,
+        patches.TrialFileList,
+        "Unpacks a trial's files as they were before and after the agent's work.",
+    ),
+    ServerCommand(
+        "arena.reportPage",
+        runs.ReportPageArguments,
+        runs.HtmlPage,
+        "Renders a run's report in the editor's colours.",
+    ),
+    ServerCommand(
+        "arena.historyPage",
+        runs.HistoryPageArguments,
+        runs.HtmlPage,
+        "Renders the history of a repository's runs in the editor's colours.",
+    ),
+    ServerCommand(
+        "arena.previewPatch",
+        patches.PreviewPatchArguments,
+        patches.PatchPreview,
+        "Shows what a trial's patch would do to the working tree.",
+    ),
+    ServerCommand(
+        "arena.applyPatch",
+        patches.ApplyPatchArguments,
+        patches.AppliedPatch,
+        "Applies a trial's patch to the working tree, as it was previewed.",
+    ),
+]
+_NOTIFICATIONS = [
+    ServerNotification(
+        "arena/runEvent", RunEvent, "Something happened in a job. `kind` says what."
+    ),
+    ServerNotification(
+        "arena/resultsChanged", ResultsChanged, "The results of a pack have changed, open or not."
+    ),
+]
+
+COMMANDS = {command.name: command for command in _COMMANDS}
+NOTIFICATIONS = {notification.name: notification for notification in _NOTIFICATIONS}

@@ -1,0 +1,43 @@
+"""The commands that run something. Their answers are the stored records."""
+
+from pydantic import Field
+
+from arena_ls.server.messages.base import Arguments, Outgoing
+
+_PACK = "A pack's URI, or `core:<id>`. An open pack counts as it is shown, saved or not."
+_REPO = "A URI, or a path from the workspace folder."
+
+
+class ComparisonArguments(Arguments):
+    uri: str | None = Field(None, description=_PACK)
+    uris: list[str] = Field([], description="Several packs.")
+    agents: list[str] | None = Field(
+        None, min_length=1, description="Without them, the server asks for one at a time."
+    )
+    repeat: int | None = Field(None, ge=1, strict=True)
+    repo: str | None = Field(None, description=_REPO)
+    retries: int | None = Field(None, ge=0, strict=True)
+    score_mode: str | None = None
+    max_concurrency: int | None = Field(None, ge=1, strict=True)
+    agent_timeout_ms: int | None = Field(None, ge=1, strict=True)
+    cluster: str | None = None
+
+
+class ProveArguments(Arguments):
+    uri: str = Field(description=_PACK)
+    repo: str | None = Field(None, description=_REPO)
+    ablate: bool = False
+
+
+class JudgeTreeArguments(Arguments):
+    uri: str = Field(description=_PACK)
+    id: str | None = Field(None, description="One judge. By default, all of them.")
+    repo: str | None = Field(None, description=_REPO)
+
+
+class CancelArguments(Arguments):
+    job: str | None = Field(None, description="By default, every job.")
+
+
+class CancelledJobs(Outgoing):
+    cancelled: int

@@ -1,0 +1,28 @@
+"""The runner's events, as the lines and the percentage of a progress bar."""
+
+from arena_ls.runner.events import Event, RunStarted, Stage, TrialEnded, TrialStarted
+
+
+class JobProgress:
+    def __init__(self) -> None:
+        self._planned = 0
+        self._started = 0
+        self._ended = 0
+
+    @property
+    def percentage(self) -> int | None:
+        return min(100, 100 * self._ended // self._planned) if self._planned else None
+
+    def advance(self, event: Event) -> str | None:
+        match event:
+            case Stage():
+                return event.message
+            case RunStarted():
+                self._planned = event.planned_trials
+            case TrialStarted():
+                self._started += 1
+                return f"{event.agent} on {event.task} (trial {self._started} of {self._planned})"
+            case TrialEnded(trial):
+                self._ended += 1
+                return f"{trial.agent} on {trial.task}: {trial.outcome}"
+        return None
