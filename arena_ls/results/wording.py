@@ -2,10 +2,10 @@
 
 from arena_ls.results.design import planned_trials
 from arena_ls.results.records.conclusions import Interval, Standing
-from arena_ls.results.records.run import JUDGED_ENDINGS, Ending, Outcome, Run, Trial
+from arena_ls.results.records.run import Ending, Outcome, Run, Trial
 from arena_ls.results.scoring.outcomes import OUTCOMES
 from arena_ls.results.usage import Cost, Quality, Tokens
-from arena_ls.text.phrases import counted, listed  # noqa: F401 - for the HTML templates
+from arena_ls.text.phrases import counted
 
 OUTCOME_LABELS: dict[Outcome, str] = {
     "passed": "passed",
@@ -81,7 +81,7 @@ def tokens(used: Tokens) -> str:
 
 
 def percent(rate: float | None) -> str:
-    """Never rounds to all or nothing what is neither."""
+    """Shows 0% and 100% only for exactly that."""
     if rate is None:
         return UNKNOWN
     return f"{min(99, max(1, round(rate * 100))) if 0 < rate < 1 else round(rate * 100)}%"
@@ -99,23 +99,27 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def trials_done(run: Run) -> str:
-    planned = len(planned_trials(run))
-    done = sum(trial.outcome != "cancelled" for trial in run.trials)
-    return f"{done} of {counted(planned, 'trial')} done"
+def trials_done(run: Run, task: str | None = None) -> str:
+    done = sum(trial.outcome != "cancelled" for trial in run.trials if task in (None, trial.task))
+    return f"{done} of {counted(len(planned_trials(run, task)), 'trial')} done"
+
+
+def cause_of(trial: Trial) -> str:
+    """Why the trial has its outcome. Empty if the judges' verdicts are the cause."""
+    if trial.ending != "finished":
+        return "" if trial.ending == "cancelled" else ENDING_LABELS[trial.ending]
+    if trial.outcome != "unscored":
+        return ""
+    broke = any(judge.critical and judge.verdict == "error" for judge in trial.judges)
+    return "a critical judge could not run" if broke else "no judge applied"
 
 
 def trial_result(trial: Trial) -> str:
     """The outcome, with its cause where the judges' verdicts are not the cause."""
     label = OUTCOME_LABELS[trial.outcome]
-    if trial.ending == "cancelled":
-        return label
-    if trial.ending != "finished":
-        return f"{label}: {ENDING_LABELS[trial.ending]}"
-    if trial.outcome == "unscored" and trial.ending in JUDGED_ENDINGS:
-        broke = any(judge.critical and judge.verdict == "error" for judge in trial.judges)
-        return f"{label}: {'a critical judge could not run' if broke else 'no judge applied'}"
-    if trial.retries:
+    if cause := cause_of(trial):
+        return f"{label}: {cause}"
+    if trial.retries and trial.ending == "finished":
         return f"{label} after {counted(trial.retries, 'retry', 'retries')}"
     return label
 
@@ -142,15 +146,3 @@ def standing_result(standing: Standing) -> str:
     parts = [succeeded] if standing.scored else []
     parts += [f"{outcomes[o]} {o}" for o in OUTCOMES[-2:] if o in outcomes]
     return ", ".join(parts)
-
-
-def standing_line(standing: Standing) -> str:
-    """`codex: 3 of 5 succeeded, mean score 71.2, 2m 10s, $0.42`, less whatever is unknown."""
-    parts = [standing_result(standing)]
-    if standing.score:
-        parts.append(f"{'mean ' if standing.scored > 1 else ''}score {score(standing.score.mean)}")
-    if standing.duration_ms:
-        parts.append(duration(standing.duration_ms.median))
-    if standing.cost_usd:
-        parts.append(dollars(standing.cost_usd.median, standing.cost_quality))
-    return f"{standing.agent}: {', '.join(parts)}"

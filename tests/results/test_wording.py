@@ -1,6 +1,6 @@
 from arena_ls.results import wording
 from arena_ls.text.phrases import listed
-from tests.support.samples.runs import judge, repeats, run, trial
+from tests.support.samples.runs import judge, run, trial
 
 
 def test_durations():
@@ -27,14 +27,6 @@ def test_lists():
         "a and b",
         "a, b and c",
         "a, b and 2 more",
-    ]
-
-
-def test_a_variants_line_leaves_out_what_is_unknown():
-    record = run(*repeats("a", 1, 2, usd=0.5), trial(ending="outage"), trial("b", ending="login"))
-    assert list(map(wording.standing_line, record.tasks[0].statistics.standings)) == [
-        "a: 1 of 2 succeeded, 1 unscored, mean score 55.0, 10s, $0.50",
-        "b: unscored",
     ]
 
 

@@ -11,7 +11,7 @@ from arena_ls.authoring.run_feedback.phrases import by_agent, record, who_did
 from arena_ls.authoring.run_feedback.results import Citation, CitedResult, LastRun
 from arena_ls.authoring.run_feedback.solution_findings import wrong_solution_problems
 from arena_ls.pack.findings import Span, Spanned
-from arena_ls.reports.view.digest import merge_caveats
+from arena_ls.reports.view.caveats import merge_caveats
 from arena_ls.results import wording
 from arena_ls.results.caveats.catalogue import CODES
 from arena_ls.results.records.evidence import Caveat
@@ -20,7 +20,7 @@ from arena_ls.text.phrases import listed
 
 ResultSeverity = Literal["error", "warning", "info", "hint"]
 
-# Up to here a caveat puts the verdicts themselves in doubt. The rest limit a comparison.
+# Each of these caveats puts the verdicts themselves in doubt. The rest limit a comparison.
 _GRAVE = frozenset(CODES[: CODES.index("unscored-trials") + 1])
 # Where a pack lacks the key that a caveat concerns, the next best line.
 _INSTEAD = {
@@ -115,7 +115,7 @@ def _failure(
 
 def _early_endings(matched: Matched, last: LastRun) -> Iterator[ResultFinding]:
     """An agent that crashed has failed even where every judge passes."""
-    deeds, causes = {}, {}
+    outcomes, causes = {}, {}
     trials = [trial for trial in last.trials if trial.ending != "cancelled"]
     for agent, total in Counter(trial.agent for trial in trials).items():
         early = [each for each in trials if each.agent == agent and each.ending in _EARLY_ENDINGS]
@@ -124,10 +124,10 @@ def _early_endings(matched: Matched, last: LastRun) -> Iterator[ResultFinding]:
                 wording.ENDING_LABELS[ending] + f" in {count} of {total}" * (total > 1)
                 for ending, count in Counter(trial.ending for trial in early).items()
             ]
-            deeds[agent] = listed(endings)
+            outcomes[agent] = listed(endings)
             causes[agent] = [trial.message for trial in early if trial.message]
-    if deeds:
-        message = _with_causes(who_did(deeds), causes)
+    if outcomes:
+        message = _with_causes(who_did(outcomes), causes)
         severity: ResultSeverity = "warning"
         if matched.run_is_stale:
             severity, message = "info", f"Before the pack changed: {message}"
@@ -135,7 +135,7 @@ def _early_endings(matched: Matched, last: LastRun) -> Iterator[ResultFinding]:
 
 
 def _with_causes(headline: str, causes: Mapping[str, Sequence[str]]) -> str:
-    """A cause is given once, and with its agents' names unless it is that of all."""
+    """Gives each cause once, and names its agents unless all of them share it."""
     agents_by_cause: dict[str, list[str]] = {}
     for agent, own in causes.items():
         for cause in list(dict.fromkeys(own))[:_MOST_CAUSES]:
@@ -149,7 +149,7 @@ def _with_causes(headline: str, causes: Mapping[str, Sequence[str]]) -> str:
 
 
 def _cause(last: LastRun, caveat: Caveat) -> str:
-    """A report has these beside the caveat. In the editor the caveat is all that there is."""
+    """A report shows the cause elsewhere on the page. A diagnostic has to include it."""
     trials = [trial for trial in last.trials if trial.agent == caveat.agent]
     causes: list[str | None] = []
     if caveat.code == "unscored-trials":
@@ -160,10 +160,10 @@ def _cause(last: LastRun, caveat: Caveat) -> str:
     elif caveat.code == "judge-error":
         results = (judge for trial in trials for judge in trial.judges if judge.id == caveat.judge)
         causes = [text for j in results if j.verdict == "error" for text in (j.message, j.remedy)]
-    told = ""
+    text = ""
     for cause in filter(None, causes[:4]):
-        told += "" if cause in told else f"\n{cause}"
-    return told
+        text += "" if cause in text else f"\n{cause}"
+    return text
 
 
 def _caveat(
@@ -223,7 +223,7 @@ def _of_proof(matched: Matched) -> Iterator[ResultFinding]:
 
 
 def _key(analysis: Analysis, key: str | None) -> Spanned:
-    """What concerns no one key concerns the pack as a whole, and so its id."""
+    """Falls back on the pack's id, which stands for the pack as a whole."""
     for name in (key, *_INSTEAD.get(key or "", ()), "id"):
         if name in analysis.keys:
             return analysis.keys[name].key

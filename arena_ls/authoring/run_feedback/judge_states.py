@@ -7,6 +7,7 @@ from typing import Literal
 from arena_ls.authoring.run_feedback.matching import Matched
 from arena_ls.authoring.run_feedback.phrases import by_agent, record, who_did
 from arena_ls.authoring.run_feedback.results import CitedResult, LastRun
+from arena_ls.results.design import planned_trials
 from arena_ls.results.records.evidence import JudgeResult
 
 State = Literal["passed", "failed", "error", "skipped"]
@@ -22,7 +23,7 @@ class JudgeState:
 
 def judge_states(matched: Matched, last: LastRun) -> list[JudgeState]:
     """A judge has passed only if every planned trial reached it and passed."""
-    planned = len(last.run.variants) * last.run.settings.repeat
+    planned = len(planned_trials(last.run, last.task.task))
     return [
         JudgeState(match.examiner.id, *_state(last.verdicts.get(judge, ()), planned))
         for judge, match in matched.in_run.items()
@@ -53,22 +54,24 @@ def _state(verdicts: Sequence[CitedResult], planned: int) -> tuple[State, str]:
 
 def _paragraphs(verdicts: Sequence[CitedResult], bad: State) -> Iterator[str]:
     """An editor shows only the first line beside the judge, so that names every agent."""
-    deeds, first = {}, {}
+    outcomes, first = {}, {}
     for agent, own in by_agent(verdicts).items():
         if result := next((each.result for each in own if each.result.verdict == bad), None):
-            deeds[agent] = record(own) if bad == "failed" else "could not be judged"
+            outcomes[agent] = record(own) if bad == "failed" else "could not be judged"
             first[agent] = result
-    accounts: dict[str, list[str]] = {}
+    explanations: dict[str, list[str]] = {}
     for agent, result in first.items():
-        accounts.setdefault(_account(result), []).append(agent)
-    if len(accounts) == 1:
-        yield f"{who_did(deeds)}: {next(iter(accounts))}"
+        explanations.setdefault(_explanation(result), []).append(agent)
+    if len(explanations) == 1:
+        yield f"{who_did(outcomes)}: {next(iter(explanations))}"
     else:
-        yield who_did(deeds)
-        yield from (f"{', '.join(agents)}: {account}" for account, agents in accounts.items())
+        yield who_did(outcomes)
+        yield from (
+            f"{', '.join(agents)}: {explanation}" for explanation, agents in explanations.items()
+        )
 
 
-def _account(result: JudgeResult) -> str:
+def _explanation(result: JudgeResult) -> str:
     parts = [result.message, result.remedy]
     for evidence in result.evidence:
         place = ":".join(str(part) for part in (evidence.path, evidence.line) if part)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from arena_ls.authoring.run_feedback.matching import Examiner, Matched
+from arena_ls.authoring.run_feedback.matching import CurrentJudge, Matched
 from arena_ls.authoring.run_feedback.phrases import by_agent, ranking, tally
-from arena_ls.reports.view.glance import actions_for
+from arena_ls.reports.view.run import RunView
 from arena_ls.text.phrases import counted
 
 LensAction = Literal["run", "prove", "judge", "cancel", "resume", "rerun", "rejudge"]
@@ -27,9 +27,9 @@ def lenses(matched: Matched, *, busy: bool = False) -> list[Lens]:
     found = list(_over_pack(matched, busy=busy))
     if matched.analysis.pack:
         found += [
-            _over(examiner, "Run this judge", "judge", examiner.id)
-            for examiner in matched.examiners
-            if examiner.label is not None
+            _over(current, "Run this judge", "judge", current.id)
+            for current in matched.current_judges
+            if current.label is not None
         ]
     found += [*_verdicts(matched), *_worth(matched), *_working_tree(matched)]
     return sorted(found, key=lambda lens: lens.offset)
@@ -45,7 +45,7 @@ def _over_pack(matched: Matched, *, busy: bool) -> Iterator[Lens]:
         yield Lens(0, state, "proof")
     if last := matched.results.last_run:
         yield Lens(0, _STALE * matched.run_is_stale + ranking(last), "ranking")
-        for action in () if busy else actions_for(last.run):
+        for action in () if busy else RunView(last.run).actions:
             yield Lens(0, action.capitalize(), action)
     elif matched.results.unreadable_run:
         yield Lens(0, "The last run cannot be read", "ranking")
@@ -86,5 +86,5 @@ def _working_tree(matched: Matched) -> Iterator[Lens]:
         yield _over(match.examiner, _STALE * match.stale + verdict, "workingTree", judge_id)
 
 
-def _over(examiner: Examiner, title: str, kind: LensAction | Information, judge: str) -> Lens:
-    return Lens(examiner.head.start, title, kind, judge)
+def _over(current: CurrentJudge, title: str, kind: LensAction | Information, judge: str) -> Lens:
+    return Lens(current.head.start, title, kind, judge)

@@ -21,10 +21,10 @@ from arena_ls.pack.model import CHANGE_POLICY_ID, ChangePolicy, Pack
 from arena_ls.results.records.evidence import JudgeResult
 
 _POLICY_TYPE = "change-policy"
-_EXAMS_KEPT = 8
+_FINGERPRINTS_KEPT = 8
 
 
-class Examiner(NamedTuple):
+class CurrentJudge(NamedTuple):
     """A judge or the change policy, as the text has it now."""
 
     id: str
@@ -48,7 +48,7 @@ class _PolicyPlace(NamedTuple):
 
 
 class Match(NamedTuple):
-    examiner: Examiner
+    examiner: CurrentJudge
     change: str | None
     """What is different since the judge gave the result, such as `this judge`."""
 
@@ -65,9 +65,9 @@ class Matched:
     results: PackResults
 
     @cached_property
-    def examiners(self) -> list[Examiner]:
+    def current_judges(self) -> list[CurrentJudge]:
         judges = [
-            Examiner(
+            CurrentJudge(
                 judge.id,
                 judge.label,
                 judge.type,
@@ -105,7 +105,7 @@ class Matched:
         return {judge: _after(changes[judge], match) for judge, match in matches.items()}
 
     def find(self, stored: Iterable[JudgeResult]) -> dict[str, Match]:
-        return _match(self.examiners, stored)
+        return _match(self.current_judges, stored)
 
     def _change_since(self, then: Pack | None) -> str | None:
         """A key that bears on every judge, if it has changed."""
@@ -122,7 +122,11 @@ class Matched:
         if last is None or last.pack is None or any(match.stale for match in self.in_run.values()):
             return True
         now = self.analysis.reading.pack_without_judges
-        return now is None or last.pack.prompt != now.prompt or _exam_of(last) != self._exam
+        return (
+            now is None
+            or last.pack.prompt != now.prompt
+            or _fingerprint_as_run(last) != self._judging_fingerprint
+        )
 
     @cached_property
     def proof_is_stale(self) -> bool:
@@ -132,25 +136,25 @@ class Matched:
         now = self.analysis.reading.pack_without_judges
         if now is None or now.wrong_solutions != [*last.wrong_solutions]:
             return True
-        return not last.inputs_unchanged or last.proof.exam != self._exam
+        return not last.inputs_unchanged or last.proof.exam != self._judging_fingerprint
 
     @cached_property
-    def _exam(self) -> str | None:
+    def _judging_fingerprint(self) -> str | None:
         """The whole pack is hashed again only when one of its parts means something else."""
         rest = self.analysis.reading.pack_without_judges
         if rest is None:
             return None
-        judges = "\0".join([f"{each.id}\0{each.fingerprint}" for each in self.examiners])
+        judges = "\0".join([f"{each.id}\0{each.fingerprint}" for each in self.current_judges])
         parts = (judging_fingerprint(rest), judges)
-        if parts not in _exams and self.analysis.pack:
-            if len(_exams) >= _EXAMS_KEPT:
-                _exams.clear()
-            _exams[parts] = judging_fingerprint(self.analysis.pack)
-        return _exams.get(parts)
+        if parts not in _pack_fingerprints and self.analysis.pack:
+            if len(_pack_fingerprints) >= _FINGERPRINTS_KEPT:
+                _pack_fingerprints.clear()
+            _pack_fingerprints[parts] = judging_fingerprint(self.analysis.pack)
+        return _pack_fingerprints.get(parts)
 
 
 def conditions(pack: Pack) -> dict[str, object]:
-    """What all the judges work under, by key."""
+    """The pack's keys that bear on every judge."""
     return {
         "repoSource": pack.repo_source,
         "baseCommit": pack.base_commit,
@@ -165,50 +169,52 @@ def _after(change: str | None, match: Match) -> Match:
     return Match(match.examiner, match.change or change) if change else match
 
 
-_exams: dict[tuple[str, str], str] = {}
+_pack_fingerprints: dict[tuple[str, str], str] = {}
 
 
-@lru_cache(maxsize=_EXAMS_KEPT)
-def _exam_of(last: LastRun) -> str | None:
+@lru_cache(maxsize=_FINGERPRINTS_KEPT)
+def _fingerprint_as_run(last: LastRun) -> str | None:
     return judging_fingerprint(last.pack) if last.pack else None
 
 
-def _match(examiners: Sequence[Examiner], stored: Iterable[JudgeResult]) -> dict[str, Match]:
+def _match(
+    current_judges: Sequence[CurrentJudge], stored: Iterable[JudgeResult]
+) -> dict[str, Match]:
     waiting = {result.id: result for result in stored}
-    is_as_many = len(waiting) == len(examiners)
+    is_as_many = len(waiting) == len(current_judges)
     matches, free = {}, {}
-    for place, examiner in enumerate(examiners):
-        same = waiting.get(examiner.id)
-        if same and same.fingerprint == examiner.fingerprint and same.label == examiner.label:
-            matches[examiner.id] = Match(examiner, None)
-            del waiting[examiner.id]
+    for place, current in enumerate(current_judges):
+        same = waiting.get(current.id)
+        if same and same.fingerprint == current.fingerprint and same.label == current.label:
+            matches[current.id] = Match(current, None)
+            del waiting[current.id]
         else:
-            free[place] = examiner
-    # The surest evidence goes first, so that a weak likeness cannot take a judge from a strong.
-    likenesses: list[Callable[[Examiner | JudgeResult], Hashable]] = [
-        lambda judge: None if isinstance(judge, Examiner) and not judge.named else judge.id,
+            free[place] = current
+    # The surest criterion goes first, so that a weak match cannot take a strong one's judge.
+    criteria: list[Callable[[CurrentJudge | JudgeResult], Hashable]] = [
+        lambda judge: None if isinstance(judge, CurrentJudge) and not judge.named else judge.id,
         lambda judge: (judge.fingerprint, judge.label),
         lambda judge: judge.fingerprint,
         lambda judge: judge.label,
     ]
     if is_as_many:
-        likenesses.append(lambda judge: (judge.id, judge.type))
-    for likeness in likenesses:
+        criteria.append(lambda judge: (judge.id, judge.type))
+    for criterion in criteria:
         if not waiting:
             break
         alike = defaultdict(list)
-        for place, examiner in free.items():
-            alike[likeness(examiner)].append(place)
+        for place, current in free.items():
+            alike[criterion(current)].append(place)
         for result in list(waiting.values()):
-            if places := alike.get(likeness(result)):
-                examiner = free.pop(places.pop(0))
-                is_same = examiner.fingerprint == result.fingerprint
-                matches[result.id] = Match(examiner, None if is_same else "this judge")
+            if places := alike.get(criterion(result)):
+                current = free.pop(places.pop(0))
+                is_same = current.fingerprint == result.fingerprint
+                matches[result.id] = Match(current, None if is_same else "this judge")
                 del waiting[result.id]
     return matches
 
 
-def _change_policy(analysis: Analysis) -> list[Examiner]:
+def _change_policy(analysis: Analysis) -> list[CurrentJudge]:
     entry = analysis.keys.get("changePolicy")
     if entry is None:
         return []
@@ -217,7 +223,7 @@ def _change_policy(analysis: Analysis) -> list[Examiner]:
     except ValidationError:
         fingerprint = None
     place = _PolicyPlace(entry.key.start, max(entry.key.end, entry.value.end), entry.key)
-    return [Examiner(CHANGE_POLICY_ID, None, _POLICY_TYPE, fingerprint, True, place)]
+    return [CurrentJudge(CHANGE_POLICY_ID, None, _POLICY_TYPE, fingerprint, True, place)]
 
 
 # By the identity of a judge's model as written, which the analysis keeps until it is edited.

@@ -30,7 +30,7 @@ class Citation(NamedTuple):
 
 @dataclass(frozen=True)
 class CitedResult:
-    """One judge's word on one trial, or on the working tree."""
+    """One judge's verdict on one trial, or on the working tree."""
 
     result: "JudgeResult"
     citations: Sequence[Citation] = ()

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from arena_ls.reports.view.overview import caveats_on, stored_text
+from arena_ls.reports.view.caveats import caveats_on
 from arena_ls.reports.view.timeline import TraceStep, steps_of
 from arena_ls.results.records.run import Run, Trial
-from arena_ls.results.store.runs import StoredRun
+from arena_ls.results.store.runs import StoredRun, stored_text
 from arena_ls.results.usage import TraceEvent
 
 _SCHEMA_VERSION = "ATIF-v1.8"

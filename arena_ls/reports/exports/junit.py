@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from arena_ls.reports.view import overview
+from arena_ls.reports.view.caveats import caveats_about
+from arena_ls.reports.view.judges import evidence_place, importance
+from arena_ls.reports.view.run import RunView
 from arena_ls.results import wording
-from arena_ls.results.records.run import SUCCESSES, Run, TaskRecord, Trial
+from arena_ls.results.records.run import SUCCESSES, TaskRecord, Trial
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.text.legible import abridged, legible
 from arena_ls.text.phrases import counted, listed
@@ -16,14 +18,15 @@ _MOST_EVIDENCE = 20
 
 def junit(stored: StoredRun) -> str:
     run = stored.load()
+    view = RunView(run)
     root = Element("testsuites", name=f"arena {run.run_id}")
-    for task in run.tasks:
-        trials = {(trial.agent, trial.repeat): trial for trial in overview.trials_of(run, task)}
+    for task in view.tasks:
+        trials = {(trial.agent, trial.repeat): trial for trial in task.trials}
         for variant in run.variants:
-            suite = _suite(root, run, task, variant.agent)
-            for repeat in range(1, run.settings.repeat + 1):
+            suite = _suite(root, view, task.record, variant.agent)
+            for repeat in (each.repeat for each in task.planned if each.agent == variant.agent):
                 name = f"{variant.agent} trial {repeat}"
-                case = SubElement(suite, "testcase", classname=task.task, name=name)
+                case = SubElement(suite, "testcase", classname=task.record.task, name=name)
                 _describe(case, trials.get((variant.agent, repeat)))
             # Most viewers show output and hide properties, so the caveats are in both.
             facts = [f"{fact.get('name')}: {fact.get('value')}" for fact in suite[0]]
@@ -37,12 +40,12 @@ def junit(stored: StoredRun) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
-def _suite(root: Element, run: Run, task: TaskRecord, agent: str) -> Element:
-    started = f"{overview.started_at(run):%Y-%m-%dT%H:%M:%S}"
+def _suite(root: Element, view: RunView, task: TaskRecord, agent: str) -> Element:
+    started = f"{view.started_at:%Y-%m-%dT%H:%M:%S}"
     suite = SubElement(root, "testsuite", name=f"{task.task}: {agent}", timestamp=started)
     properties = SubElement(suite, "properties")
-    SubElement(properties, "property", name="verdict", value=overview.verdict_of(run).sentence)
-    for caveat in overview.caveats_about(run, task.task, agent):
+    SubElement(properties, "property", name="verdict", value=view.conclusion.sentence)
+    for caveat in caveats_about(view.run, task.task, agent):
         SubElement(properties, "property", name=f"caveat.{caveat.code}", value=caveat.message)
     return suite
 
@@ -76,10 +79,9 @@ def _findings(trial: Trial) -> Iterator[str]:
     for judge in trial.judges:
         if judge.verdict == "passed":
             continue
-        weight = "critical" if judge.critical else "not critical"
-        yield f"{judge.id} ({weight}), {judge.verdict}: {judge.message}"
+        yield f"{judge.id} ({importance(judge)}), {judge.verdict}: {judge.message}"
         for evidence in judge.evidence[:_MOST_EVIDENCE]:
-            yield f"- {evidence.message}  {overview.evidence_place(evidence)}".rstrip()
+            yield f"- {evidence.message}  {evidence_place(evidence)}".rstrip()
             if evidence.detail:
                 yield abridged(evidence.detail, 2000)
         if more := len(judge.evidence[_MOST_EVIDENCE:]):

@@ -3,19 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from arena_ls.reports.view import overview
-from arena_ls.reports.view.digest import (
-    JudgeFailure,
-    group_failures,
-    merge_caveats,
-    unjudged_edits,
-    who,
-)
+from arena_ls.reports.view.judges import VERDICT_LABELS, JudgeFailure, evidence_place, judge_place
+from arena_ls.reports.view.run import RunView
+from arena_ls.reports.view.task import TaskView
+from arena_ls.reports.view.trials import one_of_each_outcome, unjudged_edits, who
 from arena_ls.repository.patches.diffs import without_binary_content
 from arena_ls.results import wording
-from arena_ls.results.records.conclusions import SuiteStatistics
 from arena_ls.results.records.evidence import Caveat
-from arena_ls.results.records.run import Run, TaskRecord, Trial
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.text.legible import abridged, legible, one_line
 from arena_ls.text.phrases import counted
@@ -32,17 +26,17 @@ _MARKUP = re.compile(r"[\\`*\[\]<>&~$#]|(?<![a-zA-Z0-9])_|_(?![a-zA-Z0-9])")
 
 def markdown(stored: StoredRun) -> str:
     run = stored.load()
-    verdict = overview.verdict_of(run)
+    view = RunView(run)
     opening = [
-        f"## {_text(overview.title_of(run))}",
-        f"**{_text(verdict.headline)}.** {_text(verdict.sentence)}",
-        *([_suite(run.statistics)] if run.statistics else map(_standings, run.tasks)),
-        *_caveats(run, verdict.sentence),
+        f"## {_text(view.title)}",
+        f"**{_text(view.conclusion.headline)}.** {_text(view.conclusion.sentence)}",
+        *([_suite(view)] if view.is_suite else map(_results, view.tasks)),
+        *_caveats(view.caveats),
     ]
     footer = f"<sub>Run {_text(run.run_id)} · arena-ls {_text(run.arena_version)}</sub>"
-    judges = [block for task in run.tasks for block in _judges(run, task)]
-    diffs = [block for task in run.tasks for block in _diffs(stored, run, task)]
-    scores = [_scores(run, task) for task in run.tasks if task.statistics]
+    judges = [block for task in view.tasks for block in _judges(task)]
+    diffs = [block for task in view.tasks for block in _diffs(stored, task)]
+    scores = [_scores(task) for task in view.tasks]
     # The verdict and the caveats are never cut. Diffs are the first to go.
     room = _ROOM - sum(map(len, opening))
     shown_scores = _fitting(scores, room // 3)
@@ -74,69 +68,50 @@ def _section(title: str, shown: list[str], blocks: Sequence[str]) -> list[str]:
     return [f"### {title}", *shown, cut if len(shown) < len(blocks) else ""] if blocks else []
 
 
-def _standings(task: TaskRecord) -> str:
-    rows = [
-        [
-            _text(standing.agent),
-            wording.standing_result(standing),
-            wording.interval(standing.interval) if standing.interval else "",
-        ]
-        for standing in (task.statistics.standings if task.statistics else ())
-    ]
+def _results(task: TaskView) -> str:
+    rows = [[_text(row.agent), row.result, row.interval] for row in task.rows]
     return _table(["Variant", "Result", "95% interval of the success rate"], rows)
 
 
-def _suite(statistics: SuiteStatistics) -> str:
-    rows = [
-        [_text(s.agent), f"{s.solved} of {s.tasks}", wording.percent(s.success_rate)]
-        for s in statistics.standings
-    ]
+def _suite(view: RunView) -> str:
+    rows = [[_text(row.agent), row.solved, row.rate] for row in view.suite_rows]
     return _table(["Variant", "Tasks solved at least once", "Mean success rate"], rows)
 
 
-def _caveats(run: Run, sentence: str) -> Iterator[str]:
+def _caveats(caveats: Sequence[Caveat]) -> Iterator[str]:
     def items(caveats: Sequence[Caveat]) -> str:
         return "\n".join(f"- {_code(c.code)} {_text(c.message, 2000)}" for c in caveats)
 
-    caveats = [
-        caveat.model_copy(update={"message": "The evidence supports no winner."})
-        if caveat.message == sentence
-        else caveat
-        for caveat in merge_caveats(run.caveats, len(run.tasks))
-    ]
     yield "### Caveats"
     yield items([caveat for caveat in caveats if not caveat.routine or caveat.code == "run-local"])
     if routine := [caveat for caveat in caveats if caveat.routine and caveat.code != "run-local"]:
         yield _folded(counted(len(routine), "routine caveat"), items(routine))
 
 
-def _judges(run: Run, task: TaskRecord) -> Iterator[str]:
-    trials = overview.trials_of(run, task)
+def _judges(task: TaskView) -> Iterator[str]:
     rows = [
         [
             _text(row.judge.label) + ("" if row.judge.critical else " (not critical)"),
             *(_MARKS.get(cell.mark, "") + cell.words for cell in (row.baseline, *row.cells)),
         ]
-        for row in overview.judge_grid(task, trials)
+        for row in task.grid
     ]
-    yield _named(run, task) + _table(["Judge", "Untouched", *map(_text, task.ranking)], rows)
-    for some in overview.unfinished(trials):
-        first = some[0]
-        counts = "is not scored" if first.outcome == "unscored" else "counts as a failure"
-        how = wording.ENDING_LABELS[first.ending]
-        ending = f"**{_text(who(some, trials))}** {how}, which {counts}."
-        yield f"{ending}\n\n{_fenced(first.message, 800)}".rstrip()
-    for failure in group_failures(trials):
-        yield _failure(task, failure, trials)
+    yield _named(task) + _table(["Judge", "Untouched", *map(_text, task.record.ranking)], rows)
+    for ending in task.early_endings:
+        counts = "is not scored" if ending.first.outcome == "unscored" else "counts as a failure"
+        sentence = f"**{_text(ending.who)}** {ending.how}, which {counts}."
+        yield f"{sentence}\n\n{_fenced(ending.first.message, 800)}".rstrip()
+    for failure in task.failures:
+        yield _failure(task, failure)
 
 
-def _failure(task: TaskRecord, failure: JudgeFailure, trials: Sequence[Trial]) -> str:
-    judge = failure.judge
-    verdict = "could not run" if judge.verdict == "error" else "failed"
-    place = _code(overview.judge_place(task, judge.id))
+def _failure(task: TaskView, failure: JudgeFailure) -> str:
+    judge, trials = failure.judge, task.trials
+    verdict = VERDICT_LABELS[judge.verdict]
+    place = _code(judge_place(task.record, judge.id))
     lines = [judge.message]
     for evidence in judge.evidence[:_MOST_EVIDENCE]:
-        lines += ["", f"- {evidence.message}  {overview.evidence_place(evidence)}".rstrip()]
+        lines += ["", f"- {evidence.message}  {evidence_place(evidence)}".rstrip()]
         if evidence.detail and not (evidence.kind == "test" and evidence.line):
             lines.append(abridged(evidence.detail.strip("\n"), 600))
     if more := len(judge.evidence[_MOST_EVIDENCE:]):
@@ -149,15 +124,12 @@ def _failure(task: TaskRecord, failure: JudgeFailure, trials: Sequence[Trial]) -
     return "\n\n".join([heading, _fenced("\n".join(lines), 3000)])
 
 
-def _diffs(stored: StoredRun, run: Run, task: TaskRecord) -> Iterator[str]:
-    trials = overview.trials_of(run, task)
-    first: dict[tuple[str, str], Trial] = {}
-    for trial in trials:
-        first.setdefault((trial.agent, trial.outcome), trial)
-    for trial in first.values():
+def _diffs(stored: StoredRun, task: TaskView) -> Iterator[str]:
+    trials = task.trials
+    for trial in one_of_each_outcome(trials):
         if patch := stored.patch(trial):
             patch = without_binary_content(patch)
-            place = f" on {_text(task.task)}" if len(run.tasks) > 1 else ""
+            place = f" on {_text(trial.task)}" if len(task.run.tasks) > 1 else ""
             name = f"**{_text(who([trial], trials))}**{place}: {wording.trial_result(trial)}"
             if unjudged := unjudged_edits(trial):
                 name += f". {_text(unjudged)}"
@@ -165,25 +137,22 @@ def _diffs(stored: StoredRun, run: Run, task: TaskRecord) -> Iterator[str]:
             yield f"{name}\n\n{_folded(files, _fenced(patch, 6000, 'diff'))}"
 
 
-def _scores(run: Run, task: TaskRecord) -> str:
-    rows = []
-    for standing in task.statistics.standings if task.statistics else ():
-        score, time, cost = standing.score, standing.duration_ms, standing.cost_usd
-        rows.append(
-            [
-                _text(standing.agent),
-                wording.standing_result(standing),
-                wording.score(score.mean if score else None),
-                _text(wording.duration(time.median)) if time else "",
-                _text(wording.dollars(cost.median, standing.cost_quality)) if cost else "",
-            ]
-        )
-    titles = ["Variant", "Result", f"Mean {run.settings.score_mode} score", "Median time"]
-    return _named(run, task) + _table([*titles, "Median cost, where known"], rows)
+def _scores(task: TaskView) -> str:
+    rows = [
+        [
+            _text(row.agent),
+            row.result,
+            row.score.middle if row.score else wording.score(None),
+            *(_text(figure.middle) if figure else "" for figure in (row.time, row.cost)),
+        ]
+        for row in task.rows
+    ]
+    titles = ["Variant", "Result", f"Mean {task.run.settings.score_mode} score", "Median time"]
+    return _named(task) + _table([*titles, "Median cost, where known"], rows)
 
 
-def _named(run: Run, task: TaskRecord) -> str:
-    return f"#### {_text(task.task)}\n\n" if len(run.tasks) > 1 else ""
+def _named(task: TaskView) -> str:
+    return f"#### {_text(task.record.task)}\n\n" if len(task.run.tasks) > 1 else ""
 
 
 def _table(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
@@ -194,12 +163,12 @@ def _table(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 
 def _folded(summary: str, body: str) -> str:
-    """The summary is HTML, so it takes only our own words."""
+    """The summary is HTML, so it must not hold text from a pack or an agent."""
     return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
 
 
 def _text(text: str, most: int = 1000) -> str:
-    """Words that stay words anywhere but at the start of a line."""
+    """Escaped so that it is never markup, provided that it does not start a line."""
 
     def inert(word: re.Match[str]) -> str:
         if word[1] or _LIVE.search(word[0]):

@@ -5,14 +5,14 @@ import io
 import re
 from collections.abc import Callable
 
-from arena_ls.reports.view.overview import caveats_on
+from arena_ls.reports.view.caveats import caveats_on
 from arena_ls.results.records.evidence import Verdict
 from arena_ls.results.records.run import SUCCESSES, Run, Trial
 from arena_ls.results.records.variants import VariantLock
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.text.legible import legible
 
-# A spreadsheet runs a cell that starts so. Some also start a new cell at a semicolon or a tab.
+# A spreadsheet evaluates such a cell. Some also start a new cell at a semicolon or a tab.
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\n]))(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 _COLUMNS: dict[str, Callable[[Run, Trial], str | float | None]] = {

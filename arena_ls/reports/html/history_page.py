@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import groupby
 from pathlib import Path
 
 from arena_ls.reports.html.pages import render
-from arena_ls.reports.terminal.history import WHAT_A_WIN_IS, describe_change, row_names
-from arena_ls.reports.view.digest import merge_caveats
+from arena_ls.reports.view.caveats import merge_caveats
+from arena_ls.reports.view.history import WHAT_A_WIN_IS, describe_change, row_names, task_versions
 from arena_ls.results.history.records import HistoryRow, TrendPoint
 from arena_ls.results.history.summary import load_history
 from arena_ls.results.store.runs import list_runs
@@ -42,12 +41,7 @@ def history_page(
     runs_folder: Path, *, nonce: str | None = None, editor_theme: bool = False, served: bool = False
 ) -> str:
     history = load_history(runs_folder, trends=True)
-    tasks = {
-        task: [
-            _version(list(same)) for _, same in groupby(rows, lambda r: (r.identity, r.score_mode))
-        ]
-        for task, rows in groupby(history.rows, lambda row: row.task)
-    }
+    tasks = {task: list(map(_version, each)) for task, each in task_versions(history).items()}
     folders = [folder.name for folder in list_runs(runs_folder)]
     facts = {
         "history": history,

@@ -1,15 +1,17 @@
 """Caveats and failed judges in the terminal."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Literal
 
 from arena_ls.reports.terminal.text import QUIET, Screen
-from arena_ls.reports.view.digest import merge_caveats, short_path
+from arena_ls.reports.view.caveats import merge_caveats
+from arena_ls.reports.view.judges import VERDICT_LABELS, evidence_place, importance
 from arena_ls.results.records.evidence import Caveat, Evidence, JudgeResult
 from arena_ls.text.phrases import counted
 
 Detail = Literal["compact", "full", "everything"]
-"""`full` adds the work and opened score of one trial of each kind; `everything` cuts nothing."""
+"""`full` adds the work and score breakdown of one trial of each kind; `everything` cuts nothing."""
 
 _MOST_EVIDENCE = 3
 _MOST_DETAIL_LINES = 6
@@ -19,7 +21,7 @@ _ALWAYS_SPELLED_OUT = ("run-local", "not-sandboxed")
 def print_caveats(
     screen: Screen, caveats: Sequence[Caveat], *, task_count: int = 1, brief: bool = False
 ) -> None:
-    """With `brief`, the routine ones go by their codes alone."""
+    """With `brief`, routine caveats are listed by code only."""
     merged = merge_caveats(caveats, task_count)
     if not merged:
         return
@@ -36,6 +38,14 @@ def print_caveats(
         screen.say((f"Routine, and explained by `arena show`: {codes}.", QUIET), mark="note")
 
 
+def short_path(path: str | Path) -> str:
+    """Relative to the current folder, if it lies inside it."""
+    try:
+        return str(Path(path).relative_to(Path.cwd()))
+    except (ValueError, OSError):
+        return str(path)
+
+
 def judge_place(pack_path: str, judge_lines: Mapping[str, int], judge_id: str) -> str:
     line = judge_lines.get(judge_id)
     return short_path(pack_path) + (f":{line}" if line else "")
@@ -45,15 +55,14 @@ def print_failure(
     screen: Screen, judge: JudgeResult, place: str, *, who: str = "", detail: Detail = "full"
 ) -> None:
     broke = judge.verdict == "error"
-    verdict = "could not run" if broke else "failed"
+    verdict = VERDICT_LABELS[judge.verdict]
     screen.say(
         (judge.id, "bold"),
         f" {verdict} for {who}" if who else f" {verdict}",
         mark="error" if broke else "failed" if judge.critical else "warning",
     )
     screen.unbroken((place, "cyan"), indent=4)
-    weight = "critical" if judge.critical else "not critical"
-    screen.say((f"{judge.label} ({weight})", QUIET), indent=4)
+    screen.say((f"{judge.label} ({importance(judge)})", QUIET), indent=4)
     screen.say(judge.message, indent=4)
     shown = judge.evidence
     if detail != "everything" and len(shown) > _MOST_EVIDENCE + 1:
@@ -68,9 +77,8 @@ def print_failure(
 
 def _print_evidence(screen: Screen, evidence: Evidence, detail: Detail) -> None:
     screen.say(evidence.message, indent=4, mark="note")
-    if evidence.path and (evidence.line or evidence.path not in evidence.message):
-        parts = (evidence.path, evidence.line, evidence.line and evidence.column)
-        screen.unbroken((":".join(str(part) for part in parts if part), "cyan"), indent=6)
+    if place := evidence_place(evidence):
+        screen.unbroken((place, "cyan"), indent=6)
     if detail == "compact" and evidence.kind == "test" and evidence.line:
         # Its assertion and its place have been given, and the traceback can wait.
         return

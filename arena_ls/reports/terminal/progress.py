@@ -12,7 +12,7 @@ from rich.text import Text
 
 from arena_ls.remedies import for_terminal
 from arena_ls.reports.terminal.text import QUIET, Piece, Screen, styled
-from arena_ls.reports.terminal.work import describe_event
+from arena_ls.reports.view.timeline import describe_event
 from arena_ls.results import wording
 from arena_ls.results.records.run import Trial
 from arena_ls.runner import events

@@ -7,17 +7,25 @@ from pathlib import Path
 from rich.console import Console
 
 from arena_ls.reports.terminal import scores as terminal_scores
-from arena_ls.reports.terminal.findings import Detail, judge_place, print_caveats, print_failure
+from arena_ls.reports.terminal.findings import (
+    Detail,
+    judge_place,
+    print_caveats,
+    print_failure,
+    short_path,
+)
 from arena_ls.reports.terminal.pack import print_judgement, print_proof
 from arena_ls.reports.terminal.text import QUIET, Screen
 from arena_ls.reports.terminal.work import print_diff, print_trace
-from arena_ls.reports.view.digest import group_failures, short_path, unjudged_edits, who
+from arena_ls.reports.view.caveats import NO_WINNER
+from arena_ls.reports.view.run import RunView
+from arena_ls.reports.view.task import TaskView
+from arena_ls.reports.view.trials import missing_patch, one_of_each_outcome, unjudged_edits, who
 from arena_ls.results import wording
-from arena_ls.results.records.conclusions import Standing
 from arena_ls.results.records.evidence import Caveat
-from arena_ls.results.records.run import JUDGED_ENDINGS, Run, TaskRecord, Trial
+from arena_ls.results.records.run import JUDGED_ENDINGS, Run, Trial
 from arena_ls.results.store.runs import StoredRun, runs_folder
-from arena_ls.text.phrases import counted, listed
+from arena_ls.text.phrases import counted
 
 __all__ = ["print_judgement", "print_proof", "print_run"]
 
@@ -25,32 +33,35 @@ __all__ = ["print_judgement", "print_proof", "print_run"]
 def print_run(
     console: Console, run: Run, stored: StoredRun | None = None, detail: Detail = "compact"
 ) -> None:
-    screen = Screen(console)
-    for task in run.tasks:
-        _print_verdict(screen, run, task)
-    if run.statistics:
+    screen, view = Screen(console), RunView(run)
+    for task in view.tasks:
+        _print_results(screen, task, is_suite=view.is_suite)
+    if view.is_suite:
         screen.heading(f"Over {counted(len(run.tasks), 'task')}")
-        screen.say((run.statistics.sentence, "bold" if run.statistics.winner else ""))
+    else:
+        screen.gap()
+    screen.say((f"{view.conclusion.headline}.", "bold"))
+    screen.say(view.conclusion.sentence)
     caveats = [_for_terminal(caveat, run) for caveat in run.caveats]
     caveats.sort(key=lambda caveat: caveat.routine)
     print_caveats(screen, caveats, task_count=len(run.tasks), brief=detail == "compact")
-    for task in run.tasks:
-        _print_failures(screen, run, task, detail)
+    for task in view.tasks:
+        _print_failures(screen, task, detail)
     if stored and detail != "compact":
-        _print_work(screen, run, stored, detail)
-    for task in run.tasks:
-        _print_scores(screen, run, task, detail)
-    if run.statistics:
+        _print_work(screen, view, stored, detail)
+    for task in view.tasks:
+        _print_scores(screen, task, detail)
+    if view.is_suite:
         screen.heading("Successes over all tasks")
-        terminal_scores.print_suite(screen, run.statistics)
+        terminal_scores.print_suite(screen, view.suite_rows)
     if stored:
         _print_footer(screen, run, stored, detail)
 
 
 def _for_terminal(caveat: Caveat, run: Run) -> Caveat:
     if caveat.code == "inconclusive":
-        # The verdict above it has just said the same.
-        quiet = {"message": "The evidence supports no winner.", "routine": True}
+        # Its sentence is the conclusion, which is printed above.
+        quiet = {"message": NO_WINNER, "routine": True}
         return caveat.model_copy(update=quiet)
     if caveat.code == "run-incomplete" and run.state != "running" and not run.rejudge_of:
         limit = " --max-cost USD" if run.state == "cost-limit" else ""
@@ -59,67 +70,45 @@ def _for_terminal(caveat: Caveat, run: Run) -> Caveat:
     return caveat
 
 
-def _print_verdict(screen: Screen, run: Run, task: TaskRecord) -> None:
-    screen.heading(task.task, task.title)
-    if task.statistics is None:
-        return
-    screen.table(
-        [
-            [screen.mark(_mark(standing)), standing.agent, wording.standing_result(standing)]
-            for standing in task.statistics.standings
-        ],
-        "<<<",
-    )
-    if len(run.tasks) == 1 or task.statistics.finding in ("winner", "passes-untouched"):
+def _print_results(screen: Screen, task: TaskView, *, is_suite: bool) -> None:
+    screen.heading(task.record.task, task.record.title)
+    screen.table([[screen.mark(row.mark), row.agent, row.result] for row in task.rows], "<<<")
+    if is_suite and task.conclusion.finding in ("winner", "passes-untouched"):
         screen.gap()
-        screen.say((task.statistics.sentence, "bold" if task.winner else ""))
+        screen.say((task.conclusion.sentence, "bold" if task.conclusion.winner else ""))
 
 
-def _mark(standing: Standing) -> str:
-    if len(standing.outcomes) == 1:
-        return next(iter(standing.outcomes))
-    if not standing.scored:
-        return "unscored" if standing.outcomes else "cancelled"
-    return {0: "failed", standing.scored: "passed"}.get(standing.successes, "mixed")
-
-
-def _print_failures(screen: Screen, run: Run, task: TaskRecord, detail: Detail) -> None:
+def _print_failures(screen: Screen, task: TaskView, detail: Detail) -> None:
     uncut = detail == "everything"
-    trials = _trials_of(run, task)
-    unfinished: dict[tuple[str, str, str], list[Trial]] = {}
-    for trial in trials:
-        if trial.ending not in ("finished", "cancelled"):
-            unfinished.setdefault((trial.agent, trial.ending, trial.message), []).append(trial)
-    if unfinished:
-        screen.heading("Did not finish", _aside(run, task))
-    for some in unfinished.values():
-        first = some[0]
-        ending = f" {wording.ENDING_LABELS[first.ending]}"
-        screen.say((who(some, trials), "bold"), ending, mark=first.outcome)
-        preflight = next(v.preflight for v in run.variants if v.agent == first.agent)
-        if "\n" in first.message.strip():
-            screen.quote(first.message, indent=4, most=None if uncut else 8, keep_end=True)
-        elif first.message:
-            screen.say(first.message, indent=4)
-        next_step = preflight.next_step if first.ending in ("preflight", "login") else None
-        if next_step and next_step not in first.message:
-            screen.say(("To fix: ", "bold"), next_step, indent=4)
-    for number, failure in enumerate(group_failures(trials)):
+    if task.early_endings:
+        screen.heading("Did not finish", _aside(task))
+    for ending in task.early_endings:
+        message = ending.first.message
+        screen.say((ending.who, "bold"), f" {ending.how}", mark=ending.first.outcome)
+        if "\n" in message.strip():
+            screen.quote(message, indent=4, most=None if uncut else 8, keep_end=True)
+        elif message:
+            screen.say(message, indent=4)
+        if ending.next_step:
+            screen.say(("To fix: ", "bold"), ending.next_step, indent=4)
+    for number, failure in enumerate(task.failures):
         if number:
             screen.gap()
         else:
-            screen.heading("Failed judges", _aside(run, task))
-        place = judge_place(task.pack_path, task.judge_lines, failure.judge.id)
-        print_failure(screen, failure.judge, place, who=who(failure.trials, trials), detail=detail)
-    if teardowns := dict.fromkeys(line for trial in trials for line in trial.teardown_failures):
+            screen.heading("Failed judges", _aside(task))
+        place = judge_place(task.record.pack_path, task.record.judge_lines, failure.judge.id)
+        agents = who(failure.trials, task.trials)
+        print_failure(screen, failure.judge, place, who=agents, detail=detail)
+    if task.teardown_failures:
         screen.heading("Failed teardown", "which costs no agent anything")
-    for line in teardowns:
+    for line in task.teardown_failures:
         screen.say(line, mark="caveat")
 
 
-def _print_work(screen: Screen, run: Run, stored: StoredRun, detail: Detail) -> None:
-    uncut = detail == "everything"
-    trials = [trial for trial in _shown(run.trials, detail) if trial.duration_ms is not None]
+def _print_work(screen: Screen, view: RunView, stored: StoredRun, detail: Detail) -> None:
+    run, uncut = view.run, detail == "everything"
+    shown = (trial for task in view.tasks for trial in _shown(task, detail))
+    trials = [trial for trial in shown if trial.duration_ms is not None]
     if not trials:
         return
     screen.heading("Diffs")
@@ -129,8 +118,7 @@ def _print_work(screen: Screen, run: Run, stored: StoredRun, detail: Detail) -> 
             screen.say(unjudged, indent=4, mark="caveat")
         patch = stored.patch(trial)
         if trial.changed_files and not patch:
-            changed = listed(trial.changed_files, 8)
-            screen.say((f"The patch is no longer stored. It changed {changed}.", QUIET), indent=4)
+            screen.say((missing_patch(trial), QUIET), indent=4)
         else:
             print_diff(screen, patch, uncut=uncut)
     screen.heading("Traces")
@@ -142,21 +130,20 @@ def _print_work(screen: Screen, run: Run, stored: StoredRun, detail: Detail) -> 
             screen.say((f"Took {wording.duration(trial.duration_ms)}; {spent}.", QUIET), indent=4)
 
 
-def _print_scores(screen: Screen, run: Run, task: TaskRecord, detail: Detail) -> None:
-    if task.statistics is None or task.statistics.finding == "no-evidence":
+def _print_scores(screen: Screen, task: TaskView, detail: Detail) -> None:
+    if task.conclusion.finding == "no-evidence":
         return
-    aside = ", ".join(filter(None, (_aside(run, task), f"{run.settings.score_mode} score")))
-    screen.heading("Ranking", aside)
-    terminal_scores.print_ranking(screen, task.statistics)
+    mode = f"{task.run.settings.score_mode} score"
+    screen.heading("Ranking", ", ".join(filter(None, (_aside(task), mode))))
+    terminal_scores.print_ranking(screen, task)
     if detail == "compact":
         return
-    terminal_scores.print_repeats(screen, task.statistics)
-    trials = _trials_of(run, task)
-    for trial in sorted(_shown(trials, detail), key=lambda t: task.ranking.index(t.agent)):
+    terminal_scores.print_repeats(screen, task)
+    for trial in _shown(task, detail):
         if trial.breakdown:
-            _name_trial(screen, run, trial, gap=True)
+            _name_trial(screen, task.run, trial, gap=True)
             terminal_scores.print_breakdown(screen, trial)
-    terminal_scores.print_dropped(screen, trials)
+    terminal_scores.print_dropped(screen, task)
 
 
 def _print_footer(screen: Screen, run: Run, stored: StoredRun, detail: Detail) -> None:
@@ -185,19 +172,9 @@ def _name_trial(screen: Screen, run: Run, trial: Trial, *, gap: bool) -> None:
     screen.say((trial.agent, "bold"), place, result, mark=trial.outcome)
 
 
-def _shown(trials: Sequence[Trial], detail: Detail) -> Sequence[Trial]:
-    """Short of everything, each variant's first trial with each outcome."""
-    if detail == "everything":
-        return trials
-    first: dict[tuple[str, str, str], Trial] = {}
-    for trial in trials:
-        first.setdefault((trial.task, trial.agent, trial.outcome), trial)
-    return list(first.values())
+def _shown(task: TaskView, detail: Detail) -> Sequence[Trial]:
+    return task.trials if detail == "everything" else one_of_each_outcome(task.trials)
 
 
-def _trials_of(run: Run, task: TaskRecord) -> list[Trial]:
-    return [trial for trial in run.trials if trial.task == task.task]
-
-
-def _aside(run: Run, task: TaskRecord) -> str:
-    return task.task if len(run.tasks) > 1 else ""
+def _aside(task: TaskView) -> str:
+    return task.record.task if len(task.run.tasks) > 1 else ""

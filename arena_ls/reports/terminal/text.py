@@ -77,7 +77,7 @@ class Screen:
         self.say((title, "bold"), (f"  {aside}", QUIET), indent=0)
 
     def say(self, *pieces: Piece, indent: int = 2, mark: str | None = None) -> None:
-        """A paragraph, hanging from its mark."""
+        """A wrapped paragraph, indented past its mark."""
         lead = styled(" " * indent, *((self.mark(mark), " ") if mark else ()))
         for line in styled(*pieces).wrap(self.console, self.width - len(lead), overflow="fold"):
             self._write(lead + line)
@@ -88,7 +88,7 @@ class Screen:
         self._write(styled(" " * indent, *pieces))
 
     def quote(self, text: str, *, indent: int, most: int | None, keep_end: bool = False) -> None:
-        """A program's own words. With `most`, only that many lines, each cut to fit."""
+        """Quotes a program's output. With `most`, only that many lines, each cut to fit."""
         lines = textwrap.dedent(text).strip("\r\n").splitlines()
         left_out = len(lines) - most if most is not None and len(lines) > most + 1 else 0
         if left_out and keep_end:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from arena_ls.reports.terminal.text import QUIET, Screen, styled
 from arena_ls.reports.view.split_diff import file_notes, hunk_heading
+from arena_ls.reports.view.timeline import describe_event
 from arena_ls.repository.patches.diffs import read_diff, readable_path
 from arena_ls.results import wording
 from arena_ls.results.usage import TraceEvent
@@ -13,8 +14,6 @@ from arena_ls.text.phrases import counted
 _MOST_DIFF_LINES = 80
 _MOST_EVENTS = 24
 _SIGNS = {"+": "green", "-": "red"}
-_KINDS = {"message": "said", "reasoning": "thought", "tool-result": "got", "error": "error"}
-_TELLING_ARGUMENTS = ("command", "cmd", "file_path", "filePath", "path", "pattern", "query", "url")
 
 
 def print_diff(screen: Screen, patch: str, *, uncut: bool) -> None:
@@ -40,16 +39,6 @@ def print_trace(screen: Screen, trace: Sequence[TraceEvent], *, uncut: bool) -> 
             screen.say((f"... {counted(left_out, 'more event')}", QUIET), indent=4)
         if not half <= number < half + left_out:
             _print_event(screen, event, uncut=uncut)
-
-
-def describe_event(event: TraceEvent) -> tuple[str, str]:
-    """A word for what happened, and its gist on one line."""
-    if event.kind != "tool-call":
-        return _KINDS.get(event.kind, event.kind), " ".join(event.text[:1000].split())
-    arguments = event.arguments or {}
-    gist = next((arguments[key] for key in _TELLING_ARGUMENTS if key in arguments), arguments)
-    text = gist if isinstance(gist, str) else json.dumps(gist) if gist else event.text
-    return event.tool or "tool", " ".join(text[:1000].split())
 
 
 def _print_event(screen: Screen, event: TraceEvent, *, uncut: bool) -> None:

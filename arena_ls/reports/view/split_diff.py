@@ -102,7 +102,7 @@ def hunk_heading(hunk: Hunk) -> str:
 
 
 def _rows(hunk: Hunk, most: int) -> Iterator[DiffRow]:
-    """Right for the first `most` rows, which are all that the caller has room for."""
+    """Only the first `most` rows are accurate: the caller has no room for more."""
     yield DiffRow("hunk", heading=hunk_heading(hunk))
     old, new = hunk.source_start, hunk.target_start
     for is_edit, group in groupby(_noted(hunk), lambda line: line[0] != " "):

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from arena_ls.reports.terminal.work import describe_event
 from arena_ls.results.usage import TraceEvent
 from arena_ls.text.legible import abridged, one_line
 
+_KINDS = {"message": "said", "reasoning": "thought", "tool-result": "got", "error": "error"}
+_MAIN_ARGUMENTS = ("command", "cmd", "file_path", "filePath", "path", "pattern", "query", "url")
 _MOST_TICKS = 120
 _LONGEST_TEXT = 3000
 _STEP_COST = 400
@@ -64,7 +65,7 @@ def steps_of(trace: Sequence[TraceEvent]) -> list[TraceStep]:
 
 
 def timeline(trace: Sequence[TraceEvent], room: int) -> Timeline:
-    """Words as many steps from each end as fit in about `room` characters."""
+    """Describes as many steps from each end as fit in about `room` characters."""
     steps = steps_of(trace)
     half = max(2, room // (4 * _STEP_COST))
     left_out = max(0, len(steps) - 2 * half)
@@ -79,6 +80,16 @@ def timeline(trace: Sequence[TraceEvent], room: int) -> Timeline:
         len(steps),
         tools.most_common(6),
     )
+
+
+def describe_event(event: TraceEvent) -> tuple[str, str]:
+    """A word for what happened, and its gist on one line."""
+    if event.kind != "tool-call":
+        return _KINDS.get(event.kind, event.kind), " ".join(event.text[:1000].split())
+    arguments = event.arguments or {}
+    gist = next((arguments[key] for key in _MAIN_ARGUMENTS if key in arguments), arguments)
+    text = gist if isinstance(gist, str) else json.dumps(gist) if gist else event.text
+    return event.tool or "tool", " ".join(text[:1000].split())
 
 
 def _ticks(steps: list[TraceStep]) -> list[TraceStep]:

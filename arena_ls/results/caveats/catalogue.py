@@ -1,4 +1,4 @@
-"""Which caveats there are, how much each weighs, and those that a pack or a machine brings."""
+"""The caveat codes by importance, and the caveats about a task or the sandbox."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -44,7 +44,7 @@ CODES = (
     "snapshot-unpinned",
     "run-local",
 )
-"""Heaviest first."""
+"""Most important first."""
 
 _UNPROVEN = {
     "none": "The pack has no proof that its judges tell right work from wrong. Prove it",
@@ -59,7 +59,7 @@ def by_weight(caveats: Iterable[Caveat]) -> list[Caveat]:
 
 
 def task_caveats(task: TaskRecord, trials: Sequence[Trial] = ()) -> list[Caveat]:
-    """What limits the worth of any verdict on this task."""
+    """The caveats that hold for every verdict on this task."""
     found = (caveat.model_copy(update={"task": task.task}) for caveat in _of_task(task, trials))
     return by_weight(found)
 

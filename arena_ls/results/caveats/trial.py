@@ -7,7 +7,7 @@ from arena_ls.results.caveats.catalogue import by_weight
 from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.run import JUDGED_ENDINGS, TaskRecord, Trial
 from arena_ls.results.scoring.outcomes import CHANGE_POLICY, SCORED
-from arena_ls.results.wording import ENDING_LABELS, trial_result
+from arena_ls.results.wording import ENDING_LABELS, cause_of
 from arena_ls.text.phrases import listed
 
 _MOST_NAMED = 4
@@ -89,7 +89,7 @@ def _of_conduct(trials: Sequence[Trial]) -> Iterator[Caveat]:
             f"it. {some[0].message}",
         )
     if some := [trial for trial in trials if trial.outcome == "unscored"]:
-        causes = dict.fromkeys(trial_result(trial).partition(": ")[2] for trial in some)
+        causes = dict.fromkeys(map(cause_of, some))
         yield Caveat(
             code="unscored-trials",
             message=f"{agent} got no score{_share(some, trials)} ({'; '.join(causes)}). That "

@@ -1,4 +1,4 @@
-"""The little of a run that history needs, as plain tuples that are quick to load."""
+"""The part of a run that history needs, as plain tuples that are quick to load."""
 
 import json
 from collections import Counter
@@ -23,7 +23,7 @@ class TrialDigest(NamedTuple):
 
     @property
     def work(self) -> tuple[int, str]:
-        """Names what the agent did, however often that is judged."""
+        """Identifies the agent's work, which stays the same when it is judged again."""
         return self.repeat, self.started_at
 
 
@@ -35,7 +35,7 @@ class VariantDigest(NamedTuple):
     experiment: str
     """Everything that must match for trials to share a row, as canonical JSON."""
     apart: str
-    """Where the agent's identity is unknown, a value that only this run's work has."""
+    """Unique to this run's work if the agent's identity is unknown, to keep its row apart."""
     script_only: bool
     """Whether it is a `command` agent of the first release, which hashed no more than a script."""
     reported_model: str | None
@@ -99,7 +99,7 @@ def _entries(run: Run, task: TaskRecord, variant: VariantRecord) -> list[Variant
     by_model: dict[str | None, list[TrialDigest]] = {}
     for trial in trials:
         by_model.setdefault(trial.model or usual, []).append(_digest_trial(trial))
-    # The time names the work itself, so that a rejudged run still finds the row of its original.
+    # The start time identifies the work, so that a rejudged run finds the row of its original.
     began = min((trial.started_at.isoformat() for trial in trials), default="")
     return [
         VariantDigest(

@@ -46,12 +46,14 @@ def _group(digests: Sequence[RunDigest]) -> list[list[_Sample]]:
             key = (entry.task, entry.agent, entry.experiment, entry.apart)
             experiments.setdefault(key, []).append(_Sample(run, entry))
     groups = [
-        group for samples in experiments.values() for group in _by_model(_each_work_once(samples))
+        group
+        for samples in experiments.values()
+        for group in _by_model(_without_duplicates(samples))
     ]
     return sorted(groups, key=lambda samples: samples[0].run.created_at)
 
 
-def _each_work_once(samples: Sequence[_Sample]) -> list[_Sample]:
+def _without_duplicates(samples: Sequence[_Sample]) -> list[_Sample]:
     """Work that was judged again counts by its latest verdict, and a copied run counts once."""
     samples = list({(s.run.run_id, s.entry.reported_model): s for s in samples}.values())
     rejudged = {trial.work for s in samples if s.run.rejudged for trial in s.entry.trials}

@@ -31,7 +31,7 @@ class DroppedComponent(Record):
 
 
 class ScoreBreakdown(Record):
-    """A score, opened into its components, weights and band."""
+    """A score, broken down into its components, weights and band."""
 
     mode: str
     band: Interval
@@ -60,7 +60,7 @@ class Standing(Record):
 
     agent: str
     rank: int | None
-    """From 1, shared by variants that are level. None with no scored trial."""
+    """From 1, shared by tied variants. None with no scored trial."""
     outcomes: dict[str, int]
     """How many trials had each outcome, best first, unscored ones included."""
     scored: int

@@ -55,7 +55,7 @@ class JudgeResult(Record):
     """One line. For a failure: what was expected and what was found."""
     evidence: list[Evidence] = []
     remedy: str | None = None
-    """Set when a tool or a report is missing rather than the work: the step or flag to add."""
+    """The step or flag to add, if the cause is a missing tool or report and not the patch."""
     duration_ms: int = 0
     tests: dict[str, TestStatus] | None = None
     """The tests that this judge answers for, by id. None where there is no report."""
@@ -65,7 +65,7 @@ class JudgeResult(Record):
     pass_to_pass: Tally | None = None
     lint: LintCounts | None = None
     fingerprint: str = ""
-    """What the judge meant when it ran; the result is stale once that changes."""
+    """A hash of the judge's settings when it ran; the result is stale once that changes."""
 
 
 class Caveat(Record):
@@ -82,7 +82,7 @@ class Caveat(Record):
 
 
 class Judgement(Record):
-    """The judges' word on one patch."""
+    """The judges' results on one patch."""
 
     judges: list[JudgeResult] = []
     changed_files: list[str] = []

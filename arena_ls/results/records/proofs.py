@@ -1,4 +1,4 @@
-"""The record of a proof: what a pack's judges are worth."""
+"""The record of a proof: whether a pack's judges tell right work from wrong."""
 
 from datetime import datetime
 from pathlib import Path

@@ -21,11 +21,11 @@ ScoreMode = Literal[
 RunState = Literal["running", "complete", "cancelled", "interrupted", "cost-limit"]
 Ending = Literal[
     "finished",
-    # The agent's own doing, and still judged.
+    # Caused by the agent, and still judged.
     "crashed",
     "timed-out",
     "out-of-turns",
-    # Not the agent's doing.
+    # Not caused by the agent, and never scored.
     "preflight",
     "login",
     "rate-limit",
@@ -40,7 +40,7 @@ JUDGED_ENDINGS: frozenset[Ending] = frozenset({"finished", "crashed", "timed-out
 
 
 class Trial(Judgement):
-    """One variant's go at one task. After retries, it holds the last attempt's verdicts."""
+    """One repeat of a variant on a task. After retries, it holds the last attempt's verdicts."""
 
     task: str
     agent: str
@@ -59,7 +59,7 @@ class Trial(Judgement):
     """The model that the agent itself reported."""
     left_workspace: bool = False
     patch_digest: str | None = None
-    """The SHA-256 of the trial's `patch.diff`, by which damage to it is known."""
+    """The SHA-256 of the trial's `patch.diff`, for detecting damage to it."""
     outcome: Outcome
     score: float | None = None
     breakdown: ScoreBreakdown | None = None

@@ -32,7 +32,7 @@ def outcome_of(
     if "failed" in critical:
         return "critical-failed" if _fixed_something(judges, baseline) else "failed"
     # With no verdict at all there is no evidence, and that is never a pass.
-    if "error" in critical or not any(map(has_verdict, _of_the_pack(judges))):
+    if "error" in critical or not any(map(has_verdict, _without_policy(judges))):
         return "unscored"
     return "partial" if any(judge.verdict == "failed" for judge in judges) else "passed"
 
@@ -43,7 +43,7 @@ def has_verdict(judge: JudgeResult) -> bool:
 
 def passes_untouched(baseline: Sequence[JudgeResult]) -> bool:
     """Whether no critical judge, the change policy aside, objects to the untouched repository."""
-    judges = _of_the_pack(baseline)
+    judges = _without_policy(baseline)
     return bool(judges) and not any(
         judge.critical and judge.verdict in ("failed", "error") for judge in judges
     )
@@ -56,7 +56,7 @@ def tests_at_stake(judge: JudgeResult, before: JudgeResult | None) -> Tally:
     was_red = before is not None and before.verdict == "failed"
     at_stake, opened = _failed_before(now, earlier) if was_red else (set(), set())
     if judge.verdict == "passed":
-        # The judge has accepted what is still red, but a test that was taken away is not mended.
+        # Failures that the judge accepts are left out, but a removed test is not a fixed one.
         at_stake = {test for test in at_stake if now.get(test) != "failed"}
         passing = sum(now.get(test) == "passed" for test in at_stake)
         return Tally(passed=passing, total=len(at_stake))
@@ -69,13 +69,13 @@ def tests_at_stake(judge: JudgeResult, before: JudgeResult | None) -> Tally:
     return Tally(passed=passing, total=max(len(at_stake), passing + 1))
 
 
-def _of_the_pack(judges: Sequence[JudgeResult]) -> list[JudgeResult]:
+def _without_policy(judges: Sequence[JudgeResult]) -> list[JudgeResult]:
     return [judge for judge in judges if judge.type != CHANGE_POLICY]
 
 
 def _fixed_something(judges: Sequence[JudgeResult], baseline: Sequence[JudgeResult]) -> bool:
     # Any edit at all satisfies a change policy that demands one, so that is no fix.
-    red = {judge.id: judge for judge in _of_the_pack(baseline) if judge.verdict == "failed"}
+    red = {judge.id: judge for judge in _without_policy(baseline) if judge.verdict == "failed"}
     return any(
         judge.verdict == "passed" or tests_at_stake(judge, red[judge.id]).passed > 0
         for judge in judges

@@ -16,11 +16,11 @@ def rank_variants(agents: Sequence[str], trials: Sequence[Trial]) -> list[Standi
     standings = [
         _standing(agent, [trial for trial in trials if trial.agent == agent]) for agent in agents
     ]
-    ranked = sorted((standing for standing in standings if standing.scored), key=_merit)
-    merits = [_merit(standing) for standing in ranked]
+    ranked = sorted((standing for standing in standings if standing.scored), key=_sort_key)
+    keys = [_sort_key(standing) for standing in ranked]
     return [
-        standing.model_copy(update={"rank": merits.index(merit) + 1})
-        for standing, merit in zip(ranked, merits, strict=True)
+        standing.model_copy(update={"rank": keys.index(key) + 1})
+        for standing, key in zip(ranked, keys, strict=True)
     ] + [standing for standing in standings if not standing.scored]
 
 
@@ -53,7 +53,7 @@ def flakiness(trials: Sequence[Trial], scripted: frozenset[str]) -> list[Flakine
 
 
 def _work(trial: Trial, scripted: frozenset[str]) -> str | None:
-    """A name that two trials share only if the judges saw the same files."""
+    """A key that two trials share only if the judges saw the same files."""
     if trial.agent in scripted or not trial.changed_files:
         return ""
     return trial.patch_hash or None
@@ -91,7 +91,7 @@ def _cost_quality(trials: Sequence[Trial]) -> Quality:
     return "estimated" if "estimated" in qualities else "known"
 
 
-def _merit(standing: Standing) -> tuple[Fraction, Fraction, float]:
+def _sort_key(standing: Standing) -> tuple[Fraction, Fraction, float]:
     """Lower is better. These are shares, since an unscored trial must cost a variant nothing."""
     steps_down = sum(
         step * standing.outcomes.get(outcome, 0)

@@ -1,4 +1,4 @@
-"""Run folders, which are the truth: everything else is derived from them."""
+"""Reads run folders. They are the only stored results: history is derived from them."""
 
 import hashlib
 import json
@@ -142,6 +142,14 @@ class StoredRun:
 
 def runs_folder(home: Path, output: Path | None = None) -> Path:
     return output.resolve() if output else home / ".arena" / "runs"
+
+
+def stored_text(file: Path) -> str:
+    """Empty if the file is gone, as after `arena clean`."""
+    try:
+        return file.read_bytes().decode(errors="replace")
+    except OSError:
+        return ""
 
 
 def opened_files_folder() -> Path:

@@ -38,7 +38,7 @@ def make_runs_folder(runs: Path) -> None:
 
 @contextmanager
 def writing(stored: StoredRun) -> Iterator[None]:
-    """Holds the run for one writer. The system lets go of the lock if the writer is killed."""
+    """Locks the run for one writer. The system releases the lock if the writer is killed."""
     ignore_in_git(stored.folder)
     lock = FileLock(stored.folder / WRITER_LOCK, timeout=2, thread_local=False)
     try:

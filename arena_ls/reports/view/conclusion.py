@@ -1,0 +1,53 @@
+"""What a run, or one task of it, concludes: in full, and short enough for a status bar."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from arena_ls.reports.view.rows import SuiteRow, VariantRow
+from arena_ls.results.records.conclusions import StatisticalFinding
+from arena_ls.results.records.run import RunState
+from arena_ls.text.phrases import counted
+
+SHORT_LINE = 80
+"""An editor may cut off a line that is longer than this."""
+STATE_LABELS: dict[RunState, str] = {
+    "complete": "",
+    "running": "Still running",
+    "cancelled": "Cancelled",
+    "interrupted": "Interrupted",
+    "cost-limit": "Stopped at the cost limit",
+}
+_HEADLINES: dict[StatisticalFinding, str] = {
+    "winner": "{} wins",
+    "inconclusive": "No winner: the evidence is inconclusive",
+    "no-rival": "No winner: only one variant was scored",
+    "no-evidence": "No result: nothing was scored",
+    "passes-untouched": "No winner: the judges pass with no work done",
+    "unknown-design": "No winner: this version does not know the run's design",
+}
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    finding: StatisticalFinding
+    sentence: str
+    winner: str | None = None
+
+    @property
+    def headline(self) -> str:
+        return _HEADLINES[self.finding].format(self.winner)
+
+
+def brief(conclusion: Conclusion, rows: Sequence[VariantRow | SuiteRow], scope: str = "") -> str:
+    """The conclusion, then every variant's result if all fit: naming some would favour them."""
+    opening = []
+    if conclusion.winner:
+        opening = [conclusion.headline + scope]
+    elif conclusion.finding == "passes-untouched":
+        opening = ["No winner: passes with no work done"]
+    elif len(rows) > 1:
+        opening = ["No winner"]
+    whole = " · ".join([*opening, *(f"{row.agent} {row.short_result}" for row in rows)])
+    if len(whole) <= SHORT_LINE:
+        return whole
+    return " · ".join([*opening, counted(len(rows), "agent")])

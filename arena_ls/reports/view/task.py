@@ -1,0 +1,125 @@
+"""What one task of a run means, worded and ordered."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from arena_ls.reports.view.conclusion import SHORT_LINE, STATE_LABELS, Conclusion, brief
+from arena_ls.reports.view.judges import GridRow, JudgeFailure, group_failures, judge_grid
+from arena_ls.reports.view.rows import PairRow, VariantRow, describe_test, pair_rows
+from arena_ls.reports.view.trials import EarlyEnding, early_endings
+from arena_ls.results import wording
+from arena_ls.results.design import PlannedTrial, planned_trials
+from arena_ls.results.records.run import Run, TaskRecord, Trial
+
+
+@dataclass(frozen=True, eq=False)
+class TaskView:
+    run: Run
+    record: TaskRecord
+
+    @cached_property
+    def conclusion(self) -> Conclusion:
+        if statistics := self.record.statistics:
+            return Conclusion(statistics.finding, statistics.sentence, self.record.winner)
+        return Conclusion("no-evidence", "No trial was scored.")
+
+    @cached_property
+    def rows(self) -> list[VariantRow]:
+        """In the order of the ranking."""
+        standings = self.record.statistics.standings if self.record.statistics else []
+        return [VariantRow(each, each.agent == self.record.winner) for each in standings]
+
+    @property
+    def repeated_rows(self) -> list[VariantRow]:
+        return [row for row in self.rows if row.standing.scored > 1]
+
+    @property
+    def agents(self) -> list[str]:
+        """While the run goes on, rows that followed the ranking would jump about."""
+        if self.run.state == "running":
+            return [variant.agent for variant in self.run.variants]
+        return self.record.ranking
+
+    @property
+    def test(self) -> str:
+        return describe_test(self.run.design.task_test)
+
+    @property
+    def pairs(self) -> list[PairRow]:
+        return pair_rows(self.record.statistics.contrasts if self.record.statistics else [])
+
+    @cached_property
+    def planned(self) -> list[PlannedTrial]:
+        return planned_trials(self.run, self.record.task)
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        """In the order of the ranking."""
+        trials = [trial for trial in self.run.trials if trial.task == self.record.task]
+        return sorted(trials, key=lambda t: (self.record.ranking.index(t.agent), t.repeat))
+
+    @cached_property
+    def grid(self) -> list[GridRow]:
+        return judge_grid(self.record, self.trials)
+
+    @cached_property
+    def failures(self) -> list[JudgeFailure]:
+        return group_failures(self.trials)
+
+    @property
+    def early_endings(self) -> list[EarlyEnding]:
+        return early_endings(self.trials, self.run.variants)
+
+    @property
+    def teardown_failures(self) -> list[str]:
+        return list(dict.fromkeys(line for each in self.trials for line in each.teardown_failures))
+
+    @property
+    def dropped(self) -> dict[str, str]:
+        """The components left out of every score, each with the reason."""
+        breakdown = next((trial.breakdown for trial in self.trials if trial.breakdown), None)
+        parts = breakdown.dropped if breakdown else []
+        return {wording.COMPONENT_LABELS[part.name]: part.reason for part in parts}
+
+    @property
+    def brief(self) -> str:
+        if self.run.state != "complete":
+            return wording.trials_done(self.run, self.record.task)
+        return brief(self.conclusion, self.rows, " this task")
+
+    @property
+    def ranking_line(self) -> str:
+        """Every variant's place and the conclusion, on one line."""
+        rows, tasks = self.rows, len(self.run.tasks)
+        if self.run.state == "running":
+            rows = [row for row in rows if row.standing.outcomes]
+        ending = ""
+        if self.run.state != "complete":
+            ending = STATE_LABELS[self.run.state].lower()
+        elif self.conclusion.winner:
+            # Among many tasks, chance alone gives one a winner.
+            ending = self.conclusion.headline + (f" this task of {tasks}" if tasks > 1 else "")
+        elif self.conclusion.finding == "passes-untouched":
+            ending = "no winner: the untouched repository passes"
+        elif len(rows) > 1:
+            ending = "no winner"
+        places = " · ".join(map(_place, rows))
+        # If the line is cut off, a first place must not show without the conclusion.
+        parts = (ending, places) if len(places) > SHORT_LINE else (places, ending)
+        return " · ".join(filter(None, parts))
+
+    def trial_line(self, trial: Trial) -> str:
+        """A score depends on the rivals, so it is held back until they have all ended."""
+        parts: list[str] = [trial.outcome]
+        if self.run.state != "running":
+            if trial.score is not None:
+                parts.append(wording.score(trial.score))
+            if self.run.settings.repeat == 1 and trial.agent == self.record.winner:
+                parts.append("winner")
+        return " · ".join(parts)
+
+
+def _place(row: VariantRow) -> str:
+    if row.score is None:
+        return f"{row.agent}: {row.result}"
+    return f"{row.standing.rank}. {row.agent}: {row.result} ({row.score.middle})"

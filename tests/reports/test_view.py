@@ -1,0 +1,81 @@
+"""Every format shows the view's headline, its variants in its order, and its figures."""
+
+import html
+import io
+import re
+
+import pytest
+from rich.console import Console
+
+from arena_ls.reports.exports.junit import junit
+from arena_ls.reports.exports.markdown import markdown
+from arena_ls.reports.html.run_page import run_page
+from arena_ls.reports.terminal.run import print_run
+from arena_ls.reports.view.run import RunView
+from arena_ls.results.records.design import FIRST_RELEASE_DESIGN
+from tests.support.samples import report_runs
+from tests.support.samples.runs import repeats, run, store
+
+
+def terminal(stored):
+    file = io.StringIO()
+    print_run(Console(file=file, width=100), stored.load(), stored)
+    return file.getvalue()
+
+
+def page(stored):
+    return html.unescape(re.sub(r"<[^>]*>", " ", run_page(stored).partition("<main")[2]))
+
+
+def last_is_best(folder, **fields):
+    trials = [*repeats("shaky", 1, 8, usd=0.25), *repeats("steady", 8, 8, usd=1.5)]
+    return store(folder, run(*trials, **fields))
+
+
+def unknown_design(folder):
+    return last_is_best(folder, design=FIRST_RELEASE_DESIGN.model_copy(update={"plan": "later"}))
+
+
+RUNS = [last_is_best, unknown_design, report_runs.mixed, report_runs.suite]
+
+
+def assert_in_order(text, parts):
+    text, place = " ".join(text.replace("\\", "").split()), 0
+    for part in parts:
+        place = text.find(part, place)
+        assert place >= 0, part
+        place += len(part)
+
+
+@pytest.mark.parametrize("make", RUNS)
+@pytest.mark.parametrize("layout", [terminal, page, markdown])
+def test_a_report_shows_the_views_headline_order_and_figures(tmp_path, make, layout):
+    stored = make(tmp_path)
+    view, text = RunView(stored.load()), layout(stored)
+    assert_in_order(text, [view.conclusion.headline, view.conclusion.sentence])
+    figures = []
+    for row in (row for task in view.tasks for row in task.rows if row.score):
+        figures += [row.agent, *(each.middle for each in (row.score, row.time, row.cost) if each)]
+    assert_in_order(text, figures)
+    for column in ("solved", "rate") if view.is_suite else ("result", "interval"):
+        assert_in_order(text, [getattr(row, column) for row in view.rows])
+
+
+def test_the_editors_lines_and_junit_agree_with_the_reports(tmp_path):
+    stored = last_is_best(tmp_path)
+    view = RunView(stored.load())
+    assert view.conclusion.headline == "steady wins"
+    assert view.brief == "steady wins · steady succeeded 8 of 8 · shaky succeeded 1 of 8"
+    places = [part for row in view.rows for part in (row.agent, row.result, row.score.middle)]
+    assert_in_order(view.tasks[0].ranking_line, [*places, "steady wins"])
+    assert view.notice in html.unescape(junit(stored))
+
+
+def test_a_rate_just_short_of_all_is_never_shown_as_all():
+    trials = [*repeats("a", 100, 101, task="one"), *repeats("a", 1, 1, task="two")]
+    view = RunView(run(*trials))
+    assert (view.rows[0].rate, view.brief) == ("99%", "a 99% success")
+
+
+def test_a_run_of_unknown_design_can_only_be_judged_again(tmp_path):
+    assert RunView(unknown_design(tmp_path).load()).actions == ["rejudge"]
