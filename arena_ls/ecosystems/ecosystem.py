@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from arena_ls.ecosystems.commands.programs import Programs
 from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.recipe import Recipe
 from arena_ls.ecosystems.toolchain import Toolchain
@@ -71,6 +72,7 @@ class Ecosystem:
     title: str
     tools: Callable[[], Tools] = Tools
     """Imported on demand: the server reads the other fields as it starts, and never this one."""
+    programs: Programs = field(default_factory=Programs)
     files: FilePatterns = field(default_factory=FilePatterns)
     toolchain: Toolchain = field(default_factory=Toolchain)
     builds: tuple[Build, ...] = ()

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Collection
 
+from arena_ls.ecosystems.commands.programs import Interpreter, Programs, WrapperProgram, names
 from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns, PackageScript
 from arena_ls.ecosystems.toolchain import Store, Toolchain
+from arena_ls.ecosystems.tools import ANY_REPORT, Tools, ToolSettings
 
 
 def _make_targets(
@@ -18,6 +20,7 @@ def _make_targets(
 _MAKE = Ecosystem(
     name="make",
     title="Make",
+    programs=Programs(names("make cmake ctest")),
     builds=(Build("make", ("make",), ("Makefile",), rank=30),),
     scripts=_make_targets,
     generic_words="make",
@@ -26,6 +29,13 @@ _MAKE = Ecosystem(
 _JVM = Ecosystem(
     name="jvm",
     title="Java and Kotlin",
+    programs=Programs(names("gradle mvn sbt")),
+    tools=lambda: Tools(
+        signs={
+            r"Tests run: \d+|\d+ tests completed": "Set `reportFile` to the folder of JUnit "
+            "files, such as target/surefire-reports or build/test-results/test."
+        }
+    ),
     files=FilePatterns(
         dependency_files=("pom.xml", "build.gradle", "build.gradle.kts"),
         test_names=r"[^/]*Tests?\.(java|kt)",
@@ -44,6 +54,12 @@ _JVM = Ecosystem(
 _RUBY = Ecosystem(
     name="ruby",
     title="Ruby",
+    programs=Programs(
+        names("ruby bundle rake rubocop rspec"),
+        (WrapperProgram("bundle", "environment", ("exec", "dlx", "x")),),
+        {"ruby": Interpreter("e", value_letters="CEIrW")},
+    ),
+    tools=lambda: Tools(signs={r"^\d+ examples?, ": ANY_REPORT}, settings=ToolSettings(".rspec")),
     files=FilePatterns(
         dependency_files=("Gemfile", "Gemfile.lock"),
         test_names=r"[^/]*_(test|spec)\.rb",
@@ -56,6 +72,7 @@ _RUBY = Ecosystem(
 _DOTNET = Ecosystem(
     name="dotnet",
     title=".NET",
+    programs=Programs(names("dotnet")),
     files=FilePatterns(test_names=r"[^/]*Tests?\.cs"),
     toolchain=Toolchain(variables="DOTNET_ROOT"),
     generic_words="dotnet",

@@ -1,8 +1,56 @@
-"""A language's test runners and linters, and the commands that start them."""
+"""The test runners, linters and other checking tools of a language."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+
+    from arena_ls.ecosystems.commands.calls import Read, ToolCall
+    from arena_ls.ecosystems.reports.cases import ReportFormat
+    from arena_ls.ecosystems.reports.findings import Linter
+    from arena_ls.ecosystems.testing.runner import TestRunner
+
+ANY_REPORT = "Make it write JUnit XML, Jest's JSON or TAP, and name the file in `reportFile`."
 
 
-@dataclass(frozen=True)
-class Tools:
-    pass
+class ToolSettings(NamedTuple):
+    """Where a tool reads its settings. Each string is a list, split at spaces."""
+
+    files: str = ""
+    """Patterns for the names of files that hold nothing else."""
+    sections: Mapping[str, str] = {}
+    """The dotted names of its sections, by the name of a shared manifest."""
+    path_parts: str = ""
+    """Any path that contains one of these, after a leading `/` is added."""
+
+
+class Tools(NamedTuple):
+    runners: Sequence[TestRunner] = ()
+    linters: Sequence[Linter] = ()
+    formats: Sequence[ReportFormat] = ()
+    """The test reports that only this language's runners write."""
+    signs: Mapping[str, str] = {}
+    """As `TestRunner.signs`, for runners that cannot be asked for a report."""
+    settings: ToolSettings = ToolSettings()
+    """Protected under any pack, as each runner's are: a script may start a runner unseen."""
+    settings_by_program: Mapping[str, ToolSettings] = {}
+    """Protected only where a judge starts the program."""
+    checkers: frozenset[str] = frozenset()
+    """Programs that protection looks for behind a wrapper."""
+    installable: frozenset[str] = frozenset()
+    """Programs that the project's setup installs, so that their absence is never the task."""
+    install_advice: Callable[[str], str] | None = None
+    missing_advice: Callable[[str], str | None] | None = None
+    """What to install, if the output of a failed command shows that something is missing."""
+    not_found: Sequence[str] = ()
+    """How its wrappers say that a program does not exist. The one group is the program."""
+    script_call: Callable[[Sequence[str], Read, Collection[str]], ToolCall | None] | None = None
+    """Finds one of the named tools behind a script of the manifest."""
+    setup_files: (
+        Callable[[Collection[str], Collection[str], Collection[str], Read], Iterable[str]] | None
+    ) = None
+    """Given the programs and scripts that are run and all files, those loaded around the tests."""
+    imported_files: Callable[[str, bytes, str], Iterable[str]] | None = None
+    """Given a file, its content and the script's folder, each path that its imports may mean."""

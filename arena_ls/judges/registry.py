@@ -34,7 +34,7 @@ def record(
     context: JudgeContext,
     evaluate: Callable[[], Evaluation],
 ) -> JudgeResult:
-    """However the rule ends, the result keeps the judge's name, weight and criticality."""
+    """However `evaluate` ends, the result keeps the judge's name, weight and criticality."""
     context.launcher.cancellation.check()
     started = time.monotonic()
     evaluation = _contained(evaluate)

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from arena_ls.ecosystems.commands.recognition import runner_call
 from arena_ls.ecosystems.ecosystem import Ecosystem
 from arena_ls.ecosystems.files import INSTALL_FOLDERS, ecosystem_of, is_test_file
 from arena_ls.ecosystems.protocols import Machine
 from arena_ls.ecosystems.recipe import Recipe, suite
 from arena_ls.ecosystems.registry import ECOSYSTEMS, TOOLCHAINS
 from arena_ls.errors import ArenaError
-from arena_ls.judges.commands.invocations import recognise
-from arena_ls.judges.suites.requests import RUNNERS
+from arena_ls.judges.files.reading import UntrustedFiles
 from arena_ls.pack.dialects.commands import CommandError, split_command
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.tree import Tree
@@ -86,7 +86,7 @@ def with_test_command(recipe: Recipe, command: str, repository: Path) -> Recipe:
     """The user's command runs in the project's folder, unless it names that folder itself."""
     detected = recipe.tests
     folder = detected.cwd if detected and detected.cwd not in command else ""
-    call = recognise(split_command(command), repository / folder, RUNNERS)
+    call = runner_call(split_command(command), UntrustedFiles(repository / folder).source)
     runner = call.tool.replace(".", "") if call else None
     env = dict(detected.env) if detected else {}
     if detected and not folder:

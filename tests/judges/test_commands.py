@@ -4,7 +4,8 @@ from importlib import import_module
 
 import pytest
 
-from arena_ls.judges.commands.invocations import recognise
+from arena_ls.ecosystems.commands.recognition import recognise
+from arena_ls.judges.files.reading import UntrustedFiles
 from arena_ls.judges.types.compilation import build_argv
 from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.judges import JUDGE_TYPES, CompilationJudge
@@ -121,5 +122,5 @@ def test_python_is_compiled_and_a_new_makefile_changes_nothing(testbed):
 def test_flags_are_added_only_where_they_reach_the_tool(testbed, command, extended):
     scripts = {"test": "tsc && CI=1 jest", "then-lint": "jest && eslint .", "jest": "make check"}
     testbed.write({"package.json": json.dumps({"scripts": {**scripts, "piped": "jest|tee log"}})})
-    call = recognise(command.split(), testbed.root, ["jest"])
+    call = recognise(command.split(), UntrustedFiles(testbed.root).source, ["jest"])
     assert (call and " ".join(call.appending("FLAG"))) == extended

@@ -64,7 +64,7 @@ class CommandAgent:
                 folder = launcher.temp / "agent"
                 remove_tree(folder)
                 folder.mkdir(parents=True)
-                program = replace(program, argv=copy.lay(program.argv, folder))
+                program = replace(program, argv=copy.write(program.argv, folder))
             except OSError as error:
                 return Attempt("machine", 0, f"The agent's script could not be copied: {error}.")
         attempt = self._work(program, assignment)

@@ -12,8 +12,11 @@ from dataclasses import dataclass, field, replace
 from itertools import dropwhile
 from pathlib import Path
 
-from arena_ls.agents.identity import node, python, shell
-from arena_ls.agents.identity.shell import UNKNOWN
+from arena_ls.ecosystems.commands import shell
+from arena_ls.ecosystems.commands.shell import UNKNOWN
+from arena_ls.ecosystems.commands.wrappers import WRAPPERS, wrappers_of
+from arena_ls.ecosystems.node import imports as node
+from arena_ls.ecosystems.python import imports as python
 from arena_ls.text.decoding import decode
 
 CODE_SUFFIX = re.compile(r"\.(py|[cm]?[jt]s|sh|bash|rb|pl|php|ps1|jar)$")
@@ -25,10 +28,12 @@ _SHELL = re.compile(r"(ba|da|z|k)?sh")
 _PYTHON = re.compile(r"(python|pypy)[\d.]*|py")
 _NODE = re.compile(r"node|deno|bun|tsx|ts-node")
 _OTHER_INTERPRETER = re.compile(r"ruby|perl|php|pwsh|java")
-_WRAPPER = re.compile(r"env|exec|command|time|timeout|nice|nohup|stdbuf|xargs")
+_SYSTEM_WRAPPERS = wrappers_of("system")
 _DECLARATION = re.compile(r"export|local|readonly|declare|typeset")
-_PROJECT_RUNNER = re.compile(r"uv|poetry|pipenv|pdm")
-_PACKAGE_RUNNER = re.compile(r"npx|pnpx|bunx|uvx")
+_PROJECT_RUNNERS = {
+    name for name in wrappers_of("environment") if "run" in WRAPPERS[name].subcommands
+}
+_PACKAGE_RUNNERS = wrappers_of("download")
 _REMOTE = re.compile(r"docker|podman|kubectl|ssh|curl|wget|make|go|cargo|npm|pnpm|yarn|dotnet")
 _STANDARD_TOOL = re.compile(
     r"[:\[]|\[\[|true|false|test|echo|printf|read|set|unset|shift|exit|return|break|continue|wait"
@@ -111,14 +116,14 @@ class _Search:
             self._script("".join(arguments[:1]), "sh", scope)
         elif _DECLARATION.fullmatch(name):
             self.command([word for word in arguments if "=" in word], scope)
-        elif _WRAPPER.fullmatch(name):
+        elif name in _SYSTEM_WRAPPERS:
             if arguments[:1] != ["-v"]:
                 self.command(
                     _operands(" ".join(argv).split()[1:] if "-S" in argv else arguments), scope
                 )
-        elif _PROJECT_RUNNER.fullmatch(name) and "run" in arguments:
+        elif name in _PROJECT_RUNNERS and "run" in arguments:
             self._project_runner(name, arguments, scope.child())
-        elif _PACKAGE_RUNNER.fullmatch(name):
+        elif name in _PACKAGE_RUNNERS:
             self._package_runner(name, _operands(arguments), scope)
         elif any(kind.fullmatch(name) for kind in (_SHELL, _PYTHON, _NODE, _OTHER_INTERPRETER)):
             scope = scope.child()
@@ -188,7 +193,7 @@ class _Search:
                 self.command([*os.fsdecode(first_line[1]).split(), str(file)], scope)
             return
         self.code.immovable.add(file)
-        # A compiled program of somebody else's is often only the door to the agent.
+        # An installed program often only launches the real agent, which cannot be hashed.
         is_installed = self._which(file.name, scope) == file or _REMOTE.fullmatch(file.stem)
         if is_installed or file.suffix.lower() in (".cmd", ".bat"):
             self.code.unpinned.add(file.name)
@@ -231,11 +236,11 @@ class _Search:
 
     def _shell(self, text: str, scope: _Scope) -> None:
         try:
-            commands = shell.commands(text)
+            commands, substituted = shell.commands(text)
         except ValueError:
             self._give_up(scope)
             return
-        for words in commands:
+        for words in (*commands, *substituted):
             self.command([shell.expand(word, scope.variables) for word in words], scope)
 
     def _python(self, content: bytes, scope: _Scope) -> None:

@@ -27,7 +27,7 @@ class Copy:
     contents: Mapping[Path, bytes]
     mode: int
 
-    def lay(self, argv: Sequence[str], folder: Path) -> list[str]:
+    def write(self, argv: Sequence[str], folder: Path) -> list[str]:
         """Writes the files, and gives the command that runs them there."""
         for path, content in self.contents.items():
             target = folder / path.relative_to(self.script.parent)

@@ -8,7 +8,7 @@ _SUFFIX = re.compile(r"\.(exe|cmd|bat)$", re.IGNORECASE)
 _VERSIONED = re.compile(r"(python|pip|pypy|ruby|node)(?:js|[\d.]*t?)")
 
 
-class Wrapper(NamedTuple):
+class WrapperProgram(NamedTuple):
     """A program that starts another, which its arguments name."""
 
     name: str
@@ -45,8 +45,10 @@ class Interpreter(NamedTuple):
 class Programs(NamedTuple):
     allowed: frozenset[str] = frozenset()
     """Those that the command policy allows by default."""
-    wrappers: Sequence[Wrapper] = ()
+    wrappers: Sequence[WrapperProgram] = ()
     interpreters: Mapping[str, Interpreter] = {}
+    take_paths: frozenset[str] = frozenset()
+    """Those whose operands are all paths, whether or not they look like one."""
 
 
 def names(text: str) -> frozenset[str]:

@@ -1,6 +1,7 @@
 """Go's files and builds."""
 
 from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns
+from arena_ls.ecosystems.go.programs import PROGRAMS
 from arena_ls.ecosystems.go.toolchain import TOOLCHAIN
 from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.recipe import Recipe
@@ -23,6 +24,7 @@ GO = Ecosystem(
     name="go",
     title="Go",
     tools=_tools,
+    programs=PROGRAMS,
     files=FilePatterns(
         source_suffixes=(".go",),
         suffixes_in_docs=(".go",),

@@ -1,5 +1,11 @@
-"""The test runners and linters of Go."""
+"""Go's test runner and linters."""
 
-from arena_ls.ecosystems.tools import Tools
+from arena_ls.ecosystems.go.runners.report import GO_EVENTS
+from arena_ls.ecosystems.go.runners.runner import GoTest
+from arena_ls.ecosystems.tools import Tools, ToolSettings
 
-TOOLS = Tools()
+TOOLS = Tools(
+    runners=(GoTest(),),
+    formats=(GO_EVENTS,),
+    settings_by_program={"golangci-lint": ToolSettings(".golangci.*")},
+)

@@ -2,6 +2,7 @@
 
 from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns
 from arena_ls.ecosystems.node.package_scripts import package_scripts
+from arena_ls.ecosystems.node.programs import PROGRAMS
 from arena_ls.ecosystems.node.toolchain import TOOLCHAIN
 from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.recipe import Recipe
@@ -24,6 +25,7 @@ NODE = Ecosystem(
     name="node",
     title="JavaScript and TypeScript",
     tools=_tools,
+    programs=PROGRAMS,
     files=FilePatterns(
         source_suffixes=(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"),
         suffixes_in_docs=(".js", ".ts"),

@@ -1,6 +1,6 @@
 """The programs that the command policy allows, and those that start others."""
 
-from arena_ls.ecosystems.commands.programs import Interpreter, Programs, Wrapper, names
+from arena_ls.ecosystems.commands.programs import Interpreter, Programs, WrapperProgram, names
 
 _EXEC = ("exec", "dlx", "x")
 _NODE = Interpreter(
@@ -16,13 +16,16 @@ PROGRAMS = Programs(
         playwright ava tap
     """),
     wrappers=(
-        *(Wrapper(name, "download") for name in ("npx", "pnpx", "bunx")),
-        Wrapper("npm", "packages", _EXEC),
-        *(Wrapper(name, "packages", _EXEC, needs_subcommand=False) for name in ("pnpm", "yarn")),
-        Wrapper("bun", "packages", ("x",), policed=False),
-        *(Wrapper(name, "tool", policed=False) for name in ("cross-env", "c8", "nyc")),
+        *(WrapperProgram(name, "download") for name in ("npx", "pnpx", "bunx")),
+        WrapperProgram("npm", "packages", _EXEC),
         *(
-            Wrapper(name, "scripts", policed=False)
+            WrapperProgram(name, "packages", _EXEC, needs_subcommand=False)
+            for name in ("pnpm", "yarn")
+        ),
+        WrapperProgram("bun", "packages", ("x",), policed=False),
+        *(WrapperProgram(name, "tool", policed=False) for name in ("cross-env", "c8", "nyc")),
+        *(
+            WrapperProgram(name, "scripts", policed=False)
             for name in ("turbo", "run-s", "run-p", "npm-run-all")
         ),
     ),

@@ -3,6 +3,7 @@
 from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns
 from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.python.probes import installed_packages
+from arena_ls.ecosystems.python.programs import PROGRAMS
 from arena_ls.ecosystems.python.toolchain import TOOLCHAIN
 from arena_ls.ecosystems.recipe import Recipe
 from arena_ls.ecosystems.tools import Tools
@@ -35,6 +36,7 @@ PYTHON = Ecosystem(
     name="python",
     title="Python",
     tools=_tools,
+    programs=PROGRAMS,
     files=FilePatterns(
         source_suffixes=(".py",),
         suffixes_in_docs=(".py",),

@@ -1,6 +1,6 @@
 """The programs that the command policy allows, and those that start others."""
 
-from arena_ls.ecosystems.commands.programs import Interpreter, Programs, Wrapper, names
+from arena_ls.ecosystems.commands.programs import Interpreter, Programs, WrapperProgram, names
 
 PROGRAMS = Programs(
     allowed=names("""
@@ -9,11 +9,12 @@ PROGRAMS = Programs(
     """),
     wrappers=(
         *(
-            Wrapper(name, "environment", ("run",))
+            WrapperProgram(name, "environment", ("run",))
             for name in ("uv", "poetry", "pipenv", "pdm", "hatch")
         ),
-        Wrapper("uvx", "download"),
-        Wrapper("coverage", "tool", ("run",), policed=False),
+        WrapperProgram("uvx", "download"),
+        WrapperProgram("coverage", "tool", ("run",), policed=False),
     ),
     interpreters={"python": Interpreter("c", value_letters="WX", final_letters="m")},
+    take_paths=names("pytest"),
 )

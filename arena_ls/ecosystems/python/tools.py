@@ -1,5 +1,66 @@
-"""The test runners and linters of Python."""
+"""Python's test runners, linters and other checking tools."""
 
-from arena_ls.ecosystems.tools import Tools
+import re
 
-TOOLS = Tools()
+from arena_ls.ecosystems.commands.programs import names
+from arena_ls.ecosystems.python.imports import imported_files
+from arena_ls.ecosystems.python.linters.ruff import RUFF
+from arena_ls.ecosystems.python.runners.pytest_runner import Pytest
+from arena_ls.ecosystems.tools import Tools, ToolSettings
+
+_LINTERS = names("ruff flake8 pylint mypy pyright black isort")
+_INSTALLABLE = _LINTERS | names("coverage nox pip pytest tox")
+_PYTEST_PLUGINS = {"--cov": "pytest-cov", "-n": "pytest-xdist", "--timeout": "pytest-timeout"}
+_NO_MODULE = re.compile(
+    r"^(?:.*python[\w.]*|ModuleNotFoundError): No module named '?(\w+)'?$", re.M
+)
+_NO_PYTEST_OPTION = re.compile(r"error: unrecognized arguments:.*? (--cov|-n|--timeout)(?![a-z])")
+
+
+def _install_advice(package: str) -> str:
+    return (
+        f"Add steps to `setupCommands` that install {package}, such as `python -m venv .venv` and "
+        f"`python -m pip install {package}`, or `uv sync`."
+    )
+
+
+def _missing_advice(output: str) -> str | None:
+    for module in _NO_MODULE.findall(output):
+        # A missing program named `build` is more likely the project's own script.
+        if module in _INSTALLABLE or module == "build":
+            return _install_advice(module)
+    found = _NO_PYTEST_OPTION.search(output)
+    return _install_advice(_PYTEST_PLUGINS[found[1]]) if found else None
+
+
+TOOLS = Tools(
+    runners=(Pytest(),),
+    linters=(RUFF,),
+    signs={r"^Ran \d+ tests? in ": "Run `python -m pytest` instead; it runs unittest's tests too."},
+    settings=ToolSettings(
+        "tox.ini tox.toml noxfile.py sitecustomize.py usercustomize.py .coveragerc",
+        {
+            "pyproject.toml": "tool.coverage tool.tox project.entry-points.pytest11 "
+            "tool.poetry.plugins.pytest11"
+        },
+    ),
+    # Linters skip whatever `.gitignore` names.
+    settings_by_program={
+        "ruff": ToolSettings(
+            "ruff.toml .ruff.toml .gitignore .ignore", {"pyproject.toml": "tool.ruff"}
+        ),
+        "flake8": ToolSettings(".flake8", {"setup.cfg": "flake8"}),
+        "pylint": ToolSettings("pylintrc .pylintrc", {"pyproject.toml": "tool.pylint"}),
+        "mypy": ToolSettings(
+            "mypy.ini .mypy.ini", {"pyproject.toml": "tool.mypy", "setup.cfg": "mypy"}
+        ),
+        "pyright": ToolSettings("pyrightconfig.json", {"pyproject.toml": "tool.pyright"}),
+        "black": ToolSettings(".gitignore", {"pyproject.toml": "tool.black"}),
+    },
+    checkers=_LINTERS | names("pytest unittest doctest coverage tox nox compileall py_compile"),
+    installable=_INSTALLABLE,
+    install_advice=_install_advice,
+    missing_advice=_missing_advice,
+    not_found=(r"Failed to spawn: `([\w.+-]+)`",),
+    imported_files=imported_files,
+)

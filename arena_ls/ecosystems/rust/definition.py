@@ -3,6 +3,7 @@
 from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns
 from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.recipe import Recipe
+from arena_ls.ecosystems.rust.programs import PROGRAMS
 from arena_ls.ecosystems.rust.toolchain import TOOLCHAIN
 from arena_ls.ecosystems.tools import Tools
 
@@ -23,6 +24,7 @@ RUST = Ecosystem(
     name="rust",
     title="Rust",
     tools=_tools,
+    programs=PROGRAMS,
     files=FilePatterns(
         source_suffixes=(".rs",),
         markers=("Cargo.toml",),

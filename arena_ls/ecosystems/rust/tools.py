@@ -1,5 +1,7 @@
-"""The test runners and linters of Rust."""
+"""Cargo, which cannot be asked for a test report."""
 
-from arena_ls.ecosystems.tools import Tools
+from arena_ls.ecosystems.tools import ANY_REPORT, Tools, ToolSettings
 
-TOOLS = Tools()
+TOOLS = Tools(
+    signs={r"^test result: ": ANY_REPORT}, settings=ToolSettings(path_parts="/.cargo/config")
+)

@@ -4,10 +4,11 @@ import sys
 from dataclasses import dataclass
 from importlib.metadata import version
 
+from arena_ls.ecosystems.commands.wrappers import ALLOWED
 from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.judges.types.compilation import build_argv
 from arena_ls.pack.dialects.commands import split_command
-from arena_ls.pack.dialects.policy import ALLOWED, CommandPolicy
+from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.judges import CompilationJudge, command_line
 from arena_ls.repository.objects import Files, ObjectStore
 from arena_ls.repository.task import Task

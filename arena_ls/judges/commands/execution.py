@@ -7,15 +7,16 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from arena_ls.ecosystems.reports.paths import ReportPaths
 from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS, Command, Completed
 from arena_ls.judges.commands.remedies import missing_program, missing_tool
-from arena_ls.judges.commands.tidying import without_escapes
 from arena_ls.judges.evaluation import Evaluation, FailedError, MachineError
-from arena_ls.judges.files.reading import locate, what_is_at
+from arena_ls.judges.files.reading import PathKind, UntrustedFiles, locate, what_is_at
 from arena_ls.judges.protocol import JudgeContext
 from arena_ls.pack.dialects.commands import CommandError, split_command
 from arena_ls.pack.judges import RunningJudge
 from arena_ls.results.records.evidence import Evidence
+from arena_ls.text.escapes import without_escapes
 from arena_ls.text.phrases import shortened
 
 TAIL_LINES = 30
@@ -35,7 +36,7 @@ def words_of(command_line: str) -> list[str]:
 def permitted_command(judge: RunningJudge, argv: Sequence[str], context: JudgeContext) -> Command:
     if refusal := context.policy.refusal(list(argv)):
         raise FailedError(f"The command was refused: {refusal.message}", remedy=refusal.message)
-    if judge.cwd and (found := what_is_at(locate(context.root, judge.cwd))) != "a directory":
+    if judge.cwd and (found := what_is_at(locate(context.root, judge.cwd))) != PathKind.DIRECTORY:
         raise FailedError(f"Expected a directory to run in at {judge.cwd}, but found {found}.")
     return Command(
         argv=argv,
@@ -76,6 +77,10 @@ def evaluate_by_exit_status(command: Command, context: JudgeContext) -> Evaluati
 
 def working_folder(command: Command, context: JudgeContext) -> Path:
     return locate(context.root, command.cwd or ".")
+
+
+def report_paths(command: Command, context: JudgeContext) -> ReportPaths:
+    return ReportPaths(UntrustedFiles(context.root), working_folder(command, context))
 
 
 def private_folder(context: JudgeContext) -> Path:

@@ -7,19 +7,14 @@ from functools import cached_property
 from pathlib import Path
 
 from arena_ls.results.records.evidence import Evidence
+from arena_ls.text.escapes import without_escapes
 from arena_ls.text.phrases import shortened
 
 MAX_EVIDENCE = 20
 MAX_MESSAGE = 500
 MAX_DETAIL = 4000
 
-_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])")
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _SURROGATES = re.compile(r"[\ud800-\udfff]")
-
-
-def without_escapes(text: str) -> str:
-    return _CONTROLS.sub("", _ESCAPES.sub("", text))
 
 
 class Tidier:

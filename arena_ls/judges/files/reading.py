@@ -3,8 +3,9 @@
 import codecs
 import os
 import stat
+from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 from arena_ls.judges.evaluation import FailedError
 from arena_ls.judges.protocol import JudgeContext
@@ -12,6 +13,15 @@ from arena_ls.judges.protocol import JudgeContext
 MAX_BYTES = 50 * 1024 * 1024
 MAX_DEPTH = 64
 UNLISTED_FOLDERS = (".git", "node_modules", ".venv", ".arena", ".agentarena")
+
+
+class PathKind(StrEnum):
+    """Each value is how a message names it."""
+
+    NOTHING = "nothing"
+    FILE = "a file"
+    DIRECTORY = "a directory"
+    SPECIAL = "a pipe, socket or device"
 
 
 def locate(root: Path, path: str) -> Path:
@@ -22,39 +32,26 @@ def locate(root: Path, path: str) -> Path:
     return real
 
 
-def relative_path(root: Path, path: str, base: Path | None = None) -> str | None:
-    """A path or file URL from a report, as seen from the workspace root. None if it is outside."""
-    if path.startswith("file:"):
-        path = unquote(urlsplit(path).path)
-        path = path[1:] if path[2:3] == ":" else path
-    if not path or "\0" in path:
-        return None
-    place = Path(os.path.normpath((base or root) / path))
-    for folder in (root, Path(os.path.realpath(root))):
-        if place.is_relative_to(folder):
-            return place.relative_to(folder).as_posix()
-    return None
-
-
-def what_is_at(place: Path) -> str:
+def what_is_at(place: Path) -> PathKind | str:
+    """Its kind, or a phrase that says why that cannot be known."""
     try:
         mode = place.stat().st_mode
     except (FileNotFoundError, NotADirectoryError):
-        return "nothing"
+        return PathKind.NOTHING
     except OSError as error:
         return f"something unreadable ({error.strerror})"
     if stat.S_ISREG(mode):
-        return "a file"
-    return "a directory" if stat.S_ISDIR(mode) else "a pipe, socket or device"
+        return PathKind.FILE
+    return PathKind.DIRECTORY if stat.S_ISDIR(mode) else PathKind.SPECIAL
 
 
 def is_file(place: Path) -> bool:
-    return "\0" not in str(place) and what_is_at(place) == "a file"
+    return "\0" not in str(place) and what_is_at(place) == PathKind.FILE
 
 
 def read_bytes(root: Path, path: str) -> bytes:
     place = locate(root, path)
-    if (found := what_is_at(place)) != "a file":
+    if (found := what_is_at(place)) != PathKind.FILE:
         raise FailedError(f"Expected a file at {path}, but found {found}.")
     try:
         with place.open("rb") as file:
@@ -82,9 +79,9 @@ def read_if_there(root: Path, path: str) -> str:
         return ""
 
 
-def read_yardstick(context: JudgeContext, path: str, key: str) -> bytes:
+def read_expectation(context: JudgeContext, path: str, key: str) -> bytes:
     """A file to measure against. If it is protected and absent, no patch can ever pass."""
-    if what_is_at(locate(context.root, path)) == "nothing" and context.is_protected(path):
+    if what_is_at(locate(context.root, path)) == PathKind.NOTHING and context.is_protected(path):
         raise FailedError(
             f"Expected the `{key}` {path}, but found nothing there.",
             remedy=f"Add {path} to the repository or to `hiddenFiles`, or correct `{key}`.",
@@ -110,3 +107,22 @@ def list_files(root: Path) -> list[str]:
         if depth > MAX_DEPTH:
             raise FailedError(f"Expected folders at most {MAX_DEPTH} deep, but found {prefix}.")
     return sorted(files)
+
+
+@dataclass(frozen=True)
+class UntrustedFiles:
+    """These readers, as the `Files` that report parsers are given."""
+
+    root: Path
+
+    def names(self) -> list[str]:
+        return list_files(self.root)
+
+    def is_file(self, path: str | Path) -> bool:
+        return is_file(self.root / path)
+
+    def content(self, path: str) -> bytes:
+        return read_bytes(self.root, path)
+
+    def source(self, path: str) -> str:
+        return read_if_there(self.root, path)

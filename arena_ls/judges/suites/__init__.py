@@ -1,1 +1,1 @@
-"""Test reports: how each runner is asked for one, and how it is read."""
+"""Running a test command, and judging its report."""

@@ -1,10 +1,11 @@
-"""Holds a report against the baseline's, so that a test cannot pass by going away."""
+"""Compares a report with the baseline's, so that a test cannot pass by going away."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
+from arena_ls.ecosystems.reports.cases import SEPARATOR, Case, Report
+from arena_ls.ecosystems.testing.catalog import runner_of_file
 from arena_ls.judges.protocol import JudgeContext
-from arena_ls.judges.suites.report import SEPARATOR, Case, Report
 from arena_ls.results.records.evidence import JudgeResult
 
 
@@ -37,8 +38,8 @@ def _groups(report: Report) -> dict[str, list[Case]]:
     groups: dict[str, list[Case]] = {}
     for case in report.cases.values():
         parts = case.id.split(SEPARATOR)
-        # Only pytest fails a whole folder. A Go package does not answer for those below it.
-        folders = parts[0].split("/") if parts[0].endswith(".py") else []
+        runner = runner_of_file(parts[0])
+        folders = parts[0].split("/") if runner and runner.fails_folders else []
         owners = {SEPARATOR.join(parts[:length]) for length in range(1, len(parts))}
         owners |= {"/".join(folders[:length]) or "." for length in range(len(folders))}
         for owner in owners:

@@ -1,47 +1,33 @@
 """Runs a judge's test command, and finds the report that can be believed."""
 
-import re
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from arena_ls.execution.process.command import Completed
+import arena_ls
+from arena_ls.ecosystems.commands.recognition import runner_call
+from arena_ls.ecosystems.reports.cases import Report, ReportError, merged
+from arena_ls.ecosystems.reports.formats import parse_report
+from arena_ls.ecosystems.testing import advice
+from arena_ls.ecosystems.testing.catalog import runner_named, runners
+from arena_ls.ecosystems.testing.runner import FinishedRun, PlannedRun, ReportPlan, TestRunner
+from arena_ls.ecosystems.tools import ANY_REPORT
+from arena_ls.execution.process.command import Command, Completed
 from arena_ls.judges.commands import execution
 from arena_ls.judges.commands.remedies import missing_tool
-from arena_ls.judges.commands.report_paths import ReportPaths
-from arena_ls.judges.commands.report_sources import (
-    ReportError,
-    clear_report,
-    json_lines,
-    read_reports,
-)
-from arena_ls.judges.commands.tidying import Tidier, without_escapes
+from arena_ls.judges.commands.report_files import clear_report, read_reports
+from arena_ls.judges.commands.tidying import Tidier
 from arena_ls.judges.evaluation import FailedError
-from arena_ls.judges.files.reading import locate, read_text
+from arena_ls.judges.files.reading import UntrustedFiles, locate
 from arena_ls.judges.protocol import JudgeContext
-from arena_ls.judges.suites import pytest_runs
-from arena_ls.judges.suites.formats import parse_report
-from arena_ls.judges.suites.node import parse_node
-from arena_ls.judges.suites.report import Report
-from arena_ls.judges.suites.requests import JSON_REPORT, ReportRequest, request_report
 from arena_ls.pack.judges import PatchValidationJudge, TestResultJudge
+from arena_ls.results.records.evidence import Evidence
+from arena_ls.text.escapes import without_escapes
+from arena_ls.text.phrases import some_of
 
 SuiteJudge = TestResultJudge | PatchValidationJudge
 
-_ANY_REPORT = "Make it write JUnit XML, Jest's JSON or TAP, and name the file in `reportFile`."
-_SIGNS_OF_TESTS = {
-    r"^Ran \d+ tests? in ": "Run `python -m pytest` instead; it runs unittest's tests too.",
-    r"^Tests: +\d+ \w+": "Add `--json --outputFile=report.json` to jest; set `reportFile` to it.",
-    r"^ +Tests +\d+ \w+": "Add `--reporter=json --outputFile=report.json` to vitest; set "
-    "`reportFile` to it.",
-    r"^(--- (FAIL|PASS): |ok +\t)": "Add `-json` to `go test`.",
-    r"^\S tests \d+$": "Add `--test-reporter=tap` right after `node --test`.",
-    r"^ +\d+ passing ": "Add `--reporter tap` to mocha.",
-    r"\d+ (passed|failed).* in [\d.]+s": "Let PYTHONPATH, PYTEST_ADDOPTS and ARENA_PYTEST_REPORT "
-    "reach pytest (in tox, `pass_env`), or add `--junitxml=report.xml` and set `reportFile` to it.",
-    r"Tests run: \d+|\d+ tests completed": "Set `reportFile` to the folder of JUnit files, such as "
-    "target/surefire-reports or build/test-results/test.",
-    r"^test result: |^\d+ examples?, |AssertionError": _ANY_REPORT,
-}
+_PATCHES_RUNNER = "This file replaces a part of the test runner."
 
 
 @dataclass(frozen=True)
@@ -50,30 +36,35 @@ class SuiteRun:
     ending: str
     """How the command ended, to follow "it" in a message."""
     report: Report
+    notes: list[Evidence]
+    """Evidence that is kept whatever the verdict."""
+
+
+@dataclass(frozen=True)
+class _Requests:
+    plans: Mapping[TestRunner, ReportPlan]
+    """In the order in which their reports are preferred."""
+    only: ReportPlan | None = None
+    """Set if the command is known to start one runner, so that no other source is read."""
 
 
 def run_suite(judge: SuiteJudge, command_line: str, context: JudgeContext) -> SuiteRun:
     """Fails the judge if there is no report."""
     command = execution.permitted_command(judge, execution.words_of(command_line), context)
-    report_paths = ReportPaths(context.root, execution.working_folder(command, context))
-    private = execution.private_folder(context)
-    request = ReportRequest(command)
+    run = _planned_run(judge, command, context)
     if judge.report_file:
         clear_report(context.root, judge.report_file)
-    else:
-        request = request_report(command, judge.format, private, context)
-    sent = replace(request.command, stdout_limit=execution.REPORT_BYTES)
-    if request.runner == "pytest" or (
-        not request.runner and judge.format in ("auto", "pytest", "junit")
-    ):
-        variables = pytest_runs.inject(private, context.launcher.environment(sent), context)
-        sent = replace(sent, env={**sent.env, **variables})
+    requests = _requests(judge, command, run)
+    sent = replace(command, stdout_limit=execution.REPORT_BYTES)
+    for plan in requests.plans.values():
+        sent = _carry_out(plan, sent, run)
 
     completed = execution.execute(sent, context)
     ending = execution.ending(command, completed)
     wanted = f"Expected a test report from {execution.quoted(command.argv)}"
+    finished = FinishedRun(run.paths, UntrustedFiles(run.private), lambda: _whole_stdout(completed))
     try:
-        report = _find_report(judge, request, completed, private, report_paths, context)
+        report = _find_report(judge, requests, finished)
     except ReportError as error:
         evidence = execution.output_evidence(completed)
         raise FailedError(f"{wanted}, but {error}; it {ending}.", *evidence) from None
@@ -82,66 +73,94 @@ def run_suite(judge: SuiteJudge, command_line: str, context: JudgeContext) -> Su
         raise FailedError(
             f"{wanted}{place}, but it {ending} and left none.",
             *execution.output_evidence(completed),
-            remedy=missing_tool(completed) or _missing_report(judge, request, completed),
+            remedy=missing_tool(completed) or _missing_report(judge, requests, completed),
         )
+    notes = _note_patched_runner(report, context)
     if not report.cases:
         report.remedy = report.remedy or missing_tool(completed)
-    return SuiteRun(completed, ending, _portable(report, context))
+    return SuiteRun(completed, ending, _portable(report, context), notes)
 
 
-def _find_report(
-    judge: SuiteJudge,
-    request: ReportRequest,
-    completed: Completed,
-    private: Path,
-    report_paths: ReportPaths,
-    context: JudgeContext,
-) -> Report | None:
+def _planned_run(judge: SuiteJudge, command: Command, context: JudgeContext) -> PlannedRun:
+    return PlannedRun(
+        format=judge.format,
+        paths=execution.report_paths(command, context),
+        private=execution.private_folder(context),
+        environment=context.launcher.environment(command),
+        has_program=lambda name: bool(context.launcher.which(name)),
+        checkout=os.path.realpath(context.user_checkout) if context.user_checkout else None,
+        own_folders=[*arena_ls.__path__, str(context.root), str(context.launcher.temp)],
+    )
+
+
+def _requests(judge: SuiteJudge, command: Command, run: PlannedRun) -> _Requests:
+    call = None if judge.report_file else runner_call(command.argv, run.paths.read_here)
+    seen: dict[TestRunner, ReportPlan] = {}
+    if call and (runner := runner_named(call.tool)) and (plan := runner.request(call, run)):
+        seen[runner] = plan
+        if plan.exclusive:
+            return _Requests(seen, plan)
+    unseen = {each: plan for each in runners() if (plan := each.request_unseen(run))}
+    return _Requests(unseen | seen)
+
+
+def _carry_out(plan: ReportPlan, command: Command, run: PlannedRun) -> Command:
+    for name, content in plan.files.items():
+        (run.private / name).parent.mkdir(parents=True, exist_ok=True)
+        (run.private / name).write_bytes(content)
+    for path in plan.stale:
+        clear_report(run.paths.files.root, path)
+    return replace(command, argv=plan.argv or command.argv, env={**command.env, **plan.variables})
+
+
+def _find_report(judge: SuiteJudge, requests: _Requests, run: FinishedRun) -> Report | None:
     """The most private source wins. Stdout is not read once a runner has a better place."""
-    runs = pytest_runs.recorded_runs(private)
-    report_file = judge.report_file and locate(context.root, judge.report_file)
-    from_pytest = pytest_runs.read_runs(private, runs, report_paths, context)
-    if from_pytest and (not report_file or pytest_runs.writes_junit_to(runs, report_file)):
-        return from_pytest
+    private = next(filter(None, (runner.read(run) for runner in requests.plans)), None)
     if judge.report_file:
-        contents = read_reports(context.root, judge.report_file)
-        reports = [parse_report(content, judge.format, report_paths) for content in contents]
+        root = run.paths.files.root
+        if private and str(locate(root, judge.report_file)) in private.copies:
+            return private
+        contents = read_reports(root, judge.report_file)
+        reports = [parse_report(content, judge.format, run.paths) for content in contents]
         if None in reports:
             raise ReportError(f"{judge.report_file} is not one (`format: {judge.format}`)")
-        return _merged(reports) or from_pytest
-    if names := sorted(path.name for path in private.glob("node-*.jsonl")):
-        return _merged(
-            [parse_node(list(json_lines(read_text(private, n))), report_paths) for n in names]
-        )
-    if request.runner in ("jest", "vitest"):
-        contents = read_reports(private, JSON_REPORT)
-        return parse_report(contents[0], "jest", report_paths) if contents else None
-    if request.runner in ("pytest", "node") or judge.format == "pytest":
-        return None
+        return merged(list(filter(None, reports))) or private
+    if private or requests.only or any(each.private_format == judge.format for each in runners()):
+        return private
+    return parse_report(run.stdout().encode("utf-8", errors="replace"), judge.format, run.paths)
+
+
+def _whole_stdout(completed: Completed) -> str:
     if completed.stdout_cut:
         raise ReportError("its output is over 50 MiB")
-    output = completed.stdout.encode("utf-8", errors="replace")
-    return parse_report(output, "go" if request.runner == "go" else judge.format, report_paths)
+    return completed.stdout
 
 
-def _merged(reports: list[Report | None] | list[Report]) -> Report | None:
-    merged = Report()
-    for report in filter(None, reports):
-        merged.merge(report)
-    return merged if reports else None
+def _note_patched_runner(report: Report, context: JudgeContext) -> list[Evidence]:
+    """A project that patched the runner before the change, as a plugin may, can go on doing so."""
+    known = [item for result in context.baseline for item in result.evidence]
+    notes = {
+        path: Evidence(kind="file", message=_PATCHES_RUNNER, path=path)
+        for path in report.patched_by
+    }
+    new = [
+        path for path, note in notes.items() if path in context.judged_files and note not in known
+    ]
+    if new and not report.strays:
+        report.problem, report.remedy = f"{some_of(new)} replaced a part of the test runner", None
+    return list(notes.values())
 
 
-def _missing_report(judge: SuiteJudge, request: ReportRequest, completed: Completed) -> str | None:
+def _missing_report(judge: SuiteJudge, requests: _Requests, completed: Completed) -> str | None:
     """Only if tests evidently ran. A command that failed before them may be the task's doing."""
-    if completed.ending != "exited" or request.runner not in (None, "pytest"):
+    if completed.ending != "exited" or (requests.only and not requests.only.may_be_lost):
         return None
     output = without_escapes(f"{completed.stdout[-20_000:]}\n{completed.stderr[-20_000:]}")
-    signs = (fix for sign, fix in _SIGNS_OF_TESTS.items() if re.search(sign, output, re.MULTILINE))
-    remedy = next(signs, _ANY_REPORT if completed.exit_code == 0 else None)
+    remedy = advice.for_missing_report(output) or (ANY_REPORT if completed.exit_code == 0 else None)
     if remedy and judge.report_file:
         return (
             f"Make the command write {judge.report_file} (from the workspace root), or take "
-            "`reportFile` away: pytest, Jest, Vitest, `node --test` and `go test` need none."
+            f"`reportFile` away: {advice.runners_that_report('and')} need none."
         )
     return remedy
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from difflib import get_close_matches
 
-from arena_ls.judges.suites.report import SEPARATOR, Case, Report
+from arena_ls.ecosystems.reports.cases import SEPARATOR, Case, Report
 from arena_ls.pack.dialects.globs import matches
 
 

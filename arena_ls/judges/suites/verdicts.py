@@ -1,12 +1,13 @@
-"""What both test judges make of a run."""
+"""The checks and evidence that both test judges share."""
 
 from collections.abc import Sequence
 
+from arena_ls.ecosystems.reports.cases import Case
+from arena_ls.ecosystems.testing.catalog import runners
 from arena_ls.judges.commands.execution import output_evidence
 from arena_ls.judges.evaluation import Evaluation
 from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.suites.regressions import lost_tests
-from arena_ls.judges.suites.report import Case
 from arena_ls.judges.suites.running import SuiteRun
 from arena_ls.results.records.evidence import Evidence
 from arena_ls.text.phrases import counted, shortened
@@ -42,7 +43,7 @@ def evaluate_on_every_test(
     return Evaluation(
         "failed" if message else "passed",
         message or _summary(len(passed), len(skipped)),
-        [*report.notes, *(evidence if message else [])],
+        [*run.notes, *(evidence if message else [])],
         report.remedy if message else None,
         tests={case.id: case.status for case in (*report.cases.values(), *lost)},
         test_files={case.id: case.file for case in report.cases.values() if case.file},
@@ -61,8 +62,8 @@ def distrust(run: SuiteRun) -> str | None:
         return f"the command exited with status 0 although a test failed: {failures}"
     if report.having("passed") and not report.having("failed") and status != 0:
         return f"the command {run.ending} although its report names no failure"
-    # pytest says 5 when it finds no tests, and Jest and Vitest say 1.
-    if not report.cases and status not in (0, 1, 5):
+    found_none = {0, *(code for runner in runners() for code in runner.statuses_without_tests)}
+    if not report.cases and status not in found_none:
         return f"the command {run.ending} and ran none"
     return None
 

@@ -1,13 +1,13 @@
 """The `directory-exists` judge."""
 
 from arena_ls.judges.evaluation import Evaluation
-from arena_ls.judges.files.reading import locate, what_is_at
+from arena_ls.judges.files.reading import PathKind, locate, what_is_at
 from arena_ls.judges.protocol import JudgeContext
 from arena_ls.pack.judges import DirectoryExistsJudge
 
 
 def evaluate(judge: DirectoryExistsJudge, context: JudgeContext) -> Evaluation:
     found = what_is_at(locate(context.root, judge.path))
-    if found == "a directory":
+    if found == PathKind.DIRECTORY:
         return Evaluation("passed", f"{judge.path} is a directory.")
     return Evaluation("failed", f"Expected a directory at {judge.path}, but found {found}.")

@@ -1,8 +1,9 @@
 """The `file-contains` judge."""
 
+from arena_ls.ecosystems.reports.paths import relative_path
 from arena_ls.judges.evaluation import Evaluation
 from arena_ls.judges.files.bounds import Bounds
-from arena_ls.judges.files.reading import read_text, relative_path
+from arena_ls.judges.files.reading import read_text
 from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.types.regex_match import evaluate_by_matches
 from arena_ls.pack.judges import FileContainsJudge

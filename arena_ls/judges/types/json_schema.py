@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from arena_ls.ecosystems.reports.paths import relative_path
 from arena_ls.judges.commands.tidying import MAX_EVIDENCE
 from arena_ls.judges.evaluation import Evaluation, FailedError
 from arena_ls.judges.files.child import call_in_child
 from arena_ls.judges.files.draft7 import validate
 from arena_ls.judges.files.json_documents import line_of, parse_document, pointer_to
-from arena_ls.judges.files.reading import read_bytes, read_yardstick, relative_path
+from arena_ls.judges.files.reading import read_bytes, read_expectation
 from arena_ls.judges.protocol import JudgeContext
 from arena_ls.pack.judges import JsonSchemaJudge
 from arena_ls.results.records.evidence import Evidence
@@ -54,5 +55,5 @@ def _schema(judge: JsonSchemaJudge, context: JudgeContext) -> Any:
     if not judge.schema_path:
         raise FailedError("The judge has no schema.", remedy="Add `schema` or `schemaPath`.")
     return parse_document(
-        read_yardstick(context, judge.schema_path, "schemaPath"), judge.schema_path
+        read_expectation(context, judge.schema_path, "schemaPath"), judge.schema_path
     )

@@ -4,9 +4,10 @@ import json
 import re
 from typing import Any
 
+from arena_ls.ecosystems.reports.paths import relative_path
 from arena_ls.judges.evaluation import Evaluation, FailedError
 from arena_ls.judges.files.json_documents import Steps, line_of, parse_document, pointer_to, shown
-from arena_ls.judges.files.reading import read_bytes, relative_path
+from arena_ls.judges.files.reading import read_bytes
 from arena_ls.judges.protocol import JudgeContext
 from arena_ls.pack.judges import JsonValueJudge
 from arena_ls.results.records.evidence import Evidence

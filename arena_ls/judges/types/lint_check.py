@@ -1,36 +1,33 @@
 """The `lint-check` judge."""
 
 import re
-from dataclasses import replace
+from dataclasses import asdict, replace
 
+from arena_ls.ecosystems.reports.cases import ReportError
+from arena_ls.ecosystems.reports.findings import LintReport
+from arena_ls.ecosystems.testing.linting import asking_for_json, example_commands, parse_lint_report
 from arena_ls.execution.process.command import Completed
 from arena_ls.judges.commands import execution
 from arena_ls.judges.commands.remedies import missing_tool
-from arena_ls.judges.commands.report_paths import ReportPaths
-from arena_ls.judges.commands.report_sources import ReportError, clear_report
+from arena_ls.judges.commands.report_files import clear_report
 from arena_ls.judges.evaluation import Evaluation
 from arena_ls.judges.files.reading import read_if_there
-from arena_ls.judges.linters.findings import LintReport
-from arena_ls.judges.linters.formats import asking_for_json, parse_report
 from arena_ls.judges.protocol import JudgeContext
 from arena_ls.pack.judges import LintCheckJudge
+from arena_ls.results.records.evidence import Evidence, LintCounts
 from arena_ls.text.phrases import counted, shortened
 
-_FLAGS = (
-    "Make the linter print JSON or SARIF (`eslint --format json`, `biome lint --reporter json`, "
-    "`ruff check --output-format json`), or use a `command` judge to go by its exit status alone."
-)
 _PLAIN_FINDING = re.compile(r"\w:\d+:\d+|^ +\d+:\d+ +(error|warning)", re.MULTILINE)
 
 
 def evaluate(judge: LintCheckJudge, context: JudgeContext) -> Evaluation:
     command = execution.permitted_command(judge, execution.words_of(judge.command), context)
-    report_paths = ReportPaths(context.root, execution.working_folder(command, context))
+    report_paths = execution.report_paths(command, context)
     asking = None
     if judge.report_file:
         clear_report(context.root, judge.report_file)
     else:
-        asking = asking_for_json(command.argv, judge.format, report_paths.folder)
+        asking = asking_for_json(command.argv, judge.format, report_paths)
     sent = replace(command, argv=asking or command.argv, stdout_limit=execution.REPORT_BYTES)
     completed = execution.execute(sent, context)
     ending = execution.ending(command, completed)
@@ -38,8 +35,8 @@ def evaluate(judge: LintCheckJudge, context: JudgeContext) -> Evaluation:
     text = read_if_there(context.root, judge.report_file) if judge.report_file else completed.stdout
     found = f"it {ending} and left none"
     try:
-        if report := parse_report(text, judge.format, report_paths):
-            return _rule_on_report(judge, report, completed, ending)
+        if report := parse_lint_report(text, judge.format, report_paths):
+            return _evaluate_report(judge, report, completed, ending)
     except ReportError as error:
         found = str(error)
     place = f" at {judge.report_file}" if judge.report_file else ""
@@ -51,12 +48,15 @@ def evaluate(judge: LintCheckJudge, context: JudgeContext) -> Evaluation:
     )
 
 
-def _rule_on_report(
+def _evaluate_report(
     judge: LintCheckJudge, report: LintReport, completed: Completed, ending: str
 ) -> Evaluation:
-    counts = report.counts
+    errors, warnings = report.counts
+    counts = LintCounts(errors=errors, warnings=warnings)
     found = f"{counted(counts.errors, 'error')} and {counted(counts.warnings, 'warning')}"
-    findings = [*report.errors, *report.warnings]
+    findings = [
+        Evidence(kind="lint", **asdict(each)) for each in (*report.errors, *report.warnings)
+    ]
     if counts.errors or counts.warnings > judge.max_warnings:
         allowed = f"at most {counted(judge.max_warnings, 'warning')}"
         wanted = f"no errors and {allowed}" if judge.max_warnings else "no errors or warnings"
@@ -81,6 +81,10 @@ def _missing_report(judge: LintCheckJudge, completed: Completed) -> str | None:
     )
     if completed.ending != "exited" or not linted:
         return None
+    advice = (
+        f"Make the linter print JSON or SARIF ({example_commands()}), or use a `command` judge to "
+        "go by its exit status alone."
+    )
     if judge.report_file:
-        return f"Make the command write {judge.report_file}, or take `reportFile` away. {_FLAGS}"
-    return _FLAGS if judge.format == "auto" else f"Check `format: {judge.format}`. {_FLAGS}"
+        return f"Make the command write {judge.report_file}, or take `reportFile` away. {advice}"
+    return advice if judge.format == "auto" else f"Check `format: {judge.format}`. {advice}"

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from arena_ls.ecosystems.reports.cases import Case, Report
 from arena_ls.judges.evaluation import Evaluation, FailedError
 from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.suites.regressions import lost_tests
-from arena_ls.judges.suites.report import Case, Report
 from arena_ls.judges.suites.running import SuiteRun, run_suite
 from arena_ls.judges.suites.selection import Selector
 from arena_ls.judges.suites.verdicts import distrust, evaluate_on_every_test, evidence_of, gist
@@ -92,7 +92,7 @@ def _rule_on_listed(
     return Evaluation(
         "failed" if message else "passed",
         message or _summary(len(listed), len(others)),
-        [*run.report.notes, *(evidence if message else [])],
+        [*run.notes, *(evidence if message else [])],
         run.report.remedy if message else None,
         tests=tests,
         test_files={case.id: case.file or "" for case in kept},

@@ -1,10 +1,11 @@
 """The `regex-match` judge."""
 
+from arena_ls.ecosystems.reports.paths import relative_path
 from arena_ls.judges.commands.tidying import MAX_EVIDENCE
 from arena_ls.judges.evaluation import Evaluation, FailedError
 from arena_ls.judges.files.bounds import Bounds
 from arena_ls.judges.files.child import call_in_child
-from arena_ls.judges.files.reading import read_text, relative_path
+from arena_ls.judges.files.reading import read_text
 from arena_ls.judges.protocol import JudgeContext
 from arena_ls.pack.dialects.regexes import count_matches, flags_problem, regex_problem
 from arena_ls.pack.judges import RegexMatchJudge

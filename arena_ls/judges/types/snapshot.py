@@ -2,8 +2,9 @@
 
 import difflib
 
+from arena_ls.ecosystems.reports.paths import relative_path
 from arena_ls.judges.evaluation import Evaluation
-from arena_ls.judges.files.reading import locate, read_bytes, read_yardstick, relative_path
+from arena_ls.judges.files.reading import locate, read_bytes, read_expectation
 from arena_ls.judges.protocol import JudgeContext
 from arena_ls.pack.judges import SnapshotJudge
 from arena_ls.results.records.evidence import Evidence
@@ -14,7 +15,7 @@ _DIFFED_LINES = 300
 
 
 def evaluate(judge: SnapshotJudge, context: JudgeContext) -> Evaluation:
-    expected = _lines(read_yardstick(context, judge.snapshot_path, "snapshotPath"))
+    expected = _lines(read_expectation(context, judge.snapshot_path, "snapshotPath"))
     actual = _lines(read_bytes(context.root, judge.path))
     wanted = f"Expected {judge.path} to equal {judge.snapshot_path}"
     if locate(context.root, judge.path).samefile(locate(context.root, judge.snapshot_path)):

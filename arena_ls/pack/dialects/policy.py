@@ -5,62 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from arena_ls.ecosystems.commands.programs import names, program_name
+from arena_ls.ecosystems.commands.wrappers import ALLOWED, INTERPRETERS, SHELLS, WRAPPERS
 from arena_ls.remedies import Remedy
 
-
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-ALLOWED = _names("""
-    node npm npx pnpm pnpx yarn bun bunx corepack eslint biome prettier tsc vitest jest mocha
-    playwright ava tap
-    python pip poetry uv uvx pipenv pdm hatch tox nox pytest unittest coverage flake8 ruff mypy
-    pyright pylint black isort
-    go gofmt golint staticcheck golangci-lint cargo rustc clippy rustfmt
-    ruby bundle rake rubocop rspec make cmake ctest gradle mvn sbt dotnet git
-    grep rg find fd ls cat echo printf printenv test diff cmp wc head tail sort uniq tr cut env
-    type which where date jq yq tar gzip gunzip unzip zip mkdir cp touch true false sleep
-""")
-RISKY = _names("curl wget sed awk tee")
-_SHELLS = _names("sh bash dash zsh ksh")
-
-
-class _Interpreter(NamedTuple):
-    eval_letters: str
-    eval_words: frozenset[str] = frozenset()
-    value_letters: str = ""
-    """Short options that take a value, attached or as the next argument."""
-    value_words: frozenset[str] = frozenset()
-    final_letters: str = ""
-    """Short options after which the arguments are the script's own."""
-
-
-_NODE = _Interpreter(
-    "ep",
-    _names("--eval --print"),
-    "rC",
-    _names("--require --import --loader --experimental-loader --input-type --env-file"),
-)
-_INTERPRETERS = {
-    "python": _Interpreter("c", value_letters="WX", final_letters="m"),
-    "node": _NODE,
-    "bun": _NODE,
-    "ruby": _Interpreter("e", value_letters="CEIrW"),
-    "perl": _Interpreter("eE", value_letters="IMm"),
-    "env": _Interpreter("S", _names("--split-string"), "uC"),
-    "npx": _Interpreter("c", _names("--call"), "p", _names("--package")),
-    **dict.fromkeys(_SHELLS, _Interpreter("c", value_letters="oO")),
-}
-
-_RUNNERS = {
-    **dict.fromkeys(("uv", "poetry", "pipenv", "pdm", "hatch"), _names("run")),
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bundle"), _names("exec dlx x")),
-}
-"""Programs that start another program after one of these subcommands."""
-_WRAPPERS = _names("env npx pnpx bunx uvx timeout nice nohup time xargs")
-_SUFFIX = re.compile(r"\.(exe|cmd|bat)$", re.IGNORECASE)
-_VERSIONED = re.compile(r"(python|pip|pypy|ruby|node)(?:js|[\d.]*t?)")
+RISKY = names("curl wget sed awk tee")
+_POLICED = {name: wrapper for name, wrapper in WRAPPERS.items() if wrapper.policed}
 _ROOTED = re.compile(r"[/\\~]|[A-Za-z]:")
 
 
@@ -97,7 +47,7 @@ class CommandPolicy:
             )
             return Refusal("inline-eval", message, option, Remedy("allow-eval"))
         own_script = script is not None and not _ROOTED.match(argv[script])
-        is_fine_shell = name in _SHELLS and (option is not None or own_script)
+        is_fine_shell = name in SHELLS and (option is not None or own_script)
         if (listed_only or name in RISKY) and not (is_fine_shell or self._allows(argv[at])):
             message = (
                 f"`{name}` is not among the programs that the command policy allows. "
@@ -122,17 +72,10 @@ class CommandPolicy:
         return in_repository or name in ALLOWED or name in map(program_name, self.allow)
 
 
-def program_name(program: str) -> str:
-    """`/usr/bin/python3.12` and `python.exe` are both `python`."""
-    name = _SUFFIX.sub("", program.replace("\\", "/").rpartition("/")[2])
-    versioned = _VERSIONED.fullmatch(name)
-    return versioned[1].replace("pypy", "python") if versioned else name
-
-
 def script_index(argv: Sequence[str]) -> int | None:
     """Which argument is the file that runs: the program by its path, or an interpreter's script."""
     name = program_name(argv[0])
-    if name in _INTERPRETERS and name not in (*_WRAPPERS, "bun"):
+    if name in INTERPRETERS and name not in WRAPPERS:
         return _read_interpreter_options(name, argv, 0)[1]
     return 0 if "/" in argv[0] else None
 
@@ -141,7 +84,7 @@ def _read_interpreter_options(
     name: str, argv: Sequence[str], at: int
 ) -> tuple[int | None, int | None]:
     """Where the interpreter is told to run inline code, or else where its script is."""
-    interpreter = _INTERPRETERS.get(name)
+    interpreter = INTERPRETERS.get(name)
     if interpreter is None:
         return None, None
     places = iter(range(at + 1, len(argv)))
@@ -183,18 +126,19 @@ def _wrapped_programs(name: str, argv: Sequence[str], at: int) -> Iterator[int]:
     if name == "find":
         yield from (place for place in rest if argv[place - 1] in ("-exec", "-execdir"))
         return
-    if name in _RUNNERS:
-        subcommand = next((place for place in rest if argv[place] in _RUNNERS[name]), None)
-        if subcommand is None and name not in ("pnpm", "yarn"):
+    wrapper = _POLICED.get(name)
+    if wrapper is None:
+        return
+    if wrapper.subcommands:
+        subcommand = next((place for place in rest if argv[place] in wrapper.subcommands), None)
+        if subcommand is None and wrapper.needs_subcommand:
             return
         rest = range((subcommand or at) + 1, len(argv))
-    elif name not in _WRAPPERS:
-        return
     for place in rest:
         word, previous = argv[place], argv[place - 1]
         if word.startswith("-") or word[:1].isdigit():
             continue
         yield place
         may_be_a_value = previous.startswith("-") and previous != "--" and "=" not in previous
-        if not may_be_a_value or program_name(word) in _WRAPPERS | _RUNNERS.keys():
+        if not may_be_a_value or program_name(word) in _POLICED:
             return

@@ -1,35 +1,29 @@
 """Follows a pack's judges through package scripts and Makefiles to what they really start."""
 
-import json
 import posixpath
 import re
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, product
 
-from arena_ls.pack.dialects.policy import program_name
-from arena_ls.runner.protection.script_text import UNKNOWN, commands, included, recipes
+from arena_ls.ecosystems.commands import shell
+from arena_ls.ecosystems.commands.makefiles import included, recipes
+from arena_ls.ecosystems.commands.programs import program_name
+from arena_ls.ecosystems.commands.shell import UNKNOWN
+from arena_ls.ecosystems.commands.wrappers import WRAPPERS, wrappers_of
+from arena_ls.ecosystems.node.scripts import MANIFEST, scripts_in, scripts_run_by
+from arena_ls.ecosystems.testing.catalog import all_tools
 
 _INTERPRETERS = {"python", "node", "bun", "deno", "tsx", "ts-node", "ruby", "perl"}
 _PRELOADS = {"-r", "--require", "--import", "--loader", "--test-reporter"}
 _OPTIONS_WITH_VALUES = {"-W", "-X", "-I", "--env-file"}
 _CONFIG_OPTIONS = {"-c", "--config", "--config-file", "--rcfile", "--project", "-p"}
-_PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun", "turbo", "run-s", "run-p", "npm-run-all"}
-_WRAPPERS = {"uv", "uvx", "poetry", "pipenv", "pdm", "hatch", "npx", "pnpx", "bunx", "bundle"}
-_WRAPPERS |= {"env", "cross-env", "coverage", "c8", "nyc", "timeout", "exec", *_PACKAGE_MANAGERS}
-_SHELL_KEYWORDS = {
-    "if",
-    "then",
-    "elif",
-    "else",
-    "while",
-    "until",
-    "do",
-    "!",
-    "{",
-    "time",
-    "command",
-}
+_PACKAGE_MANAGERS = wrappers_of("packages", "scripts")
+_CHECKERS = {name for tools in all_tools() for name in tools.checkers}
+_FOLLOWED = {*_INTERPRETERS, *WRAPPERS, *_CHECKERS, "sh", "bash", "make"}
+_PREFIXES = {"time", "command"}
+"""Shell keywords, which take any program and so need no search for a known one."""
 _SHELLS = {"sh", "bash", "dash", "zsh", "source", "."}
 _SHELL_SHEBANG = re.compile(rb"#![^\n]*\b(ba|da|z|k)?sh\b")
 _NODE_ENDINGS = ("", ".js", ".cjs", ".mjs", ".ts", "/index.js", "/__main__.py")
@@ -65,7 +59,7 @@ class Invocations:
                 self.missing.add(path)
 
     def follow(self, argv: Sequence[str], cwd: str) -> None:
-        while argv and (argv[0] in _SHELL_KEYWORDS or re.match(r"\w+=", argv[0])):
+        while argv and (argv[0] in _PREFIXES or re.match(r"\w+=", argv[0])):
             argv = argv[1:]
         if not argv or (cwd, *argv) in self._followed:
             return
@@ -87,7 +81,7 @@ class Invocations:
             self._follow_make(arguments, cwd)
         elif name in _INTERPRETERS | _SHELLS:
             self._follow_interpreter(arguments, cwd, by_shell=name in _SHELLS)
-        elif name in _WRAPPERS:
+        elif name in WRAPPERS:
             self._follow_wrapper(arguments, cwd)
 
     def _add_script(self, cwd: str, name: str, *, by_shell: bool = False) -> None:
@@ -128,7 +122,7 @@ class Invocations:
         stem, top = argv[0].replace(".", "/"), argv[0].partition(".")[0]
         own = (f"{stem}.py", f"{stem}/__main__.py")
         self.scripts.update(_join(cwd, path) for path in own if _join(cwd, path) in self.files)
-        if top in KNOWN_TOOLS:
+        if top in _CHECKERS:
             self.outside_modules.add(top)
             self.follow([top, *argv[1:]], cwd)
 
@@ -136,9 +130,7 @@ class Invocations:
         for at, word in enumerate(arguments):
             if word == "-m":
                 self._follow_module(arguments[at + 1 :] or [""], cwd)
-            elif program_name(word) in _INTERPRETERS | {"sh", "bash"} | _WRAPPERS | KNOWN_TOOLS | {
-                "make"
-            }:
+            elif program_name(word) in _FOLLOWED:
                 self.follow(arguments[at:], cwd)
             elif _SCRIPT_SUFFIX.search(word):
                 self._add_script(cwd, word)
@@ -148,12 +140,11 @@ class Invocations:
 
     def _follow_package_scripts(self, arguments: Sequence[str]) -> None:
         """In every package, because a workspace's runner may start the script in any of them."""
-        names = {"test" if word == "t" else word for word in arguments}
-        names |= {f"{hook}{name}" for name in names for hook in ("pre", "post")}
+        names = scripts_run_by(arguments)
         self.package_scripts.update(names)
         for manifest in self.files:
-            if posixpath.basename(manifest) == "package.json":
-                for name, line in _package_scripts(self.read(manifest)).items():
+            if posixpath.basename(manifest) == MANIFEST:
+                for name, line in scripts_in(self.read(manifest)).items():
                     if name in names:
                         self._follow_shell(line, posixpath.dirname(manifest))
 
@@ -183,26 +174,28 @@ class Invocations:
     def _follow_shell(self, text: str, cwd: str) -> None:
         # A `cd` may be undone by a subshell's end, so the first folder stays possible.
         folders = [cwd]
-        for command in commands(text):
+        commands, substituted = _read_shell(text)
+        for words in commands:
+            command = list(map(shell.without_variables, words))
             if command[0] in ("cd", "pushd") and command[1:]:
                 folders.append(posixpath.join(folders[-1], command[1]))
             for folder in dict.fromkeys((cwd, folders[-1])):
                 self.follow(command, folder)
+        for words, folder in product(substituted, folders):
+            self.follow(list(map(shell.without_variables, words)), folder)
 
 
-KNOWN_TOOLS = {
-    *("pytest", "unittest", "doctest", "coverage", "tox", "nox", "compileall", "py_compile"),
-    *("ruff", "flake8", "pylint", "mypy", "pyright", "black", "isort"),
-    *("jest", "vitest", "mocha", "ava", "tap", "eslint", "biome", "prettier", "tsc"),
-}
-
-
-def _package_scripts(manifest: bytes) -> dict[str, str]:
-    try:
-        scripts = json.loads(manifest)["scripts"]
-        return {name: line for name, line in scripts.items() if isinstance(line, str)}
-    except (ValueError, KeyError, TypeError, AttributeError):
-        return {}
+def _read_shell(text: str) -> tuple[list[list[str]], list[list[str]]]:
+    """Line by line if the whole cannot be read, so that one odd quote hides no other command."""
+    with suppress(ValueError):
+        return shell.commands(text)
+    commands, substituted = [], []
+    for line in text.replace("\\\n", " ").splitlines():
+        with suppress(ValueError):
+            outer, inner = shell.commands(line)
+            commands += outer
+            substituted += inner
+    return commands, substituted
 
 
 def _join(folder: str, name: str) -> str:

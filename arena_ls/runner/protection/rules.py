@@ -1,24 +1,25 @@
-"""Which of an agent's edits take part in judging, and which are part of the exam."""
+"""Which of an agent's edits take part in judging, and which are left out to protect the judges."""
 
 import posixpath
 import re
 import sys
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from arena_ls.judges.types.compilation import build_argv
-from arena_ls.pack import judges
-from arena_ls.pack.dialects.commands import split_command
-from arena_ls.pack.dialects.globs import matches, matches_any
-from arena_ls.pack.model import Pack
-from arena_ls.pack.testfiles import (
+from arena_ls.ecosystems.files import (
     holds_tests,
     is_named_as_test,
     is_test_file,
     may_be_source,
     names_tests,
 )
+from arena_ls.ecosystems.testing.catalog import all_tools, runners
+from arena_ls.judges.types.compilation import build_argv
+from arena_ls.pack import judges
+from arena_ls.pack.dialects.commands import split_command
+from arena_ls.pack.dialects.globs import matches, matches_any
+from arena_ls.pack.model import Pack
 from arena_ls.repository.checkout import Workspace
 from arena_ls.repository.objects import LINK, REGULAR, Blob, Edits
 from arena_ls.results.records.evidence import JudgeResult
@@ -29,9 +30,9 @@ from arena_ls.runner.protection.runner_config import (
     with_sections_restored,
 )
 from arena_ls.runner.protection.script_imports import helpers_of
-from arena_ls.runner.protection.setup_files import setup_files
+from arena_ls.text.decoding import decode
 
-_RUNNER_MODULES = {"pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py"}
+_RUNNER_MODULES = {module for runner in runners() for module in runner.modules}
 
 
 @dataclass
@@ -63,7 +64,7 @@ class Protection:
             for key in ("snapshot_path", "schema_path"):
                 if path := getattr(judge, key, None):
                     self._expectations.add(posixpath.normpath(path))
-        self._expectations.update(setup_files(self.invocations))
+        self._expectations.update(_setup_files(self.invocations))
         self._config = RunnerConfig(self.invocations.programs, self.invocations.package_scripts)
         self._helpers = {
             helper: script
@@ -94,11 +95,13 @@ class Protection:
         """Whether the whole file is out of the agent's hands."""
         if path in self._hidden:
             return True
-        if (ruling := self._pack_ruling(path)) is not None:
-            return ruling
+        if (decided := self._protected_by_pack(path)) is not None:
+            return decided
         if path in self._reference or self._is_named(path):
             return False
-        return self._is_apparatus(path) or (self._is_test(path) and not self._asks_for_test(path))
+        return self._is_judging_setup(path) or (
+            self._is_test(path) and not self._asks_for_test(path)
+        )
 
     def open_helpers(self) -> dict[str, str]:
         """Each module that may be the task or part of the check, with the script importing it."""
@@ -106,10 +109,10 @@ class Protection:
             path: script
             for path, script in sorted(self._helpers.items())
             if path in self._files and self.protects(script) and not self.protects(path)
-            if not self._is_work(path) and self._pack_ruling(path) is None
+            if not self._is_work(path) and self._protected_by_pack(path) is None
         }
 
-    def exam_files(self) -> Edits:
+    def files_to_restore(self) -> Edits:
         """What later judges rely on, and the code under test could overwrite as it runs."""
         named = self._expectations | self.invocations.scripts | self._helpers.keys()
         kept = {
@@ -126,7 +129,7 @@ class Protection:
         for path, blob in edits.items():
             if self._is_added_test(path):
                 result.added_tests.append(path)
-            elif self.protects(path) or self._displaces_exam(path, blob):
+            elif self.protects(path) or self._displaces_protected(path, blob):
                 result.protected.append(path)
             else:
                 kept = self._with_config_restored(path, blob)
@@ -136,7 +139,7 @@ class Protection:
                     result.judged[path] = kept
         return result
 
-    def _pack_ruling(self, path: str) -> bool | None:
+    def _protected_by_pack(self, path: str) -> bool | None:
         """The last of `protectedPaths` that matches decides."""
         for glob in reversed(self._pack.protected_paths):
             if matches(glob.removeprefix("!"), path):
@@ -165,7 +168,7 @@ class Protection:
     def _asks_for_test(self, path: str) -> bool:
         return any(names_tests(glob) and matches(glob, path) for glob in self._scope)
 
-    def _is_apparatus(self, path: str) -> bool:
+    def _is_judging_setup(self, path: str) -> bool:
         if path in self._expectations or self._config.is_config(path):
             return True
         if path in self.invocations.scripts:
@@ -181,7 +184,7 @@ class Protection:
         return (
             bool(self._reference or self._pack.scope)
             and not self._is_work(path)
-            and self._pack_ruling(self._helpers[path]) is not False
+            and self._protected_by_pack(self._helpers[path]) is not False
             and not any(place.startswith(folder) for place in work)
         )
 
@@ -190,10 +193,10 @@ class Protection:
 
     def _is_added_test(self, path: str) -> bool:
         is_new_test = path not in self._files and path not in self._hidden and is_test_file(path)
-        return is_new_test and self.protects(path) and not self._is_apparatus(path)
+        return is_new_test and self.protects(path) and not self._is_judging_setup(path)
 
     def _shadows_a_runner(self, path: str) -> bool:
-        """A new `pytest.py` or `unittest/` would be imported in place of the real one."""
+        """A new module named like a runner's or a standard one would be imported in its place."""
         for root in self.invocations.import_roots:
             inside = path.removeprefix(f"{root}/") if root else path
             found = re.fullmatch(r"(\w+)(\.py|/__init__\.py|/__main__\.py|\..*(so|pyd))", inside)
@@ -203,7 +206,7 @@ class Protection:
                     return True
         return False
 
-    def _displaces_exam(self, path: str, blob: Blob | None) -> bool:
+    def _displaces_protected(self, path: str, blob: Blob | None) -> bool:
         """A file in place of a folder of tests or the reverse, or a link to an answer."""
         if blob is None:
             return False
@@ -212,25 +215,25 @@ class Protection:
             reached = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
             if reached.startswith(("/", "../")) or reached in (".", ".."):
                 return True
-            if self._is_exam(reached) or self._holds_exam(reached):
+            if self._is_protected_file(reached) or self._holds_protected(reached):
                 return True
         if path in self._files:
             return False
         parts = path.split("/")
         folders = ("/".join(parts[:depth]) for depth in range(1, len(parts)))
-        return any(map(self._is_exam, folders)) or self._holds_exam(path)
+        return any(map(self._is_protected_file, folders)) or self._holds_protected(path)
 
-    def _is_exam(self, path: str) -> bool:
+    def _is_protected_file(self, path: str) -> bool:
         return (path in self._files or path in self._hidden) and self.protects(path)
 
-    def _holds_exam(self, folder: str) -> bool:
+    def _holds_protected(self, folder: str) -> bool:
         # "0" is the character after "/", so these bounds enclose all that is in the folder.
         start, end = (bisect_left(self._paths, folder + after) for after in "/0")
         return any(map(self.protects, self._paths[start:end]))
 
     def _with_config_restored(self, path: str, blob: Blob | None) -> Blob | None:
         sections = self._config.sections(path)
-        if not sections or self._is_named(path) or self._pack_ruling(path) is False:
+        if not sections or self._is_named(path) or self._protected_by_pack(path) is False:
             return blob
         original = self._files.get(path)
         if blob and blob.mode == LINK:
@@ -249,6 +252,17 @@ class Protection:
 
     def _content(self, blob: Blob | None) -> bytes:
         return self._store.read(blob) if blob else b""
+
+
+def _setup_files(started: Invocations) -> Iterator[str]:
+    for tools in all_tools():
+        if tools.setup_files:
+            yield from tools.setup_files(
+                started.programs,
+                started.scripts,
+                started.files,
+                lambda path: decode(started.read(path)),
+            )
 
 
 def _argv(judge: judges.AnyJudge, workspace: Workspace) -> list[str] | None:

@@ -6,76 +6,40 @@ import json
 import tomllib
 from collections.abc import Collection, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
 import tomli_w
 
+from arena_ls.ecosystems.node.scripts import MANIFEST
+from arena_ls.ecosystems.testing.catalog import all_tools, runners
 from arena_ls.text.decoding import decode
 
 Section = tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class _Tool:
-    files: str = ""
-    """Patterns for the names of files that are all configuration."""
-    pyproject: str = ""
-    package: str = ""
-    ini: str = ""
-
-
-_TEST_RUNNERS = _Tool(
-    files="conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini tox.toml noxfile.py "
-    "sitecustomize.py usercustomize.py .coveragerc jest.config.* jest.setup.* vitest.config.* "
-    "vitest.workspace.* vitest.setup.* setupTests.* .mocharc.* ava.config.* .taprc karma.conf.* "
-    "playwright.config.* node.config.json .rspec",
-    pyproject="tool.pytest tool.coverage tool.tox project.entry-points.pytest11 "
-    "tool.poetry.plugins.pytest11",
-    package="jest vitest mocha ava tap c8 nyc",
-    ini="tool:pytest",
-)
-_PACKAGE_MANAGER = _Tool(files=".npmrc .yarnrc .yarnrc.yml .pnpmfile.* bunfig.toml")
-# These count only when a judge runs the tool. Linters skip whatever `.gitignore` names.
+_ALWAYS = [*(runner.settings for runner in runners()), *(tools.settings for tools in all_tools())]
 _BY_PROGRAM = {
-    **dict.fromkeys(("npm", "npx", "pnpm", "yarn", "bun"), _PACKAGE_MANAGER),
-    "vitest": _Tool(files="vite.config.*"),
-    "jest": _Tool(files="babel.config.* .babelrc .babelrc.*", package="babel"),
-    "ruff": _Tool(files="ruff.toml .ruff.toml .gitignore .ignore", pyproject="tool.ruff"),
-    "flake8": _Tool(files=".flake8", ini="flake8"),
-    "pylint": _Tool(files="pylintrc .pylintrc", pyproject="tool.pylint"),
-    "mypy": _Tool(files="mypy.ini .mypy.ini", pyproject="tool.mypy", ini="mypy"),
-    "pyright": _Tool(files="pyrightconfig.json", pyproject="tool.pyright"),
-    "black": _Tool(files=".gitignore", pyproject="tool.black"),
-    "eslint": _Tool(files="eslint.config.* .eslintrc* .eslintignore", package="eslintConfig"),
-    "biome": _Tool(files="biome.json biome.jsonc .gitignore .ignore"),
-    "prettier": _Tool(files=".prettier* prettier.config.* .gitignore", package="prettier"),
-    "tsc": _Tool(files="tsconfig*.json"),
-    "golangci-lint": _Tool(files=".golangci.*"),
+    name: each for tools in all_tools() for name, each in tools.settings_by_program.items()
 }
 
 
 class RunnerConfig:
     def __init__(self, programs: Collection[str], package_scripts: Collection[str]) -> None:
-        tools = [_TEST_RUNNERS, *(_BY_PROGRAM[name] for name in programs if name in _BY_PROGRAM)]
+        tools = [*_ALWAYS, *(_BY_PROGRAM[name] for name in programs if name in _BY_PROGRAM)]
         self._patterns = [pattern for tool in tools for pattern in tool.files.split()]
-        self._sections: dict[str, list[Section]] = {
-            "pyproject.toml": [
-                tuple(name.split(".")) for tool in tools for name in tool.pyproject.split()
-            ],
-            "package.json": [
-                *((name,) for tool in tools for name in tool.package.split()),
-                *(("scripts", name) for name in package_scripts),
-            ],
-            "setup.cfg": [(name,) for tool in tools for name in tool.ini.split()],
-        }
+        self._path_parts = [part for tool in tools for part in tool.path_parts.split()]
+        self._sections: dict[str, list[Section]] = {}
+        for tool in tools:
+            for manifest, names in tool.sections.items():
+                sections = (tuple(name.split(".")) for name in names.split())
+                self._sections.setdefault(manifest, []).extend(sections)
+        self._sections[MANIFEST] += [("scripts", name) for name in package_scripts]
 
     def is_config(self, path: str) -> bool:
         name = path.rpartition("/")[2]
-        return any(fnmatchcase(name, pattern) for pattern in self._patterns) or (
-            # Installed metadata on the import path can register a pytest plugin.
-            ".dist-info/" in path or "/.cargo/config" in f"/{path}"
+        return any(fnmatchcase(name, pattern) for pattern in self._patterns) or any(
+            part in f"/{path}" for part in self._path_parts
         )
 
     def sections(self, path: str) -> list[Section]:

@@ -84,7 +84,7 @@ def _run_judges(
     testbed: Testbed, edits: Edits, judges: Sequence[AnyJudge], context: JudgeContext
 ) -> list[JudgeResult]:
     """Restores protected files between judges, in case the code under test overwrote them."""
-    protected = testbed.protection.exam_files() if _any_runs(judges[:-1]) else {}
+    protected = testbed.protection.files_to_restore() if _any_runs(judges[:-1]) else {}
     results: list[JudgeResult] = []
     try:
         _prepare_workspace(testbed, edits)

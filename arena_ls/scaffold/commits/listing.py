@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from arena_ls.judges.suites.report import SEPARATOR
+from arena_ls.ecosystems.reports.cases import SEPARATOR
 from arena_ls.scaffold.commits.tallying import SortedTests
 from arena_ls.text.phrases import counted
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from arena_ls.ecosystems.files import ecosystem_of
-from arena_ls.judges.suites.report import SEPARATOR
+from arena_ls.ecosystems.reports.cases import SEPARATOR
 from arena_ls.results.records.evidence import TestStatus
 
 Statuses = Mapping[str, TestStatus]

@@ -1,7 +1,8 @@
 import pytest
 
+from arena_ls.ecosystems.commands.wrappers import ALLOWED
 from arena_ls.pack.dialects.commands import split_command
-from arena_ls.pack.dialects.policy import ALLOWED, CommandPolicy
+from arena_ls.pack.dialects.policy import CommandPolicy
 from tests.support.repositories import PROJECT
 
 

@@ -5,7 +5,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena_ls.judges.suites.report import Case, Report
+from arena_ls.ecosystems.reports.cases import Case, Report
 from arena_ls.judges.suites.selection import Selector
 from arena_ls.scaffold.commits.listing import lists_of
 from arena_ls.scaffold.commits.tallying import SortedTests, tally

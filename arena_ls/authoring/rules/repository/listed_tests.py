@@ -1,10 +1,11 @@
-"""The names in a judge's pytest ids, held against the test files that it will run."""
+"""The names in a judge's test ids, checked against the test files that it will run."""
 
 import re
 from collections.abc import Callable, Iterator
 
 from arena_ls.authoring.rules.repository.named_paths import NamedPath, named_paths
 from arena_ls.authoring.rules.repository.near_paths import slip_for
+from arena_ls.ecosystems.testing.catalog import runner_of_file
 from arena_ls.pack.checks.structure import Structure
 from arena_ls.pack.findings import Finding, Rule, shown
 
@@ -17,8 +18,6 @@ MISSPELT_TEST = Rule(
 )
 
 _NAME = re.compile(r"::(\w+)(?=::|\[|\Z)")
-_DEFINED = re.compile(r"^[ \t]*(?:async def|def|class) (\w+)", re.MULTILINE)
-_BORROWS_TESTS = re.compile(r"import \*|^class \w+\((?!(\w+\.)?TestCase\))", re.MULTILINE)
 
 
 def check_listed_tests(
@@ -27,12 +26,12 @@ def check_listed_tests(
     """`read` gives a file's text as the judge will find it, or nothing if that is not known."""
     defined: dict[str, set[str]] = {}
     for file in named_paths(judge):
-        if file.value.schema.get("x-kind") != "test-id" or not file.path.endswith(".py"):
+        if file.value.schema.get("x-kind") != "test-id":
+            continue
+        if not (runner := runner_of_file(file.path)):
             continue
         if file.path not in defined:
-            source = read(file.path)
-            names = () if _BORROWS_TESTS.search(source) else _DEFINED.findall(source)
-            defined[file.path] = set(names)
+            defined[file.path] = runner.tests_defined(read(file.path))
         for name in _NAME.finditer(file.value.node.text.partition("[")[0]):
             if name[1] in defined[file.path] or re.search(rf"\b{name[1]}\b", prompt):
                 continue

@@ -7,12 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from arena_ls.ecosystems.commands.programs import program_name
+from arena_ls.ecosystems.commands.wrappers import TAKE_PATHS
+from arena_ls.ecosystems.files import is_named_as_test
 from arena_ls.pack.checks.structure import Structure, Value
 from arena_ls.pack.dialects.commands import CommandError, Word, command_words
-from arena_ls.pack.dialects.policy import program_name, script_index
+from arena_ls.pack.dialects.policy import script_index
 from arena_ls.pack.findings import Fix, Spanned
 from arena_ls.pack.syntax.editing import retyping
-from arena_ls.pack.testfiles import is_named_as_test
 
 Role = Literal["subject", "folder", "script", "argument"]
 """A subject is what a judge looks at, and a folder is a `cwd`. A script is run, as a test file is.
@@ -120,5 +122,7 @@ def _in_command(command: Value, cwd: str) -> Iterator[NamedPath]:
         looks_like_path = "/" in word.value or bool(_FILE_NAME.search(path))
         if index == script or (is_operand and looks_like_path and is_named_as_test(path)):
             yield NamedPath(command, "script", start, start + len(path), cwd)
-        elif (looks_like_path and not is_pattern) or (is_operand and "pytest" in programs[:index]):
+        elif (looks_like_path and not is_pattern) or (
+            is_operand and TAKE_PATHS.intersection(programs[:index])
+        ):
             yield NamedPath(command, "argument", start, start + len(path), cwd)

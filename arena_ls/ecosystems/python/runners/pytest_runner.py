@@ -1,0 +1,123 @@
+"""pytest, which reports through our plugin."""
+
+import json
+import os
+import re
+import secrets
+import shlex
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from arena_ls.ecosystems.commands.calls import ToolCall
+from arena_ls.ecosystems.python.runners.pytest_report import FALLBACK, read_runs
+from arena_ls.ecosystems.recipe import Check
+from arena_ls.ecosystems.reports.cases import SEPARATOR, Report
+from arena_ls.ecosystems.reports.junit import JUNIT_NAMES
+from arena_ls.ecosystems.reports.paths import ReportPaths
+from arena_ls.ecosystems.testing.runner import (
+    FinishedRun,
+    PlannedRun,
+    ReportPlan,
+    Skipped,
+    TestRunner,
+    with_flags,
+)
+from arena_ls.ecosystems.tools import ToolSettings
+
+_METADATA = b"Metadata-Version: 2.1\nName: arena-report\nVersion: 0\n"
+_DEFINED = re.compile(r"^[ \t]*(?:async def|def|class) (\w+)", re.MULTILINE)
+_BORROWS_TESTS = re.compile(r"import \*|^class \w+\((?!(\w+\.)?TestCase\))", re.MULTILINE)
+
+
+class Pytest(TestRunner):
+    programs = ("pytest", "py.test")
+    title = "pytest"
+    private_format = "pytest"
+    id_suffixes = (".py",)
+    fails_folders = True
+    statuses_without_tests = (5,)
+    signs = {
+        # Cargo's summary has the same shape.
+        r"^(?!test result: ).*?\d (passed|failed).* in [\d.]+s": "Let PYTHONPATH, PYTEST_ADDOPTS "
+        "and ARENA_PYTEST_REPORT reach pytest (in tox, `pass_env`), or add "
+        "`--junitxml=report.xml` and set `reportFile` to it."
+    }
+    settings = ToolSettings(
+        files="conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml",
+        sections={"pyproject.toml": "tool.pytest", "setup.cfg": "tool:pytest"},
+        # Installed metadata on the import path can register a plugin.
+        path_parts=".dist-info/",
+    )
+    modules = ("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py")
+
+    def request(self, call: ToolCall, run: PlannedRun) -> ReportPlan:
+        return _plugin(run)
+
+    def request_unseen(self, run: PlannedRun) -> ReportPlan | None:
+        return _plugin(run) if run.format in ("auto", *JUNIT_NAMES) else None
+
+    def read(self, run: FinishedRun) -> Report | None:
+        return read_runs(run.private, run.paths)
+
+    def junit_location(self, name: str, paths: ReportPaths) -> tuple[str, list[str]] | None:
+        """pytest turns `tests/test_a.py::TestB` into `tests.test_a.TestB`. This turns it back."""
+        parts = name.split(".")
+        for length in range(len(parts), 0, -1) if re.fullmatch(r"[\w.-]+", name) else ():
+            path = "/".join(parts[:length]) + ".py"
+            if all(parts) and paths.files.is_file(paths.folder / path):
+                return path, parts[length:]
+        return None
+
+    def tests_defined(self, source: str) -> set[str]:
+        return set() if _BORROWS_TESTS.search(source) else set(_DEFINED.findall(source))
+
+    def skip(
+        self, tests: Check, unwanted: Sequence[str], fixed: Collection[str], known: Collection[str]
+    ) -> Skipped:
+        # Cases' ids may differ from run to run, so a function goes whole unless the task needs it.
+        needed = set(map(_function, fixed))
+        names = [name for name in unwanted if SEPARATOR in name]
+        starts = tuple(dict.fromkeys(n if _function(n) in needed else _function(n) for n in names))
+        if not starts:
+            return tests, set()
+        flags = [f"--deselect={start}" for start in starts]
+        gone = {name for name in known if name.startswith(starts)}
+        if tests.runner == "pytest":
+            return with_flags(tests, flags), gone
+        options = f"{tests.env.get('PYTEST_ADDOPTS', '')} {shlex.join(flags)}".strip()
+        return replace(tests, env={**tests.env, "PYTEST_ADDOPTS": options}), gone
+
+
+def _function(name: str) -> str:
+    return "".join(name.partition("[")[:2])
+
+
+def _plugin(run: PlannedRun) -> ReportPlan:
+    """The plugin is found as an entry point on PYTHONPATH.
+
+    Naming it in PYTEST_PLUGINS would break every Makefile that sets PYTHONPATH itself; as it is,
+    such a pytest falls back on private JUnit XML.
+    """
+    name, given = f"arena_report_{secrets.token_hex(4)}", run.environment
+    options = [shlex.quote(f"--junitxml={run.private / FALLBACK}")]
+    if given.get("PYTEST_DISABLE_PLUGIN_AUTOLOAD"):
+        options.append(f"-p {name}")
+    return ReportPlan(
+        variables={
+            "ARENA_PYTEST_REPORT": name,
+            "PYTEST_ADDOPTS": " ".join([*options, given.get("PYTEST_ADDOPTS", "")]).strip(),
+            "PYTHONPATH": os.pathsep.join(
+                filter(None, [given.get("PYTHONPATH"), str(run.private)])
+            ),
+        },
+        files={
+            f"{name}.py": Path(__file__).with_name("pytest_plugin.py").read_bytes(),
+            "settings.json": json.dumps(
+                {"checkout": run.checkout, "own": run.own_folders}
+            ).encode(),
+            f"{name}-0.dist-info/METADATA": _METADATA,
+            f"{name}-0.dist-info/entry_points.txt": f"[pytest11]\n{name} = {name}\n".encode(),
+        },
+        may_be_lost=True,
+    )

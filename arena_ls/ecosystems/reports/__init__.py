@@ -1,0 +1,1 @@
+"""Test and lint reports, and the formats that belong to no language."""

@@ -1,0 +1,75 @@
+"""A test report, the same for every runner."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from arena_ls.ecosystems.reports.paths import ReportPaths
+
+TestStatus = Literal["passed", "failed", "skipped"]
+
+SEPARATOR = "::"
+"""Between a file or package and a test in it, in every runner's ids."""
+
+_WEIGHT = {"skipped": 0, "passed": 1, "failed": 2}
+
+
+class ReportError(Exception):
+    """What was found where a report should be, to follow "but" in a message."""
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    status: TestStatus
+    names: tuple[str, ...] = ()
+    """Other names that a pack may list: the full name first, the bare title last."""
+    file: str | None = None
+    """Where the test is defined, from the workspace root."""
+    line: int | None = None
+    message: str = ""
+    detail: str = ""
+
+
+@dataclass
+class Report:
+    cases: dict[str, Case] = field(default_factory=dict)
+    problem: str | None = None
+    """Why the run cannot be believed whatever its tests say, to follow "but" in a message."""
+    remedy: str | None = None
+    patched_by: Sequence[str] = ()
+    """The files of the workspace that replaced a part of the runner."""
+    strays: Sequence[str] = ()
+    """The files that the tests imported from the user's checkout."""
+    copies: Sequence[str] = ()
+    """The real paths to which the runner also wrote this report."""
+
+    def add(self, case: Case) -> None:
+        """Of tests that share an id, any failure wins."""
+        other = self.cases.get(case.id)
+        if other is None or _WEIGHT[case.status] > _WEIGHT[other.status]:
+            self.cases[case.id] = case
+
+    def merge(self, other: "Report") -> None:
+        for case in other.cases.values():
+            self.add(case)
+        self.problem = self.problem or other.problem
+        self.remedy = self.remedy or other.remedy
+
+    def having(self, status: TestStatus) -> list[Case]:
+        return [case for case in self.cases.values() if case.status == status]
+
+
+@dataclass(frozen=True)
+class ReportFormat:
+    names: tuple[str, ...]
+    """The values of a judge's `format` that ask for it."""
+    is_in: Callable[[str], bool]
+    parse: Callable[[str, ReportPaths], Report]
+
+
+def merged(reports: Sequence[Report]) -> Report | None:
+    whole = Report()
+    for report in reports:
+        whole.merge(report)
+    return whole if reports else None

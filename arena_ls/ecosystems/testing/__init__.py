@@ -1,0 +1,1 @@
+"""What a test runner and a linter must offer, and those of every ecosystem together."""
