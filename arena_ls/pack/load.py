@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from arena_ls.ecosystems.files import INSTALL_FOLDERS
 from arena_ls.errors import ArenaError
 from arena_ls.pack.checks.reading import Reading
 from arena_ls.pack.findings import Finding, Rule, Span
@@ -22,7 +23,7 @@ ENCODING = Rule(
 
 _MAX_BYTES = 4 * limits.MAX_CHARACTERS
 _MAX_ERRORS_SHOWN = 50
-_NEVER_SEARCHED = frozenset({".git", ".arena", ".agentarena", ".tox", ".venv", "node_modules"})
+_NEVER_SEARCHED = frozenset({".git", ".arena", ".agentarena", ".tox", *INSTALL_FOLDERS})
 
 
 class UnreadableTextError(ArenaError):

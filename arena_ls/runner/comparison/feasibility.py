@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
+from arena_ls.ecosystems.files import INSTALL_FOLDERS
 from arena_ls.errors import ArenaError
 from arena_ls.pack.dialects.globs import matches_any
 from arena_ls.pack.judges import RunningJudge, TokenEfficiencyJudge
@@ -130,7 +131,7 @@ def _unreachable_paths(testbed: Testbed) -> Iterator[tuple[str, str]]:
             return
         path = posixpath.normpath(getattr(judge, "path", "."))
         # Setup runs again for new dependencies, and may then install what is asked for.
-        installed = pack.setup_commands and {"node_modules", ".venv"} & set(path.split("/"))
+        installed = pack.setup_commands and set(INSTALL_FOLDERS) & set(path.split("/"))
         if path != "." and not installed and testbed.workspace.ignores(path):
             way_out = "Put a judge that builds it first, or name another path."
             yield judge.id, f"The repository ignores {path}, so no patch can hold it. {way_out}"

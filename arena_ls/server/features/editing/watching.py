@@ -8,6 +8,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from arena_ls.ecosystems.files import GENERATED, INSTALL_FOLDERS
 from arena_ls.server.documents import path_of
 from arena_ls.server.server import Server
 from arena_ls.server.workspace.working_files import catch_up_all, note_changes
@@ -19,7 +20,7 @@ _UNWATCHED_SHARE = 0.0035
 _SECONDS_FOR_A_PACK = 0.0005
 # A watcher can miss changes: editors exclude folders from it, and drop events in a burst.
 _WATCHED_SECONDS = 120
-_NOISE = frozenset({".arena", "node_modules", "__pycache__", ".venv", ".pytest_cache"})
+_NOISE = frozenset({".arena", *INSTALL_FOLDERS, *GENERATED})
 _ANY_FILE = types.FileOperationRegistrationOptions(
     filters=[types.FileOperationFilter(types.FileOperationPattern(glob="**/*"), scheme="file")]
 )
