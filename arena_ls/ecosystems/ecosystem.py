@@ -66,7 +66,7 @@ ScriptFinder = Callable[[Collection[str], str, Callable[[str], str]], Sequence[P
 """Takes a repository's paths, a folder's prefix such as `web/`, and a way to read a path."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ecosystem:
     name: str
     title: str
