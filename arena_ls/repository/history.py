@@ -72,9 +72,9 @@ def changed_paths(repository: Path, old: str, new: str, *, deleted: bool = True)
     return split_names(read_git(repository, "diff", *options, *_PLAIN_DIFF, old, new))
 
 
-def changed_lines(repository: Path, old: str, new: str) -> bytes:
-    """A patch without context."""
-    options = ("-U0", "--src-prefix=a/", "--dst-prefix=b/", *_PLAIN_DIFF)
+def changed_lines(repository: Path, old: str, new: str, *, context: int = 0) -> bytes:
+    """A patch with that many lines of context."""
+    options = (f"-U{context}", "--src-prefix=a/", "--dst-prefix=b/", *_PLAIN_DIFF)
     return read_git(repository, "-c", "core.quotePath=false", "diff", *options, old, new)
 
 

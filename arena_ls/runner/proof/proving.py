@@ -105,9 +105,9 @@ def _judge_proof(before: JudgeResult, after: Sequence[JudgeResult]) -> JudgeProo
         worth = "fails even on the reference"
     elif worst.verdict == "passed" and before.id != CHANGE_POLICY_ID:
         worth = "catches the defect" if before.verdict == "failed" else "guards against regressions"
-    telling = before if worth == "catches the defect" else worst
+    shown = before if worth == "catches the defect" else worst
     facts = {"after": worst.verdict, "worth": worth, "flaky_tests": flaky_tests}
-    return proof.model_copy(update={**facts, "message": telling.message})
+    return proof.model_copy(update={**facts, "message": shown.message})
 
 
 def _worst(results: Sequence[JudgeResult]) -> JudgeResult:

@@ -12,6 +12,7 @@ from arena_ls.pack.identity import digest, judge_fingerprint
 from arena_ls.pack.judges import AnyJudge, RunningJudge
 from arena_ls.repository.git import GitError
 from arena_ls.repository.objects import Edits
+from arena_ls.repository.patches.diffs import readable_path
 from arena_ls.results.records.evidence import Evidence, Judgement, JudgeResult, Verdict
 from arena_ls.results.usage import Tokens
 from arena_ls.runner.trial.redaction import clean_judgement
@@ -185,7 +186,4 @@ def _precision(expected: Sequence[str], judged: Sequence[str]) -> float | None:
 
 
 def _shown(paths: Edits | Sequence[str]) -> list[str]:
-    """A name that is not UTF-8 cannot go into JSON as it is."""
-    return sorted(
-        path.encode(errors="surrogateescape").decode(errors="backslashreplace") for path in paths
-    )
+    return sorted(map(readable_path, paths))

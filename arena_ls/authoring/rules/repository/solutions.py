@@ -10,7 +10,7 @@ from pathlib import Path
 
 from arena_ls.pack.checks.structure import Structure
 from arena_ls.pack.findings import Finding, Rule, shown
-from arena_ls.repository.git import read_git
+from arena_ls.repository.history import changed_lines
 from arena_ls.repository.listing import SourceFile, list_files
 from arena_ls.repository.objects import Edits, ObjectStore
 from arena_ls.repository.patches.diff_paths import located
@@ -98,8 +98,7 @@ def check_solutions(
     reference = pack.valid("referenceSolution", "commit")
     if base and reference and (commit := commits.get(reference.node.text)):
         created.update(_paths_at(source, commit))
-        plain = ("--no-ext-diff", "--no-textconv", "--no-renames")
-        yield from _leak(pack, read_git(source, "diff-tree", "-p", *plain, base, commit))
+        yield from _leak(pack, changed_lines(source, base, commit, context=3))
 
 
 def _apply(patch: bytes, files: Mapping[str, SourceFile]) -> Edits:
