@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from arena_ls.results.history.summary import load_history
+from arena_ls.results.records.design import FIRST_RELEASE_DESIGN
 from arena_ls.results.records.proofs import load_proof
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.settings.project import load_settings
@@ -139,3 +140,27 @@ def test_a_run_exports(opened, tmp_path, kind):
     files = [file for file in (output, *output.rglob("*")) if file.is_file()]
     text = "".join(file.read_text(encoding="utf-8") for file in files)
     assert all(agent in text for agent in ("inline", "fixer", "demo-fast", "crasher"))
+
+
+def with_design(store, name, **rules):
+    file = store.run(name) / "run.json"
+    design = FIRST_RELEASE_DESIGN.model_dump() | rules
+    file.write_text(json.dumps(json.loads(file.read_bytes()) | {"design": design}))
+    return design
+
+
+def test_resuming_rerunning_and_rejudging_keep_the_design(store):
+    design = with_design(store, "interrupted", level=0.01)
+    folder, pack = store.run("interrupted"), ("--task", "packs/suite/s2.taskpack.yaml")
+    for command in (("run", "--resume", folder, *pack), ("rejudge", folder, *pack)):
+        assert store.json(*command)["design"] == design
+    design = with_design(store, "no-winner", level=0.01)
+    assert store.json("rerun", store.run("no-winner"))["design"] == design
+
+
+@pytest.mark.parametrize("command", [("run", "--resume"), ("rerun",)])
+def test_no_trial_runs_under_an_unknown_design(store, command):
+    with_design(store, "interrupted", stoppingRule="later")
+    result = arena(*command, store.run("interrupted"), cwd=store.root)
+    assert result.returncode == 2
+    assert "the stopping rule later" in " ".join(result.stderr.split())

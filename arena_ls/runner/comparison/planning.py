@@ -16,6 +16,7 @@ from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
 from arena_ls.repository.snapshots.freezing import frozen
 from arena_ls.repository.task import Task
+from arena_ls.results.design import default_design
 from arena_ls.results.records.proofs import load_proof
 from arena_ls.results.records.run import Run, RunSettings, TaskRecord
 from arena_ls.results.records.variants import VariantRecord
@@ -143,6 +144,7 @@ def new_run(
         arena_version=__version__,
         repository=str(home),
         settings=settings,
+        design=default_design(),
         variants=variants,
         tasks=tasks,
     )

@@ -10,6 +10,7 @@ from typing import TypeVar
 from arena_ls.agents.protocol import Agent
 from arena_ls.errors import ArenaError, CancelledError
 from arena_ls.remedies import Remedy
+from arena_ls.results.design import planned_trials
 from arena_ls.results.records.run import JUDGED_ENDINGS, Run, RunState, Trial
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.results.store.writer import finish_run, save_trial
@@ -70,20 +71,19 @@ def _must_run_again(trial: Trial) -> bool:
 
 def _missing(run: Run, agents: Mapping[str, Agent], kept: Sequence[Trial]) -> Iterator[TrialSpec]:
     done = {(trial.task, trial.agent, trial.repeat) for trial in kept}
-    settings = run.settings
-    for position, task in enumerate(run.tasks):
-        for repeat in range(1, settings.repeat + 1):
-            for variant in in_turn(run.variants, repeat + position):
-                if (task.task, variant.agent, repeat) not in done:
-                    yield TrialSpec(
-                        task.task,
-                        agents[variant.agent],
-                        variant,
-                        repeat,
-                        settings.retries,
-                        settings.agent_timeout_ms,
-                        task.baseline,
-                    )
+    variants = {variant.agent: variant for variant in run.variants}
+    baselines = {task.task: task.baseline for task in run.tasks}
+    for task, agent, repeat in planned_trials(run):
+        if (task, agent, repeat) not in done:
+            yield TrialSpec(
+                task,
+                agents[agent],
+                variants[agent],
+                repeat,
+                run.settings.retries,
+                run.settings.agent_timeout_ms,
+                baselines[task],
+            )
 
 
 class _Schedule:

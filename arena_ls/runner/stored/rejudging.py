@@ -74,7 +74,7 @@ def rejudge(
             absent = {"sandboxed": False, "sandbox_note": earlier.settings.sandbox_note}
             settings = settings.model_copy(update=absent)
         run = new_run(home_of(earlier, options), settings, records, earlier.variants)
-        run = run.model_copy(update={"rejudge_of": earlier.run_id})
+        run = run.model_copy(update={"rejudge_of": earlier.run_id, "design": earlier.design})
         rejudged = cleanup.enter_context(stored_new_run(runs, run, tasks))
         chosen = [trial for trial in earlier.trials if trial.task in {r.task for r in records}]
         observer.tell(RunStarted(rejudged, len(chosen)))

@@ -12,6 +12,7 @@ from arena_ls.remedies import Remedy
 from arena_ls.repository.location import Places
 from arena_ls.repository.snapshots.exclusions import own_files
 from arena_ls.repository.task import SnapshotGoneError
+from arena_ls.results.design import require_known_design
 from arena_ls.results.records.run import Run, RunSettings, TaskRecord
 from arena_ls.results.records.variants import VariantRecord, lock_changes
 from arena_ls.results.store.runs import StoredRun, list_runs
@@ -50,6 +51,7 @@ def resume(
         run = stored.load()
         if run.rejudge_of:
             raise ArenaError("This run only judges.", remedy=Remedy("rejudge", run.rejudge_of))
+        require_known_design(run)
         run = run.model_copy(update={"settings": run.settings.model_copy(update=changes)})
         options = options_for(run, options)
         agents = agents_for(
@@ -76,6 +78,7 @@ def resume(
 def rerun(stored: StoredRun, runs: Path, options: Options, observer: Observer) -> StoredRun:
     """A new run of the stored packs and snapshots, by the variants as they are now."""
     earlier = stored.load()
+    require_known_design(earlier)
     options = options_for(earlier, options)
     home = home_of(earlier, options)
     agents = agents_for([variant.agent for variant in earlier.variants], home, options)
@@ -95,7 +98,8 @@ def rerun(stored: StoredRun, runs: Path, options: Options, observer: Observer) -
             observer.tell(Notice(f"Differs from the lock: {difference}."))
         if not differences:
             observer.tell(Notice(f"Nothing differs from the lock of {earlier.run_id}."))
-        run = run.model_copy(update={"rerun_of": earlier.run_id, "lock_differences": differences})
+        origin = {"rerun_of": earlier.run_id, "lock_differences": differences}
+        run = run.model_copy(update={"design": earlier.design, **origin})
         with stored_new_run(runs, run, tasks) as repeated:
             run_missing_trials(repeated, run, by_name(agents), executor, observer)
     return repeated
