@@ -10,6 +10,7 @@ from scripts.reference import (
     json_output,
     judges,
     pack_keys,
+    server_commands,
     settings,
 )
 
@@ -21,6 +22,7 @@ PAGES = {
     "packs/diagnostics.md": diagnostics,
     "runs/arena-toml.md": settings,
     "runs/json.md": json_output,
+    "editors/commands.md": server_commands,
     "editors/extension.md": extension,
 }
 

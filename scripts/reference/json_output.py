@@ -11,6 +11,7 @@ INTRODUCTION = """\
 With `--json`, a command prints one document, or `{"error": message}` if it could not do its job.
 Later releases may add keys. An unknown amount is `null`, never 0. The schema of a run is
 [run.schema.json](../../../schemas/run.schema.json)."""
+RECORDS = reachable(Run, Proof)
 DOCUMENTS = {
     "`run`, `rerun`, `rejudge`, `show`": "A [Run](#run), which is also the stored `run.json`",
     "`run --dry-run`": "`output`, `plannedTrials` and `involved`",
@@ -38,4 +39,4 @@ def page():
     yield INTRODUCTION
     yield table(["Command", "Prints"], DOCUMENTS.items())
     yield "## Records"
-    yield from record_sections(reachable(Run, Proof), level=3)
+    yield from record_sections(RECORDS, level=3)

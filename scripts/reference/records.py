@@ -42,7 +42,7 @@ def record_table(model, mode="serialization"):
         (
             code(key) + (" (required)" if _is_required(key, schema, mode) else ""),
             _type_of(field, schema.get("$defs", {})),
-            field.get("description") or notes.get(names.get(key), ""),
+            (field.get("description") or notes.get(names.get(key), "")) + _default(field, mode),
         )
         for key, field in schema.get("properties", {}).items()
     ]
@@ -53,6 +53,14 @@ def record_table(model, mode="serialization"):
 
 def _is_required(key, schema, mode):
     return mode == "validation" and key in schema.get("required", [])
+
+
+def _default(field, mode):
+    return (
+        f" Default: {code(field['default'])}."
+        if mode == "validation" and field.get("default")
+        else ""
+    )
 
 
 def _type_of(schema, definitions):

@@ -1,4 +1,4 @@
-"""What the real CLIs printed against the mock model, read again. See docs/agents.md to record."""
+"""What the real CLIs printed against the mock model. To record, see docs/internals/extending.md."""
 
 import json
 from itertools import pairwise
