@@ -42,6 +42,7 @@ _DEPENDENCIES = {
     "referencing": "referencing",
     "regress": "regress",
     "tomli-w": "tomli_w",
+    "unidiff": "unidiff",
     "webencodings": "webencodings",
 }
 """What judging imports: each distribution with its module."""
