@@ -15,9 +15,9 @@ from arena_ls.errors import ArenaError, CancelledError
 from arena_ls.reports.terminal.text import QUIET, Piece, Screen, header, make_console
 from arena_ls.repository.location import locate
 from arena_ls.runner.events import Event, Observer, Stage
-from arena_ls.scaffold.mining.building import BuildResult, harvest
+from arena_ls.scaffold.detection import check_test_command
+from arena_ls.scaffold.mining.building import BuildResult, build_packs
 from arena_ls.scaffold.mining.candidates import DEFAULT_DEPTH, Candidate, candidates, is_shallow
-from arena_ls.scaffold.projects.detection import check_test_command
 from arena_ls.text.phrases import counted, shortened
 
 _SHOWN = 20
@@ -60,7 +60,7 @@ def command(
     # After Ctrl-C, the packs that were made are still reported.
     with observed() as plain, suppress(CancelledError):
         observer = _with_bar(plain, outcomes, len(chosen))
-        for outcome in harvest(
+        for outcome in build_packs(
             home,
             chosen,
             folder,

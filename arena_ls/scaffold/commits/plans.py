@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep
+from arena_ls.ecosystems.testing.advice import runners_that_report
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
 from arena_ls.repository.location import top_level
@@ -81,8 +82,7 @@ def plans_for(
         raise UnfitCommitError(
             "no-test-command",
             f"No test runner was recognised at the parent of commit {change.short}. A test "
-            "command must run pytest, Jest, Vitest, `node --test` or `go test`, or print TAP or "
-            "JUnit XML.",
+            f"command must run {runners_that_report('or')}, or print TAP or JUnit XML.",
             Remedy("give-test-command"),
         )
     return plans

@@ -24,7 +24,7 @@ class BuildResult:
     message: str = ""
 
 
-def harvest(
+def build_packs(
     repo: Path,
     chosen: Sequence[Candidate],
     folder: Path,

@@ -14,10 +14,10 @@ from arena_ls.repository.location import DEMO_MARKER, resolve_commit
 from arena_ls.runner.events import Observer
 from arena_ls.scaffold.commits.changes import read_change
 from arena_ls.scaffold.commits.from_commit import pack_from_commit
+from arena_ls.scaffold.detection import check_test_command
 from arena_ls.scaffold.expected_paths import expected_globs
 from arena_ls.scaffold.from_goal import pack_from_goal
 from arena_ls.scaffold.mining.candidates import candidates
-from arena_ls.scaffold.projects.detection import check_test_command
 from arena_ls.scaffold.templates import TEMPLATES, pack_from_template
 from arena_ls.server.features.commands.agent_choice import DEMO_AGENTS
 from arena_ls.server.jobs import refuse_if_restricted, run_job
