@@ -14,13 +14,13 @@ import { Packs } from "./packs";
 import type { RunHeading } from "./protocol";
 import { Connection } from "./server/connection";
 import { reported } from "./server/messages";
-import { giveWayToToml } from "./settingsLanguage";
+import { preferTomlLanguage } from "./settingsLanguage";
 import { registerVersions } from "./versions";
 import { createActivityChannel } from "./views/activity";
 import { Pages } from "./views/pages";
-import { Runs } from "./views/runs";
+import { Runs } from "./views/runs/tree";
 import { createStatusItem } from "./views/status";
-import { createTestingView, type TestingView } from "./views/testing";
+import { createTestingView, type TestingView } from "./views/testing/controller";
 import { openWalkthrough } from "./views/walkthrough";
 
 const SERVER_SETTINGS = ["arena.serverPath", "arena.sandbox", "arena.allow", "arena.allowEval"];
@@ -38,7 +38,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const comparisons = new Comparisons(context.workspaceState, connection, jobs, packs, runs);
   const changes = new Changes(connection);
   const newPacks = new NewPacks(connection, jobs);
-  const replays = new Replays(context.workspaceState, jobs, runs);
+  const replays = new Replays(context.workspaceState, connection, jobs, runs);
   const activity = createActivityChannel(jobs);
   let tests: TestingView | undefined;
   // A controller brings the Testing view with it, which a window with no packs does not need.
@@ -107,7 +107,7 @@ export function activate(context: vscode.ExtensionContext): void {
     packs,
     runs,
     registerVersions(),
-    giveWayToToml(),
+    preferTomlLanguage(),
     pages,
     activity,
     { dispose: () => tests?.dispose() },

@@ -3,11 +3,12 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
-import type { Commands, RunEvent, TrialName } from "./protocol";
+import type { Commands } from "./protocol";
 import { actionOf, type RunAction } from "./runActions";
-import type { Connection } from "./server/connection";
+import type { Connection, RunEvent } from "./server/connection";
 import { isSilent, requireTrust, warn } from "./server/messages";
 import { messageOf, unlinked } from "./text";
+import type { TrialName } from "./trials";
 
 type JobCommand =
   "arena.run" | `arena.${RunAction}` | "arena.prove" | "arena.judge" | "arena.newPack";
@@ -36,7 +37,7 @@ export class Job {
     return this.command === "arena.run" || actionOf(this.command) !== undefined;
   }
 
-  hear(event: RunEvent): void {
+  handle(event: RunEvent): void {
     if (event.kind === "jobStarted") {
       this.id = event.job;
       this.uris = event.uris;
@@ -71,15 +72,15 @@ export class Jobs {
       const id = event.kind === "jobStarted" ? undefined : event.job;
       const job = this.active.find((each) => each.id === id);
       if (event.kind === "notice") warn(event.message);
-      job?.hear(event);
-      if (job) this.tell(job, event);
+      job?.handle(event);
+      if (job) this.publish(job, event);
     });
   }
 
-  async execute<C extends JobCommand>(command: C, argument: Commands[C][0]) {
+  async execute<C extends JobCommand>(command: C, argument: Commands[C]["arguments"]) {
     requireTrust();
     const client = await this.connection.ready();
-    const job = new Job(command, "id" in argument ? argument.id : undefined);
+    const job = new Job(command, ("id" in argument && argument.id) || undefined);
     const settled: Settled = { kind: "settled" };
     let bar: ProgressBar | undefined;
     const listener = client.onProgress(lsp.WorkDoneProgress.type, job.token, (value) => {
@@ -102,7 +103,7 @@ export class Jobs {
       listener.dispose();
       bar?.close();
       this.active = this.active.filter((each) => each !== job);
-      if (bar) this.tell(job, settled);
+      if (bar) this.publish(job, settled);
     }
   }
 
@@ -114,7 +115,7 @@ export class Jobs {
     await this.connection.request("arena.cancel", { job: job?.id });
   }
 
-  private tell(job: Job, event: JobEvent): void {
+  private publish(job: Job, event: JobEvent): void {
     this.events.fire({ job, event });
     if (event.kind === "agentActed") return;
     void vscode.commands.executeCommand("setContext", "arena.busy", this.active.length > 0);

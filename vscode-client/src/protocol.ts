@@ -1,17 +1,680 @@
-/** What the server adds to the Language Server Protocol. docs/editors.md is the reference. */
+// Generated from arena_ls/server/messages by `make generate`. Do not edit.
 
-import type { Range } from "vscode-languageclient/node";
-import type { JudgeResult, Run, RunState, Trial, Verdict } from "./records";
-import type { RunAction } from "./runActions";
-
-export interface JudgeInfo {
+export interface Protocol {
+  commands: Commands;
+  notifications: Notifications;
+  initializationOptions: ClientOptions;
+  failureData: FailureData;
+}
+export interface Commands {
+  /**
+   * Compares agents on one pack or several, and stores the run.
+   */
+  "arena.run": {
+    arguments: ComparisonArguments;
+    answer: Run;
+  };
+  /**
+   * Proves a pack's judges against its reference and wrong solutions.
+   */
+  "arena.prove": {
+    arguments: ProveArguments;
+    answer: Proof;
+  };
+  /**
+   * Runs a pack's judges on the working tree.
+   */
+  "arena.judge": {
+    arguments: JudgeTreeArguments;
+    answer: Judgement;
+  };
+  /**
+   * Runs the trials that a stored run is missing.
+   */
+  "arena.resume": {
+    arguments: ResumeArguments;
+    answer: Run;
+  };
+  /**
+   * Makes a new run from a run's stored packs and snapshots.
+   */
+  "arena.rerun": {
+    arguments: StoredRunArguments;
+    answer: Run;
+  };
+  /**
+   * Makes a new run of a run's patches, judged by the packs as they are shown.
+   */
+  "arena.rejudge": {
+    arguments: StoredRunArguments;
+    answer: Run;
+  };
+  /**
+   * Stops jobs. A stopped comparison answers with its cancelled run.
+   */
+  "arena.cancel": {
+    arguments: CancelArguments;
+    answer: CancelledJobs;
+  };
+  /**
+   * Hides runs and proofs from the editor, and deletes none.
+   */
+  "arena.clearResults": {
+    arguments: PlaceArguments;
+    answer: null;
+  };
+  /**
+   * Lists the workspace's packs and the open ones, with their judges.
+   */
+  "arena.listPacks": {
+    arguments: ListPacksArguments;
+    answer: PackList;
+  };
+  /**
+   * Finds a run's judge in its pack, which may have been renamed or reordered.
+   */
+  "arena.findJudge": {
+    arguments: FindJudgeArguments;
+    answer: JudgeLocation;
+  };
+  /**
+   * Lists the templates for a new pack.
+   */
+  "arena.listTemplates": {
+    arguments: Arguments;
+    answer: TemplateList;
+  };
+  /**
+   * Lists commits that could become packs.
+   */
+  "arena.listCommits": {
+    arguments: PlaceArguments;
+    answer: CommitList;
+  };
+  /**
+   * Says what `arena.newPack` would refuse before it runs anything.
+   */
+  "arena.checkNewPack": {
+    arguments: CheckNewPackArguments;
+    answer: NewPackCheck;
+  };
+  /**
+   * Makes a pack from one of `commit`, `goal` and `template`.
+   */
+  "arena.newPack": {
+    arguments: NewPackArguments;
+    answer: NewPack;
+  };
+  /**
+   * Copies the demo pack and its repository. It overwrites nothing.
+   */
+  "arena.createDemo": {
+    arguments: DemoArguments;
+    answer: DemoPack;
+  };
+  /**
+   * Lists the agents that can be compared, and the adapters for new variants.
+   */
+  "arena.listAgents": {
+    arguments: ListAgentsArguments;
+    answer: AgentList;
+  };
+  /**
+   * Says what `arena.addVariant` would refuse.
+   */
+  "arena.checkVariant": {
+    arguments: CheckVariantArguments;
+    answer: VariantCheck;
+  };
+  /**
+   * Adds a variant to arena.toml, through the editor if the file is open.
+   */
+  "arena.addVariant": {
+    arguments: AddVariantArguments;
+    answer: AddedVariant;
+  };
+  /**
+   * Lists the stored runs, newest first.
+   */
+  "arena.listRuns": {
+    arguments: ListRunsArguments;
+    answer: RunList;
+  };
+  /**
+   * Reads a run's record.
+   */
+  "arena.getRun": {
+    arguments: StoredRunArguments;
+    answer: Run;
+  };
+  /**
+   * Gives each pack's last run as one state for each judge, for a test explorer.
+   */
+  "arena.lastResults": {
+    arguments: LastResultsArguments;
+    answer: LastResultsList;
+  };
+  /**
+   * Unpacks a trial's files as they were before and after the agent's work.
+   */
+  "arena.trialFiles": {
+    arguments: TrialFilesArguments;
+    answer: TrialFileList;
+  };
+  /**
+   * Renders a run's report in the editor's colours.
+   */
+  "arena.reportPage": {
+    arguments: ReportPageArguments;
+    answer: HtmlPage;
+  };
+  /**
+   * Renders the history of a repository's runs in the editor's colours.
+   */
+  "arena.historyPage": {
+    arguments: HistoryPageArguments;
+    answer: HtmlPage;
+  };
+  /**
+   * Shows what a trial's patch would do to the working tree.
+   */
+  "arena.previewPatch": {
+    arguments: PreviewPatchArguments;
+    answer: PatchPreview;
+  };
+  /**
+   * Applies a trial's patch to the working tree, as it was previewed.
+   */
+  "arena.applyPatch": {
+    arguments: ApplyPatchArguments;
+    answer: AppliedPatch;
+  };
+}
+export interface ComparisonArguments {
+  /**
+   * A pack's URI, or `core:<id>`. An open pack counts as it is shown, saved or not.
+   */
+  uri?: string | null;
+  /**
+   * Several packs.
+   */
+  uris?: string[];
+  /**
+   * Without them, the server asks for one at a time.
+   */
+  agents?: string[] | null;
+  repeat?: number | null;
+  /**
+   * A URI, or a path from the workspace folder.
+   */
+  repo?: string | null;
+  retries?: number | null;
+  scoreMode?: string | null;
+  maxConcurrency?: number | null;
+  agentTimeoutMs?: number | null;
+  cluster?: string | null;
+}
+/**
+ * One comparison.
+ */
+export interface Run {
+  schemaVersion: "arena.run/v1";
+  runId: string;
+  createdAt: string;
+  arenaVersion: string;
+  state: "running" | "complete" | "cancelled" | "interrupted" | "cost-limit";
+  repository: string;
+  rerunOf: string | null;
+  lockDifferences: string[];
+  rejudgeOf: string | null;
+  settings: RunSettings;
+  design: Design;
+  variants: VariantRecord[];
+  tasks: TaskRecord[];
+  trials: Trial[];
+  caveats: Caveat[];
+  statistics: SuiteStatistics | null;
+  damaged: string[];
+}
+export interface RunSettings {
+  repeat: number;
+  retries: number;
+  scoreMode:
+    | "practical"
+    | "balanced"
+    | "issue-resolution"
+    | "efficiency-first"
+    | "rotating-tasks"
+    | "comprehensive";
+  agentTimeoutMs: number;
+  maxConcurrency: number;
+  maxCostUsd: number | null;
+  sandboxed: boolean;
+  sandboxNote: string;
+  policyRelaxations: string[];
+  cluster: string | null;
+}
+/**
+ * Which trials were planned, when the run may stop, and how its variants are compared.
+ */
+export interface Design {
+  plan: string;
+  stoppingRule: string;
+  taskTest: string;
+  suiteTest: string;
+  correction: string;
+  level: number;
+  [k: string]: unknown;
+}
+export interface VariantRecord {
+  agent: string;
+  tier: "supported" | "experimental" | "scripted" | "custom" | "blocked";
+  preflight: Preflight;
+  lock: VariantLock;
+}
+export interface Preflight {
+  state: "ready" | "unverified" | "missing" | "blocked";
+  message: string;
+  nextStep: string | null;
+  version: string | null;
+}
+/**
+ * The settings that make two trials the same experiment.
+ */
+export interface VariantLock {
+  adapter: string;
+  version: string | null;
+  provider: string | null;
+  baseUrl: string | null;
+  model: string | null;
+  reasoning: string | null;
+  permissions: string | null;
+  command: string[] | null;
+  isolated: boolean;
+  instructions: {
+    [k: string]: string;
+  };
+  code: {
+    [k: string]: string;
+  } | null;
+  unpinned: string[];
+}
+export interface TaskRecord {
+  task: string;
+  title: string;
+  packPath: string;
+  judgeLines: {
+    [k: string]: number;
+  };
+  identity: string;
+  packHash: string;
+  snapshotHash: string;
+  baseCommit: string | null;
+  ownRepository: boolean;
+  scoped: boolean;
+  basicChecks: boolean;
+  tokenBudget: number | null;
+  proof: "proven" | "disproven" | "stale" | "none";
+  flakyInProof: string[];
+  baseline: JudgeResult[];
+  redOnReference: string[];
+  ranking: string[];
+  winner: string | null;
+  statistics: TaskStatistics | null;
+}
+export interface JudgeResult {
   id: string;
   label: string;
-  type: string | null;
-  range: Range;
-  fingerprint: string | null;
+  type: string;
+  verdict: "passed" | "failed" | "skipped" | "error";
+  critical: boolean;
+  weight: number;
+  message: string;
+  evidence: Evidence[];
+  remedy: string | null;
+  durationMs: number;
+  tests: {
+    [k: string]: "passed" | "failed" | "skipped";
+  } | null;
+  testFiles: {
+    [k: string]: string;
+  };
+  failToPass: Tally | null;
+  passToPass: Tally | null;
+  lint: LintCounts | null;
+  fingerprint: string;
 }
-
+/**
+ * One thing that a person can act on: a failing test, a lint finding, a diff, some output.
+ */
+export interface Evidence {
+  kind: "test" | "lint" | "diff" | "value" | "file" | "output";
+  message: string;
+  detail: string;
+  path: string | null;
+  line: number | null;
+  column: number | null;
+}
+export interface Tally {
+  passed: number;
+  total: number;
+}
+export interface LintCounts {
+  errors: number;
+  warnings: number;
+}
+/**
+ * How the variants did on one task.
+ */
+export interface TaskStatistics {
+  finding:
+    "winner" | "inconclusive" | "no-rival" | "no-evidence" | "passes-untouched" | "unknown-design";
+  sentence: string;
+  standings: Standing[];
+  test: string;
+  level: number;
+  contrasts: Contrast[];
+  moreTrials: number | null;
+  flakiness: Flakiness[];
+}
+/**
+ * How one variant did on one task. Rates and spreads cover its scored trials.
+ */
+export interface Standing {
+  agent: string;
+  rank: number | null;
+  outcomes: {
+    [k: string]: number;
+  };
+  scored: number;
+  successes: number;
+  successRate: number | null;
+  interval: Interval | null;
+  firstPassRate: number | null;
+  passAtK: number[];
+  passAllK: number[];
+  score: Spread | null;
+  durationMs: Spread | null;
+  costUsd: Spread | null;
+  costQuality: "known" | "estimated" | "unavailable";
+}
+export interface Interval {
+  low: number;
+  high: number;
+}
+export interface Spread {
+  count: number;
+  mean: number;
+  median: number;
+  low: number;
+  high: number;
+  deviation: number | null;
+}
+/**
+ * An exact test between two variants, of which `first` did at least as well.
+ */
+export interface Contrast {
+  first: string;
+  second: string;
+  pValue: number;
+  adjustedPValue: number;
+  toldApart: boolean;
+}
+/**
+ * How steady one judge's verdict was over one variant's repeats.
+ */
+export interface Flakiness {
+  judge: string;
+  agent: string;
+  passed: number;
+  failed: number;
+  rate: number;
+  samePatch: boolean;
+}
+/**
+ * One repeat of a variant on a task. After retries, it holds the last attempt's verdicts.
+ */
+export interface Trial {
+  judges: JudgeResult[];
+  changedFiles: string[];
+  patchHash: string;
+  judgedFiles: string[];
+  protectedEdits: string[];
+  addedTests: string[];
+  precision: number | null;
+  teardownFailures: string[];
+  task: string;
+  agent: string;
+  adapter: string;
+  repeat: number;
+  retries: number;
+  startedAt: string;
+  ending:
+    | "finished"
+    | "crashed"
+    | "timed-out"
+    | "out-of-turns"
+    | "preflight"
+    | "login"
+    | "rate-limit"
+    | "outage"
+    | "machine"
+    | "agent-changed"
+    | "cancelled";
+  message: string;
+  durationMs: number | null;
+  tokens: Tokens;
+  cost: Cost;
+  model: string | null;
+  leftWorkspace: boolean;
+  patchDigest: string | null;
+  outcome: "passed" | "partial" | "critical-failed" | "failed" | "unscored" | "cancelled";
+  score: number | null;
+  breakdown: ScoreBreakdown | null;
+  caveats: Caveat[];
+}
+/**
+ * Buckets that never overlap: `input` is fresh input, and `output` includes reasoning.
+ */
+export interface Tokens {
+  input: number | null;
+  cacheRead: number | null;
+  cacheWrite: number | null;
+  output: number | null;
+  quality: "known" | "estimated" | "unavailable";
+}
+export interface Cost {
+  usd: number | null;
+  quality: "known" | "estimated" | "unavailable";
+}
+/**
+ * A score, broken down into its components, weights and band.
+ */
+export interface ScoreBreakdown {
+  mode: string;
+  band: Interval;
+  formula: string;
+  basis: "W" | "C";
+  mean: number;
+  base: number;
+  components: ScoreComponent[];
+  dropped: DroppedComponent[];
+}
+export interface ScoreComponent {
+  name: string;
+  value: number | null;
+  weight: number;
+  points: number | null;
+}
+export interface DroppedComponent {
+  name: string;
+  reason: string;
+}
+export interface Caveat {
+  code: string;
+  message: string;
+  routine: boolean;
+  task: string | null;
+  agent: string | null;
+  judge: string | null;
+  key: string | null;
+}
+/**
+ * How the variants did over several tasks. Scores of different tasks are never added.
+ */
+export interface SuiteStatistics {
+  finding:
+    "winner" | "inconclusive" | "no-rival" | "no-evidence" | "passes-untouched" | "unknown-design";
+  sentence: string;
+  winner: string | null;
+  standings: SuiteStanding[];
+  test: string;
+  level: number;
+  contrasts: SuiteContrast[];
+  moreTasks: number | null;
+  leftOut: string[];
+}
+export interface SuiteStanding {
+  agent: string;
+  tasks: number;
+  solved: number;
+  successRate: number | null;
+}
+/**
+ * The tasks on which `first` succeeded more often, less often and as often.
+ */
+export interface SuiteContrast {
+  first: string;
+  second: string;
+  pValue: number;
+  adjustedPValue: number;
+  toldApart: boolean;
+  won: number;
+  lost: number;
+  level: number;
+}
+export interface ProveArguments {
+  /**
+   * A pack's URI, or `core:<id>`. An open pack counts as it is shown, saved or not.
+   */
+  uri: string;
+  /**
+   * A URI, or a path from the workspace folder.
+   */
+  repo?: string | null;
+  ablate?: boolean;
+}
+export interface Proof {
+  schemaVersion: "arena.proof/v1";
+  task: string;
+  createdAt: string;
+  proven: boolean;
+  problems: string[];
+  judges: JudgeProof[];
+  wrongSolutions: WrongSolutionProof[];
+  ablation: Hunk[] | null;
+  caveats: Caveat[];
+  baseline: JudgeResult[];
+  reference: JudgeResult[];
+  exam: string;
+  key: string;
+}
+export interface JudgeProof {
+  id: string;
+  before: "passed" | "failed" | "skipped" | "error";
+  after: ("passed" | "failed" | "skipped" | "error") | null;
+  worth:
+    | (
+        | "catches the defect"
+        | "guards against regressions"
+        | "fails even on the reference"
+        | "flaky"
+      )
+    | null;
+  message: string;
+  flakyTests: string[];
+  fingerprint: string;
+}
+export interface WrongSolutionProof {
+  name: string;
+  rejectedBy: string[];
+  applies: boolean;
+  cause: string;
+}
+/**
+ * A part of the reference solution.
+ */
+export interface Hunk {
+  path: string;
+  line: number;
+  text: string;
+  missedBy: string[];
+}
+export interface JudgeTreeArguments {
+  /**
+   * A pack's URI, or `core:<id>`. An open pack counts as it is shown, saved or not.
+   */
+  uri: string;
+  /**
+   * One judge. By default, all of them.
+   */
+  id?: string | null;
+  /**
+   * A URI, or a path from the workspace folder.
+   */
+  repo?: string | null;
+}
+/**
+ * The judges' results on one patch.
+ */
+export interface Judgement {
+  judges: JudgeResult[];
+  changedFiles: string[];
+  patchHash: string;
+  judgedFiles: string[];
+  protectedEdits: string[];
+  addedTests: string[];
+  precision: number | null;
+  teardownFailures: string[];
+}
+export interface ResumeArguments {
+  /**
+   * A run's folder, as a URI or a path, or its id.
+   */
+  run: string;
+  redoUnscored?: boolean;
+  maxCostUsd?: number | null;
+}
+export interface StoredRunArguments {
+  /**
+   * A run's folder, as a URI or a path, or its id.
+   */
+  run: string;
+}
+export interface CancelArguments {
+  /**
+   * By default, every job.
+   */
+  job?: string | null;
+}
+export interface CancelledJobs {
+  cancelled: number;
+}
+export interface PlaceArguments {
+  /**
+   * A pack or a folder. By default, the workspace.
+   */
+  uri?: string | null;
+}
+export interface ListPacksArguments {
+  /**
+   * One pack. By default, all of them.
+   */
+  uri?: string | null;
+}
+export interface PackList {
+  packs: PackInfo[];
+}
 export interface PackInfo {
   uri: string;
   id: string | null;
@@ -19,180 +682,546 @@ export interface PackInfo {
   problem: string | null;
   judges: JudgeInfo[];
   lastRun: string | null;
-  /** The judges whose last result no longer holds, by the command that gave it. */
-  stale: Record<"run" | "prove" | "judge", string[]>;
+  stale: StaleJudges;
 }
-
-export interface Preflight {
-  state: "ready" | "unverified" | "missing" | "blocked";
-  message: string;
-  nextStep: string | null;
-  version: string | null;
+export interface JudgeInfo {
+  id: string;
+  label: string;
+  type: string | null;
+  range: TextRange;
+  fingerprint: string | null;
 }
-
+export interface TextRange {
+  start: TextPosition;
+  end: TextPosition;
+}
+export interface TextPosition {
+  line: number;
+  character: number;
+}
+/**
+ * The judges whose last result no longer holds, by the command that gave it.
+ */
+export interface StaleJudges {
+  run: string[];
+  prove: string[];
+  judge: string[];
+}
+export interface FindJudgeArguments {
+  run: string;
+  task: string;
+  id: string;
+}
+export interface JudgeLocation {
+  uri: string;
+  range: TextRange;
+}
+/**
+ * No keys.
+ */
+export interface Arguments {}
+export interface TemplateList {
+  templates: TemplateInfo[];
+}
+export interface TemplateInfo {
+  name: string;
+  description: string;
+}
+export interface CommitList {
+  commits: CommitInfo[];
+}
+export interface CommitInfo {
+  commit: string;
+  subject: string;
+}
+export interface CheckNewPackArguments {
+  /**
+   * A pack or a folder. By default, the workspace.
+   */
+  uri?: string | null;
+  commit?: string | null;
+  /**
+   * Paths or globs where the change should go.
+   */
+  expect?: string[];
+  /**
+   * By default, it is detected.
+   */
+  testCommand?: string | null;
+}
+export interface NewPackCheck {
+  problem: string | null;
+  /**
+   * The globs, as they were understood.
+   */
+  expect: string[];
+}
+export interface NewPackArguments {
+  /**
+   * A pack or a folder. By default, the workspace.
+   */
+  uri?: string | null;
+  commit?: string | null;
+  /**
+   * Paths or globs where the change should go.
+   */
+  expect?: string[];
+  /**
+   * By default, it is detected.
+   */
+  testCommand?: string | null;
+  goal?: string | null;
+  template?: string | null;
+}
+export interface NewPack {
+  uri: string;
+  summary: string;
+  warnings: string[];
+}
+export interface DemoArguments {
+  /**
+   * The folder to copy it into.
+   */
+  uri: string;
+}
+export interface DemoPack {
+  uri: string;
+  agents: string[];
+}
+export interface ListAgentsArguments {
+  /**
+   * A pack or a folder. By default, the workspace.
+   */
+  uri?: string | null;
+  /**
+   * Which agents to start, to check them. `all` asks for trust.
+   */
+  preflight?: "none" | "trusted" | "all";
+}
+export interface AgentList {
+  agents: AgentInfo[];
+  adapters: AdapterInfo[];
+}
 export interface AgentInfo {
   name: string;
   adapter: string;
   tier: "supported" | "experimental" | "scripted" | "custom" | "blocked";
   description: string;
+  /**
+   * Whether arena.toml names it.
+   */
   configured: boolean;
   preflight: Preflight | null;
 }
-
 export interface AdapterInfo {
   name: string;
-  tier: string;
+  tier: "supported" | "experimental" | "scripted" | "custom" | "blocked";
   description: string;
+  /**
+   * The keys that its variants may set in arena.toml.
+   */
   keys: string[];
 }
-
-export interface RunHeading extends Glance {
+export interface CheckVariantArguments {
+  /**
+   * A pack or a folder. By default, the workspace.
+   */
+  uri?: string | null;
+  name?: string;
+  fields: {
+    [k: string]: unknown;
+  };
+}
+export interface VariantCheck {
+  problem: string | null;
+}
+export interface AddVariantArguments {
+  /**
+   * A pack or a folder. By default, the workspace.
+   */
+  uri?: string | null;
+  name: string;
+  /**
+   * Its keys in arena.toml.
+   */
+  fields: {
+    [k: string]: unknown;
+  };
+}
+export interface AddedVariant {
+  uri: string;
+  /**
+   * Where it starts, counted from 0.
+   */
+  line: number;
+}
+export interface ListRunsArguments {
+  limit?: number;
+}
+export interface RunList {
+  runs: (RunHeading | DamagedRunHeading)[];
+  total: number;
+  /**
+   * Where runs are stored, for a client to watch.
+   */
+  folders: string[];
+}
+/**
+ * A run as a row of a list.
+ */
+export interface RunHeading {
+  brief: string;
+  standings: AgentResult[];
   uri: string;
   runId: string;
   title: string;
   createdAt: string;
-  state: RunState;
+  state: "running" | "complete" | "cancelled" | "interrupted" | "cost-limit";
   summary: string;
   headline: string;
   conclusion: string | null;
-  packs: Record<string, string>;
-  problem: string | null;
-  actions: RunAction[];
-  endedTrials: number;
+  /**
+   * Each pack's URI, by its id.
+   */
+  packs: {
+    [k: string]: string;
+  };
+  problem: null;
+  actions: ("resume" | "rerun" | "rejudge")[];
   plannedTrials: number;
+  endedTrials: number;
   unjudgedTrials: number;
-  tasks: Record<string, Glance>;
+  tasks: {
+    [k: string]: ResultSummary;
+  };
 }
-
-/** How the agents did in a run, or in one of its tasks. */
-export interface Glance {
+export interface AgentResult {
+  agent: string;
+  result: string;
+}
+/**
+ * How the agents did in a run, or in one of its tasks.
+ */
+export interface ResultSummary {
   brief: string;
-  standings: { agent: string; result: string }[];
+  standings: AgentResult[];
 }
-
+export interface DamagedRunHeading {
+  uri: string;
+  runId: string;
+  title: string;
+  problem: string;
+}
+export interface LastResultsArguments {
+  uris: string[];
+}
+export interface LastResultsList {
+  packs: LastResults[];
+}
 export interface LastResults {
   uri: string;
   runId: string;
   createdAt: string;
-  state: RunState;
+  state: "running" | "complete" | "cancelled" | "interrupted" | "cost-limit";
   endedTrials: number;
-  judges: { id: string; state: Verdict; message: string }[];
+  judges: LastJudgeResult[];
+  /**
+   * Those of no judge, such as a crash.
+   */
   failures: string[];
 }
-
-export interface TrialName {
+export interface LastJudgeResult {
+  id: string;
+  state: "passed" | "failed" | "skipped" | "error";
+  message: string;
+}
+export interface TrialFilesArguments {
+  run: string;
   task: string;
   agent: string;
-  repeat: number;
+  repeat?: number;
+  /**
+   * By default, the changed files.
+   */
+  paths?: string[] | null;
 }
-
-export interface TrialKey extends TrialName {
-  run: string;
+export interface TrialFileList {
+  files: TrialFile[];
 }
-
-/** A side is null where the file does not exist. */
-export interface FileVersions {
+export interface TrialFile {
   path: string;
   before: string | null;
   after: string | null;
+  /**
+   * The version that the judges saw.
+   */
+  judged: string | null;
+  /**
+   * False if the run lacks a side.
+   */
+  kept: boolean;
 }
-
-export type Include = "judged" | "new-tests" | "all";
-
-export interface PatchResult {
+export interface ReportPageArguments {
+  /**
+   * A run's folder, as a URI or a path, or its id.
+   */
+  run: string;
+  /**
+   * For the page's scripts and styles, under a content security policy.
+   */
+  nonce?: string | null;
+}
+export interface HtmlPage {
+  html: string;
+}
+export interface HistoryPageArguments {
+  /**
+   * A pack or a folder. By default, the workspace.
+   */
+  uri?: string | null;
+  /**
+   * For the page's scripts and styles, under a content security policy.
+   */
+  nonce?: string | null;
+}
+export interface PreviewPatchArguments {
+  run: string;
+  task: string;
+  agent: string;
+  repeat?: number;
+  include?: "judged" | "new-tests" | "all";
+}
+export interface PatchPreview {
+  status: "applied" | "merged" | "already-applied" | "nothing-to-apply" | "conflict";
   message: string;
+  conflicts: PatchConflict[];
   unjudged: string[];
   newTests: string[];
-}
-
-export interface PatchPreview extends PatchResult {
+  files: PreviewedFile[];
   digest: string;
-  files: (FileVersions & {
-    uri: string;
-    merged: boolean;
-    described: { before: string; after: string } | null;
-  })[];
 }
-
-export interface Proof {
+export interface PatchConflict {
+  path: string;
+  cause: string;
+}
+export interface PreviewedFile {
+  path: string;
+  before: string | null;
+  after: string | null;
+  change: "added" | "changed" | "deleted";
+  merged: boolean;
+  binary: boolean;
+  uri: string;
+  described: SideDescriptions | null;
+}
+/**
+ * Words for each side, where a comparison of the text would show nothing or mislead.
+ */
+export interface SideDescriptions {
+  before: string;
+  after: string;
+}
+export interface ApplyPatchArguments {
+  run: string;
   task: string;
-  proven: boolean;
-  problems: string[];
-  judges: { id: string; before: Verdict; after: Verdict | null; worth: string | null }[];
-  reference: JudgeResult[];
+  agent: string;
+  repeat?: number;
+  include?: "judged" | "new-tests" | "all";
+  /**
+   * The preview's. If the files have changed since, it fails.
+   */
+  digest: string;
 }
-
-export type PackSource =
-  { commit: string } | { goal: string; expect: string[] } | { template: string };
-
-export interface Choice {
+export interface AppliedPatch {
+  status: "applied" | "merged" | "already-applied" | "nothing-to-apply" | "conflict";
+  message: string;
+  conflicts: PatchConflict[];
+  unjudged: string[];
+  newTests: string[];
+  files: PatchedFile[];
+  changedFiles: string[];
+}
+export interface PatchedFile {
+  path: string;
+  change: "added" | "changed" | "deleted";
+  merged: boolean;
+  binary: boolean;
+}
+export interface Notifications {
+  "arena/runEvent":
+    | JobStartedEvent
+    | MessageEvent
+    | RunStartedEvent
+    | TrialStartedEvent
+    | AgentActedEvent
+    | TrialEndedEvent
+    | JobEndedEvent;
+  "arena/resultsChanged": ResultsChanged;
+}
+export interface JobStartedEvent {
+  job: string;
+  command: string;
+  /**
+   * The packs concerned.
+   */
   uris: string[];
-  agents: string[];
+  kind: "jobStarted";
+  title: string;
+}
+/**
+ * A stage is work outside a trial. A notice should still be seen when the job is over.
+ */
+export interface MessageEvent {
+  job: string;
+  command: string;
+  /**
+   * The packs concerned.
+   */
+  uris: string[];
+  kind: "stage" | "notice";
+  message: string;
+}
+export interface RunStartedEvent {
+  job: string;
+  command: string;
+  /**
+   * The packs concerned.
+   */
+  uris: string[];
+  kind: "runStarted";
+  /**
+   * Its folder.
+   */
+  run: string;
+  plannedTrials: number;
+}
+export interface TrialStartedEvent {
+  job: string;
+  command: string;
+  /**
+   * The packs concerned.
+   */
+  uris: string[];
+  task: string;
+  agent: string;
   repeat: number;
-  repo?: string;
+  kind: "trialStarted";
 }
-
-/** Each command's argument and answer. */
-export interface Commands {
-  "arena.run": [Choice & { cluster?: string }, Run];
-  "arena.resume": [{ run: string; redoUnscored?: boolean; maxCostUsd?: number }, Run];
-  "arena.rerun": [{ run: string }, Run];
-  "arena.rejudge": [{ run: string }, Run];
-  "arena.lastResults": [{ uris: string[] }, { packs: LastResults[] }];
-  "arena.prove": [{ uri: string }, Proof];
-  "arena.judge": [{ uri: string; id?: string }, { judges: JudgeResult[] }];
-  "arena.cancel": [{ job?: string }, unknown];
-  "arena.clearResults": [{ uri?: string }, unknown];
-  "arena.listPacks": [{ uri?: string }, { packs: PackInfo[] }];
-  "arena.findJudge": [{ run: string; task: string; id: string }, { uri: string; range: Range }];
-  "arena.listAgents": [
-    { uri?: string; preflight?: "none" | "trusted" | "all" },
-    { agents: AgentInfo[]; adapters: AdapterInfo[] },
-  ];
-  "arena.addVariant": [
-    { uri: string; name: string; fields: Record<string, string> },
-    { uri: string; line: number },
-  ];
-  "arena.listRuns": [{ limit?: number }, { runs: RunHeading[]; total: number; folders: string[] }];
-  "arena.getRun": [{ run: string }, Run];
-  "arena.trialFiles": [
-    TrialKey & { paths?: string[] },
-    { files: (FileVersions & { judged: string | null; kept: boolean })[] },
-  ];
-  "arena.reportPage": [{ run: string; nonce: string }, { html: string }];
-  "arena.historyPage": [{ uri?: string; nonce: string }, { html: string }];
-  "arena.previewPatch": [TrialKey & { include?: Include }, PatchPreview];
-  "arena.applyPatch": [TrialKey & { digest: string; include?: Include }, PatchResult];
-  "arena.listTemplates": [object, { templates: { name: string; description: string }[] }];
-  "arena.listCommits": [{ uri: string }, { commits: { commit: string; subject: string }[] }];
-  "arena.newPack": [
-    PackSource & { uri: string; testCommand?: string },
-    { uri: string; summary: string; warnings: string[] },
-  ];
-  "arena.checkNewPack": [
-    { uri: string; commit?: string; expect?: string[]; testCommand?: string },
-    { problem: string | null; expect: string[] },
-  ];
-  "arena.checkVariant": [
-    { uri: string; name?: string; fields: Record<string, string> },
-    { problem: string | null },
-  ];
-  "arena.createDemo": [{ uri: string }, { uri: string; agents: string[] }];
+export interface AgentActedEvent {
+  job: string;
+  command: string;
+  /**
+   * The packs concerned.
+   */
+  uris: string[];
+  task: string;
+  agent: string;
+  repeat: number;
+  kind: "agentActed";
+  event: TraceEvent;
 }
-
-export interface Activity {
+/**
+ * One line of a trial's `trace.jsonl`, the same for every agent.
+ */
+export interface TraceEvent {
   kind: "message" | "reasoning" | "tool-call" | "tool-result" | "usage" | "error";
-  text?: string;
-  tool?: string;
-  arguments?: Record<string, unknown>;
+  atMs: number;
+  text: string;
+  tool?: string | null;
+  callId?: string | null;
+  arguments?: {
+    [k: string]: unknown;
+  } | null;
+  tokens?: Tokens | null;
 }
-
-export type RunEvent = { job: string; uris: string[] } & (
-  | { kind: "jobStarted"; title: string }
-  | { kind: "stage" | "notice"; message: string }
-  | { kind: "runStarted"; run: string; plannedTrials: number }
-  | ({ kind: "trialStarted" } & TrialName)
-  | ({ kind: "agentActed"; event: Activity } & TrialName)
-  | ({ kind: "trialEnded"; trial: Trial } & TrialName)
-  | { kind: "jobEnded"; state: "done" | "cancelled" | "failed" }
-);
+export interface TrialEndedEvent {
+  job: string;
+  command: string;
+  /**
+   * The packs concerned.
+   */
+  uris: string[];
+  task: string;
+  agent: string;
+  repeat: number;
+  kind: "trialEnded";
+  trial: Trial;
+}
+export interface JobEndedEvent {
+  job: string;
+  command: string;
+  /**
+   * The packs concerned.
+   */
+  uris: string[];
+  kind: "jobEnded";
+  state: "done" | "cancelled" | "failed";
+}
+export interface ResultsChanged {
+  uri: string;
+}
+/**
+ * The initialization options. Never take them from a repository.
+ */
+export interface ClientOptions {
+  /**
+   * Authoring works, and nothing runs.
+   */
+  restricted?: boolean;
+  /**
+   * Send the notifications, in place of messages about notices and finished jobs.
+   */
+  runEvents?: boolean;
+  /**
+   * Let commands hold inline code.
+   */
+  allowEval?: boolean;
+  /**
+   * More programs that a pack may run.
+   */
+  allow?: string[];
+  /**
+   * By default, as in the user's settings.
+   */
+  sandbox?: ("auto" | "require" | "off") | null;
+}
+/**
+ * The `data` of error -32803: the command could not be done.
+ */
+export interface FailureData {
+  /**
+   * `busy`: a run, or else the same command, is under way on that pack.
+   */
+  reason: "failed" | "declined" | "restricted" | "busy" | "bug";
+  /**
+   * Only with `failed`, and not always.
+   */
+  remedy?: OfferedRemedy | null;
+}
+/**
+ * A way out, for a client that can offer a button.
+ */
+export interface OfferedRemedy {
+  action:
+    | "allow-eval"
+    | "allow-program"
+    | "choose-commit"
+    | "choose-output"
+    | "choose-repository"
+    | "give-test-command"
+    | "locate-pack"
+    | "overwrite"
+    | "prove"
+    | "raise-setup-timeout"
+    | "redo-unscored"
+    | "rejudge"
+    | "relax-sandbox"
+    | "repeat"
+    | "rerun"
+    | "resume"
+    | "run";
+  /**
+   * A program's name, a run's folder, or empty.
+   */
+  subject: string;
+}

@@ -1,6 +1,8 @@
 /** Resume, Rerun and Rejudge, as every place that shows a run names them. */
 
-export type RunAction = "resume" | "rerun" | "rejudge";
+import type { RunHeading } from "./protocol";
+
+export type RunAction = RunHeading["actions"][number];
 
 export const ACTION_TITLES: Record<RunAction, string> = {
   resume: "Resume",

@@ -1,8 +1,8 @@
 /** What follows from the list of runs as it changes. It needs no editor. */
 
 import type { RunHeading } from "./protocol";
-import type { RunState } from "./records";
 
+export type RunState = RunHeading["state"];
 export type SeenStates = Record<string, RunState>;
 
 /** `folder` is a URI or a path. */
@@ -10,11 +10,10 @@ export function runIdOf(folder: string): string {
   return folder.split(/[\\/]/).filter(Boolean).at(-1) ?? folder;
 }
 
-/** The newest run with something to show of one of this run's packs. It may be this run. */
+/** The newest run that shares a pack with this one and has an ended trial, or else this one. */
 export function latestLike(run: RunHeading, headings: RunHeading[]): RunHeading {
   const packs = Object.values(run.packs);
   const follows = (other: RunHeading) =>
-    !other.problem &&
     other.runId > run.runId &&
     other.endedTrials > 0 &&
     Object.values(other.packs).some((pack) => packs.includes(pack));

@@ -1,9 +1,9 @@
-/** arena.toml has a language of its own only for want of a TOML extension. */
+/** arena.toml has a language of its own only where no TOML extension is installed. */
 
 import * as vscode from "vscode";
 
 /** A language that names the file would win over one that names its suffix, so ours gives way. */
-export function giveWayToToml(): vscode.Disposable {
+export function preferTomlLanguage(): vscode.Disposable {
   // Changing a document's language opens it again, and the user may have chosen ours.
   const handled = new WeakSet<vscode.TextDocument>();
   const giveWay = async (document: vscode.TextDocument) => {

@@ -4,7 +4,13 @@ import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { canonical } from "../packs";
-import type { FileVersions, Include, PatchPreview, PatchResult } from "../protocol";
+import type {
+  AppliedPatch,
+  PatchPreview,
+  PreviewedFile,
+  PreviewPatchArguments,
+  TrialFile,
+} from "../protocol";
 import type { Connection } from "../server/connection";
 import { inform, reported, requireTrust, warn } from "../server/messages";
 import { counted, label, unlinked } from "../text";
@@ -17,9 +23,13 @@ import {
   type TrialNode,
   type TrialPlace,
   trialKey,
-} from "../views/runNodes";
+} from "../views/runs/trialRows";
 import { PreviewConfirmation } from "./previewConfirmation";
 import { askOne } from "./questions";
+
+type Include = NonNullable<PreviewPatchArguments["include"]>;
+
+type FileSides = Pick<TrialFile, "path" | "before" | "after">;
 
 const NOT_KEPT = "too large for the run to keep, or cleaned away";
 const PARTS: Record<Include, string> = {
@@ -109,7 +119,10 @@ export class Changes {
   }
 
   /** Says what happened, and offers the edits that were left out. */
-  private report(place: TrialPlace, { message, unjudged, newTests }: PatchResult): void {
+  private report(
+    place: TrialPlace,
+    { message, unjudged, newTests }: PatchPreview | AppliedPatch,
+  ): void {
     const offers = new Map<string, Include>();
     if (newTests.length) offers.set("Preview New Tests", "new-tests");
     if (unjudged.length > newTests.length) offers.set("Preview Unjudged Edits", "all");
@@ -124,7 +137,7 @@ export class Changes {
     return (await this.connection.request("arena.trialFiles", argument)).files[0];
   }
 
-  private async changedFile(place: TrialPlace, path: string): Promise<FileVersions> {
+  private async changedFile(place: TrialPlace, path: string): Promise<FileSides> {
     const file = await this.file(place, path);
     if (!file?.kept) throw new Error(`${path} cannot be shown: it was ${NOT_KEPT}.`);
     return file;
@@ -141,7 +154,7 @@ async function diff(path: string, left: Side, right: Side): Promise<void> {
   await vscode.commands.executeCommand("vscode.diff", ...uris, title);
 }
 
-type Shown = FileVersions & { described?: { before: string; after: string } | null };
+type Shown = FileSides & Partial<Pick<PreviewedFile, "described">>;
 
 /** Both sides share a path, or the editor would show every file as renamed. */
 async function diffAll(title: string, files: Shown[]): Promise<void> {

@@ -3,15 +3,21 @@
 import * as vscode from "vscode";
 import type { Jobs } from "../jobs";
 import { canonical, type Packs } from "../packs";
-import type { Choice } from "../protocol";
 import type { Connection } from "../server/connection";
 import { inform, requireTrust, warn } from "../server/messages";
 import { counted, label } from "../text";
-import type { Runs } from "../views/runs";
+import type { Runs } from "../views/runs/tree";
 import { pickAgents } from "./agents";
 import { pickPack, pickPacks } from "./pickers";
 import { askOne, askText } from "./questions";
 import { announceRun } from "./reports";
+
+interface Choice {
+  uris: string[];
+  agents: string[];
+  repeat: number;
+  repo?: string;
+}
 
 const TITLE = "Run Comparison";
 const LAST_CHOICE = "lastChoice";

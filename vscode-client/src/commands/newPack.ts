@@ -2,12 +2,14 @@
 
 import * as vscode from "vscode";
 import type { Jobs } from "../jobs";
-import type { PackSource } from "../protocol";
+import type { NewPackArguments } from "../protocol";
 import type { Connection } from "../server/connection";
 import { inform, requireTrust, warn } from "../server/messages";
 import { label } from "../text";
 import { pickFolder } from "./pickers";
 import { type Answers, runWizard, type Step, type TextStep } from "./wizard";
+
+type PackSource = Pick<NewPackArguments, "commit" | "goal" | "expect" | "template">;
 
 const ANOTHER_COMMIT = "another";
 

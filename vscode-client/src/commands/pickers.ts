@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import type { Packs } from "../packs";
 import type { PackInfo, RunHeading } from "../protocol";
 import { counted, label, moment } from "../text";
-import { RUN_ICONS } from "../views/icons";
+import { RUN_ICONS } from "../views/runs/icons";
 import { askMany, askOne } from "./questions";
 
 export function activePack(packs: Packs): PackInfo | undefined {

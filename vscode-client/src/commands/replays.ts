@@ -5,11 +5,12 @@ import type { Jobs } from "../jobs";
 import type { Commands, RunHeading } from "../protocol";
 import { ACTION_MEANINGS, ACTION_TITLES, commandFor, type RunAction } from "../runActions";
 import { newlyInterrupted, type SeenStates } from "../runLists";
+import type { Connection } from "../server/connection";
 import { requireTrust } from "../server/messages";
 import { counted, label, moment, unlinked } from "../text";
-import type { Runs } from "../views/runs";
+import type { Runs } from "../views/runs/tree";
 import { pickRun } from "./pickers";
-import { askOne, askText } from "./questions";
+import { answered, askOne, askText } from "./questions";
 import { announceRun } from "./reports";
 
 const SEEN_STATES = "seenRunStates";
@@ -17,6 +18,7 @@ const SEEN_STATES = "seenRunStates";
 export class Replays {
   constructor(
     private readonly memory: vscode.Memento,
+    private readonly connection: Connection,
     private readonly jobs: Jobs,
     private readonly runs: Runs,
   ) {
@@ -28,9 +30,10 @@ export class Replays {
     requireTrust();
     const headings = await this.runs.refresh();
     const title = ACTION_TITLES[action];
-    const fitting = headings.filter((each) => !each.problem && each.actions.includes(action));
-    // A rerun is paid for, so even the only candidate is shown first.
+    const fitting = headings.filter((each) => each.actions.includes(action));
+    // These may cost money, so even the only candidate is shown first.
     const run = given ?? (await pickRun(fitting, title, `There is no run to ${action}.`));
+    if (action === "rerun") await this.confirmRerun(run);
     const choices = action === "resume" ? await askHowToResume(this.runs.find(run)) : {};
     await announceRun(this.runs, await this.jobs.execute(`arena.${action}`, { run, ...choices }));
   }
@@ -46,6 +49,18 @@ export class Replays {
     ];
     const options = { title: label(heading.title), placeHolder: label(heading.brief) };
     await vscode.commands.executeCommand((await askOne(items, options)).command, { heading });
+  }
+
+  /** Its button is one click away, and every trial calls an agent again. */
+  private async confirmRerun(run: string): Promise<void> {
+    // The run may be older than those that are listed.
+    const { tasks, variants, settings } = await this.connection.request("arena.getRun", { run });
+    const trials = counted(tasks.length * variants.length * settings.repeat, "trial");
+    const agents = variants.map(({ agent }) => agent).join(", ");
+    const detail = `This calls the agents again, and may cost money: ${agents}.`;
+    await answered(
+      vscode.window.showWarningMessage(`Rerun ${trials}?`, { modal: true, detail }, "Rerun"),
+    );
   }
 
   private async offerIfInterrupted(): Promise<void> {
@@ -68,7 +83,7 @@ export class Replays {
 }
 
 async function askHowToResume(heading?: RunHeading) {
-  const choices: Omit<Commands["arena.resume"][0], "run"> = {};
+  const choices: Omit<Commands["arena.resume"]["arguments"], "run"> = {};
   if (!heading) return choices;
   if (heading.state === "cost-limit") {
     const typed = await askText({

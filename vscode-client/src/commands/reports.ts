@@ -1,16 +1,16 @@
 /** Show Report, and the notice of a run that has ended. */
 
 import * as vscode from "vscode";
-import type { Run } from "../records";
+import type { Run } from "../protocol";
 import { latestLike } from "../runLists";
 import { unlinked } from "../text";
 import type { Pages } from "../views/pages";
-import type { Runs } from "../views/runs";
+import type { Runs } from "../views/runs/tree";
 import { pickRun } from "./pickers";
 
 /** `given` is a run's folder, as a URI or a path. */
 export async function showReport(runs: Runs, pages: Pages, given?: string): Promise<void> {
-  const headings = (await runs.refresh()).filter((heading) => !heading.problem);
+  const headings = await runs.refresh();
   const only = headings.length === 1 ? headings[0]?.uri : undefined;
   const run =
     given ?? only ?? (await pickRun(headings, "Show Report", "There is no run to report on yet."));

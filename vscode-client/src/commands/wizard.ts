@@ -1,4 +1,4 @@
-/** A row of questions: each is checked as it is typed, has a way back, and outlives a failure. */
+/** A series of questions with a Back button. Answers are checked as typed, and kept on failure. */
 
 import * as vscode from "vscode";
 import { isSilent, remedyOf, reported, showFailure } from "../server/messages";

@@ -1,14 +1,15 @@
-/** The server's life: started when first needed, and restarted on request. */
+/** Starts the server when it is first needed, and restarts it on request. */
 
 import { homedir } from "node:os";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
-import type { Commands, RunEvent } from "../protocol";
+import type { ClientOptions, Commands, Notifications, ResultsChanged } from "../protocol";
 import { messageOf, unlinked } from "../text";
 import { fromServer, toServer, VERSION_SCHEME } from "../versions";
 import { locateServer } from "./locate";
 import { askInDialog, showMessage } from "./messages";
 
+export type RunEvent = Notifications["arena/runEvent"];
 export type ServerState = "stopped" | "starting" | "running" | "failed";
 
 export const DOCUMENTS = [
@@ -50,9 +51,9 @@ export class Connection {
 
   async request<C extends keyof Commands>(
     command: C,
-    argument: Commands[C][0],
+    argument: Commands[C]["arguments"],
     workDoneToken?: string,
-  ): Promise<Commands[C][1]> {
+  ): Promise<Commands[C]["answer"]> {
     const client = await this.ready();
     const params = { command, arguments: [argument], workDoneToken };
     return client.sendRequest(lsp.ExecuteCommandRequest.type, params);
@@ -105,7 +106,7 @@ export class Connection {
     client.onRequest(lsp.ShowMessageRequest.type, askInDialog);
     client.onNotification(lsp.ShowMessageNotification.type, showMessage);
     client.onNotification("arena/runEvent", (event: RunEvent) => this.runEvents.fire(event));
-    client.onNotification("arena/resultsChanged", ({ uri }: { uri: string }) =>
+    client.onNotification("arena/resultsChanged", ({ uri }: ResultsChanged) =>
       this.resultChanges.fire(uri),
     );
     this.client = client;
@@ -128,7 +129,7 @@ export class Connection {
 
   private clientOptions(onClosed: () => void): lsp.LanguageClientOptions {
     const settings = vscode.workspace.getConfiguration("arena");
-    const sandbox = settings.get("sandbox");
+    const sandbox = settings.get<ClientOptions["sandbox"] | "default">("sandbox");
     return {
       documentSelector: [...DOCUMENTS, { scheme: VERSION_SCHEME }],
       uriConverters: { code2Protocol: toServer, protocol2Code: fromServer },
@@ -141,7 +142,7 @@ export class Connection {
         allowEval: settings.get("allowEval"),
         allow: settings.get("allow"),
         sandbox: sandbox === "default" ? undefined : sandbox,
-      },
+      } satisfies ClientOptions,
       initializationFailedHandler: () => false,
       errorHandler: {
         error: () => ({ action: lsp.ErrorAction.Continue, handled: true }),

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
+import type { FailureData, OfferedRemedy } from "../protocol";
 import { messageOf, unlinked } from "../text";
 
 /** A notification would fold and cut the list of commands that the user is asked to approve. */
@@ -15,12 +16,12 @@ export async function askInDialog(
     isCloseAffordance: action.title === "Cancel",
   }));
   const options = { modal: true, detail: lines.join("\n") };
-  const answer = await showerOf(question.type)(message, options, ...answers);
+  const answer = await showFunctionFor(question.type)(message, options, ...answers);
   return answer?.action ?? null;
 }
 
 export function showMessage({ type, message }: lsp.ShowMessageParams): void {
-  void showerOf(type)(unlinked(message), ...unfolding(message));
+  void showFunctionFor(type)(unlinked(message), ...dismissIfLong(message));
 }
 
 export function inform(message: string): void {
@@ -32,23 +33,23 @@ export function warn(message: string): void {
 }
 
 /** A notification with no button is cut off after one line. */
-function unfolding(message: string): string[] {
+function dismissIfLong(message: string): string[] {
   return message.length > 55 ? ["Dismiss"] : [];
 }
 
-function showerOf(type: lsp.MessageType) {
+function showFunctionFor(type: lsp.MessageType) {
   if (type === lsp.MessageType.Error) return vscode.window.showErrorMessage;
   if (type === lsp.MessageType.Warning) return vscode.window.showWarningMessage;
   return vscode.window.showInformationMessage;
 }
 
-/** Whether the user needs no word of this error, having caused it or been told already. */
+/** Whether to show nothing, because the user caused this error or has been told already. */
 export function isSilent(error: unknown): boolean {
   if (!(error instanceof lsp.ResponseError)) return error instanceof vscode.CancellationError;
   return (
     error.code === lsp.LSPErrorCodes.RequestCancelled ||
     error.code === lsp.ErrorCodes.PendingResponseRejected ||
-    error.data?.reason === "declined"
+    dataOf(error)?.reason === "declined"
   );
 }
 
@@ -64,19 +65,17 @@ export function reported<A extends unknown[]>(action: (...args: A) => unknown) {
   };
 }
 
-/** The way out that the server names beside an error. */
-export interface Remedy {
-  action: string;
-  subject: string;
+export function remedyOf(error: unknown): OfferedRemedy | undefined {
+  return error instanceof lsp.ResponseError ? (dataOf(error)?.remedy ?? undefined) : undefined;
 }
 
-export function remedyOf(error: unknown): Remedy | undefined {
-  return error instanceof lsp.ResponseError ? error.data?.remedy : undefined;
+function dataOf(error: lsp.ResponseError<FailureData>): FailureData | undefined {
+  return error.data;
 }
 
 type Buttons = Record<string, () => unknown>;
 
-function buttonFor({ action, subject }: Remedy): Buttons {
+function buttonFor({ action, subject }: OfferedRemedy): Buttons {
   const setting = (name: string) => ["Open Settings", "workbench.action.openSettings", name];
   const offers: Record<string, string[]> = {
     "allow-eval": setting("arena.allowEval"),
@@ -104,7 +103,7 @@ export async function showFailure(error: unknown, more: Buttons = {}): Promise<v
   const shown = unlinked(details.length <= 2 ? message : summary);
   let answer = await vscode.window.showErrorMessage(
     shown,
-    ...(titles.length ? titles : unfolding(message)),
+    ...(titles.length ? titles : dismissIfLong(message)),
   );
   if (answer === "Show Details") {
     const options = { modal: true, detail: details.join("\n") };

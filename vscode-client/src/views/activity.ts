@@ -2,9 +2,9 @@
 
 import * as vscode from "vscode";
 import type { Job, JobEvent, Jobs } from "../jobs";
-import type { Activity, Proof } from "../protocol";
-import { isFailure, type JudgeResult, trialName } from "../records";
+import type { Judgement, Proof, TraceEvent } from "../protocol";
 import { withoutControls } from "../text";
+import { isFailure, trialName } from "../trials";
 
 /** The whole of a long step is in the run's trace. */
 const MOST_LINES = 12;
@@ -53,17 +53,17 @@ export function linesOf(job: Job, event: JobEvent): string[] {
   }
 }
 
-/** A comparison has told its findings trial by trial. */
+/** A comparison's findings were already logged, trial by trial. */
 function findings({ command }: Job, answer: unknown): string[] {
   if (command === "arena.prove") {
     const { proven, problems } = answer as Proof;
     return proven ? ["✓ Proven"] : problems.map((problem) => `✗ ${problem}`);
   }
-  const judges = command === "arena.judge" ? (answer as { judges: JudgeResult[] }).judges : [];
+  const judges = command === "arena.judge" ? (answer as Judgement).judges : [];
   return judges.map(({ label, verdict, message }) => `${label}: ${verdict}. ${message}`);
 }
 
-function describe({ kind, text = "", tool, arguments: given }: Activity): string {
+function describe({ kind, text, tool, arguments: given }: TraceEvent): string {
   if (kind === "tool-call") return `→ ${tool ?? "tool"} ${text || JSON.stringify(given ?? {})}`;
   if (kind === "usage" || !text.trim()) return "";
   const prefix = { message: "", reasoning: "thinking: ", "tool-result": "← ", error: "error: " };

@@ -1,4 +1,4 @@
-/** What the editor adds to a page from the server: a policy, buttons, and a memory. */
+/** What the editor adds to a page from the server: a security policy, buttons and saved state. */
 
 /** Enough to draw the page again after a reload. */
 export type PageSubject =

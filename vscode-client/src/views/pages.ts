@@ -9,7 +9,7 @@ import type { Connection } from "../server/connection";
 import { isSilent } from "../server/messages";
 import { messageOf, moment } from "../text";
 import { inShell, messagePage, type PageSubject } from "./pageShell";
-import type { Runs } from "./runs";
+import type { Runs } from "./runs/tree";
 
 const VIEW_TYPE = "arena.page";
 const WEBVIEW: vscode.WebviewOptions = {
@@ -43,7 +43,7 @@ export class Pages implements vscode.Disposable {
         },
       }),
       runs.onDidList(() => {
-        for (const page of this.open) void this.keepUp(page);
+        for (const page of this.open) void this.redrawIfStale(page);
       }),
     );
   }
@@ -89,7 +89,7 @@ export class Pages implements vscode.Disposable {
     this.open.add(page);
     panel.iconPath = this.icon;
     panel.onDidDispose(() => this.open.delete(page));
-    panel.onDidChangeViewState(() => this.keepUp(page));
+    panel.onDidChangeViewState(() => this.redrawIfStale(page));
     panel.webview.onDidReceiveMessage((clicked: unknown) => {
       const heading = this.headingOf(page.subject);
       const action = heading?.actions.find((each) => each === clicked);
@@ -98,7 +98,7 @@ export class Pages implements vscode.Disposable {
     return page;
   }
 
-  private async keepUp(page: Page): Promise<void> {
+  private async redrawIfStale(page: Page): Promise<void> {
     if (page.drawing || !this.open.has(page) || this.connection.state !== "running") return;
     if (!page.panel.visible) return;
     const subject = this.followed(page.subject);
@@ -116,7 +116,7 @@ export class Pages implements vscode.Disposable {
       page.panel.title = this.titleOf(subject);
       page.panel.webview.html = html;
     }
-    await this.keepUp(page);
+    await this.redrawIfStale(page);
   }
 
   /** A report that was opened on the latest run of its packs stays on the latest. */
@@ -147,7 +147,7 @@ export class Pages implements vscode.Disposable {
   }
 
   private sourcesOf(subject: PageSubject): string {
-    const headings = subject.kind === "report" ? [this.headingOf(subject)] : this.runs.headings;
+    const headings = subject.kind === "report" ? [this.headingOf(subject)] : this.runs.listed;
     return JSON.stringify(headings);
   }
 

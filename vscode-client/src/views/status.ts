@@ -7,7 +7,7 @@ import type { RunHeading } from "../protocol";
 import { ACTION_TITLES, commandFor } from "../runActions";
 import type { Connection } from "../server/connection";
 import { label, moment, standingsTooltip, tooltip } from "../text";
-import type { Runs } from "./runs";
+import type { Runs } from "./runs/tree";
 
 export function createStatusItem(
   connection: Connection,
@@ -30,7 +30,7 @@ export function createStatusItem(
   };
   const update = () => {
     const job = jobs.active.at(-1);
-    const last = runs.headings[0];
+    const last = runs.listed[0];
     const failed = connection.state === "failed";
     item.backgroundColor = failed
       ? new vscode.ThemeColor("statusBarItem.warningBackground")
@@ -47,7 +47,7 @@ export function createStatusItem(
       );
     } else if (connection.state === "starting") {
       show("$(loading~spin) Arena", "The server is starting.", "arena-ls.showServerLog");
-    } else if (last && !last.problem) {
+    } else if (last && last.problem === null) {
       show(`$(beaker) Arena: ${label(last.brief)}`, lastRunHint(last), lastRunCommand(last));
     } else if (packs.all.length) {
       show("$(beaker) Arena", "Run Comparison", "arena-ls.runComparison");

@@ -1,11 +1,11 @@
 /** The packs' last runs in the Testing view and the gutter, whoever started them and whenever. */
 
 import * as vscode from "vscode";
-import type { Jobs } from "../jobs";
-import { canonical, type Packs } from "../packs";
-import type { LastResults } from "../protocol";
-import type { Connection } from "../server/connection";
-import { messageOf, moment, withoutControls } from "../text";
+import type { Jobs } from "../../jobs";
+import { canonical, type Packs } from "../../packs";
+import type { LastResults } from "../../protocol";
+import type { Connection } from "../../server/connection";
+import { messageOf, moment, withoutControls } from "../../text";
 import { childrenOf, type TestItems } from "./testItems";
 
 const GATHERING_MS = 500;

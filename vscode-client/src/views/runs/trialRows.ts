@@ -2,17 +2,17 @@
 
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import type { RunHeading, TrialKey } from "../protocol";
-import {
-  type Evidence,
-  isFailure,
-  type JudgeResult,
-  type Run,
-  type Task,
-  type Trial,
-  trialName,
-} from "../records";
-import { tooltip } from "../text";
+import type {
+  Evidence,
+  JudgeResult,
+  Run,
+  RunHeading,
+  TaskRecord,
+  Trial,
+  TrialFilesArguments,
+} from "../../protocol";
+import { tooltip } from "../../text";
+import { isFailure, trialName } from "../../trials";
 import { failedJudgeIcon, OUTCOME_ICONS, WARNING_ICON } from "./icons";
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
@@ -27,7 +27,7 @@ export interface TrialPlace {
   trial: Trial;
 }
 
-export function trialKey({ heading, trial }: TrialPlace): TrialKey {
+export function trialKey({ heading, trial }: TrialPlace): Omit<TrialFilesArguments, "paths"> {
   return { run: heading.uri, task: trial.task, agent: trial.agent, repeat: trial.repeat };
 }
 
@@ -42,7 +42,7 @@ export class Node extends vscode.TreeItem {
 export class TrialNode extends Node {
   constructor(
     readonly place: TrialPlace,
-    task: Task,
+    task: TaskRecord,
   ) {
     const { heading, run, trial } = place;
     const failures = trial.judges.filter(isFailure);

@@ -1,11 +1,11 @@
 /** The Testing view. Every job shows there, wherever it was started, and so do stored runs. */
 
 import * as vscode from "vscode";
-import type { Comparisons } from "../commands/comparisons";
-import type { Job, Jobs } from "../jobs";
-import type { Packs } from "../packs";
-import type { Connection } from "../server/connection";
-import { reported } from "../server/messages";
+import type { Comparisons } from "../../commands/comparisons";
+import type { Job, Jobs } from "../../jobs";
+import type { Packs } from "../../packs";
+import type { Connection } from "../../server/connection";
+import { reported } from "../../server/messages";
 import { StoredResults } from "./storedResults";
 import { childrenOf, TestItems } from "./testItems";
 import { JobTestRun } from "./testRun";
@@ -33,7 +33,7 @@ export function createTestingView(
         new JobTestRun(controller, items, stored, job, () => void jobs.cancel(job)),
       );
     }
-    await testRuns.get(job)?.hear(event);
+    await testRuns.get(job)?.handle(event);
     if (event.kind !== "settled") return;
     testRuns.delete(job);
     // A file may have changed while the job ran.

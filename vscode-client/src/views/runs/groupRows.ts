@@ -1,12 +1,20 @@
 /** The rows of the Runs view above a trial: run, conclusion, caveats, pack, agent. */
 
 import * as vscode from "vscode";
-import type { Glance, RunHeading, TrialName } from "../protocol";
-import { type Caveat, type Run, type Task, type Trial, trialName } from "../records";
-import { ACTION_MEANINGS, commandFor } from "../runActions";
-import { counted, moment, standingsTooltip, tooltip } from "../text";
+import type {
+  AgentResult,
+  Caveat,
+  DamagedRunHeading,
+  Run,
+  RunHeading,
+  TaskRecord,
+  Trial,
+} from "../../protocol";
+import { ACTION_MEANINGS, commandFor } from "../../runActions";
+import { counted, moment, standingsTooltip, tooltip } from "../../text";
+import { type TrialName, trialName } from "../../trials";
 import { groupIcon, INFO_ICON, RUN_ICONS, SPINNER, WARNING_ICON } from "./icons";
-import { FEW_TRIALS, Node, noteRow, TrialNode } from "./runNodes";
+import { FEW_TRIALS, Node, noteRow, TrialNode } from "./trialRows";
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
@@ -19,7 +27,7 @@ interface Shown {
 
 export class RunNode extends Node {
   constructor(
-    readonly heading: RunHeading,
+    readonly heading: RunHeading | DamagedRunHeading,
     expanded: boolean,
     load: () => Promise<Run>,
     underWay: () => TrialName[],
@@ -62,7 +70,7 @@ function runRows(shown: Shown): Node[] {
   ];
 }
 
-function taskRow(shown: Shown, task: Task): Node {
+function taskRow(shown: Shown, task: TaskRecord): Node {
   const { heading, run, working } = shown;
   const isOwn = (trial: TrialName) => trial.task === task.task;
   const glance = heading.tasks[task.task];
@@ -77,7 +85,7 @@ function taskRow(shown: Shown, task: Task): Node {
 }
 
 /** With repeats, an agent's trials are folded under their count. */
-function agentRows({ heading, run, working }: Shown, task: Task): Node[] {
+function agentRows({ heading, run, working }: Shown, task: TaskRecord): Node[] {
   const isRepeated = run.settings.repeat > 1;
   // The ranking changes with every trial, and rows that jump about cannot be followed.
   const agents = run.state === "running" ? run.variants.map(({ agent }) => agent) : task.ranking;
@@ -109,7 +117,7 @@ function agentRows({ heading, run, working }: Shown, task: Task): Node[] {
   });
 }
 
-function standingRow({ agent, result }: Glance["standings"][number]): Node {
+function standingRow({ agent, result }: AgentResult): Node {
   const row = noteRow(agent, new vscode.ThemeIcon("hubot"));
   row.description = result;
   row.tooltip = tooltip(agent, result);

@@ -1,5 +1,9 @@
+/** The icons of runs, trials and judges. */
+
 import { ThemeColor, ThemeIcon } from "vscode";
-import { isSuccess, type JudgeResult, type Outcome, type RunState } from "../records";
+import type { JudgeResult } from "../../protocol";
+import type { RunState } from "../../runLists";
+import { isSuccess, type Outcome } from "../../trials";
 
 const PASSED = new ThemeColor("testing.iconPassed");
 const FAILED = new ThemeColor("testing.iconFailed");

@@ -1,11 +1,10 @@
 /** One job, shown as a test run: live states on the judges, and a message for each failure. */
 
 import * as vscode from "vscode";
-import type { Job, JobEvent } from "../jobs";
-import type { Proof } from "../protocol";
-import type { JudgeResult, Trial } from "../records";
-import { withoutControls } from "../text";
-import { linesOf } from "./activity";
+import type { Job, JobEvent } from "../../jobs";
+import type { Judgement, JudgeResult, Proof, Trial } from "../../protocol";
+import { withoutControls } from "../../text";
+import { linesOf } from "../activity";
 import { messageAt, type StoredResults } from "./storedResults";
 import { childrenOf, type Origin, type TestItems } from "./testItems";
 
@@ -37,7 +36,7 @@ export class JobTestRun {
     }
   }
 
-  async hear(event: JobEvent): Promise<void> {
+  async handle(event: JobEvent): Promise<void> {
     // The run is already headed by its title.
     for (const line of event.kind === "jobStarted" ? [] : linesOf(this.job, event)) {
       this.run.appendOutput(`${withoutControls(line)}\n`.replaceAll("\n", "\r\n"));
@@ -72,7 +71,7 @@ export class JobTestRun {
     if (this.job.runFolder) await this.settleComparison();
     if (answer && this.job.command === "arena.prove") this.settleProof(answer as Proof);
     if (answer && this.job.command === "arena.judge") {
-      this.decideAll((answer as { judges: JudgeResult[] }).judges, "Working tree");
+      this.decideAll((answer as Judgement).judges, "Working tree");
     }
     for (const item of this.undecided) {
       if (error) this.run.errored(item, new vscode.TestMessage(error));

@@ -1,9 +1,9 @@
 /** Packs and their judges as items of the Testing view. */
 
 import * as vscode from "vscode";
-import { canonical, type Packs } from "../packs";
-import type { JudgeInfo, PackInfo } from "../protocol";
-import { label } from "../text";
+import { canonical, type Packs } from "../../packs";
+import type { JudgeInfo, PackInfo } from "../../protocol";
+import { label } from "../../text";
 
 /** Which command gave a judge its state. */
 export type Origin = keyof PackInfo["stale"];

@@ -2,21 +2,21 @@
 
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import type { Jobs } from "../jobs";
-import type { Packs } from "../packs";
-import type { RunHeading } from "../protocol";
-import { runIdOf } from "../runLists";
-import type { Connection } from "../server/connection";
-import { messageOf } from "../text";
+import type { Jobs } from "../../jobs";
+import type { Packs } from "../../packs";
+import type { RunHeading, RunList } from "../../protocol";
+import { runIdOf } from "../../runLists";
+import type { Connection } from "../../server/connection";
+import { messageOf } from "../../text";
+import { RunNode } from "./groupRows";
 import { WARNING_ICON } from "./icons";
-import { RunNode } from "./runGroups";
-import { Node, noteRow } from "./runNodes";
+import { Node, noteRow } from "./trialRows";
 
 const PAGE = 20;
 const WRITER_CHECK_MS = 3000;
 
 export class Runs implements vscode.TreeDataProvider<Node>, vscode.Disposable {
-  headings: RunHeading[] = [];
+  listed: RunList["runs"] = [];
   private total = 0;
   private limit = PAGE;
   private timer?: NodeJS.Timeout;
@@ -49,22 +49,27 @@ export class Runs implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     });
   }
 
+  /** The listed runs that can be read. */
+  get headings(): RunHeading[] {
+    return this.listed.filter((each): each is RunHeading => each.problem === null);
+  }
+
   async refresh(): Promise<RunHeading[]> {
     const listed = await this.connection.request("arena.listRuns", { limit: this.limit });
     for (const folder of listed.folders) this.watch(folder);
     this.show(listed.runs, listed.total);
     this.listings.fire();
     clearTimeout(this.writerCheck);
-    // The death of a run's writer changes no file.
-    if (listed.runs.some(({ state }) => state === "running")) {
+    // No file changes when a run's process dies.
+    if (this.headings.some(({ state }) => state === "running")) {
       this.writerCheck = setTimeout(() => this.refreshSoon(), WRITER_CHECK_MS);
     }
-    return listed.runs;
+    return this.headings;
   }
 
   /** A listed, readable run, by its folder or its id. */
   find(run: string): RunHeading | undefined {
-    return this.headings.find(({ runId, problem }) => runId === runIdOf(run) && !problem);
+    return this.headings.find(({ runId }) => runId === runIdOf(run));
   }
 
   async reload(): Promise<void> {
@@ -104,7 +109,7 @@ export class Runs implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   }
 
   private roots(): Node[] {
-    const rows: Node[] = this.headings.map((heading, index) => {
+    const rows: Node[] = this.listed.map((heading, index) => {
       const load = () => this.connection.request("arena.getRun", { run: heading.uri });
       const underWay = () =>
         this.jobs.active.find((job) => job.runFolder?.endsWith(heading.runId))?.underWay ?? [];
@@ -118,13 +123,13 @@ export class Runs implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     return [...rows, older];
   }
 
-  private show(headings: RunHeading[], total: number): void {
+  private show(listed: RunList["runs"], total: number): void {
     const underWay = JSON.stringify(this.jobs.active.map((job) => job.underWay));
-    const isSame = total === this.total && isDeepStrictEqual(headings, this.headings);
+    const isSame = total === this.total && isDeepStrictEqual(listed, this.listed);
     // A click on a row is lost while the rows are redrawn.
     if (isSame && underWay === this.underWay) return;
     this.underWay = underWay;
-    this.headings = headings;
+    this.listed = listed;
     this.total = total;
     void vscode.commands.executeCommand("setContext", "arena.hasRuns", total > 0);
     this.changes.fire();

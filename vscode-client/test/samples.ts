@@ -1,0 +1,54 @@
+/** A run of 6 packs, 4 agents and 3 repeats: 72 trials, of which agent `d` fails its own. */
+
+import type { Run, RunHeading } from "../src/protocol";
+
+export const AGENTS = ["d", "c", "b", "a"];
+export const RANKING = ["a", "b", "c", "d"];
+export const TASKS = ["t1", "t2", "t3", "t4", "t5", "t6"];
+
+export function run(changes: Partial<Run> = {}): Run {
+  const trials = TASKS.flatMap((task) =>
+    AGENTS.flatMap((agent) =>
+      [1, 2, 3].map((repeat) => ({
+        ...{ task, agent, repeat, message: "", judges: [], changedFiles: [], caveats: [] },
+        ...(agent === "d" ? { outcome: "failed", score: 10 } : { outcome: "passed", score: 90 }),
+      })),
+    ),
+  );
+  return {
+    runId: "2",
+    state: "complete",
+    settings: { repeat: 3 },
+    variants: AGENTS.map((agent) => ({ agent })),
+    tasks: TASKS.map((task) => ({ task, title: task, ranking: RANKING, winner: "a" })),
+    trials,
+    caveats: [],
+    ...changes,
+  } as unknown as Run;
+}
+
+export function heading(changes: Partial<RunHeading> = {}): RunHeading {
+  const results = {
+    brief: "a wins",
+    standings: RANKING.map((agent) => ({ agent, result: `result of ${agent}` })),
+  };
+  return {
+    ...results,
+    uri: "file:///runs/2",
+    runId: "2",
+    title: "6 packs",
+    createdAt: "2026-01-01T10:00:00+00:00",
+    state: "complete",
+    summary: "54 of 72 succeeded",
+    headline: "a wins",
+    conclusion: null,
+    packs: { t1: "file:///t1.taskpack.yaml" },
+    problem: null,
+    actions: ["rerun"],
+    plannedTrials: 72,
+    endedTrials: 72,
+    unjudgedTrials: 0,
+    tasks: Object.fromEntries(TASKS.map((task) => [task, results])),
+    ...changes,
+  };
+}
