@@ -110,7 +110,7 @@ def _failure(
     severity: ResultSeverity = "error" if failures[0].result.critical else "warning"
     if match.stale:
         severity, message = "info", f"Stale, as {match.change} has changed since. {message}"
-    yield _at(match.examiner.head, "judge-failed", severity, message, citations)
+    yield _at(match.current.head, "judge-failed", severity, message, citations)
 
 
 def _early_endings(matched: Matched, last: LastRun) -> Iterator[ResultFinding]:
@@ -174,7 +174,7 @@ def _caveat(
     if caveat.judge is None:
         where = _key(analysis, caveat.key)
     elif match := matches.get(caveat.judge):
-        where, stale = match.examiner.head, match.stale
+        where, stale = match.current.head, match.stale
     else:
         return
     severity: ResultSeverity = "warning" if caveat.code in _GRAVE and not stale else "info"
@@ -190,7 +190,7 @@ def _of_working_tree(matched: Matched) -> Iterator[ResultFinding]:
         if verdict.result.verdict == "error":
             cause = "\n".join(filter(None, [verdict.result.message, verdict.result.remedy]))
             message = f"This judge could not run on the working tree: {cause}"
-            yield _at(match.examiner.head, "judge-error", "warning", message, verdict.citations)
+            yield _at(match.current.head, "judge-error", "warning", message, verdict.citations)
         yield from _failure({"The working tree": [verdict]}, match)
 
 
@@ -209,7 +209,7 @@ def _of_proof(matched: Matched) -> Iterator[ResultFinding]:
         match = matched.in_proof.get(judge.id)
         if match and judge.worth == "fails even on the reference":
             message = f"This judge fails even on the reference solution: {judge.message}"
-            yield _at(match.examiner.head, "proof-failed", "warning", message)
+            yield _at(match.current.head, "proof-failed", "warning", message)
     for hunk in proof.ablation or ():
         if not hunk.missed_by:
             message = (

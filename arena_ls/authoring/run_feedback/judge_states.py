@@ -25,9 +25,9 @@ def judge_states(matched: Matched, last: LastRun) -> list[JudgeState]:
     """A judge has passed only if every planned trial reached it and passed."""
     planned = len(planned_trials(last.run, last.task.task))
     return [
-        JudgeState(match.examiner.id, *_state(last.verdicts.get(judge, ()), planned))
+        JudgeState(match.current.id, *_state(last.verdicts.get(judge, ()), planned))
         for judge, match in matched.in_run.items()
-        if match.examiner.type != "change-policy"
+        if match.current.type != "change-policy"
     ]
 
 

@@ -69,7 +69,7 @@ def _verdicts(matched: Matched) -> Iterator[Lens]:
         if last and (verdicts := last.verdicts.get(judge_id)):
             tallies = (tally(agent, own) for agent, own in by_agent(verdicts).items())
             title = _STALE * match.stale + " · ".join(tallies)
-            yield _over(match.examiner, title, "verdicts", judge_id)
+            yield _over(match.current, title, "verdicts", judge_id)
 
 
 def _worth(matched: Matched) -> Iterator[Lens]:
@@ -77,13 +77,13 @@ def _worth(matched: Matched) -> Iterator[Lens]:
     for judge in last.proof.judges if last else ():
         if judge.worth and (match := matched.in_proof.get(judge.id)):
             title = _STALE * matched.proof_is_stale + judge.worth
-            yield _over(match.examiner, title, "worth", judge.id)
+            yield _over(match.current, title, "worth", judge.id)
 
 
 def _working_tree(matched: Matched) -> Iterator[Lens]:
     for judge_id, match in matched.in_working_tree.items():
         verdict = tally("working tree", [matched.results.working_tree[judge_id]])
-        yield _over(match.examiner, _STALE * match.stale + verdict, "workingTree", judge_id)
+        yield _over(match.current, _STALE * match.stale + verdict, "workingTree", judge_id)
 
 
 def _over(current: CurrentJudge, title: str, kind: LensAction | Information, judge: str) -> Lens:

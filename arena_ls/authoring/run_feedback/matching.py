@@ -48,7 +48,7 @@ class _PolicyPlace(NamedTuple):
 
 
 class Match(NamedTuple):
-    examiner: CurrentJudge
+    current: CurrentJudge
     change: str | None
     """What is different since the judge gave the result, such as `this judge`."""
 
@@ -166,7 +166,7 @@ def conditions(pack: Pack) -> dict[str, object]:
 
 
 def _after(change: str | None, match: Match) -> Match:
-    return Match(match.examiner, match.change or change) if change else match
+    return Match(match.current, match.change or change) if change else match
 
 
 _pack_fingerprints: dict[tuple[str, str], str] = {}

@@ -6,11 +6,9 @@ from collections.abc import Mapping, Sequence
 from arena_ls.authoring.run_feedback.matching import Matched
 from arena_ls.authoring.run_feedback.results import CitedResult, LastRun
 from arena_ls.reports.view.judges import VERDICT_LABELS
-from arena_ls.reports.view.run import RunView
 from arena_ls.reports.view.task import TaskView
 from arena_ls.results.records.evidence import Judgement
 from arena_ls.results.records.proofs import Proof
-from arena_ls.results.records.run import Run
 from arena_ls.text.phrases import counted, listed
 
 _MARKS = {"passed": "✓", "failed": "✗"}
@@ -66,10 +64,6 @@ def verdict_lines(matched: Matched, offset: int) -> list[str]:
             ]
             return [*lines, f"Stale: {change} has changed since."] if change and lines else lines
     return []
-
-
-def run_summary(run: Run) -> str:
-    return RunView(run).notice
 
 
 def proof_summary(proof: Proof) -> str:

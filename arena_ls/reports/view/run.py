@@ -121,6 +121,19 @@ class RunView:
         return wording.trials_done(self.run)
 
     @property
+    def trial_counts(self) -> str:
+        """Over all variants. An unscored trial is no failure, so it is counted apart."""
+        outcomes = Counter(trial.outcome for trial in self.run.trials)
+        scored = self.ended_trials - outcomes["unscored"]
+        successes = sum(outcomes[outcome] for outcome in SUCCESSES)
+        parts = [
+            f"{successes} of {scored} succeeded" if scored else "",
+            f"{outcomes['unscored']} unscored" if outcomes["unscored"] else "",
+            self.run.state.replace("-", " ") if self.state else "",
+        ]
+        return ", ".join(filter(None, parts)) or "no trials"
+
+    @property
     def brief(self) -> str:
         if not self.state:
             return brief(self.conclusion, self.rows)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from arena_ls.pack.testfiles import is_test_file
+from arena_ls.ecosystems.files import is_test_file
 from arena_ls.results.caveats.catalogue import by_weight
 from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.run import JUDGED_ENDINGS, TaskRecord, Trial

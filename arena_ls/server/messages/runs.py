@@ -38,6 +38,23 @@ class ResultSummary(Outgoing):
     standings: list[AgentResult]
 
 
+class TrialSummary(AgentResult):
+    repeat: int
+
+
+class TaskSummary(ResultSummary):
+    agents: list[str] = Field(description="In the order in which to list them.")
+    trials: list[TrialSummary]
+
+
+class CaveatSummary(Outgoing):
+    """A run's caveats with one code."""
+
+    code: str
+    routine: bool
+    messages: list[str]
+
+
 class RunHeading(ResultSummary):
     """A run as a row of a list."""
 
@@ -55,7 +72,9 @@ class RunHeading(ResultSummary):
     planned_trials: int
     ended_trials: int
     unjudged_trials: int
-    tasks: dict[str, ResultSummary]
+    progress: str
+    caveats: list[CaveatSummary]
+    tasks: dict[str, TaskSummary]
 
 
 class DamagedRunHeading(Outgoing):

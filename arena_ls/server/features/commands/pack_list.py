@@ -44,7 +44,7 @@ def find_judge(server: Server, arguments: FindJudgeArguments) -> JudgeLocation:
     match = Matched(document.analysis, PackResults()).find(task.baseline).get(arguments.id)
     if match is None:
         raise ArenaError(f"{document.name} no longer has this judge.")
-    head = match.examiner.head
+    head = match.current.head
     return JudgeLocation(
         uri=document.uri, range=TextRange.of(document.lines.range(head.start, head.end))
     )
@@ -70,7 +70,7 @@ def _with_results(server: Server, pack: PackInfo) -> PackInfo:
         "prove": matched.in_proof.values() if proof and matched.proof_is_stale else [],
         "judge": [match for match in matched.in_working_tree.values() if match.stale],
     }
-    ids = {kind: [each.examiner.id for each in found] for kind, found in stale.items()}
+    ids = {kind: [each.current.id for each in found] for kind, found in stale.items()}
     last_run = last.run.run_id if last else None
     return pack.model_copy(update={"last_run": last_run, "stale": StaleJudges(**ids)})
 

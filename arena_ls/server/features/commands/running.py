@@ -8,10 +8,11 @@ from typing import get_args
 
 from lsprotocol import types
 
-from arena_ls.authoring.run_feedback.phrases import judgement_summary, proof_summary, run_summary
+from arena_ls.authoring.run_feedback.phrases import judgement_summary, proof_summary
 from arena_ls.authoring.run_feedback.results import CitedResult
 from arena_ls.errors import ArenaError
 from arena_ls.pack.model import PackFile
+from arena_ls.reports.view.run import RunView
 from arena_ls.results.records.evidence import Judgement
 from arena_ls.results.records.proofs import Proof
 from arena_ls.results.records.run import Run, ScoreMode
@@ -66,7 +67,7 @@ async def run_trials(
     )
     await server.results.refresh()
 
-    _report(server, run_summary(record))
+    _report(server, RunView(record).notice)
     return record
 
 

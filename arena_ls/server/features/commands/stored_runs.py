@@ -3,22 +3,24 @@
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
-from arena_ls.reports.view import glance
-from arena_ls.reports.view.overview import verdict_of
+from arena_ls.reports.view.run import RunView
+from arena_ls.reports.view.task import TaskView
 from arena_ls.repository.patches.diffs import changes_of
-from arena_ls.results.records.run import SUCCESSES, Run, TaskRecord
+from arena_ls.results.records.run import Run
 from arena_ls.results.store import runs as store
 from arena_ls.results.store.runs import PATCH_FILE, RUN_FILE, StoredRun
 from arena_ls.server.messages.failures import explained, with_short_paths
 from arena_ls.server.messages.patches import TrialFile, TrialFileList, TrialFilesArguments
 from arena_ls.server.messages.runs import (
     AgentResult,
+    CaveatSummary,
     DamagedRunHeading,
     ListRunsArguments,
-    ResultSummary,
     RunHeading,
     RunList,
     StoredRunArguments,
+    TaskSummary,
+    TrialSummary,
 )
 from arena_ls.server.server import Server
 from arena_ls.server.workspace.homes import (
@@ -98,46 +100,41 @@ def _read_heading(folder: Path) -> RunHeading | DamagedRunHeading:
             uri=folder.as_uri(), run_id=folder.name, title=folder.name, problem=problem
         )
     only = run.tasks[0] if len(run.tasks) == 1 else None
-    statistics = only.statistics if only else run.statistics
+    view = RunView(run)
     return RunHeading(
         uri=folder.as_uri(),
         run_id=folder.name,
         title=only.title if only else f"{len(run.tasks)} packs",
         created_at=run.created_at.isoformat(),
         state=run.state,
-        summary=_summary(run),
-        headline=verdict_of(run).headline,
-        conclusion=statistics.sentence if statistics else None,
+        summary=view.trial_counts,
+        headline=view.conclusion.headline,
+        conclusion=view.conclusion.sentence,
         packs={
             task.task: Path(run.repository, task.pack_path).absolute().as_uri()
             for task in run.tasks
         },
-        actions=glance.actions_for(run),
-        planned_trials=glance.planned_trials(run),
-        ended_trials=glance.ended_trials(run),
-        unjudged_trials=glance.unjudged_trials(run),
-        tasks={task.task: _results(run, task) for task in run.tasks},
-        **dict(_results(run, None)),
+        actions=view.actions,
+        planned_trials=view.planned_trials,
+        ended_trials=view.ended_trials,
+        unjudged_trials=view.unjudged_trials,
+        progress=view.progress,
+        caveats=[CaveatSummary(**group._asdict()) for group in view.caveats_by_code],
+        tasks={task.record.task: _task_summary(task) for task in view.tasks},
+        brief=view.brief,
+        standings=_standings(view),
     )
 
 
-def _results(run: Run, task: TaskRecord | None) -> ResultSummary:
-
-    results = [
-        AgentResult(agent=agent, result=result) for agent, result in glance.standings(run, task)
+def _task_summary(task: TaskView) -> TaskSummary:
+    trials = [
+        TrialSummary(agent=trial.agent, repeat=trial.repeat, result=task.trial_line(trial))
+        for trial in task.trials
     ]
-    return ResultSummary(brief=glance.brief(run, task), standings=results)
+    return TaskSummary(
+        brief=task.brief, standings=_standings(task), agents=task.agents, trials=trials
+    )
 
 
-def _summary(run: Run) -> str:
-    """Counts trials, whoever made them. An unscored one is no failure, so it is counted apart."""
-
-    outcomes = [trial.outcome for trial in run.trials if trial.outcome != "cancelled"]
-    unscored = outcomes.count("unscored")
-    scored = len(outcomes) - unscored
-    parts = [
-        f"{sum(each in SUCCESSES for each in outcomes)} of {scored} succeeded" if scored else "",
-        f"{unscored} unscored" if unscored else "",
-        "" if run.state == "complete" else run.state.replace("-", " "),
-    ]
-    return ", ".join(filter(None, parts)) or "no trials"
+def _standings(view: RunView | TaskView) -> list[AgentResult]:
+    return [AgentResult(agent=row.agent, result=row.result) for row in view.rows]
