@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 from arena_ls.agents.protocol import Agent
 from arena_ls.errors import ArenaError, CancelledError
@@ -21,14 +20,7 @@ from arena_ls.system.disk_space import is_storage_fault
 from arena_ls.system.platform import remove_tree
 from arena_ls.text.phrases import counted
 
-Variant = TypeVar("Variant")
-
 _SECONDS_BETWEEN_SAVES = 0.2
-
-
-def in_turn(variants: Sequence[Variant], repeat: int) -> Sequence[Variant]:
-    """Alternates, so that no variant always goes first or always meets the warmer cache."""
-    return variants if repeat % 2 else variants[::-1]
 
 
 def run_missing_trials(
