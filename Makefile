@@ -22,6 +22,7 @@ demo: vsix
 	fi
 
 test: lint
+	npm --prefix vscode-client test --silent
 	@$(MAKE) --no-print-directory pytest
 
 pytest: $(DEV)
@@ -46,8 +47,10 @@ vsix: $(VENV) $(CLIENT) $(PIP_WHEEL)
 	@cp $(PIP_WHEEL) vscode-client/bundled
 	@npm --prefix vscode-client run --silent package >/dev/null
 
-generate: $(VENV)
+generate: $(VENV) $(CLIENT)
 	$(BIN)/python -m scripts.generate
+	$(BIN)/python scripts/generate_protocol_schema.py
+	npm --prefix vscode-client run --silent generate
 
 lock: $(DEV)
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --all-extras --no-header \

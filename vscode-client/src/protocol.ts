@@ -891,8 +891,10 @@ export interface RunHeading {
   plannedTrials: number;
   endedTrials: number;
   unjudgedTrials: number;
+  progress: string;
+  caveats: CaveatSummary[];
   tasks: {
-    [k: string]: ResultSummary;
+    [k: string]: TaskSummary;
   };
 }
 export interface AgentResult {
@@ -900,11 +902,26 @@ export interface AgentResult {
   result: string;
 }
 /**
- * How the agents did in a run, or in one of its tasks.
+ * A run's caveats with one code.
  */
-export interface ResultSummary {
+export interface CaveatSummary {
+  code: string;
+  routine: boolean;
+  messages: string[];
+}
+export interface TaskSummary {
   brief: string;
   standings: AgentResult[];
+  /**
+   * In the order in which to list them.
+   */
+  agents: string[];
+  trials: TrialSummary[];
+}
+export interface TrialSummary {
+  agent: string;
+  result: string;
+  repeat: number;
 }
 export interface DamagedRunHeading {
   uri: string;
@@ -936,6 +953,9 @@ export interface LastJudgeResult {
   message: string;
 }
 export interface TrialFilesArguments {
+  /**
+   * A run's folder, as a URI or a path, or its id.
+   */
   run: string;
   task: string;
   agent: string;
@@ -985,6 +1005,9 @@ export interface HistoryPageArguments {
   nonce?: string | null;
 }
 export interface PreviewPatchArguments {
+  /**
+   * A run's folder, as a URI or a path, or its id.
+   */
   run: string;
   task: string;
   agent: string;
@@ -1022,6 +1045,9 @@ export interface SideDescriptions {
   after: string;
 }
 export interface ApplyPatchArguments {
+  /**
+   * A run's folder, as a URI or a path, or its id.
+   */
   run: string;
   task: string;
   agent: string;

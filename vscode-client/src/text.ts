@@ -1,7 +1,7 @@
 /** Text from packs and agents stays text, whatever the widget would make of it. */
 
 import * as vscode from "vscode";
-import type { ResultSummary } from "./protocol";
+import type { RunHeading } from "./protocol";
 
 /** One line, with no `$(icon)` for a label to draw. */
 export function label(text: string): string {
@@ -25,7 +25,7 @@ export function tooltip(heading: string, text = "", code = ""): vscode.MarkdownS
 
 export function standingsTooltip(
   heading: string,
-  { standings }: ResultSummary,
+  { standings }: Pick<RunHeading, "standings">,
   footer = "",
 ): vscode.MarkdownString {
   const lines = standings.map(({ agent, result }) => `${agent}: ${result}`);

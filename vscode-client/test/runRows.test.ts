@@ -36,15 +36,18 @@ test("72 trials are folded under their packs and agents", async () => {
   const trials = await under(agents);
   assert.equal(new Set(trials.map((row) => row.id)).size, 72);
   assert.deepEqual(labels(trials.slice(0, 4)), ["a #1", "a #2", "a #3", "b #1"]);
-  assert.equal(trials[0]?.description, "passed · 90.0");
+  assert.deepEqual(
+    trials.slice(0, 2).map((row) => row.description),
+    ["passed", "passed · 90.0"],
+  );
 });
 
-test("a run under way keeps its agents in place, and shows no winner or score", async () => {
+test("a run under way shows the server's order, its trials at work, and no winner", async () => {
   const state = "running";
   const working = [{ task: "t1", agent: "d", repeat: 3 }];
   const top = await under([
     new RunNode(
-      heading({ state }),
+      heading({ state }, AGENTS),
       true,
       async () => run({ state }),
       () => working,

@@ -27,7 +27,8 @@ export function run(changes: Partial<Run> = {}): Run {
   } as unknown as Run;
 }
 
-export function heading(changes: Partial<RunHeading> = {}): RunHeading {
+export function heading(changes: Partial<RunHeading> = {}, agents = RANKING): RunHeading {
+  const trials = [{ agent: "a", repeat: 2, result: "passed · 90.0" }];
   const results = {
     brief: "a wins",
     standings: RANKING.map((agent) => ({ agent, result: `result of ${agent}` })),
@@ -48,7 +49,9 @@ export function heading(changes: Partial<RunHeading> = {}): RunHeading {
     plannedTrials: 72,
     endedTrials: 72,
     unjudgedTrials: 0,
-    tasks: Object.fromEntries(TASKS.map((task) => [task, results])),
+    progress: "72 of 72 trials done",
+    caveats: [],
+    tasks: Object.fromEntries(TASKS.map((task) => [task, { ...results, agents, trials }])),
     ...changes,
   };
 }

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from arena_ls.server.messages.base import Outgoing
-from arena_ls.server.workspace.homes import TrialArguments
+from arena_ls.server.messages.runs import TrialArguments
 
 
 class TrialFilesArguments(TrialArguments):

@@ -22,6 +22,12 @@ class ResumeArguments(StoredRunArguments):
     max_cost_usd: float | None = Field(None, ge=0)
 
 
+class TrialArguments(StoredRunArguments):
+    task: str
+    agent: str
+    repeat: int = 1
+
+
 class ListRunsArguments(Arguments):
     limit: int = Field(20, ge=1, strict=True)
 

@@ -9,7 +9,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcRequ
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from arena_ls.errors import ArenaError, CancelledError
-from arena_ls.server.messages.arguments import NotRunError, command_failed, request_failed
+from arena_ls.server.messages.failures import NotRunError, command_failed, request_failed
 
 if TYPE_CHECKING:
     from arena_ls.server.server import Server

@@ -1,24 +1,15 @@
 """Which repositories a window is about, and which run a command means. All of it blocks."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from arena_ls.errors import ArenaError
+from arena_ls.repository.location import locate
+from arena_ls.results.records.run import Run, Trial
+from arena_ls.results.store.runs import StoredRun, find_run, runs_folder
 from arena_ls.server.documents import path_of
-from arena_ls.server.messages.arguments import Arguments
+from arena_ls.server.messages.runs import TrialArguments
 from arena_ls.server.server import Server
 from arena_ls.server.workspace.packs import working_folder
-
-if TYPE_CHECKING:
-    from arena_ls.results.records.run import Run, Trial
-    from arena_ls.results.store.runs import StoredRun
-
-
-class TrialArguments(Arguments):
-    run: str
-    task: str
-    agent: str
-    repeat: int = 1
 
 
 def local_path(uri: str) -> Path:
@@ -30,8 +21,6 @@ def local_path(uri: str) -> Path:
 
 def home_of(server: Server, uri: str | None) -> Path:
     """Where `arena.toml` and `.arena/` are for this pack or folder, or for the first folder."""
-    from arena_ls.repository.location import locate
-
     path = local_path(uri) if uri else working_folder(server, None)
     if path.is_dir():
         return locate(None, cwd=path).home
@@ -44,14 +33,12 @@ def all_homes(server: Server) -> list[Path]:
     return list(dict.fromkeys([*homes, *server.results.homes()]))
 
 
-def stored_run(server: Server, run: str) -> "StoredRun":
+def stored_run(server: Server, run: str) -> StoredRun:
     """`run` is a run's folder, as a URI or a path, or its id in the first workspace folder."""
-    from arena_ls.results.store.runs import find_run, runs_folder
-
     return find_run(path_of(run) or run, runs_folder(home_of(server, None)))
 
 
-def stored_trial(server: Server, wanted: TrialArguments) -> tuple["StoredRun", "Run", "Trial"]:
+def stored_trial(server: Server, wanted: TrialArguments) -> tuple[StoredRun, Run, Trial]:
     stored = stored_run(server, wanted.run)
     run = stored.load()
     for trial in run.trials:

@@ -9,7 +9,7 @@ from pathlib import Path
 from arena_ls.errors import ArenaError
 from arena_ls.pack.bundled import TASKPACKS, core_packs
 from arena_ls.pack.load import load_pack
-from arena_ls.repository.git import read_git
+from arena_ls.repository.history import log
 from arena_ls.repository.location import DEMO_MARKER, resolve_commit
 from arena_ls.runner.events import Observer
 from arena_ls.scaffold.commits.changes import read_change
@@ -104,7 +104,7 @@ def _scaffold(server: Server, wanted: NewPackArguments, observer: Observer) -> N
 def _subject(home: Path, revision: str) -> str:
 
     commit = resolve_commit(home, revision)
-    return read_git(home, "log", "-1", "--format=%s", commit).decode(errors="replace")
+    return log(home, "-1", commit)[0].subject
 
 
 def _free_file(home: Path, about: str) -> Path:

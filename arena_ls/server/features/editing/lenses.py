@@ -12,8 +12,13 @@ if TYPE_CHECKING:
 
 
 def register(server: Server) -> None:
+    # A request can overtake its document's opening, and the client would not ask again.
+    asked_too_soon: set[str] = set()
+
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
     def code_lenses(params: types.CodeLensParams) -> list[types.CodeLens]:
+        if server.documents.get(params.text_document.uri) is None:
+            asked_too_soon.add(params.text_document.uri)
         document = server.documents.pack(params.text_document.uri)
         if document is None or document.path is None:
             return []
@@ -28,6 +33,12 @@ def register(server: Server) -> None:
         if workspace and workspace.code_lens and workspace.code_lens.refresh_support:
             server.workspace_code_lens_refresh(None)
 
+    def on_open(document: Document) -> None:
+        if document.uri in asked_too_soon:
+            asked_too_soon.remove(document.uri)
+            ask_again(document)
+
+    server.document_changed.connect(on_open)
     server.results.changed.connect(ask_again)
     server.jobs_changed.connect(ask_again)
 

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type {
   AgentResult,
-  Caveat,
+  CaveatSummary,
   DamagedRunHeading,
   Run,
   RunHeading,
@@ -64,7 +64,7 @@ function runRows(shown: Shown): Node[] {
   return [
     ...(canResume ? [resumeRow(heading)] : []),
     conclusionRow(heading),
-    ...(run.caveats.length ? [caveatsRow(run.caveats)] : []),
+    ...(heading.caveats.length ? [caveatsRow(heading.caveats)] : []),
     ...(isSuite ? heading.standings.map(standingRow) : []),
     ...rows,
   ];
@@ -87,15 +87,14 @@ function taskRow(shown: Shown, task: TaskRecord): Node {
 /** With repeats, an agent's trials are folded under their count. */
 function agentRows({ heading, run, working }: Shown, task: TaskRecord): Node[] {
   const isRepeated = run.settings.repeat > 1;
-  // The ranking changes with every trial, and rows that jump about cannot be followed.
-  const agents = run.state === "running" ? run.variants.map(({ agent }) => agent) : task.ranking;
+  const agents = heading.tasks[task.task]?.agents ?? [];
   return agents.flatMap((agent) => {
     const isOwn = (trial: TrialName) => trial.task === task.task && trial.agent === agent;
     const atWork = working.filter(isOwn);
     const isAtWork = (trial: Trial) => atWork.some(({ repeat }) => repeat === trial.repeat);
     const ended = run.trials.filter((trial) => isOwn(trial) && !isAtWork(trial));
     const rows = [
-      ...ended.map((trial) => new TrialNode({ heading, run, trial }, task)),
+      ...ended.map((trial) => new TrialNode({ heading, run, trial })),
       ...atWork.map((trial) => workingRow(trialName(trial, isRepeated))),
     ];
     if (!isRepeated || !rows.length) return rows;
@@ -126,7 +125,7 @@ function standingRow({ agent, result }: AgentResult): Node {
 
 function resumeRow(heading: RunHeading): Node {
   const row = noteRow("Resume", new vscode.ThemeIcon("debug-continue"));
-  row.description = `${heading.endedTrials} of ${counted(heading.plannedTrials, "trial")} done`;
+  row.description = heading.progress;
   row.tooltip = ACTION_MEANINGS.resume;
   row.command = { command: commandFor("resume"), title: "Resume", arguments: [heading.uri] };
   return row;
@@ -147,17 +146,14 @@ function workingRow(name: string): Node {
   return row;
 }
 
-/** One row for each code, though a caveat may be repeated for every agent. */
-function caveatsRow(caveats: Caveat[]): Node {
-  const codes = (some: Caveat[]) => [...new Set(some.map((caveat) => caveat.code))];
-  const weighty = codes(caveats.filter((caveat) => !caveat.routine));
-  const row = new Node(counted(codes(caveats).length, "caveat"), Collapsed);
-  row.iconPath = weighty.length ? WARNING_ICON : INFO_ICON;
-  row.description = weighty.join(", ");
+function caveatsRow(caveats: CaveatSummary[]): Node {
+  const important = caveats.filter(({ routine }) => !routine).map(({ code }) => code);
+  const row = new Node(counted(caveats.length, "caveat"), Collapsed);
+  row.iconPath = important.length ? WARNING_ICON : INFO_ICON;
+  row.description = important.join(", ");
   row.children = () =>
-    codes(caveats).map((code) => {
-      const messages = caveats.filter((each) => each.code === code).map((each) => each.message);
-      const note = noteRow(code, weighty.includes(code) ? WARNING_ICON : INFO_ICON);
+    caveats.map(({ code, routine, messages }) => {
+      const note = noteRow(code, routine ? INFO_ICON : WARNING_ICON);
       note.description = messages.join(" ");
       note.tooltip = tooltip(code, messages.join("\n"));
       return note;

@@ -7,7 +7,6 @@ import type {
   JudgeResult,
   Run,
   RunHeading,
-  TaskRecord,
   Trial,
   TrialFilesArguments,
 } from "../../protocol";
@@ -40,26 +39,19 @@ export class Node extends vscode.TreeItem {
 }
 
 export class TrialNode extends Node {
-  constructor(
-    readonly place: TrialPlace,
-    task: TaskRecord,
-  ) {
-    const { heading, run, trial } = place;
+  constructor(readonly place: TrialPlace) {
+    const { heading, trial } = place;
     const failures = trial.judges.filter(isFailure);
     const empty = !failures.length && !trial.changedFiles.length && !trial.message;
     const open = failures.length > 0 && heading.plannedTrials <= FEW_TRIALS;
     super(nameOf(place), empty ? None : open ? Expanded : Collapsed);
     this.id = JSON.stringify([heading.uri, trial.task, trial.agent, trial.repeat]);
     this.iconPath = OUTCOME_ICONS[trial.outcome];
-    // A score depends on its rivals, so it is held back until they have all ended.
-    const settled = run.state !== "running";
-    this.description = [
-      trial.outcome,
-      settled && trial.score?.toFixed(1),
-      settled && run.settings.repeat === 1 && task.winner === trial.agent && "winner",
-    ]
-      .filter(Boolean)
-      .join(" · ");
+    const summary = heading.tasks[trial.task]?.trials.find(
+      ({ agent, repeat }) => agent === trial.agent && repeat === trial.repeat,
+    );
+    // The heading may have been read just before the trial ended.
+    this.description = summary?.result ?? trial.outcome;
     const notes = [trial.message, ...trial.caveats.map((caveat) => caveat.message)];
     this.tooltip = tooltip(`${nameOf(place)}: ${this.description}`, notes.join("\n").trim());
     this.contextValue = trial.changedFiles.length ? "patch" : "trial";
