@@ -1,14 +1,14 @@
 """Code lenses, over real stdio."""
 
-from tests.support.samples.shop import shop_with_bug
-
 
 async def test_a_client_that_asked_before_opening_is_told_to_ask_again(start_editor, tmp_path):
-    pack = shop_with_bug(tmp_path)
+    # Not a pack, since reading a pack's results may bring a refresh of its own.
+    file = tmp_path / "notes.yaml"
+    file.write_text("a: 1\n")
     editor = await start_editor(tmp_path)
-    assert await editor.lenses(pack.as_uri()) == []
+    assert await editor.lenses(file.as_uri()) == []
+    assert editor.lens_refreshes == []
 
-    uri = editor.open(pack)
+    editor.open(file)
 
     await editor.until(lambda: editor.lens_refreshes)
-    assert "Run comparison" in await editor.titles(uri, 0)
