@@ -9,6 +9,7 @@ from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.recipe import Recipe
 from arena_ls.ecosystems.toolchain import Toolchain
 from arena_ls.ecosystems.tools import Tools
+from arena_ls.ecosystems.versions import Versions
 
 
 class FilePatterns(NamedTuple):
@@ -75,6 +76,8 @@ class Ecosystem:
     programs: Programs = field(default_factory=Programs)
     files: FilePatterns = field(default_factory=FilePatterns)
     toolchain: Toolchain = field(default_factory=Toolchain)
+    versions: Versions | None = None
+    """Its key in a pack's `toolchain`."""
     builds: tuple[Build, ...] = ()
     recipes: Callable[[FileTree, Machine], list[Recipe]] | None = None
     """The ways to set up and check a project, best first. Imported on demand, like `tools`."""

@@ -7,6 +7,7 @@ from arena_ls.ecosystems.commands.programs import Interpreter, Programs, Wrapper
 from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns, PackageScript
 from arena_ls.ecosystems.toolchain import Store, Toolchain
 from arena_ls.ecosystems.tools import ANY_REPORT, Tools, ToolSettings
+from arena_ls.ecosystems.versions import Installs, Versions, managed
 
 
 def _make_targets(
@@ -43,6 +44,27 @@ _JVM = Ecosystem(
     toolchain=Toolchain(
         variables="JAVA_HOME",
         stores=(Store("GRADLE_USER_HOME", "gradle", ".gradle", ("gradle.properties", "init.d")),),
+    ),
+    versions=Versions(
+        key="java",
+        title="Java",
+        examples=("8", "11", "17", "21"),
+        names="javac",
+        probe=("-version",),
+        prints=r"(?m)^javac (?:1\.)?(\d+(?:\.\d+)*)",
+        installs=(
+            Installs("JAVA_HOME", ".jdk", "bin/.."),
+            Installs("SDKMAN_DIR", ".sdkman", "candidates/java/*"),
+            Installs("", "/usr/lib/jvm", "*"),
+            Installs("", "/Library/Java/JavaVirtualMachines", "*/Contents/Home"),
+            Installs("", "Library/Java/JavaVirtualMachines", "*/Contents/Home"),
+            Installs("", ".jdks", "*"),
+            *managed("java", "java"),
+        ),
+        advice="`mise install java@temurin-{0}` or your system's package of JDK {0}",
+        companions="java jar javadoc javap keytool",
+        home_variable="JAVA_HOME",
+        conda_packages=("openjdk={}",),
     ),
     builds=(
         Build("gradle", ("gradle", "build"), ("build.gradle", "build.gradle.kts"), rank=40),

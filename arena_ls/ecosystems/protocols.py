@@ -1,6 +1,7 @@
 """What an ecosystem may ask of a repository and of the machine."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any, Protocol
 
 
@@ -13,6 +14,10 @@ class FileTree(Protocol):
 
     @property
     def paths(self) -> Sequence[str]: ...
+
+    @property
+    def date(self) -> datetime | None:
+        """When the commit was made, in UTC; None for a working tree."""
 
     def upwards(self) -> Iterator["FileTree"]:
         """This folder, then each one above it."""
@@ -31,6 +36,15 @@ class Machine(Protocol):
     """What is installed, as a workspace would find it."""
 
     def has(self, program: str) -> bool: ...
+
+    def version(self, key: str) -> str | None:
+        """The version on PATH, such as 3.11.7, for a key of a pack's `toolchain`."""
+
+    def installed_versions(self, key: str) -> Sequence[str]:
+        """Every version that a pack can have with no download, the newest first."""
+
+    def can_provide(self, key: str, version: str) -> bool:
+        """Whether a version such as 3.8 is installed, or there is a way to try to fetch it."""
 
     def output_of(self, argv: Sequence[str]) -> str:
         """What the command prints in an empty folder; nothing if it cannot start."""

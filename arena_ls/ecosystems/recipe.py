@@ -39,6 +39,8 @@ class Recipe:
     """What only the linter needs. It downloads, whatever `offline` says."""
     offline: bool = False
     """Whether this machine has all that the checks need, with no download."""
+    toolchain: Mapping[str, str] = field(default_factory=dict)
+    """The pack's `toolchain`, such as `{"python": "3.8"}`. Without it, PATH decides."""
 
     @property
     def checks(self) -> list[Check]:

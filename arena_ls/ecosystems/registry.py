@@ -4,11 +4,14 @@ from arena_ls.ecosystems.go.definition import GO
 from arena_ls.ecosystems.node.definition import NODE
 from arena_ls.ecosystems.others import OTHERS
 from arena_ls.ecosystems.python.definition import PYTHON
+from arena_ls.ecosystems.python.interpreters import INTERPRETERS
 from arena_ls.ecosystems.rust.definition import RUST
 
 ECOSYSTEMS = (PYTHON, NODE, GO, RUST, *OTHERS)
 
 TOOLCHAINS = tuple(ecosystem.toolchain for ecosystem in ECOSYSTEMS)
+VERSIONS = {v.key: v for v in (INTERPRETERS, *(each.versions for each in ECOSYSTEMS)) if v}
+"""By the key of a pack's `toolchain`."""
 BUILDS = {
     build.tool: build
     for build in sorted((b for each in ECOSYSTEMS for b in each.builds), key=lambda b: b.rank)

@@ -50,6 +50,11 @@ def host_path() -> list[str]:
     return [folder for folder in os.get_exec_path() if Path(folder).is_absolute()]
 
 
+def path_outside(checkout: Path | None) -> list[str]:
+    path = outside(checkout, {"PATH": os.pathsep.join(host_path())}).get("PATH", "")
+    return list(filter(None, path.split(os.pathsep)))
+
+
 def outside(checkout: Path | None, variables: dict[str, str]) -> dict[str, str]:
     """The variables, less every value or list entry that points into the user's checkout."""
     # A checkout that holds the home folder holds the user's tools too.

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, WithJsonSchema, model_validator
 
+from arena_ls.ecosystems.registry import VERSIONS
+from arena_ls.ecosystems.versions import VERSION
 from arena_ls.pack.fields import (
     CommandLine,
     CommandSettings,
@@ -22,6 +24,21 @@ from arena_ls.pack.metadata import Metadata
 
 SCHEMA_VERSION = "agentarena.taskpack/v1"
 CHANGE_POLICY_ID = "agentarena-change-policy"
+
+_TOOLCHAIN_SCHEMA = {
+    "title": "Toolchain",
+    "type": "object",
+    "properties": {
+        key: {
+            "description": f"The version of {each.title}, such as `{each.examples[0]}`.",
+            "type": ["string", "number"],
+            "pattern": f"^{VERSION}$",
+            "examples": list(each.examples),
+            "x-as-typed": True,
+        }
+        for key, each in VERSIONS.items()
+    },
+}
 
 
 class Step(CommandSettings):
@@ -120,6 +137,11 @@ class Pack(PackModel):
     )
     env_allow_list: list[Text] = Field(
         [], description="Names of host variables to pass to the agent, steps and judges."
+    )
+    toolchain: Annotated[dict[str, str], WithJsonSchema(_TOOLCHAIN_SCHEMA)] = Field(
+        {},
+        description="The versions that setup, the agent and the judges find first on PATH. One "
+        "that is not installed is fetched. Default: whatever is on PATH.",
     )
     setup_commands: list[Step] = Field(
         [], description="Steps that prepare the workspace. They have the network."

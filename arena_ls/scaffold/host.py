@@ -4,7 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from arena_ls.ecosystems.registry import VERSIONS
+from arena_ls.ecosystems.versions import numbers
+from arena_ls.execution.environment import path_outside
 from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.toolchains.fetching import can_fetch
+from arena_ls.execution.toolchains.finding import find, installations, on_path
 from arena_ls.repository.location import top_level
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.guards import Guards
@@ -17,10 +22,22 @@ class Host:
 
     def __init__(self, launcher: Launcher) -> None:
         self._launcher = launcher
+        self._path = path_outside(launcher.user_checkout)
         self._outputs: dict[tuple[str, ...], str] = {}
 
     def has(self, program: str) -> bool:
         return self._launcher.which(program) is not None
+
+    def version(self, key: str) -> str | None:
+        found = on_path(VERSIONS[key], self._path)
+        return found.version if found else None
+
+    def installed_versions(self, key: str) -> list[str]:
+        found = {each.version for each in installations(VERSIONS[key], self._path)}
+        return sorted(found, key=numbers, reverse=True)
+
+    def can_provide(self, key: str, version: str) -> bool:
+        return can_fetch(VERSIONS[key]) or find(VERSIONS[key], version, self._path) is not None
 
     def output_of(self, argv: Sequence[str]) -> str:
         if (key := tuple(argv)) not in self._outputs:

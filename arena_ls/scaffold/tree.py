@@ -5,11 +5,14 @@ import posixpath
 import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from arena_ls.ecosystems.manifests import table
+from arena_ls.repository.git import read_git
 from arena_ls.repository.listing import SourceFile, list_files
+from arena_ls.repository.location import resolve_commit
 from arena_ls.repository.objects import LINK
 from arena_ls.repository.snapshots.contents import Contents
 from arena_ls.repository.snapshots.exclusions import without_answers
@@ -21,7 +24,14 @@ _LARGEST_READ = 2 << 20
 class Tree:
     """The files under one folder. One that is missing or malformed reads as empty."""
 
-    def __init__(self, files: dict[str, SourceFile], contents: Contents, folder: str = "") -> None:
+    def __init__(
+        self,
+        files: dict[str, SourceFile],
+        contents: Contents,
+        folder: str = "",
+        date: datetime | None = None,
+    ) -> None:
+        self.date = date
         self._files = files
         self._contents = contents
         self.folder = folder
@@ -32,13 +42,13 @@ class Tree:
         )
 
     def at(self, folder: str) -> "Tree":
-        return Tree(self._files, self._contents, folder)
+        return Tree(self._files, self._contents, folder, self.date)
 
     def overlaid(self, other: "Tree", paths: Collection[str]) -> "Tree":
-        """With these files as the other tree has them."""
+        """With these files as the other tree has them, and with its date."""
         taken = {path: other._files[path] for path in paths if path in other._files}
         kept = {path: file for path, file in self._files.items() if path not in paths}
-        return Tree(kept | taken, self._contents, self.folder)
+        return Tree(kept | taken, self._contents, self.folder, other.date)
 
     def upwards(self) -> Iterator["Tree"]:
         """This folder, then each one above it."""
@@ -78,6 +88,15 @@ class Tree:
 @contextmanager
 def tree_of(repository: Path, commit: str | None = None) -> Iterator[Tree]:
     with closing(Contents()) as contents:
-        yield Tree(
-            without_answers(list_files(repository, commit), repository, [], contents), contents
-        )
+        files = without_answers(list_files(repository, commit), repository, [], contents)
+        yield Tree(files, contents, date=_date_of(repository, commit) if commit else None)
+
+
+def _date_of(repository: Path, commit: str) -> datetime | None:
+    """The committer's date: the author's may be long before the commit's parent."""
+    oid = resolve_commit(repository, commit)
+    seconds = read_git(repository, "rev-list", "-1", "--timestamp", oid, "--").split()[0]
+    try:
+        return datetime.fromtimestamp(int(seconds), UTC)
+    except (ValueError, OverflowError, OSError):
+        return None

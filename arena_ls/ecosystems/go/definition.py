@@ -3,6 +3,7 @@
 from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns
 from arena_ls.ecosystems.go.programs import PROGRAMS
 from arena_ls.ecosystems.go.toolchain import TOOLCHAIN
+from arena_ls.ecosystems.go.versions import VERSIONS
 from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.recipe import Recipe
 from arena_ls.ecosystems.tools import Tools
@@ -35,6 +36,7 @@ GO = Ecosystem(
         test_names=r"[^/]*_(test|spec)\.go",
     ),
     toolchain=TOOLCHAIN,
+    versions=VERSIONS,
     builds=(Build("go", ("go", "build", "./..."), ("go.mod",), rank=20),),
     recipes=_recipes,
     generic_words="go vet golangci-lint ...",

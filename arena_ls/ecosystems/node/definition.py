@@ -4,6 +4,7 @@ from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns
 from arena_ls.ecosystems.node.package_scripts import package_scripts
 from arena_ls.ecosystems.node.programs import PROGRAMS
 from arena_ls.ecosystems.node.toolchain import TOOLCHAIN
+from arena_ls.ecosystems.node.versions import VERSIONS
 from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.recipe import Recipe
 from arena_ls.ecosystems.tools import Tools
@@ -46,6 +47,7 @@ NODE = Ecosystem(
         test_support="(__fixtures__|spec)/",
     ),
     toolchain=TOOLCHAIN,
+    versions=VERSIONS,
     builds=(
         Build("pnpm", ("pnpm", "build"), ("pnpm-lock.yaml",), rank=60, requires="package.json"),
         Build("yarn", ("yarn", "build"), ("yarn.lock",), rank=70, requires="package.json"),

@@ -5,6 +5,7 @@ from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.recipe import Recipe
 from arena_ls.ecosystems.rust.programs import PROGRAMS
 from arena_ls.ecosystems.rust.toolchain import TOOLCHAIN
+from arena_ls.ecosystems.rust.versions import VERSIONS
 from arena_ls.ecosystems.tools import Tools
 
 
@@ -33,6 +34,7 @@ RUST = Ecosystem(
         test_names=r"[^/]*_(test|spec)\.rs",
     ),
     toolchain=TOOLCHAIN,
+    versions=VERSIONS,
     builds=(Build("cargo", ("cargo", "build"), ("Cargo.toml",), rank=10),),
     recipes=_recipes,
     generic_words="cargo clippy",

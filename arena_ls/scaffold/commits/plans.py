@@ -1,7 +1,7 @@
 """The ways to set up and test a commit, best first, each of which can draft the pack."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep
@@ -30,6 +30,7 @@ class Plan:
     setup: Sequence[SetupStep]
     tests: Check
     is_users_command: bool
+    toolchain: Mapping[str, str] = field(default_factory=dict)
 
     def draft(self, tests: Check, limit_ms: int | None) -> PackFile:
         return replace(self, tests=tests).pack(limit_ms=limit_ms)
@@ -46,6 +47,7 @@ class Plan:
             change=self.change,
             draft=draft_from(self.change.message),
             subfolder="" if subfolder == "." else subfolder,
+            toolchain=self.toolchain,
             setup=self.setup,
             tests=self.tests,
             lists=lists,
@@ -73,7 +75,7 @@ def plans_for(
     if test_command:
         recipes = [with_test_command(r, test_command, repository) for r in recipes or [Recipe()]]
     plans = [
-        Plan(change, output, each.setup, each.tests, bool(test_command))
+        Plan(change, output, each.setup, each.tests, bool(test_command), each.toolchain)
         for each in recipes
         if each.tests
     ]

@@ -1,0 +1,1 @@
+"""The versions of interpreters and compilers that a pack asks for."""
