@@ -18,12 +18,24 @@ class Store(NamedTuple):
     """What shows that setup has filled the workspace's store."""
 
 
+class Downloads(NamedTuple):
+    """Files that setup fetches into the workspace, of which later setups get copies."""
+
+    folder: str
+    """From `CacheFolders.installed`."""
+    wanted: Callable[[Path], Callable[[str], bool]]
+    """Given a workspace, the test of a path from that folder.
+
+    An agent sees these files, so it must refuse later releases of the project itself.
+    """
+
+
 class CacheFolders(Protocol):
     """Where a sandboxed command may write. The methods follow no link that a command left."""
 
     root: Path
     cache: Path
-    """For what only saves time. It is emptied between trials."""
+    """For what only saves time. Nothing that a trial writes there is kept."""
     installed: Path
     """For what later commands need. It is part of the prepared state."""
     home: Path
@@ -82,6 +94,16 @@ class Toolchain(NamedTuple):
     installed_programs: tuple[Path, ...] = ()
     """Where a sandboxed setup's programs are, from `CacheFolders.installed`."""
     stores: tuple[Store, ...] = ()
+    package_caches: tuple[str, ...] = ()
+    """Folders of `CacheFolders.cache` that last between setups. No agent or judge sees them."""
+    downloads: tuple[Downloads, ...] = ()
+    build_caches: tuple[str, ...] = ()
+    """Names in `CacheFolders.cache` that each agent and judging finds as warming up left them."""
+    warm_up: Callable[[Sequence[str], Path], Sequence[Sequence[str]]] | None = None
+    """Given a judge's command and folder, commands that compile what it needs and run no test.
+
+    They run offline on the untouched snapshot and may fail. Only ignored files of theirs stay.
+    """
     installer_settings: Callable[[bool], Mapping[str, str]] | None = None
     """Variables that hold with or without a sandbox, given whether there is a network."""
     sandbox_settings: Callable[[CacheFolders], Mapping[str, str]] | None = None
