@@ -2,6 +2,7 @@
 
 from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns
 from arena_ls.ecosystems.protocols import FileTree, Machine
+from arena_ls.ecosystems.python.interpreters import INTERPRETERS
 from arena_ls.ecosystems.python.probes import installed_packages
 from arena_ls.ecosystems.python.programs import PROGRAMS
 from arena_ls.ecosystems.python.toolchain import TOOLCHAIN
@@ -62,6 +63,7 @@ PYTHON = Ecosystem(
         test_support=r"conftest\.py$",
     ),
     toolchain=TOOLCHAIN,
+    versions=INTERPRETERS,
     builds=(
         Build(
             "python",
