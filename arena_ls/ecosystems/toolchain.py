@@ -114,6 +114,8 @@ class Toolchain(NamedTuple):
     """Where the judges import from. Raises ArenaError if they would not see the agent's work."""
     stall_signs: str = ""
     """A regex for what an installer prints when the registry does not answer."""
+    error_signs: str = ""
+    """A regex for a line in which an installer, a compiler or a runner names a failure's cause."""
     missing_packages: tuple[tuple[str, str], ...] = ()
     """What a setup step prints when a system package is missing, and that package."""
     image: tuple[ImagePart, ...] = ()
