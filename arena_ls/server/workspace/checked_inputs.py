@@ -8,10 +8,10 @@ from pathlib import Path
 
 from arena_ls.authoring.analysis import Analysis
 from arena_ls.errors import ArenaError
-from arena_ls.repository.listing import SourceFile
 from arena_ls.repository.patches.diff_paths import located
 from arena_ls.repository.patches.diffs import FilePatch, read_diff
 from arena_ls.repository.patches.edits import as_git_wrote_it
+from arena_ls.repository.sorted_files import SortedFiles
 from arena_ls.server.workspace.commits import commit_named, committed_files
 from arena_ls.server.workspace.working_files import WorkingFiles, working_files
 
@@ -28,20 +28,27 @@ class CheckedInputs:
         self._commits = [commit.node.text for commit in commits]
         self._began = time.time_ns() - _CLOCK_LAG_NS
         self._trees: dict[WorkingFiles, int] = {}
+        self._borrowed: list[tuple[WorkingFiles, SortedFiles]] = []
         self._watched: list[Path] = []
         self._patched: list[tuple[Path, FilePatch]] = []
         self._stamp: object = None
 
-    def list_files(self, source: Path, commit: str | None) -> dict[str, SourceFile]:
+    def list_files(self, source: Path, commit: str | None) -> SortedFiles:
         if commit:
             return committed_files(source, commit)
         tree = working_files(source)
         with tree.lock:
             tree.catch_up()
             self._trees.setdefault(tree, tree.names_version)
-            return dict(tree.files)
+            files = tree.borrow()
+        self._borrowed.append((tree, files))
+        return files
 
     def settle(self, pack: Path, watched: frozenset[Path]) -> None:
+        while self._borrowed:
+            tree, files = self._borrowed.pop()
+            with tree.lock:
+                tree.give_back(files)
         sources, own = {tree.source for tree in self._trees}, pack.resolve()
         places = {place.resolve() for place in watched} - sources
         # A folder that holds the pack may be a whole repository, and too large to walk.

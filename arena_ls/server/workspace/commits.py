@@ -3,8 +3,9 @@
 from functools import lru_cache
 from pathlib import Path
 
-from arena_ls.repository.listing import SourceFile, list_files
+from arena_ls.repository.listing import list_files
 from arena_ls.repository.location import resolve_commit
+from arena_ls.repository.sorted_files import SortedFiles
 
 _SHORTEST_HASH = 7
 
@@ -21,9 +22,11 @@ def commit_named(source: Path, name: str) -> str:
     return commit
 
 
-def committed_files(source: Path, name: str) -> dict[str, SourceFile]:
+def committed_files(source: Path, name: str) -> SortedFiles:
     """The answer is shared, and must not be changed."""
     return _files(source, commit_named(source, name))
 
 
-_files = lru_cache(maxsize=4)(list_files)
+@lru_cache(maxsize=4)
+def _files(source: Path, commit: str) -> SortedFiles:
+    return SortedFiles(list_files(source, commit))

@@ -19,6 +19,7 @@ from arena_ls.repository.listing import (
 from arena_ls.repository.location import top_level
 from arena_ls.repository.objects import Blob
 from arena_ls.repository.snapshots.contents import Contents
+from arena_ls.repository.sorted_files import SortedFiles
 
 # Git matches each named path against every file, so beyond this a whole listing is quicker.
 _MOST_ASKED = 64
@@ -55,7 +56,8 @@ class WorkingFiles:
     def __init__(self, source: Path) -> None:
         self.source = source
         self.lock = threading.RLock()
-        self.files: dict[str, SourceFile] = {}
+        self.files = SortedFiles({})
+        self._borrowers = 0
         self.contents = Contents()
         """Files on disk are read without git, so it needs no closing."""
         self.version = 0
@@ -87,6 +89,14 @@ class WorkingFiles:
         except BaseException:
             self.note([])
             raise
+
+    def borrow(self) -> SortedFiles:
+        """The files, to read without the lock. They stay as they are until `give_back`."""
+        self._borrowers += 1
+        return self.files
+
+    def give_back(self, files: SortedFiles) -> None:
+        self._borrowers -= files is self.files
 
     def changed_since(self, version: int) -> list[str]:
         """The files that were edited, made or deleted."""
@@ -138,7 +148,8 @@ class WorkingFiles:
     def _list_names(self) -> None:
         """New ignore rules add and remove files, and change none of those that stay."""
         names = set(working_names(self.source))
-        self._replace(self.files.keys() - names, states_of(self.source, names - self.files.keys()))
+        known = set(self.files)
+        self._replace(known - names, states_of(self.source, names - known))
 
     def _replace(self, before: Iterable[str], now: Iterable[tuple[str, os.stat_result]]) -> None:
         gone = set(before)
@@ -147,7 +158,7 @@ class WorkingFiles:
             if self._stamps.get(name) != file_stamp(state):
                 self._set(name, state)
         for name in gone:
-            del self.files[name], self._stamps[name]
+            del self._writable_files()[name], self._stamps[name]
             self.names_version += 1
             self._record(name)
 
@@ -159,9 +170,16 @@ class WorkingFiles:
             folder = name
             while (folder := folder.rpartition("/")[0]) and folder not in self._folders:
                 self._folders.add(folder)
-        self.files[name] = self._kinds.setdefault(mode, SourceFile(mode, self.source))
+        file = self._kinds.setdefault(mode, SourceFile(mode, self.source))
+        if self.files.get(name) != file:
+            self._writable_files()[name] = file
         self._stamps[name] = file_stamp(state)
         self._record(name)
+
+    def _writable_files(self) -> SortedFiles:
+        if self._borrowers:
+            self.files, self._borrowers = SortedFiles(self.files), 0
+        return self.files
 
     def _record(self, name: str) -> None:
         if self._is_listed:

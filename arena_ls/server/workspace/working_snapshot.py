@@ -73,7 +73,7 @@ class WorkingSnapshot:
         """Gives the files that have come into the snapshot or gone from it."""
         self._left_out = {}
         before, self._visible = self._visible, self._kept(self._tree.files)
-        left_out = self._tree.files.keys() - self._visible
+        left_out = set(self._tree.files) - self._visible
         self._left_out = {name: self._named_by(name) for name in left_out}
         return before ^ self._visible
 

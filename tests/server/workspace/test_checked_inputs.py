@@ -38,3 +38,16 @@ def test_only_a_change_that_could_alter_a_finding_counts(tmp_path):
         note_changes([tmp_path / name])
         assert inputs.have_changed() == counts, (name, content)
         inputs = None if counts else inputs
+
+
+def test_a_check_keeps_its_listing_while_files_come_and_go(tmp_path):
+    pack = greeter(tmp_path, files={"old.txt": ""})
+    analysis = analyse(PACK, pack.name)
+    first = CheckedInputs(analysis)
+    listed = first.list_files(tmp_path, None)
+    (tmp_path / "old.txt").rename(tmp_path / "new.txt")
+    note_changes([tmp_path / "old.txt", tmp_path / "new.txt"])
+    later = CheckedInputs(analysis).list_files(tmp_path, None)
+    assert {*listed} - {*later} == {"old.txt"}
+    assert {*later} - {*listed} == {"new.txt"}
+    assert list(later) == sorted(later)

@@ -123,7 +123,7 @@ def _against(
     created: set[str] = set()
     yield from _hidden_paths(pack, folder, source, files, commits, hidden, list_files)
     yield from check_solutions(pack, folder, source, files, commits, created)
-    yield from check_paths(analysis.reading, pack, files.keys(), hidden, created)
+    yield from check_paths(analysis.reading, pack, files, hidden, created)
     with closing(Contents()) as contents:
 
         def read(path: str) -> str:

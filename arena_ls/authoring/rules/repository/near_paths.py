@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import PurePosixPath
 
 from arena_ls.pack.dialects.globs import is_literal, matches
+from arena_ls.repository.sorted_files import SortedFiles
 from arena_ls.text.spelling import distance, nearest
 
 Chooser = Callable[[str, Collection[str]], str | None]
@@ -21,20 +22,24 @@ _MAX_GLOBS_TRIED = 8
 
 
 class KnownFiles:
-    def __init__(self, paths: Iterable[str]) -> None:
-        # Git lists files nearly in order, so sorting them is quicker than hashing them.
-        self.paths = sorted(paths)
+    def __init__(self, paths: Iterable[str], *others: list[str]) -> None:
+        """`others` are sorted. They are shared, since copying a large repository's is slow."""
+        self._lists = [*others, paths.paths if isinstance(paths, SortedFiles) else sorted(paths)]
         self._matched: dict[str, bool] = {}
         self._names: dict[str, set[str]] = {}
 
     def __contains__(self, path: str | None) -> bool:
-        at = bisect_left(self.paths, path or "")
-        return self.paths[at : at + 1] == [path]
+        return path is not None and path in (
+            paths[at] for paths in self._lists if (at := bisect_left(paths, path)) < len(paths)
+        )
+
+    @property
+    def paths(self) -> Iterator[str]:
+        return chain(*self._lists)
 
     def plus(self, paths: Iterable[str]) -> "KnownFiles":
-        """Copying a large repository's names is slow, and most solutions add no file."""
         new = {path for path in paths if path not in self}
-        return KnownFiles([*self.paths, *new]) if new else self
+        return KnownFiles(new, *self._lists) if new else self
 
     def has_match(self, glob: str) -> bool:
         if glob not in self._matched:
@@ -93,8 +98,9 @@ class KnownFiles:
         return [path[len(prefix) :] for path in self._starting(prefix)]
 
     def _starting(self, prefix: str) -> Iterator[str]:
-        first, end = (bisect_left(self.paths, prefix + last) for last in ("", "\U0010ffff"))
-        return map(self.paths.__getitem__, range(first, end))
+        for paths in self._lists:
+            first, end = (bisect_left(paths, prefix + last) for last in ("", "\U0010ffff"))
+            yield from map(paths.__getitem__, range(first, end))
 
 
 def _literal_start(glob: str) -> str:

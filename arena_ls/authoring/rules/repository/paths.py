@@ -206,7 +206,7 @@ def _report_file(judge: Structure) -> Iterator[Finding]:
     written = KnownFiles(normal(f"{cwd}/{word.rpartition('=')[2]}") for word in words)
     path = normal(report.node.text)
     meant = written.misspelt_as(path, slip_for) or written.misplaced_as(path)
-    if meant in written.paths and meant and meant != path and "." in _name(meant):
+    if meant and meant in written and meant != path and "." in _name(meant):
         message = f"The command names no {shown(path)}. Did you mean {shown(meant)}?"
         yield MISSPELT_PATH.at(report.token, message, retyping(report.node, meant))
 
