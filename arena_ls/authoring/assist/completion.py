@@ -35,7 +35,7 @@ class Suggestion:
     documentation: str = ""
     """In Markdown."""
     keywords: str = ""
-    leads_on: bool = False
+    suggests_again: bool = False
     """Whether there is more to suggest once it is accepted."""
     caption: str = ""
     """What must show beside the label in the list. Editors show `detail` for one item only."""
@@ -48,7 +48,7 @@ def completion_at(text: str, offset: int, name: str, *, snippets: bool) -> "Comp
 
 
 class Completion:
-    """Quick to construct. `suggestions` blocks if `looks_around` is true."""
+    """Quick to construct. `suggestions` blocks if `reads_repository` is true."""
 
     def __init__(self, cursor: Cursor, file_name: str, snippets: bool, newline: str) -> None:
         self.cursor = cursor
@@ -68,7 +68,7 @@ class Completion:
             self._shape = self._shape.item
 
     @property
-    def looks_around(self) -> bool:
+    def reads_repository(self) -> bool:
         """Whether the suggestions come from the repository, and so change with each letter."""
         return bool(self._shape and self._shape.kind in VALUES_BY_KIND)
 
@@ -125,7 +125,7 @@ class Completion:
                 continue
             value: Template = templates.begun(field)
             offered = field.item or field
-            leads_on = bool(
+            suggests_again = bool(
                 offered.kind in VALUES_BY_KIND
                 or (offered.fields and not field.required)
                 or (
@@ -135,7 +135,7 @@ class Completion:
                 )
             )
             text = self._writer().entries({key: value})
-            yield Suggestion(key, "key", text, detail, documentation, leads_on=leads_on)
+            yield Suggestion(key, "key", text, detail, documentation, suggests_again=suggests_again)
 
     def _unwritten_keys(
         self, shape: Shape, place: SketchNode, *, repeatable: bool = False
@@ -200,7 +200,7 @@ class Completion:
                 yield Suggestion(name, "choice", text, "judge type", describe_variant(variant))
         elif self.cursor.syntax == "toml" and (named := settings_values(place)):
             yield from map(self._suggest, named)
-        elif self.looks_around:
+        elif self.reads_repository:
             yield from map(self._suggest, VALUES_BY_KIND[shape.kind](self.cursor, shape, around))
         else:
             for choice in shape.choices or shape.examples:
@@ -212,7 +212,7 @@ class Completion:
         writer = self._writer()
         is_folder = value.kind == "folder"
         text = writer.open_value(value.text) if is_folder else writer.value(value.text)
-        leads_on = is_folder and not (self._shape and self._shape.is_folder)
+        suggests_again = is_folder and not (self._shape and self._shape.is_folder)
         return Suggestion(
             value.text,
             value.kind,
@@ -220,7 +220,7 @@ class Completion:
             value.detail,
             value.documentation,
             value.keywords,
-            leads_on,
+            suggests_again,
             value.caption,
         )
 

@@ -31,7 +31,7 @@ def hover_at(text: str, offset: int, name: str) -> "Hover | None":
 
 
 class Hover:
-    """Quick to construct. `markdown` blocks if `looks_around` is true."""
+    """Quick to construct. `markdown` blocks if `reads_repository` is true."""
 
     def __init__(self, cursor: Cursor, root: Shape, shape: Shape) -> None:
         self.cursor = cursor
@@ -39,7 +39,7 @@ class Hover:
         self._shape = shape
 
     @property
-    def looks_around(self) -> bool:
+    def reads_repository(self) -> bool:
         return self.cursor.word.role != "key" and self._shape.kind in _FACTS_BY_KIND
 
     def markdown(
@@ -84,7 +84,7 @@ class Hover:
             named = (value for value in settings_values(place) if value.text == place.text)
             return next((f"{code(value.text)}: {value.documentation}" for value in named), "")
         is_alias = self.cursor.text.startswith("*", self.cursor.word.start)
-        if is_alias or not self.looks_around:
+        if is_alias or not self.reads_repository:
             return ""
         return _FACTS_BY_KIND[self._shape.kind](place, around)
 

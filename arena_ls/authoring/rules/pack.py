@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from arena_ls.authoring.rules.judges import CANNOT_FAIL
-from arena_ls.pack.checks.health import all_generic, has_own_exam, is_tagged_basic
+from arena_ls.pack.checks.health import all_generic, has_known_answer, is_tagged_basic
 from arena_ls.pack.checks.reading import Reading
 from arena_ls.pack.findings import Finding, Rule
 
@@ -56,7 +56,7 @@ def check_pack(reading: Reading) -> Iterator[Finding]:
             "These generated checks show that the repository is healthy, not that the task was "
             "done. Add a judge for the task itself, then remove the `basic-checks` tag.",
         )
-    elif is_whole and not has_own_exam(pack) and all_generic(models):
+    elif is_whole and not has_known_answer(pack) and all_generic(models):
         yield BASIC_CHECKS.at(
             entry.key,
             "These judges show that the repository is healthy, not that the task was done. Add "

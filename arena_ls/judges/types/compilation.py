@@ -23,8 +23,6 @@ from arena_ls.results.records.evidence import Evidence
 MARKERS = {name: build for build in BUILDS.values() for name in build.markers}
 """The files that identify a build tool, in the order in which they are tried."""
 
-_DETECTED = "The build tool was chosen by this file."
-
 
 def evaluate(judge: CompilationJudge, context: JudgeContext) -> Evaluation:
     detecting = not judge.command and judge.tool == "auto"
@@ -49,7 +47,8 @@ def evaluate(judge: CompilationJudge, context: JudgeContext) -> Evaluation:
         *evaluation.evidence,
     ]
     if marker:
-        evidence.append(Evidence(kind="file", message=_DETECTED, path=marker))
+        chosen = "The build tool was chosen by this file."
+        evidence.append(Evidence(kind="file", message=chosen, path=marker))
     return replace(evaluation, evidence=evidence)
 
 
@@ -79,5 +78,6 @@ def _build_of(marker: str) -> Build:
 def _baseline_marker(judge: CompilationJudge, context: JudgeContext) -> str | None:
     """The baseline's choice stands, or adding an idle Makefile would pass any build."""
     before = context.in_baseline(judge.id)
-    found = (item.path for item in before.evidence if item.message == _DETECTED) if before else ()
-    return next(iter(found), None)
+    # A compiler's errors name a line, so only the marker is cited as a whole file.
+    cited = [item for item in before.evidence if item.kind == "file"] if before else []
+    return cited[-1].path if cited and cited[-1].line is None else None

@@ -21,7 +21,7 @@ _PROJECT_FILES = {"readme", "license"}.union(*(each.generic_files.split() for ea
 
 
 def only_health_checks(pack: Pack) -> bool:
-    return is_tagged_basic(pack) or (not has_own_exam(pack) and all_generic(pack.judges))
+    return is_tagged_basic(pack) or (not has_known_answer(pack) and all_generic(pack.judges))
 
 
 def is_tagged_basic(pack: Pack) -> bool:
@@ -29,7 +29,7 @@ def is_tagged_basic(pack: Pack) -> bool:
     return pack.metadata is not None and BASIC_CHECKS_TAG in pack.metadata.tags
 
 
-def has_own_exam(pack: Pack) -> bool:
+def has_known_answer(pack: Pack) -> bool:
     """With hidden tests or a known answer, a plain `pytest` was chosen for this task."""
     return bool(pack.hidden_files or pack.reference_solution)
 

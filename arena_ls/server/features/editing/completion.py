@@ -46,7 +46,7 @@ async def _complete(server: Server, params: types.CompletionParams) -> types.Com
     completion = completion_at(document.text, offset, document.name, snippets=snippets)
     if completion is None:
         return None
-    if completion.looks_around:
+    if completion.reads_repository:
         around = surroundings(server, document)
         suggestions = await asyncio.to_thread(completion.suggestions, around)
     else:
@@ -71,8 +71,8 @@ async def _complete(server: Server, params: types.CompletionParams) -> types.Com
             text_edit=types.TextEdit(range=where, new_text=each.text),
             insert_text_format=types.InsertTextFormat.Snippet if snippets else None,
             insert_text_mode=None if snippets else types.InsertTextMode.AsIs,
-            command=_SUGGEST_AGAIN if each.leads_on and can_suggest_again else None,
+            command=_SUGGEST_AGAIN if each.suggests_again and can_suggest_again else None,
         )
         for rank, each in enumerate(suggestions)
     ]
-    return types.CompletionList(is_incomplete=completion.looks_around, items=items)
+    return types.CompletionList(is_incomplete=completion.reads_repository, items=items)

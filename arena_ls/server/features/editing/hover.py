@@ -25,7 +25,7 @@ async def _hover(server: Server, params: types.HoverParams) -> types.Hover | Non
     hover = hover_at(document.text, offset, document.name)
     if hover is None:
         return None
-    if hover.looks_around:
+    if hover.reads_repository:
         text = await asyncio.to_thread(hover.markdown, surroundings(server, document))
     elif document.kind == "pack":
         judge = document.analysis.judge_at(offset)
