@@ -32,6 +32,8 @@ class FilePatterns(NamedTuple):
     generated: tuple[str, ...] = ()
     """Globs of the names of caches and other files that tools leave behind."""
     test_folders: tuple[str, ...] = ()
+    source_folders: str = ""
+    """A regex for folders whose files are source whatever their names, unless they lie in tests."""
     test_names: str = ""
     """A regex for the whole name of a test file."""
     ambiguous_names: str = ""

@@ -18,12 +18,13 @@ GENERATED = tuple(glob for files in _ALL for glob in files.generated)
 
 
 def _any_of(patterns: Iterable[str]) -> str:
-    return f"({'|'.join(filter(None, patterns))})"
+    return f"({'|'.join(filter(None, patterns)) or '(?!)'})"
 
 
 _TEST_FOLDERS = ("test", "tests", *(name for files in _ALL for name in files.test_folders))
 _TEST_FOLDER = re.compile(f"(^|/){_any_of(map(re.escape, _TEST_FOLDERS))}/")
 _TEST_NAME = re.compile(f"(^|/){_any_of(files.test_names for files in _ALL)}$")
+_SOURCE_FOLDER = re.compile(f"(?:^|(?<=/)){_any_of(files.source_folders for files in _ALL)}")
 _AMBIGUOUS_NAME = re.compile(f"{_any_of(files.ambiguous_names for files in _ALL)}$")
 _TEST_CODE = re.compile(_any_of(files.test_code for files in _ALL).encode())
 _TEST_SUPPORT = re.compile(f"(^|/){_any_of(files.test_support for files in _ALL)}")
@@ -36,6 +37,8 @@ def ecosystem_of(path: str) -> Ecosystem | None:
 
 def is_test_file(path: str) -> bool:
     """A test, or something that lives among tests, such as a fixture or a helper."""
+    if source := _SOURCE_FOLDER.search(path):
+        return bool(_TEST_FOLDER.search(path[: source.start()]))
     return bool(_TEST_FOLDER.search(path) or _TEST_NAME.search(path))
 
 
@@ -54,7 +57,7 @@ def holds_tests(content: bytes) -> bool:
 
 
 def is_named_as_test(path: str) -> bool:
-    return bool(_TEST_NAME.search(path))
+    return bool(_TEST_NAME.search(path)) and is_test_file(path)
 
 
 def names_tests(glob: str) -> bool:

@@ -37,6 +37,8 @@ class Report:
     problem: str | None = None
     """Why the run cannot be believed whatever its tests say, to follow "but" in a message."""
     remedy: str | None = None
+    status_hides_failures: bool = False
+    """Whether the runner was told to exit with 0 even if tests fail."""
     patched_by: Sequence[str] = ()
     """The files of the workspace that replaced a part of the runner."""
     strays: Sequence[str] = ()

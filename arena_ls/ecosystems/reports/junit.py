@@ -29,7 +29,7 @@ def holds_junit(content: bytes) -> bool:
 
 
 def parse_junit(content: bytes, paths: ReportPaths) -> Report:
-    root = _document(content)
+    root = junit_document(content)
     report = Report()
     class_file = _class_finder(paths)
     for suites, element in _cases(root, ()):
@@ -42,7 +42,7 @@ def parse_junit(content: bytes, paths: ReportPaths) -> Report:
     return report
 
 
-def _document(content: bytes) -> Element:
+def junit_document(content: bytes) -> Element:
     """What surrounds the report is dropped, and with it any DOCTYPE and its entities."""
     start = _START.search(content)
     if start is None:

@@ -57,7 +57,7 @@ def distrust(run: SuiteRun) -> str | None:
         return f"the command {run.ending}"
     if report.problem:
         return f"{report.problem} (the command {run.ending})"
-    if report.having("failed") and status == 0:
+    if report.having("failed") and status == 0 and not report.status_hides_failures:
         failures = gist(report.having("failed")).removesuffix(".")
         return f"the command exited with status 0 although a test failed: {failures}"
     if report.having("passed") and not report.having("failed") and status != 0:
