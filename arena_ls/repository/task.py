@@ -13,7 +13,8 @@ from arena_ls.pack.identity import digest, judging_fingerprint
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import Pack, PackFile
 from arena_ls.remedies import Remedy
-from arena_ls.repository.objects import Blob
+from arena_ls.repository.objects import Blob, Files, ObjectStore
+from arena_ls.system.scratch import scratch_folder
 
 _MANIFEST = "task.json"
 _PACK_TEXT = "pack.txt"
@@ -102,6 +103,10 @@ class Task:
     def proof_key(self) -> str:
         return digest([self.judging_key, [solution.hash for solution in self.manifest.wrong]])
 
+    def snapshot_files(self) -> Files:
+        with scratch_folder() as scratch:
+            return ObjectStore(scratch, [self.objects]).files(self.manifest.snapshot)
+
     def save(self) -> None:
         (self.folder / _PACK_TEXT).write_bytes(self.pack_file.text.encode())
         (self.folder / _MANIFEST).write_bytes(self.manifest.model_dump_json(indent=2).encode())
@@ -109,7 +114,7 @@ class Task:
     def copy_to(self, folder: Path, earlier: Sequence[Path] = ()) -> None:
         """Shares git packs, which are named by their content, with earlier copies."""
 
-        def link_or_copy(source: str, target: str) -> None:
+        def share_or_copy(source: str, target: str) -> None:
             name = Path(source).relative_to(self.folder)
             for copy in earlier if name.parts[0] == "objects" else ():
                 try:
@@ -120,4 +125,14 @@ class Task:
             shutil.copyfile(source, target)
             return None
 
-        shutil.copytree(self.folder, folder, copy_function=link_or_copy, dirs_exist_ok=True)
+        shutil.copytree(self.folder, folder, copy_function=share_or_copy, dirs_exist_ok=True)
+
+
+def link_or_copy(pack: Path, target: Path) -> None:
+    """For a git pack, so a file of that name already has the same content."""
+    try:
+        os.link(pack, target)
+    except FileExistsError:
+        return
+    except OSError:
+        shutil.copyfile(pack, target)

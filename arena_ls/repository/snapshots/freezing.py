@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from arena_ls.pack.identity import digest
 from arena_ls.pack.model import HiddenFiles, PackFile, Solution
 from arena_ls.repository.listing import SourceFile, list_files
 from arena_ls.repository.location import Places, resolve_commit, uses_own_python
@@ -20,9 +21,12 @@ from arena_ls.repository.snapshots.pack_inputs import (
     named_by,
     solution_patch,
 )
-from arena_ls.repository.task import FrozenSolution, Manifest, Task
+from arena_ls.repository.task import FrozenSolution, Manifest, Task, link_or_copy
 from arena_ls.system.cancellation import Cancellation
 from arena_ls.system.scratch import scratch_folder, scratch_root
+
+TakenSnapshots = dict[str, tuple[str, Path]]
+"""For a listing of files: their tree, and the folder of the git pack that holds it."""
 
 
 @contextmanager
@@ -33,13 +37,18 @@ def frozen(
     *,
     leave_out: Sequence[Path] = (),
     working_tree: bool = False,
+    taken: TakenSnapshots | None = None,
 ) -> Iterator[Task]:
-    """The task, in a scratch folder. `working_tree` snapshots that despite a `baseCommit`."""
+    """The task, in a scratch folder. `working_tree` snapshots that despite a `baseCommit`.
+
+    Tasks that are given the same `taken` share their snapshots. None of them may be closed
+    before the last is frozen.
+    """
     with scratch_folder() as scratch:
         private = [*own_files(pack_file), *(path.resolve() for path in leave_out), scratch_root()]
         with closing(Contents()) as contents:
             freezer = _Freezer(pack_file, places.source, private, scratch, contents, cancellation)
-            task = freezer.freeze(working_tree=working_tree)
+            task = freezer.freeze({} if taken is None else taken, working_tree=working_tree)
         yield task
 
 
@@ -64,12 +73,13 @@ class _Freezer:
         self._private = private
         self._contents = contents
         self._cancellation = cancellation
+        self._scratch = scratch
         self._folder = scratch / "task"
         self._store = ObjectStore(scratch / "store")
         # Solutions are kept as patches, so their objects stay out of the task's own store.
         self._drafts = ObjectStore(scratch / "drafts")
 
-    def freeze(self, *, working_tree: bool) -> Task:
+    def freeze(self, taken: TakenSnapshots, *, working_tree: bool) -> Task:
         pack = self._pack_file.pack
         self._folder.mkdir()
         base = pack.base_commit and resolve_commit(self._source, pack.base_commit)
@@ -82,7 +92,7 @@ class _Freezer:
         reference = pack.reference_solution
         manifest = Manifest(
             pack_path=str(self._pack_file.path.resolve()),
-            snapshot=self._visible_tree(self._store, files),
+            snapshot=self._snapshot(files, taken),
             base_commit=base,
             hidden=hidden,
             reference=reference and self._solution(reference, "reference.patch", base, hidden),
@@ -97,6 +107,17 @@ class _Freezer:
         (self._store.folder / "objects").rename(task.objects)
         task.save()
         return task
+
+    def _snapshot(self, files: Mapping[str, SourceFile], taken: TakenSnapshots) -> str:
+        """In a git pack of its own, which is then the same file whatever is hidden."""
+        key = digest(sorted((path, f.mode, str(f.repository), f.oid) for path, f in files.items()))
+        if key not in taken:
+            store = ObjectStore(self._scratch / "snapshot")
+            taken[key] = self._visible_tree(store, files), store.folder / "objects" / "pack"
+        tree, packs = taken[key]
+        for pack in packs.iterdir():
+            link_or_copy(pack, self._store.folder / "objects" / "pack" / pack.name)
+        return tree
 
     def _visible(self, commit: str | None) -> dict[str, SourceFile]:
         files = list_files(self._source, commit)

@@ -1,7 +1,7 @@
 """From frozen tasks and agents to the record with which a run begins."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.util import find_spec
@@ -14,7 +14,7 @@ from arena_ls.pack.checks.health import is_tagged_basic, only_health_checks
 from arena_ls.pack.identity import digest, judging_fingerprint
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
-from arena_ls.repository.snapshots.freezing import frozen
+from arena_ls.repository.snapshots.freezing import TakenSnapshots, frozen
 from arena_ls.repository.task import Task
 from arena_ls.results.design import default_design
 from arena_ls.results.records.proofs import load_proof
@@ -31,7 +31,7 @@ from arena_ls.runner.trial.prompt import first_prompt
 from arena_ls.system.platform import remove_tree
 from arena_ls.system.scratch import remove_abandoned_scratch
 
-_RUNS_TO_SHARE_WITH = 5
+_RUNS_TO_SHARE_WITH = 20
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,7 @@ def frozen_tasks(
     remove_abandoned_scratch()
     with ExitStack() as cleanup:
         tasks = []
+        taken: TakenSnapshots = {}
         for pack_file in packs:
             places = places_of(pack_file, options)
             observer.tell(Stage(f"Taking a snapshot for {pack_file.pack.id}"))
@@ -67,6 +68,7 @@ def frozen_tasks(
                 observer.cancellation,
                 leave_out=leave_out,
                 working_tree=working_tree,
+                taken=taken,
             )
             around = guards.around(pack_file, places, *stores)
             tasks.append(GuardedTask(cleanup.enter_context(task), around, places.home))
@@ -180,17 +182,29 @@ def task_record(guarded: GuardedTask, baseline: Baseline) -> TaskRecord:
     return record.model_copy(update={"proof": state, "flaky_in_proof": flaky})
 
 
+def _holders_of_packs(runs: Sequence[Path]) -> dict[str, Path]:
+    """For the name of each git pack in these runs, a task's folder that has it."""
+    holders: dict[str, Path] = {}
+    for run in runs:
+        # Cleaning may be removing them.
+        with suppress(OSError):
+            holders |= {pack.name: pack.parents[2] for pack in run.glob("tasks/*/objects/pack/*")}
+    return holders
+
+
 @contextmanager
 def stored_new_run(runs: Path, run: Run, tasks: Sequence[GuardedTask]) -> Iterator[StoredRun]:
     """Makes the run's folder, and holds its lock."""
-    earlier = [StoredRun(folder) for folder in list_runs(runs)[:_RUNS_TO_SHARE_WITH]]
+    holders = _holders_of_packs(list_runs(runs)[:_RUNS_TO_SHARE_WITH])
     stored = StoredRun(runs / run.run_id)
     with ExitStack() as lock:
         try:
             lock.enter_context(writing(stored))
             for task in (each.task for each in tasks):
                 folder = stored.task_folder(task.pack.id)
-                task.copy_to(folder, [other.task_folder(task.pack.id) for other in earlier])
+                packs = [pack.name for pack in (task.objects / "pack").iterdir()]
+                task.copy_to(folder, [holders[name] for name in packs if name in holders])
+                holders |= dict.fromkeys(packs, folder)
                 (folder / "prompt.txt").write_bytes(first_prompt(task.pack).encode())
             save_plan(stored, run)
         except OSError as error:
