@@ -47,10 +47,11 @@ class GoTest(TestRunner):
         return GO_EVENTS.parse(output, run.paths) if GO_EVENTS.is_in(output) else None
 
     def only(self, tests: Check, files: Sequence[str]) -> Check | None:
-        if tests.command != "go test ./...":
+        *start, last = shlex.split(tests.command)
+        if start[:2] != ["go", "test"] or last != "./...":
             return None
         packages = sorted({f"./{posixpath.dirname(file)}" for file in files})
-        return replace(tests, command=shlex.join(["go", "test", *packages]))
+        return replace(tests, command=shlex.join([*start, *packages]))
 
     def skip(
         self, tests: Check, unwanted: Sequence[str], fixed: Collection[str], known: Collection[str]
