@@ -12,7 +12,9 @@ from pathlib import Path
 
 from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.ecosystems.toolchain import Store
+from arena_ls.system.platform import remove_tree
 
+CACHE = ".cache"
 INSTALLED = Path(".arena", "installed")
 INSTALLED_PROGRAMS = tuple(
     INSTALLED / folder for each in TOOLCHAINS for folder in each.installed_programs
@@ -31,12 +33,27 @@ def hooks_that_write() -> list[Path]:
     ]
 
 
+def keep_only_build_caches(temp: Path) -> bool:
+    """Removes all else from the temporary folder. False if it has none."""
+    names = {name for each in TOOLCHAINS for name in each.build_caches}
+    for folder, kept in ((temp, {CACHE}), (temp / CACHE, names)):
+        if folder.is_symlink() or not folder.is_dir():
+            return False
+        folder.chmod(0o700)
+        for path in list(folder.iterdir()):
+            if path.name not in kept or path.is_symlink():
+                remove_tree(path)
+    # An ecosystem's settings may make its folder for any project, with only links in it.
+    files = (Path(folder, name) for folder, _, names in os.walk(temp) for name in names)
+    return any(not file.is_symlink() for file in files)
+
+
 class SandboxCaches:
     """The `CacheFolders` of one command."""
 
     def __init__(self, root: Path, temp: Path, host: Mapping[str, str], *, network: bool) -> None:
         self.root, self._temp, self.host, self.network = root, temp, host, network
-        self.cache, self.installed = temp / ".cache", root / INSTALLED
+        self.cache, self.installed = temp / CACHE, root / INSTALLED
         self.home = Path(host.get("HOME") or Path.home())
 
     def variables(self) -> dict[str, str]:

@@ -42,6 +42,7 @@ class Workspace:
         self._clock = private / "clock"
         self._setup_edits: Edits = {}
         self._made_by_setup: list[str] = []
+        self._installed: list[str] = []
         self._replaced_by_setup: Files = {}
         self._admitted: Edits = {}
         self._admitted_rules = private / "admitted-rules"
@@ -64,6 +65,29 @@ class Workspace:
         self._commit()
         self._inventory = Inventory(self.root, self._clock)
         self._back_up_untracked()
+        self._installed = sorted(
+            path
+            for path in self._untracked_files()
+            if not path.startswith(".git/") and not path.endswith(".pyc")
+        )
+
+    def include_ignored(self) -> bool:
+        """Makes the changes to ignored files a part of the prepared state, and undoes the rest.
+
+        Says whether there were any.
+        """
+        self.write({path: self.files.get(path) for path in self.edits()})
+        return any(path.split("/")[0] != ".git" for path in self._accept_drift())
+
+    def change_snapshot(self, changes: Edits) -> None:
+        """Puts other files under the same installation. None of them is one that setup touched."""
+        # Committing also shows that the store still has every file that setup made.
+        if changes or self._setup_edits:
+            self.write(changes)
+            self.store.update_index(self._index, changes)
+            self.files = self.store.indexed(self._index)
+            self._commit()
+            self._accept_drift()
 
     def undo_setup(self) -> Collection[str]:
         """Goes back to the bare snapshot, and returns the files that setup had edited."""
@@ -116,12 +140,7 @@ class Workspace:
 
     def setup_outcome(self) -> tuple[Edits, list[str]]:
         """What setup edited and installed, closely enough to tell two installations apart."""
-        installed = (
-            path
-            for path in self._untracked_files()
-            if not path.startswith(".git/") and not path.endswith(".pyc")
-        )
-        return self._setup_edits, sorted(installed)
+        return self._setup_edits, self._installed
 
     def _commit(self) -> None:
         """A repository with nothing but the present files: no history, no dangling object."""
@@ -145,6 +164,18 @@ class Workspace:
         for path in self._inventory.paths():
             if _is_ignore_file(path) and stat.S_ISREG(self._inventory[path].mode):
                 _copy(self.root / path, self._ignore_rules / path)
+
+    def _accept_drift(self) -> list[str]:
+        """Takes the present state for the prepared one, and returns what differed."""
+        drift = self._inventory.drift()
+        if changed := [*drift.new, *drift.gone]:
+            self._inventory = Inventory(self.root, self._clock)
+            for path in changed:
+                remove_tree(self._backup / path)
+            for path in self._untracked_files():
+                if not os.path.lexists(self._backup / path):
+                    _copy(self.root / path, self._backup / path)
+        return changed
 
     def _untracked_files(self) -> Iterator[str]:
         for path in self._inventory.paths():

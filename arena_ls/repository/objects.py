@@ -71,8 +71,12 @@ class ObjectStore:
         self.folder = folder
         self.ignored = ignored
         make_git_folder(folder, ignored)
+        self.borrow(borrowed)
+
+    def borrow(self, borrowed: Sequence[Path]) -> None:
+        """Reads from these folders of objects too, in place of any earlier ones."""
         alternates = "".join(f"{objects}\n" for objects in borrowed)
-        (folder / "objects/info/alternates").write_bytes(os.fsencode(alternates))
+        (self.folder / "objects/info/alternates").write_bytes(os.fsencode(alternates))
 
     def start(
         self,

@@ -21,5 +21,9 @@ def _under_arena_home(name: str) -> Path | None:
     return Path(home).absolute() / name if home else None
 
 
+def packages_folder() -> Path:
+    return cache_folder() / "packages"
+
+
 def baselines_folder() -> Path:
     return cache_folder() / "baselines"

@@ -23,6 +23,7 @@ SYSTEM_VARIABLES = (
 
 _MARK = "ARENA_COMMAND"
 _PR_SET_CHILD_SUBREAPER = 36
+_FICLONE = 0x40049409
 _KILL_ON_JOB_CLOSE = 0x2000
 
 
@@ -70,6 +71,25 @@ def free_space(folder: "str | os.PathLike[str]") -> tuple[int, int]:
         return shutil.disk_usage(folder).free, 0
     status = os.statvfs(folder)
     return status.f_bavail * status.f_frsize, status.f_favail
+
+
+def records_reads(spare_file: "str | os.PathLike[str]") -> bool:
+    """Whether, on this file system, a new file cannot be read or copied without a trace."""
+    if sys.platform != "linux":
+        return False
+    import fcntl
+
+    with open(spare_file, "w+b", buffering=0) as file, open(f"{spare_file}.clone", "wb") as clone:
+        file.write(b"probe")
+        os.utime(spare_file, (0, 1))
+        os.pread(file.fileno(), 1, 0)
+        try:
+            fcntl.ioctl(clone, _FICLONE, file.fileno())
+        except OSError:
+            # With whole seconds, a read could have the same time as the checkout.
+            return os.fstat(file.fileno()).st_atime_ns % 10**9 != 0
+        # A clone has a file's content without reading it.
+        return False
 
 
 def size_on_disk(status: os.stat_result) -> int:

@@ -1,8 +1,7 @@
 """The protocol for running trials, and the executor that runs them on this machine."""
 
-import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -17,12 +16,10 @@ from arena_ls.runner.events import Observer
 from arena_ls.runner.trial.attempts import DiskFullError, TrialSpec, run_trial
 from arena_ls.runner.trial.disks import Disks, DiskWatch
 from arena_ls.runner.trial.guards import Guards
-from arena_ls.runner.trial.testbed import Testbed, prepare_testbed
+from arena_ls.runner.trial.pool import TestbedPool
+from arena_ls.runner.trial.testbed import Testbed
 from arena_ls.system.disk_space import is_storage_fault
 from arena_ls.system.scratch import scratch_root
-
-_SPARE_TESTBEDS = 4
-"""Testbeds kept beyond those in use. A larger suite sets up again, to save disk space."""
 
 
 class ExecutorLostError(ArenaError):
@@ -51,16 +48,13 @@ class Executor(Protocol):
 
 
 class LocalExecutor:
-    """Keeps prepared testbeds, so that setup is paid once per workspace and not once per trial."""
-
     capacity = 1
 
     def __init__(self, tasks: Mapping[str, tuple[Task, Guards]], observer: Observer) -> None:
         self._tasks = tasks
         self._observer = observer
-        self._idle: list[tuple[Testbed, ExitStack]] = []
+        self._pool = TestbedPool()
         self._disks = Disks(observer.cancellation)
-        self._lock = threading.Lock()
 
     def describe(self, settings: RunSettings) -> RunSettings:
         _, guards = next(iter(self._tasks.values()))
@@ -99,32 +93,11 @@ class LocalExecutor:
         return trial
 
     def close(self) -> None:
-        with self._lock:
-            idle, self._idle = self._idle, []
-        for _, cleanup in idle:
-            cleanup.close()
+        self._pool.close()
 
     @contextmanager
     def _testbed(self, task: str) -> Iterator[Testbed]:
-        """A testbed on which something went wrong is not used again."""
-        with self._lock:
-            found = next((idle for idle in self._idle if idle[0].task.pack.id == task), None)
-            if found:
-                self._idle.remove(found)
-        testbed, cleanup = found or self._prepare(task)
-        with cleanup:
+        with self._pool.lend(*self._tasks[task], self._observer) as testbed:
+            if not testbed.has_read_reference:
+                testbed.read_reference()
             yield testbed
-            kept = cleanup.pop_all()
-        with self._lock:
-            self._idle.append((testbed, kept))
-            others = [idle for idle in self._idle if idle[0].task.pack.id != task]
-            surplus = others[:-_SPARE_TESTBEDS]
-            self._idle = [idle for idle in self._idle if idle not in surplus]
-        for _, unwanted in surplus:
-            unwanted.close()
-
-    def _prepare(self, task: str) -> tuple[Testbed, ExitStack]:
-        with ExitStack() as cleanup:
-            testbed = cleanup.enter_context(prepare_testbed(*self._tasks[task], self._observer))
-            testbed.read_reference()
-            return testbed, cleanup.pop_all()

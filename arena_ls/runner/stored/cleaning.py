@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
+from arena_ls.execution.package_caches import idle_package_caches
 from arena_ls.results.store.runs import StoredRun, list_runs, opened_files_folder
 from arena_ls.system.folders import baselines_folder
 from arena_ls.system.platform import remove_tree
@@ -29,6 +30,10 @@ def clean(runs: Path, *, keep: int, dry_run: bool) -> Cleaning:
     if not dry_run:
         for path in doomed:
             _remove(path)
+    for folder in idle_package_caches():
+        freed += _freed_by_removing([folder])
+        if not dry_run:
+            _remove(folder)
     abandoned = 0 if dry_run else remove_abandoned_scratch()
     return Cleaning(len(bulk), freed, abandoned)
 

@@ -1,17 +1,22 @@
-"""A prepared workspace for one task, on which agents work and patches are judged."""
+"""A prepared workspace for one task at a time, on which agents work and patches are judged."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
+from arena_ls.execution.caches import keep_only_build_caches
 from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.package_caches import PackageCache, package_cache
 from arena_ls.repository.checkout import Workspace
-from arena_ls.repository.objects import Edits, ObjectStore
-from arena_ls.repository.patches.edits import PatchError, read_patch, write_patch
+from arena_ls.repository.objects import Edits, Files, ObjectStore
+from arena_ls.repository.patches.edits import PatchError, edits_between, read_patch, write_patch
+from arena_ls.repository.reads import ReadWatch, Unread
+from arena_ls.repository.saved_folder import SavedFolder
 from arena_ls.repository.task import Task
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.protection.rules import Protection
 from arena_ls.runner.trial.guards import Guards
+from arena_ls.runner.trial.installation import WarmUp, cache_scope, installation_key, warm_ups
 from arena_ls.runner.trial.redaction import pack_secrets
 from arena_ls.runner.trial.steps import SetupError, run_setup
 from arena_ls.system.platform import remove_tree
@@ -24,36 +29,52 @@ class Testbed:
     def __init__(
         self, task: Task, guards: Guards, observer: Observer, exposed: Path, private: Path
     ) -> None:
-        self.task = task
-        self.guards = guards
         self.exposed = exposed
         """Holds the workspace and the temporary folder."""
         self.private = private
         """A folder that no agent or judge is shown."""
-        name = task.pack.id
-        observer.tell(Stage(f"Preparing a workspace for {name}"))
+        observer.tell(Stage(f"Preparing a workspace for {task.pack.id}"))
         store = ObjectStore(private / "store", [task.objects], task.manifest.outer_ignores)
         self.workspace = Workspace(exposed / "workspace", private, store, task.manifest.snapshot)
-        self.launcher = Launcher(
-            self.workspace.root,
-            exposed / "tmp",
-            backend=guards.backend,
-            hidden=guards.hidden,
-            user_checkout=guards.user_checkout,
-            pass_env=task.pack.env_allow_list,
-            own_python=task.manifest.own_python,
-            cancellation=observer.cancellation,
-        )
+        self._key = installation_key(task, guards)
+        self._set_up_on = self._snapshot_files = self.workspace.files
+        self._unread = Unread()
+        self._warmed: set[WarmUp] = set()
+        self._warm_temp: SavedFolder | None = None
+        self._assign(task, guards, observer)
         self.empty_temp()
-        self.redactor = pack_secrets(task.pack, self.launcher)
-        if steps := task.pack.setup_commands:
-            failure = run_setup(
-                steps, self.launcher, lambda step: observer.tell(Stage(f"Setup: {step.label}"))
-            )
-            if failure:
-                raise SetupError(name, failure.redacted(self.redactor.text))
-            self.workspace.include_setup()
+        if task.pack.setup_commands:
+            self._set_up(observer)
+        self._warm_up(observer)
+        self.protection = Protection(task.pack, self.workspace, task.manifest.hidden)
+
+    def suits(self, task: Task, guards: Guards, snapshot_files: Callable[[], Files]) -> bool:
+        """Whether setting that task up would give what is installed here."""
+        if task is self.task and guards is self.guards:
+            return True
+        if installation_key(task, guards) != self._key:
+            return False
+        if task.manifest.snapshot == self.task.manifest.snapshot:
+            return True
+        return bool(self._unread.files) and self._unread.covers(self._set_up_on, snapshot_files())
+
+    def switch_to(self, task: Task, guards: Guards, observer: Observer) -> None:
+        """Keeps the installation for another task, which it must suit."""
+        cancellation = self.launcher.cancellation
+        if task is self.task and guards is self.guards and observer.cancellation is cancellation:
+            return
+        self.workspace.store.borrow([task.objects])
+        self.workspace.admit({})
+        changes: Edits = {}
+        if task.manifest.snapshot != self.task.manifest.snapshot:
+            files = self.workspace.store.files(task.manifest.snapshot)
+            changes, self._snapshot_files = edits_between(self._snapshot_files, files), files
+            # What was compiled from a later snapshot can hold this task's answer.
+            self._warmed, self._warm_temp = set(), None
             self.empty_temp()
+        self.workspace.change_snapshot(changes)
+        self._assign(task, guards, observer)
+        self._warm_up(observer)
         self.protection = Protection(task.pack, self.workspace, task.manifest.hidden)
 
     def edits_of(self, patch: Path) -> Edits:
@@ -79,6 +100,7 @@ class Testbed:
         edits = self.solution(task.reference, task.manifest.reference.name)
         self.protection.give_way_to(edits)
         self.workspace.admit(edits)
+        self.has_read_reference = True
         return edits
 
     def restore(self) -> None:
@@ -86,8 +108,81 @@ class Testbed:
         self.empty_temp()
 
     def empty_temp(self) -> None:
-        remove_tree(self.launcher.temp)
-        self.launcher.temp.mkdir(parents=True)
+        """Leaves only the build caches, as warming up left them."""
+        if self._warm_temp:
+            self._warm_temp.restore()
+        else:
+            remove_tree(self.launcher.temp)
+            self.launcher.temp.mkdir(parents=True)
+
+    def _assign(self, task: Task, guards: Guards, observer: Observer) -> None:
+        self.task = task
+        self.guards = guards
+        self.has_read_reference = False
+        self.launcher = self._launcher(observer)
+        self.redactor = pack_secrets(task.pack, self.launcher)
+
+    def _launcher(self, observer: Observer, cache: PackageCache | None = None) -> Launcher:
+        task, guards = self.task, self.guards
+        return Launcher(
+            self.workspace.root,
+            self.exposed / "tmp",
+            backend=cache.shown_by(guards.backend) if cache else guards.backend,
+            hidden=guards.hidden,
+            user_checkout=guards.user_checkout,
+            pass_env=task.pack.env_allow_list,
+            own_python=task.manifest.own_python,
+            cancellation=observer.cancellation,
+        )
+
+    def _set_up(self, observer: Observer) -> None:
+        with self._package_cache() as cache:
+            if cache:
+                cache.lend_downloads()
+            reads = ReadWatch(self.workspace.root, self.workspace.files, self.private / "probe")
+            failure = run_setup(
+                self.task.pack.setup_commands,
+                self._launcher(observer, cache),
+                lambda step: observer.tell(Stage(f"Setup: {step.label}")),
+            )
+            self._unread = reads.end()
+            if cache:
+                cache.may_be_damaged = failure is not None and failure.ending == "timed-out"
+                cache.keep_downloads()
+        if failure:
+            raise SetupError(self.task.pack.id, failure.redacted(self.redactor.text))
+        self.workspace.include_setup()
+        self._save_build_caches()
+
+    def _warm_up(self, observer: Observer) -> None:
+        """It sees neither a hidden file nor a solution, so an agent may see what it compiles."""
+        pending = [
+            each for each in warm_ups(self.task.pack, self.launcher) if each not in self._warmed
+        ]
+        if not pending:
+            return
+        observer.tell(Stage(f"Compiling the untouched snapshot of {self.task.pack.id}"))
+        with self._package_cache() as cache:
+            launcher = self._launcher(observer, cache)
+            for each in pending:
+                launcher.run(each.command())
+        self._warmed.update(pending)
+        if self.workspace.include_ignored():
+            self._unread = Unread()
+        self._save_build_caches()
+
+    def _package_cache(self) -> AbstractContextManager[PackageCache | None]:
+        """Without a sandbox, commands have the user's own caches."""
+        if not self.launcher.sandboxed:
+            return nullcontext()
+        scope = cache_scope(self.task, self.guards)
+        return package_cache(scope, self.workspace.root, self.launcher.temp)
+
+    def _save_build_caches(self) -> None:
+        temp = self.launcher.temp
+        is_warm = self.launcher.sandboxed and keep_only_build_caches(temp)
+        self._warm_temp = SavedFolder(temp, self.private / "warm") if is_warm else None
+        self.empty_temp()
 
 
 @contextmanager
