@@ -26,11 +26,25 @@ class ToolSettings(NamedTuple):
     """Any path that contains one of these, after a leading `/` is added."""
 
 
+class InlineTests(NamedTuple):
+    """For a language whose tests are written inside its source files."""
+
+    find: Callable[[bytes], list[bytes]]
+    """The text of each test and helper in a file."""
+    join: Callable[[bytes, bytes], bytes]
+    """The first file, with the second's tests in place of its own."""
+    is_documentation: Callable[[str], bool]
+    """Whether a test's id is that of an example in a comment, which stays with the source."""
+    sign: str
+    """A regex for a line of a diff, or a hunk's heading, after which the hunk is likely tests."""
+
+
 class Tools(NamedTuple):
     runners: Sequence[TestRunner] = ()
     linters: Sequence[Linter] = ()
     formats: Sequence[ReportFormat] = ()
     """The test reports that only this language's runners write."""
+    inline_tests: InlineTests | None = None
     signs: Mapping[str, str] = {}
     """As `TestRunner.signs`, for runners that cannot be asked for a report."""
     settings: ToolSettings = ToolSettings()

@@ -1,32 +1,75 @@
 """Cargo packages and workspaces."""
 
+import re
 from dataclasses import replace
 
+from arena_ls.ecosystems.manifests import table
 from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.recipe import Recipe, SetupStep, build, lint, suite
+from arena_ls.ecosystems.rust.runner import SCRIPT_PROGRAMS
 
 _DOWNLOADING = {"dependencies", "dev-dependencies", "build-dependencies", "target", "workspace"}
+_TEST_SIGN = re.compile(r"test[\](]|^\s*//[/!] ?```", re.MULTILINE)
+_BUILDABLE_VERSIONS = {"CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS": "fallback"}
+# Unlike RUSTFLAGS, these add to the flags in the project's own settings.
+_OLD_CODE = {
+    "CARGO_BUILD_RUSTFLAGS": "--cap-lints=warn",
+    "CARGO_BUILD_RUSTDOCFLAGS": "--cap-lints=warn",
+}
 
 
 def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     if not tree.has("Cargo.toml"):
         return []
-    downloads = any(tree.toml("Cargo.toml").get(key) for key in _DOWNLOADING)
-    sources = (path for path in tree.paths if path.endswith(".rs"))
-    has_tests = any("test]" in tree.text(path) for path in sources)
+    manifest = tree.toml("Cargo.toml")
     # In a workspace whose root is a package too, Cargo would check that package alone.
-    scope = " --workspace" if {"workspace", "package"} <= tree.toml("Cargo.toml").keys() else ""
+    scope = " --workspace" if {"workspace", "package"} <= manifest.keys() else ""
+    downloads = _downloads(tree, host) if any(manifest.get(key) for key in _DOWNLOADING) else [[]]
+    found = [_recipe(tree, host, steps, scope) for steps in downloads]
+    if tree.date and scope:
+        found.append(_recipe(tree, host, downloads[0], ""))
+    if tree.date and _has_features(tree):
+        found.append(_recipe(tree, host, downloads[0], f"{scope} --all-features"))
+    return found
+
+
+def _downloads(tree: FileTree, host: Machine) -> list[list[SetupStep]]:
+    """The ways to choose and fetch the crates, the most faithful first."""
+    fetch = SetupStep("Download the crates", "cargo fetch", tree.folder, _BUILDABLE_VERSIONS)
+    root = next((each for each in tree.upwards() if "workspace" in each.toml("Cargo.toml")), tree)
+    if root.has("Cargo.lock") or tree.has("Cargo.lock"):
+        return [[replace(fetch, command="cargo fetch --locked", env={})], [fetch]]
+    if tree.date and "--publish-time" in host.output_of(["cargo", "generate-lockfile", "--help"]):
+        time = f"{tree.date:%Y-%m-%dT%H:%M:%SZ}"
+        dated = SetupStep(
+            "Choose the crates of the commit's time",
+            f"cargo generate-lockfile -Zunstable-options --publish-time {time}",
+            tree.folder,
+            # A stable Cargo takes the option only with this, which nothing is compiled under.
+            {"RUSTC_BOOTSTRAP": "1"},
+        )
+        return [[dated, replace(fetch, env={})], [fetch]]
+    return [[fetch]]
+
+
+def _recipe(tree: FileTree, host: Machine, downloads: list[SetupStep], flags: str) -> Recipe:
+    env = _OLD_CODE if tree.date else {}
+    reports = all(map(host.has, SCRIPT_PROGRAMS))
+    tests = suite(f"cargo test{flags}", tree.folder, "cargo" if reports else None, env)
+    has_tests = any(_TEST_SIGN.search(tree.text(p)) for p in tree.paths if p.endswith(".rs"))
     # Nearly all that Clippy finds is a warning, after which it exits with status 0.
-    clippy = lint(f"cargo clippy{scope} -- -D warnings", tree.folder)
-    tests = replace(suite(f"cargo test{scope}", tree.folder, None), may_report=False)
-    recipe = Recipe(
-        setup=[SetupStep("Download the crates", "cargo fetch", tree.folder)] if downloads else [],
-        build=build(f"cargo build{scope}", tree.folder),
-        tests=tests if has_tests else None,
+    clippy = lint(f"cargo clippy{flags} -- -D warnings", tree.folder)
+    return Recipe(
+        setup=downloads,
+        build=build(f"cargo build{flags}", tree.folder),
+        tests=replace(tests, may_report=reports) if has_tests else None,
         lint=clippy if _uses_clippy(tree) else None,
         offline=host.has("cargo") and not downloads,
     )
-    return [recipe]
+
+
+def _has_features(tree: FileTree) -> bool:
+    return bool(table(tree.toml("Cargo.toml").get("features")).keys() - {"default"})
 
 
 def _uses_clippy(tree: FileTree) -> bool:

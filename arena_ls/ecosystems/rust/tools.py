@@ -1,7 +1,10 @@
-"""Cargo, which cannot be asked for a test report."""
+"""Cargo's test runner, and the tests inside Rust's source files."""
 
-from arena_ls.ecosystems.tools import ANY_REPORT, Tools, ToolSettings
+from arena_ls.ecosystems.rust.inline_tests import SIGN, tests_in, with_tests_of
+from arena_ls.ecosystems.rust.report import is_doctest
+from arena_ls.ecosystems.rust.runner import CargoTest
+from arena_ls.ecosystems.tools import InlineTests, Tools
 
 TOOLS = Tools(
-    signs={r"^test result: ": ANY_REPORT}, settings=ToolSettings(path_parts="/.cargo/config")
+    runners=(CargoTest(),), inline_tests=InlineTests(tests_in, with_tests_of, is_doctest, SIGN)
 )
