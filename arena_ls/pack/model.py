@@ -88,6 +88,11 @@ class HiddenFiles(PackModel):
 
     commit: Commit | None = Field(None, description="The commit to take `paths` from.")
     paths: list[Glob] = Field([], description="What to take. A path the commit lacks is deleted.")
+    tests_only: bool = Field(
+        False,
+        description="From a source file with tests inside it, as in Rust, take only those tests. "
+        "They replace the tests in the agent's version of the file.",
+    )
     directory: PackFolder | None = Field(
         None, description="A folder, relative to the pack, to lay over the workspace root."
     )

@@ -40,6 +40,19 @@ def log_with_line_counts(repository: Path, depth: int) -> list[list[str]]:
     return [[field.strip("\n") for field in entry.split("\0")] for entry in entries]
 
 
+def log_with_patches(repository: Path, depth: int, suffixes: Sequence[str]) -> dict[str, str]:
+    """By commit, the changed lines of files that end so. For the last `depth` commits."""
+    output = read_git(
+        repository,
+        *("-c", "core.quotePath=false", "log", f"--max-count={depth}", "--date-order"),
+        *("--ignore-missing", "--full-history", "--sparse", "--diff-merges=first-parent"),
+        *("-U0", "--src-prefix=a/", "--dst-prefix=b/", *_PLAIN_DIFF, "--format=%x00%H", "HEAD"),
+        *("--", *(f"*{suffix}" for suffix in suffixes)),
+    )
+    entries = (each.partition("\n") for each in output.decode(errors="replace").split("\0")[1:])
+    return {commit: patch for commit, _, patch in entries}
+
+
 def messages(repository: Path, *revisions: str) -> list[str]:
     output = read_git(repository, "log", "-z", "--encoding=UTF-8", "--format=%B", *revisions, "--")
     return output.decode(errors="replace").split("\0")[:-1]

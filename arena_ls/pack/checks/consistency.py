@@ -94,6 +94,7 @@ def _hidden_files(pack: Structure, entry: Value) -> Iterator[Finding]:
     commit, paths = pack.valid(*entry.path, "commit"), pack.values.get((*entry.path, "paths"))
     if (*entry.path, "directory") in pack.values:
         yield from _exclusive(pack, entry, "directory", "commit" if commit else "paths")
+        yield from _exclusive(pack, entry, "directory", "testsOnly")
     elif commit and (not paths or paths.node.value == []):
         yield MISSING_KEY.at(commit.token, "List the `paths` to take from this commit.")
 

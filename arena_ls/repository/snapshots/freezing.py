@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from arena_ls.ecosystems.inline_tests import with_tests_of
 from arena_ls.pack.identity import digest
 from arena_ls.pack.model import HiddenFiles, PackFile, Solution
 from arena_ls.repository.listing import SourceFile, list_files
@@ -20,6 +21,7 @@ from arena_ls.repository.snapshots.pack_inputs import (
     literal_paths,
     named_by,
     solution_patch,
+    whole_files,
 )
 from arena_ls.repository.task import FrozenSolution, Manifest, Task, link_or_copy
 from arena_ls.system.cancellation import Cancellation
@@ -88,7 +90,7 @@ class _Freezer:
         for entry in pack.hidden_files:
             hidden |= self._hidden(entry, files)
         if base is None:
-            self._drop_copies(files, hidden)
+            self._drop_copies(files, whole_files(pack, hidden))
         reference = pack.reference_solution
         manifest = Manifest(
             pack_path=str(self._pack_file.path.resolve()),
@@ -163,11 +165,16 @@ class _Freezer:
         else:
             name = solution.commit
             old, new = self._visible(base or f"{name}^"), self._visible(name)
-            changed = {path for path in old | new if old.get(path) != new.get(path)} - set(hidden)
+            whole = whole_files(self._pack_file.pack, hidden)
+            changed = {path for path in old | new if old.get(path) != new.get(path)} - set(whole)
             sides = ({path: side[path] for path in changed & side.keys()} for side in (old, new))
             before, after = (
                 self._drafts.files(self._visible_tree(self._drafts, side)) for side in sides
             )
+            for path in after.keys() & hidden.keys():
+                source = self._drafts.read(after[path])
+                first = self._drafts.read(before[path]) if path in before else b""
+                after[path] = self._drafts.put(with_tests_of(path, source, first), after[path].mode)
             write_patch(self._drafts, before, edits_between(before, after), patch)
         content_hash = hashlib.sha256(patch.read_bytes()).hexdigest()
         return FrozenSolution(name=name, file=file, hash=content_hash)

@@ -14,6 +14,7 @@ from arena_ls.ecosystems.files import (
     may_be_source,
     names_tests,
 )
+from arena_ls.ecosystems.inline_tests import is_inline_test, may_hold_tests, tests_in, with_tests_of
 from arena_ls.ecosystems.testing.catalog import all_tools, runners
 from arena_ls.judges.types.compilation import build_argv
 from arena_ls.pack import judges
@@ -22,6 +23,7 @@ from arena_ls.pack.dialects.globs import matches, matches_any
 from arena_ls.pack.model import Pack
 from arena_ls.repository.checkout import Workspace
 from arena_ls.repository.objects import LINK, REGULAR, Blob, Edits
+from arena_ls.repository.snapshots.pack_inputs import whole_files
 from arena_ls.results.records.evidence import JudgeResult
 from arena_ls.runner.protection.invocations import Invocations
 from arena_ls.runner.protection.runner_config import (
@@ -47,10 +49,12 @@ class Protection:
         self._pack = pack
         self._store = workspace.store
         self._files = workspace.files
-        self._hidden = hidden
+        self._hidden = whole_files(pack, hidden)
+        self._hidden_tests = {path: hidden[path] for path in hidden if path not in self._hidden}
         self._reference: Edits = {}
         self._edits: Edits = {}
         self._holds_tests: dict[Blob, bool] = {}
+        self._inline_tests: dict[Blob | None, list[bytes]] = {}
         self._scope = pack.scope
         self._paths = sorted({*self._files, *hidden})
         self.invocations = Invocations(
@@ -103,6 +107,19 @@ class Protection:
             self._is_test(path) and not self._asks_for_test(path)
         )
 
+    def protects_inline_test(self, test: str, path: str) -> bool:
+        """Whether the test with this id, inside that source file, is out of the agent's hands."""
+        return is_inline_test(test, path) and self._protects_inline(path)
+
+    def hidden_over(self, edits: Edits) -> Edits:
+        """What is laid over these judged edits. A source file that they delete stays deleted."""
+        joined = {
+            path: self._with_tests_of(path, blob, tests)
+            for path, tests in self._hidden_tests.items()
+            if (blob := edits.get(path, self._files.get(path)))
+        }
+        return {**self._hidden, **joined}
+
     def open_helpers(self) -> dict[str, str]:
         """Each module that may be the task or part of the check, with the script importing it."""
         return {
@@ -132,9 +149,12 @@ class Protection:
             elif self.protects(path) or self._displaces_protected(path, blob):
                 result.protected.append(path)
             else:
-                kept = self._with_config_restored(path, blob)
+                inline = self._protects_inline(path)
+                restore = self._with_tests_restored if inline else self._with_config_restored
+                kept = restore(path, blob)
                 if kept != blob:
-                    result.protected.append(path)
+                    is_added = inline and self._only_adds_tests(path, blob)
+                    (result.added_tests if is_added else result.protected).append(path)
                 if kept != self._files.get(path):
                     result.judged[path] = kept
         return result
@@ -230,6 +250,43 @@ class Protection:
         # "0" is the character after "/", so these bounds enclose all that is in the folder.
         start, end = (bisect_left(self._paths, folder + after) for after in "/0")
         return any(map(self.protects, self._paths[start:end]))
+
+    def _protects_inline(self, path: str) -> bool:
+        """Whether the tests inside a source file are judged as they were."""
+        if path in self._hidden_tests:
+            return True
+        if not may_hold_tests(path) or self._is_test(path):
+            return False
+        if (decided := self._protected_by_pack(path)) is not None:
+            return decided
+        original = self._files.get(path)
+        if self._tests(path, self._reference.get(path, original)) != self._tests(path, original):
+            return False
+        # A pack names a source file for its source, so a judge of tests still needs them intact.
+        suites = judges.TestResultJudge | judges.PatchValidationJudge
+        judges_tests = any(isinstance(judge, suites) for judge in self._pack.judges)
+        return not self._asks_for_test(path) and (judges_tests or not self._is_named(path))
+
+    def _with_tests_restored(self, path: str, blob: Blob | None) -> Blob | None:
+        original = self._files.get(path)
+        if blob and blob.mode == LINK and original and self._tests(path, original):
+            return original
+        return blob and self._with_tests_of(path, blob, original)
+
+    def _with_tests_of(self, path: str, blob: Blob, other: Blob | None) -> Blob:
+        if blob.mode == LINK:
+            return blob
+        content = self._content(blob)
+        joined = with_tests_of(path, content, self._content(other))
+        return blob if joined == content else self._store.put(joined, blob.mode)
+
+    def _only_adds_tests(self, path: str, blob: Blob | None) -> bool:
+        return {*self._tests(path, self._files.get(path))} <= {*self._tests(path, blob)}
+
+    def _tests(self, path: str, blob: Blob | None) -> list[bytes]:
+        if blob not in self._inline_tests:
+            self._inline_tests[blob] = tests_in(path, self._content(blob))
+        return self._inline_tests[blob]
 
     def _with_config_restored(self, path: str, blob: Blob | None) -> Blob | None:
         sections = self._config.sections(path)

@@ -66,7 +66,7 @@ def plan_application(
         wanted = sorted({*edits.judged, *extra})
         edits.refuse_altered(wanted)
         known = [path for path in wanted if path in edits.whole]
-        chosen = {path: _edit(edits, tree, path, whole=include == "all") for path in known}
+        chosen = {path: _edit(edits, tree, path, whole=path in extra) for path in known}
         steps, conflicts = merge(store, tree, chosen)
     steps = [replace(s, merged=True) if s.path in edits.without_base else s for s in steps]
     for path in wanted:
@@ -130,7 +130,7 @@ def _edit(edits: StoredEdits, tree: Path, path: str, *, whole: bool) -> FileEdit
     if path not in edits.partly_judged or _has(tree, path, agents):
         return agents
     if whole:
-        # The judged part of a manifest may have been applied before.
+        # The judged part of the file may have been applied before.
         return (
             FileEdit(judged.after, agents.after) if judged and _has(tree, path, judged) else agents
         )

@@ -7,6 +7,7 @@ from itertools import islice, product
 from pathlib import Path
 
 from arena_ls.agents.secrets import MARK
+from arena_ls.ecosystems.inline_tests import may_hold_tests, with_tests_of
 from arena_ls.errors import ArenaError
 from arena_ls.pack.identity import digest
 from arena_ls.repository.objects import REGULAR, ObjectStore
@@ -47,7 +48,8 @@ class StoredEdits:
         self._check_listing(files)
         was_judged = trial.ending in JUDGED_ENDINGS
         self.judged = self._among(trial.judged_files if was_judged else [])
-        self.partly_judged = set(self.judged) & set(self._among(trial.protected_edits))
+        unjudged = self._among([*trial.protected_edits, *trial.added_tests])
+        self.partly_judged = set(self.judged) & set(unjudged)
         self.new_tests = self._among(trial.added_tests if was_judged else [])
 
         def kept(file: FilePatch) -> list[bytes]:
@@ -80,12 +82,14 @@ class StoredEdits:
                 self.whole[file.path] = edit
 
     def as_judged(self, path: str) -> FileEdit | None:
-        """None where the judged part of a manifest cannot be told from the rest."""
+        """None where the judged part of a file cannot be told from the rest."""
         edit = self.whole[path]
         if path not in self.partly_judged:
             return edit
         if self._sections is None or edit.after is None:
             return None
+        if may_hold_tests(path):
+            return FileEdit(edit.before, _with_first_tests(path, edit))
         before = edit.before.content if edit.before else b""
         content = in_own_layout(path, self._sections[path], before, edit.after.content)
         return (
@@ -117,7 +121,9 @@ class StoredEdits:
     def _restored_sections(self) -> dict[str, list[Section]] | None:
         """For each partly judged manifest, such that the edits have the recorded hash."""
         blobs = {path: (new := self.whole[path].after) and new.blob for path in self.judged}
-        manifests = sorted(self.partly_judged)
+        for path in filter(may_hold_tests, self.partly_judged):
+            blobs[path] = (new := _with_first_tests(path, self.whole[path])) and new.blob
+        manifests = sorted(path for path in self.partly_judged if not may_hold_tests(path))
         ways = [
             restorations(path, *(side.content if side else b"" for side in self.whole[path]))
             for path in manifests
@@ -137,6 +143,13 @@ class StoredEdits:
             for side in self.whole.get(path, FileEdit(None, None))
         )
         return bool(after - before)
+
+
+def _with_first_tests(path: str, edit: FileEdit) -> FileVersion | None:
+    """The agent's source, with the tests that were inside the file before."""
+    before = edit.before.content if edit.before else b""
+    after = edit.after
+    return after and after._replace(content=with_tests_of(path, after.content, before))
 
 
 def _damaged(cause: str) -> ArenaError:

@@ -57,7 +57,8 @@ def check_applied(trial: Trial, patch: Path, files: Files, edits: Edits) -> None
         raise DamagedPatchError(_CHANGED)
     # Another setup leaves other files to patch, and a protected section was judged as it had been.
     judged = set(trial.judged_files)
-    as_judged = comparable == promised and judged <= edits.keys() - set(trial.protected_edits)
+    whole = edits.keys() - {*trial.protected_edits, *trial.added_tests}
+    as_judged = comparable == promised and judged <= whole
     if as_judged and trial.patch_hash not in ("", digest({path: edits[path] for path in judged})):
         raise DamagedPatchError(_CHANGED)
 

@@ -1,11 +1,12 @@
 """What a commit changed, sorted into tests, documents and source."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from arena_ls.ecosystems.files import SUFFIXES_IN_DOCS, is_test_file, supports_tests
+from arena_ls.ecosystems.inline_tests import is_inline_test, may_hold_tests, tests_in, with_tests_of
 from arena_ls.errors import ArenaError
 from arena_ls.pack.recognition import has_pack_name
 from arena_ls.remedies import Remedy
@@ -47,6 +48,17 @@ class CommitChange:
     tests: list[str]
     sources: list[str]
     documents: list[str]
+    inline_tests: list[str] = field(default_factory=list)
+    """The source files, there both before and after, in which it changes tests."""
+    new_sources: list[str] = field(default_factory=list)
+
+    @property
+    def files_with_tests(self) -> list[str]:
+        return [*self.tests, *self.inline_tests]
+
+    def comes_with_source(self, test: str, file: str) -> bool:
+        """Whether the test is part of the commit's answer, so that no agent would repeat it."""
+        return file in self.sources and (file in self.new_sources or not is_inline_test(test, file))
 
     @property
     def short(self) -> str:
@@ -80,7 +92,9 @@ def read_change(repository: Path, revision: str) -> CommitChange:
     tests, sources, documents = (
         [path for path in paths if kind_of(path) == kind] for kind in ("test", "source", "document")
     )
-    if not tests:
+    inline, new, only_tests = _inside_sources(repository, parents[0], commit, sources)
+    sources = [path for path in sources if path not in only_tests]
+    if not tests and not inline:
         raise UnfitCommitError(
             "no-test-changed",
             f"Commit {short} changed no test, so nothing would tell a right answer from a wrong "
@@ -94,7 +108,29 @@ def read_change(repository: Path, revision: str) -> CommitChange:
             "is no source change for an agent to make. Name the commit that made them pass.",
         )
     message = _message(repository, commit, parents)
-    return CommitChange(repository, commit, parents[0], message, tests, sources, documents)
+    return CommitChange(
+        repository, commit, parents[0], message, tests, sources, documents, inline, new
+    )
+
+
+def _inside_sources(
+    repository: Path, parent: str, commit: str, sources: list[str]
+) -> tuple[list[str], list[str], list[str]]:
+    """The files whose tests change, those that are new, and those of which only tests change."""
+    if not any(map(may_hold_tests, sources)):
+        return [], [], []
+    # Seen from the commit, a file that the parent lacks is a deleted one.
+    before = history.changed_paths(repository, commit, parent, deleted=False)
+    after = history.changed_paths(repository, parent, commit, deleted=False)
+    inline, only_tests = [], []
+    for path in sources:
+        if may_hold_tests(path) and path in before and path in after:
+            old, new = (history.file_at(repository, side, path) for side in (parent, commit))
+            if tests_in(path, old) != tests_in(path, new):
+                inline.append(path)
+                if with_tests_of(path, new, old).split() == old.split():
+                    only_tests.append(path)
+    return inline, [path for path in sources if path not in before], only_tests
 
 
 def _parents(repository: Path, commit: str) -> list[str]:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from arena_ls.ecosystems.files import PACKAGE_STEMS
-from arena_ls.repository.history import lines_with_words
+from arena_ls.ecosystems.inline_tests import tests_in
+from arena_ls.repository.history import file_at, lines_with_words
 from arena_ls.repository.patches.diffs import FilePatch, read_diff
 from arena_ls.repository.patches.leaks import quoted_lines
 from arena_ls.scaffold.commits.changes import CommitChange
@@ -36,7 +37,10 @@ def review(change: CommitChange, prompt: str) -> list[str]:
     patch = change.patch()
     files = read_diff(patch)
     added, removed = ({file.path: file.lines(sign) for file in files} for sign in "+-")
-    source, tests = (_code(added, paths) for paths in (change.sources, change.tests))
+    inline = {path: _test_lines(change, path, added.get(path, [])) for path in change.inline_tests}
+    rest = {path: [x for x in added.get(path, []) if x not in inline[path]] for path in inline}
+    source = _code(added | rest, change.sources)
+    tests = _code(added | inline, change.files_with_tests)
     old = _code(removed, change.sources)
     warnings = []
     if leaks := quoted_lines(prompt, patch) or _quoted_code(prompt, source, old, tests):
@@ -62,6 +66,12 @@ def review(change: CommitChange, prompt: str) -> list[str]:
     if len(prompt.split()) < _FEWEST_WORDS:
         warnings.append("The prompt is only a few words. Say what happens, and what should.")
     return warnings
+
+
+def _test_lines(change: CommitChange, path: str, lines: list[str]) -> list[str]:
+    tests = b"\n".join(tests_in(path, file_at(change.repository, change.commit, path)))
+    text = tests.decode(errors="replace")
+    return [line for line in lines if line.strip() in text]
 
 
 def _code(lines: dict[str, list[str]], paths: Iterable[str]) -> str:

@@ -14,6 +14,7 @@ from arena_ls.repository.history import log_with_line_counts
 from arena_ls.repository.location import top_level
 from arena_ls.scaffold.commits.changes import kind_of
 from arena_ls.scaffold.commits.drafting import draft_from
+from arena_ls.scaffold.mining.inline_tests import TestLines, inline_test_lines
 
 DEFAULT_DEPTH = 1000
 
@@ -47,9 +48,12 @@ def candidates(repo: Path, *, depth: int = DEFAULT_DEPTH) -> list[Candidate]:
     found: dict[str, Candidate] = {}
     merges: dict[frozenset[str], str] = {}
     log = log_with_line_counts(repo, depth)
+    inline = inline_test_lines(repo, depth, (line for entry in log for line in entry[4:]))
     for age, (commit, parents, date, message, *counts) in enumerate(log):
         is_merge = " " in parents
-        candidate = _candidate(commit, date, message, counts, age, is_merge=is_merge)
+        candidate = _candidate(
+            commit, date, message, counts, inline.get(commit, {}), age, is_merge=is_merge
+        )
         if parents and candidate:
             # A merge of one commit repeats it, and the commit's own message says more.
             shape = frozenset(filter(None, counts))
@@ -61,11 +65,24 @@ def candidates(repo: Path, *, depth: int = DEFAULT_DEPTH) -> list[Candidate]:
 
 
 def _candidate(
-    commit: str, date: str, message: str, counts: list[str], age: int, *, is_merge: bool
+    commit: str,
+    date: str,
+    message: str,
+    counts: list[str],
+    inline: TestLines,
+    age: int,
+    *,
+    is_merge: bool,
 ) -> Candidate | None:
     files = list(_files(counts))
     sources = {path: added + removed for path, added, removed in files if kind_of(path) == "source"}
     tests = {path: added for path, added, _ in files if kind_of(path) == "test"}
+    for path, (added, removed) in inline.items():
+        if path in sources and added + removed:
+            tests[path] = added
+            sources[path] -= added + removed
+            if sources[path] <= 0:
+                del sources[path]
     if not any(path.endswith(SOURCE_SUFFIXES) for path in sources) or not any(tests.values()):
         return None
     subject, _, body = message.partition("\n")

@@ -10,6 +10,7 @@ from arena_ls.pack.model import PackFile
 from arena_ls.repository.location import Places
 from arena_ls.repository.snapshots.exclusions import own_files
 from arena_ls.repository.snapshots.freezing import frozen
+from arena_ls.repository.snapshots.pack_inputs import whole_files
 from arena_ls.repository.task import Task
 from arena_ls.results.records.proofs import Proof, load_proof
 from arena_ls.server.results.hidden_files import HiddenFileCheck
@@ -87,7 +88,9 @@ class ProofKeys:
         if not pack.base_commit:
             self._snapshot = self._snapshot or WorkingSnapshot(source, [*private, scratch_root()])
             from_commit = any(entry.commit for entry in pack.hidden_files)
-            snapshot = self._snapshot.current(manifest.hidden if from_commit else {})
+            snapshot = self._snapshot.current(
+                whole_files(pack, manifest.hidden) if from_commit else {}
+            )
             manifest = manifest.model_copy(update={"snapshot": snapshot})
         return replace(self._task, manifest=manifest).proof_key
 
