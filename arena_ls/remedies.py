@@ -10,6 +10,7 @@ Action = Literal[
     "choose-repository",
     "give-test-command",
     "locate-pack",
+    "mend-setup",
     "overwrite",
     "prove",
     "raise-setup-timeout",
@@ -63,6 +64,10 @@ _WORDING: dict[Action, tuple[str, str]] = {
         "Give the command that runs the tests.",
     ),
     "locate-pack": ("Say where it is with --task.", "Put it back, or start a new comparison."),
+    "mend-setup": (
+        "Install what it lacks, or let an agent propose a setup with --assist AGENT.",
+        "Install what it lacks, or let an agent propose a setup.",
+    ),
     "overwrite": ("Name another file, or pass --force.", "Move it away, and try again."),
     "prove": ("`arena prove` shows why.", "Prove the pack to see why."),
     "raise-setup-timeout": (

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena_ls.execution.launcher import Launcher
+from arena_ls.judges.recording import Recording
 from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.results.records.evidence import JudgeResult
 from arena_ls.results.usage import Tokens
@@ -30,6 +31,7 @@ class JudgeContext:
     """Whether a file is out of the agent's hands, so that its tests must go on running."""
     user_checkout: Path | None = None
     """Tests that import code from here are judging the wrong copy."""
+    recording: Recording | None = None
 
     @property
     def root(self) -> Path:

@@ -103,6 +103,14 @@ class PatchValidationJudge(RunningJudge):
     pass_to_pass_tests: list[TestId] = Field(
         [], description="Tests that pass before the fix and must go on passing: ids or globs."
     )
+    other_tests_still_pass: bool = Field(
+        False,
+        description="Beside the listed tests, every test that passes on the untouched snapshot "
+        "must still run and pass, even one in a file that the agent may edit.",
+    )
+    exempt_tests: list[TestId] = Field(
+        [], description="Unlisted tests that may fail or go away, such as flaky ones: ids or globs."
+    )
 
 
 class FileExistsJudge(BaseJudge):

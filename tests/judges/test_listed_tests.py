@@ -129,3 +129,25 @@ def test_a_tap_test_that_throws_in_the_source_has_still_broken(testbed, failure)
     result = testbed.judge("patch-validation", testSuite=command, failToPassTests=["new"])
     assert result.message == "Expected no other test to break, but 1 did: old (no sum)."
     assert [(item.path, item.line) for item in result.evidence] == [("test/a.js", 2)]
+
+
+@pytest.mark.parametrize(
+    ("old", "verdict"),
+    [
+        ({"old": "passed"}, "passed"),
+        ({"old": "failed"}, "failed"),
+        ({"old": "pending"}, "failed"),
+        ({}, "failed"),
+    ],
+    ids=["passes", "fails", "is skipped", "is gone"],
+)
+def test_every_other_test_must_still_pass_even_where_the_agent_may_edit(testbed, old, verdict):
+    lists = {"failToPassTests": ["new"], "otherTestsStillPass": True, "exemptTests": ["coin*"]}
+    testbed.given(is_protected=lambda path: False)
+    before = {"new": "failed", "old": "passed", "red": "failed", "coin1": "passed"}
+    testbed.baseline("patch-validation", testSuite=reporting(testbed, a=before), **lists)
+    after = {"new": "passed", "red": "failed", "coin1": "failed", **old}
+    result = testbed.judge("patch-validation", testSuite=reporting(testbed, a=after), **lists)
+    assert result.verdict == verdict
+    assert result.tests == {"a.js::new": "passed", "a.js::old": verdict}
+    assert result.pass_to_pass == Tally(passed=verdict == "passed", total=1)

@@ -772,6 +772,10 @@ export interface NewPackArguments {
   testCommand?: string | null;
   goal?: string | null;
   template?: string | null;
+  /**
+   * With `commit`: an agent to pay for a setup, if no recipe works.
+   */
+  assist?: string | null;
 }
 export interface NewPack {
   uri: string;
@@ -1236,6 +1240,7 @@ export interface OfferedRemedy {
     | "choose-repository"
     | "give-test-command"
     | "locate-pack"
+    | "mend-setup"
     | "overwrite"
     | "prove"
     | "raise-setup-timeout"

@@ -11,6 +11,8 @@ from arena_ls.cli.jobs import observed, runner_options
 from arena_ls.errors import ArenaError
 from arena_ls.reports.terminal.text import QUIET, Screen, make_console
 from arena_ls.repository.location import locate
+from arena_ls.runner.events import Notice
+from arena_ls.scaffold.commits.assistance import Assistance
 from arena_ls.scaffold.commits.from_commit import pack_from_commit
 from arena_ls.scaffold.from_goal import pack_from_goal
 from arena_ls.scaffold.templates import TEMPLATES, pack_from_template
@@ -24,6 +26,14 @@ SetupTimeout = Annotated[
     int | None,
     typer.Option(
         "--setup-timeout", min=1, metavar="MS", help="For each setup step. Default: 5 minutes."
+    ),
+]
+Assist = Annotated[
+    str | None,
+    typer.Option(
+        "--assist",
+        metavar="AGENT",
+        help="Pay this agent to propose a setup for a commit that does not build.",
     ),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace a pack that exists.")]
@@ -51,6 +61,7 @@ def command(
     ] = Path("task.taskpack.yaml"),
     test_command: TestCommand = None,
     setup_timeout: SetupTimeout = None,
+    assist: Assist = None,
     force: Force = False,
     repo: shared.Repo = None,
     config: shared.Config = None,
@@ -69,10 +80,15 @@ def command(
         raise ArenaError("--expect goes with --goal. Otherwise, edit expectedChangedPaths.")
     if setup_timeout and from_commit is None:
         raise ArenaError("--setup-timeout goes with --from-commit. Otherwise, set `timeoutMs`.")
+    if assist is not None and from_commit is None:
+        raise ArenaError("--assist goes with --from-commit.")
     options = runner_options(repo, config, sandbox, allow_eval, allow)
     home = locate(None, repo=repo).home
+    assistance = None if assist is None else Assistance(assist, home, options)
     if from_commit is not None:
         with observed() as observer:
+            for line in assistance.announcement if assistance else ():
+                observer.tell(Notice(line))
             made = pack_from_commit(
                 home,
                 from_commit,
@@ -82,6 +98,7 @@ def command(
                 test_command=test_command,
                 setup_timeout_ms=setup_timeout,
                 force=force,
+                assistance=assistance,
             )
     elif goal is not None:
         made = pack_from_goal(
@@ -99,7 +116,10 @@ def command(
         )
     if as_json:
         proven = from_commit is not None
-        shared.print_json({"path": str(made.path), "proven": proven, "warnings": made.warnings})
+        facts: dict[str, object] = {"proven": proven, "warnings": made.warnings}
+        if assistance:
+            facts["assist"] = {"questions": assistance.questions, "costUsd": assistance.cost.usd}
+        shared.print_json({"path": str(made.path), **facts})
     else:
         _report(made, home, is_drafted=from_commit is not None)
 

@@ -51,6 +51,8 @@ def permitted_command(judge: RunningJudge, argv: Sequence[str], context: JudgeCo
 def execute(command: Command, context: JudgeContext) -> Completed:
     """Returns only if the program started."""
     completed = context.launcher.run(command)
+    if context.recording:
+        context.recording.commands.append(completed)
     if completed.ending != "not-started":
         return completed
     program, cause = command.argv[0], completed.stderr.strip()

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import arena_ls
 from arena_ls.ecosystems.commands.recognition import runner_call
@@ -50,6 +51,17 @@ class _Requests:
 
 def run_suite(judge: SuiteJudge, command_line: str, context: JudgeContext) -> SuiteRun:
     """Fails the judge if there is no report."""
+    start = partial(_run_command, judge, command_line, context)
+    run = context.recording.suite_run(judge.id, start) if context.recording else start()
+    # What follows depends on the baseline, so a recorded report stays as it is.
+    report = replace(run.report)
+    notes = _note_patched_runner(report, context)
+    if not report.cases:
+        report.remedy = report.remedy or missing_tool(run.completed)
+    return replace(run, report=report, notes=notes)
+
+
+def _run_command(judge: SuiteJudge, command_line: str, context: JudgeContext) -> SuiteRun:
     command = execution.permitted_command(judge, execution.words_of(command_line), context)
     run = _planned_run(judge, command, context)
     if judge.report_file:
@@ -75,10 +87,7 @@ def run_suite(judge: SuiteJudge, command_line: str, context: JudgeContext) -> Su
             *execution.output_evidence(completed),
             remedy=missing_tool(completed) or _missing_report(judge, requests, completed),
         )
-    notes = _note_patched_runner(report, context)
-    if not report.cases:
-        report.remedy = report.remedy or missing_tool(completed)
-    return SuiteRun(completed, ending, _portable(report, context), notes)
+    return SuiteRun(completed, ending, _portable(report, context), [])
 
 
 def _planned_run(judge: SuiteJudge, command: Command, context: JudgeContext) -> PlannedRun:

@@ -1,5 +1,6 @@
 """The `patch-validation` judge."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from arena_ls.ecosystems.reports.cases import Case, Report
@@ -10,7 +11,7 @@ from arena_ls.judges.suites.running import SuiteRun, run_suite
 from arena_ls.judges.suites.selection import Selector
 from arena_ls.judges.suites.verdicts import distrust, evaluate_on_every_test, evidence_of, gist
 from arena_ls.pack.judges import PatchValidationJudge
-from arena_ls.results.records.evidence import JudgeResult, Tally
+from arena_ls.results.records.evidence import JudgeResult, Tally, TestStatus
 from arena_ls.text.phrases import counted
 
 _SUGGESTIONS = 3
@@ -19,21 +20,46 @@ _SUGGESTIONS = 3
 
 def evaluate(judge: PatchValidationJudge, context: JudgeContext) -> Evaluation:
     names = [*judge.fail_to_pass_tests, *judge.pass_to_pass_tests]
+    before = context.in_baseline(judge.id)
     try:
         run = run_suite(judge, judge.test_suite, context)
     except FailedError as failure:
         if not names:
             raise
-        return _with_tallies(
-            judge, replace(failure.evaluation, tests=dict.fromkeys(names, "failed")), set()
-        )
+        others = _passed_before(before, names) if judge.other_tests_still_pass else []
+        evaluation = replace(failure.evaluation, tests=dict.fromkeys([*names, *others], "failed"))
+        return _with_tallies(judge, evaluation, set(), others)
     if not names:
         return evaluate_on_every_test(judge.id, run, context, may_be_empty=False)
     hits = _hits(names, run.report)
     met = {name for name in names if all(case.status == "passed" for case in hits[name])}
-    return _with_tallies(
-        judge, _rule_on_listed(hits, run, context.in_baseline(judge.id), context), met
-    )
+    if judge.other_tests_still_pass:
+        context = replace(context, is_protected=lambda path: True)
+    evaluation = _rule_on_listed(hits, run, before, context)
+    listed = {*names, *(case.id for cases in hits.values() for case in cases)}
+    # What the baseline leaves out of its files, no later patch has to keep.
+    selector = Selector(run.report)
+    exempt = {case.id for name in judge.exempt_tests for case in selector.select(name)} - listed
+    files = {name: file for name, file in evaluation.test_files.items() if name not in exempt}
+    evaluation = replace(evaluation, test_files=files)
+    if not judge.other_tests_still_pass:
+        return _with_tallies(judge, evaluation, met, [])
+    others = _passed_before(before, listed) if before else [n for n in files if n not in listed]
+    return _with_tallies(judge, _answering_for(others, evaluation), met, others)
+
+
+def _passed_before(before: JudgeResult | None, listed: Collection[str]) -> list[str]:
+    tests = (before and before.tests) or {}
+    return [name for name, status in tests.items() if status == "passed" and name not in listed]
+
+
+def _answering_for(others: Sequence[str], evaluation: Evaluation) -> Evaluation:
+    """Those that broke are among its tests already."""
+    tests: dict[str, TestStatus] = dict.fromkeys(others, "passed")
+    message = evaluation.message
+    if evaluation.verdict == "passed" and others:
+        message += f" {counted(len(others), 'other test')} still passed."
+    return replace(evaluation, tests=tests | (evaluation.tests or {}), message=message)
 
 
 def _hits(names: list[str], report: Report) -> dict[str, list[Case]]:
@@ -113,14 +139,18 @@ def _broken(
     return [*failing, *lost_tests(names, before, report, context)]
 
 
-def _with_tallies(judge: PatchValidationJudge, evaluation: Evaluation, met: set[str]) -> Evaluation:
+def _with_tallies(
+    judge: PatchValidationJudge, evaluation: Evaluation, met: set[str], others: Sequence[str]
+) -> Evaluation:
+    met = met | {name for name in others if (evaluation.tests or {}).get(name) == "passed"}
+
     def tally(names: list[str]) -> Tally | None:
         return Tally(passed=sum(name in met for name in names), total=len(names)) if names else None
 
     return replace(
         evaluation,
         fail_to_pass=tally(judge.fail_to_pass_tests),
-        pass_to_pass=tally(judge.pass_to_pass_tests),
+        pass_to_pass=tally([*judge.pass_to_pass_tests, *others]),
     )
 
 

@@ -1,5 +1,6 @@
 """The judges' word on the untouched snapshot, which decides whether a task can run at all."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from pydantic import ValidationError
 
 from arena_ls import __version__
 from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS, Command
+from arena_ls.judges.recording import Recording
 from arena_ls.pack.identity import digest
 from arena_ls.pack.judges import RunningJudge
 from arena_ls.pack.model import CHANGE_POLICY_ID
@@ -36,31 +38,46 @@ class Baseline(Record):
         return [judge for judge in red if judge != CHANGE_POLICY_ID]
 
 
-def establish_baseline(testbed: Testbed, observer: Observer, *, fresh: bool = False) -> Baseline:
-    """Raises if the task cannot work here, so that nothing is spent on it."""
+def establish_baseline(
+    testbed: Testbed,
+    observer: Observer,
+    *,
+    fresh: bool = False,
+    recordings: Sequence[Recording] = (),
+) -> Baseline:
+    """Raises if the task cannot work here, so that nothing is spent on it.
+
+    `recordings` are of the untouched snapshot and of the reference.
+    """
     reference = testbed.read_reference()
     point_out_doubts(testbed, observer)
-    baseline = _judged(testbed, reference, observer, fresh=fresh)
+    baseline = _judged(testbed, reference, observer, recordings, fresh=fresh)
     if reference is None or baseline.red_on_reference:
         point_out_protected_findings(testbed, baseline.judges, observer)
     return baseline
 
 
 def _judged(
-    testbed: Testbed, reference: Edits | None, observer: Observer, *, fresh: bool
+    testbed: Testbed,
+    reference: Edits | None,
+    observer: Observer,
+    recordings: Sequence[Recording],
+    *,
+    fresh: bool,
 ) -> Baseline:
     cached = baselines_folder() / f"{_cache_key(testbed, checked_import_folders(testbed))}.json"
     if not fresh:
         with suppress(OSError, ValidationError):
             return _relabelled(testbed, Baseline.model_validate_json(cached.read_bytes()))
     name = testbed.task.pack.id
+    before, after = recordings or (None, None)
     observer.tell(Stage(f"Judging the untouched snapshot of {name}"))
-    untouched = judge_edits(testbed, {}).judges
+    untouched = judge_edits(testbed, {}, recording=before).judges
     refuse_unworkable(testbed, untouched, observer)
     on_reference = []
     if reference is not None:
         observer.tell(Stage(f"Judging the reference solution of {name}"))
-        on_reference = judge_edits(testbed, reference, baseline=untouched).judges
+        on_reference = judge_edits(testbed, reference, baseline=untouched, recording=after).judges
     baseline = Baseline(judges=untouched, reference=on_reference)
     if _is_worth_keeping(testbed, baseline):
         # A cache that cannot be written only costs time.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
+from arena_ls.judges.recording import Recording
 from arena_ls.pack.identity import digest, judging_fingerprint
 from arena_ls.pack.model import CHANGE_POLICY_ID, PackFile
 from arena_ls.repository.objects import Edits
@@ -39,9 +40,17 @@ def prove(
     return proof
 
 
-def prove_on(testbed: Testbed, frozen: GuardedTask, observer: Observer, *, ablate: bool) -> Proof:
+def prove_on(
+    testbed: Testbed,
+    frozen: GuardedTask,
+    observer: Observer,
+    *,
+    ablate: bool,
+    recordings: Sequence[Recording] = (),
+) -> Proof:
+    """`recordings` save running the judges: the untouched snapshot's, then the reference's."""
     task = frozen.task
-    baseline = establish_baseline(testbed, observer, fresh=True)
+    baseline = establish_baseline(testbed, observer, fresh=True, recordings=recordings[:2])
     reference = testbed.read_reference()
     passes = [baseline.reference] if reference is not None else []
     # The stored results drop each test's file, so it is read before teardown.
@@ -49,7 +58,11 @@ def prove_on(testbed: Testbed, frozen: GuardedTask, observer: Observer, *, ablat
     while reference is not None and len(passes) < REFERENCE_RUNS:
         observer.tell(Stage(f"Judging the reference again ({len(passes) + 1}/{REFERENCE_RUNS})"))
         judgement = judge_edits(
-            testbed, reference, baseline=baseline.judges, before_teardown=in_full.append
+            testbed,
+            reference,
+            baseline=baseline.judges,
+            before_teardown=in_full.append,
+            recording=recordings[1 + len(passes)] if recordings else None,
         )
         passes.append(judgement.judges)
     edited = testbed.protection.sort(reference or {}).judged

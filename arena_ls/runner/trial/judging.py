@@ -1,10 +1,11 @@
 """Judging is a function of a patch. Trials, baselines, proofs and rejudging all come here."""
 
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from arena_ls.judges.protocol import JudgeContext
+from arena_ls.judges.recording import Recording
 from arena_ls.judges.registry import run_judge
 from arena_ls.judges.types.change_policy import judge_changes
 from arena_ls.pack.dialects.globs import matches_any
@@ -29,8 +30,12 @@ def judge_edits(
     tokens: Tokens | None = None,
     only: Collection[str] | None = None,
     before_teardown: Callable[[Sequence[JudgeResult]], None] = lambda results: None,
+    recording: Recording | None = None,
 ) -> Judgement:
-    """Judges the prepared state, plus the edits less the protected ones, plus the hidden files."""
+    """Judges the prepared state, plus the edits less the protected ones, plus the hidden files.
+
+    If `recording` covers the judges, they rule on it and nothing runs. If not, it is made anew.
+    """
     pack = testbed.task.pack
     testbed.protection.learn_from(baseline)
     sorted_edits = testbed.protection.sort(edits)
@@ -45,20 +50,25 @@ def judge_edits(
         baseline=baseline,
         is_protected=testbed.protection.protects,
         user_checkout=testbed.guards.user_checkout,
+        recording=recording,
     )
     results = []
     if pack.change_policy and only is None:
         results.append(judge_changes(pack.change_policy, context))
     judges = [judge for judge in pack.judges if only is None or judge.id in only]
-    try:
-        results += _run_judges(testbed, sorted_edits.judged, judges, context)
+    if recording and recording.covers(judges):
+        results += [_replayed(judge, context, recording) for judge in judges]
         before_teardown(results)
-        teardown_failures = run_teardown(pack.teardown_commands, testbed.launcher)
-    finally:
-        runs_programs = pack.setup_commands or pack.teardown_commands or _any_runs(judges)
-        written = [*sorted_edits.judged, *testbed.task.manifest.hidden]
-        testbed.workspace.restore(None if runs_programs else written)
-        testbed.empty_temp()
+        teardown_failures = []
+    else:
+        with _restored_afterwards(testbed, sorted_edits.judged, judges):
+            if recording:
+                recording.start(judges)
+            results += _run_judges(testbed, sorted_edits.judged, judges, context)
+            before_teardown(results)
+            teardown_failures = run_teardown(pack.teardown_commands, testbed.launcher)
+        if recording:
+            recording.results = {result.id: result for result in results}
     judgement = Judgement(
         judges=[_against(baseline, result) for result in results],
         changed_files=_shown(edits),
@@ -70,6 +80,27 @@ def judge_edits(
         teardown_failures=teardown_failures,
     )
     return clean_judgement(judgement, testbed.redactor)
+
+
+def _replayed(judge: AnyJudge, context: JudgeContext, recording: Recording) -> JudgeResult:
+    recorded = recording.results[judge.id]
+    if judge.id not in recording.suite_runs:
+        return recorded
+    return run_judge(judge, context).model_copy(update={"duration_ms": recorded.duration_ms})
+
+
+@contextmanager
+def _restored_afterwards(
+    testbed: Testbed, edits: Edits, judges: Sequence[AnyJudge]
+) -> Iterator[None]:
+    pack = testbed.task.pack
+    try:
+        yield
+    finally:
+        runs_programs = pack.setup_commands or pack.teardown_commands or _any_runs(judges)
+        written = [*edits, *testbed.task.manifest.hidden]
+        testbed.workspace.restore(None if runs_programs else written)
+        testbed.empty_temp()
 
 
 class _UnjudgeableError(Exception):

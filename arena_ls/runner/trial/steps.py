@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from arena_ls.ecosystems.failures import telling_lines
 from arena_ls.ecosystems.files import is_dependency_file
 from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.errors import ArenaError
@@ -20,7 +21,7 @@ class StepFailure:
     ending: ProcessEnding
     exit_code: int | None
     output: str
-    """The last lines, indented."""
+    """The first error and the last lines, indented."""
     missing_package: str | None = None
     """A system package whose absence explains the failure."""
 
@@ -98,6 +99,6 @@ def _run_step(step: Step, launcher: Launcher, *, network: bool) -> StepFailure |
     for sign, package in (pair for each in TOOLCHAINS for pair in each.missing_packages):
         if sign in completed.stdout:
             return StepFailure(step, completed.ending, completed.exit_code, "", package)
-    lines = f"{completed.stdout}\n{completed.stderr}".strip().splitlines()[-_SHOWN_LINES:]
-    output = "\n".join(f"  {line[:400]}" for line in lines)
+    lines = telling_lines(f"{completed.stdout}\n{completed.stderr}".strip(), _SHOWN_LINES)
+    output = "\n".join(f"  {line}" for line in lines)
     return StepFailure(step, completed.ending, completed.exit_code, output)

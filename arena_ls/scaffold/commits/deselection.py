@@ -2,9 +2,11 @@
 
 from collections.abc import Collection
 
+from arena_ls.ecosystems.files import is_named_as_test
 from arena_ls.ecosystems.recipe import Check
 from arena_ls.ecosystems.reports.cases import SEPARATOR
 from arena_ls.ecosystems.testing.catalog import runner_named, runner_of_file
+from arena_ls.scaffold.commits.changes import CommitChange
 
 
 def without(
@@ -17,6 +19,10 @@ def without(
     if runner is None or not unwanted:
         return tests, set()
     return runner.skip(tests, sorted(unwanted), fixed, [*fixed, *kept])
+
+
+def only_changed(tests: Check, change: CommitChange) -> Check | None:
+    return only_files(tests, list(filter(is_named_as_test, change.surviving_tests)))
 
 
 def only_files(tests: Check, paths: Collection[str]) -> Check | None:

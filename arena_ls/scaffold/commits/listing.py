@@ -18,28 +18,27 @@ _GLOB_SIGN = re.compile(r"[*?{}\\]|$")
 @dataclass(frozen=True)
 class Lists:
     fail_to_pass: list[str]
-    pass_to_pass: list[str]
+    exempt: list[str]
     fixed_count: str
     kept_count: str
-    is_cut: bool
 
 
 def lists_of(tally: SortedTests) -> Lists:
     fixed = _covering(tally.fixed, tally.unusable | tally.kept)
-    kept = _covering(tally.kept, tally.unusable | tally.fixed)
-    largest = sorted(kept, key=lambda name: (-kept[name], name))[:_MOST_LINES]
+    # A few tests that have always failed may be flaky too. Many have a cause in common.
+    doubtful = tally.red if len(tally.red) <= _SPELLED_OUT else set()
+    exempt = (tally.flaky | tally.broken | tally.removed | doubtful) - tally.absent
     return Lists(
         fail_to_pass=sorted(fixed),
-        pass_to_pass=sorted(largest),
+        exempt=sorted(_covering(exempt, tally.fixed | tally.kept)),
         fixed_count=counted(len(tally.fixed), "test"),
         kept_count=counted(len(tally.kept), "test"),
-        is_cut=len(largest) < len(kept),
     )
 
 
-def _covering(wanted: Collection[str], others: Collection[str]) -> dict[str, int]:
-    """Ids and globs that match every wanted test and no other, with how many each stands for."""
-    names = dict.fromkeys(wanted, 1)
+def _covering(wanted: Collection[str], others: Collection[str]) -> set[str]:
+    """Ids and globs that match every wanted test and no other."""
+    names = set(wanted)
     # Ever coarser: a file or a class or a function's cases, then a folder, then any shared start.
     for boundary, enough in (
         (r"::|\[| ", _SPELLED_OUT),
@@ -52,16 +51,16 @@ def _covering(wanted: Collection[str], others: Collection[str]) -> dict[str, int
     return names
 
 
-def _grouped(wanted: Collection[str], others: list[str], boundary: str) -> dict[str, int]:
+def _grouped(wanted: Collection[str], others: list[str], boundary: str) -> set[str]:
     members = defaultdict(list)
     for name in wanted:
         # A glob that is also a test's own id would select that test alone.
         starts = (start for start in _starts(name, boundary) if f"{start}*" not in wanted)
         free = (start for start in starts if not _starts_any(start, others))
         members[next(free, None)].append(name)
-    names = dict.fromkeys(members.pop(None, []), 1)
+    names = set(members.pop(None, []))
     for start, group in members.items():
-        names[f"{start}*" if len(group) > 1 else group[0]] = len(group)
+        names.add(f"{start}*" if len(group) > 1 else group[0])
     return names
 
 

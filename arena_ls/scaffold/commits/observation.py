@@ -1,106 +1,139 @@
 """Running a commit's tests before and after it, as a trial would."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from arena_ls.ecosystems.files import is_dependency_file
+from arena_ls.ecosystems.files import is_dependency_file, is_named_as_test
 from arena_ls.ecosystems.recipe import Check
 from arena_ls.ecosystems.registry import TOOLCHAINS
+from arena_ls.execution.toolchains.errors import ToolchainError
+from arena_ls.judges.commands.tidying import Tidier
+from arena_ls.judges.recording import Recording
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
 from arena_ls.repository.objects import Edits
-from arena_ls.results.records.evidence import JudgeResult
 from arena_ls.results.records.proofs import Proof
+from arena_ls.runner.comparison.feasibility import UnworkableJudgesError
 from arena_ls.runner.comparison.planning import GuardedTask, frozen_tasks
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.proof.proving import prove_on
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.judging import judge_edits
+from arena_ls.runner.trial.pool import TestbedPool
 from arena_ls.runner.trial.steps import SetupError, StepFailure
 from arena_ls.runner.trial.testbed import Testbed, prepare_testbed
-from arena_ls.scaffold.commits.changes import CommitChange
-from arena_ls.scaffold.commits.diagnosis import UnworkableError
-from arena_ls.scaffold.commits.rounds import observe
-from arena_ls.scaffold.commits.tallying import SortedTests
+from arena_ls.scaffold.commits.diagnosis import DraftRun, UnworkableError, failed_tests
+from arena_ls.scaffold.commits.plans import Plan
+from arena_ls.scaffold.commits.rounds import CommitState, Rounds
 from arena_ls.text.phrases import some_of
 
-DraftMaker = Callable[[Check, int | None], PackFile]
-"""A draft whose one `test-result` judge runs the check, within a time limit."""
-
-
-class SlowSuiteError(Exception):
-    """The tests take too long to be run again and again."""
+_KEPT_OUTPUT = 1_000_000
+_STAGES: dict[CommitState, str] = {
+    "before": "before {}",
+    "after": "after {}",
+    "after-without-documents": "after {}, without its documents",
+}
 
 
 class DraftWorkspace:
     """A workspace, set up once, on which drafts of one pack are tried."""
 
-    def __init__(self, testbed: Testbed, frozen: GuardedTask, observer: Observer) -> None:
-        self._testbed, self._frozen, self._observer = testbed, frozen, observer
+    def __init__(
+        self, plan: Plan, testbed: Testbed, frozen: GuardedTask, observer: Observer
+    ) -> None:
+        self._plan, self._testbed, self._frozen, self._observer = plan, testbed, frozen, observer
+        self._reference = testbed.read_reference() or {}
+        self._runs = 0
 
-    def observe(
-        self, change: CommitChange, tests: Check, draft: DraftMaker, *, limit_ms: int | None
-    ) -> SortedTests:
-        """The first run may take `limit_ms`."""
-        edits = self._source_edits(change)
+    def count_test_files(self) -> int:
+        folder = f"{self._plan.tests.cwd}/" if self._plan.tests.cwd else ""
+        paths = self._testbed.workspace.files
+        return sum(path.startswith(folder) and is_named_as_test(path) for path in paths)
 
-        def run(check: Check, when: str, which: str) -> JudgeResult:
-            nonlocal limit_ms
-            self._observer.tell(Stage(f"Running the tests {when} {change.short} ({which})"))
-            self._use_draft(draft(check, limit_ms))
-            [result] = judge_edits(self._testbed, edits if when == "after" else {}).judges
-            if limit_ms and result.duration_ms >= limit_ms:
-                raise SlowSuiteError
-            limit_ms = None
-            return result
+    def run(self, tests: Check, state: CommitState) -> DraftRun:
+        change = self._plan.change
+        self._runs += 1
+        when = _STAGES[state].format(change.short)
+        self._observer.tell(Stage(f"Running the tests {when} (run {self._runs})"))
+        edits = {} if state == "before" else self._reference
+        if state == "after-without-documents":
+            edits = {path: blob for path, blob in edits.items() if path not in change.documents}
+        return self._judged(tests, edits)
 
-        return observe(change, tests, run)
-
-    def needed_manifests(self, change: CommitChange, draft: PackFile, fixed: set[str]) -> list[str]:
+    def needed_manifests(self, tests: Check, fixed: set[str]) -> list[str]:
         """The manifests that the commit edits, if the rest of it does not fix the tests."""
-        edits = self._source_edits(change)
+        edits = self._reference
         rest = {path: blob for path, blob in edits.items() if not is_dependency_file(path)}
         manifests = sorted(edits.keys() - rest.keys())
-        if not manifests or not rest:
+        if not manifests or rest.keys() <= set(self._plan.change.documents):
             return []
         self._observer.tell(Stage(f"Running the tests without the edit to {some_of(manifests)}"))
-        self._use_draft(draft)
-        statuses = judge_edits(self._testbed, rest).judges[0].tests or {}
+        statuses = self._judged(tests, rest).statuses
         return [] if all(statuses.get(name) == "passed" for name in fixed) else manifests
 
-    def prove(self, pack_file: PackFile) -> Proof:
-        return prove_on(self._testbed, self._use_draft(pack_file), self._observer, ablate=False)
+    def prove(self, pack_file: PackFile, rounds: Rounds) -> Proof:
+        """The pack's own judges rule on what the rounds recorded, so no test runs again."""
+        recordings = [each.recording for each in (rounds.before[0], *rounds.after)]
+        frozen = self._use_draft(pack_file)
+        try:
+            return prove_on(
+                self._testbed, frozen, self._observer, ablate=False, recordings=recordings
+            )
+        except UnworkableJudgesError as error:
+            message = f"The tests do not run here before commit {self._plan.change.short}."
+            raise UnworkableError(
+                "tests-do-not-run",
+                f"{message}\n{error.cause}",
+                Remedy("give-test-command"),
+                output=error.cause,
+            ) from None
 
-    def _source_edits(self, change: CommitChange) -> Edits:
-        """Without the commit's changelog and docs, which an agent cannot be expected to repeat."""
-        reference = self._testbed.read_reference() or {}
-        return {path: blob for path, blob in reference.items() if path not in change.documents}
+    def _judged(self, tests: Check, edits: Edits) -> DraftRun:
+        self._use_draft(replace(self._plan, tests=tests).pack())
+        recording = Recording()
+        judges = judge_edits(self._testbed, edits, recording=recording).judges
+        launcher = self._testbed.launcher
+        tidier = Tidier(launcher.root, launcher.temp)
+
+        def clean(text: str) -> str:
+            return self._testbed.redactor.text(tidier.text(text))
+
+        failed = (each for each in recording.commands if each.exit_code != 0)
+        streams = next(([each.stdout, each.stderr] for each in failed), [])
+        output = clean("\n".join(text[-_KEPT_OUTPUT:] for text in streams))
+        failures = {name: clean(why) for name, why in failed_tests(recording).items()}
+        return DraftRun(judges, recording, output.strip(), failures)
 
     def _use_draft(self, pack_file: PackFile) -> GuardedTask:
-        # Drafts differ only in their judge, so the snapshot, setup and protected files hold.
+        # Drafts differ only in their test judge, so the snapshot, setup and protected files hold.
         self._testbed.task = replace(self._frozen.task, pack_file=pack_file)
         return replace(self._frozen, task=self._testbed.task)
+
+
+@contextmanager
+def draft_workspace(
+    plan: Plan, options: Options, observer: Observer, pool: TestbedPool | None
+) -> Iterator[DraftWorkspace]:
+    prepare = pool.lend if pool else prepare_testbed
+    heading = f"The parent of commit {plan.change.short} cannot be set up"
+    with frozen_tasks([plan.pack()], options, observer) as [frozen], ExitStack() as cleanup:
+        try:
+            testbed = cleanup.enter_context(prepare(frozen.task, frozen.guards, observer))
+        except ToolchainError as error:
+            message = f"{heading}. {error.problem}"
+            raise UnworkableError("no-toolchain", message, output=error.problem) from None
+        except SetupError as error:
+            failure = error.failure
+            message = f"{heading}: the setup step {failure.describe(advice=False)}"
+            reason, remedy = "setup-failed", Remedy("mend-setup")
+            if _has_stalled(failure):
+                reason, remedy = "setup-stalled", Remedy("raise-setup-timeout")
+            raise UnworkableError(reason, message, remedy, output=failure.output) from None
+        yield DraftWorkspace(plan, testbed, frozen, observer)
 
 
 def _has_stalled(failure: StepFailure) -> bool:
     signs = filter(None, (each.stall_signs for each in TOOLCHAINS))
     return failure.ending == "timed-out" or any(re.search(sign, failure.output) for sign in signs)
-
-
-@contextmanager
-def draft_workspace(
-    change: CommitChange, draft: PackFile, options: Options, observer: Observer
-) -> Iterator[DraftWorkspace]:
-    with frozen_tasks([draft], options, observer) as [frozen], ExitStack() as cleanup:
-        try:
-            testbed = cleanup.enter_context(prepare_testbed(frozen.task, frozen.guards, observer))
-        except SetupError as error:
-            step = error.failure.describe(advice=False)
-            message = f"The parent of commit {change.short} cannot be set up: the setup step {step}"
-            if _has_stalled(error.failure):
-                remedy = Remedy("raise-setup-timeout")
-                raise UnworkableError("setup-stalled", message, remedy) from None
-            raise UnworkableError("setup-failed", message) from None
-        yield DraftWorkspace(testbed, frozen, observer)

@@ -1,7 +1,7 @@
 """The ways to set up and test a commit, best first, each of which can draft the pack."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep
@@ -31,13 +31,11 @@ class Plan:
     tests: Check
     is_users_command: bool
     toolchain: Mapping[str, str] = field(default_factory=dict)
+    drafted_by: str = ""
+    """The agent that proposed the setup and the test command."""
 
-    def draft(self, tests: Check, limit_ms: int | None) -> PackFile:
-        return replace(self, tests=tests).pack(limit_ms=limit_ms)
-
-    def pack(
-        self, lists: Lists | None = None, notes: Sequence[str] = (), limit_ms: int | None = None
-    ) -> PackFile:
+    def pack(self, lists: Lists | None = None, notes: Sequence[str] = ()) -> PackFile:
+        """Without lists it is a draft, whose judge reports on every test."""
         repository = self.change.repository
         subfolder = repository.relative_to(top_level(repository) or repository).as_posix()
         return render(
@@ -52,7 +50,7 @@ class Plan:
             tests=self.tests,
             lists=lists,
             notes=notes,
-            limit_ms=limit_ms,
+            drafted_by=self.drafted_by,
         )
 
 
@@ -80,7 +78,7 @@ def plans_for(
         if each.tests
     ]
     plans = [plan for at, plan in enumerate(plans) if plan not in plans[:at]]
-    if not plans or not plans[0].tests.may_report:
+    if not plans:
         raise UnfitCommitError(
             "no-test-command",
             f"No test runner was recognised at the parent of commit {change.short}. A test "

@@ -1,83 +1,118 @@
-"""How often, and on which files, a commit's tests are run before the proof."""
+"""The runs of a commit's tests: the four that a proof needs, and more only where there is doubt."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import Literal
 
 from arena_ls.ecosystems.recipe import Check
-from arena_ls.results.records.evidence import JudgeResult
+from arena_ls.runner.proof.proving import REFERENCE_RUNS
 from arena_ls.scaffold.commits.changes import CommitChange
-from arena_ls.scaffold.commits.deselection import only_files
-from arena_ls.scaffold.commits.diagnosis import check_works, nothing_fixed
+from arena_ls.scaffold.commits.deselection import without
+from arena_ls.scaffold.commits.diagnosis import (
+    DraftRun,
+    changing_ids,
+    check_works,
+    nothing_fixed,
+)
 from arena_ls.scaffold.commits.tallying import SortedTests, tally
 
-_ROUNDS = 2
-"""Two are enough, since the proof runs the tests four more times."""
-_ROUNDS_IN_DOUBT = 4
-_QUICK_MS = 10_000
+_MOST_COMMANDS = 3
 
-RunTests = Callable[[Check, str, str], JudgeResult]
-"""Runs a check "before" or "after" the commit. The last argument names the round."""
+CommitState = Literal["before", "after", "after-without-documents"]
+RunTests = Callable[[Check, CommitState], DraftRun]
 
 
 @dataclass
-class _SuiteRuns:
-    """The runs of the whole suite."""
+class Rounds:
+    """The runs of one command."""
 
-    before: list[JudgeResult] = field(default_factory=list)
-    after: list[JudgeResult] = field(default_factory=list)
+    tests: Check
+    before: list[DraftRun] = field(default_factory=list)
+    after: list[DraftRun] = field(default_factory=list)
+    without_documents: DraftRun | None = None
+    """Set only if the commit's documents made a difference."""
 
 
-def observe(change: CommitChange, tests: Check, run: RunTests) -> SortedTests:
-    whole = _SuiteRuns()
-    may_focus, doubt = True, False
-    for number in range(1, _ROUNDS_IN_DOUBT + 1):
-        found = _whole_round(change, tests, run, whole)
-        # A test that has only failed so far may be flaky too, and the proof would not notice.
-        wanted = _ROUNDS_IN_DOUBT if doubt or found.flaky or found.red else _ROUNDS
-        if number >= wanted:
-            break
-        is_due = number >= _ROUNDS or whole.after[0].duration_ms > _QUICK_MS
-        if may_focus and is_due and not found.flaky:
-            may_focus = False
-            watched = found.fixed | found.red
-            if focused := _focused(tests, watched, whole.after[0]):
-                rounds = range(number + 1, wanted + 1)
-                if all(_agrees(focused, watched, run, whole, each) for each in rounds):
+def observe(change: CommitChange, tests: Check, run: RunTests) -> tuple[Rounds, SortedTests]:
+    """Starts again with another command when a flaky or broken test has to be skipped."""
+    rounds, found = Rounds(tests), SortedTests()
+    unwanted: set[str] = set()
+    for number in range(1, _MOST_COMMANDS + 1):
+        for _ in _fill(rounds, change, run):
+            found = _sorted(change, rounds, earlier=found)
+            if not found.fixed:
+                raise nothing_fixed(change, found, rounds.after[0])
+            if number < _MOST_COMMANDS and unwanted != found.flaky | found.broken:
+                unwanted = found.flaky | found.broken
+                skipping, gone = without(tests, unwanted, found.fixed, found.kept)
+                if skipping != rounds.tests and not found.fixed <= gone:
+                    rounds = Rounds(skipping)
                     break
-                doubt = True
-    return found
+        else:
+            break
+    if names := _unrepeatable_ids(rounds):
+        raise changing_ids(change, names)
+    return rounds, found
 
 
-def _whole_round(
-    change: CommitChange, tests: Check, run: RunTests, whole: _SuiteRuns
-) -> SortedTests:
-    name = f"round {len(whole.after) + 1}"
-    whole.after.append(run(tests, "after", name))
-    check_works(change, whole.after[-1])
-    whole.before.append(run(tests, "before", name))
-    own = {test for test, file in whole.after[0].test_files.items() if file in change.sources}
-    was, now = ([each.tests or {} for each in runs] for runs in (whole.before, whole.after))
+def _fill(rounds: Rounds, change: CommitChange, run: RunTests) -> Iterator[None]:
+    """Pauses whenever there is something new to sort."""
+
+    def after() -> DraftRun:
+        latest = run(rounds.tests, "after")
+        check_works(change, rounds.tests, latest)
+        return latest
+
+    rounds.after.append(first := after())
+    rounds.before.append(before := run(rounds.tests, "before"))
+    yield
+    # One failure of a test that the commit did not touch may be chance.
+    if any(
+        file not in change.tests
+        and (before.statuses.get(name), first.statuses[name]) == ("failed", "passed")
+        for name, file in first.result.test_files.items()
+    ):
+        rounds.before.append(run(rounds.tests, "before"))
+        yield
+    if change.documents:
+        # No agent would repeat the changelog. If it changes no result, this run counts as any.
+        bare = run(rounds.tests, "after-without-documents")
+        if bare.agrees_with(first):
+            rounds.after.append(bare)
+        else:
+            rounds.without_documents = bare
+    while len(rounds.after) < REFERENCE_RUNS:
+        rounds.after.append(after())
+        yield
+
+
+def _sorted(change: CommitChange, rounds: Rounds, *, earlier: SortedTests) -> SortedTests:
+    own = {
+        name
+        for each in (rounds.before[0], rounds.after[0])
+        for name, file in each.result.test_files.items()
+        if file in change.sources and file not in change.tests
+    }
+    was, now = ([each.statuses for each in runs] for runs in (rounds.before, rounds.after))
     found = tally(was, now, own)
-    if not found.fixed:
-        raise nothing_fixed(change, found, whole.after[-1])
+    if bare := rounds.without_documents:
+        needy = {name for name in found.fixed | found.kept if bare.statuses.get(name) != "passed"}
+        found.red |= needy & found.fixed
+        found.broken |= needy & found.kept
+    found.flaky |= earlier.flaky
+    found.broken = (found.broken | earlier.broken) - found.flaky
+    found.red -= found.flaky
+    found.fixed -= found.unusable
+    found.kept -= found.unusable
+    found.absent = found.unusable - {name for statuses in (*was, *now) for name in statuses}
     return found
 
 
-def _focused(tests: Check, watched: set[str], after: JudgeResult) -> Check | None:
-    """The check on the files of the watched tests, if that leaves any out."""
-    if not watched <= after.test_files.keys():
-        return None
-    files = {after.test_files[name] for name in watched}
-    return only_files(tests, sorted(files)) if files < set(after.test_files.values()) else None
-
-
-def _agrees(
-    focused: Check, watched: set[str], run: RunTests, whole: _SuiteRuns, number: int
-) -> bool:
-    """Whether the files' tests have the same results alone as in the whole suite."""
-    for when, runs in (("after", whole.after), ("before", whole.before)):
-        known = runs[0].tests or {}
-        now = run(focused, when, f"round {number}, only the files that decide").tests or {}
-        if any(now.get(name) != known.get(name) for name in watched | now.keys()):
-            return False
-    return True
+def _unrepeatable_ids(rounds: Rounds) -> list[str]:
+    """Tests that get another id in each run, so that no pack could exempt them."""
+    runs = [each.statuses for each in (rounds.before[0], *rounds.after)]
+    lone = [
+        [name for name in run if run[name] == "passed" and sum(name in each for each in runs) == 1]
+        for run in runs
+    ]
+    return sorted(lone[0]) if all(lone) else []

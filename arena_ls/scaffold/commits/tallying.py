@@ -22,17 +22,21 @@ class SortedTests:
     red: set[str] = field(default_factory=set)
     """Failed after, and never passed before."""
     skipped: set[str] = field(default_factory=set)
-    """Skipped after the commit, or part of the source that it changed."""
+    """Skipped after the commit, or first passing in the source that it changed."""
+    removed: set[str] = field(default_factory=set)
+    """Passed before, inside source from which the commit takes them away."""
+    absent: set[str] = field(default_factory=set)
+    """The flaky and broken tests that the command no longer runs."""
 
     @property
     def unusable(self) -> set[str]:
-        return self.flaky | self.broken | self.red | self.skipped
+        return self.flaky | self.broken | self.red | self.skipped | self.removed
 
 
 def tally(
     before: Sequence[Statuses], after: Sequence[Statuses], own: Collection[str]
 ) -> SortedTests:
-    """`own` are tests inside the source that the commit changed, which no agent would repeat."""
+    """`own` are tests inside the source that the commit changed. No agent would add them."""
     result = SortedTests()
     groups = [{_group(name) for name in run} for run in before]
     # In TAP no id names a file, so any failure that the commit ends may have hidden other tests.
@@ -42,8 +46,10 @@ def tally(
     ]
     for name in {name for run in (*before, *after) for name in run}:
         was, now = ({run.get(name) for run in runs} for runs in (before, after))
-        if name in own:
+        if name in own and "passed" not in was:
             result.skipped.add(name)
+        elif name in own and "passed" not in now:
+            result.removed.add(name)
         elif len(now) > 1 or ("passed" in was and len(was) > 1):
             result.flaky.add(name)
         elif was == {"passed"}:

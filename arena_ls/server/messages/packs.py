@@ -101,6 +101,9 @@ class NewPackCheck(Outgoing):
 class NewPackArguments(CheckNewPackArguments):
     goal: str | None = None
     template: str | None = None
+    assist: str | None = Field(
+        None, description="With `commit`: an agent to pay for a setup, if no recipe works."
+    )
 
 
 class NewPack(Outgoing):

@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from arena_ls.results.records.proofs import load_proof
 from tests.support.repositories import commit
 from tests.support.scaffolding import NODE_TEST, from_head
 from tests.support.tools import require
@@ -29,6 +30,11 @@ def put_on_path(monkeypatch, program, folder):
     monkeypatch.setenv("PATH", f"{require(program, folder).parent}{os.pathsep}{os.environ['PATH']}")
 
 
+def passing_before(repo, pack):
+    [baseline] = load_proof(repo, pack.id).baseline
+    return [name for name, status in baseline.tests.items() if status == "passed"]
+
+
 @pytest.mark.parametrize("runner", JAVASCRIPT)
 def test_javascript(tmp_path, monkeypatch, runner):
     put_on_path(monkeypatch, "jest", "test-runners/node_modules/.bin")
@@ -40,7 +46,8 @@ def test_javascript(tmp_path, monkeypatch, runner):
     commit(tmp_path, {"calc.js": source.replace("a - b", "a + b"), "new.test.js": head + NEW})
     pack, warnings = from_head(tmp_path)
     assert pack.judges[0].fail_to_pass_tests == ["new.test.js::adds"]
-    assert pack.judges[0].pass_to_pass_tests == ["old.test.js::zero"]
+    assert pack.judges[0].exempt_tests == []
+    assert passing_before(tmp_path, pack) == ["old.test.js::zero"]
     assert "broken by the commit: 1 test" in warnings
 
 
@@ -53,6 +60,6 @@ def test_go(tmp_path, monkeypatch):
     commit(tmp_path, {"go.mod": "module calc\ngo 1.20\n", "calc.go": source, "old_test.go": old})
     new = head + check("Adds", "1, 2", 3)
     commit(tmp_path, {"calc.go": source.replace("a - b", "a + b"), "new_test.go": new})
-    [judge] = from_head(tmp_path)[0].judges
-    assert judge.fail_to_pass_tests == ["calc::TestAdds"]
-    assert judge.pass_to_pass_tests == ["calc::TestZero"]
+    pack, _ = from_head(tmp_path)
+    assert pack.judges[0].fail_to_pass_tests == ["calc::TestAdds"]
+    assert passing_before(tmp_path, pack) == ["calc::TestZero"]

@@ -3,6 +3,8 @@ import json
 import pytest
 
 from arena_ls.errors import ArenaError
+from arena_ls.pack.load import load_pack
+from arena_ls.results.records.proofs import load_proof
 from arena_ls.scaffold.commits.changes import UnfitCommitError
 from tests.support.repositories import arena, arena_json, commit, git, write
 from tests.support.samples.projects import BUGGY, FIXED
@@ -39,7 +41,7 @@ def test_a_fix_becomes_a_proven_pack_and_the_checkout_is_untouched(repo):
     assert pack.expected_changed_paths == ["src/calc.py"]
     assert pack.setup_commands == []
     assert pack.judges[0].fail_to_pass_tests == ["tests/test_calc.py::test_adds"]
-    assert pack.judges[0].pass_to_pass_tests == ["tests/test_calc.py::test_zero"]
+    assert pack.judges[0].other_tests_still_pass
     assert (repo / ".git/index").read_bytes() == index
     assert git(repo, "show-ref", "--head") == refs
     assert (repo / "src/calc.py").read_text() == "unsaved work"
@@ -48,6 +50,29 @@ def test_a_fix_becomes_a_proven_pack_and_the_checkout_is_untouched(repo):
     assert outcomes == {"noop": "failed", "reference": "passed"}
     assert "unproven" not in [caveat["code"] for caveat in run["caveats"]]
     assert arena("validate", "made.taskpack.yaml", cwd=repo).returncode == 0
+
+
+def test_four_runs_give_the_proof_that_prove_gives_and_the_baseline(repo, tmp_path):
+    counter = tmp_path / "counter"
+    counting = f"open({str(counter)!r}, 'a').write('.')"
+    commit(repo, {"calc.py": BUGGY, "tests/test_calc.py": OLD_TESTS, "conftest.py": counting})
+    commit(repo, {"calc.py": FIXED, "tests/test_calc.py": NEW_TESTS, "CHANGELOG.md": "Adds."})
+    flags = ["made.taskpack.yaml", "--sandbox", "off"]
+
+    def stored_proof():
+        durations = {"__all__": {"duration_ms"}}
+        varying = {"created_at": True, "baseline": durations, "reference": durations}
+        return load_proof(repo, pack.id).model_dump(exclude=varying)
+
+    arena("init-taskpack", "--from-commit", "HEAD", "--output", *flags, cwd=repo)
+    pack = load_pack(repo / "made.taskpack.yaml").pack
+    derived = stored_proof()
+    assert len(counter.read_text()) == 4
+    arena("run", "--agents", "reference", "--task", *flags, cwd=repo)
+    assert len(counter.read_text()) == 4 + 1
+    assert arena("prove", *flags, cwd=repo).returncode == 0
+    assert len(counter.read_text()) == 4 + 1 + 4
+    assert stored_proof() == derived
 
 
 def test_a_flaky_test_is_neither_listed_nor_run(repo, tmp_path):
@@ -64,13 +89,13 @@ def test_a_flaky_test_is_neither_listed_nor_run(repo, tmp_path):
     commit(repo, {"calc.py": FIXED, "tests/test_calc.py": NEW_TESTS})
     pack, warnings = from_head(repo)
     [judge] = pack.judges
-    assert "test_coin" not in str(judge.fail_to_pass_tests + judge.pass_to_pass_tests)
+    assert "test_coin" not in str(judge.fail_to_pass_tests + judge.exempt_tests)
     assert "--deselect=tests/test_coin.py::test_coin" in judge.test_suite
     assert "Left out as flaky: 1 test" in warnings
 
 
-def test_a_slow_suite_is_narrowed_to_the_commits_tests(repo, monkeypatch):
-    monkeypatch.setattr("arena_ls.scaffold.commits.from_commit._SLOW_MS", 1)
+def test_a_suite_of_many_files_is_narrowed_to_the_commits_tests(repo, monkeypatch):
+    monkeypatch.setattr("arena_ls.scaffold.commits.from_commit._MOST_TEST_FILES", 1)
     test = NODE_TEST + "import {n} from './n.mjs';\ntest('n', () => assert(n));\n"
     endless = "setInterval(() => {}, 1000);"
     commit(repo, {"n.mjs": "export const n = 0;", "old.test.mjs": test, "slow.test.mjs": endless})

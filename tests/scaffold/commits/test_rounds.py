@@ -1,35 +1,77 @@
+from collections import Counter
+from pathlib import Path
+
 import pytest
 
 from arena_ls.ecosystems.recipe import suite
-from arena_ls.scaffold.commits.changes import CommitChange
+from arena_ls.judges.recording import Recording
+from arena_ls.results.records.evidence import JudgeResult
+from arena_ls.scaffold.commits.changes import CommitChange, UnfitCommitError
+from arena_ls.scaffold.commits.diagnosis import DraftRun
+from arena_ls.scaffold.commits.listing import lists_of
 from arena_ls.scaffold.commits.rounds import observe
-from tests.support.judging import Testbed
 
-WHOLE = "python -m pytest"
-ALONE = f"{WHOLE} test_b.py"
+NEW, OLD, OTHER = "test_new.py::test_new", "test_old.py::test_old", "test_other.py::test_other"
+LETTERS = {"before": "b", "after": "a", "after-without-documents": "d"}
+
+
+def observed(histories, runner="pytest", documents=()):
+    """A history gives a test's results in each state, in turn. Returns the runs and the lists."""
+    histories = {NEW: {"b": "f"}, OLD: {}, **histories}
+    ran, counts = [], Counter()
+
+    def run(check, state):
+        letter = LETTERS[state]
+        ran.append(letter)
+        statuses = {}
+        for name, history in histories.items():
+            results = history.get(letter, "p")
+            result = results[min(counts[letter], len(results) - 1)]
+            if result != "-" and name not in check.command:
+                statuses[name.format(len(ran))] = {"p": "passed", "f": "failed"}[result]
+        counts[letter] += 1
+        files = {name: name.partition("::")[0] for name in statuses}
+        facts = {"label": "", "type": "", "message": "", "critical": True, "verdict": "passed"}
+        judged = JudgeResult(id="tests", tests=statuses, test_files=files, **facts)
+        return DraftRun([judged], Recording(), "", {})
+
+    change = CommitChange(Path(), "b", "a", "Fix", ["test_new.py"], ["calc.py"], list(documents))
+    lists = lists_of(observe(change, suite("run", "", runner), run)[1])
+    return "".join(ran), lists.fail_to_pass, lists.exempt
 
 
 @pytest.mark.parametrize(
-    ("needs", "commands"),
-    [("calc", [WHOLE] * 2 + [ALONE] * 2), ("test_a", [WHOLE] * 2 + [ALONE] + [WHOLE] * 2)],
-    ids=["alike alone", "needs the other file"],
+    ("histories", "documents", "expected"),
+    [
+        ({}, [], ("abaa", [NEW], [])),
+        ({}, ["NEWS"], ("abda", [NEW], [])),
+        ({OTHER: {"b": "f", "d": "f"}}, ["NEWS"], ("abbdaa", [NEW], [OTHER])),
+        ({OTHER: {"a": "f"}}, [], ("ab" + "abaa", [NEW], [])),
+        ({OTHER: {"a": "ppf"}}, [], ("abaa" + "abaa", [NEW], [])),
+        ({OTHER: {"b": "f"}}, [], ("abbaa", [NEW, OTHER], [])),
+        ({OTHER: {"b": "fp"}}, [], ("abb" + "abaa", [NEW], [])),
+        ({"calc.py::gone": {"a": "-"}}, [], ("abaa", [NEW], ["calc.py::gone"])),
+    ],
+    ids=[
+        "plain",
+        "documents that change nothing",
+        "a test that needs the documents",
+        "broken",
+        "flaky",
+        "an untouched test is fixed",
+        "an untouched test failed by chance",
+        "a doctest is removed",
+    ],
 )
-def test_a_slow_suite_is_repeated_on_the_deciding_files_if_they_do_the_same_alone(
-    tmp_path, monkeypatch, needs, commands
-):
-    monkeypatch.setattr("arena_ls.scaffold.commits.rounds._QUICK_MS", -1)
-    monkeypatch.setattr("arena_ls.scaffold.commits.rounds._ROUNDS_IN_DOUBT", 2)
-    testbed = Testbed(tmp_path, monkeypatch).own_pytest_only()
-    new = f"import calc, sys\ndef test_b():\n    assert calc.fixed and {needs!r} in sys.modules\n"
-    testbed.write({"test_a.py": "def test_a():\n    pass\n", "test_b.py": new})
-    ran = []
+def test_the_tests_run_again_only_where_there_is_doubt(histories, documents, expected):
+    assert observed(histories, documents=documents) == expected
 
-    def run(check, when, which):
-        ran.append(check.command)
-        testbed.write({"calc.py": f"fixed = {when == 'after'}"})
-        return testbed.judge("test-result", command=check.command)
 
-    change = CommitChange(testbed.root, "b", "a", "Fix", ["test_b.py"], ["calc.py"], [])
-    found = observe(change, suite(WHOLE, "", "pytest"), run)
-    assert (found.fixed, found.kept) == ({"test_b.py::test_b"}, {"test_a.py::test_a"})
-    assert ran == commands
+def test_what_a_runner_cannot_skip_is_exempted_with_no_further_run():
+    histories = {"broken": {"a": "f"}, "flaky": {"a": "pfp"}}
+    assert observed(histories, runner=None) == ("abaa", [NEW], ["broken", "flaky"])
+
+
+def test_a_test_whose_id_varies_and_cannot_be_skipped_is_a_refusal():
+    with pytest.raises(UnfitCommitError, match="another name in each run"):
+        observed({"at address {}": {}}, runner=None)

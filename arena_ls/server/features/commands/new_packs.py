@@ -1,8 +1,10 @@
 """New packs: from a commit, a goal or a template, and a copy of the demo."""
 
+import asyncio
 import re
 import shutil
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from arena_ls.pack.load import load_pack
 from arena_ls.repository.history import log
 from arena_ls.repository.location import DEMO_MARKER, resolve_commit
 from arena_ls.runner.events import Observer
+from arena_ls.scaffold.commits.assistance import Assistance
 from arena_ls.scaffold.commits.changes import read_change
 from arena_ls.scaffold.commits.from_commit import pack_from_commit
 from arena_ls.scaffold.detection import check_test_command
@@ -20,6 +23,7 @@ from arena_ls.scaffold.from_goal import pack_from_goal
 from arena_ls.scaffold.mining.candidates import candidates
 from arena_ls.scaffold.templates import TEMPLATES, pack_from_template
 from arena_ls.server.features.commands.agent_choice import DEMO_AGENTS
+from arena_ls.server.features.commands.consent import ask_trust
 from arena_ls.server.jobs import refuse_if_restricted, run_job
 from arena_ls.server.messages.base import Arguments
 from arena_ls.server.messages.failures import explained, with_short_paths
@@ -74,20 +78,46 @@ async def new_pack(server: Server, arguments: NewPackArguments) -> NewPack:
     if len(sources) != 1:
         raise ArenaError('arena.newPack needs one of "commit", "goal" and "template".')
     title = f"Making a pack from {arguments.commit[:12]}" if arguments.commit else "Making a pack"
-    return await run_job(server, title, lambda observer: _scaffold(server, arguments, observer))
+    if arguments.assist is not None and not arguments.commit:
+        raise ArenaError('arena.newPack takes "assist" only with "commit".')
+    assistance = await trusted_assistance(server, arguments.uri, arguments.assist)
+    return await run_job(server, title, partial(_scaffold, server, arguments, assistance))
+
+
+async def trusted_assistance(
+    server: Server, uri: str | None, agent: str | None, max_cost_usd: float | None = None
+) -> Assistance | None:
+    """The agent is resolved first, so what runs is what the user agreed to."""
+    if agent is None:
+        return None
+    refuse_if_restricted(server)
+    home = home_of(server, uri)
+    options = replace(runner_options(server, None), cwd=home)
+    assistance = await asyncio.to_thread(Assistance, agent, home, options, max_cost_usd)
+    await ask_trust(server, f"the agent {agent}", [f"Repository: {home}", *assistance.announcement])
+    return assistance
 
 
 def create_demo(server: Server, arguments: DemoArguments) -> DemoPack:
     return DemoPack(uri=_copy_demo(local_path(arguments.uri)).as_uri(), agents=DEMO_AGENTS)
 
 
-def _scaffold(server: Server, wanted: NewPackArguments, observer: Observer) -> NewPack:
-
+def _scaffold(
+    server: Server, wanted: NewPackArguments, assistance: Assistance | None, observer: Observer
+) -> NewPack:
     home, tests = home_of(server, wanted.uri), wanted.test_command
     options = replace(runner_options(server, None), cwd=home)
     if wanted.commit:
         output = _free_file(home, _subject(home, wanted.commit))
-        made = pack_from_commit(home, wanted.commit, output, options, observer, test_command=tests)
+        made = pack_from_commit(
+            home,
+            wanted.commit,
+            output,
+            options,
+            observer,
+            test_command=tests,
+            assistance=assistance,
+        )
     elif wanted.goal:
         output = _free_file(home, wanted.goal)
         made = pack_from_goal(

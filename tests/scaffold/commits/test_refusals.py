@@ -1,0 +1,58 @@
+import pytest
+
+from arena_ls.ecosystems.failures import first_error, telling_lines
+from arena_ls.ecosystems.recipe import Recipe, SetupStep, suite
+from arena_ls.scaffold.commits.changes import UnfitCommitError
+from arena_ls.scaffold.detection import Project
+from tests.support.samples.tap_project import CHECK, commit_fix
+from tests.support.scaffolding import from_head
+
+INSTALLER = """\
+import sys
+print("Resolving\\n" * 30 + "error: the lock file needs version 11\\n" + "Cleaning up\\n" * 30)
+sys.exit(1)
+"""
+FAILING = SetupStep("Install", "python install.py")
+
+
+def with_recipes(monkeypatch, *recipes):
+    monkeypatch.setattr(Project, "recipes", lambda *_: list(recipes))
+
+
+def test_a_fallback_that_gets_further_does_not_hide_the_first_error(repo, monkeypatch):
+    commit_fix(repo, {"install.py": INSTALLER, "needy.py": "import left_pad"})
+    needy = suite("python needy.py", "", None)
+    with_recipes(monkeypatch, Recipe([FAILING], tests=needy), Recipe(tests=needy))
+    with pytest.raises(UnfitCommitError) as refusal:
+        from_head(repo)
+    heading, cause, *_, fallback, remedy = str(refusal.value).splitlines()
+    assert refusal.value.reason == "setup-failed"
+    assert "python install.py" in heading
+    assert cause.strip() == "error: the lock file needs version 11"
+    assert "`python needy.py` (tests-do-not-run)" in fallback
+    assert "No module named 'left_pad'" in fallback
+    assert "--assist" in remedy
+
+
+def test_a_fallback_that_works_passes_the_first_error_on(repo, monkeypatch):
+    commit_fix(repo, {"install.py": INSTALLER})
+    tests = suite(CHECK, "", None)
+    with_recipes(monkeypatch, Recipe([FAILING], tests=tests), Recipe(tests=tests))
+    assert "Its error: error: the lock file needs version 11" in from_head(repo)[1]
+
+
+def test_a_suite_that_does_not_end_is_refused_and_not_narrowed(repo, monkeypatch):
+    monkeypatch.setattr("arena_ls.judges.commands.execution.DEFAULT_TIMEOUT_MS", 1)
+    commit_fix(repo, {"tests/test_slow.py": "import time\ntime.sleep(60)\n"})
+    with_recipes(monkeypatch, Recipe(tests=suite("python -m pytest", "", "pytest")))
+    with pytest.raises(
+        UnfitCommitError, match=r"`python -m pytest tests/test_calc\.py`"
+    ) as refusal:
+        from_head(repo)
+    assert refusal.value.reason == "tests-too-slow"
+
+
+def test_output_with_no_known_error_is_shown_by_its_end():
+    output = "".join(f"\x1b[1mline {number}\x1b[0m\r\n\r\n" for number in range(50))
+    assert telling_lines(output, 2) == ["line 48", "line 49"]
+    assert (first_error(output), first_error(" \n")) == ("line 49", "")
