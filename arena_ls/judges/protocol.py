@@ -29,6 +29,8 @@ class JudgeContext:
     """Empty while the baseline itself is judged."""
     is_protected: Callable[[str], bool] = lambda path: True
     """Whether a file is out of the agent's hands, so that its tests must go on running."""
+    is_protected_inline: Callable[[str, str], bool] = lambda test, path: False
+    """The same for one test inside a source file, given its id and that file."""
     user_checkout: Path | None = None
     """Tests that import code from here are judging the wrong copy."""
     recording: Recording | None = None
@@ -36,6 +38,9 @@ class JudgeContext:
     @property
     def root(self) -> Path:
         return self.launcher.root
+
+    def protects_test(self, test: str, path: str) -> bool:
+        return self.is_protected(path) or self.is_protected_inline(test, path)
 
     def in_baseline(self, judge_id: str) -> JudgeResult | None:
         return next((result for result in self.baseline if result.id == judge_id), None)

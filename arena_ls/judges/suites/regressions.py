@@ -22,7 +22,7 @@ def lost_tests(
         # A file or package that could not be loaded stood in for its tests, which now run.
         if not case and any(member.status != "skipped" for member in groups.get(name, [])):
             continue
-        if file and not context.is_protected(file):
+        if file and not context.protects_test(name, file):
             continue
         if case:
             message = f"It ran before the change, and is now skipped. {case.message}".strip()

@@ -134,7 +134,7 @@ def _broken(
         case
         for name in names
         if (case := report.cases.get(name)) and case.status == "failed"
-        if not case.file or context.is_protected(case.file)
+        if not case.file or context.protects_test(case.id, case.file)
     ]
     return [*failing, *lost_tests(names, before, report, context)]
 

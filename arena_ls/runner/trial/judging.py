@@ -49,6 +49,7 @@ def judge_edits(
         token_budget=pack.metadata.token_budget if pack.metadata else None,
         baseline=baseline,
         is_protected=testbed.protection.protects,
+        is_protected_inline=testbed.protection.protects_inline_test,
         user_checkout=testbed.guards.user_checkout,
         recording=recording,
     )
@@ -147,7 +148,7 @@ def _prepare_workspace(testbed: Testbed, edits: Edits) -> None:
         # Only what setup installed may stay: an install script must not rewrite the tests.
         touched = [path for path in workspace.edits() if _must_stay(testbed, path)]
         _write(testbed, {**{path: workspace.files.get(path) for path in touched}, **edits})
-    _write(testbed, testbed.task.manifest.hidden)
+    _write(testbed, testbed.protection.hidden_over(edits))
 
 
 def _set_up_afresh(testbed: Testbed, edits: Edits) -> StepFailure | None:

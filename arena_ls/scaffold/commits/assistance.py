@@ -139,7 +139,7 @@ class Assistance:
     ) -> Proposal:
         lines = involved([tried[0].pack()], [], options) if tried else []
         question = _QUESTION.format(
-            tests=some_of(change.tests, 20),
+            tests=some_of(change.files_with_tests, 20),
             tried="\n".join(["This was tried first:", "", *lines, "", ""]) if lines else "",
             error=refusal.problem,
         )
@@ -158,12 +158,13 @@ def _drafted(agent: str) -> str:
 
 def _bare_parent(change: CommitChange, output: Path) -> PackFile:
     """A pack with no setup to fail, and no solution."""
+    paths = list(map(literal_glob, change.tests))
     pack = {
         "id": f"parent-of-{change.short}",
         "title": "The parent",
         "prompt": "None",
         "baseCommit": change.parent,
-        "hiddenFiles": [{"commit": change.commit, "paths": list(map(literal_glob, change.tests))}],
+        "hiddenFiles": [{"commit": change.commit, "paths": paths}] if paths else [],
         "judges": [{"type": "glob", "label": "There are files", "pattern": "**"}],
     }
     return load_pack(output, json.dumps(pack, ensure_ascii=False))

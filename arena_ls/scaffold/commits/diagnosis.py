@@ -100,7 +100,9 @@ def nothing_fixed(change: CommitChange, found: SortedTests, after: DraftRun) -> 
     files = after.result.test_files
 
     def changed(names: set[str]) -> list[str]:
-        return sorted(name for name in names if name not in files or files[name] in change.tests)
+        return sorted(
+            name for name in names if name not in files or files[name] in change.files_with_tests
+        )
 
     if flaky := changed(found.flaky):
         return UnfitCommitError(
@@ -122,7 +124,7 @@ def nothing_fixed(change: CommitChange, found: SortedTests, after: DraftRun) -> 
         return UnfitCommitError(
             "tests-not-run",
             f"Nothing fails before commit {change.short}: the test command runs no test in "
-            f"{some_of(change.tests)}.",
+            f"{some_of(change.files_with_tests)}.",
             Remedy("give-test-command"),
         )
     return UnfitCommitError(

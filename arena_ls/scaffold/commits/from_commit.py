@@ -29,7 +29,7 @@ from arena_ls.text.phrases import counted, some_of
 
 _MOST_TEST_FILES = 150
 """A count, and no time, so that a busy machine makes the same pack."""
-_BEYOND_HELP = ("nothing-fails-before", "flaky")
+BEYOND_HELP = ("nothing-fails-before", "flaky")
 """The reasons that lie in the commit, and not in how we build it."""
 _NONE_PASSED = (
     "No test passed before the commit. If they crashed or did not load, those in failToPassTests "
@@ -95,7 +95,7 @@ def pack_from_commit(
         plans = plans_for(change, output, options, test_command)
         proven = _first_that_works(plans, prove, observer)
     except UnfitCommitError as error:
-        if assistance is None or error.reason in _BEYOND_HELP:
+        if assistance is None or error.reason in BEYOND_HELP:
             raise
         proven, origin = assistance.rescue(
             change, output, options, observer, tried=plans, refusal=error, prove=prove
@@ -118,17 +118,23 @@ def _first_that_works(
     plans: list[Plan], prove: Callable[[Plan], _Proven], observer: Observer
 ) -> _Proven:
     failures: list[tuple[str, UnfitCommitError]] = []
+    working: Plan | None = None
     for plan in plans:
+        # Once the tests run, only another test command can find out more.
+        if working and (plan.setup != working.setup or plan.tests.command == working.tests.command):
+            continue
         if failures:
             observer.tell(Stage(f"Trying another setup ({failures[-1][1].reason})"))
         try:
             proven = prove(plan)
         except UnfitCommitError as failure:
             failures.append((_name_of(plan), failure))
-            if not isinstance(failure, UnworkableError):
+            if failure.reason in ("nothing-fails-before", "tests-not-run"):
+                working = plan
+            elif not isinstance(failure, UnworkableError):
                 break
         else:
-            if failures and plans[0].setup:
+            if failures and plans[0].setup and plans[0] is not working:
                 name, first = failures[0]
                 proven.warnings.append(
                     f"{name} did not work ({first.reason}), so the pack has another setup, which "
@@ -174,7 +180,7 @@ def _proven(plan: Plan, workspace: DraftWorkspace) -> _Proven:
         raise UnfitCommitError(
             "tests-not-run",
             f"What fails before commit {change.short} and passes after it is none of the tests "
-            f"in {some_of(change.tests)}.",
+            f"in {some_of(change.files_with_tests)}.",
         )
     lists = lists_of(found)
     notes = [_SKIPS] if rounds.tests != tests else []
@@ -193,7 +199,7 @@ def _proven(plan: Plan, workspace: DraftWorkspace) -> _Proven:
 def _comes_from(change: CommitChange, fixed: set[str], after: DraftRun) -> bool:
     """A drafted setup could bring a test of its own, which only looks for the commit's lines."""
     files = after.result.test_files
-    if any(files.get(name) in change.tests for name in fixed):
+    if any(files.get(name) in change.files_with_tests for name in fixed):
         return True
     text = "\n".join(
         f"{path}\n{decode(history.file_at(change.repository, change.commit, path))}"

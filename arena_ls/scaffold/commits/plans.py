@@ -64,8 +64,12 @@ def plans_for(
     repository = change.repository
     with tree_of(repository, change.parent) as parent, tree_of(repository, change.commit) as after:
         # The commit may bring a project's first tests.
-        tree = parent.overlaid(after, change.tests)
-        projects = owners(tree, change.tests) or owners(tree, change.sources) or main_projects(tree)
+        tree = parent.overlaid(after, change.files_with_tests)
+        projects = (
+            owners(tree, change.files_with_tests)
+            or owners(tree, change.sources)
+            or main_projects(tree)
+        )
         with host_for(repository, options) as host:
             recipes = projects[0].recipes(tree, host) if projects else []
     if projects and projects[0].ecosystem.tests_need_less:

@@ -68,7 +68,7 @@ def _fill(rounds: Rounds, change: CommitChange, run: RunTests) -> Iterator[None]
     yield
     # One failure of a test that the commit did not touch may be chance.
     if any(
-        file not in change.tests
+        file not in change.files_with_tests
         and (before.statuses.get(name), first.statuses[name]) == ("failed", "passed")
         for name, file in first.result.test_files.items()
     ):
@@ -91,7 +91,7 @@ def _sorted(change: CommitChange, rounds: Rounds, *, earlier: SortedTests) -> So
         name
         for each in (rounds.before[0], rounds.after[0])
         for name, file in each.result.test_files.items()
-        if file in change.sources and file not in change.tests
+        if change.comes_with_source(name, file)
     }
     was, now = ([each.statuses for each in runs] for runs in (rounds.before, rounds.after))
     found = tally(was, now, own)
