@@ -19,6 +19,10 @@ class FileTree(Protocol):
     def date(self) -> datetime | None:
         """When the commit was made, in UTC; None for a working tree."""
 
+    @property
+    def has_version_tag(self) -> bool:
+        """Whether a build that takes its version from git's tags will find one."""
+
     def upwards(self) -> Iterator["FileTree"]:
         """This folder, then each one above it."""
 

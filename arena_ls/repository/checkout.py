@@ -20,6 +20,7 @@ from arena_ls.repository.objects import (
     make_git_folder,
 )
 from arena_ls.repository.patches.edits import among, edits_between
+from arena_ls.repository.tags import Tag, commit_with_tags
 from arena_ls.system.platform import remove_tree
 
 _NEVER_WALKED = frozenset({".git", *ALWAYS_IGNORED})
@@ -33,8 +34,11 @@ class Workspace:
     All that it is restored from lies in `private`, so the `.git` that an agent sees is never read.
     """
 
-    def __init__(self, root: Path, private: Path, store: ObjectStore, snapshot: str) -> None:
+    def __init__(
+        self, root: Path, private: Path, store: ObjectStore, snapshot: str, tags: Sequence[Tag] = ()
+    ) -> None:
         self.root = root
+        self._tags = tags
         self.store = store
         self._index = private / "prepared.index"
         self._backup = private / "backup"
@@ -79,10 +83,11 @@ class Workspace:
         self.write({path: self.files.get(path) for path in self.edits()})
         return any(path.split("/")[0] != ".git" for path in self._accept_drift())
 
-    def change_snapshot(self, changes: Edits) -> None:
+    def change_snapshot(self, changes: Edits, tags: Sequence[Tag]) -> None:
         """Puts other files under the same installation. None of them is one that setup touched."""
         # Committing also shows that the store still has every file that setup made.
-        if changes or self._setup_edits:
+        if changes or self._setup_edits or tags != self._tags:
+            self._tags = tags
             self.write(changes)
             self.store.update_index(self._index, changes)
             self.files = self.store.indexed(self._index)
@@ -143,15 +148,18 @@ class Workspace:
         return self._setup_edits, self._installed
 
     def _commit(self) -> None:
-        """A repository with nothing but the present files: no history, no dangling object."""
+        """A repository with the present files and their tags: no history, no dangling object."""
         git = self.root / ".git"
         remove_tree(git)
         make_git_folder(git, self.store.ignored)
         tree = self.store.git("write-tree", index=self._index).decode().strip()
-        commit = self.store.git("commit-tree", "-m", "Initial commit", tree)
+        refs = commit_with_tags(self.store, tree, self._tags)
+        tips = "".join(f"{oid}\n" for oid in refs.values()).encode()
         pack = str(git / "objects" / "pack" / "pack")
-        self.store.git("pack-objects", "--quiet", "--revs", "--window=0", pack, stdin=commit)
-        (git / "refs" / "heads" / "main").write_bytes(commit)
+        self.store.git("pack-objects", "--quiet", "--revs", "--window=0", pack, stdin=tips)
+        for name, oid in refs.items():
+            (git / name).parent.mkdir(parents=True, exist_ok=True)
+            (git / name).write_bytes(f"{oid}\n".encode())
         shutil.copyfile(self._index, git / "index")
 
     def _back_up_untracked(self) -> None:

@@ -14,6 +14,7 @@ from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import Pack, PackFile
 from arena_ls.remedies import Remedy
 from arena_ls.repository.objects import Blob, Files, ObjectStore
+from arena_ls.repository.tags import Tag
 from arena_ls.system.scratch import scratch_folder
 
 _MANIFEST = "task.json"
@@ -47,6 +48,8 @@ class Manifest(BaseModel):
     """Bundled packs run on our interpreter, so that they need nothing installed."""
     outer_ignores: list[str] = []
     """Ignore rules from above the snapshot's root."""
+    tags: list[Tag] = []
+    """What `git describe` answers from."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
@@ -16,6 +17,7 @@ from arena_ls.repository.location import resolve_commit
 from arena_ls.repository.objects import LINK
 from arena_ls.repository.snapshots.contents import Contents
 from arena_ls.repository.snapshots.exclusions import without_answers
+from arena_ls.repository.tags import earlier_tags
 from arena_ls.text.decoding import decode
 
 _LARGEST_READ = 2 << 20
@@ -30,7 +32,10 @@ class Tree:
         contents: Contents,
         folder: str = "",
         date: datetime | None = None,
+        tags: Collection[str] = (),
     ) -> None:
+        self._tags = tags
+        self.has_version_tag = any(re.search(r"\d\.\d|^v?\d", tag) for tag in tags)
         self.date = date
         self._files = files
         self._contents = contents
@@ -42,13 +47,13 @@ class Tree:
         )
 
     def at(self, folder: str) -> "Tree":
-        return Tree(self._files, self._contents, folder, self.date)
+        return Tree(self._files, self._contents, folder, self.date, self._tags)
 
     def overlaid(self, other: "Tree", paths: Collection[str]) -> "Tree":
         """With these files as the other tree has them, and with its date."""
         taken = {path: other._files[path] for path in paths if path in other._files}
         kept = {path: file for path, file in self._files.items() if path not in paths}
-        return Tree(kept | taken, self._contents, self.folder, other.date)
+        return Tree(kept | taken, self._contents, self.folder, other.date, self._tags)
 
     def upwards(self) -> Iterator["Tree"]:
         """This folder, then each one above it."""
@@ -89,7 +94,8 @@ class Tree:
 def tree_of(repository: Path, commit: str | None = None) -> Iterator[Tree]:
     with closing(Contents()) as contents:
         files = without_answers(list_files(repository, commit), repository, [], contents)
-        yield Tree(files, contents, date=_date_of(repository, commit) if commit else None)
+        date = _date_of(repository, commit) if commit else None
+        yield Tree(files, contents, date=date, tags=earlier_tags(repository, commit or "HEAD"))
 
 
 def _date_of(repository: Path, commit: str) -> datetime | None:

@@ -1,7 +1,9 @@
 """Temporary folders outside the repository, which a later run removes if this one is killed."""
 
 import getpass
+import os
 import re
+import secrets
 import tempfile
 import time
 from collections.abc import Iterator
@@ -11,9 +13,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from arena_ls.errors import ArenaError
-from arena_ls.system.platform import is_private_folder, remove_tree
+from arena_ls.system.platform import WINDOWS, is_private_folder, remove_tree
 
 _LOCK = "owner.lock"
+_SHORT = "short"
 _SECONDS_TO_TAKE_LOCK = 60
 
 
@@ -40,10 +43,30 @@ def scratch_folder() -> Iterator[Path]:
             try:
                 yield folder
             finally:
-                remove_tree(folder)
+                _empty(holder)
     finally:
         with suppress(OSError):
             remove_tree(holder)
+
+
+def short_folder(scratch: Path) -> Path:
+    """A private folder that goes with that scratch folder, and is on the same disk.
+
+    The path of a Unix socket has about 100 bytes at most, of which this leaves all that it can.
+    """
+    places = [Path(tempfile.gettempdir()).resolve()]
+    with suppress(OSError):
+        if not WINDOWS and Path("/tmp").stat().st_dev == scratch.stat().st_dev:
+            places.append(Path("/tmp").resolve())
+    for place in sorted(places, key=lambda place: len(str(place))):
+        for _ in range(100):
+            folder = place / secrets.token_hex(2)
+            with suppress(OSError):
+                folder.mkdir(mode=0o700)
+                (scratch.parent / _SHORT).write_bytes(bytes(folder))
+                return folder
+    (scratch / "tmp").mkdir()
+    return scratch / "tmp"
 
 
 def remove_abandoned_scratch() -> int:
@@ -56,7 +79,17 @@ def remove_abandoned_scratch() -> int:
             if just_made and not (holder / "in-use").exists():
                 continue
             with FileLock(holder / _LOCK, timeout=0):
-                remove_tree(holder / "in-use")
+                _empty(holder)
             remove_tree(holder)
             removed += 1
     return removed
+
+
+def _empty(holder: Path) -> None:
+    with suppress(FileNotFoundError):
+        short = Path(os.fsdecode((holder / _SHORT).read_bytes()))
+        # A full disk can have cut the name short.
+        if re.fullmatch("[0-9a-f]{4}", short.name):
+            remove_tree(short)
+        (holder / _SHORT).unlink()
+    remove_tree(holder / "in-use")

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from arena_ls.ecosystems.inline_tests import with_tests_of
+from arena_ls.pack.bundled import is_bundled
 from arena_ls.pack.identity import digest
 from arena_ls.pack.model import HiddenFiles, PackFile, Solution
 from arena_ls.repository.listing import SourceFile, list_files
@@ -23,6 +24,7 @@ from arena_ls.repository.snapshots.pack_inputs import (
     solution_patch,
     whole_files,
 )
+from arena_ls.repository.tags import nearest_tags
 from arena_ls.repository.task import FrozenSolution, Manifest, Task, link_or_copy
 from arena_ls.system.cancellation import Cancellation
 from arena_ls.system.scratch import scratch_folder, scratch_root
@@ -103,6 +105,7 @@ class _Freezer:
                 for number, solution in enumerate(pack.wrong_solutions, start=1)
             ],
             own_python=uses_own_python(self._source),
+            tags=[] if is_bundled(self._source) else nearest_tags(self._source, base or "HEAD"),
             outer_ignores=outer_ignores(self._source, base) if pack.repo_source == "user" else [],
         )
         task = Task(self._folder, self._pack_file, manifest)

@@ -72,7 +72,7 @@ def run_trial(
     runner = _TrialRunner(
         testbed, spec, Artifacts(folder, testbed.redactor.values), observer, watch
     )
-    with watch.over([testbed.exposed, testbed.private, folder]):
+    with watch.over([testbed.exposed, testbed.temp, testbed.private, folder]):
         try:
             trial = runner.run()
         except (OSError, ArenaError) as error:

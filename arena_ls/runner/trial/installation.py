@@ -19,7 +19,7 @@ _NOT_FOR_SETUP = {
     *("expected_changed_paths", "change_policy", "reference_solution", "wrong_solutions"),
     *("hidden_files", "protected_paths", "judges", "teardown_commands"),
 }
-_NOT_FOR_CHECKOUT = {"pack_path", "snapshot", "base_commit", "hidden", "reference", "wrong"}
+_NOT_FOR_CHECKOUT = {"pack_path", "snapshot", "tags", "base_commit", "hidden", "reference", "wrong"}
 _WARM_UP_MS = 30 * 60 * 1000
 
 

@@ -19,8 +19,7 @@ from arena_ls.runner.trial.guards import Guards
 from arena_ls.runner.trial.installation import WarmUp, cache_scope, installation_key, warm_ups
 from arena_ls.runner.trial.redaction import pack_secrets
 from arena_ls.runner.trial.steps import SetupError, run_setup
-from arena_ls.system.platform import remove_tree
-from arena_ls.system.scratch import scratch_folder
+from arena_ls.system.scratch import scratch_folder, short_folder
 
 
 class Testbed:
@@ -30,16 +29,21 @@ class Testbed:
         self, task: Task, guards: Guards, observer: Observer, exposed: Path, private: Path
     ) -> None:
         self.exposed = exposed
-        """Holds the workspace and the temporary folder."""
+        """Holds the workspace and the home folder."""
+        self.temp = short_folder(exposed)
         self.private = private
         """A folder that no agent or judge is shown."""
         observer.tell(Stage(f"Preparing a workspace for {task.pack.id}"))
         store = ObjectStore(private / "store", [task.objects], task.manifest.outer_ignores)
-        self.workspace = Workspace(exposed / "workspace", private, store, task.manifest.snapshot)
+        self.workspace = Workspace(
+            exposed / "workspace", private, store, task.manifest.snapshot, task.manifest.tags
+        )
         self._key = installation_key(task, guards)
         self._set_up_on = self._snapshot_files = self.workspace.files
         self._unread = Unread()
+        self.unread_by_setup: frozenset[str] = frozenset()
         self._warmed: set[WarmUp] = set()
+        self._bare_temp = SavedFolder(self.temp, private / "bare")
         self._warm_temp: SavedFolder | None = None
         self._assign(task, guards, observer)
         self.empty_temp()
@@ -54,7 +58,8 @@ class Testbed:
             return True
         if installation_key(task, guards) != self._key:
             return False
-        if task.manifest.snapshot == self.task.manifest.snapshot:
+        ours, theirs = self.task.manifest, task.manifest
+        if (ours.snapshot, ours.tags) == (theirs.snapshot, theirs.tags):
             return True
         return bool(self._unread.files) and self._unread.covers(self._set_up_on, snapshot_files())
 
@@ -72,7 +77,7 @@ class Testbed:
             # What was compiled from a later snapshot can hold this task's answer.
             self._warmed, self._warm_temp = set(), None
             self.empty_temp()
-        self.workspace.change_snapshot(changes)
+        self.workspace.change_snapshot(changes, task.manifest.tags)
         self._assign(task, guards, observer)
         self._warm_up(observer)
         self.protection = Protection(task.pack, self.workspace, task.manifest.hidden)
@@ -112,8 +117,7 @@ class Testbed:
         if self._warm_temp:
             self._warm_temp.restore()
         else:
-            remove_tree(self.launcher.temp)
-            self.launcher.temp.mkdir(parents=True)
+            self._bare_temp.restore()
 
     def _assign(self, task: Task, guards: Guards, observer: Observer) -> None:
         self.task = task
@@ -126,7 +130,7 @@ class Testbed:
         task, guards = self.task, self.guards
         return Launcher(
             self.workspace.root,
-            self.exposed / "tmp",
+            self.temp,
             backend=cache.shown_by(guards.backend) if cache else guards.backend,
             hidden=guards.hidden,
             user_checkout=guards.user_checkout,
@@ -146,6 +150,7 @@ class Testbed:
                 lambda step: observer.tell(Stage(f"Setup: {step.label}")),
             )
             self._unread = reads.end()
+            self.unread_by_setup = self._unread.files
             if cache:
                 cache.may_be_damaged = failure is not None and failure.ending == "timed-out"
                 cache.keep_downloads()
