@@ -1,0 +1,73 @@
+"""Gradle builds, which are run whole from their settings file."""
+
+import posixpath
+import re
+
+from arena_ls.ecosystems.files import is_test_file
+from arena_ls.ecosystems.jvm.definition import GRADLE_BUILDS, GRADLE_SETTINGS, SOURCE_SUFFIXES
+from arena_ls.ecosystems.jvm.jdks import jdks_for, language_levels, toolchains
+from arena_ls.ecosystems.protocols import FileTree, Machine
+from arena_ls.ecosystems.recipe import Recipe, SetupStep, build, suite
+from arena_ls.ecosystems.versions import numbers
+
+_WRAPPER_SETTINGS = "gradle/wrapper/gradle-wrapper.properties"
+_LEVEL = re.compile(
+    r"""(?:source|target)Compatibility[ =(]+(?:JavaVersion\.VERSION_|["'])?([\d._]+)"""
+)
+_TOOLCHAIN = re.compile(r"(?:JavaLanguageVersion\.of|jvmToolchain)\((\d+)\)")
+_NEWEST_JDK = (((5,), 8), ((7, 3), 11), ((8, 5), 17), ((9, 1), 21))
+"""The newest long-term JDK that runs each Gradle before these."""
+_FIRST_TO_VERIFY = (6, 2)
+_SETUP_MS = 20 * 60 * 1000
+
+
+def gradle_recipes(tree: FileTree, host: Machine) -> list[Recipe]:
+    if not tree.has(*GRADLE_BUILDS, *GRADLE_SETTINGS):
+        return []
+    top = next((each for each in tree.upwards() if each.has(*GRADLE_SETTINGS)), tree)
+    scripts = "\n".join(
+        top.text(path)
+        for path in top.paths
+        if path.endswith((".gradle", ".gradle.kts")) and not is_test_file(path)
+    )
+    # A build that names its toolchain compiles with no other JDK.
+    named = [max(found)] if (found := language_levels(_TOOLCHAIN.findall(scripts))) else []
+    levels = named or language_levels(_LEVEL.findall(scripts))
+    recipes = []
+    wrapped = re.search(r"gradle-(\d[\d.]*)[\w.-]*\.zip", top.text(_WRAPPER_SETTINGS))
+    if wrapped and top.has("gradlew"):
+        version = numbers(wrapped[1])
+        limits = [*named, *(jdk for before, jdk in _NEWEST_JDK if version < before)]
+        jdks = toolchains(jdks_for(levels, limits), tree.date, host)
+        recipes += [_recipe(top, "./gradlew", jdk, version) for jdk in jdks]
+    if host.has("gradle") or not recipes:
+        # The installed Gradle may be too new for a JDK of the project's time, so PATH's is first.
+        usable = jdks_for(levels, named)
+        jdks = toolchains(usable, tree.date, host)
+        jdks.sort(key=lambda jdk: numbers(jdk.get("java", "")) != _major(host))
+        recipes += [_recipe(top, "gradle", jdk, _FIRST_TO_VERIFY) for jdk in jdks]
+    return recipes
+
+
+def _major(host: Machine) -> tuple[int, ...]:
+    return numbers(host.version("java") or "")[:1]
+
+
+def _recipe(
+    top: FileTree, program: str, toolchain: dict[str, str], version: tuple[int, ...]
+) -> Recipe:
+    gradle, folder = f"{program} --no-daemon", top.folder
+    if version >= _FIRST_TO_VERIFY:
+        # Gradle has no task that only downloads, but it must have every file to take its checksum.
+        fetch = f"{gradle} --write-verification-metadata sha256 --dry-run classes"
+        steps = {"Compile": f"{gradle} classes", "Download what the tests need": fetch}
+    else:
+        steps = {"Download what the tests need, by running them": f"{gradle} test"}
+    tests = suite(f"{gradle} --offline test", folder, posixpath.basename(program))
+    has_tests = any(path.endswith(SOURCE_SUFFIXES) and is_test_file(path) for path in top.paths)
+    return Recipe(
+        setup=[SetupStep(*step, folder, timeout_ms=_SETUP_MS) for step in steps.items()],
+        build=build(f"{gradle} --offline classes", folder),
+        tests=tests if has_tests else None,
+        toolchain=toolchain,
+    )

@@ -1,0 +1,1 @@
+"""Maven, and its Surefire and Failsafe plugins."""
