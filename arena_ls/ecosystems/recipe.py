@@ -25,8 +25,6 @@ class Check:
     env: Mapping[str, str] = field(default_factory=dict)
     runner: str | None = None
     """The test runner behind the command, where it is known."""
-    may_report: bool = True
-    """False if we know that we cannot read the command's output test by test."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from arena_ls.ecosystems.recipe import Recipe, SetupStep, build, lint, suite
 from arena_ls.ecosystems.rust.runner import SCRIPT_PROGRAMS
 
 _DOWNLOADING = {"dependencies", "dev-dependencies", "build-dependencies", "target", "workspace"}
+_PINS = ("rust-toolchain", "rust-toolchain.toml")
 _TEST_SIGN = re.compile(r"test[\](]|^\s*//[/!] ?```", re.MULTILINE)
 _BUILDABLE_VERSIONS = {"CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS": "fallback"}
 # Unlike RUSTFLAGS, these add to the flags in the project's own settings.
@@ -30,7 +31,17 @@ def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
         found.append(_recipe(tree, host, downloads[0], ""))
     if tree.date and _has_features(tree):
         found.append(_recipe(tree, host, downloads[0], f"{scope} --all-features"))
+    if tree.date and any(each.has(*_PINS) for each in tree.upwards()):
+        found += [_on_stable(recipe) for recipe in found]
     return found
+
+
+def _on_stable(recipe: Recipe) -> Recipe:
+    """For where rustup lacks the compiler that the project names."""
+    stable = {"RUSTUP_TOOLCHAIN": "stable"}
+    setup = [replace(step, env={**step.env, **stable}) for step in recipe.setup]
+    tests = recipe.tests and replace(recipe.tests, env={**recipe.tests.env, **stable})
+    return Recipe(setup, tests=tests)
 
 
 def _downloads(tree: FileTree, host: Machine) -> list[list[SetupStep]]:
@@ -62,7 +73,7 @@ def _recipe(tree: FileTree, host: Machine, downloads: list[SetupStep], flags: st
     return Recipe(
         setup=downloads,
         build=build(f"cargo build{flags}", tree.folder),
-        tests=replace(tests, may_report=reports) if has_tests else None,
+        tests=tests if has_tests else None,
         lint=clippy if _uses_clippy(tree) else None,
         offline=host.has("cargo") and not downloads,
     )
