@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -34,7 +34,8 @@ from arena_ls.runner.stored.replay import home_of, options_for, packs_now
 from arena_ls.runner.stored.tasks import borrowed_task
 from arena_ls.runner.trial.artifacts import REDACTED_PATCH, Artifacts
 from arena_ls.runner.trial.judging import judge_edits
-from arena_ls.runner.trial.testbed import Testbed, prepare_testbed
+from arena_ls.runner.trial.pool import TestbedPool
+from arena_ls.runner.trial.testbed import Testbed
 
 
 def rejudge(
@@ -63,10 +64,11 @@ def rejudge(
             )
             for each in current
         ]
-        testbeds = [
-            cleanup.enter_context(prepare_testbed(t.task, t.guards, observer)) for t in tasks
-        ]
-        baselines = [establish_baseline(testbed, observer) for testbed in testbeds]
+        pool = cleanup.enter_context(closing(TestbedPool()))
+        baselines = []
+        for each in tasks:
+            with pool.lend(each.task, each.guards, observer) as testbed:
+                baselines.append(establish_baseline(testbed, observer))
         records = [task_record(*pair) for pair in zip(tasks, baselines, strict=True)]
         # The record must say how the agents were sandboxed, not how the judges are now.
         settings = tasks[0].guards.recorded_in(earlier.settings)
@@ -78,13 +80,15 @@ def rejudge(
         rejudged = cleanup.enter_context(stored_new_run(runs, run, tasks))
         chosen = [trial for trial in earlier.trials if trial.task in {r.task for r in records}]
         observer.tell(RunStarted(rejudged, len(chosen)))
-        for testbed, baseline in zip(testbeds, baselines, strict=True):
-            for trial in (trial for trial in chosen if trial.task == testbed.task.pack.id):
-                observer.cancellation.check()
-                observer.tell(TrialStarted(trial.task, trial.agent, trial.repeat))
-                trial = _rejudge_trial(testbed, baseline, trial, stored, rejudged)
-                save_trial(rejudged, trial)
-                observer.tell(TrialEnded(trial))
+        for each, baseline in zip(tasks, baselines, strict=True):
+            with pool.lend(each.task, each.guards, observer) as testbed:
+                testbed.read_reference()
+                for trial in (trial for trial in chosen if trial.task == each.task.pack.id):
+                    observer.cancellation.check()
+                    observer.tell(TrialStarted(trial.task, trial.agent, trial.repeat))
+                    trial = _rejudge_trial(testbed, baseline, trial, stored, rejudged)
+                    save_trial(rejudged, trial)
+                    observer.tell(TrialEnded(trial))
         finish_run(rejudged, earlier.state)
     return rejudged
 
