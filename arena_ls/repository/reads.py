@@ -45,7 +45,7 @@ class ReadWatch:
 
     def __init__(self, root: Path, files: Files, spare_file: Path) -> None:
         self._root = root
-        self._works = records_reads(spare_file)
+        self._works = records_reads(spare_file) and _records_listings(spare_file.parent)
         self._files, self._folders = files, _folders_of(files)
         git = root / ".git"
         self._history = [git / "index", *git.glob("refs/*/*"), *git.glob("objects/pack/*")]
@@ -72,6 +72,13 @@ class ReadWatch:
                 and place.lstat().st_mtime_ns == modified
             ),
         )
+
+
+def _records_listings(folder: Path) -> bool:
+    """A file system can be mounted so that it notes only the reading of files."""
+    os.utime(folder, ns=(0, folder.stat().st_mtime_ns))
+    list(folder.iterdir())
+    return not _is_unvisited(folder)
 
 
 def _times(file: Path) -> tuple[int, int, int] | None:
