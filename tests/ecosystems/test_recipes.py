@@ -143,6 +143,13 @@ def test_cargo_checks_every_member_and_fails_on_clippys_warnings(repo):
     ]
 
 
+@pytest.mark.parametrize(("version", "flag"), [("1.9", " -mod=vendor"), ("1.14", "")])
+def test_go_uses_the_vendor_folder_of_an_old_module(repo, version, flag):
+    manifest = f"module a\ngo {version}\nrequire b v1.0.0\n"
+    recipe = best(repo, {"go.mod": manifest, "vendor/modules.txt": "", "a_test.go": ""})
+    assert (recipe.setup, recipe.tests.command) == ((), f"go test{flag} ./...")
+
+
 def test_jest_leaves_coverage_out(repo):
     files = {"package.json": '{"scripts": {"test": "jest"}, "jest": {"collectCoverage": true}}'}
     assert best(repo, files).tests.command == "jest --coverage=false"

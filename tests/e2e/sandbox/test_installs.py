@@ -9,10 +9,16 @@ import sys
 import tarfile
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from arena_ls.ecosystems.go.recipes import recipes
 from arena_ls.execution.process.command import Command
+from arena_ls.runner.comparison.planning import frozen_tasks
+from arena_ls.runner.events import Observer
+from arena_ls.runner.trial.testbed import prepare_testbed
+from arena_ls.scaffold.tree import tree_of
 from arena_ls.system.platform import remove_tree
 from tests.support.launchers import make_launcher
 from tests.support.repositories import BIN, commit, write
@@ -115,8 +121,8 @@ def test_node_packages_are_copies(home, on_path, mode, manager):
     assert output(launcher, "node -p 'fs.statSync(require.resolve(`greeter`)).nlink'") == "1"
 
 
-@pytest.mark.parametrize("fetched_by", ["setup", "the user"])
-def test_go_modules_reach_a_judge(home, on_path, monkeypatch, fetched_by):
+@pytest.fixture
+def go_proxy(home, on_path, monkeypatch):
     on_path(require("go", "go/bin").parent)
     manifest, versions = "module example.invalid/greeter\n", "proxy/example.invalid/greeter/@v"
     write(home, {f"{versions}/v1.0.0.mod": manifest, f"{versions}/list": "v1.0.0\n"})
@@ -126,6 +132,41 @@ def test_go_modules_reach_a_judge(home, on_path, monkeypatch, fetched_by):
     zip_up(home / versions / "v1.0.0.zip", prefixed)
     monkeypatch.setenv("GOPROXY", (home / "proxy").as_uri())
     monkeypatch.setenv("GOSUMDB", "off")
+
+
+def test_an_old_go_commit_is_compiled_once_and_its_modules_are_kept(home, go_proxy, project):
+    source = 'package app\n\nimport _ "example.invalid/greeter"\n'
+    manifest = "module app\ngo 1.12\nrequire example.invalid/greeter v1.0.0\n"
+    # It has no go.sum, and today's vet rejects its test.
+    test = 'package app\nimport "testing"\nfunc TestIt(t *testing.T) { t.Logf("%d", "a") }\n'
+    base = commit(project.root, {"go.mod": manifest, "app.go": source, "app_test.go": test})
+    with tree_of(project.root, base) as tree:
+        best, completing = recipes(tree, SimpleNamespace(has=lambda program: True))
+
+    def run_twice(recipe):
+        judge = {"id": "tests", "label": "T", "type": "command", "command": recipe.tests.command}
+        steps = [{"label": step.label, "command": step.command} for step in recipe.setup]
+        packs = [project.pack(judge, setupCommands=steps)]
+        with (
+            frozen_tasks(packs, project.options("require"), Observer()) as [frozen],
+            prepare_testbed(frozen.task, frozen.guards, Observer()) as testbed,
+        ):
+            for _ in range(2):
+                done = testbed.launcher.run(Command([*shlex.split(judge["command"]), "-x"]))
+                assert done.exit_code == 0, done.stdout + done.stderr
+                assert "/link " in done.stderr
+                assert "-p testing " not in done.stderr
+                output(testbed.launcher, "go clean -cache")
+                testbed.restore()
+            return (testbed.workspace.root / "go.sum").read_text()
+
+    commit(project.root, {"go.sum": run_twice(completing)})
+    remove_tree(home / "proxy")
+    run_twice(best)
+
+
+@pytest.mark.parametrize("fetched_by", ["setup", "the user"])
+def test_go_modules_reach_a_judge(home, go_proxy, fetched_by):
     launcher = make_launcher(home, "sandboxed")
     source = 'package app\n\nimport _ "example.invalid/greeter"\n'
     write(launcher.root, {"go.mod": "module app\ngo 1.21\n", "app.go": source})
