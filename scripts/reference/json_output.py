@@ -20,7 +20,8 @@ DOCUMENTS = {
     "`validate`": "`files`, and `diagnostics` with `file`, `line`, `column`, `endLine`, "
     "`endColumn`, `severity` (`error`, `warning` or `info`), `code` and `message`. Lines and "
     "columns count characters from 1, and the end is exclusive",
-    "`init-taskpack`": "`path`, `proven` and `warnings`",
+    "`init-taskpack`": "`path`, `proven` and `warnings`; with `--assist`, also `assist` "
+    "with `questions` and `costUsd`",
     "`mine`": "`candidates` with `commit`, `subject`, `date`, `sourceFiles`, `testFiles`, "
     "`sourceLines` and `testLines`; and `tried` with `commit`, `proven`, `path`, "
     "[`reason`](../packs/generating.md#when-a-commit-is-refused), `message` and `warnings`",

@@ -24,11 +24,19 @@ class UnworkableError(UnfitCommitError):
     """The setup or the test command is at fault, so another recipe may do better."""
 
     def __init__(
-        self, reason: str, message: str, remedy: Remedy | None = None, *, output: str = ""
+        self,
+        reason: str,
+        message: str,
+        remedy: Remedy | None = None,
+        *,
+        output: str = "",
+        step: str = "",
     ) -> None:
         super().__init__(reason, message, remedy)
         self.cause = first_error(output) or message.partition("\n")[0]
         """One line."""
+        self.step = step
+        """The setup command that failed, if one did."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena_ls.pack.model import PackFile
+from arena_ls.remedies import Remedy
 from arena_ls.repository import history
 from arena_ls.results.records.proofs import Proof, save_proof
 from arena_ls.runner.events import Observer, Stage
@@ -128,7 +129,7 @@ def _first_that_works(
         try:
             proven = prove(plan)
         except UnfitCommitError as failure:
-            failures.append((_name_of(plan), failure))
+            failures.append((_name_of(plan, failure), failure))
             if failure.reason in ("nothing-fails-before", "tests-not-run"):
                 working = plan
             elif not isinstance(failure, UnworkableError):
@@ -144,9 +145,9 @@ def _first_that_works(
     raise refusal(failures)
 
 
-def _name_of(plan: Plan) -> str:
-    command = plan.setup[-1].command if plan.setup else plan.tests.command
-    return " with ".join([f"`{command}`", *_versions(plan)])
+def _name_of(plan: Plan, failure: UnfitCommitError) -> str:
+    step = failure.step if isinstance(failure, UnworkableError) else ""
+    return " with ".join([f"`{step or plan.tests.command}`", *_versions(plan)])
 
 
 def _versions(plan: Plan) -> list[str]:
@@ -158,8 +159,10 @@ def _attempt(
 ) -> _Proven:
     setup = (*_versions(plan), *(step.command for step in plan.setup))
     if setup in stalls:
-        message = f"{_name_of(plan)} was not tried, since it stalled at {stalls[setup]}."
-        raise UnworkableError("setup-stalled", message)
+        message = f"The setup was not tried, since it stalled at {stalls[setup]}."
+        raise UnworkableError(
+            "setup-stalled", message, Remedy("raise-setup-timeout"), step=setup[-1]
+        )
     try:
         with draft_workspace(plan, options, observer, pool) as workspace:
             return _proven(plan, workspace)

@@ -130,7 +130,9 @@ def draft_workspace(
             reason, remedy = "setup-failed", Remedy("mend-setup")
             if _has_stalled(failure):
                 reason, remedy = "setup-stalled", Remedy("raise-setup-timeout")
-            raise UnworkableError(reason, message, remedy, output=failure.output) from None
+            raise UnworkableError(
+                reason, message, remedy, output=failure.output, step=failure.step.command
+            ) from None
         yield DraftWorkspace(plan, testbed, frozen, observer)
 
 

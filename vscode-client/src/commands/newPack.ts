@@ -9,9 +9,10 @@ import { label } from "../text";
 import { pickFolder } from "./pickers";
 import { type Answers, runWizard, type Step, type TextStep } from "./wizard";
 
-type PackSource = Pick<NewPackArguments, "commit" | "goal" | "expect" | "template">;
+type PackSource = Pick<NewPackArguments, "commit" | "goal" | "expect" | "template" | "assist">;
 
 const ANOTHER_COMMIT = "another";
+const ASSIST = "assist";
 
 export class NewPacks {
   constructor(
@@ -47,13 +48,41 @@ export class NewPacks {
           ? this.connection.request("arena.checkNewPack", { uri, commit })
           : { problem: "Name a commit." },
     };
+    const assistant = await this.assistantStep(uri);
     const isTyped = (answers: Answers) => answers.listed === ANOTHER_COMMIT;
     await this.ask(
       "New Pack from Commit",
       uri,
-      (answers) => (isTyped(answers) ? [listed, typed] : [listed]),
-      (answers) => ({ commit: (isTyped(answers) ? answers.typed : answers.listed) ?? "" }),
+      // An agent is asked for only once a setup has failed.
+      (answers) => [
+        listed,
+        ...(isTyped(answers) ? [typed] : []),
+        ...(ASSIST in answers ? [assistant] : []),
+      ],
+      (answers) => ({
+        commit: (isTyped(answers) ? answers.typed : answers.listed) ?? "",
+        assist: answers[ASSIST] || undefined,
+      }),
     );
+  }
+
+  private async assistantStep(uri: string): Promise<Step> {
+    // A broken arena.toml must not stand in the way of a pack that needs no agent.
+    const { agents } = await this.connection
+      .request("arena.listAgents", { uri })
+      .catch(() => ({ agents: [] }));
+    const items = agents
+      .filter(({ tier }) => tier !== "scripted" && tier !== "blocked")
+      .map(({ name, description }) => ({
+        value: name,
+        label: label(name),
+        description: label(description),
+      }));
+    return {
+      key: ASSIST,
+      placeholder: "Which agent should propose a setup? You pay for its work.",
+      items: [...items, { value: "", label: "No agent" }],
+    };
   }
 
   async fromGoal(): Promise<void> {
@@ -123,7 +152,10 @@ export class NewPacks {
       // The test command is asked for only once detecting it has failed.
       steps: (answers) => [...steps(answers), ...(tests.key in answers ? [tests] : [])],
       finish: (answers) => this.create(uri, source(answers), answers.testCommand || undefined),
-      remedies: { "give-test-command": { button: "Give a Test Command", key: tests.key } },
+      remedies: {
+        "give-test-command": { button: "Give a Test Command", key: tests.key },
+        "mend-setup": { button: "Ask an Agent", key: ASSIST },
+      },
     });
   }
 
