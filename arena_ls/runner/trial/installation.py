@@ -56,8 +56,12 @@ def cache_scope(task: Task, guards: Guards) -> str:
 
 
 def warm_ups(pack: Pack, launcher: Launcher) -> list[WarmUp]:
-    """None without a sandbox, where the user's own caches are warm and cannot be put back."""
-    planners = [each.warm_up for each in TOOLCHAINS if each.warm_up and launcher.sandboxed]
+    """Without a sandbox, a tool that has build caches uses the user's own, which are warm."""
+    planners = [
+        each.warm_up
+        for each in TOOLCHAINS
+        if each.warm_up and (launcher.sandboxed or not each.build_caches)
+    ]
     found = (
         WarmUp(tuple(argv), judge.cwd, tuple(judge.env.items()))
         for judge in pack.judges

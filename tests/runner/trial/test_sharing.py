@@ -57,8 +57,6 @@ def traced_reads(tmp_path):
 
 @pytest.fixture
 def toolchain(monkeypatch):
-    isolating_backend()
-
     def declare(**fields):
         for module in (caches, package_caches, installation):
             monkeypatch.setattr(module, "TOOLCHAINS", (Toolchain(**fields),))
@@ -115,6 +113,7 @@ def test_a_setup_that_depends_on_what_differs_runs_again(project, step, change):
 
 
 def test_only_first_setups_of_the_same_packs_see_the_package_cache(project, toolchain):
+    isolating_backend()
     toolchain(package_caches=("tool",))
     script = """mkdir -p deps "$XDG_CACHE_HOME/tool"; cd "$XDG_CACHE_HOME/tool"
         echo setup >> log; cp log "$OLDPWD/deps/"
@@ -133,6 +132,7 @@ def test_only_first_setups_of_the_same_packs_see_the_package_cache(project, tool
 
 
 def test_each_trial_finds_what_was_compiled_from_its_own_snapshot(project, toolchain):
+    isolating_backend()
     compile_all = (
         'mkdir -p "$XDG_CACHE_HOME/out"; cat *.py >> "$XDG_CACHE_HOME/out/all"; : > litter'
     )
@@ -150,6 +150,16 @@ def test_each_trial_finds_what_was_compiled_from_its_own_snapshot(project, toolc
     """
     printed, *_ = run(project, packs, agent, "require", repeat=2)
     assert printed == ["['all'] old False"] * 2 + ["['all'] new False"] * 2
+
+
+def test_what_is_compiled_into_the_workspace_never_serves_another_snapshot(project, toolchain):
+    toolchain(warm_up=lambda argv, folder: [["sh", "-c", "mkdir -p deps; cat calc.py >> deps/all"]])
+    old = commit(project.root, {"setup.sh": "", ".gitignore": "deps/", "calc.py": "old"})
+    new = commit(project.root, {"calc.py": "new"})
+    judge = {"id": "check", "label": "Check", "type": "command", "command": "sh setup.sh"}
+    agent = "print(open('deps/all').read()); write('deps/all', 'agent')"
+    printed, *_ = run(project, packs_on(project, [old, new], judge), agent, repeat=2)
+    assert printed == ["old", "old", "new", "new"]
 
 
 def test_a_cache_has_one_user_and_lends_only_the_wanted_downloads(tmp_path, monkeypatch):
