@@ -100,6 +100,12 @@ class PatchValidationJudge(RunningJudge):
     fail_to_pass_tests: list[TestId] = Field(
         [], description="Tests that fail before the fix and must pass after it: ids or globs."
     )
+    min_fail_to_pass_tests: int = Field(
+        0,
+        ge=0,
+        description="How many tests `failToPassTests` must find. Without it, a glob does not "
+        "miss a test that could not run before the fix and that a patch switches off.",
+    )
     pass_to_pass_tests: list[TestId] = Field(
         [], description="Tests that pass before the fix and must go on passing: ids or globs."
     )

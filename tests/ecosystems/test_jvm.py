@@ -57,7 +57,7 @@ def testbed(tmp_path, monkeypatch):
     return judging.Testbed(tmp_path, monkeypatch).write(BUILD)
 
 
-def judged(testbed, output, reports):
+def judged(testbed, output, reports, **lists):
     """By a wrapper that does what Maven does under --fail-never."""
     lines = [
         f"mkdir -p {path.rpartition('/')[0]}; echo {shlex.quote(text)} > {path}"
@@ -65,6 +65,8 @@ def judged(testbed, output, reports):
     ]
     testbed.write({"mvnw": "\n".join(["#!/bin/sh", *lines, f"echo {shlex.quote(output)}"])})
     (testbed.root / "mvnw").chmod(0o755)
+    if lists:
+        return testbed.judge("patch-validation", testSuite="./mvnw test", **lists)
     return testbed.judge("test-result", command="./mvnw test")
 
 
@@ -123,6 +125,16 @@ def test_a_test_that_an_edit_to_the_pom_switches_off_fails(testbed):
     testbed.given(baseline=[before], is_protected=is_test_file)
     after = judged(testbed, SUCCESS, report("app", 'name="adds">'))
     assert (before.verdict, after.tests["core::a.CalcTest::adds"]) == ("passed", "failed")
+
+
+def test_so_does_one_that_did_not_compile_before_and_is_listed_by_a_glob(testbed):
+    lists = {"failToPassTests": ["core::*"], "minFailToPassTests": 2}
+    broken = FAILURE.format("compiler-plugin:3.1:testCompile", "Compilation failure")
+    testbed.given(baseline=[judged(testbed, broken, {}, **lists)])
+    both = judged(testbed, SUCCESS, report("core", 'name="easy">', 'name="hard">'), **lists)
+    one = judged(testbed, SUCCESS, report("core", 'name="easy">'), **lists)
+    assert (both.verdict, one.verdict, one.tests["core::*"]) == ("passed", "failed", "failed")
+    assert "Only 1 of the 2 tests" in one.message
 
 
 def test_a_module_is_built_from_the_top_and_skipping_keeps_the_poms_excludes(tmp_path):

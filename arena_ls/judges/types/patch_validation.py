@@ -31,7 +31,7 @@ def evaluate(judge: PatchValidationJudge, context: JudgeContext) -> Evaluation:
         return _with_tallies(judge, evaluation, set(), others)
     if not names:
         return evaluate_on_every_test(judge.id, run, context, may_be_empty=False)
-    hits = _hits(names, run.report)
+    hits = _with_shortfall(judge, _hits(names, run.report), run.report)
     met = {name for name in names if all(case.status == "passed" for case in hits[name])}
     if judge.other_tests_still_pass:
         context = replace(context, is_protected=lambda path: True)
@@ -72,6 +72,22 @@ def _hits(names: list[str], report: Report) -> dict[str, list[Case]]:
             absent = replace(absent, message=f"{absent.message} The closest is `{near}`.")
         hits[name] = [absent]
     return hits
+
+
+def _with_shortfall(
+    judge: PatchValidationJudge, hits: dict[str, list[Case]], report: Report
+) -> dict[str, list[Case]]:
+    """If too few tests ran, each name that can stand for several fails."""
+    found = {case.id: case for name in judge.fail_to_pass_tests for case in hits[name]}
+    least = judge.min_fail_to_pass_tests
+    if len(found) >= least or any(case.status == "failed" for case in found.values()):
+        return hits
+    message = f"Only {len(found):,} of the {least:,} tests that the fix makes pass have run."
+    globs = [name for name in judge.fail_to_pass_tests if name not in report.cases]
+    return hits | {
+        name: [*hits[name], Case(name, "failed", message=message)]
+        for name in globs or judge.fail_to_pass_tests
+    }
 
 
 def _not_skipped(case: Case) -> Case:
