@@ -15,6 +15,12 @@ def test_judges_and_protection_look_behind_the_same_wrappers(wrapper):
     assert runner_call(argv, lambda path: "").tool == "pytest"
 
 
+def test_protection_looks_behind_an_interpreter_that_is_also_a_wrapper():
+    started = Invocations((), lambda path: b"")
+    started.follow_judge(["bun", "x", "eslint"], "")
+    assert "eslint" in started.programs
+
+
 @pytest.mark.parametrize("command", ["xargs jest", "turbo jest", "bun run jest", "npx mocha"])
 def test_no_report_is_asked_of_what_may_not_give_exactly_one(command):
     assert runner_call(command.split(), lambda path: "") is None

@@ -75,7 +75,8 @@ class Invocations:
                 self._add_script(cwd, attached if equals else value)
         if name in _PACKAGE_MANAGERS:
             self._follow_package_scripts(arguments)
-        if name == UNKNOWN and arguments:
+        subcommands = WRAPPERS[name].subcommands if name in WRAPPERS else ()
+        if arguments and (name == UNKNOWN or arguments[0] in subcommands):
             self._follow_wrapper(arguments, cwd)
         elif name == "make":
             self._follow_make(arguments, cwd)
