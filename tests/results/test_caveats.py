@@ -30,6 +30,12 @@ def test_supplying_a_listed_test_that_the_baseline_lacks_is_called_out():
     assert "edited tests/a.py," in caveat.message
 
 
+def test_a_cancelled_trial_counts_in_no_share():
+    edited = trial(protected_edits=["tests/test_a.py"])
+    with_cancelled = run(edited, trial(repeat=2, ending="cancelled", judges=[]))
+    assert caveats(with_cancelled, "protected-edited") == caveats(run(edited), "protected-edited")
+
+
 RED_TEST = judge("check", "failed", tests={"x": "failed"}, test_files={"x": "tests/a.py"})
 CASES = {
     "passes-untouched": lambda: run(trial(), tasks=[task(baseline=[judge()])]),

@@ -16,6 +16,8 @@ _MOST_NAMED = 4
 def work_caveats(task: TaskRecord, trials: Sequence[Trial]) -> list[Caveat]:
     """Takes trials of one variant on one task, and says each thing once."""
     place = {"task": trials[0].task, "agent": trials[0].agent}
+    # A cancelled trial says nothing about the variant, so it counts in no share.
+    trials = [trial for trial in trials if trial.ending != "cancelled"] or trials
     found = (
         *_of_conduct(trials),
         *_of_edited_tests(task, trials),
