@@ -121,3 +121,14 @@ def test_a_command_imports_only_what_it_uses(arguments, unused):
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "arena_ls.errors" in imported
     assert not imported & unused
+
+
+@pytest.mark.parametrize("command", [["run", "--agents", "noop", "--dry-run", "--task"], ["prove"]])
+def test_a_prompt_that_a_comment_cuts_is_pointed_out_before_the_job(project, command):
+    judge = "{type: file-exists, label: Kept, path: calc.py}"
+    project.write(
+        {"cut.taskpack.yaml": f"id: cut\ntitle: Cut\nprompt: Fix #12 in add\njudges: [{judge}]\n"}
+    )
+    result = arena(*command, "cut.taskpack.yaml", "--json", cwd=project.root)
+    assert "cut.taskpack.yaml:3:13: warning[cut-by-comment]" in result.stderr
+    assert "error" not in json.loads(result.stdout)

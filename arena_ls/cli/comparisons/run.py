@@ -7,6 +7,7 @@ import typer
 
 from arena_ls.cli import options as shared
 from arena_ls.cli.jobs import load_packs, observed, report_run, runner_options, stored_run
+from arena_ls.cli.warnings import print_warnings
 from arena_ls.errors import ArenaError, printable
 from arena_ls.results.design import default_design, plan_trials
 from arena_ls.results.records.run import Run, ScoreMode
@@ -99,6 +100,7 @@ def command(
         raise ArenaError("Name the agents with --agents, such as --agents demo-fast,demo-thorough.")
     else:
         request = Comparison(packs, names, options, output, **settings)  # type: ignore[arg-type]
+        print_warnings(packs, options)
         if dry_run:
             _print_plan(request, as_json=as_json)
             return

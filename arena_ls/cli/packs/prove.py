@@ -7,6 +7,7 @@ from rich.console import Console
 
 from arena_ls.cli import options as shared
 from arena_ls.cli.jobs import observed, runner_options
+from arena_ls.cli.warnings import print_warnings
 from arena_ls.pack.bundled import pack_path
 from arena_ls.pack.load import load_pack
 from arena_ls.reports.terminal.run import print_proof
@@ -28,6 +29,7 @@ def command(
     """Show that doing nothing fails, the reference passes and every wrong solution fails."""
     pack_file = load_pack(pack_path(pack))
     options = runner_options(repo, config, sandbox, allow_eval, allow)
+    print_warnings([pack_file], options)
     with observed() as observer:
         proof = prove(pack_file, options, observer, ablate=ablate)
     if as_json:

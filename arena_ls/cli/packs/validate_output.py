@@ -50,10 +50,14 @@ def print_annotations(checked: Sequence[CheckedFile]) -> None:
 def print_excerpts(checked: Sequence[CheckedFile]) -> None:
     screen = Screen(make_console())
     for file in checked:
-        lines = LineIndex(_without_secrets(file))
-        for finding in file.findings:
-            _print_excerpt(screen, file.path, lines, finding)
+        print_findings(screen, file)
     screen.unbroken(_summary(checked), indent=0)
+
+
+def print_findings(screen: Screen, file: CheckedFile) -> None:
+    lines = LineIndex(_without_secrets(file))
+    for finding in file.findings:
+        _print_excerpt(screen, file.path, lines, finding)
 
 
 def _print_excerpt(screen: Screen, path: Path, lines: LineIndex, finding: Finding) -> None:
