@@ -119,6 +119,11 @@ def test_how_the_build_ended_counts_although_maven_exits_with_0(testbed, output,
     assert judged(testbed, output, report("core", 'name="adds">')).verdict == verdict
 
 
+def test_a_provider_that_setup_did_not_fetch_gets_advice(testbed):
+    output = FAILURE.format("surefire-plugin:3.2.5:test", "Cannot access central in offline mode")
+    assert "`setupCommands`" in judged(testbed, output, {}).remedy
+
+
 def test_a_test_that_an_edit_to_the_pom_switches_off_fails(testbed):
     both = report("core", 'name="adds">') | report("app", 'name="adds">')
     before = judged(testbed, SUCCESS, both)

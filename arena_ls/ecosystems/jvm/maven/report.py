@@ -20,6 +20,7 @@ _FAILURE = re.compile(
 _OTHER_ERROR = re.compile(r"\[ERROR\] (.*\S)")
 _RUNS_TESTS = re.compile(r"(surefire|failsafe)-plugin:")
 _CONCERNS_TESTS = re.compile(r"(surefire|failsafe)-plugin:|:[\w-]*[tT]est[\w-]*$")
+_NO_NETWORK = re.compile(r"offline mode|Could not transfer artifact")
 _FETCH_IN_SETUP = (
     "Maven lacks something that it would download, and a judge has no network. Fetch it in "
     "`setupCommands`. Surefire fetches its provider only when it looks for tests, as "
@@ -63,7 +64,7 @@ def read_build(modules: Mapping[str, Pom], output: str, paths: ReportPaths) -> R
         if module not in doubtful:
             for case in _cases(junit_document(paths.files.content(name)), module, sources):
                 report.add(case)
-    if failures and not report.cases and all("offline mode" in text for *_, text in failures):
+    if failures and not report.cases and all(_NO_NETWORK.search(text) for *_, text in failures):
         report.remedy = _FETCH_IN_SETUP
     with_failures = {parse_id(case.id).module for case in report.having("failed")}
     for goal, module, text in failures:
@@ -74,7 +75,7 @@ def read_build(modules: Mapping[str, Pom], output: str, paths: ReportPaths) -> R
     if has_failed and not failures:
         error = _OTHER_ERROR.search(ending)
         report.problem = f"the build failed: {error[1]}" if error else "the build failed"
-        report.remedy = _FETCH_IN_SETUP if "offline mode" in ending else None
+        report.remedy = _FETCH_IN_SETUP if _NO_NETWORK.search(ending) else None
     return report if report.cases or report.problem or earlier else None
 
 
