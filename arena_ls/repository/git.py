@@ -18,6 +18,15 @@ _READ_ONLY = (
 )
 # The other GIT_ variables, as set inside a hook, would aim git at another repository.
 _KEPT_VARIABLES = ("GIT_CONFIG", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES")
+_MISSING_OBJECT = re.compile(
+    r"promisor remote|(unable to|could not) read|not a tree object|bad (tree object|object|file)",
+    re.IGNORECASE,
+)
+_PARTIAL = (
+    "{} is a partial clone, which lacks the files of past commits, and arena-ls fetches nothing "
+    "into it. Run `git fetch --refetch --no-filter` there (git 2.36 or later), or clone it "
+    "without --filter."
+)
 
 
 class GitError(ArenaError):
@@ -26,9 +35,25 @@ class GitError(ArenaError):
         self.cause = cause
 
 
+class PartialCloneError(GitError):
+    def __init__(self, repository: Path, cause: str) -> None:
+        super().__init__(cause)
+        self.args = (_PARTIAL.format(repository),)
+
+
 def read_git(repository: Path, *arguments: str) -> bytes:
     """The output of a command that only reads the user's repository."""
-    return finish_git(start_reading(repository, *arguments))
+    try:
+        return finish_git(start_reading(repository, *arguments))
+    except GitError as error:
+        if _MISSING_OBJECT.search(error.cause) and is_partial_clone(repository):
+            raise PartialCloneError(repository, error.cause) from None
+        raise
+
+
+def is_partial_clone(repository: Path) -> bool:
+    keys = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+    return bool(start_reading(repository, "config", "--get-regexp", keys).communicate()[0])
 
 
 def start_reading(

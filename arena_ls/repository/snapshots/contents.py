@@ -11,7 +11,13 @@ from pathlib import Path
 from typing import IO
 
 from arena_ls.errors import ArenaError
-from arena_ls.repository.git import finish_git, read_git, start_reading
+from arena_ls.repository.git import (
+    PartialCloneError,
+    finish_git,
+    is_partial_clone,
+    read_git,
+    start_reading,
+)
 from arena_ls.repository.listing import SourceFile
 from arena_ls.repository.objects import LINK, Blob, ObjectStore
 from arena_ls.system.cancellation import Cancellation
@@ -88,10 +94,10 @@ class Contents:
         reader.stdin.flush()
         header = reader.stdout.readline().split()
         if len(header) != 3:
-            raise ArenaError(
-                f"{file.repository} does not hold the content of {path} at that commit. "
-                "In a partial clone, check the commit out once to fetch it."
-            )
+            problem = f"{file.repository} does not hold the content of {path} at that commit."
+            if is_partial_clone(file.repository):
+                raise PartialCloneError(file.repository, problem)
+            raise ArenaError(f"{problem} `git fsck` shows what is damaged.")
         return int(header[2]), reader.stdout
 
     def _lfs_object(self, repository: Path, content: bytes) -> Path | None:
