@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena_ls.ecosystems.files import SOURCE_SUFFIXES
+from arena_ls.ecosystems.files import SOURCE_SUFFIXES, is_dependency_file
 from arena_ls.errors import ArenaError
 from arena_ls.remedies import Remedy
 from arena_ls.repository.history import is_shallow as is_shallow
@@ -17,13 +17,16 @@ from arena_ls.scaffold.commits.drafting import draft_from
 from arena_ls.scaffold.mining.inline_tests import TestLines, inline_test_lines
 
 DEFAULT_DEPTH = 1000
+_YEARS_OF_SUPPORT = 5
+"""About how long a release of a language, and the packages for it, stay easy to install."""
 
 _FIX = re.compile(r"\b(fix\w*|bug\w*|regression|crash\w*|incorrect\w*|wrong\w*|handle\w*)\b", re.I)
 _FEATURE = re.compile(r"\b(feat|add\w*|support\w*|allow\w*|implement\w*)\b", re.I)
 _CHORE = re.compile(
-    r"\b(refactor\w*|renam\w+|bump|revert|release|typos?|lint\w*|style|reformat\w*|clean ?up"
+    r"\b(refactor\w*|renam\w+|bump|revert|release|typos?|lint\w*|style\w*|reformat\w*|clean ?up"
     r"|chore|docs?|ci|pre-commit|upgrade|drop|typing|type hints?|mypy|ruff|prettier|deps|perf"
-    r"|simplif\w+|migrat\w+|spelling|fix tests?)\b",
+    r"|simplif\w+|migrat\w+|spelling|fix tests?"
+    r"|update (\w+ )?(dependencies|requirements|project))\b",
     re.I,
 )
 
@@ -49,10 +52,10 @@ def candidates(repo: Path, *, depth: int = DEFAULT_DEPTH) -> list[Candidate]:
     merges: dict[frozenset[str], str] = {}
     log = log_with_line_counts(repo, depth)
     inline = inline_test_lines(repo, depth, (line for entry in log for line in entry[4:]))
-    for age, (commit, parents, date, message, *counts) in enumerate(log):
+    for commit, parents, date, message, *counts in log:
         is_merge = " " in parents
         candidate = _candidate(
-            commit, date, message, counts, inline.get(commit, {}), age, is_merge=is_merge
+            commit, date, message, counts, inline.get(commit, {}), is_merge=is_merge
         )
         if parents and candidate:
             # A merge of one commit repeats it, and the commit's own message says more.
@@ -61,7 +64,24 @@ def candidates(repo: Path, *, depth: int = DEFAULT_DEPTH) -> list[Candidate]:
             found[commit] = candidate
             if is_merge:
                 merges[shape] = commit
-    return sorted(found.values(), key=lambda each: -each.promise)
+    # Not today's date, so that the same history has the same order next year.
+    newest = _year(log[0][2]) if log else 0
+    aged = (
+        replace(each, promise=each.promise - _cost_of_age(newest - _year(each.date)))
+        for each in found.values()
+    )
+    return sorted(aged, key=lambda each: -each.promise)
+
+
+def _year(date: str) -> float:
+    """With its fraction. A damaged commit has no date."""
+    year, month, _ = date.split("-") if date else ("1970", "1", "")
+    return int(year) + int(month) / 12
+
+
+def _cost_of_age(years: float) -> float:
+    """Old code is less like today's work, and very old code seldom builds."""
+    return 0.4 * years + max(0, years - _YEARS_OF_SUPPORT)
 
 
 def _candidate(
@@ -70,7 +90,6 @@ def _candidate(
     message: str,
     counts: list[str],
     inline: TestLines,
-    age: int,
     *,
     is_merge: bool,
 ) -> Candidate | None:
@@ -89,6 +108,8 @@ def _candidate(
     if is_merge and subject.startswith("Merge") and body.strip():
         subject = body.strip().partition("\n")[0]
     lines = sum(sources.values())
+    # A lock file's lines are no work.
+    written = [count for path, count in sources.items() if not is_dependency_file(path)]
     promise = (
         (3 if _FIX.search(subject) else 1.5 if _FEATURE.search(subject) else 0)
         - (4 if _CHORE.search(subject) else 0)
@@ -96,11 +117,9 @@ def _candidate(
         + min(len(draft_from(message).prompt.split()), 40) / 20
         + min(sum(tests.values()), 10) / 10
         # About 20 lines in one file is work enough to tell agents apart, and can be described.
-        - abs(math.log((lines + 1) / 20)) * 0.7
+        - abs(math.log((sum(written) + 1) / 20)) * 0.7
         - math.log2(len(sources)) * 0.7
         - math.log2(len(tests)) * 0.3
-        # Recent commits are the likeliest to work with today's tools.
-        - math.log2(1 + age / 25) * 1.2
     )
     return Candidate(
         commit, subject, date, [*sources], [*tests], lines, sum(tests.values()), promise
