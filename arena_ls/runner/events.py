@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from arena_ls.remedies import Remedy
 from arena_ls.results.records.run import Trial
@@ -51,7 +52,20 @@ class TrialEnded:
     trial: Trial
 
 
-Event = Stage | Notice | RunStarted | TrialStarted | AgentActed | TrialEnded
+@dataclass(frozen=True)
+class CommitTried:
+    """Mining has written a commit's pack, or has refused the commit for a reason."""
+
+    commit: str
+    subject: str
+    pack: Path | None
+    reason: str | None
+    message: str
+    proven: int
+    wanted: int
+
+
+Event = Stage | Notice | RunStarted | TrialStarted | AgentActed | TrialEnded | CommitTried
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 import json
 import socket
 
+import pytest
+
+from arena_ls.errors import ArenaError
+from arena_ls.pack.load import load_pack
+from arena_ls.repository.location import Places
+from arena_ls.repository.snapshots.freezing import current_proof_key
 from arena_ls.scaffold.mining.candidates import candidates
+from arena_ls.scaffold.mining.duplicates import identity_of
 from tests.support.repositories import arena, commit, git
-from tests.support.scaffolding import NODE_TEST
-
-
-def step(repo, value, expected, message):
-    test = NODE_TEST + "import {n} from './n.mjs';\n"
-    test += f"test('n', () => assert.equal(n, {expected}));\n"
-    return commit(repo, {"n.mjs": f"export const n = {value};\n", "n.test.mjs": test}, message)
+from tests.support.samples.counter import step
+from tests.support.scaffolding import from_head
 
 
 def test_fixes_rank_above_chores_and_other_commits_are_left_out(repo):
@@ -28,17 +30,99 @@ def test_a_repository_without_commits_has_no_candidates(repo):
     assert candidates(repo) == []
 
 
-def test_building_reports_each_pack_or_reason(repo):
+def test_age_counts_in_years_and_not_in_commits(repo, monkeypatch):
+    def dated(year, value, message):
+        monkeypatch.setenv("GIT_AUTHOR_DATE", f"{year}-06-01T12:00:00Z")
+        return step(repo, value, value, message)
+
+    dated(2011, 1, "Begin")
+    old = dated(2012, 2, "Fix the count, which was wrong whenever the list had an odd length")
+    fix = dated(2023, 3, "Fix the count")
+    plain = dated(2024, 4, "Count on")
+    assert [each.commit for each in candidates(repo)] == [fix, plain, old]
+
+
+def test_a_merge_and_a_backport_repeat_a_commit_and_its_neighbour_does_not(repo):
+    def edit(name, source, test, message="Fix"):
+        return commit(repo, {f"{name}.py": source, f"tests/test_{name}.py": test}, message)
+
+    start = edit("a", "a = 1\n", "assert 1\n")
+    git(repo, "switch", "-qc", "side")
+    commits = {"fix": edit("a", "a = 2\n", "assert 2\n"), "next": edit("b", "b\n", "assert b\n")}
+    git(repo, "switch", "-q", "main")
+    git(repo, "merge", "-q", "--no-ff", "--no-edit", "side")
+    commits["merge"] = git(repo, "rev-parse", "HEAD")
+    for name, *change in (
+        ("same source", "a  =  2\n", "assert 3\n"),
+        ("same test", "a = 1 + 1\n", "assert 2\n"),
+        ("picked", "a = 4\n", "assert 4\n", f"Fix\n\n(cherry picked from commit {commits['fix']})"),
+        ("other", "a = 5\n", "assert 5\n"),
+    ):
+        git(repo, "checkout", "-q", start)
+        commits[name] = edit("a", *change)
+    found = {name: identity_of(repo, each) for name, each in commits.items()}
+    repeats = {"fix", "merge", "same source", "same test", "picked"}
+    assert {name for name, each in found.items() if each.repeats(found["fix"])} == repeats
+    assert {name for name, each in found.items() if found["fix"].repeats(each)} == repeats
+
+
+def test_building_goes_on_until_it_has_enough_and_pays_for_nothing_twice(repo):
+    def mine(*flags):
+        result = arena("mine", "--sandbox", "off", "--max-concurrency", 3, *flags, cwd=repo)
+        if "--json" not in flags:
+            return result
+        document = json.loads(result.stdout)
+        tried, skipped = (
+            {each["commit"]: each["reason"] for each in document[key]}
+            for key in ("tried", "skipped")
+        )
+        return tried, skipped, document["ending"], result.returncode
+
     step(repo, 1, 1, "Begin")
-    fix = step(repo, 2, 2, "Fix the count")
-    idle = step(repo, "1 + 1", "1 + 1", "Refactor the count")
-    result = arena("mine", "--build", "2", "--json", cwd=repo)
-    tried = json.loads(result.stdout)["tried"]
-    reasons = [(each["commit"], each["reason"]) for each in tried]
-    assert reasons == [(fix, None), (idle, "nothing-fails-before")]
-    assert [str(path) for path in (repo / "taskpacks").iterdir()] == [tried[0]["path"]]
-    assert "[######------] 1/2 tried, 1 proven" in result.stderr
-    assert result.returncode == 0
+    twin = step(repo, 2, 2, "Count to two")
+    commit(repo, {"n.mjs": "export const n = 1;\n"}, "Break it")
+    step(repo, 1, 1, "Agree with it")
+    fix = step(repo, 2, 2, "Add one to the count")
+    idle = step(repo, "1 + 1", "1 + 1", "Fix the count")
+    first = mine("--build", 1)
+    [pack] = (repo / "taskpacks").iterdir()
+    assert f"{fix[:7]} {pack}" in first.stderr
+    assert first.stdout.splitlines()[-2:] == [
+        "3 candidates, 2 tried, 1 proven (50%)",
+        "  Refused: 1 nothing-fails-before.",
+    ]
+    assert first.returncode == 0
+
+    renamed = pack.with_name("ours.yml")
+    renamed.write_text(pack.read_text().replace(fix, fix[:9]) + "unknownKey: 1\n")
+    pack.unlink()
+    skipped = {idle: "refused-earlier", twin: "duplicate"}
+    again = mine("--build", 5, "--force", "--json")
+    assert again == ({fix: "exists"}, skipped, "no-more-candidates", 0)
+    retried = mine("--build", 5, "--retry", "--depth", 1, "--json")
+    assert retried == ({idle: "nothing-fails-before"}, {}, "no-more-candidates", 1)
+    assert list(renamed.parent.iterdir()) == [renamed]
+
+
+@pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
+def test_a_partial_clone_is_refused_with_a_command_that_mends_it(repo, tmp_path_factory, kind):
+    start, fix = step(repo, 1, 1, "Begin"), step(repo, 2, 2, "Fix the count")
+    git(repo, "config", "uploadpack.allowFilter", "true")
+    clone = tmp_path_factory.mktemp("partial")
+    git(clone, "clone", "-q", f"--filter={kind}", repo.as_uri(), ".")
+    judges = [{"type": "file-exists", "label": "It is there", "path": "n.mjs"}]
+    pack = {"id": "a", "title": "A", "prompt": "Do", "baseCommit": start, "judges": judges}
+    pinned = load_pack(clone / "a.taskpack.json", json.dumps(pack))
+    for action in (
+        lambda: candidates(clone),
+        lambda: from_head(clone),
+        lambda: current_proof_key(pinned, Places(clone, clone)),
+    ):
+        with pytest.raises(ArenaError, match=r"partial clone.*`git fetch --refetch --no-filter`"):
+            action()
+    git(clone, "fetch", "-q", "--refetch", "--no-filter")
+    assert [each.commit for each in candidates(clone)] == [fix]
+    assert current_proof_key(pinned, Places(clone, clone))
 
 
 def test_a_setup_that_stalled_is_not_tried_for_the_next_commit(repo, monkeypatch):
@@ -50,6 +134,7 @@ def test_a_setup_that_stalled_is_not_tried_for_the_next_commit(repo, monkeypatch
         for name in ("npm_config_registry", "NPM_CONFIG_REGISTRY"):
             monkeypatch.setenv(name, f"http://127.0.0.1:{silent.getsockname()[1]}")
         flags = ("--build", "2", "--setup-timeout", "1", "--sandbox", "off", "--json")
+        flags += ("--max-concurrency", "1")
         first, second = json.loads(arena("mine", *flags, cwd=repo).stdout)["tried"]
     assert (first["reason"], second["reason"]) == ("setup-stalled", "setup-stalled")
     assert "within 1 ms" in first["message"]

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { addVariant, checkAgents } from "./commands/agents";
 import { Changes } from "./commands/changes";
 import { Comparisons } from "./commands/comparisons";
+import { Mining } from "./commands/mining";
 import { NewPacks } from "./commands/newPack";
 import { pickFolder, pickPlace } from "./commands/pickers";
 import { Replays } from "./commands/replays";
@@ -38,6 +39,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const comparisons = new Comparisons(context.workspaceState, connection, jobs, packs, runs);
   const changes = new Changes(connection);
   const newPacks = new NewPacks(connection, jobs);
+  const mining = new Mining(jobs, packs, comparisons);
   const replays = new Replays(context.workspaceState, connection, jobs, runs);
   const activity = createActivityChannel(jobs);
   let tests: TestingView | undefined;
@@ -58,6 +60,7 @@ export function activate(context: vscode.ExtensionContext): void {
     cancel: () => jobs.cancel(),
     provePack: (clicked?: unknown) =>
       comparisons.prove(clicked instanceof vscode.Uri ? { uri: String(clicked) } : undefined),
+    mineHistory: () => mining.start(),
     newPackFromCommit: () => newPacks.fromCommit(),
     newPackFromGoal: () => newPacks.fromGoal(),
     newPackFromTemplate: () => newPacks.fromTemplate(),

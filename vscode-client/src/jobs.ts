@@ -11,7 +11,12 @@ import { messageOf, unlinked } from "./text";
 import type { TrialName } from "./trials";
 
 type JobCommand =
-  "arena.run" | `arena.${RunAction}` | "arena.prove" | "arena.judge" | "arena.newPack";
+  | "arena.run"
+  | `arena.${RunAction}`
+  | "arena.prove"
+  | "arena.judge"
+  | "arena.newPack"
+  | "arena.mine";
 
 /** The last event of a job that started. With neither answer nor error, it was cancelled. */
 type Settled = { kind: "settled"; answer?: unknown; error?: string };
@@ -32,6 +37,10 @@ export class Job {
     readonly command: JobCommand,
     readonly judge?: string,
   ) {}
+
+  get makesPacks(): boolean {
+    return this.command === "arena.newPack" || this.command === "arena.mine";
+  }
 
   get writesRun(): boolean {
     return this.command === "arena.run" || actionOf(this.command) !== undefined;

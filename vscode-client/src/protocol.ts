@@ -106,6 +106,13 @@ export interface Commands {
     answer: NewPack;
   };
   /**
+   * Makes new packs from the history, in `taskpacks`. A stopped job answers with those made.
+   */
+  "arena.mine": {
+    arguments: MineArguments;
+    answer: MinedPacks;
+  };
+  /**
    * Copies the demo pack and its repository. It overwrites nothing.
    */
   "arena.createDemo": {
@@ -782,6 +789,55 @@ export interface NewPack {
   summary: string;
   warnings: string[];
 }
+export interface MineArguments {
+  /**
+   * A pack or a folder. By default, the workspace.
+   */
+  uri?: string | null;
+  /**
+   * How many new packs to make.
+   */
+  build: number;
+  /**
+   * How many commits to read.
+   */
+  depth?: number | null;
+  /**
+   * By default, it is detected.
+   */
+  testCommand?: string | null;
+  /**
+   * Also try the commits that were refused earlier.
+   */
+  retry?: boolean;
+  /**
+   * An agent to pay for setups, if no recipe works.
+   */
+  assist?: string | null;
+  /**
+   * With `assist`: when to stop.
+   */
+  maxCostUsd?: number | null;
+}
+export interface MinedPacks {
+  packs: NewPack[];
+  refused: UnusedCommit[];
+  /**
+   * As `exists`, `duplicate` or `refused-earlier`.
+   */
+  skipped: UnusedCommit[];
+  ending: "complete" | "no-more-candidates" | "cost-limit" | "cancelled";
+  /**
+   * The yield and the reasons.
+   */
+  summary: string;
+}
+export interface UnusedCommit {
+  commit: string;
+  subject: string;
+  reason: string;
+  message: string;
+}
 export interface DemoArguments {
   /**
    * The folder to copy it into.
@@ -1085,6 +1141,7 @@ export interface Notifications {
     | TrialStartedEvent
     | AgentActedEvent
     | TrialEndedEvent
+    | CommitTriedEvent
     | JobEndedEvent;
   "arena/resultsChanged": ResultsChanged;
 }
@@ -1176,6 +1233,26 @@ export interface TrialEndedEvent {
   repeat: number;
   kind: "trialEnded";
   trial: Trial;
+}
+export interface CommitTriedEvent {
+  job: string;
+  command: string;
+  /**
+   * The packs concerned.
+   */
+  uris: string[];
+  kind: "commitTried";
+  commit: string;
+  subject: string;
+  /**
+   * The URI of its proven pack.
+   */
+  pack: string | null;
+  /**
+   * Why it was refused.
+   */
+  reason: string | null;
+  message: string;
 }
 export interface JobEndedEvent {
   job: string;

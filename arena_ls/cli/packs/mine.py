@@ -1,8 +1,6 @@
 """`arena mine`"""
 
-from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,24 +8,28 @@ import typer
 
 from arena_ls.cli import options as shared
 from arena_ls.cli.jobs import observed, runner_options
-from arena_ls.cli.packs.init_taskpack import Force, SetupTimeout, TestCommand, run_command
-from arena_ls.errors import ArenaError, CancelledError
+from arena_ls.cli.packs.init_taskpack import Assist, Force, SetupTimeout, TestCommand, run_command
+from arena_ls.errors import ArenaError
 from arena_ls.reports.terminal.text import QUIET, Piece, Screen, header, make_console
+from arena_ls.repository.history import log
 from arena_ls.repository.location import locate
-from arena_ls.runner.events import Event, Observer, Stage
+from arena_ls.results import wording
+from arena_ls.runner.events import Notice
+from arena_ls.scaffold.commits.assistance import Assistance
 from arena_ls.scaffold.detection import check_test_command
-from arena_ls.scaffold.mining.building import BuildResult, build_packs
+from arena_ls.scaffold.mining.building import DEFAULT_FOLDER, MiningRequest, build_packs
 from arena_ls.scaffold.mining.candidates import DEFAULT_DEPTH, Candidate, candidates, is_shallow
+from arena_ls.scaffold.mining.results import BuildResult, MiningResult
 from arena_ls.text.phrases import counted, shortened
 
 _SHOWN = 20
-_BAR_WIDTH = 12
+_SHALLOW = "This clone is shallow; `git fetch --unshallow` gives more."
 
 
 def command(
     build: Annotated[
         int | None,
-        typer.Option("--build", metavar="N", min=1, help="Make and prove packs from the best N."),
+        typer.Option("--build", metavar="N", min=1, help="Make N new proven packs, best first."),
     ] = None,
     output: Annotated[
         Path | None,
@@ -38,6 +40,18 @@ def command(
     ] = DEFAULT_DEPTH,
     test_command: TestCommand = None,
     setup_timeout: SetupTimeout = None,
+    max_concurrency: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Commits at once. Default: 1 per core, up to 4."),
+    ] = None,
+    retry: Annotated[
+        bool, typer.Option("--retry", help="Also try the commits that were refused earlier.")
+    ] = False,
+    assist: Assist = None,
+    max_cost: Annotated[
+        float | None,
+        typer.Option(min=0, metavar="USD", help="With --assist: stop once this much is spent."),
+    ] = None,
     force: Force = False,
     repo: shared.Repo = None,
     config: shared.Config = None,
@@ -47,56 +61,55 @@ def command(
     as_json: shared.JsonOption = False,
 ) -> None:
     """Rank the commits that would make good packs, and build the best of them."""
+    if max_cost is not None and assist is None:
+        raise ArenaError("--max-cost goes with --assist. Without it, mining pays no agent.")
+    if not build and (assist is not None or retry):
+        raise ArenaError("--assist and --retry go with --build N.")
     home = locate(None, repo=repo).home
     options = runner_options(repo, config, sandbox, allow_eval, allow)
-    folder = output or home / "taskpacks"
-    if test_command is not None:
-        check_test_command(test_command, options)
-    if build and folder.is_file():
+    if not build:
+        if test_command is not None:
+            check_test_command(test_command, options)
+        _list(home, depth, as_json=as_json)
+        return
+    folder = output or home / DEFAULT_FOLDER
+    if folder.is_file():
         raise ArenaError(f"{folder} is a file. With --output, name a folder for the packs.")
-    found = candidates(home, depth=depth)
-    chosen = found[: build or 0]
-    outcomes: list[BuildResult] = []
-    # After Ctrl-C, the packs that were made are still reported.
-    with observed() as plain, suppress(CancelledError):
-        observer = _with_bar(plain, outcomes, len(chosen))
-        for outcome in build_packs(
-            home,
-            chosen,
-            folder,
-            options,
-            observer,
-            test_command=test_command,
-            setup_timeout_ms=setup_timeout,
-            force=force,
-        ):
-            outcomes.append(outcome)
-    is_cancelled = len(outcomes) < len(chosen)
-    if is_cancelled and not outcomes:
-        raise CancelledError
-    screen = Screen(make_console())
+    assistance = None if assist is None else Assistance(assist, home, options, max_cost)
+    request = MiningRequest(
+        home,
+        folder,
+        build,
+        options,
+        depth=depth,
+        max_concurrency=max_concurrency,
+        test_command=test_command,
+        setup_timeout_ms=setup_timeout,
+        force=force,
+        retry=retry,
+        assistant=assist,
+        assistance=assistance,
+    )
+    with observed() as observer:
+        for line in assistance.announcement if assistance else ():
+            observer.tell(Notice(line))
+        result = build_packs(request, observer)
     if as_json:
-        listing = {"candidates": list(map(_candidate_json, found))}
-        shared.print_json({**listing, "tried": list(map(_outcome_json, outcomes))})
-    elif outcomes:
-        _print_yield(screen, len(found), outcomes, run_command(folder, home, "noop,reference"))
+        shared.print_json(_result_json(result, assistance))
+    elif result.candidates:
+        _print_result(Screen(make_console()), result, request)
     else:
-        _print_candidates(screen, found, shallow=is_shallow(home))
-    has_pack = any(each.made or each.reason == "exists" for each in outcomes)
-    raise typer.Exit(2 if is_cancelled else 1 if build and not has_pack else 0)
+        _print_candidates(Screen(make_console()), [], shallow=is_shallow(home))
+    has_pack = result.packs or any(each.reason != "refused-earlier" for each in result.skipped)
+    raise typer.Exit(2 if result.ending == "cancelled" else 0 if has_pack else 1)
 
 
-def _with_bar(observer: Observer, outcomes: Sequence[BuildResult], total: int) -> Observer:
-    """Puts a bar before each stage. It follows `outcomes` as that grows."""
-
-    def tell(event: Event) -> None:
-        if isinstance(event, Stage):
-            done, proven = len(outcomes), sum(each.made is not None for each in outcomes)
-            bar = ("#" * (_BAR_WIDTH * done // total)).ljust(_BAR_WIDTH, "-")
-            event = Stage(f"[{bar}] {done}/{total} tried, {proven} proven. {event.message}")
-        observer.tell(event)
-
-    return Observer(tell, observer.cancellation)
+def _list(home: Path, depth: int, *, as_json: bool) -> None:
+    found = candidates(home, depth=depth)
+    if as_json:
+        shared.print_json({"candidates": list(map(_candidate_json, found)), "tried": []})
+    else:
+        _print_candidates(Screen(make_console()), found, shallow=is_shallow(home))
 
 
 def _print_candidates(screen: Screen, found: Sequence[Candidate], *, shallow: bool) -> None:
@@ -117,19 +130,17 @@ def _print_candidates(screen: Screen, found: Sequence[Candidate], *, shallow: bo
         screen.gap()
         more = f"; these are the best {_SHOWN}" if found[_SHOWN:] else ""
         screen.say(f"{counted(len(found), 'candidate')}{more}. Sizes are lines in files.", indent=0)
-        screen.say(("Nothing was run. To make one pack, or to try the best five:", QUIET), indent=0)
+        screen.say(("Nothing was run. To make one pack, or five:", QUIET), indent=0)
         screen.unbroken(f"arena init-taskpack --from-commit {found[0].commit[:7]}")
         screen.unbroken("arena mine --build 5")
     else:
         screen.say("No candidates: no commit changes both code and tests.", indent=0)
     if shallow:
-        screen.say(
-            "This clone is shallow; `git fetch --unshallow` gives more.", mark="caveat", indent=0
-        )
+        screen.say(_SHALLOW, mark="caveat", indent=0)
 
 
-def _print_yield(screen: Screen, found: int, outcomes: Sequence[BuildResult], run: str) -> None:
-    for outcome in outcomes:
+def _print_result(screen: Screen, result: MiningResult, request: MiningRequest) -> None:
+    for outcome in result.tried:
         screen.heading(outcome.candidate.commit[:7], outcome.candidate.subject)
         if outcome.made:
             screen.unbroken(screen.mark("passed"), f" {outcome.made.path}")
@@ -139,16 +150,49 @@ def _print_yield(screen: Screen, found: int, outcomes: Sequence[BuildResult], ru
         else:
             cause, _, details = outcome.message.partition("\n")
             screen.say(cause, mark="failed")
-            screen.quote(details, indent=4, most=4, keep_end=True)
-    reasons = Counter(each.reason for each in outcomes if each.reason)
-    proven = len(outcomes) - reasons.total()
-    failures = ", ".join(f"{count} {reason}" for reason, count in reasons.most_common())
-    screen.heading(
-        f"{counted(found, 'candidate')}, {len(outcomes)} tried, {proven} proven", failures
-    )
-    if proven:
+            screen.quote(details, indent=4, most=12)
+    if result.packs:
+        screen.gap()
         screen.say(("Review the prompts, which are drafts. Then try the packs:", QUIET), indent=0)
-        screen.unbroken(run)
+        screen.unbroken(run_command(request.folder, request.repo, "noop,reference"))
+    screen.heading(result.headline)
+    for line in result.reasons:
+        screen.say(line)
+    if assistance := request.assistance:
+        asked = counted(assistance.questions, "question")
+        screen.say(f"{request.assistant}: {asked}, cost {wording.cost(assistance.cost)}.")
+    if result.shortfall:
+        screen.say(" ".join([result.shortfall, *_ways_on(result, request)]), mark="caveat")
+
+
+def _ways_on(result: MiningResult, request: MiningRequest) -> list[str]:
+    if result.ending != "no-more-candidates":
+        return [f"To go on, repeat the command with --build {result.missing}."]
+    ways = {
+        "--retry tries the refused commits again.": any(
+            each.reason == "refused-earlier" for each in result.skipped
+        ),
+        "A higher --depth looks further back.": bool(
+            log(request.repo, "-1", f"--skip={request.depth}")
+        ),
+        _SHALLOW: is_shallow(request.repo),
+    }
+    return [way for way, helps in ways.items() if helps]
+
+
+def _result_json(result: MiningResult, assistance: Assistance | None) -> dict[str, Any]:
+    # Programs look in `tried` for the packs that exist.
+    listed = [*result.tried, *(each for each in result.skipped if each.reason == "exists")]
+    listed.sort(key=lambda each: result.candidates.index(each.candidate))
+    document: dict[str, Any] = {
+        "candidates": list(map(_candidate_json, result.candidates)),
+        "tried": list(map(_outcome_json, listed)),
+        "skipped": [_outcome_json(each) for each in result.skipped if each.reason != "exists"],
+        "ending": result.ending,
+    }
+    if assistance:
+        document["assist"] = {"questions": assistance.questions, "costUsd": assistance.cost.usd}
+    return document
 
 
 def _candidate_json(candidate: Candidate) -> dict[str, Any]:

@@ -85,6 +85,8 @@ class _Progress:
                         self._running[trial].gist = gist if said else f"{word} {gist}"
                 case events.TrialEnded(trial):
                     self._end(trial)
+                case events.CommitTried():
+                    self._tried(event)
 
     def draw(self) -> Group:
         lines = [
@@ -106,6 +108,15 @@ class _Progress:
             self._screen.mark(trial.outcome),
             f" {self._name(started)}: {wording.trial_result(trial)}",
             (f" ({', '.join(spent)})" if spent else "", QUIET),
+            indent=0,
+        )
+
+    def _tried(self, tried: events.CommitTried) -> None:
+        self._screen.unbroken(
+            (f"[{tried.proven}/{tried.wanted}] ", QUIET),
+            self._screen.mark("passed" if tried.pack else "failed"),
+            f" {tried.commit[:7]} {tried.pack or tried.subject}",
+            (f" ({tried.reason})" if tried.reason else "", QUIET),
             indent=0,
         )
 

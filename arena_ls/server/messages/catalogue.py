@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from arena_ls.results.records.evidence import Judgement
 from arena_ls.results.records.proofs import Proof
 from arena_ls.results.records.run import Run
-from arena_ls.server.messages import agents, jobs, packs, patches, runs
+from arena_ls.server.messages import agents, jobs, mining, packs, patches, runs
 from arena_ls.server.messages.base import Arguments
 from arena_ls.server.messages.results_changed import ResultsChanged
 from arena_ls.server.messages.run_events import RunEvent
@@ -105,6 +105,12 @@ _COMMANDS = [
         packs.NewPackArguments,
         packs.NewPack,
         "Makes a pack from one of `commit`, `goal` and `template`.",
+    ),
+    ServerCommand(
+        "arena.mine",
+        mining.MineArguments,
+        mining.MinedPacks,
+        "Makes new packs from the history, in `taskpacks`. A stopped job answers with those made.",
     ),
     ServerCommand(
         "arena.createDemo",

@@ -1,6 +1,6 @@
 """The runner's events, as the lines and the percentage of a progress bar."""
 
-from arena_ls.runner.events import Event, RunStarted, Stage, TrialEnded, TrialStarted
+from arena_ls.runner.events import CommitTried, Event, RunStarted, Stage, TrialEnded, TrialStarted
 
 
 class JobProgress:
@@ -25,4 +25,8 @@ class JobProgress:
             case TrialEnded(trial):
                 self._ended += 1
                 return f"{trial.agent} on {trial.task}: {trial.outcome}"
+            case CommitTried():
+                self._ended, self._planned = event.proven, event.wanted
+                outcome = event.reason or "proven"
+                return f"{event.proven}/{event.wanted} proven. {event.commit[:7]}: {outcome}"
         return None

@@ -59,6 +59,15 @@ class TrialEndedEvent(_TrialEvent):
     trial: Trial = Field(description="Its record, whose score waits for the other trials.")
 
 
+class CommitTriedEvent(JobIdentity):
+    kind: Literal["commitTried"] = "commitTried"
+    commit: str
+    subject: str
+    pack: str | None = Field(description="The URI of its proven pack.")
+    reason: str | None = Field(description="Why it was refused.")
+    message: str
+
+
 class JobEndedEvent(JobIdentity):
     kind: Literal["jobEnded"] = "jobEnded"
     state: JobState
@@ -71,6 +80,7 @@ RunEvent = (
     | TrialStartedEvent
     | AgentActedEvent
     | TrialEndedEvent
+    | CommitTriedEvent
     | JobEndedEvent
 )
 
@@ -91,6 +101,15 @@ def run_event(job: JobIdentity, event: events.Event) -> RunEvent:
             return AgentActedEvent(**about, **_trial_keys(event.trial), event=event.event)
         case events.TrialEnded(trial):
             return TrialEndedEvent(**about, **_trial_keys(trial), trial=trial)
+        case events.CommitTried():
+            return CommitTriedEvent(
+                **about,
+                commit=event.commit,
+                subject=event.subject,
+                pack=event.pack.as_uri() if event.pack else None,
+                reason=event.reason,
+                message=event.message,
+            )
 
 
 def _trial_keys(trial: events.TrialStarted | Trial) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import { counted, label } from "../text";
 import type { Runs } from "../views/runs/tree";
 import { pickAgents } from "./agents";
 import { pickPack, pickPacks } from "./pickers";
-import { askOne, askText } from "./questions";
+import { askCount } from "./questions";
 import { announceRun } from "./reports";
 
 interface Choice {
@@ -81,21 +81,12 @@ export class Comparisons {
   }
 }
 
-async function pickRepeat(last: number, trialsPerRepeat: number): Promise<number> {
+function pickRepeat(last: number, trialsPerRepeat: number): Promise<number> {
   const counts = [...new Set([last, ...Object.keys(REPEATS).map(Number)])];
   const items = counts.map((count) => ({
     count,
     label: `${counted(count, "trial")} each`,
     description: [`${count * trialsPerRepeat} in all`, REPEATS[count]].filter(Boolean).join(" · "),
   }));
-  const other = { count: 0, label: "Another number...", alwaysShow: true };
-  const options = { title: TITLE, placeHolder: "How many trials for each agent?" };
-  const { count } = await askOne([...items, other], options);
-  if (count) return count;
-  const typed = await askText({
-    ...options,
-    validateInput: (text) =>
-      /^\s*[1-9]\d*\s*$/.test(text) ? undefined : "Give a whole number from 1.",
-  });
-  return Number(typed);
+  return askCount(items, { title: TITLE, placeHolder: "How many trials for each agent?" });
 }

@@ -83,6 +83,7 @@ async function existingPacks(packs: Packs): Promise<PackInfo[]> {
   await packs.refresh();
   if (packs.all.length) return packs.all;
   const ways: Record<string, string> = {
+    "Mine History": "arena-ls.mineHistory",
     "New Pack from Commit": "arena-ls.newPackFromCommit",
     "Open the Demo": "arena-ls.openDemo",
   };

@@ -22,6 +22,22 @@ export async function askText(options: vscode.InputBoxOptions): Promise<string> 
   return (await answered(vscode.window.showInputBox({ ...options, ...STAY_OPEN }))).trim();
 }
 
+/** One of the usual numbers, or any other. */
+export async function askCount(
+  items: (vscode.QuickPickItem & { count: number })[],
+  options: { title: string; placeHolder: string },
+): Promise<number> {
+  const other = { count: 0, label: "Another number...", alwaysShow: true };
+  const { count } = await askOne([...items, other], options);
+  if (count) return count;
+  const typed = await askText({
+    ...options,
+    validateInput: (text) =>
+      /^\s*[1-9]\d*\s*$/.test(text) ? undefined : "Give a whole number from 1.",
+  });
+  return Number(typed);
+}
+
 /** Enter with nothing ticked takes the highlighted row, rather than doing nothing. */
 export function askMany<T extends vscode.QuickPickItem>(
   picker: vscode.QuickPick<T>,

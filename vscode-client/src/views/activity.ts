@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Job, JobEvent, Jobs } from "../jobs";
-import type { Judgement, Proof, TraceEvent } from "../protocol";
+import type { Judgement, MinedPacks, Proof, TraceEvent } from "../protocol";
 import { withoutControls } from "../text";
 import { isFailure, trialName } from "../trials";
 
@@ -43,6 +43,10 @@ export function linesOf(job: Job, event: JobEvent): string[] {
         `${who} ${outcome}${message ? `: ${message}` : ""}`,
       ];
     }
+    case "commitTried": {
+      const mark = event.pack ? "✓" : "✗";
+      return [`${mark} ${event.commit.slice(0, 7)} ${event.subject}\n${event.message}`];
+    }
     case "settled":
       if (event.error) return [event.error];
       return job.cancelling || !event.answer
@@ -58,6 +62,13 @@ function findings({ command }: Job, answer: unknown): string[] {
   if (command === "arena.prove") {
     const { proven, problems } = answer as Proof;
     return proven ? ["✓ Proven"] : problems.map((problem) => `✗ ${problem}`);
+  }
+  if (command === "arena.mine") {
+    const { packs, summary } = answer as MinedPacks;
+    const warnings = packs.flatMap(({ uri, warnings }) =>
+      warnings.map((warning) => `! ${uri.split("/").pop()}: ${warning}`),
+    );
+    return [...warnings, summary];
   }
   const judges = command === "arena.judge" ? (answer as Judgement).judges : [];
   return judges.map(({ label, verdict, message }) => `${label}: ${verdict}. ${message}`);

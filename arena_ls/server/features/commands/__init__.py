@@ -29,6 +29,7 @@ HANDLERS = {
     "arena.listCommits": "new_packs:list_commits",
     "arena.checkNewPack": "new_packs:check_new_pack",
     "arena.newPack": "new_packs:new_pack",
+    "arena.mine": "mining:mine",
     "arena.createDemo": "new_packs:create_demo",
     "arena.listAgents": "variants:list_agents",
     "arena.checkVariant": "variants:check_variant",

@@ -27,7 +27,7 @@ export function createTestingView(
 
   const testRuns = new Map<Job, JobTestRun>();
   jobs.onEvent(async ({ job, event }) => {
-    if (event.kind === "jobStarted" && job.command !== "arena.newPack") {
+    if (event.kind === "jobStarted" && !job.makesPacks) {
       testRuns.set(
         job,
         new JobTestRun(controller, items, stored, job, () => void jobs.cancel(job)),

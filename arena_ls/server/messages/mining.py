@@ -1,0 +1,34 @@
+"""The command that makes many packs from the history."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from arena_ls.server.messages.base import Outgoing
+from arena_ls.server.messages.packs import NewPack, PlaceArguments
+
+
+class MineArguments(PlaceArguments):
+    build: int = Field(ge=1, strict=True, description="How many new packs to make.")
+    depth: int | None = Field(None, ge=1, strict=True, description="How many commits to read.")
+    test_command: str | None = Field(None, description="By default, it is detected.")
+    retry: bool = Field(False, description="Also try the commits that were refused earlier.")
+    assist: str | None = Field(None, description="An agent to pay for setups, if no recipe works.")
+    max_cost_usd: float | None = Field(None, ge=0, description="With `assist`: when to stop.")
+
+
+class UnusedCommit(Outgoing):
+    commit: str
+    subject: str
+    reason: str
+    message: str
+
+
+class MinedPacks(Outgoing):
+    packs: list[NewPack]
+    refused: list[UnusedCommit]
+    skipped: list[UnusedCommit] = Field(
+        description="As `exists`, `duplicate` or `refused-earlier`."
+    )
+    ending: Literal["complete", "no-more-candidates", "cost-limit", "cancelled"]
+    summary: str = Field(description="The yield and the reasons.")
