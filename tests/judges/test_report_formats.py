@@ -106,7 +106,7 @@ def test_a_folder_of_junit_files(testbed):
 @pytest.mark.parametrize(
     ("output", "status", "remedy"),
     [
-        ("Ran 3 tests in 0.1s\nFAILED", 1, "python -m pytest"),
+        ("Ran 3 tests in 0.1s\nFAILED", 1, "ARENA_UNITTEST_REPORT"),
         ("Tests:       1 failed, 1 total", 1, "--json"),
         ("--- FAIL: TestA (0.00s)", 1, "-json"),
         ("all good", 0, "reportFile"),

@@ -11,7 +11,7 @@ from arena_ls.ecosystems.protocols import Machine
 from arena_ls.ecosystems.toolchain import Judging
 from arena_ls.errors import ArenaError
 
-_PROGRAMS = {"python", "pytest", "coverage"}
+_PROGRAMS = {"python", "pytest", "coverage", "django-admin"}
 _PRINT_IMPORT_PATH = "import json, sys; print(json.dumps([sys.executable, *sys.path[1:]]))"
 _PRINT_PACKAGES = """
 import importlib.metadata, json, sys, urllib.parse, urllib.request

@@ -5,7 +5,7 @@ from arena_ls.ecosystems.commands.programs import Interpreter, Programs, Wrapper
 PROGRAMS = Programs(
     allowed=names("""
         python pip poetry uv uvx pipenv pdm hatch tox nox pytest unittest coverage flake8 ruff mypy
-        pyright pylint black isort
+        pyright pylint black isort django-admin
     """),
     wrappers=(
         *(

@@ -6,6 +6,12 @@ from arena_ls.ecosystems.commands.programs import names
 from arena_ls.ecosystems.python.imports import imported_files
 from arena_ls.ecosystems.python.linters.ruff import RUFF
 from arena_ls.ecosystems.python.runners.pytest_runner import Pytest
+from arena_ls.ecosystems.python.runners.unittest_runner import (
+    Django,
+    Unittest,
+    django_setup_files,
+    script_call,
+)
 from arena_ls.ecosystems.tools import Tools, ToolSettings
 
 _LINTERS = names("ruff flake8 pylint mypy pyright black isort")
@@ -19,8 +25,8 @@ _NO_PYTEST_OPTION = re.compile(r"error: unrecognized arguments:.*? (--cov|-n|--t
 
 def _install_advice(package: str) -> str:
     return (
-        f"Add steps to `setupCommands` that install {package}, such as `python -m venv .venv` and "
-        f"`python -m pip install {package}`, or `uv sync`."
+        f"Add steps to `setupCommands` that install {package}, such as `uv venv` and "
+        f"`uv pip install {package}`, or `uv sync`."
     )
 
 
@@ -34,9 +40,8 @@ def _missing_advice(output: str) -> str | None:
 
 
 TOOLS = Tools(
-    runners=(Pytest(),),
+    runners=(Pytest(), Unittest(), Django()),
     linters=(RUFF,),
-    signs={r"^Ran \d+ tests? in ": "Run `python -m pytest` instead; it runs unittest's tests too."},
     settings=ToolSettings(
         "tox.ini tox.toml noxfile.py sitecustomize.py usercustomize.py .coveragerc",
         {
@@ -57,10 +62,13 @@ TOOLS = Tools(
         "pyright": ToolSettings("pyrightconfig.json", {"pyproject.toml": "tool.pyright"}),
         "black": ToolSettings(".gitignore", {"pyproject.toml": "tool.black"}),
     },
-    checkers=_LINTERS | names("pytest unittest doctest coverage tox nox compileall py_compile"),
+    checkers=_LINTERS
+    | names("pytest unittest doctest django django-admin coverage tox nox compileall py_compile"),
     installable=_INSTALLABLE,
     install_advice=_install_advice,
     missing_advice=_missing_advice,
     not_found=(r"Failed to spawn: `([\w.+-]+)`",),
+    script_call=script_call,
+    setup_files=django_setup_files,
     imported_files=imported_files,
 )

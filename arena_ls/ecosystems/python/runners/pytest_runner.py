@@ -1,16 +1,14 @@
 """pytest, which reports through our plugin."""
 
-import json
-import os
 import re
-import secrets
 import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from arena_ls.ecosystems.commands.calls import ToolCall
-from arena_ls.ecosystems.python.runners.pytest_report import FALLBACK, read_runs
+from arena_ls.ecosystems.python.runners.events import FALLBACK, read_runs
+from arena_ls.ecosystems.python.runners.injection import import_path, new_package
+from arena_ls.ecosystems.python.runners.unittest_runner import Django, Unittest, deselecting
 from arena_ls.ecosystems.recipe import Check
 from arena_ls.ecosystems.reports.cases import SEPARATOR, Report
 from arena_ls.ecosystems.reports.junit import JUNIT_NAMES
@@ -58,7 +56,7 @@ class Pytest(TestRunner):
         return _plugin(run) if run.format in ("auto", *JUNIT_NAMES) else None
 
     def read(self, run: FinishedRun) -> Report | None:
-        return read_runs(run.private, run.paths)
+        return read_runs("pytest", run.private, run.paths)
 
     def junit_location(self, name: str, paths: ReportPaths) -> tuple[str, list[str]] | None:
         """pytest turns `tests/test_a.py::TestB` into `tests.test_a.TestB`. This turns it back."""
@@ -75,6 +73,9 @@ class Pytest(TestRunner):
     def skip(
         self, tests: Check, unwanted: Sequence[str], fixed: Collection[str], known: Collection[str]
     ) -> Skipped:
+        # unittest's ids look the same, so its checks come here too.
+        if tests.runner in (*Unittest.programs, *Django.programs):
+            return deselecting(tests, unwanted), set()
         # Cases' ids may differ from run to run, so a function goes whole unless the task needs it.
         needed = set(map(_function, fixed))
         names = [name for name in unwanted if SEPARATOR in name]
@@ -85,6 +86,8 @@ class Pytest(TestRunner):
         gone = {name for name in known if name.startswith(starts)}
         if tests.runner == "pytest":
             return with_flags(tests, flags), gone
+        # A script may as well start unittest.
+        tests = deselecting(tests, names)
         options = f"{tests.env.get('PYTEST_ADDOPTS', '')} {shlex.join(flags)}".strip()
         return replace(tests, env={**tests.env, "PYTEST_ADDOPTS": options}), gone
 
@@ -99,25 +102,21 @@ def _plugin(run: PlannedRun) -> ReportPlan:
     Naming it in PYTEST_PLUGINS would break every Makefile that sets PYTHONPATH itself; as it is,
     such a pytest falls back on private JUnit XML.
     """
-    name, given = f"arena_report_{secrets.token_hex(4)}", run.environment
+    name, files = new_package(run, "pytest_plugin")
+    plugin, given = f"{name}.pytest_plugin", run.environment
     options = [shlex.quote(f"--junitxml={run.private / FALLBACK}")]
     if given.get("PYTEST_DISABLE_PLUGIN_AUTOLOAD"):
-        options.append(f"-p {name}")
+        options.append(f"-p {plugin}")
     return ReportPlan(
         variables={
             "ARENA_PYTEST_REPORT": name,
             "PYTEST_ADDOPTS": " ".join([*options, given.get("PYTEST_ADDOPTS", "")]).strip(),
-            "PYTHONPATH": os.pathsep.join(
-                filter(None, [given.get("PYTHONPATH"), str(run.private)])
-            ),
+            "PYTHONPATH": import_path(run),
         },
         files={
-            f"{name}.py": Path(__file__).with_name("pytest_plugin.py").read_bytes(),
-            "settings.json": json.dumps(
-                {"checkout": run.checkout, "own": run.own_folders}
-            ).encode(),
+            **files,
             f"{name}-0.dist-info/METADATA": _METADATA,
-            f"{name}-0.dist-info/entry_points.txt": f"[pytest11]\n{name} = {name}\n".encode(),
+            f"{name}-0.dist-info/entry_points.txt": f"[pytest11]\n{name} = {plugin}\n".encode(),
         },
         may_be_lost=True,
     )

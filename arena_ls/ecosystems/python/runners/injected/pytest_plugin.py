@@ -1,37 +1,23 @@
-"""Writes what pytest does to a private file, one JSON object a line.
+"""Records what pytest 4 or later does."""
 
-This file is copied out and imported by the project's own pytest, which may be years old. So it
-needs only Python 3.7 and pytest, and nothing else of arena-ls.
-"""
-
-from __future__ import annotations
-
-import json
 import os
 import shlex
 import sys
-import tempfile
 import unittest
-from pathlib import Path
-from types import FunctionType, ModuleType
 from typing import Any
 
 import pytest
 
-VARIABLE = "ARENA_PYTEST_REPORT"
-FOLDER = Path(__file__).parent
-FALLBACK = "--junitxml=" + str(FOLDER / "fallback.xml")
-MAX_DETAIL = 20_000
+from .recording import FOLDER, MAX_DETAIL, PACKAGE, EventFile, Machinery
 
-# Bound now, because a test's mocks are still in place when its result is written.
-_process_id = os.getpid
-_encode = json.JSONEncoder().encode
+VARIABLE = "ARENA_PYTEST_REPORT"
+FALLBACK = "--junitxml=" + str(FOLDER / "fallback.xml")
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> None:
+def pytest_load_initial_conftests(early_config: Any, args: "list[str]") -> None:
     # Taking the variable away keeps a pytest that the tests start out of this report.
-    if os.environ.get(VARIABLE) != __name__:
+    if os.environ.get(VARIABLE) != PACKAGE:
         return
     saved = {name: os.environ.get(name, "") for name in (VARIABLE, "PYTEST_ADDOPTS")}
     del os.environ[VARIABLE]
@@ -46,15 +32,14 @@ def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> None:
 def pytest_sessionfinish(session: Any) -> None:
     """An xdist worker imports the code, so it is the one that has to look."""
     if hasattr(session.config, "workeroutput"):
-        session.config.workeroutput[__name__] = _inspection()
+        session.config.workeroutput[__name__] = _MACHINERY.inspection()
 
 
 class Recorder:
     def __init__(self, config: Any) -> None:
-        handle, _ = tempfile.mkstemp(suffix=".jsonl", prefix="run-", dir=str(FOLDER))
-        self._file = os.fdopen(handle, "w", encoding="utf-8", buffering=1)
-        self._process = _process_id()
-        config.add_cleanup(self._file.close)
+        events = EventFile("pytest")
+        config.add_cleanup(events.close)
+        self._write = events.write
         self._write("start", root=str(getattr(config, "rootpath", None) or config.rootdir))
 
     def pytest_configure(self, config: Any) -> None:
@@ -88,7 +73,7 @@ class Recorder:
         self._write("inspected", **getattr(node, "workeroutput", {}).get(__name__, {}))
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
-        self._write("inspected", **_inspection())
+        self._write("inspected", **_MACHINERY.inspection())
         self._write("finish", status=int(exitstatus))
 
     def _result(self, report: Any, phase: str) -> None:
@@ -106,64 +91,14 @@ class Recorder:
             detail=text[-MAX_DETAIL:],
         )
 
-    def _write(self, event: str, **facts: Any) -> None:
-        if _process_id() == self._process:
-            self._file.write(_encode({"event": event, **facts}) + "\n")
 
-
-def _inspection() -> dict[str, list[str]]:
-    """Looks at types and dictionaries only: asking an object for an attribute can run its code."""
-    return {"strays": _strays(), "machinery": _machinery()}
-
-
-def _strays() -> list[str]:
-    """Modules that came from the user's checkout instead of the workspace."""
-    if not _SETTINGS["checkout"]:
-        return []
-    checkout = Path(_SETTINGS["checkout"])
-    homes = (*_SETTINGS["own"], sys.prefix, sys.base_prefix)
-    tools = {Path(os.path.realpath(home)) for home in homes}
-    tools = {home for home in tools if checkout in home.parents}
-    strays = []
-    for name in _module_files():
-        path = Path(os.path.realpath(name))
-        installed = {"site-packages", "dist-packages"} & set(path.parts)
-        if checkout in path.parents and not installed and tools.isdisjoint(path.parents):
-            strays.append(path.relative_to(checkout).as_posix())
-    return sorted(strays)
-
-
-def _module_files() -> list[str]:
-    modules = [each for each in list(sys.modules.values()) if issubclass(type(each), ModuleType)]
-    names = [object.__getattribute__(module, "__dict__").get("__file__") for module in modules]
-    return [name for name in names if type(name) is str and "\0" not in name]
-
-
-def _machinery() -> list[str]:
-    """The files whose code has replaced a part of what runs tests and reports on them."""
-    files = set()
-    for members, originals in _MACHINERY:
-        for name, original in originals.items():
-            member: Any = members.get(name)
-            if member is original:
-                continue
-            if type(member) in (classmethod, staticmethod):
-                member = member.__func__
-            elif type(member) is property:
-                member = member.fget
-            if type(member) is FunctionType:
-                files.add(os.path.realpath(member.__code__.co_filename))
-    return sorted(files)
-
-
-def _owners() -> list[Any]:
+def _owners() -> "list[Any]":
     runner, reports, python = (
         sys.modules.get("_pytest." + name) for name in ("runner", "reports", "python")
     )
     classes = [getattr(reports, name, None) for name in ("BaseReport", "TestReport")]
     classes += [getattr(runner, "CallInfo", None), pytest.Function, unittest.TestCase, Recorder]
-    return [owner for owner in (pytest, runner, reports, python, *classes) if owner is not None]
+    return [pytest, runner, reports, python, *classes]
 
 
-_MACHINERY = [(vars(owner), dict(vars(owner))) for owner in _owners()]
-_SETTINGS = json.loads((FOLDER / "settings.json").read_text(encoding="utf-8"))
+_MACHINERY = Machinery(*_owners())

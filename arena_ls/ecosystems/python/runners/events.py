@@ -1,4 +1,4 @@
-"""Reads what our pytest plugin wrote."""
+"""Reads the events that our code in pytest or unittest wrote."""
 
 import re
 from collections.abc import Iterable
@@ -20,24 +20,24 @@ FALLBACK = "fallback.xml"
 
 _INSTALL = (
     "Add steps to `setupCommands` that install the workspace's own copy, such as "
-    "`python -m venv .venv` and `python -m pip install -e . pytest`, or `uv sync`."
+    "`uv venv` and `uv pip install -e . pytest`, or `uv sync`."
 )
 _ENDINGS = {2: "was interrupted", 3: "had an internal error", 4: "refused its arguments"}
 
 PluginEvent = dict[str, Any]
 
 
-def read_runs(private: Files, paths: ReportPaths) -> Report | None:
-    """Every pytest that the command started, as one report. None if it started none."""
-    names = [name for name in private.names() if re.fullmatch(r"run-[^/]*\.jsonl", name)]
+def read_runs(runner: str, private: Files, paths: ReportPaths) -> Report | None:
+    """Every run of the runner that the command started, as one report. None if it started none."""
+    names = [name for name in private.names() if re.fullmatch(rf"{runner}-[^/]*\.jsonl", name)]
     runs = [list(json_lines(decode(private.content(name)))) for name in names]
-    has_fallback = private.is_file(FALLBACK)
+    has_fallback = runner == "pytest" and private.is_file(FALLBACK)
     if not runs and not has_fallback:
         return None
     report = parse_junit(private.content(FALLBACK), paths) if has_fallback else Report()
     report.copies = [event["junit"] for events in runs for event in events if event.get("junit")]
     for events in runs:
-        report.merge(parse_run(events, paths))
+        report.merge(parse_run(runner, events, paths))
     inspections = [event for events in runs for event in events if event["event"] == "inspected"]
     machinery = {paths.path(name) for event in inspections for name in event.get("machinery", [])}
     report.patched_by = sorted(path for path in machinery if path and "site-packages" not in path)
@@ -52,7 +52,7 @@ def read_runs(private: Files, paths: ReportPaths) -> Report | None:
     return report
 
 
-def parse_run(events: list[PluginEvent], paths: ReportPaths) -> Report:
+def parse_run(runner: str, events: list[PluginEvent], paths: ReportPaths) -> Report:
     report = Report()
     collected: set[str] = set()
     running: set[str] = set()
@@ -71,9 +71,9 @@ def parse_run(events: list[PluginEvent], paths: ReportPaths) -> Report:
     if status is None or status in _ENDINGS:
         started = any(event["event"] == "configured" for event in events)
         ending = _ENDINGS.get(status or 0, "did not finish" if started else "failed while starting")
-        report.problem = f"pytest {ending}"
+        report.problem = f"{runner} {ending}"
     elif unrun and not report.having("failed"):
-        report.problem = f"pytest ended with {counted(len(unrun), 'test')} not run"
+        report.problem = f"{runner} ended with {counted(len(unrun), 'test')} not run"
     for name in sorted(running - report.cases.keys()):
         report.add(replace(_named(name, rootdir), message="It started, but never ended."))
     return report
@@ -90,6 +90,10 @@ def _named(node: str, rootdir: ReportPaths) -> Case:
 
 def _case(event: PluginEvent, rootdir: ReportPaths, paths: ReportPaths) -> Case:
     case = _named(event["id"], rootdir)
+    if label := event.get("label"):
+        case = replace(case, names=(label, *case.names) if case.names else (label, label))
+    if event.get("is_outside"):
+        case = replace(case, file=None)
     if event["outcome"] == "passed":
         return replace(case, status="passed")
     detail, message = event["detail"], first_line(event["message"])
