@@ -147,6 +147,10 @@ class Workspace:
         """What setup edited and installed, closely enough to tell two installations apart."""
         return self._setup_edits, self._installed
 
+    def replaced_by_setup(self) -> Collection[str]:
+        """The snapshot's files that setup wrote, even with what they held, or deleted."""
+        return self._replaced_by_setup.keys()
+
     def _commit(self) -> None:
         """A repository with the present files and their tags: no history, no dangling object."""
         git = self.root / ".git"

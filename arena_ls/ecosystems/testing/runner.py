@@ -94,6 +94,10 @@ class TestRunner:
         """The report that a plan asked for. None if there is none."""
         return None
 
+    def folders_built(self, call: ToolCall, cwd: str, made: Iterable[str]) -> list[str]:
+        """Given the files that setup made, the prefixes of those that a request builds again."""
+        return []
+
     def junit_location(self, name: str, paths: ReportPaths) -> tuple[str, list[str]] | None:
         """The file and classes that a class name in its JUnit XML stands for."""
         return None

@@ -1,5 +1,6 @@
 """Judging is a function of a patch. Trials, baselines, proofs and rejudging all come here."""
 
+import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -135,20 +136,49 @@ def _run_judges(
 
 
 def _prepare_workspace(testbed: Testbed, edits: Edits) -> None:
-    workspace, setup = testbed.workspace, testbed.task.pack.setup_commands
-    _write(testbed, edits)
-    if setup and changes_dependencies(edits):
-        # Some steps, such as `uv venv` or `git apply`, cannot run over their own result.
-        if run_setup(setup, testbed.launcher) and (failure := _set_up_afresh(testbed, edits)):
-            # If it fails without the patch as well, say for an outage, it is not the agent's doing.
-            outage = _set_up_afresh(testbed, {})
-            when = "even without the patch" if outage else "with the patch's dependencies"
-            message = f"Expected setup to succeed, but it failed {when}: {failure.heading()}"
-            raise _UnjudgeableError("error" if outage else "failed", message, failure.output)
-        # Only what setup installed may stay: an install script must not rewrite the tests.
-        touched = [path for path in workspace.edits() if _must_stay(testbed, path)]
-        _write(testbed, {**{path: workspace.files.get(path) for path in touched}, **edits})
-    _write(testbed, testbed.protection.hidden_over(edits))
+    workspace, pack = testbed.workspace, testbed.task.pack
+    hidden = testbed.protection.hidden_over(edits)
+    may_be_stale = pack.setup_commands and _any_runs(pack.judges)
+    if may_be_stale and (stale := testbed.setup_outputs.stale_after(edits, hidden)):
+        _rebuild(testbed, edits, hidden, stale)
+    else:
+        _write(testbed, edits)
+        if pack.setup_commands and changes_dependencies(edits):
+            # Some steps, such as `uv venv` or `git apply`, cannot run over their own result.
+            if run_setup(pack.setup_commands, testbed.launcher):
+                _set_up_or_blame(testbed, edits, "with the patch's dependencies")
+            # Only what setup installed may stay: an install script must not rewrite the tests.
+            touched = [path for path in workspace.edits() if _must_stay(testbed, path)]
+            _write(testbed, {**{path: workspace.files.get(path) for path in touched}, **edits})
+    _write(testbed, hidden)
+
+
+def _rebuild(testbed: Testbed, edits: Edits, hidden: Edits, stale: Collection[str]) -> None:
+    """The hidden files are there too, since the tests that they replace may no longer compile."""
+    workspace = testbed.workspace
+    kept = {path: blob for path, blob in edits.items() if path not in stale}
+    sources = {**testbed.setup_outputs.manifests(), **kept, **hidden}
+    if changes_dependencies(edits) or not _last_step_remakes(testbed, sources, stale):
+        _set_up_or_blame(testbed, sources, "to build the patched code")
+    touched = [path for path in workspace.edits() if testbed.protection.protects(path)]
+    undone = {path: workspace.files.get(path) for path in touched if path not in stale}
+    _write(testbed, {**undone, **kept})
+
+
+def _last_step_remakes(testbed: Testbed, sources: Edits, stale: Collection[str]) -> bool:
+    """The build usually comes last, and takes far less time than installing all again."""
+    _write(testbed, {**sources, **dict.fromkeys(stale)})
+    failure = run_setup(testbed.task.pack.setup_commands[-1:], testbed.launcher)
+    return not failure and all(os.path.lexists(testbed.workspace.root / path) for path in stale)
+
+
+def _set_up_or_blame(testbed: Testbed, edits: Edits, when: str) -> None:
+    if failure := _set_up_afresh(testbed, edits):
+        # If it fails without the patch as well, say for an outage, it is not the agent's doing.
+        outage = _set_up_afresh(testbed, {})
+        when = "even without the patch" if outage else when
+        message = f"Expected setup to succeed, but it failed {when}: {failure.heading()}"
+        raise _UnjudgeableError("error" if outage else "failed", message, failure.output)
 
 
 def _set_up_afresh(testbed: Testbed, edits: Edits) -> StepFailure | None:

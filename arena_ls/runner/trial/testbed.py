@@ -18,6 +18,7 @@ from arena_ls.runner.protection.rules import Protection
 from arena_ls.runner.trial.guards import Guards
 from arena_ls.runner.trial.installation import WarmUp, cache_scope, installation_key, warm_ups
 from arena_ls.runner.trial.redaction import pack_secrets
+from arena_ls.runner.trial.staleness import SetupOutputs
 from arena_ls.runner.trial.steps import SetupError, run_setup
 from arena_ls.system.scratch import scratch_folder, short_folder
 
@@ -41,7 +42,7 @@ class Testbed:
         self._key = installation_key(task, guards)
         self._set_up_on = self._snapshot_files = self.workspace.files
         self._unread = Unread()
-        self.unread_by_setup: frozenset[str] = frozenset()
+        self._unread_by_setup: frozenset[str] = frozenset()
         self._warmed: set[WarmUp] = set()
         self._bare_temp = SavedFolder(self.temp, private / "bare")
         self._warm_temp: SavedFolder | None = None
@@ -51,6 +52,7 @@ class Testbed:
             self._set_up(observer)
         self._warm_up(observer)
         self.protection = Protection(task.pack, self.workspace, task.manifest.hidden)
+        self.setup_outputs = SetupOutputs(task.pack, self.workspace, self._unread_by_setup)
 
     def suits(self, task: Task, guards: Guards, snapshot_files: Callable[[], Files]) -> bool:
         """Whether setting that task up would give what is installed here."""
@@ -81,6 +83,7 @@ class Testbed:
         self._assign(task, guards, observer)
         self._warm_up(observer)
         self.protection = Protection(task.pack, self.workspace, task.manifest.hidden)
+        self.setup_outputs = SetupOutputs(task.pack, self.workspace, self._unread_by_setup)
 
     def edits_of(self, patch: Path) -> Edits:
         return read_patch(self.workspace.store, self.workspace.files, patch)
@@ -150,7 +153,7 @@ class Testbed:
                 lambda step: observer.tell(Stage(f"Setup: {step.label}")),
             )
             self._unread = reads.end()
-            self.unread_by_setup = self._unread.files
+            self._unread_by_setup = self._unread.files
             if cache:
                 cache.may_be_damaged = failure is not None and failure.ending == "timed-out"
                 cache.keep_downloads()
