@@ -21,6 +21,10 @@ class FilePatterns(NamedTuple):
     """Files that are imported by their folder's name."""
     markers: tuple[str, ...] = ()
     """Files that make their folder a project."""
+    markers_nest: bool = False
+    """Whether the outermost marker makes the project, so that a file under none is in none."""
+    test_lists: tuple[str, ...] = ()
+    """Build files outside the tests that may name each test file."""
     manifests: tuple[str, ...] = ()
     """The markers that a project cannot lose and still work."""
     dependency_files: tuple[str, ...] = ()

@@ -13,6 +13,7 @@ SOURCE_SUFFIXES = tuple(suffix for files in _ALL for suffix in files.source_suff
 SUFFIXES_IN_DOCS = tuple(suffix for files in _ALL for suffix in files.suffixes_in_docs)
 PACKAGE_STEMS = tuple(stem for files in _ALL for stem in files.package_stems)
 MANIFESTS = tuple(name for files in _ALL for name in files.manifests)
+TEST_LISTS = tuple(name for files in _ALL for name in files.test_lists)
 INSTALL_FOLDERS = tuple(name for files in _ALL for name in files.install_folders)
 GENERATED = tuple(glob for files in _ALL for glob in files.generated)
 

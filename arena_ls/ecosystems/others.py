@@ -20,7 +20,7 @@ def _make_targets(
 _MAKE = Ecosystem(
     name="make",
     title="Make",
-    programs=Programs(names("make cmake ctest")),
+    programs=Programs(names("make")),
     builds=(Build("make", ("make",), ("Makefile",), rank=30),),
     scripts=_make_targets,
     generic_words="make",

@@ -1,5 +1,6 @@
 """Every ecosystem. The server imports this as it starts, so each definition must stay light."""
 
+from arena_ls.ecosystems.cmake.definition import CMAKE
 from arena_ls.ecosystems.go.definition import GO
 from arena_ls.ecosystems.jvm.definition import JVM
 from arena_ls.ecosystems.node.definition import NODE
@@ -8,7 +9,7 @@ from arena_ls.ecosystems.python.definition import PYTHON
 from arena_ls.ecosystems.python.interpreters import INTERPRETERS
 from arena_ls.ecosystems.rust.definition import RUST
 
-ECOSYSTEMS = (PYTHON, NODE, GO, RUST, JVM, *OTHERS)
+ECOSYSTEMS = (PYTHON, NODE, GO, RUST, JVM, CMAKE, *OTHERS)
 
 TOOLCHAINS = tuple(ecosystem.toolchain for ecosystem in ECOSYSTEMS)
 VERSIONS = {v.key: v for v in (INTERPRETERS, *(each.versions for each in ECOSYSTEMS)) if v}

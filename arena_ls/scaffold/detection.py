@@ -61,12 +61,22 @@ def _owner(tree: Tree, path: str) -> Project | None:
     ecosystem = ecosystem_of(path)
     if ecosystem is None:
         return None
+    if ecosystem.files.markers_nest:
+        return _outermost(tree, ecosystem, path)
     folder = path
     while folder := posixpath.dirname(folder):
         markers = (f"{folder}/{marker}" for marker in ecosystem.files.markers)
         if tree.has(*markers) and not is_test_file(f"{folder}/"):
             break
     return Project(ecosystem, folder)
+
+
+def _outermost(tree: Tree, ecosystem: Ecosystem, path: str) -> Project | None:
+    parts = path.split("/")
+    for folder in ("/".join(parts[:depth]) for depth in range(len(parts))):
+        if tree.has(*(posixpath.join(folder, marker) for marker in ecosystem.files.markers)):
+            return Project(ecosystem, folder)
+    return None
 
 
 def check_test_command(command: str, options: Options) -> None:

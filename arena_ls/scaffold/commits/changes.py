@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from arena_ls.ecosystems.files import SUFFIXES_IN_DOCS, is_test_file, supports_tests
+from arena_ls.ecosystems.files import SUFFIXES_IN_DOCS, TEST_LISTS, is_test_file, supports_tests
 from arena_ls.ecosystems.inline_tests import is_inline_test, may_hold_tests, tests_in, with_tests_of
 from arena_ls.errors import ArenaError
 from arena_ls.pack.recognition import has_pack_name
@@ -92,6 +92,8 @@ def read_change(repository: Path, revision: str) -> CommitChange:
     tests, sources, documents = (
         [path for path in paths if kind_of(path) == kind] for kind in ("test", "source", "document")
     )
+    tests += _listing_new_tests(repository, parents[0], commit, sources, tests)
+    sources = [path for path in sources if path not in tests]
     inline, new, only_tests = _inside_sources(repository, parents[0], commit, sources)
     sources = [path for path in sources if path not in only_tests]
     if not tests and not inline:
@@ -111,6 +113,24 @@ def read_change(repository: Path, revision: str) -> CommitChange:
     return CommitChange(
         repository, commit, parents[0], message, tests, sources, documents, inline, new
     )
+
+
+def _listing_new_tests(
+    repository: Path, parent: str, commit: str, sources: list[str], tests: list[str]
+) -> list[str]:
+    """The build files that come to name a test file. No agent could guess that name."""
+    lists = [path for path in sources if PurePosixPath(path).name in TEST_LISTS]
+    if not lists:
+        return []
+    before = history.changed_paths(repository, commit, parent, deleted=False)
+    after = history.changed_paths(repository, parent, commit, deleted=False)
+    stems = {PurePosixPath(path).stem.encode() for path in tests if path not in before}
+
+    def named(side: str, path: str) -> set[bytes]:
+        return stems.intersection(re.findall(rb"[\w-]+", history.file_at(repository, side, path)))
+
+    changed = (path for path in lists if path in before and path in after)
+    return [path for path in changed if named(commit, path) - named(parent, path)]
 
 
 def _inside_sources(

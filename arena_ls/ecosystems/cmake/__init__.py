@@ -1,0 +1,1 @@
+"""C and C++ projects that CMake builds and CTest tests."""
