@@ -24,7 +24,10 @@ DOCUMENTS = {
     "with `questions` and `costUsd`",
     "`mine`": "`candidates` with `commit`, `subject`, `date`, `sourceFiles`, `testFiles`, "
     "`sourceLines` and `testLines`; and `tried` with `commit`, `proven`, `path`, "
-    "[`reason`](../packs/generating.md#when-a-commit-is-refused), `message` and `warnings`",
+    "[`reason`](../packs/generating.md#when-a-commit-is-refused), `message` and `warnings`. "
+    "With `--build`: [`skipped`](../packs/mining.md), with the same keys, though a pack that "
+    "exists is in `tried`; and `ending`: `complete`, `no-more-candidates`, `cost-limit` or "
+    "`cancelled`. With `--assist`: `assist`, with `questions` and `costUsd`",
     "`list-packs`": "`packs` with `id`, `title`, `language` and `difficulty`",
     "`list-adapters`": "The [table of adapters](agents.md#adapters)",
     "`doctor`": "`agents` with `agent`, `adapter`, `tier`, `state`, `message`, `nextStep` and "
