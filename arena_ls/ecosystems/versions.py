@@ -39,8 +39,12 @@ class Versions(NamedTuple):
     """Programs that are the main one with these arguments."""
     home_variable: str = ""
     """The variable by which other tools find the installation."""
+    settings: tuple[tuple[str, str], ...] = ()
+    """Variables that keep it from handing over to another version."""
     conda_packages: tuple[str, ...] = ()
     """What to install from conda-forge for version `{}`."""
+    system_files: tuple[tuple[str, str], ...] = ()
+    """A glob of files in a fetched installation, and the system's file to use in their place."""
     uv_fetches: bool = False
 
 

@@ -12,10 +12,18 @@ from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.execution import caches
 from arena_ls.execution.backends.host import HostBackend
 from arena_ls.execution.backends.protocol import Backend, Launch, Mounts
-from arena_ls.execution.environment import NEVER, host_path, host_variables, named_paths, outside
+from arena_ls.execution.environment import (
+    NEVER,
+    host_path,
+    host_variables,
+    named_paths,
+    outside,
+    path_outside,
+)
 from arena_ls.execution.process.command import Command, Completed, LineListener
 from arena_ls.execution.process.supervision import not_started
 from arena_ls.execution.shims import is_shim_folder, shim_folder
+from arena_ls.execution.toolchains.selection import Selection
 from arena_ls.system import platform
 from arena_ls.system.cancellation import Cancellation
 
@@ -31,6 +39,7 @@ class Launcher:
         user_checkout: Path | None = None,
         pass_env: Iterable[str] = (),
         own_python: bool = False,
+        toolchain: Selection | None = None,
         cancellation: Cancellation | None = None,
     ) -> None:
         self.root = root.absolute()
@@ -42,6 +51,7 @@ class Launcher:
         self.user_checkout = user_checkout
         self._pass_env = tuple(pass_env)
         self._own_python = own_python
+        self.toolchain = toolchain or Selection()
         self._real_root = self.root.resolve()
 
     @property
@@ -61,7 +71,7 @@ class Launcher:
         if self._own_python:
             # Whatever else is installed beside us must not change a bundled pack's verdicts.
             variables["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-        variables |= command.env
+        variables |= {**self.toolchain.variables, **command.env}
         return {name: value for name, value in variables.items() if name not in NEVER}
 
     def which(self, program: str) -> Path | None:
@@ -80,10 +90,16 @@ class Launcher:
         if problem := _text_problem(command) or self._folder_problem(cwd, command.cwd):
             return not_started(problem)
         environment = self.environment(command)
-        program = _find(command.argv[0], cwd, environment["PATH"])
+        path = environment["PATH"]
+        if command.keeps_interpreter:
+            path = self.toolchain.removed_from(path)
+        program = _find(command.argv[0], cwd, path)
         if program is None:
             return not_started(_why_not_found(command.argv[0], cwd))
         argv = [str(program), *command.argv[1:]]
+        words = self.toolchain.replaced_interpreter(program) if command.keeps_interpreter else []
+        if words and (interpreter := _find(words[0], cwd, path)):
+            argv = [str(interpreter), *words[1:], *argv]
         if problem := platform.argument_problem(argv):
             return not_started(problem)
         try:
@@ -113,8 +129,9 @@ class Launcher:
         ]
         if self.sandboxed:
             own += [str(self.root / folder) for folder in caches.INSTALLED_PROGRAMS]
-        host = outside(self.user_checkout, {"PATH": os.pathsep.join(host_path())}).get("PATH", "")
-        folders = list(filter(None, host.split(os.pathsep)))
+        own += self.toolchain.path
+        folders = path_outside(self.user_checkout)
+        host = os.pathsep.join(folders)
         if self._own_python:
             return [*own, str(shim_folder(OWN_PYTHON)), *folders]
         fallbacks = {
@@ -144,10 +161,10 @@ class Launcher:
             programs.append(program)
         return Mounts(
             writable=(self.root, self.temp, *command.writable),
-            readable=(*command.readable, *shims, *own_python),
+            readable=(*command.readable, *shims, *own_python, *self.toolchain.fetched),
             hidden=(*self.hidden, *caches.hooks_that_write()),
             program_folders=[Path(folder) for folder in dict.fromkeys(host_path())],
-            programs=programs,
+            programs=[*programs, *self.toolchain.programs],
             toolchain_paths=named_paths(host_variables((), network=command.network)),
         )
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from arena_ls.agents.registry import disclosure
+from arena_ls.execution.toolchains.selection import titled
 from arena_ls.pack.judges import AnyJudge, CompilationJudge, RunningJudge, command_line
 from arena_ls.pack.model import Pack, PackFile, Step
 from arena_ls.runner.request import Options
@@ -21,6 +22,10 @@ def involved(packs: Sequence[PackFile], agents: Sequence[str], options: Options)
 def _pack_lines(pack: Pack) -> list[str]:
     running = [judge for judge in pack.judges if isinstance(judge, RunningJudge)]
     lines = [
+        *(
+            f"Toolchain: {each}, downloaded if it is not installed"
+            for each in titled(pack.toolchain)
+        ),
         *(f"Setup: {_described(step, step.command)}" for step in pack.setup_commands),
         *(f"Judge: {_described(judge, _judge_command(judge))}" for judge in running),
         *(f"Teardown: {_described(step, step.command)}" for step in pack.teardown_commands),

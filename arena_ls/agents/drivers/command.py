@@ -110,6 +110,7 @@ class CommandAgent:
             env={**{name: value for name, value in told.items() if value}, **self.variant.env},
             network=True,
             stdout_limit=_OUTPUT_LIMIT,
+            keeps_interpreter=True,
         )
 
     def _work(self, program: Program, assignment: Assignment) -> Attempt:

@@ -92,6 +92,7 @@ class Session:
             network=True,
             readable=self.program.readable(self.launcher),
             stdout_limit=_OUTPUT_LIMIT,
+            keeps_interpreter=True,
         )
 
     def ask(self, arguments: Sequence[str]) -> Completed:

@@ -162,6 +162,7 @@ def conditions(pack: Pack) -> dict[str, object]:
         "hiddenFiles": [each.model_dump() for each in pack.hidden_files],
         "protectedPaths": pack.protected_paths,
         "envAllowList": pack.env_allow_list,
+        "toolchain": pack.toolchain,
     }
 
 

@@ -17,6 +17,6 @@ VERSIONS = Versions(
     ),
     advice="`mise install go@{0}` or an archive from go.dev/dl unpacked as ~/sdk/go{0}",
     companions="gofmt",
-    home_variable="GOROOT",
+    settings=(("GOROOT", ""), ("GOTOOLCHAIN", "local")),
     conda_packages=("go-nocgo={}",),
 )

@@ -18,7 +18,7 @@ INTERPRETERS = Versions(
         Installs("", "/Library/Frameworks/Python.framework/Versions", "3.*"),
     ),
     advice="`uv python install {0}` or `pyenv install {0}`",
-    modules=(("pip", ("-m", "pip")), ("pip3", ("-m", "pip"))),
+    modules=(("pip", ("-m", "pip")), ("pip3", ("-m", "pip")), ("pytest", ("-m", "pytest"))),
     conda_packages=("python={}", "pip"),
     uv_fetches=True,
 )

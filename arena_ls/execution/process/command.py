@@ -29,6 +29,9 @@ class Command:
     """Paths beyond the workspace and the temporary folder, such as a tool's login and caches."""
     stdout_limit: int = 256 * 1024
     """Bytes to keep: the start and the end. Stderr keeps the default."""
+    keeps_interpreter: bool = False
+    """Whether the program itself starts as it would without the pack's toolchain. An agent may
+    not run on the project's old Node, which is still what its own commands get."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena_ls.ecosystems.versions import Installs, Versions, numbers, satisfies
-from arena_ls.execution.environment import host_variables
+from arena_ls.execution.environment import host_variables, outside
 from arena_ls.system import platform
 from arena_ls.system.folders import cache_folder
 
@@ -27,7 +27,8 @@ _CONDA_ENVIRONMENTS = (
 class Installation(NamedTuple):
     version: str
     program: Path
-    """The main program, with no link in its path."""
+    """The main program, with its links followed."""
+    found_at: Path
 
     @property
     def home(self) -> Path:
@@ -40,9 +41,25 @@ def fetched_folder(versions: Versions) -> Path:
     return cache_folder() / "toolchains" / versions.key
 
 
-def find(versions: Versions, wanted: str, path: Iterable[str]) -> Installation | None:
-    found = installations(versions, path, wanted)
-    return next((each for each in found if satisfies(each.version, wanted)), None)
+def mark_fetched(target: Path, home: Path | None) -> None:
+    """A fetch ends with a file that names the installation's folder. Until then, nobody uses it."""
+    marker = Path(f"{target}.ready")
+    if home is None:
+        marker.unlink(missing_ok=True)
+    else:
+        marker.write_text(home.relative_to(target.parent).as_posix(), encoding="utf-8")
+
+
+def find(
+    versions: Versions, wanted: str, path: Iterable[str], checkout: Path | None = None
+) -> Installation | None:
+    """Never one in the user's checkout, which commands cannot see."""
+    for each in installations(versions, path, wanted):
+        is_ours = each.found_at.is_relative_to(fetched_folder(versions))
+        is_visible = is_ours or outside(checkout, {"program": str(each.program)})
+        if is_visible and satisfies(each.version, wanted):
+            return each
+    return None
 
 
 def on_path(versions: Versions, path: Iterable[str]) -> Installation | None:
@@ -70,7 +87,6 @@ def installed_in(versions: Versions, folder: Path) -> Installation | None:
 
 
 def _fetched(versions: Versions) -> list[Path]:
-    """A fetch ends by writing a file that names the installation's folder."""
     folder, homes = fetched_folder(versions), []
     for marker in sorted(folder.glob("*.ready")):
         with suppress(OSError, ValueError):
@@ -107,12 +123,15 @@ def _probed(versions: Versions, programs: Iterable[Path]) -> Iterator[Installati
     seen = set()
     for program in programs:
         real = program.resolve()
+        # A link to a program of another name, such as `snap`, only works as that link.
+        if not real.name.startswith(program.stem.rstrip("0123456789.")):
+            real = program
         if real not in seen:
             seen.add(real)
             with suppress(OSError):
                 said = _output((str(program), *versions.probe), real.stat().st_mtime_ns)
                 if match := re.search(versions.prints, said):
-                    yield Installation(match[1], real)
+                    yield Installation(match[1], real, program)
 
 
 @cache

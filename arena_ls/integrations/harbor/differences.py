@@ -1,9 +1,11 @@
 """What an export cannot carry over, so that the user knows before paying for trials."""
 
+from arena_ls.execution.toolchains.selection import titled
 from arena_ls.integrations.harbor.toolchains import Toolchains
 from arena_ls.pack.judges import RunningJudge, TokenEfficiencyJudge
 from arena_ls.results.records.proofs import load_proof
 from arena_ls.runner.comparison.planning import GuardedTask
+from arena_ls.text.phrases import listed
 
 
 def differences(frozen: GuardedTask, toolchains: Toolchains) -> list[str]:
@@ -20,6 +22,11 @@ def differences(frozen: GuardedTask, toolchains: Toolchains) -> list[str]:
         notices.append(
             f"The images lack {', '.join(toolchains.lacking)}. Install what setup does not, in "
             "environment/Dockerfile and tests/Dockerfile."
+        )
+    if pack.toolchain:
+        notices.append(
+            f"The images do not follow the pack's toolchain ({listed(titled(pack.toolchain))}). "
+            "Put that first on PATH in environment/Dockerfile and tests/Dockerfile."
         )
     commands = [*pack.setup_commands, *pack.teardown_commands]
     running = [judge for judge in pack.judges if isinstance(judge, RunningJudge)]

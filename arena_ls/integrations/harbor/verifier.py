@@ -69,6 +69,7 @@ def _judge(work: Path, tests: Path, rewards: Path) -> tuple[Outcome, Judgement]:
         choose_backend("auto"),
         hidden=(scratch_root(), task.folder, tests.parent / "solution"),
         user_checkout=work,
+        uses_toolchain=False,
     )
     ours = [
         path.relative_to(work).as_posix()

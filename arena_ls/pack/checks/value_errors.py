@@ -57,6 +57,10 @@ def explain(
             return not_a_choice(name, node, where, limit if error.validator == "enum" else [limit])
         case "pattern" if not node.text.strip():
             return INVALID_VALUE.at(where, f"{name} must not be blank.")
+        case "pattern" if path[0] == "toolchain":
+            return INVALID_VALUE.at(
+                where, f"{name} must be one version, such as 18 or 3.8, and no range or name."
+            )
         case "pattern":
             return bad_pack_id(node, where)
         case "minimum":

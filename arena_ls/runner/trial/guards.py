@@ -6,6 +6,7 @@ from pathlib import Path
 from arena_ls.errors import ArenaError
 from arena_ls.execution.backends.protocol import Backend
 from arena_ls.execution.backends.selection import choose_backend
+from arena_ls.execution.toolchains.selection import Selection, select
 from arena_ls.pack.bundled import TASKPACKS, is_bundled
 from arena_ls.pack.dialects.commands import CommandError, split_command
 from arena_ls.pack.dialects.policy import CommandPolicy
@@ -15,6 +16,7 @@ from arena_ls.repository.history import history_folders
 from arena_ls.repository.location import Places, locate, top_level
 from arena_ls.repository.snapshots.exclusions import own_files
 from arena_ls.results.records.run import RunSettings
+from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Options
 from arena_ls.settings.user import command_policy
 from arena_ls.system.scratch import scratch_root
@@ -26,6 +28,8 @@ class Guards:
     backend: Backend
     hidden: tuple[Path, ...] = ()
     user_checkout: Path | None = None
+    uses_toolchain: bool = True
+    """False where an image decides the versions, and not the pack."""
 
     @classmethod
     def from_options(cls, options: Options) -> "Guards":
@@ -41,6 +45,15 @@ class Guards:
         hidden = (*own_files(pack_file), places.home / ".arena", TASKPACKS, *more)
         hidden += tuple(history_folders(checkout))
         return replace(self, hidden=self.hidden + hidden, user_checkout=checkout)
+
+    def toolchain_for(self, pack: Pack, observer: Observer) -> Selection:
+        """Finds or fetches the versions that the pack asks for."""
+        return select(
+            pack.toolchain if self.uses_toolchain else {},
+            self.user_checkout,
+            lambda message: observer.tell(Stage(message)),
+            observer.cancellation,
+        )
 
     def recorded_in(self, settings: RunSettings) -> RunSettings:
         return settings.model_copy(

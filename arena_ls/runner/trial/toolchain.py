@@ -35,7 +35,7 @@ def tool_stamps(
     """Changes when a program or a package outside the workspace is installed or removed."""
     found = filter(None, map(launcher.which, sorted(programs)))
     stamps = []
-    for path in (*found, *import_folders):
+    for path in (*found, *launcher.toolchain.programs, *import_folders):
         with suppress(OSError):
             if not path.is_relative_to(launcher.root):
                 stamps.append((str(path), path.stat().st_mtime_ns))
