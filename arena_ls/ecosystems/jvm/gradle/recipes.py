@@ -59,7 +59,8 @@ def _recipe(
     gradle, folder = f"{program} --no-daemon", top.folder
     if version >= _FIRST_TO_VERIFY:
         # Gradle has no task that only downloads, but it must have every file to take its checksum.
-        fetch = f"{gradle} --write-verification-metadata sha256 --dry-run classes"
+        # `-m` makes it a dry run, whose list of checksums no later build is held to.
+        fetch = f"{gradle} --write-verification-metadata sha256 -m classes"
         steps = {"Compile": f"{gradle} classes", "Download what the tests need": fetch}
     else:
         steps = {"Download what the tests need, by running them": f"{gradle} test"}
