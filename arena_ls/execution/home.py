@@ -4,16 +4,39 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from arena_ls.ecosystems.builds.home_files import INSTALLATIONS, SETTINGS
+from arena_ls.ecosystems.builds.home_files import CACHES, INSTALLATIONS, SETTINGS
+from arena_ls.execution.backends.protocol import Backend, Launch
 from arena_ls.execution.environment import host_path
+from arena_ls.execution.process.command import Completed
+from arena_ls.system.folders import packages_folder
 
 _SHARED = {".local", "share", "state", ".config", ".cache", "Library", "Application Support"}
 """Folders in which any program makes a folder of its own."""
 
 
-def furnish_home(home: Path, hidden: Iterable[Path]) -> None:
+class BackendWithHome:
+    """Gives the private home to each command that asks for no other."""
+
+    def __init__(self, backend: Backend, home: Path) -> None:
+        self.isolates, self.note = backend.isolates, backend.note
+        self._backend, self._home = backend, home
+
+    def run(self, launch: Launch) -> Completed:
+        if "HOME" in (*launch.command.pass_env, *launch.command.env):
+            return self._backend.run(launch)
+        environment = {**launch.environment, "HOME": str(self._home)}
+        mounts = replace(launch.mounts, writable=(*launch.mounts.writable, self._home))
+        return self._backend.run(replace(launch, environment=environment, mounts=mounts))
+
+
+def home_beside(workspace: Path) -> Path:
+    return workspace.with_name("home")
+
+
+def furnish_home(home: Path, hidden: Iterable[Path], *, sandboxed: bool) -> None:
     """Makes the folder, with nothing of the user's but their toolchains and those settings."""
     users = Path.home()
     secret = [path.resolve() for path in hidden if not users.resolve().is_relative_to(path)]
@@ -26,12 +49,23 @@ def furnish_home(home: Path, hidden: Iterable[Path]) -> None:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, copy)
     for source in (*_matching(users, INSTALLATIONS), *_on_path(users)):
-        link = home / source.relative_to(users)
-        # Below another link, this one would be made in the user's own home.
-        if link.parent.resolve().is_relative_to(home.resolve()):
+        _link(home, source.relative_to(users), source)
+    # The sandbox has caches of its own. Here, one that the user lacks would always be cold.
+    for name in () if sandboxed else CACHES:
+        if not os.path.lexists(home / name):
             with suppress(OSError):
-                link.parent.mkdir(parents=True, exist_ok=True)
-                link.symlink_to(source)
+                cache = packages_folder() / "unsandboxed" / name
+                cache.mkdir(parents=True, exist_ok=True)
+                _link(home, Path(name), cache)
+
+
+def _link(home: Path, name: Path, target: Path) -> None:
+    link = home / name
+    # Below another link, this one would be made in the user's own home.
+    if link.parent.resolve().is_relative_to(home.resolve()):
+        with suppress(OSError):
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(target)
 
 
 def _matching(folder: Path, globs: Iterable[str]) -> Iterator[Path]:

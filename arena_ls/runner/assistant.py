@@ -70,13 +70,13 @@ class Assistant:
             testbed.restore()
 
     def _attempt(self, testbed: Testbed, prompt: str) -> Attempt:
-        variant = self._agent.preflight(testbed.launcher)
+        variant = self._agent.preflight(testbed.agent_launcher)
         if (found := variant.preflight).state in ("missing", "blocked"):
             problem = f"{self.name} cannot run. {found.message} {found.next_step or ''}"
             raise NoAnswerError(problem.strip())
         no_solutions = Script(None, (), lambda patch: None)
         attempt = self._agent.attempt(
-            Assignment(prompt, testbed.launcher, _TIMEOUT_MS, no_solutions, lock=variant.lock)
+            Assignment(prompt, testbed.agent_launcher, _TIMEOUT_MS, no_solutions, lock=variant.lock)
         )
         self.questions += 1
         # An agent that never reached its model spent nothing, and leaves the sum known.

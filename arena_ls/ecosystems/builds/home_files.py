@@ -36,3 +36,13 @@ INSTALLATIONS = (
     )),
 )  # fmt: skip
 """Toolchains and downloaded packages, which are too large to copy. A private home gets links."""
+
+CACHES = (
+    *(".npm", "go/pkg/mod", ".cargo/registry", ".cargo/git"),
+    *(
+        f"{folder}/{name}"
+        for folder in (".cache", "Library/Caches")
+        for name in ("pip", "uv", "go-build")
+    ),
+)
+"""Those that are worth keeping between runs, even for a user who has none yet."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from arena_ls.execution.home import home_beside
 from arena_ls.results.records.evidence import Evidence
 from arena_ls.text.escapes import without_escapes
 from arena_ls.text.phrases import shortened
@@ -49,7 +50,11 @@ class Tidier:
     @cached_property
     def _scratch(self) -> re.Pattern[str]:
         temp, root = _spellings(self._temp), _spellings(self._root)
-        return re.compile(rf"(?P<temp>{temp})(?![\w-])|(?:{root})(?:(?P<inside>[/\\])|(?![\w-]))")
+        home = _spellings(home_beside(self._root))
+        return re.compile(
+            rf"(?:(?P<temp>{temp})|(?P<home>{home}))(?![\w-])"
+            rf"|(?:{root})(?:(?P<inside>[/\\])|(?![\w-]))"
+        )
 
 
 def _spellings(folder: Path) -> str:
@@ -61,6 +66,8 @@ def _spellings(folder: Path) -> str:
 def _stand_in(found: re.Match[str]) -> str:
     if found["temp"]:
         return "<temp>"
+    if found["home"]:
+        return "~"
     return "" if found["inside"] else "."
 
 

@@ -66,7 +66,7 @@ class LocalExecutor:
 
     def preflight(self, task: str, agents: Sequence[Agent]) -> list[VariantRecord]:
         with self._testbed(task) as testbed:
-            variants = [agent.preflight(testbed.launcher) for agent in agents]
+            variants = [agent.preflight(testbed.agent_launcher) for agent in agents]
             testbed.restore()
             others = [other for name, (other, _) in self._tasks.items() if name != task]
             return lock_suite(variants, agents, (task, testbed.workspace.root), others)

@@ -161,7 +161,7 @@ class _TrialRunner:
         )
         assignment = Assignment(
             prompt,
-            testbed.launcher,
+            testbed.agent_launcher,
             self._spec.timeout_ms,
             script,
             self._on_event,

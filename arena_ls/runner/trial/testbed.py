@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
+from arena_ls.execution.backends.protocol import Backend
 from arena_ls.execution.caches import keep_only_build_caches
+from arena_ls.execution.home import BackendWithHome, furnish_home, home_beside
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.package_caches import PackageCache, package_cache
 from arena_ls.repository.checkout import Workspace
@@ -20,6 +22,7 @@ from arena_ls.runner.trial.installation import WarmUp, cache_scope, installation
 from arena_ls.runner.trial.redaction import pack_secrets
 from arena_ls.runner.trial.staleness import SetupOutputs
 from arena_ls.runner.trial.steps import SetupError, run_setup
+from arena_ls.system.platform import WINDOWS
 from arena_ls.system.scratch import scratch_folder, short_folder
 
 
@@ -45,6 +48,9 @@ class Testbed:
         self._unread_by_setup: frozenset[str] = frozenset()
         self._warmed: set[WarmUp] = set()
         self._bare_temp = SavedFolder(self.temp, private / "bare")
+        self._home = home_beside(self.workspace.root)
+        furnish_home(self._home, guards.hidden, sandboxed=guards.backend.isolates)
+        self._prepared_home = SavedFolder(self._home, private / "home")
         self._warm_temp: SavedFolder | None = None
         self._assign(task, guards, observer)
         self.empty_temp()
@@ -116,7 +122,8 @@ class Testbed:
         self.empty_temp()
 
     def empty_temp(self) -> None:
-        """Leaves only the build caches, as warming up left them."""
+        """Leaves only the build caches, as warming up left them, and the home as setup left it."""
+        self._prepared_home.restore()
         if self._warm_temp:
             self._warm_temp.restore()
         else:
@@ -127,14 +134,23 @@ class Testbed:
         self.guards = guards
         self.has_read_reference = False
         self.launcher = self._launcher(observer)
+        self.agent_launcher = self._launcher_on(guards.backend, observer)
+        """It leaves the user's home in place, since an agent's login is there."""
         self.redactor = pack_secrets(task.pack, self.launcher)
 
     def _launcher(self, observer: Observer, cache: PackageCache | None = None) -> Launcher:
+        backend = cache.shown_by(self.guards.backend) if cache else self.guards.backend
+        # Windows refuses most users the links that a private home is made of.
+        if not WINDOWS and "HOME" not in self.task.pack.env_allow_list:
+            backend = BackendWithHome(backend, self._home)
+        return self._launcher_on(backend, observer)
+
+    def _launcher_on(self, backend: Backend, observer: Observer) -> Launcher:
         task, guards = self.task, self.guards
         return Launcher(
             self.workspace.root,
             self.temp,
-            backend=cache.shown_by(guards.backend) if cache else guards.backend,
+            backend=backend,
             hidden=guards.hidden,
             user_checkout=guards.user_checkout,
             pass_env=task.pack.env_allow_list,
@@ -160,6 +176,7 @@ class Testbed:
         if failure:
             raise SetupError(self.task.pack.id, failure.redacted(self.redactor.text))
         self.workspace.include_setup()
+        self._prepared_home = SavedFolder(self._home, self.private / "home")
         self._save_build_caches()
 
     def _warm_up(self, observer: Observer) -> None:

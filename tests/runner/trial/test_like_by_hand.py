@@ -7,8 +7,8 @@ import pytest
 
 from arena_ls.repository.task import Manifest
 from tests.support.launchers import isolating_backend
-from tests.support.repositories import commit, git
-from tests.support.samples.projects import HAS_FIX, said, verdicts
+from tests.support.repositories import commit, git, write
+from tests.support.samples.projects import FIX, HAS_FIX, said, verdicts
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The steps are shell scripts.")
 
@@ -31,6 +31,33 @@ def test_the_temporary_folder_leaves_room_for_a_socket_and_goes_with_the_run(pro
     [trial] = stored.load().trials
     assert verdicts(trial) == {"check": "passed"}
     assert not Path(said(stored, trial).strip()).exists()
+
+
+def test_each_judging_has_the_home_that_setup_left(project, sandbox, tmp_path, monkeypatch):
+    users = tmp_path / "user"
+    files = {".npmrc": "registry=x", ".gitconfig": "[user]\nname = Me\n", ".app/state": "old"}
+    files |= {".tool/bin/tool": '#!/bin/sh\ncat "$HOME/.tool/version"', ".tool/version": "7"}
+    write(users, files)
+    (users / ".tool/bin/tool").chmod(0o755)
+    (users / ".netrc").symlink_to(project.root / "calc.py")
+    before = {path: path.lstat().st_mtime_ns for path in users.rglob("*")}
+    monkeypatch.setenv("HOME", str(users))
+    monkeypatch.setenv("PATH", str(users / ".tool/bin"), prepend=":")
+    script = """
+        test "$(tool) $(git config --global user.name) $(cat ~/.npmrc)" = "7 Me registry=x"
+        test ! -e ~/.netrc
+        rm ~/from-setup; mkdir ~/.app; mkdir -p ~/.cache; mkdir ~/.cache/app
+        git config --global user.name Other; echo more >> ~/.npmrc
+    """
+    project.write({"setup.sh": "touch ~/from-setup"})
+    setup = [{"label": "Install", "command": "sh setup.sh"}]
+    project.pack(script_judge(project, script), HAS_FIX, setupCommands=setup)
+    agent = project.agent("agent", FIX + "print(os.environ['HOME'])")
+    stored = project.run(agent, sandbox=sandbox)
+    [trial] = stored.load().trials
+    assert verdicts(trial) == {"check": "passed", "fix": "passed"}
+    assert said(stored, trial).strip() == str(users)
+    assert {path: path.lstat().st_mtime_ns for path in users.rglob("*")} == before
 
 
 def test_git_describes_the_commit_as_it_was_and_shows_no_history(project):
