@@ -155,6 +155,7 @@ class Testbed:
             user_checkout=guards.user_checkout,
             pass_env=task.pack.env_allow_list,
             own_python=task.manifest.own_python,
+            toolchain=guards.toolchain_for(task.pack, observer),
             cancellation=observer.cancellation,
         )
 
