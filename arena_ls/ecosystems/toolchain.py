@@ -106,6 +106,8 @@ class Toolchain(NamedTuple):
     """
     installer_settings: Callable[[bool], Mapping[str, str]] | None = None
     """Variables that hold with or without a sandbox, given whether there is a network."""
+    command_settings: Callable[[Sequence[str], Mapping[str, str]], Mapping[str, str]] | None = None
+    """More variables for a command that has the network, given its words and its variables."""
     sandbox_settings: Callable[[CacheFolders], Mapping[str, str]] | None = None
     """Variables that send caches to where a sandboxed command may write."""
     hooks_that_write: Callable[[], Sequence[Path]] | None = None

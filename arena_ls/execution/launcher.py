@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterable
 from pathlib import Path
 
-from arena_ls.ecosystems.python.toolchain import OWN_PYTHON
+from arena_ls.ecosystems.python.toolchain import OWN_PYTHON, own_uv
 from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.execution import caches
 from arena_ls.execution.backends.host import HostBackend
@@ -68,6 +68,10 @@ class Launcher:
         variables |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(self.temp))
         variables["PWD"] = os.path.normpath(self.root / (command.cwd or ""))
         variables["PATH"] = os.pathsep.join(self._path(command.cwd))
+        for toolchain in TOOLCHAINS if command.network else ():
+            if toolchain.command_settings:
+                given = {**variables, **command.env}
+                variables.update(toolchain.command_settings(command.argv, given))
         if self._own_python:
             # Whatever else is installed beside us must not change a bundled pack's verdicts.
             variables["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
@@ -140,6 +144,8 @@ class Launcher:
             for name, other in toolchain.fallbacks
             if shutil.which(other, path=host) and not shutil.which(name, path=host)
         }
+        if not shutil.which("uv", path=host):
+            fallbacks |= own_uv()
         return [*own, *folders, *([str(shim_folder(fallbacks))] if fallbacks else [])]
 
     def _folder_problem(self, cwd: Path, name: str | None) -> str | None:
@@ -152,7 +158,9 @@ class Launcher:
         return None
 
     def _mounts(self, command: Command, program: Path, path: str) -> Mounts:
-        shims = filter(is_shim_folder, map(Path, path.split(os.pathsep)))
+        shims = [*filter(is_shim_folder, map(Path, path.split(os.pathsep)))]
+        # Ours may be installed in a folder that the sandbox hides.
+        shims += {Path(argv[0]) for argv in own_uv().values()}
         own_python = map(Path, (sys.prefix, sys.base_prefix) if self._own_python else ())
         # Only what the user installed is shown. A link in the workspace could lead anywhere.
         programs = [Path(sys.executable)] if self._own_python else []

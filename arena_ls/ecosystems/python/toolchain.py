@@ -2,7 +2,11 @@
 
 import os
 import sys
+from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
+
+from uv import find_uv_bin
 
 from arena_ls.ecosystems.python.probes import import_folders
 from arena_ls.ecosystems.toolchain import CacheFolders, ImagePart, Store, Toolchain
@@ -14,6 +18,23 @@ OWN_PYTHON = {
     "pytest": [sys.executable, "-P", "-m", "pytest"],
 }
 """The bundled packs run on our own interpreter, so that they need nothing installed."""
+
+
+@cache
+def own_uv() -> dict[str, list[str]]:
+    """Stands in for a uv that the user does not have."""
+    try:
+        uv = find_uv_bin()
+    except FileNotFoundError:
+        return {}
+    return {"uv": [uv], "uvx": [uv, "tool", "run"]}
+
+
+def _command_settings(argv: Sequence[str], given: Mapping[str, str]) -> dict[str, str]:
+    # The server imports this module as it starts.
+    from arena_ls.ecosystems.python.pip_settings import for_uv
+
+    return for_uv(argv, given)
 
 
 def _installer_settings(network: bool) -> dict[str, str]:
@@ -65,11 +86,19 @@ TOOLCHAIN = Toolchain(
     program_folders=(Path(".venv", platform.VENV_BIN),),
     installed_programs=(Path("python", "bin"),),
     stores=(Store("UV_PYTHON_INSTALL_DIR", "uv-python", ".local/share/uv/python", ("*-*",)),),
+    package_caches=("pip", "uv"),
+    command_settings=_command_settings,
     installer_settings=_installer_settings,
     sandbox_settings=_sandbox_settings,
     hooks_that_write=_pyenv_hooks,
     import_folders=import_folders,
     stall_signs="ReadTimeoutError|network timeout",
+    error_signs=(
+        r"^\s*(E +)?[\w.]*(Import|ModuleNotFound|Syntax|Attribute|Name|Type|Runtime)Error: "
+        r"|No module named |No solution found"
+        r"|^ERROR: (Could not find a version|Cannot install|Package .* requires a different)"
+        r"|^\s*error: (?!subprocess-exited|metadata-generation|legacy-install|Failed to build)"
+    ),
     # Debian's and Ubuntu's Python comes without pip.
     missing_packages=(("not created successfully because ensurepip is not", "python3-venv"),),
     image=(ImagePart("uv uvx", ("RUN pip install --no-cache-dir uv==0.13.15",)),),

@@ -8,11 +8,11 @@ from tests.support.samples.shop import shop_with_history
 from tests.support.tools import missing, require
 
 
-def test_a_setup_that_makes_an_environment_names_the_package(tmp_path):
+def test_a_pack_is_made_all_the_same(tmp_path):
     ensurepip = Path("/usr/lib/python3.11/ensurepip")
     if not ensurepip.exists():
         missing("Debian 12's python3-venv")
-    without = [require("bwrap"), "--dev-bind", "/", "/", "--unshare-net", "--tmpfs", ensurepip]
+    without = [require("bwrap"), "--dev-bind", "/", "/", "--tmpfs", ensurepip]
     arena = [BIN / "arena", "init-taskpack", "--from-commit", "HEAD"]
     result = subprocess.run(
         [*without, "--setenv", "PATH", "/usr/bin:/bin", *arena],
@@ -20,5 +20,4 @@ def test_a_setup_that_makes_an_environment_names_the_package(tmp_path):
         capture_output=True,
         text=True,
     )
-    assert result.returncode == 2
-    assert "needs the system package python3-venv" in result.stderr
+    assert result.returncode == 0, result.stderr

@@ -1,29 +1,36 @@
 """What a Python project and its tests depend on, read from its manifests without running them."""
 
 import ast
-import configparser
-import posixpath
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from arena_ls.ecosystems.manifests import strings, table
 from arena_ls.ecosystems.protocols import FileTree
 from arena_ls.ecosystems.python.probes import package_name
+from arena_ls.ecosystems.python.projects.requirements import (
+    ini,
+    lines,
+    required_by,
+    without_other_tools,
+)
+from arena_ls.ecosystems.python.projects.tox import ToxEnvironment
 
 _FOR_TESTS = ("test", "tests", "testing", "pytest")
 _FOR_DEVELOPMENT = ("dev", "develop", "development")
 _REQUIREMENT_FILES = (
     *("requirements-{}", "requirements_{}", "requirements/{}"),
-    *("{}-requirements", "{}_requirements", "{}/requirements"),
+    *(
+        "{}-requirements",
+        "{}_requirements",
+        "{}/requirements",
+        "requirements.{}",
+        "requirements/requirements-{}",
+    ),
 )
-_NOT_FOR_TESTS = re.compile(
-    r"(mypy|pyright|ty|ruff|flake8|pylint|black|isort|pre-commit|prek|tox|nox|twine|sphinx|furo"
-    r"|build|hatch|mkdocs|types|bandit|codespell|towncrier|bump2?version|ipython|ipdb|codecov"
-    r"|coveralls)(-.*)?"
-)
+_PIP_INSTALL = re.compile(r"(?m)\bpip3? install ([^;&|#$\n]*)$")
 
 
 class PythonManifest:
@@ -32,8 +39,19 @@ class PythonManifest:
         self.pyproject = tree.toml("pyproject.toml")
         self._project = table(self.pyproject, "project")
         self._poetry = table(self.pyproject, "tool", "poetry")
-        self._setup_cfg = _ini(tree.text("setup.cfg"))
+        self._setup_cfg = ini(tree.text("setup.cfg"))
         self._setup_py = _setup_arguments(tree.text("setup.py"))
+        self.tox = ToxEnvironment(tree)
+
+    @property
+    def requires_python(self) -> str:
+        stated = (
+            self._project.get("requires-python"),
+            table(self._setup_cfg, "options").get("python_requires"),
+            self._setup_py.get("python_requires"),
+            _specifier(_squeezed(table(self._poetry, "dependencies").get("python"))),
+        )
+        return next((each for each in stated if each and isinstance(each, str)), "")
 
     @property
     def is_installable(self) -> bool:
@@ -47,17 +65,20 @@ class PythonManifest:
         return [
             *strings(self._project.get("dependencies")),
             *_from_poetry(table(self._poetry, "dependencies")),
-            *_lines(table(self._setup_cfg, "options").get("install_requires", "")),
+            *lines(table(self._setup_cfg, "options").get("install_requires", "")),
             *strings(self._setup_py.get("install_requires")),
+            *table(self._tree.toml("Pipfile"), "packages"),
+            *strings(table(self.pyproject, "tool", "flit", "metadata").get("requires")),
         ]
 
     @property
     def extras(self) -> dict[str, list[str]]:
         configured = table(self._setup_cfg, "options.extras_require")
         declared = table(self._setup_py, "extras_require")
+        declared |= table(self.pyproject, "tool", "flit", "metadata", "requires-extra")
         declared |= table(self._project, "optional-dependencies")
         return {
-            **{name: _lines(text) for name, text in configured.items()},
+            **{name: lines(text) for name, text in configured.items()},
             **{name: strings(items) for name, items in declared.items()},
         }
 
@@ -70,42 +91,70 @@ class PythonManifest:
         return _first(table(self.pyproject, "dependency-groups"), _FOR_TESTS)
 
     @property
+    def test_extras(self) -> list[str]:
+        """With those that tox or Hatch installs for the tests."""
+        named = [self.test_extra, *self.tox.extras, *strings(self._hatch_tests.get("features"))]
+        return [name for name in dict.fromkeys(named) if name and name in self.extras]
+
+    @cached_property
     def for_tests(self) -> list[str]:
-        """From the most specific place that lists any; the test extra is not among them."""
-        if self.test_group:
-            return list(self._group(self.test_group))
-        if self.test_extra or self._test_files():
-            return []
+        """All that the tests need beyond the project, less its other tools."""
         groups = table(self._poetry, "group")
-        hatch = table(self.pyproject, "tool", "hatch", "envs")
-        places: list[Iterable[str]] = [
+        tool = table(self.pyproject, "tool")
+        pdm = table(tool, "pdm", "dev-dependencies")
+        hatch = self._hatch_tests
+        specific: list[Iterable[str]] = [
+            self._group(self.test_group or ""),
+            (each for name in self.test_extras for each in self.extras[name]),
+            (each for path in self._test_files() for each in required_by(self._tree, path)),
             _from_poetry(table(groups, _first(groups, _FOR_TESTS) or "", "dependencies")),
+            strings(pdm.get(_first(pdm, _FOR_TESTS) or "")),
             strings(self._setup_py.get("tests_require")),
-            strings(table(hatch, _first(hatch, _FOR_TESTS) or "").get("dependencies")),
-            strings(table(hatch, "hatch-test").get("extra-dependencies")),
+            lines(table(self._setup_cfg, "options").get("tests_require", "")),
+            strings(hatch.get("dependencies")) + strings(hatch.get("extra-dependencies")),
+        ]
+        general: list[Iterable[str]] = [
             self._group("dev"),
             self.extras.get(_first(self.extras, _FOR_DEVELOPMENT) or "", []),
             _from_poetry(table(groups, "dev", "dependencies")),
             _from_poetry(table(self._poetry, "dev-dependencies")),
-            strings(table(self.pyproject, "tool", "uv").get("dev-dependencies")),
-            _lines(table(_ini(self._tree.text("tox.ini")), "testenv").get("deps", "")),
+            strings(pdm.get("dev")) + strings(table(tool, "uv").get("dev-dependencies")),
+            strings(table(tool, "rye").get("dev-dependencies")),
+            table(self._tree.toml("Pipfile"), "dev-packages"),
+            (each for path in self._development_files() for each in required_by(self._tree, path)),
+            strings(table(tool, "hatch", "envs", "default").get("dependencies")),
         ]
-        return next(filter(None, map(_without_other_tools, places)), [])
+        places = [each for each in map(without_other_tools, specific) if each]
+        tox = without_other_tools(self.tox.requirements)
+        if not places and not tox:
+            places = [*filter(None, map(without_other_tools, [*general, self._from_ci()]))][:1]
+        elif not places:
+            places = [*filter(None, map(without_other_tools, general))][:1]
+        # Two places may disagree about a version, so the first that names a package decides.
+        found: list[str] = []
+        for place in (*places, tox):
+            named = set(map(package_name, found))
+            found += [each for each in place if package_name(each) not in named]
+        return list(dict.fromkeys(found))
 
     @property
     def requirement_files(self) -> list[str]:
         base = ("requirements.txt", "requirements/base.txt")
-        found = [path for path in base if self._tree.has(path)][:1]
-        if not (self.test_group or self.test_extra):
-            found += self._test_files() or ([] if self.for_tests else self._development_files())
-        return [path for path in found if _lines(self._tree.text(path), options=True)]
+        return [path for path in base if lines(self._tree.text(path), options=True)][:1]
+
+    @property
+    def listed(self) -> list[str]:
+        return [each for path in self.requirement_files for each in required_by(self._tree, path)]
 
     @property
     def everything(self) -> list[str]:
         """All that the tests need, as far as it can be read."""
-        listed = [line for path in self.requirement_files for line in self._required_by(path)]
-        extra = self.extras.get(self.test_extra or "", [])
-        return [*self.runtime, *extra, *self.for_tests, *listed]
+        return [*self.runtime, *self.for_tests, *self.listed]
+
+    @property
+    def _hatch_tests(self) -> dict[str, Any]:
+        environments = table(self.pyproject, "tool", "hatch", "envs")
+        return table(environments, _first(environments, (*_FOR_TESTS, "hatch-test")) or "")
 
     def _test_files(self) -> list[str]:
         return self._files_named(_FOR_TESTS)
@@ -117,11 +166,11 @@ class PythonManifest:
         names = (f"{form.format(word)}.txt" for word in words for form in _REQUIREMENT_FILES)
         return [name for name in names if self._tree.has(name)][:1]
 
-    def _required_by(self, path: str, depth: int = 0) -> Iterator[str]:
-        text = self._tree.text(path)
-        yield from _lines(text)
-        for other in re.findall(r"(?m)^-r\s*(\S+)", text) if depth < 5 else ():
-            yield from self._required_by(posixpath.join(posixpath.dirname(path), other), depth + 1)
+    def _from_ci(self) -> Iterator[str]:
+        for text in ci_settings(self._tree):
+            for arguments in _PIP_INSTALL.findall(text):
+                words = (word.strip("'\"") for word in re.sub(r"-[rec] \S+", "", arguments).split())
+                yield from (w for w in words if re.fullmatch(r"(?!pip\b|uv\b)\w[\w.<>=-]*", w))
 
     def _group(self, name: str, within: tuple[str, ...] = ()) -> Iterator[str]:
         """Spelled out, since only recent versions of pip know `--group`."""
@@ -133,19 +182,13 @@ class PythonManifest:
                 yield from self._group(included, (*within, name))
 
 
+def ci_settings(tree: FileTree) -> list[str]:
+    paths = (path for path in tree.paths if path.startswith((".travis.yml", ".github/workflows/")))
+    return [text for text in map(tree.text, paths) if "test" in text]
+
+
 def _first(present: Iterable[str], wanted: Iterable[str]) -> str | None:
     return next((name for name in wanted if name in present), None)
-
-
-def _without_other_tools(requirements: Iterable[str]) -> list[str]:
-    return [each for each in requirements if not _NOT_FOR_TESTS.fullmatch(package_name(each))]
-
-
-def _lines(text: str, *, options: bool = False) -> list[str]:
-    """Requirements, less comments and tox's conditions and substitutions."""
-    lines = (re.sub(r"(^|\s)#.*|\\$", "", line).strip() for line in text.splitlines())
-    wanted = r".+" if options else r"[A-Za-z0-9][^:{}]*"
-    return [line for line in lines if re.fullmatch(wanted, line)]
 
 
 def _from_poetry(dependencies: dict[str, Any]) -> Iterator[str]:
@@ -185,14 +228,6 @@ def _specifier(version: str) -> str:
     return f">={found[2]},<{'.'.join(map(str, [*numbers[:at], numbers[at] + 1]))}"
 
 
-def _ini(text: str) -> dict[str, dict[str, str]]:
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
-    with suppress(configparser.Error):
-        parser.read_string(text)
-        return {name: dict(parser[name]) for name in parser.sections()}
-    return {}
-
-
 def _setup_arguments(source: str) -> dict[str, Any]:
     """The keyword arguments in setup.py that are literals, or names of literals."""
     try:
@@ -216,6 +251,8 @@ def _setup_arguments(source: str) -> dict[str, Any]:
                 return value(named.get(node.id), depth + 1)
             case ast.List() | ast.Tuple():
                 return [value(item, depth) for item in node.elts]
+            case ast.BinOp(op=ast.Add()):
+                return strings(value(node.left, depth)) + strings(value(node.right, depth))
             case ast.Dict():
                 pairs = zip(node.keys, node.values, strict=True)
                 return {str(value(key, depth)): value(item, depth) for key, item in pairs}

@@ -1,0 +1,1 @@
+"""What a project says about its dependencies, its Python and its tests."""
