@@ -22,4 +22,9 @@ VERSIONS = Versions(
     companions="java jar javadoc javap keytool",
     home_variable="JAVA_HOME",
     conda_packages=("openjdk={}",),
+    # Java ignores SSL_CERT_FILE, so a fetched JDK would not trust a company's own authority.
+    system_files=(
+        ("**/security/cacerts", "/etc/ssl/certs/java/cacerts"),
+        ("**/security/cacerts", "/etc/pki/java/cacerts"),
+    ),
 )
