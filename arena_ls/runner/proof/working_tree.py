@@ -1,8 +1,13 @@
 """Judging a copy of the user's working tree, for a quick loop while writing a judge."""
 
+from pathlib import Path
+
 from arena_ls.errors import ArenaError
-from arena_ls.pack.model import PackFile
-from arena_ls.results.records.evidence import Judgement
+from arena_ls.pack.identity import judge_fingerprint
+from arena_ls.pack.judges import PatchValidationJudge
+from arena_ls.pack.model import Pack, PackFile
+from arena_ls.results.records.evidence import Judgement, JudgeResult
+from arena_ls.results.records.proofs import load_proof
 from arena_ls.runner.comparison.planning import frozen_tasks
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Options
@@ -24,5 +29,19 @@ def judge_working_tree(
     ):
         checked_import_folders(testbed)
         observer.tell(Stage("Judging the working tree"))
-        judgement = judge_edits(testbed, {}, only=[judge_id] if judge_id else ids)
+        baseline = _proven_baseline(pack_file.pack, frozen.home)
+        only = [judge_id] if judge_id else ids
+        judgement = judge_edits(testbed, {}, baseline=baseline, only=only)
     return Judgement(judges=judgement.judges, teardown_failures=judgement.teardown_failures)
+
+
+def _proven_baseline(pack: Pack, home: Path) -> list[JudgeResult]:
+    """For `otherTestsStillPass`, which names no test. The snapshot itself is not judged here."""
+    proof = load_proof(home, pack.id)
+    wanted = {
+        (judge.id, judge_fingerprint(judge))
+        for judge in pack.judges
+        if isinstance(judge, PatchValidationJudge) and judge.other_tests_still_pass
+    }
+    results = proof.baseline if proof else []
+    return [result for result in results if (result.id, result.fingerprint) in wanted]

@@ -5,9 +5,13 @@ import pytest
 from arena_ls.errors import ArenaError
 from arena_ls.pack.load import load_pack
 from arena_ls.results.records.proofs import load_proof
+from arena_ls.runner.events import Observer
+from arena_ls.runner.proof.working_tree import judge_working_tree
+from arena_ls.runner.request import Options
 from arena_ls.scaffold.commits.changes import UnfitCommitError
 from tests.support.repositories import arena, arena_json, commit, git, write
 from tests.support.samples.projects import BUGGY, FIXED
+from tests.support.samples.tap_project import CHECK, commit_fix
 from tests.support.scaffolding import NODE_TEST, from_head
 
 OLD_TESTS = "from calc import add\n\ndef test_zero():\n    assert add(2, 0) == 2\n"
@@ -73,6 +77,15 @@ def test_four_runs_give_the_proof_that_prove_gives_and_the_baseline(repo, tmp_pa
     assert arena("prove", *flags, cwd=repo).returncode == 0
     assert len(counter.read_text()) == 4 + 1 + 4
     assert stored_proof() == derived
+
+
+def test_a_working_tree_that_breaks_another_test_fails_the_mined_judge(repo):
+    commit_fix(repo, {})
+    from_head(repo, test_command=CHECK)
+    write(repo, {"calc.py": "def add(a, b): return 5"})
+    pack_file = load_pack(repo / "made.taskpack.yaml")
+    [result] = judge_working_tree(pack_file, Options(sandbox="off"), Observer()).judges
+    assert (result.verdict, result.tests) == ("failed", {"adds": "passed", "zero": "failed"})
 
 
 def test_a_flaky_test_is_neither_listed_nor_run(repo, tmp_path):
