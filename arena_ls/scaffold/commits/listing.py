@@ -18,6 +18,8 @@ _GLOB_SIGN = re.compile(r"[*?{}\\]|$")
 @dataclass(frozen=True)
 class Lists:
     fail_to_pass: list[str]
+    least_fixed: int
+    """How many tests `fail_to_pass` stands for, if it has globs."""
     exempt: list[str]
     fixed_count: str
     kept_count: str
@@ -30,6 +32,7 @@ def lists_of(tally: SortedTests) -> Lists:
     exempt = (tally.flaky | tally.broken | tally.removed | doubtful) - tally.absent
     return Lists(
         fail_to_pass=sorted(fixed),
+        least_fixed=len(tally.fixed) if len(fixed) < len(tally.fixed) else 0,
         exempt=sorted(_covering(exempt, tally.fixed | tally.kept)),
         fixed_count=counted(len(tally.fixed), "test"),
         kept_count=counted(len(tally.kept), "test"),

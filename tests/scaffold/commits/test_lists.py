@@ -53,6 +53,7 @@ def test_a_tap_test_that_was_absent_counts_only_if_a_failure_hid_it(before, fixe
 def test_thousands_of_tests_take_a_few_lines():
     many = {f"tests/test_{file}.py::test_x[{n}]" for file in "abc" for n in range(2000)}
     lists = lists_of(SortedTests(fixed=many, kept={"tests/test_a.py::test_old"}))
+    assert lists.least_fixed == 6000
     assert lists.fail_to_pass == [
         "tests/test_a.py::test_x[*",
         "tests/test_b.py::*",
