@@ -175,3 +175,12 @@ def test_our_uv_stands_in_where_the_user_has_none(tmp_path, monkeypatch):
     backend = Guards.from_options(Options()).backend
     launcher = Launcher(tmp_path, tmp_path / "temp", backend=backend)
     assert launcher.run(Command(["uv", "--version"])).stdout.startswith("uv ")
+
+
+@pytest.mark.parametrize(
+    ("year", "requires", "as_it_is"),
+    [(2025, "3.8", True), (2025, "3.12", False), (2019, "3", False)],
+)
+def test_the_python_on_path_is_used_only_if_it_will_do(tmp_path, year, requires, as_it_is):
+    files = {"pyproject.toml": f"[project]\nrequires-python = '>={requires}'"}
+    assert found(tmp_path, files, year)[0].offline is as_it_is

@@ -6,12 +6,11 @@ from dataclasses import replace
 from arena_ls.ecosystems.manifests import table
 from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.python.probes import installed_packages, package_name
-from arena_ls.ecosystems.python.projects.eras import versions_for
+from arena_ls.ecosystems.python.projects.eras import versions_for, will_do
 from arena_ls.ecosystems.python.projects.installs import Installs, environment, is_versioned_by_git
 from arena_ls.ecosystems.python.projects.manifest import PythonManifest
 from arena_ls.ecosystems.python.projects.suites import needed_tools, suites
 from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep, lint
-from arena_ls.ecosystems.versions import numbers, satisfies
 
 
 def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
@@ -39,7 +38,7 @@ def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
         is_plain = (
             needed <= {"pytest"} and not is_versioned_by_git(tree) and not tree.has("uv.lock")
         )
-        is_first = tests is None or (is_plain and _is_of_its_time(tree, versions, host))
+        is_first = tests is None or (is_plain and will_do(tree, manifest, host))
         found.insert(0 if is_first else len(found), as_it_is)
     distinct = [recipe for at, recipe in enumerate(found) if recipe not in found[:at]]
     linter = _linter(tree, manifest)
@@ -69,15 +68,6 @@ def _installs(tree: FileTree, manifest: PythonManifest, tests: Check | None) -> 
     declared = set(map(package_name, manifest.everything))
     tools = [name for name in needed_tools(tree, manifest, tests) if name not in declared]
     return Installs(tree, manifest, tools)
-
-
-def _is_of_its_time(tree: FileTree, versions: list[str], host: Machine) -> bool:
-    """Whether the Python on PATH will do. An older one does, unless the project rules it out."""
-    present = host.version("python") if versions else None
-    if present is None:
-        return True
-    is_older = numbers(present) < numbers(versions[0]) and not tree.has(".python-version")
-    return satisfies(present, versions[0]) or is_older
 
 
 def _uninstalled(tree: FileTree, tests: Check | None) -> Check | None:

@@ -36,6 +36,15 @@ def versions_for(tree: FileTree, manifest: PythonManifest, host: Machine) -> lis
     return [f"3.{minor}" for minor in dict.fromkeys(chosen or nearest[:1])]
 
 
+def will_do(tree: FileTree, manifest: PythonManifest, host: Machine) -> bool:
+    """Whether the Python on PATH is one that the project allows, and no newer than the best."""
+    versions = versions_for(tree, manifest, host)
+    if not versions or not (present := host.version("python")):
+        return True
+    release = numbers(present)[:2]
+    return release <= numbers(versions[0]) and _allows(manifest.requires_python, release[-1])
+
+
 def _allows(requirement: str, minor: int) -> bool:
     try:
         wanted = SpecifierSet(requirement)
