@@ -6,13 +6,12 @@ from arena_ls.ecosystems.jvm.definition import JVM
 from arena_ls.ecosystems.node.definition import NODE
 from arena_ls.ecosystems.others import OTHERS
 from arena_ls.ecosystems.python.definition import PYTHON
-from arena_ls.ecosystems.python.interpreters import INTERPRETERS
 from arena_ls.ecosystems.rust.definition import RUST
 
 ECOSYSTEMS = (PYTHON, NODE, GO, RUST, JVM, CMAKE, *OTHERS)
 
 TOOLCHAINS = tuple(ecosystem.toolchain for ecosystem in ECOSYSTEMS)
-VERSIONS = {v.key: v for v in (INTERPRETERS, *(each.versions for each in ECOSYSTEMS)) if v}
+VERSIONS = {each.versions.key: each.versions for each in ECOSYSTEMS if each.versions}
 """By the key of a pack's `toolchain`."""
 BUILDS = {
     build.tool: build

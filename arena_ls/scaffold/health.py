@@ -31,6 +31,7 @@ class SyntaxCheck(NamedTuple):
 
 @dataclass
 class Health:
+    toolchain: dict[str, str] = field(default_factory=dict)
     setup: list[SetupStep] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     syntax: SyntaxCheck | None = None
@@ -70,11 +71,12 @@ def find_health(
             recipe = _choose(project, tree, host, health, offline=offline)
             if test_command and project is projects[0]:
                 if not recipe.checks and (recipes := project.recipes(tree, host)):
-                    recipe = Recipe(recipes[0].setup, tests=recipes[0].tests)
+                    recipe = replace(recipes[0], build=None, lint=None)
                 recipe = with_test_command(recipe, test_command, repository)
                 health.left_out = [check for check in health.left_out if check.id != "tests"]
             elif test_command:
                 recipe = replace(recipe, tests=None)
+            health.toolchain |= recipe.toolchain
             health.setup += [step for step in recipe.setup if step not in health.setup]
             ecosystem = project.ecosystem
             name = slug(f"{project.folder} {ecosystem.name}") if projects[1:] else ""

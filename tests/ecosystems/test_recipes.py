@@ -7,8 +7,6 @@ from arena_ls.scaffold.detection import main_projects, owners
 from arena_ls.scaffold.tree import tree_of
 from tests.support.repositories import write
 
-NPM = "--no-audit --no-fund --fetch-timeout=60000"
-
 
 @pytest.fixture
 def repo(tmp_path):
@@ -54,21 +52,6 @@ def test_pytest_options_that_would_hide_tests_are_undone(repo):
 def test_node_test_command(repo, scripts, command):
     recipe = best(repo, {"package.json": json.dumps({"scripts": scripts}), "a.test.js": ""})
     assert (recipe.tests and recipe.tests.command) == command
-
-
-@pytest.mark.parametrize(
-    ("lock", "install"),
-    [
-        ("package-lock.json", f"npm ci {NPM}"),
-        ("pnpm-lock.yaml", "npx --yes pnpm@10 install --frozen-lockfile"),
-        ("yarn.lock", "npx --yes yarn@1 install --frozen-lockfile"),
-        (".yarnrc.yml", "npx --yes @yarnpkg/cli-dist@4 install"),
-        ("README.md", f"npm install --no-package-lock {NPM}"),
-    ],
-)
-def test_node_setup(repo, lock, install):
-    recipe = best(repo, {"package.json": '{"devDependencies": {"jest": "30"}}', lock: ""})
-    assert [step.command for step in recipe.setup] == [install]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -133,5 +116,6 @@ def test_a_package_without_test_settings_is_tested_from_the_root(repo, own, comm
     )
     with tree_of(repo) as tree:
         [project] = owners(tree, [test])
-        tests = project.recipes(tree, SimpleNamespace(has=lambda program: True))[0].tests
+        host = SimpleNamespace(has=lambda _: True, version=lambda _: None)
+        tests = project.recipes(tree, host)[0].tests
     assert (tests.command, tests.cwd) == (command, cwd)

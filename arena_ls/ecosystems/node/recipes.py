@@ -10,15 +10,15 @@ from arena_ls.ecosystems.files import is_test_file
 from arena_ls.ecosystems.manifests import table
 from arena_ls.ecosystems.node.definition import NODE
 from arena_ls.ecosystems.node.flags import added_arguments, kept_arguments
+from arena_ls.ecosystems.node.installs import Install, exact_install, install_root, loose_install
+from arena_ls.ecosystems.node.releases import node_choices
 from arena_ls.ecosystems.protocols import FileTree, Machine
-from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep, build, lint, suite
+from arena_ls.ecosystems.recipe import Check, Recipe, build, lint, suite
 
 _RUNNERS = {"vitest": ["vitest", "run"], "jest": ["jest"], "mocha": ["mocha"], "ava": ["ava"]}
 _TEST_SCRIPTS = ("test", "test:unit", "test:node", "unit", "tests")
 _BUILDS = re.compile(r"\b(build|compile|generate|tsup|rollup|babel|tsc\b(?!.*--noEmit))")
 _ANOTHER_SCRIPT = re.compile(r"(?:npm|pnpm|yarn)(?: -s| --silent)?(?: run(?:-script)?)? (\S+)")
-# npm would wait five minutes before it retries a dead connection, which is all that a step has.
-_NPM_FLAGS = "--no-audit --no-fund --fetch-timeout=60000"
 
 
 class _Part(NamedTuple):
@@ -31,27 +31,41 @@ class _Part(NamedTuple):
 
 def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     scripts = _scripts(tree)
-    root = _install_root(tree)
-    manager = _manager(root)
-    # The Yarn on PATH is the classic one, which refuses a modern project.
-    is_usable = host.has(manager) and not (manager == "yarn" and _modern_yarn(root))
-    run = f"{manager if is_usable else 'npm'} run"
-    checks = Recipe(
-        build=build(f"{run} build", tree.folder) if "build" in scripts else None,
-        tests=_from_the_root(tree, root)
-        or _tests(tree, scripts, _packages(tree) | _packages(root)),
-        lint=lint(f"{run} lint", tree.folder) if "lint" in scripts else None,
-    )
+    root = install_root(tree)
+    tests = _from_the_root(tree, root) or _tests(tree, scripts, _packages(tree) | _packages(root))
     has_node = host.has("node") and host.has("npm")
-    if _packages(tree) or _packages(root) or root.folder != tree.folder:
-        found = [replace(checks, setup=[step]) for step in _installs(root, manager, host)]
-    else:
-        found = [replace(checks, offline=has_node and _needs_only_node(checks, scripts))]
-    only_tests = Recipe(tests=checks.tests, offline=has_node)
-    if checks.tests and _needs_only_node(only_tests, scripts) and not _imports_packages(tree):
-        loads_one = re.search(r"--(import|require|loader)[ =]\w|-r \w", checks.tests.command)
+    needs_install = _packages(tree) or _packages(root) or root.folder != tree.folder
+    nothing = Install("npm", [])
+    installs = [exact_install(root, host), loose_install(root)] if needs_install else [nothing]
+    found = [
+        replace(_checks(tree, root, tests, install), toolchain=toolchain)
+        for install in filter(None, installs)
+        for toolchain in node_choices(tree, install.nodes, host)
+    ]
+    if not needs_install and has_node and _needs_only_node(found[0], scripts):
+        found[0] = replace(found[0], offline=True)
+    toolchain = node_choices(tree, nothing.nodes, host)[0]
+    only_tests = Recipe(tests=tests, offline=has_node, toolchain=toolchain)
+    if tests and _needs_only_node(only_tests, scripts) and not _imports_packages(tree):
+        loads_one = re.search(r"--(import|require|loader)[ =]\w|-r \w", tests.command)
         found += [] if loads_one else [only_tests]
     return found
+
+
+def _checks(tree: FileTree, root: FileTree, tests: Check | None, install: Install) -> Recipe:
+    scripts, run = _scripts(tree), f"{install.manager} run"
+    if tests and tests.command.startswith("npm "):
+        # npm refuses to run the scripts of a project whose `devEngines` name another manager.
+        forced = {"npm_config_force": "true"} if "devEngines" in root.json("package.json") else {}
+        tests = replace(tests, env={**tests.env, **install.env, **forced})
+    built = replace(build(f"{run} build", tree.folder), env=install.env)
+    linted = replace(lint(f"{run} lint", tree.folder), env=install.env)
+    return Recipe(
+        setup=install.steps,
+        build=built if "build" in scripts else None,
+        tests=tests,
+        lint=linted if "lint" in scripts else None,
+    )
 
 
 def _scripts(tree: FileTree) -> dict[str, str]:
@@ -86,60 +100,6 @@ def _imports_packages(tree: FileTree) -> bool:
     imported = re.compile(rf"""(from|import|require)[ (]+['"]({names})['"/]""")
     tests = (path for path in tree.paths if path.endswith((".js", ".mjs", ".cjs")))
     return any(imported.search(tree.text(path)) for path in tests if is_test_file(path))
-
-
-def _install_root(tree: FileTree) -> FileTree:
-    """The workspace that the package belongs to, if any."""
-    for above in tree.upwards():
-        if above.has("pnpm-workspace.yaml") or "workspaces" in above.json("package.json"):
-            return above
-        if above is tree and tree.has("package-lock.json", "pnpm-lock.yaml", "yarn.lock"):
-            break
-    return tree
-
-
-def _manager(root: FileTree) -> str:
-    declared = str(root.json("package.json").get("packageManager", "")).partition("@")[0]
-    if declared in ("npm", "pnpm", "yarn"):
-        return declared
-    if root.has("pnpm-lock.yaml", "pnpm-workspace.yaml"):
-        return "pnpm"
-    uses_yarn = root.has("yarn.lock", ".yarnrc.yml") and not root.has("package-lock.json")
-    return "yarn" if uses_yarn else "npm"
-
-
-def _modern_yarn(root: FileTree) -> str | None:
-    """The version to fetch. Corepack is not in every Node, and needs more than the registry."""
-    declared = str(root.json("package.json").get("packageManager"))
-    if pinned := re.match(r"yarn@([3-9]\.\d+\.\d+)", declared):
-        return pinned[1]
-    is_modern = root.has(".yarnrc.yml") or "__metadata:" in root.text("yarn.lock")
-    return "4" if is_modern else None
-
-
-def _installs(root: FileTree, manager: str, host: Machine) -> Iterator[SetupStep]:
-    def step(command: str, **env: str) -> SetupStep:
-        return SetupStep("Install the dependencies", command, root.folder, env)
-
-    pinned = re.match(r"\w+@\d[\w.-]*", str(root.json("package.json").get("packageManager")))
-    if manager == "pnpm":
-        fetched = f"npx --yes {pinned[0] if pinned else 'pnpm@10'}"
-        frozen = " --frozen-lockfile" if root.has("pnpm-lock.yaml") else ""
-        yield step(f"{'pnpm' if host.has('pnpm') else fetched} install{frozen}")
-    elif manager == "yarn" and (version := _modern_yarn(root)):
-        # Without node_modules, the test runner would not be on PATH.
-        install = f"npx --yes @yarnpkg/cli-dist@{version} install"
-        yield step(install, YARN_NODE_LINKER="node-modules")
-    elif manager == "yarn":
-        yield step(
-            f"{'yarn' if host.has('yarn') else 'npx --yes yarn@1'} install --frozen-lockfile"
-        )
-    elif root.has("package-lock.json", "npm-shrinkwrap.json"):
-        yield step(f"npm ci {_NPM_FLAGS}")
-    else:
-        yield step(f"npm install --no-package-lock {_NPM_FLAGS}")
-    # An old commit's peer ranges and install scripts often no longer work.
-    yield step(f"npm install --no-save --legacy-peer-deps --ignore-scripts {_NPM_FLAGS}")
 
 
 def _tests(tree: FileTree, scripts: dict[str, str], packages: set[str]) -> Check | None:

@@ -4,12 +4,17 @@ from pathlib import Path
 
 from arena_ls.ecosystems.toolchain import CacheFolders, ImagePart, Store, Toolchain
 
+MANAGERS_FOLDER = ".arena/npm"
+"""Where a recipe installs pnpm or Yarn, apart from the project's own packages."""
 _INSTALLABLE = "eslint biome prettier tsc vitest jest mocha playwright ava tap"
 
 
 def _installer_settings(network: bool) -> dict[str, str]:
-    """An edit to a hard-linked file would reach the store, and every later install from it."""
-    return _for_pnpm("package_import_method", "clone-or-copy") if network else {}
+    if not network:
+        # Before it runs a script, pnpm 11 may decide to install again.
+        return {"pnpm_config_verify_deps_before_run": "false"}
+    # An edit to a hard-linked file would reach the store, and every later install from it.
+    return _for_pnpm("package_import_method", "clone-or-copy")
 
 
 def _sandbox_settings(folders: CacheFolders) -> dict[str, str]:
@@ -38,13 +43,19 @@ TOOLCHAIN = Toolchain(
         COREPACK_NPM_REGISTRY COREPACK_INTEGRITY_KEYS
     """,
     refused_variables="NODE_OPTIONS NODE_PATH ELECTRON_RUN_AS_NODE",
-    program_folders=(Path("node_modules", ".bin"),),
+    program_folders=(Path("node_modules", ".bin"), Path(MANAGERS_FOLDER, "node_modules", ".bin")),
     stores=(
         Store("COREPACK_HOME", "corepack", ".cache/node/corepack", ("v1/*/*",)),
         Store("PLAYWRIGHT_BROWSERS_PATH", "playwright", ".cache/ms-playwright", ("*-*",)),
     ),
+    package_caches=("npm/_cacache", "pnpm", "yarn"),
     installer_settings=_installer_settings,
     sandbox_settings=_sandbox_settings,
+    error_signs=(
+        r"ERR_PNPM_\w+|^npm (ERR!|error) (code E[A-Z]|notarget|notsup)"
+        r"|^error .*(incompatible|lockfile)|YN00(01|09|28|35):|error TS\d+:"
+        r"|^\s*(Syntax|Reference|Type)?Error( \[\w+\])?: |Cannot find (module|package) "
+    ),
     stall_signs=r"network timeout|ETIMEDOUT|E\w+TIMEOUT",
     image=(
         ImagePart(

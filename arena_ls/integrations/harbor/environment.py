@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from arena_ls.ecosystems.node.toolchain import MANAGERS_FOLDER
 from arena_ls.execution.caches import installer_settings
 from arena_ls.integrations.harbor.rendering import write_template
 from arena_ls.integrations.harbor.toolchains import Toolchains
@@ -24,6 +25,7 @@ def write_environment(
         folder / "prepare.sh",
         links=_take_out_loose_links(repository, files),
         steps=[(step.label, step.cwd or ".", _argv(step)) for step in pack.setup_commands],
+        managers=MANAGERS_FOLDER,
         always_ignored=ALWAYS_IGNORED,
         starting_point=STARTING_POINT,
     )
