@@ -15,7 +15,7 @@ _ERROR = re.compile(r"(?m)^(CMake Error.*(\n +\S.*)?|.*(: (fatal )?error|undefin
 
 
 def read_report(junit: bytes | None, failed_build: str | None, paths: ReportPaths) -> Report:
-    report = Report()
+    report = Report(built=[SUITE])
     error = None
     if failed_build is not None:
         found = _ERROR.search(failed_build)

@@ -45,6 +45,8 @@ class Report:
     """The files that the tests imported from the user's checkout."""
     copies: Sequence[str] = ()
     """The real paths to which the runner also wrote this report."""
+    built: Sequence[str] = ()
+    """The ids that stand for what was built. Each is a case only if its build failed."""
 
     def add(self, case: Case) -> None:
         """Of tests that share an id, any failure wins."""

@@ -35,7 +35,11 @@ def evaluate(judge: PatchValidationJudge, context: JudgeContext) -> Evaluation:
     met = {name for name in names if all(case.status == "passed" for case in hits[name])}
     if judge.other_tests_still_pass:
         context = replace(context, is_protected=lambda path: True)
-    evaluation = _rule_on_listed(hits, run, before, context)
+    # A build can fail in the baseline for want of the fix, which excuses no patch.
+    builds = [name for name in run.report.built if name not in judge.exempt_tests]
+    evaluation = _rule_on_listed(
+        hits, run, before, context, builds if judge.other_tests_still_pass else []
+    )
     listed = {*names, *(case.id for cases in hits.values() for case in cases)}
     # What the baseline leaves out of its files, no later patch has to keep.
     selector = Selector(run.report)
@@ -97,12 +101,17 @@ def _not_skipped(case: Case) -> Case:
 
 
 def _rule_on_listed(
-    hits: dict[str, list[Case]], run: SuiteRun, before: JudgeResult | None, context: JudgeContext
+    hits: dict[str, list[Case]],
+    run: SuiteRun,
+    before: JudgeResult | None,
+    context: JudgeContext,
+    builds: Collection[str],
 ) -> Evaluation:
     listed = {case.id: case for cases in hits.values() for case in cases}
     failed = [case for case in listed.values() if case.status == "failed"]
     broken = _broken(listed, run.report, before, context) if before else []
     others = [case for case in run.report.having("failed") if case.id not in listed]
+    broken += [case for case in others if case.id in builds]
 
     found = distrust(run)
     wanted = f"Expected {counted(len(listed), 'listed test')} to pass"

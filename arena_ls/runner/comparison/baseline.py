@@ -92,13 +92,14 @@ def _cache_key(testbed: Testbed, python: list[Path]) -> str:
     programs = testbed.protection.invocations.programs
     passed = [name for judge in pack.judges for name in getattr(judge, "env_allow_list", ())]
     variables = {
-        name: value.replace(str(launcher.root.parent), "")
+        name: value.replace(str(launcher.root.parent), "").replace(str(launcher.temp), "")
         for name, value in launcher.environment(Command([], pass_env=passed)).items()
     }
     return digest(
         [
             __version__,
             testbed.task.judging_key,
+            testbed.task.manifest.tags,
             launcher.sandboxed,
             variables,
             tool_stamps(launcher, programs, python),

@@ -15,6 +15,7 @@ cmake_minimum_required(VERSION 3.0)
 project(calc C)
 option(CALC_BUILD_TESTS "Build the tests" OFF)
 add_library(calc calc.c)
+add_library(untested other.c)
 if(CALC_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
@@ -40,11 +41,14 @@ def calc(folder, flag=""):
         "tests/minus.c": checking("add(3, 1) == 2"),
     }
     lists = {"CMakeLists.txt": ROOT, "tests/CMakeLists.txt": listed("zero", "minus", flag=flag)}
-    return Project(folder, {"calc.c": CALC, **tests, **lists})
+    return Project(folder, {"calc.c": CALC, "other.c": "int other;\n", **tests, **lists})
 
 
-def outcomes(project, **sources):
-    agents = [project.agent(name, f"write('calc.c', {text!r})") for name, text in sources.items()]
+def outcomes(project, **edits):
+    agents = [
+        project.agent(name, f"write('calc.c', {FIXED!r}); write(*{edit!r})")
+        for name, edit in edits.items()
+    ]
     trials = project.run(*agents, sandbox="auto").load().trials
     return {trial.agent: verdicts(trial)["tests"] for trial in trials}
 
@@ -58,10 +62,8 @@ def test_a_commit_whose_test_does_not_link_before_the_fix(tmp_path):
     assert r"-E '^(minus\.works)$'" in pack.judges[0].test_suite
     assert "broken by the commit: 1 test" in warnings
     project.pack_path = project.root / "made.taskpack.yaml"
-    assert outcomes(project, right=FIXED, wrong=FIXED.replace("2 *", "3 *")) == {
-        "right": "passed",
-        "wrong": "failed",
-    }
+    found = outcomes(project, right=("other.c", "int a;"), broken=("other.c", "not C"))
+    assert found == {"right": "passed", "broken": "failed"}
 
 
 @pytest.mark.parametrize("flag", ["", "EXCLUDE_FROM_ALL"])
