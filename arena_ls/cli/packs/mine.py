@@ -158,6 +158,8 @@ def _print_result(screen: Screen, result: MiningResult, request: MiningRequest) 
     screen.heading(result.headline)
     for line in result.reasons:
         screen.say(line)
+    if any(each.reason == "refused-earlier" for each in result.skipped):
+        screen.say(("If you have mended the cause, --retry tries the refused again.", QUIET))
     if assistance := request.assistance:
         asked = counted(assistance.questions, "question")
         screen.say(f"{request.assistant}: {asked}, cost {wording.cost(assistance.cost)}.")
@@ -169,9 +171,6 @@ def _ways_on(result: MiningResult, request: MiningRequest) -> list[str]:
     if result.ending != "no-more-candidates":
         return [f"To go on, repeat the command with --build {result.missing}."]
     ways = {
-        "--retry tries the refused commits again.": any(
-            each.reason == "refused-earlier" for each in result.skipped
-        ),
         "A higher --depth looks further back.": bool(
             log(request.repo, "-1", f"--skip={request.depth}")
         ),
