@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.support.judging import Testbed
+from tests.support import judging
 from tests.support.repositories import git, write
 from tests.support.samples.unittest_project import FILES, RESULTS
 from tests.support.scaffolding import from_head
@@ -53,14 +53,14 @@ def test_a_django_commit_is_built_as_it_was_with_no_uv_on_path(tmp_path, monkeyp
     "command", ["python manage.py test --parallel 2", "django-admin test --settings=settings"]
 )
 def test_djangos_runner_on_the_oldest_python(tmp_path, monkeypatch, old_python, command):
-    testbed = Testbed(tmp_path, monkeypatch).write({**FILES, **DJANGO})
+    testbed = judging.Testbed(tmp_path, monkeypatch).write({**FILES, **DJANGO})
     monkeypatch.setenv("PATH", f"{old_python}{os.pathsep}/usr/bin")
     result = testbed.judge("test-result", command=command, env={"PYTHONPATH": "."})
-    assert result.tests == RESULTS
+    assert result.tests == RESULTS, (result.message, result.evidence)
 
 
 def test_pytest_4_on_the_oldest_python(tmp_path, monkeypatch, old_python):
-    testbed = Testbed(tmp_path, monkeypatch)
+    testbed = judging.Testbed(tmp_path, monkeypatch)
     testbed.write({"test_a.py": "def test_a(): pass\ndef test_b(): assert 0\n"})
     testbed.write({"test_b.py": "import absent"})
     monkeypatch.setenv("PATH", f"{old_python}{os.pathsep}/usr/bin")
