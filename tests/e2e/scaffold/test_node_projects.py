@@ -10,6 +10,7 @@ from tests.support.tools import TOOLS, missing
 
 BUGGY, FIXED = "exports.add = (a, b) => a - b;\n", "exports.add = (a, b) => a + b;\n"
 MOCHA = "const {equal} = require('assert'), {add} = require('../calc.js');\n"
+AVA = "const test = require('ava'), {add} = require('../calc.js');\n"
 
 
 @pytest.fixture(autouse=True)
@@ -45,7 +46,17 @@ def test_mocha_with_the_node_and_the_packages_of_its_time(tmp_path, monkeypatch)
     assert pack.judges[0].fail_to_pass_tests == ["adds"]
 
 
-@pytest.mark.parametrize("manager", ["pnpm@11.0.8"])
+def test_ava_with_yarn_1(tmp_path):
+    package = {"scripts": {"test": "ava"}, "devDependencies": {"ava": "5.3.1"}}
+    package["packageManager"] = "yarn@1.22.22"
+    old = {"test/old.js": f"{AVA}test('zero', t => t.is(add(1, 0), 1));\n"}
+    new = {"test/new.js": f"{AVA}test('adds', t => t.is(add(1, 2), 3));\n"}
+    pack, setup = mined(tmp_path, package, old, new)
+    assert setup[-1].startswith("yarn install --frozen-lockfile")
+    assert [name[-4:] for name in pack.judges[0].fail_to_pass_tests] == ["adds"]
+
+
+@pytest.mark.parametrize("manager", ["pnpm@11.0.8", "yarn@4.5.3"])
 def test_a_script_finds_the_manager_that_the_project_names(tmp_path, manager):
     require_node(22)
     name = manager.partition("@")[0]
