@@ -116,14 +116,14 @@ class Results:
         """Refreshes if a store or the open packs changed. Finding that out reads no pack."""
         # A run whose process is killed changes no file, so one under way is always read again.
         running = any(tracker.is_running for tracker in self._packs.values())
-        now = (list(self._open_packs()), await self._stores_stamp())
-        if running or now != self._seen:
-            self._seen = now
+        if running or await self._state() != self._seen:
             await self.refresh()
 
     async def refresh(self, *, runs_only: bool = False) -> None:
         """Looks at the disk. Runs come first, since the first look at a proof can be slow."""
         async with self._reading_runs:
+            # Noted on every look, or a run that came and went between two polls would stay shown.
+            self._seen = None if runs_only else await self._state()
             await self._refresh_runs(list(self._open_packs()), stores=None)
             with contained("Looking for packs that have run"):
                 stores = await self._stores_stamp()
@@ -144,6 +144,9 @@ class Results:
 
     def _open_packs(self) -> Iterator[Document]:
         return (each for each in self._server.documents if each.path and each.kind == "pack")
+
+    async def _state(self) -> object:
+        return list(self._open_packs()), await self._stores_stamp()
 
     async def _stores_stamp(self) -> object:
         return await asyncio.to_thread(stores_stamp, {*self._finder.homes, *self.homes()})
