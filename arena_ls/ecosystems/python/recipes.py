@@ -7,7 +7,11 @@ from arena_ls.ecosystems.manifests import table
 from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.python.probes import installed_packages, package_name
 from arena_ls.ecosystems.python.projects.eras import versions_for, will_do
-from arena_ls.ecosystems.python.projects.installs import Installs, environment, is_versioned_by_git
+from arena_ls.ecosystems.python.projects.installs import (
+    InstallCommands,
+    environment,
+    is_versioned_by_git,
+)
 from arena_ls.ecosystems.python.projects.manifest import PythonManifest
 from arena_ls.ecosystems.python.projects.suites import needed_tools, suites
 from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep, lint
@@ -64,10 +68,10 @@ def _undated(tree: FileTree, manifest: PythonManifest, tests: Check | None) -> I
     yield Recipe(setup, None, _uninstalled(tree, tests))
 
 
-def _installs(tree: FileTree, manifest: PythonManifest, tests: Check | None) -> Installs:
+def _installs(tree: FileTree, manifest: PythonManifest, tests: Check | None) -> InstallCommands:
     declared = set(map(package_name, manifest.everything))
     tools = [name for name in needed_tools(tree, manifest, tests) if name not in declared]
-    return Installs(tree, manifest, tools)
+    return InstallCommands(tree, manifest, tools)
 
 
 def _uninstalled(tree: FileTree, tests: Check | None) -> Check | None:

@@ -6,6 +6,7 @@ import tomllib
 
 import pytest
 
+from arena_ls.remedies import Remedy
 from arena_ls.runner.comparison.compare import compare
 from arena_ls.runner.events import Notice, Observer
 from arena_ls.runner.request import Comparison
@@ -75,7 +76,7 @@ def test_resuming_redoes_what_a_rate_limit_lost_only_if_asked(project):
     assert (
         resume(stored, [], {}, project.options(), Observer(events.append)).load().trials == before
     )
-    assert any(isinstance(each, Notice) and "--redo-unscored" in each.message for each in events)
+    assert Remedy("redo-unscored") in [each.remedy for each in events if isinstance(each, Notice)]
     run = resume(stored, [], {}, project.options(), Observer(), redo_unscored=True).load()
     endings = {trial.agent: (trial.ending, trial.started_at) for trial in run.trials}
     assert (before[0].ending, endings["claude"][0]) == ("rate-limit", "finished")

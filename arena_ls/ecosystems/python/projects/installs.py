@@ -29,7 +29,7 @@ _PYTHON = ("--python", "python")
 
 
 @dataclass(frozen=True)
-class Installs:
+class InstallCommands:
     tree: FileTree
     manifest: PythonManifest
     tools: list[str]
