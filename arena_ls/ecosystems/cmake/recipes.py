@@ -46,7 +46,7 @@ def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
         return []
     words = ["cmake", "-S", ".", "-B", _FOLDER, *_ALWAYS, *_switches(tree, scripts)]
     configure = SetupStep("Configure the project", shlex.join(words), tree.folder)
-    command = f"cmake --build {_FOLDER} -j 4"
+    command = shlex.join(["cmake", "--build", _FOLDER, "--parallel", "4"])
     offline = host.has("cmake") and not _DOWNLOADS.search(everything)
     if not has_tests:
         return [Recipe([configure], build(command, tree.folder), offline=offline)]
