@@ -43,6 +43,7 @@ _DEPENDENCIES = {
     "regress": "regress",
     "tomli-w": "tomli_w",
     "unidiff": "unidiff",
+    "uv": "uv",
     "webencodings": "webencodings",
 }
 """What judging imports: each distribution with its module."""
