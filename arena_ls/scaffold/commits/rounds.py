@@ -104,7 +104,9 @@ def _sorted(change: CommitChange, rounds: Rounds, *, earlier: SortedTests) -> So
     found.red -= found.flaky
     found.fixed -= found.unusable
     found.kept -= found.unusable
-    found.absent = found.unusable - {name for statuses in (*was, *now) for name in statuses}
+    # Some runners leave a skipped test out of their report, and others list it.
+    ran = {name for run in (*was, *now) for name, status in run.items() if status != "skipped"}
+    found.absent = found.unusable - ran
     return found
 
 
