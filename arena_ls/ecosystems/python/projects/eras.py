@@ -37,12 +37,15 @@ def versions_for(tree: FileTree, manifest: PythonManifest, host: Machine) -> lis
 
 
 def will_do(tree: FileTree, manifest: PythonManifest, host: Machine) -> bool:
-    """Whether the Python on PATH is one that the project allows, and no newer than the best."""
+    """Whether the Python on PATH is one that the project allows, and that its authors could have had."""
     versions = versions_for(tree, manifest, host)
     if not versions or not (present := host.version("python")):
         return True
     release = numbers(present)[:2]
-    return release <= numbers(versions[0]) and _allows(manifest.requires_python, release[-1])
+    # Python is released each October, half a year before we would choose it.
+    was_out = tree.date is not None and tree.date.date() >= date(2011 + release[-1], 10, 15)
+    is_of_its_time = release <= numbers(versions[0]) or (was_out and not _pinned(tree))
+    return is_of_its_time and _allows(manifest.requires_python, release[-1])
 
 
 def _allows(requirement: str, minor: int) -> bool:
