@@ -37,7 +37,7 @@ def versions_for(tree: FileTree, manifest: PythonManifest, host: Machine) -> lis
 
 
 def will_do(tree: FileTree, manifest: PythonManifest, host: Machine) -> bool:
-    """Whether the Python on PATH is one that the project allows, and that its authors could have had."""
+    """Whether the project allows the Python on PATH, and its authors could have had it."""
     versions = versions_for(tree, manifest, host)
     if not versions or not (present := host.version("python")):
         return True
