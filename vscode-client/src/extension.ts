@@ -84,6 +84,7 @@ export function activate(context: vscode.ExtensionContext): void {
       if (options?.run) await comparisons.run({ uris: [uri], agents, repeat: 1 });
     },
     getStarted: () => openWalkthrough(`${context.extension.id}#start`),
+    openSetting,
     restartServer: () => connection.restart(),
     showServerLog: () => connection.log.show(true),
     refreshRuns: () => runs.reload(),
@@ -150,4 +151,10 @@ function onRow<T>(action: (row: T) => Promise<void>) {
     if (!row) throw new Error("The list of runs changed just then. Try again.");
     return action(row);
   };
+}
+
+/** Our settings belong to a machine, so a remote window lists them on its Remote tab alone. */
+function openSetting(name: string) {
+  const page = vscode.env.remoteName ? "openRemoteSettings" : "openSettings";
+  return vscode.commands.executeCommand(`workbench.action.${page}`, { query: `@id:${name}` });
 }

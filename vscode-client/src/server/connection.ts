@@ -166,7 +166,7 @@ export class Connection {
       "Restart Server": ["arena-ls.restartServer"],
       "Show Log": ["arena-ls.showServerLog"],
       ...(message.includes("arena.serverPath") && {
-        "Open Settings": ["workbench.action.openSettings", "arena.serverPath"],
+        "Open Settings": ["arena-ls.openSetting", "arena.serverPath"],
       }),
     };
     const answer = await vscode.window.showErrorMessage(unlinked(message), ...Object.keys(actions));

@@ -76,7 +76,7 @@ function dataOf(error: lsp.ResponseError<FailureData>): FailureData | undefined 
 type Buttons = Record<string, () => unknown>;
 
 function buttonFor({ action, subject }: OfferedRemedy): Buttons {
-  const setting = (name: string) => ["Open Settings", "workbench.action.openSettings", name];
+  const setting = (name: string) => ["Open Settings", "arena-ls.openSetting", name];
   const offers: Record<string, string[]> = {
     "allow-eval": setting("arena.allowEval"),
     "allow-program": setting("arena.allow"),

@@ -35,9 +35,7 @@ def register(server: Server) -> None:
                 continue
             if setting := settings.get(finding.code):
                 title = f"Open the setting {setting}"
-                opening = types.Command(
-                    title, "workbench.action.openSettings", arguments=[f"@id:{setting}"]
-                )
+                opening = types.Command(title, "arena-ls.openSetting", arguments=[setting])
                 actions.append(types.CodeAction(title, _KIND, [diagnostic], command=opening))
             for fix in finding.fixes:
                 edits = [types.TextEdit(lines.range(a, b), text) for a, b, text in fix.edits]
