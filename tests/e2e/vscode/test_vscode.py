@@ -41,8 +41,9 @@ def compare(window, *agents):
 def test_from_an_empty_window_to_the_demo_and_through_a_crash(vscode):
     vscode.open()
     vscode.show("Arena")
-    vscode.command("Arena: Show Server Log")
-    expect(vscode.page.locator(".part.panel")).to_contain_text("Arena Server")
+    log = vscode.page.locator(".part.panel", has_text="Arena Server")
+    # A window that is still starting can drop a command.
+    repeat(lambda: vscode.command("Arena: Show Server Log"), until=log)
     assert not started("arena-ls")
 
     vscode.command("View: Toggle Panel Visibility")
@@ -132,7 +133,8 @@ def test_from_a_failed_judge_to_the_failing_line_the_diff_and_the_patch(window, 
     expect(window.lens("1. demo-thorough")).to_contain_text("2. demo-fast")
     window.command("Problems: Focus on Problems View")
     failure = window.problem(re.compile(r"demo-fast.*Expected"))
-    expect(failure.locator(".codicon-error")).to_be_visible()
+    # A light bulb may cover the icon of the focused row.
+    expect(failure.locator(".codicon-error")).to_be_attached()
     expect(failure).to_contain_text(f"[Ln {line_of(invoicing / INSTALMENTS, 'id: fair-shares')},")
     expect(window.problem("single-sample")).to_be_visible()
     window.command("Notifications: Clear All Notifications")
