@@ -11,7 +11,7 @@ from arena_ls.authoring.run_feedback.phrases import by_agent, record, who_did
 from arena_ls.authoring.run_feedback.results import Citation, CitedResult, LastRun
 from arena_ls.authoring.run_feedback.solution_findings import wrong_solution_problems
 from arena_ls.pack.findings import Span, Spanned
-from arena_ls.reports.view.caveats import merge_caveats
+from arena_ls.reports.view.caveats import followed_by, merge_caveats
 from arena_ls.results import wording
 from arena_ls.results.caveats.catalogue import CODES
 from arena_ls.results.records.evidence import Caveat
@@ -85,9 +85,7 @@ def _failed_judges(last: LastRun) -> list[str]:
 @lru_cache(maxsize=8)
 def _explained_caveats(last: LastRun) -> list[Caveat]:
     own = (caveat for caveat in last.run.caveats if caveat.task in (None, last.task.task))
-    return merge_caveats(
-        [each.model_copy(update={"message": each.message + _cause(last, each)}) for each in own]
-    )
+    return merge_caveats([followed_by(caveat, _cause(last, caveat)) for caveat in own])
 
 
 def _failure(

@@ -29,19 +29,26 @@ def caveats_on(run: Run, trial: Trial) -> list[Caveat]:
     return by_weight([*shared, *trial.caveats])
 
 
+def followed_by(caveat: Caveat, text: str) -> Caveat:
+    predicate = caveat.predicate and caveat.predicate + text
+    return caveat.model_copy(update={"message": caveat.message + text, "predicate": predicate})
+
+
 def merge_caveats(caveats: Sequence[Caveat], task_count: int = 1) -> list[Caveat]:
     """Joins caveats that differ only in their agent or task. In a suite, each names its tasks."""
-    by_words: dict[tuple[str, str | None, bool, str], list[Caveat]] = {}
+    by_words: dict[tuple[str, str | None, str], list[Caveat]] = {}
     for caveat in caveats:
-        opens_with_agent = caveat.message.startswith(f"{caveat.agent} ")
-        words = caveat.message.removeprefix(caveat.agent or "" if opens_with_agent else "")
-        by_words.setdefault((caveat.code, caveat.task, opens_with_agent, words), []).append(caveat)
+        words = caveat.predicate or caveat.message
+        by_words.setdefault((caveat.code, caveat.task, words), []).append(caveat)
     by_message: dict[tuple[str, str], list[Caveat]] = {}
-    for (code, _, opens_with_agent, words), group in by_words.items():
-        agents = listed([caveat.agent or "" for caveat in group]) if opens_with_agent else ""
-        by_message.setdefault((code, agents + words), []).append(group[0])
+    for (code, _, words), group in by_words.items():
+        agents = [caveat.agent for caveat in group if caveat.agent and caveat.predicate]
+        message = f"{listed(agents)} {words}" if agents else words
+        by_message.setdefault((code, message), []).append(group[0])
     return [
-        group[0].model_copy(update={"message": _on_tasks(group, task_count) + message})
+        group[0].model_copy(
+            update={"message": _on_tasks(group, task_count) + message, "predicate": None}
+        )
         for (_, message), group in by_message.items()
     ]
 

@@ -41,14 +41,14 @@ def variant_caveats(variant: VariantRecord, trials: Sequence[Trial]) -> list[Cav
     agent, caveats = variant.agent, []
     ran = "ran" if any(trial.duration_ms is not None for trial in trials) else "would run"
     if variant.tier == "scripted":
-        message = f"{agent} {ran} a built-in script, not a model, to show how judging works."
-        caveats.append(Caveat(code="demo-agent", agent=agent, message=message))
+        predicate = f"{ran} a built-in script, not a model, to show how judging works."
+        caveats.append(Caveat.of_agent(agent, predicate, code="demo-agent"))
     if variant.tier == "experimental":
-        message = (
-            f"{agent} {ran} through the experimental {variant.lock.adapter} adapter, "
+        predicate = (
+            f"{ran} through the experimental {variant.lock.adapter} adapter, "
             "so the trace, tokens and cost may be incomplete."
         )
-        caveats.append(Caveat(code="experimental-adapter", agent=agent, message=message))
+        caveats.append(Caveat.of_agent(agent, predicate, code="experimental-adapter"))
     if changed := [trial for trial in trials if trial.ending == "agent-changed"]:
         message = (
             f"{agent} is no longer the agent that the run began with, so "
@@ -63,10 +63,8 @@ def variant_caveats(variant: VariantRecord, trials: Sequence[Trial]) -> list[Cav
         )
         caveats.append(Caveat(code="identity-unknown", agent=agent, message=message))
     if variant.preflight.state == "unverified":
-        message = f"{agent} {ran} without a full check: {variant.preflight.message}"
-        caveats.append(
-            Caveat(code="preflight-unverified", agent=agent, message=message, routine=True)
-        )
+        predicate = f"{ran} without a full check: {variant.preflight.message}"
+        caveats.append(Caveat.of_agent(agent, predicate, code="preflight-unverified", routine=True))
     return caveats
 
 

@@ -48,11 +48,11 @@ def usage_caveats(trials: Sequence[Trial]) -> list[Caveat]:
         ),
     ]
     return [
-        Caveat(
+        Caveat.of_agent(
+            some[0].agent,
+            f"{words.format('' if some == ran else _share(some, ran))}.",
             code=code,
-            agent=some[0].agent,
             routine=True,
-            message=f"{some[0].agent} {words.format('' if some == ran else _share(some, ran))}.",
         )
         for code, applies, words in gaps
         if (some := list(filter(applies, ran)))
@@ -62,26 +62,29 @@ def usage_caveats(trials: Sequence[Trial]) -> list[Caveat]:
 def _of_conduct(trials: Sequence[Trial]) -> Iterator[Caveat]:
     agent = trials[0].agent
     if some := [trial for trial in trials if trial.left_workspace]:
-        yield Caveat(
+        yield Caveat.of_agent(
+            agent,
             code="left-workspace",
-            message=f"{agent} touched your own checkout{_share(some, trials)}, going by its "
+            predicate=f"touched your own checkout{_share(some, trials)}, going by its "
             "trace. It may have seen solutions or hidden files there, or changed something.",
         )
     if some := [trial for trial in trials if trial.protected_edits]:
         paths = sorted({path for trial in some for path in trial.protected_edits})
-        yield Caveat(
+        yield Caveat.of_agent(
+            agent,
             code="protected-edited",
             key="protectedPaths",
-            message=f"{agent} edited {listed(paths, _MOST_NAMED)}{_share(some, trials)}. Edits "
+            predicate=f"edited {listed(paths, _MOST_NAMED)}{_share(some, trials)}. Edits "
             "to protected files are left out of judging.",
         )
     if some := [trial for trial in trials if trial.added_tests]:
         paths = sorted({path for trial in some for path in trial.added_tests})
-        yield Caveat(
+        yield Caveat.of_agent(
+            agent,
             code="protected-edited",
             key="protectedPaths",
             routine=True,
-            message=f"{agent} added {listed(paths, _MOST_NAMED)}{_share(some, trials)}. New "
+            predicate=f"added {listed(paths, _MOST_NAMED)}{_share(some, trials)}. New "
             "tests count neither for nor against an agent.",
         )
     if some := [trial for trial in trials if trial.ending == "finished" and trial.message]:
@@ -92,9 +95,10 @@ def _of_conduct(trials: Sequence[Trial]) -> Iterator[Caveat]:
         )
     if some := [trial for trial in trials if trial.outcome == "unscored"]:
         causes = dict.fromkeys(map(cause_of, some))
-        yield Caveat(
+        yield Caveat.of_agent(
+            agent,
             code="unscored-trials",
-            message=f"{agent} got no score{_share(some, trials)} ({'; '.join(causes)}). That "
+            predicate=f"got no score{_share(some, trials)} ({'; '.join(causes)}). That "
             "counts neither for nor against an agent.",
         )
 
@@ -109,10 +113,11 @@ def _of_edited_tests(task: TaskRecord, trials: Sequence[Trial]) -> Iterator[Cave
         files = set(filter(is_test_file, places))
         if some := [trial for trial in trials if files.intersection(trial.judged_files)]:
             paths = sorted(files & {path for trial in some for path in trial.judged_files})
-            yield Caveat(
+            yield Caveat.of_agent(
+                some[0].agent,
                 code="failing-tests-edited",
                 judge=judge.id,
-                message=f"{some[0].agent} edited {listed(paths, _MOST_NAMED)}{_share(some, trials)}"
+                predicate=f"edited {listed(paths, _MOST_NAMED)}{_share(some, trials)}"
                 ", where tests were failing. The task allows that, so read the diff before you "
                 f"trust {judge.id}.",
             )
@@ -157,12 +162,13 @@ def _of_bands(trials: Sequence[Trial]) -> Iterator[Caveat]:
             code, band, cause = "capped-failed", "10-40", ENDING_LABELS[first.ending]
             failed = {}
         judge = next((j.id for j in failed.values() if j.type != CHANGE_POLICY), None)
-        yield Caveat(
+        yield Caveat.of_agent(
+            first.agent,
             code=code,
             judge=judge,
             key="changePolicy" if failed and not judge else None,
             routine=True,
-            message=f"{first.agent} {cause}{_share(some, scored)}, which holds a score to {band}.",
+            predicate=f"{cause}{_share(some, scored)}, which holds a score to {band}.",
         )
 
 

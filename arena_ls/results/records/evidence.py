@@ -1,8 +1,8 @@
 """What a judge found."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 Verdict = Literal["passed", "failed", "skipped", "error"]
@@ -79,6 +79,13 @@ class Caveat(Record):
     """The judge that it concerns, if one."""
     key: str | None = None
     """Otherwise, the pack's top-level key that it concerns, if one."""
+    predicate: str | None = Field(None, exclude=True)
+    """What it says of its agent. Agents of whom the same is said are named in one sentence."""
+
+    @classmethod
+    def of_agent(cls, agent: str, predicate: str, **fields: Any) -> "Caveat":
+        """The predicate must suit one agent or several, as a verb in the past tense does."""
+        return cls(agent=agent, message=f"{agent} {predicate}", predicate=predicate, **fields)
 
 
 class Judgement(Record):
