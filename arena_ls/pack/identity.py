@@ -7,6 +7,11 @@ from typing import Any
 from arena_ls.pack.fields import PackModel
 from arena_ls.pack.model import Pack
 
+_NOT_FOR_JUDGING = {
+    *("title", "description", "metadata", "prompt"),
+    *("wrong_solutions", "alternative_solutions"),
+}
+
 
 def digest(value: Any) -> str:
     """A short, stable hash of a JSON value."""
@@ -21,9 +26,7 @@ def judge_fingerprint(judge: PackModel) -> str:
 
 def judging_fingerprint(pack: Pack) -> str:
     """Changes when the pack could judge the same patch differently."""
-    meaning = _meaning(
-        pack, without={"title", "description", "metadata", "prompt", "wrong_solutions"}
-    )
+    meaning = _meaning(pack, without=_NOT_FOR_JUDGING)
     for key in ("judges", "setupCommands", "teardownCommands"):
         for item in meaning.get(key, []):
             del item["label"]

@@ -94,7 +94,7 @@ def named_files(name: str, text: str) -> list[str]:
     """The patches and folders that a pack names, as far as its text can be read."""
     root = SyntaxTree(text, name).unplaced_root
     named = []
-    for key in ("referenceSolution", "wrongSolutions", "hiddenFiles"):
+    for key in ("referenceSolution", "wrongSolutions", "alternativeSolutions", "hiddenFiles"):
         if root and (value := root.get(key)):
             for entry in value.items or [value]:
                 named += [entry.get("patch"), entry.get("directory")]

@@ -132,6 +132,9 @@ class Pack(PackModel):
     wrong_solutions: list[Solution] = Field(
         [], description="Plausible answers that the judges must reject."
     )
+    alternative_solutions: list[Solution] = Field(
+        [], description="Right answers unlike the reference, which the judges must accept too."
+    )
     hidden_files: list[HiddenFiles] = Field(
         [], description="Files laid over the agent's work before judging, replacing what is there."
     )
@@ -171,6 +174,11 @@ class Pack(PackModel):
             }
             filled.append({**defaults, **judge, "type": kind})
         return {**data, "judges": filled}
+
+    @property
+    def proof_solutions(self) -> list[Solution]:
+        """The solutions that only a proof tries, so that they are no part of how it judges."""
+        return [*self.wrong_solutions, *self.alternative_solutions]
 
     @property
     def scope(self) -> list[str]:

@@ -44,6 +44,7 @@ class Manifest(BaseModel):
     hidden: dict[str, Blob | None]
     reference: FrozenSolution | None
     wrong: list[FrozenSolution]
+    alternatives: list[FrozenSolution] = []
     own_python: bool
     """Bundled packs run on our interpreter, so that they need nothing installed."""
     outer_ignores: list[str] = []
@@ -104,7 +105,12 @@ class Task:
 
     @property
     def proof_key(self) -> str:
-        return digest([self.judging_key, [solution.hash for solution in self.manifest.wrong]])
+        wrong, right = (
+            [solution.hash for solution in solutions]
+            for solutions in (self.manifest.wrong, self.manifest.alternatives)
+        )
+        # Without alternatives it is the key that the first release stored.
+        return digest([self.judging_key, wrong, *([right] if right else [])])
 
     def snapshot_files(self) -> Files:
         with scratch_folder() as scratch:

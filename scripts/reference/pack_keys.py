@@ -13,7 +13,7 @@ the pack's folder. Every other path starts from the repository's root, and may n
 [The pack format](pack-format.md) says how the file is read."""
 SECTIONS = {
     "Top level": Pack,
-    "referenceSolution and wrongSolutions": Solution,
+    "referenceSolution, wrongSolutions and alternativeSolutions": Solution,
     "hiddenFiles": HiddenFiles,
     "setupCommands and teardownCommands": Step,
     "changePolicy": ChangePolicy,

@@ -579,6 +579,7 @@ export interface Proof {
   problems: string[];
   judges: JudgeProof[];
   wrongSolutions: WrongSolutionProof[];
+  alternativeSolutions: AlternativeSolutionProof[];
   ablation: Hunk[] | null;
   caveats: Caveat[];
   baseline: JudgeResult[];
@@ -605,6 +606,12 @@ export interface JudgeProof {
 export interface WrongSolutionProof {
   name: string;
   rejectedBy: string[];
+  applies: boolean;
+  cause: string;
+}
+export interface AlternativeSolutionProof {
+  name: string;
+  failedBy: string[];
   applies: boolean;
   cause: string;
 }

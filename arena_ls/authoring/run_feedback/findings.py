@@ -9,7 +9,7 @@ from arena_ls.authoring.analysis import Analysis
 from arena_ls.authoring.run_feedback.matching import Match, Matched
 from arena_ls.authoring.run_feedback.phrases import by_agent, record, who_did
 from arena_ls.authoring.run_feedback.results import Citation, CitedResult, LastRun
-from arena_ls.authoring.run_feedback.solution_findings import wrong_solution_problems
+from arena_ls.authoring.run_feedback.solution_findings import solution_problems
 from arena_ls.pack.findings import Span, Spanned
 from arena_ls.reports.view.caveats import followed_by, merge_caveats
 from arena_ls.results import wording
@@ -201,7 +201,7 @@ def _of_proof(matched: Matched) -> Iterator[ResultFinding]:
     if proof.problems:
         message = " ".join(["The pack is not proven.", *proof.problems])
         yield _at(reference, "proof-failed", "warning", message)
-    for where, message in wrong_solution_problems(analysis, proof):
+    for where, message in solution_problems(analysis, proof):
         yield _at(where, "proof-failed", "warning", message)
     for judge in proof.judges:
         match = matched.in_proof.get(judge.id)

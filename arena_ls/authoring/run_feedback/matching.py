@@ -14,7 +14,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from arena_ls.authoring.analysis import Analysis, PlacedJudge
-from arena_ls.authoring.run_feedback.results import LastRun, PackResults
+from arena_ls.authoring.run_feedback.results import LastRun, PackResults, listed_solutions
 from arena_ls.pack.findings import Spanned
 from arena_ls.pack.identity import judge_fingerprint, judging_fingerprint
 from arena_ls.pack.model import CHANGE_POLICY_ID, ChangePolicy, Pack
@@ -134,7 +134,7 @@ class Matched:
         if last is None or any(match.stale for match in self.in_proof.values()):
             return True
         now = self.analysis.reading.pack_without_judges
-        if now is None or now.wrong_solutions != [*last.wrong_solutions]:
+        if now is None or listed_solutions(now) != last.solutions:
             return True
         return not last.inputs_unchanged or last.proof.exam != self._judging_fingerprint
 

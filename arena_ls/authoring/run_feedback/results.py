@@ -69,8 +69,12 @@ class LastProof:
     proof: "Proof"
     inputs_unchanged: bool
     """Whether the snapshot, the solutions and the hidden files are still those that it saw."""
-    wrong_solutions: "Sequence[Solution]" = ()
-    """Those that the pack named when its inputs were looked at."""
+    solutions: "Sequence[Sequence[Solution]]" = ((), ())
+    """The pack's `listed_solutions` when its inputs were looked at."""
+
+
+def listed_solutions(pack: "Pack") -> "Sequence[Sequence[Solution]]":
+    return tuple(pack.wrong_solutions), tuple(pack.alternative_solutions)
 
 
 @dataclass(frozen=True)

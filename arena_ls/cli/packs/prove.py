@@ -26,7 +26,7 @@ def command(
     allow: shared.Allow = None,
     as_json: shared.JsonOption = False,
 ) -> None:
-    """Show that doing nothing fails, the reference passes and every wrong solution fails."""
+    """Show that doing nothing fails, every right solution passes and every wrong one fails."""
     pack_file = load_pack(pack_path(pack))
     options = runner_options(repo, config, sandbox, allow_eval, allow)
     print_warnings([pack_file], options)

@@ -4,13 +4,18 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
-from arena_ls.pack.checks.solution_places import wrong_solution_nodes
+from arena_ls.pack.checks.solution_places import solution_nodes
 from arena_ls.pack.model import PackFile
 from arena_ls.pack.syntax.document import SyntaxTree
 from arena_ls.reports.terminal.findings import judge_place, print_caveats, print_failure
 from arena_ls.reports.terminal.text import QUIET, Screen, header
 from arena_ls.results.records.evidence import Judgement, JudgeResult, Verdict
-from arena_ls.results.records.proofs import Hunk, Proof, WrongSolutionProof
+from arena_ls.results.records.proofs import (
+    AlternativeSolutionProof,
+    Hunk,
+    Proof,
+    WrongSolutionProof,
+)
 from arena_ls.results.wording import duration
 from arena_ls.text.lines import LineIndex
 from arena_ls.text.phrases import counted, listed
@@ -46,6 +51,8 @@ def print_proof(console: Console, proof: Proof, pack_file: PackFile) -> None:
     _print_failures(screen, "Failed on the reference solution", proof.reference, pack_file)
     if proof.wrong_solutions:
         _print_wrong_solutions(screen, proof.wrong_solutions, pack_file)
+    if proof.alternative_solutions:
+        _print_alternatives(screen, proof.alternative_solutions, pack_file)
     if proof.ablation is not None:
         _print_ablation(screen, proof.ablation)
 
@@ -99,9 +106,7 @@ def _print_wrong_solutions(
     screen: Screen, solutions: Sequence[WrongSolutionProof], pack_file: PackFile
 ) -> None:
     screen.heading("Wrong solutions")
-    lines = LineIndex(pack_file.text)
-    nodes = wrong_solution_nodes(SyntaxTree(pack_file.text, pack_file.path.name))
-    starts = {node.text: lines.line_of(node.start) + 1 for node in nodes}
+    starts = _solution_lines(pack_file, "wrongSolutions")
     for wrong in solutions:
         if wrong.rejected_by:
             screen.say(f"{wrong.name} is rejected by {listed(wrong.rejected_by)}", mark="passed")
@@ -111,6 +116,27 @@ def _print_wrong_solutions(
         screen.say(f"{wrong.name} {what}  ", (place, "cyan"), mark="failed")
         if wrong.cause:
             screen.say(wrong.cause, indent=4)
+
+
+def _print_alternatives(
+    screen: Screen, solutions: Sequence[AlternativeSolutionProof], pack_file: PackFile
+) -> None:
+    screen.heading("Alternative solutions")
+    starts = _solution_lines(pack_file, "alternativeSolutions")
+    for other in solutions:
+        if other.problem is None:
+            screen.say(f"{other.name} passes", mark="passed")
+            continue
+        what = f"does not pass {listed(other.failed_by)}" if other.applies else "does not apply"
+        place = judge_place(str(pack_file.path), starts, other.name)
+        screen.say(f"{other.name} {what}  ", (place, "cyan"), mark="failed")
+        screen.say(other.cause, indent=4)
+
+
+def _solution_lines(pack_file: PackFile, key: str) -> dict[str, int]:
+    lines = LineIndex(pack_file.text)
+    nodes = solution_nodes(SyntaxTree(pack_file.text, pack_file.path.name), key)
+    return {node.text: lines.line_of(node.start) + 1 for node in nodes}
 
 
 def _print_ablation(screen: Screen, hunks: Sequence[Hunk]) -> None:

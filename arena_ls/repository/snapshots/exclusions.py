@@ -18,7 +18,7 @@ _LARGEST_PACK = 8 << 20
 def own_files(pack_file: PackFile) -> list[Path]:
     """The pack, and the solutions and hidden files that it names."""
     pack = pack_file.pack
-    solutions = filter(None, [pack.reference_solution, *pack.wrong_solutions])
+    solutions = filter(None, [pack.reference_solution, *pack.proof_solutions])
     names = [solution.patch for solution in solutions]
     names += [hidden.directory for hidden in pack.hidden_files]
     path = pack_file.path.resolve()

@@ -104,6 +104,10 @@ class _Freezer:
                 self._solution(solution, f"wrong-{number}.patch", base, hidden)
                 for number, solution in enumerate(pack.wrong_solutions, start=1)
             ],
+            alternatives=[
+                self._solution(solution, f"alternative-{number}.patch", base, hidden)
+                for number, solution in enumerate(pack.alternative_solutions, start=1)
+            ],
             own_python=uses_own_python(self._source),
             tags=[] if is_bundled(self._source) else nearest_tags(self._source, base or "HEAD"),
             outer_ignores=outer_ignores(self._source, base) if pack.repo_source == "user" else [],

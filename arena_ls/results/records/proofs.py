@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from arena_ls.results.records.evidence import Caveat, JudgeResult, Record, Verdict
 from arena_ls.results.store.atomic import arena_folder, write_atomically
+from arena_ls.text.phrases import listed
 
 Worth = Literal[
     "catches the defect", "guards against regressions", "fails even on the reference", "flaky"
@@ -44,6 +45,24 @@ class WrongSolutionProof(Record):
         return f"{said} {self.cause}".rstrip()
 
 
+class AlternativeSolutionProof(Record):
+    name: str
+    failed_by: list[str]
+    """The critical judges that it does not pass, the change policy included."""
+    applies: bool = True
+    cause: str = ""
+    """Why it does not apply, or what the first of those judges said."""
+
+    @property
+    def problem(self) -> str | None:
+        if not self.applies:
+            return f"The alternative solution {self.name} does not apply: {self.cause}"
+        if not self.failed_by:
+            return None
+        judges = listed(self.failed_by)
+        return f"The alternative solution {self.name} does not pass {judges}: {self.cause}"
+
+
 class Hunk(Record):
     """A part of the reference solution."""
 
@@ -63,6 +82,7 @@ class Proof(Record):
     """Why the pack is not proven."""
     judges: list[JudgeProof]
     wrong_solutions: list[WrongSolutionProof] = []
+    alternative_solutions: list[AlternativeSolutionProof] = []
     ablation: list[Hunk] | None = None
     caveats: list[Caveat] = []
     baseline: list[JudgeResult] = []

@@ -1,15 +1,13 @@
-"""A proof: doing nothing fails, the reference passes, and every wrong solution fails."""
+"""A proof: doing nothing fails, every right solution passes, and every wrong one fails."""
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from arena_ls.judges.recording import Recording
-from arena_ls.pack.identity import digest, judging_fingerprint
+from arena_ls.pack.identity import judging_fingerprint
 from arena_ls.pack.model import CHANGE_POLICY_ID, PackFile
-from arena_ls.repository.objects import Edits
-from arena_ls.repository.patches.edits import PatchError
 from arena_ls.results.caveats.catalogue import boundary_caveats, task_caveats
-from arena_ls.results.records.evidence import Judgement, JudgeResult
+from arena_ls.results.records.evidence import JudgeResult
 from arena_ls.results.records.proofs import JudgeProof, Proof, Worth, WrongSolutionProof, save_proof
 from arena_ls.results.records.run import RunSettings
 from arena_ls.runner.comparison.baseline import Baseline, establish_baseline
@@ -17,10 +15,14 @@ from arena_ls.runner.comparison.planning import GuardedTask, frozen_tasks, task_
 from arena_ls.runner.events import Notice, Observer, Stage
 from arena_ls.runner.proof.ablation import ablate_reference
 from arena_ls.runner.proof.open_tests import open_test_caveats
+from arena_ls.runner.proof.solutions import (
+    judge_alternative_solutions,
+    judge_wrong_solutions,
+    rejecting_judges,
+)
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.testbed import Testbed, prepare_testbed
-from arena_ls.text.phrases import listed
 
 REFERENCE_RUNS = 3
 
@@ -70,8 +72,10 @@ def prove_on(
         _judge_proof(before, [results[at] for results in passes])
         for at, before in enumerate(baseline.judges)
     ]
-    wrong = list(_wrong_solutions(testbed, baseline, edited, judges, observer))
+    wrong = list(judge_wrong_solutions(testbed, baseline, edited, judges, observer))
     problems = list(_problems(baseline, judges, wrong, has_reference=reference is not None))
+    alternatives = list(judge_alternative_solutions(testbed, baseline, observer))
+    problems += [each.problem for each in alternatives if each.problem]
     flaky = [judge.id for judge in judges if judge.worth == "flaky"]
     ablation = None
     if ablate and reference is not None:
@@ -85,6 +89,7 @@ def prove_on(
         problems=problems,
         judges=judges,
         wrong_solutions=wrong,
+        alternative_solutions=alternatives,
         ablation=ablation,
         caveats=[
             *open_test_caveats(baseline.judges, in_full[-1] if in_full else [], edited),
@@ -128,61 +133,6 @@ def _worst(results: Sequence[JudgeResult]) -> JudgeResult:
     return min(results, key=lambda result: order.index(result.verdict))
 
 
-def _wrong_solutions(
-    testbed: Testbed,
-    baseline: Baseline,
-    right: Edits,
-    judges: Sequence[JudgeProof],
-    observer: Observer,
-) -> Iterator[WrongSolutionProof]:
-    # A judge that also rejects the right answer tells nothing by rejecting a wrong one.
-    blind = {judge.id for judge in judges if judge.after == "failed"}
-    for patch, solution in zip(testbed.task.wrong, testbed.task.manifest.wrong, strict=True):
-        observer.tell(Stage(f"Judging the wrong solution {solution.name}"))
-        try:
-            edits = testbed.edits_of(patch)
-        except PatchError as error:
-            cause = "; ".join(str(error).splitlines()[:2]) + "."
-            yield WrongSolutionProof(name=solution.name, rejected_by=[], applies=False, cause=cause)
-            continue
-        judgement = judge_edits(testbed, edits, baseline=baseline.judges)
-        rejecting = [judge for judge in _rejecting(judgement.judges) if judge not in blind]
-        is_right = judgement.patch_hash == digest(right)
-        cause = "" if rejecting else " ".join(_why_it_passes(judgement, blind, is_right=is_right))
-        yield WrongSolutionProof(name=solution.name, rejected_by=rejecting, cause=cause)
-
-
-def _why_it_passes(judgement: Judgement, blind: set[str], *, is_right: bool) -> Iterator[str]:
-    if not judgement.changed_files:
-        yield "It changes nothing."
-    elif is_right:
-        yield "What is judged of it is the same as the reference solution."
-    if unjudged := [*judgement.protected_edits, *judgement.added_tests]:
-        yield f"Its edits to {listed(unjudged, 3)} are protected, so they are not judged."
-    results = judgement.judges
-    if passed := [each.id for each in results if each.critical and each.verdict == "passed"]:
-        yield f"It passes {listed(passed, 5)}."
-    for result in results:
-        if result.verdict == "error":
-            yield f"The judge {result.id} could not run: {result.message}"
-        elif result.verdict != "failed":
-            continue
-        elif result.id == CHANGE_POLICY_ID:
-            yield "It breaks the change policy, which does not count here."
-        elif result.id in blind:
-            yield f"It fails {result.id}, but so does the reference solution."
-        else:
-            yield f"It fails {result.id}, which is not critical."
-
-
-def _rejecting(results: Sequence[JudgeResult]) -> list[str]:
-    return [
-        result.id
-        for result in results
-        if result.critical and result.verdict == "failed" and result.id != CHANGE_POLICY_ID
-    ]
-
-
 def _problems(
     baseline: Baseline,
     judges: Sequence[JudgeProof],
@@ -190,7 +140,7 @@ def _problems(
     *,
     has_reference: bool,
 ) -> Iterator[str]:
-    if not _rejecting(baseline.judges):
+    if not rejecting_judges(baseline.judges):
         yield "Doing nothing passes: no critical judge fails on the untouched snapshot."
     if not has_reference:
         yield "There is no referenceSolution, so nothing shows that the judges can be passed."

@@ -18,8 +18,12 @@ _NOT_FOR_SETUP = {
     *("schema_version", "id", "title", "description", "metadata", "base_commit", "prompt"),
     *("expected_changed_paths", "change_policy", "reference_solution", "wrong_solutions"),
     *("hidden_files", "protected_paths", "judges", "teardown_commands"),
+    *("alternative_solutions",),
 }
-_NOT_FOR_CHECKOUT = {"pack_path", "snapshot", "tags", "base_commit", "hidden", "reference", "wrong"}
+_NOT_FOR_CHECKOUT = {
+    *("pack_path", "snapshot", "tags", "base_commit", "hidden"),
+    *("reference", "wrong", "alternatives"),
+}
 _WARM_UP_MS = 30 * 60 * 1000
 
 

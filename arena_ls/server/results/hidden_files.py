@@ -44,10 +44,12 @@ class HiddenFileCheck:
     def manifest_now(self, pack: Pack, source: Path, then: Manifest) -> Manifest:
         """`then` is an earlier manifest of this pack, made from the same commits."""
         wrong = zip(pack.wrong_solutions, then.wrong, strict=True)
+        alternatives = zip(pack.alternative_solutions, then.alternatives, strict=True)
         now = {
             "hidden": self._hidden(pack, source, then.hidden),
             "reference": self._solution(pack.reference_solution, then.reference),
             "wrong": [self._solution(*pair) for pair in wrong],
+            "alternatives": [self._solution(*pair) for pair in alternatives],
         }
         return then.model_copy(update=now)
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
-from arena_ls.authoring.run_feedback.results import LastProof
+from arena_ls.authoring.run_feedback.results import LastProof, listed_solutions
 from arena_ls.errors import ArenaError
 from arena_ls.pack.identity import judging_fingerprint
 from arena_ls.pack.model import PackFile
@@ -47,15 +47,15 @@ class ProofFinder:
             unchanged = bool(self._last and self._last.inputs_unchanged)
             if self._inputs is None or self._inputs[0] != files:
                 self._inputs, unchanged = None, False
-            wrong = self._last.wrong_solutions if self._last else []
-        elif (inputs := (files, places, pack.pack.wrong_solutions)) != self._inputs:
+            solutions = self._last.solutions if self._last else ((), ())
+        elif (inputs := (files, places, listed_solutions(pack.pack))) != self._inputs:
             self._inputs, unchanged = inputs, self._has_key(pack, places, self._proof)
-            wrong = pack.pack.wrong_solutions
+            solutions = listed_solutions(pack.pack)
         else:
             return self._last
         last = self._last
-        if last is None or (last.inputs_unchanged, last.wrong_solutions) != (unchanged, wrong):
-            self._last = LastProof(self._proof, unchanged, wrong)
+        if last is None or (last.inputs_unchanged, last.solutions) != (unchanged, solutions):
+            self._last = LastProof(self._proof, unchanged, solutions)
         return self._last
 
     def _has_key(self, pack: PackFile, places: Places, proof: Proof) -> bool:
@@ -79,7 +79,7 @@ class ProofKeys:
         if missing := [path for path in private[1:] if not path.exists()]:
             raise ArenaError(f"{missing[0].name} is missing.")
         commits = [commit_named(source, name) for name in _commits(pack_file)]
-        wanted = (source, commits, private, judging_fingerprint(pack), pack.wrong_solutions)
+        wanted = (source, commits, private, judging_fingerprint(pack), listed_solutions(pack))
         if wanted != self._frozen_for or not (self._task and self._hidden_files):
             with frozen(pack_file, places, Cancellation()) as self._task:
                 self._frozen_for, self._hidden_files = wanted, HiddenFileCheck(pack_file.path)
@@ -97,7 +97,7 @@ class ProofKeys:
 
 def _commits(pack_file: PackFile) -> list[str]:
     pack = pack_file.pack
-    solutions = filter(None, [pack.reference_solution, *pack.wrong_solutions])
+    solutions = filter(None, [pack.reference_solution, *pack.proof_solutions])
     names = [solution.commit for solution in solutions]
     names += [entry.commit for entry in pack.hidden_files]
     return [name for name in (pack.base_commit, *names) if name]

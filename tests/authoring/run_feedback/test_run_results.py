@@ -10,7 +10,13 @@ from arena_ls.authoring.run_feedback.findings import result_findings
 from arena_ls.authoring.run_feedback.lenses import lenses
 from arena_ls.authoring.run_feedback.matching import Matched
 from arena_ls.authoring.run_feedback.phrases import ranking, verdict_lines
-from arena_ls.authoring.run_feedback.results import CitedResult, LastProof, LastRun, PackResults
+from arena_ls.authoring.run_feedback.results import (
+    CitedResult,
+    LastProof,
+    LastRun,
+    PackResults,
+    listed_solutions,
+)
 from arena_ls.pack.identity import judge_fingerprint, judging_fingerprint
 from arena_ls.results.conclude import conclude
 from arena_ls.results.records.proofs import Hunk, JudgeProof, Proof
@@ -70,7 +76,7 @@ def proved(text, **fields):
     proof = Proof(
         task=pack.id, created_at=runs.START, exam=judging_fingerprint(pack), **defaults | fields
     )
-    return LastProof(proof, inputs_unchanged=True, wrong_solutions=pack.wrong_solutions)
+    return LastProof(proof, inputs_unchanged=True, solutions=listed_solutions(pack))
 
 
 def beside(text, last_run=None, last_proof=None):

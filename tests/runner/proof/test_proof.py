@@ -4,9 +4,10 @@ import pytest
 from rich.console import Console
 
 from arena_ls.authoring.analysis import analyse
-from arena_ls.authoring.run_feedback.solution_findings import wrong_solution_problems
+from arena_ls.authoring.run_feedback.solution_findings import solution_problems
 from arena_ls.pack.load import load_pack
 from arena_ls.reports.terminal.run import print_proof
+from arena_ls.runner.comparison.planning import frozen_tasks
 from arena_ls.runner.events import Observer
 from arena_ls.runner.proof.proving import prove
 from arena_ls.runner.proof.working_tree import judge_working_tree
@@ -55,6 +56,39 @@ def test_a_weak_pack_is_not_proven(proof_of, judge, keys, problem):
     proof = proof_of(judge, **keys)
     assert not proof.proven
     assert problem in proof.problems[0]
+
+
+def test_each_alternative_solution_must_pass(project, proof_of):
+    patches = {
+        "same.patch": patch(BUGGY, f"# Sums.\n{FIXED}"),
+        "swapped.patch": patch(BUGGY, BUGGY.replace("a - b", "b + a")),
+        "stale.patch": patch("other\n", FIXED),
+    }
+    project.write(patches)
+    listed = [{"patch": name} for name in patches]
+    proof = proof_of(HAS_FIX, alternativeSolutions=listed)
+    assert [(each.failed_by, each.applies) for each in proof.alternative_solutions] == [
+        ([], True),
+        (["fix"], True),
+        ([], False),
+    ]
+    assert not proof.proven
+    assert "swapped.patch does not pass fix" in proof.problems[0]
+    assert "stale.patch does not apply" in proof.problems[1]
+    assert proof_of(HAS_FIX, alternativeSolutions=listed[:1]).proven
+
+
+def test_an_alternative_solution_changes_the_proof_but_not_the_task(project, proof_of):
+    def frozen_with(**keys):
+        pack_file = project.pack(HAS_FIX, **SOLUTIONS, **keys)
+        with frozen_tasks([pack_file], project.options(), Observer()) as [frozen]:
+            return frozen.task
+
+    before = frozen_with()
+    project.write({"other.patch": patch(BUGGY, f"# Sums.\n{FIXED}")})
+    after = frozen_with(alternativeSolutions=[{"patch": "other.patch"}])
+    assert after.identity == before.identity
+    assert after.proof_key != before.proof_key
 
 
 def test_a_pack_without_a_reference_is_not_proven(project):
@@ -129,7 +163,7 @@ def test_a_wrong_solution_that_passes_or_does_not_apply_is_explained_on_its_line
     assert not proof.proven
 
     text = project.pack_path.read_text()
-    found = wrong_solution_problems(analyse(text, project.pack_path.name), proof)
+    found = solution_problems(analyse(text, project.pack_path.name), proof)
     said = {text[where.start : where.end]: message for where, message in found}
     assert list(said) == ["sloppy.patch", "stale.patch"]
     assert said["sloppy.patch"].endswith("It passes fix. It fails guard, which is not critical.")

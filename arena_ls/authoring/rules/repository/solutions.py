@@ -30,8 +30,8 @@ PATCH_DOES_NOT_APPLY = Rule(
     "patch-does-not-apply",
     "error",
     "A solution's patch does not apply to the repository at `baseCommit`, or to the working tree "
-    "where there is none. It is only a warning where the run can still start: for a wrong "
-    "solution, or if setup, which is not run for this check, might write the file.",
+    "where there is none. It is only a warning where the run can still start: for a wrong or "
+    "alternative solution, or if setup, which is not run for this check, might write the file.",
 )
 PATCH_LEAVES_OUT_FILES = Rule(
     "patch-leaves-out-files",
@@ -43,6 +43,11 @@ IDLE_WRONG_SOLUTION = Rule(
     "idle-wrong-solution",
     "warning",
     "A wrong solution's patch changes nothing, or makes the same change as the reference's.",
+)
+IDLE_ALTERNATIVE_SOLUTION = Rule(
+    "idle-alternative-solution",
+    "warning",
+    "An alternative solution's patch changes nothing, or makes the same change as the reference's.",
 )
 PROMPT_QUOTES_SOLUTION = Rule(
     "prompt-quotes-solution",
@@ -70,7 +75,7 @@ def check_solutions(
     for value in sorted(values, key=lambda value: value.path[0] != "referenceSolution"):
         patch = as_git_wrote_it((folder / value.node.text).read_bytes())
         is_reference = value.path[0] == "referenceSolution"
-        name = f"The {'reference' if is_reference else 'wrong'} solution {value.node.text}"
+        name = f"The {str(value.path[0]).partition('Solution')[0]} solution {value.node.text}"
         try:
             edits = _apply(patch, files)
         except PatchError as error:
@@ -91,7 +96,9 @@ def check_solutions(
                 created.update(edits)
             elif not edits or edits == right:
                 what = "makes the same change as the reference" if edits else "changes nothing"
-                yield IDLE_WRONG_SOLUTION.at(value.token, f"{name} {what}, so it tests no judge.")
+                is_wrong = value.path[0] == "wrongSolutions"
+                rule = IDLE_WRONG_SOLUTION if is_wrong else IDLE_ALTERNATIVE_SOLUTION
+                yield rule.at(value.token, f"{name} {what}, so it tests no judge.")
         if is_reference:
             yield from _leak(pack, patch)
     base = commits.get(pack.data.get("baseCommit", ""))
