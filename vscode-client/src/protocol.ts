@@ -241,6 +241,7 @@ export interface Run {
   trials: Trial[];
   caveats: Caveat[];
   statistics: SuiteStatistics | null;
+  decision: Decision | null;
   damaged: string[];
 }
 export interface RunSettings {
@@ -559,6 +560,70 @@ export interface SuiteContrast {
   won: number;
   lost: number;
   level: number;
+}
+/**
+ * About mean success on these tasks, in which repeats count. `winner` is about any task.
+ */
+export interface Decision {
+  finding: "better" | "as-good" | "undecided";
+  choice: string | null;
+  headline: string;
+  sentence: string;
+  obstacle:
+    | (
+        | "no-rival"
+        | "no-evidence"
+        | "passes-untouched"
+        | "unknown-design"
+        | "unfinished"
+        | "unscored"
+        | "no-success"
+        | "too-close"
+      )
+    | null;
+  test: string;
+  level: number;
+  secondLook: boolean;
+  exploratory: boolean;
+  baseline: string | null;
+  margin: number | null;
+  rounds: number;
+  tasks: string[];
+  unscored: number;
+  gap: Gap | null;
+  claims: Claim[];
+  dropped: DroppedVariant[];
+  repeatsToDecide: number | null;
+}
+/**
+ * How `agent` did against `rival`, over the complete rounds that both took part in.
+ */
+export interface Gap {
+  agent: string;
+  rival: string;
+  successes: number;
+  scored: number;
+  rivalSuccesses: number;
+  rivalScored: number;
+  aheadOn: string[];
+  behindOn: string[];
+  costRatio: number | null;
+}
+/**
+ * The evidence that `agent` is better than `rival`, or at most the margin worse.
+ */
+export interface Claim {
+  agent: string;
+  rival: string;
+  finding: "better" | "as-good";
+  evidence: number;
+  threshold: number;
+  shown: boolean;
+}
+export interface DroppedVariant {
+  agent: string;
+  beatenBy: string;
+  round: number;
 }
 export interface ProveArguments {
   /**

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from arena_ls.results.records.conclusions import ScoreBreakdown, SuiteStatistics, TaskStatistics
+from arena_ls.results.records.decision import Decision
 from arena_ls.results.records.design import FIRST_RELEASE_DESIGN, Design
 from arena_ls.results.records.evidence import Caveat, Judgement, JudgeResult, Record
 from arena_ls.results.records.variants import VariantRecord
@@ -128,5 +129,7 @@ class Run(Record):
     trials: list[Trial] = []
     caveats: list[Caveat] = []
     statistics: SuiteStatistics | None = None
+    decision: Decision | None = None
+    """None only until the run is concluded."""
     damaged: list[str] = []
     """Files of this run that could not be read, each with the cause."""
