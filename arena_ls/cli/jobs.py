@@ -55,9 +55,9 @@ def stored_run(name: str, repo: Path | None, output: Path | None) -> StoredRun:
 
 
 @contextmanager
-def observed() -> Iterator[Observer]:
+def observed(*, brief: bool = False) -> Iterator[Observer]:
     """Shows progress on stderr. Ctrl-C stops the job cleanly, and a second one at once."""
-    with live_progress(Console(stderr=True)) as tell:
+    with live_progress(Console(stderr=True), brief=brief) as tell:
         observer = Observer(tell)
 
         def cancel(number: int, frame: object) -> None:

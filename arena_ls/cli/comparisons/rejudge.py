@@ -28,6 +28,6 @@ def command(
     runs = output.resolve() if output else stored.folder.parent
     packs = load_packs(task or [])
     options = runner_options(repo, config, sandbox, allow_eval, allow)
-    with observed() as observer:
+    with observed(brief=True) as observer:
         rejudged = rejudge(stored, packs, runs, options, observer)
     report_run(rejudged, as_json=as_json)

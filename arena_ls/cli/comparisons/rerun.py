@@ -18,7 +18,7 @@ def command(
     """Repeat a run from its stored packs and snapshots, and say what differs from its lock."""
     stored = stored_run(run, repo, output)
     options = runner_options(repo, config, sandbox, allow_eval, allow)
-    with observed() as observer:
+    with observed(brief=True) as observer:
         repeated = rerun(
             stored, output.resolve() if output else stored.folder.parent, options, observer
         )

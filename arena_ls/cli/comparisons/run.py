@@ -90,7 +90,7 @@ def command(
         home = places_of(packs[0], options).home if packs else repo
         stored = stored_run(resume, home, output)
         changes = _settings_for_resuming(stored.load(), names, settings)
-        with observed() as observer:
+        with observed(brief=True) as observer:
             resume_run(stored, packs, changes, options, observer, redo_unscored=redo_unscored)
     elif redo_unscored:
         raise ArenaError("--redo-unscored goes with --resume RUN.")
@@ -104,7 +104,7 @@ def command(
         if dry_run:
             _print_plan(request, as_json=as_json)
             return
-        with observed() as observer:
+        with observed(brief=True) as observer:
             stored = compare(request, observer)
     report_run(stored, as_json=as_json)
 

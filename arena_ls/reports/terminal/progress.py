@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -14,19 +15,26 @@ from arena_ls.remedies import for_terminal
 from arena_ls.reports.terminal.text import QUIET, Piece, Screen, styled
 from arena_ls.reports.view.timeline import describe_event
 from arena_ls.results import wording
-from arena_ls.results.records.run import Trial
+from arena_ls.results.records.run import SUCCESSES, Trial
 from arena_ls.runner import events
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _ASCII_SPINNER = "|/-\\"
 _FRAMES_A_SECOND = 8
+_MOST_TRIALS_LISTED = 12
+_MOST_UNSCORED_LISTED = 2
+_MOST_STEPS_LISTED = 4
+_LONGEST_SILENCE_S = 60
+"""A log that stays silent for long looks hung, and some CI systems then end the job."""
 
 
 @contextmanager
-def live_progress(console: Console) -> Iterator[Callable[[events.Event], None]]:
-    """Gives an observer's `tell`, which any thread may call."""
+def live_progress(
+    console: Console, *, brief: bool = False
+) -> Iterator[Callable[[events.Event], None]]:
+    """Gives an observer's `tell`, which any thread may call. `brief` logs only the first steps."""
     live = console.is_terminal and not console.is_dumb_terminal
-    progress = _Progress(Screen(console), live=live)
+    progress = _Progress(Screen(console), live=live, brief=brief)
     if not live:
         yield progress.tell
         return
@@ -48,7 +56,7 @@ class _Activity:
 
 
 class _Progress:
-    def __init__(self, screen: Screen, *, live: bool) -> None:
+    def __init__(self, screen: Screen, *, live: bool, brief: bool) -> None:
         self._screen = screen
         self._live = live
         # Drawing never takes this lock: rich holds its own while it draws and while it prints.
@@ -56,7 +64,10 @@ class _Progress:
         self._stage: _Activity | None = None
         self._running: dict[events.TrialStarted, _Activity] = {}
         self._planned = 0
-        self._ended = 0
+        self._outcomes: Counter[str] = Counter()
+        self._brief = brief
+        self._steps_logged = 0
+        self._logged_at = time.monotonic()
         self._several_tasks = False
         self._repeated = False
 
@@ -65,7 +76,9 @@ class _Progress:
             match event:
                 case events.Stage(message):
                     self._stage = _Activity(message)
-                    self._log((message, QUIET))
+                    self._steps_logged += 1
+                    if not self._brief or self._steps_logged <= _MOST_STEPS_LISTED or self._is_due:
+                        self._log((message, QUIET))
                 case events.Notice(message, remedy):
                     self._screen.say(for_terminal(message, remedy), indent=0, mark="caveat")
                 case events.RunStarted(stored, planned_trials):
@@ -77,7 +90,8 @@ class _Progress:
                 case events.TrialStarted():
                     self._stage = None
                     self._running[event] = _Activity()
-                    self._log((f"Running {self._name(event)}", QUIET))
+                    if not self._is_long:
+                        self._log((f"Running {self._name(event)}", QUIET))
                 case events.AgentActed(trial, acted):
                     if trial in self._running and acted.kind in ("message", "tool-call", "error"):
                         word, gist = describe_event(acted)
@@ -95,16 +109,47 @@ class _Progress:
         ]
         if stage := self._stage:
             lines.append(self._spinning(stage))
+        if self._is_long:
+            lines.append(styled((self._tally, QUIET)))
         return Group(*lines)
+
+    @property
+    def _is_long(self) -> bool:
+        """A long run has a running count in place of a line for each trial."""
+        return self._planned > _MOST_TRIALS_LISTED
+
+    @property
+    def _is_due(self) -> bool:
+        return time.monotonic() - self._logged_at > _LONGEST_SILENCE_S
+
+    @property
+    def _tally(self) -> str:
+        outcomes = self._outcomes.copy()
+        counts = {
+            "succeeded": sum(outcomes[outcome] for outcome in SUCCESSES),
+            "failed": outcomes["failed"] + outcomes["critical-failed"],
+            "unscored": outcomes["unscored"],
+        }
+        said = ", ".join(f"{count} {word}" for word, count in counts.items() if count)
+        return f"[{outcomes.total()}/{self._planned}] {said}"
 
     def _end(self, trial: Trial) -> None:
         started = events.TrialStarted(trial.task, trial.agent, trial.repeat)
         self._running.pop(started, None)
-        self._ended += 1
+        self._outcomes[trial.outcome] += 1
+        ended = self._outcomes.total()
+        # The user may want to stop a run whose trials are being lost.
+        is_news = (
+            trial.outcome == "unscored" and self._outcomes["unscored"] <= _MOST_UNSCORED_LISTED
+        )
+        if self._is_long and not is_news:
+            if ended in (1, self._planned // 2, self._planned) or self._is_due:
+                self._log((self._tally, QUIET))
+            return
         spent = [wording.duration(trial.duration_ms)] if trial.duration_ms is not None else []
         spent += [wording.cost(trial.cost)] if trial.cost.usd is not None else []
         self._screen.unbroken(
-            (f"[{self._ended}/{self._planned}] " if self._planned else "", QUIET),
+            (f"[{ended}/{self._planned}] " if self._planned else "", QUIET),
             self._screen.mark(trial.outcome),
             f" {self._name(started)}: {wording.trial_result(trial)}",
             (f" ({', '.join(spent)})" if spent else "", QUIET),
@@ -127,6 +172,7 @@ class _Progress:
     def _log(self, piece: Piece) -> None:
         if not self._live:
             self._screen.unbroken(piece, indent=0)
+            self._logged_at = time.monotonic()
 
     def _spinning(self, activity: _Activity, *name: str) -> Text:
         elapsed = time.monotonic() - activity.since
