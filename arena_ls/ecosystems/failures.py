@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from textwrap import dedent
 
 from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.text.escapes import without_escapes
 
 _LONGEST_LINE = 400
 _ANY_ERROR = r"^\s*(error|fatal)\b|: (fatal )?error\b|: (command )?not found$"
+_NOISE = re.compile(r"(?i)npm (warn|notice|(error|ERR!) +(A complete log|\S+-debug[-\d]*\.log))")
 
 
 def first_error(output: str) -> str:
@@ -28,8 +30,11 @@ def telling_lines(output: str, most: int) -> list[str]:
 
 
 def _lines(output: str) -> list[str]:
-    lines = without_escapes(output).splitlines()
-    return [line[:_LONGEST_LINE].rstrip() for line in lines if line.strip()]
+    """Signs start at the margin, and a message may have indented the output."""
+    lines = dedent(without_escapes(output)).splitlines()
+    return [
+        line[:_LONGEST_LINE].rstrip() for line in lines if line.strip() and not _NOISE.match(line)
+    ]
 
 
 def _error_at(lines: Sequence[str]) -> int | None:

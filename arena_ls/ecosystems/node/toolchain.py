@@ -6,7 +6,7 @@ from arena_ls.ecosystems.toolchain import CacheFolders, ImagePart, Store, Toolch
 
 MANAGERS_FOLDER = ".arena/npm"
 """Where a recipe installs pnpm or Yarn, apart from the project's own packages."""
-_INSTALLABLE = "eslint biome prettier tsc vitest jest mocha playwright ava tap"
+_INSTALLABLE = "eslint biome prettier tsc vitest jest mocha playwright ava tap tape"
 
 
 def _installer_settings(network: bool) -> dict[str, str]:
@@ -52,7 +52,7 @@ TOOLCHAIN = Toolchain(
     installer_settings=_installer_settings,
     sandbox_settings=_sandbox_settings,
     error_signs=(
-        r"ERR_PNPM_\w+|^npm (ERR!|error) (code E[A-Z]|notarget|notsup)"
+        r"ERR_PNPM_\w+|^npm (ERR!|error) (?!code |path |errno |syscall |command failed|E[A-Z]+$)\S"
         r"|^error .*(incompatible|lockfile)|YN00(01|09|28|35):|error TS\d+:"
         r"|^\s*(Syntax|Reference|Type)?Error( \[\w+\])?: |Cannot find (module|package) "
     ),

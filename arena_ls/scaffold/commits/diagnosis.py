@@ -12,7 +12,7 @@ from arena_ls.results.records.evidence import JudgeResult
 from arena_ls.scaffold.commits.changes import CommitChange, UnfitCommitError
 from arena_ls.scaffold.commits.deselection import only_changed
 from arena_ls.scaffold.commits.tallying import SortedTests, Statuses
-from arena_ls.text.phrases import shortened, some_of
+from arena_ls.text.phrases import counted, shortened, some_of
 
 TESTS_JUDGE = "tests"
 """The id that the template gives it. A build may come before it."""
@@ -157,9 +157,13 @@ def refusal(attempts: Sequence[tuple[str, UnfitCommitError]]) -> UnfitCommitErro
     (_, first), *later = attempts
     if not later:
         return first
-    lines = [first.problem]
+    lines, causes = [first.problem], [cause_of(first)]
     for name, error in later:
-        lines.append(f"Also tried: {name} ({error.reason}). {cause_of(error)}")
+        if (cause := cause_of(error)) not in causes:
+            lines.append(f"Also tried: {name} ({error.reason}). {cause}")
+            causes.append(cause)
+    if repeats := len(attempts) - len(causes):
+        lines.append(f"{counted(repeats, 'other attempt')} failed in the same way.")
     # An attempt in which the tests did run has found out something about the commit itself.
     decisive = later[-1][1] if later[-1][1].reason in ("nothing-fails-before", "flaky") else first
     return UnfitCommitError(decisive.reason, "\n".join(lines), decisive.remedy)

@@ -3,6 +3,7 @@ import pytest
 from arena_ls.ecosystems.failures import first_error, telling_lines
 from arena_ls.ecosystems.recipe import Recipe, SetupStep, suite
 from arena_ls.scaffold.commits.changes import UnfitCommitError
+from arena_ls.scaffold.commits.diagnosis import UnworkableError, refusal
 from arena_ls.scaffold.detection import Project
 from tests.support.samples.tap_project import CHECK, commit_fix
 from tests.support.scaffolding import from_head
@@ -56,3 +57,21 @@ def test_output_with_no_known_error_is_shown_by_its_end():
     output = "".join(f"\x1b[1mline {number}\x1b[0m\r\n\r\n" for number in range(50))
     assert telling_lines(output, 2) == ["line 48", "line 49"]
     assert (first_error(output), first_error(" \n")) == ("line 49", "")
+
+
+def test_an_installers_cause_is_found_in_indented_output_among_its_warnings():
+    lines = ("warn Unknown env config", "error code ETARGET", "error notarget No version of a@1")
+    output = "".join(f"  npm {line}\n" for line in (*lines, "error A complete log is in /a"))
+    assert first_error(output) == "npm error notarget No version of a@1"
+    assert telling_lines(output, 9) == [f"npm {line}" for line in lines[1:]]
+
+
+def test_an_error_that_several_setups_share_is_shown_once():
+    attempts = [
+        (f"`{at}`", UnworkableError("setup-failed", text)) for at, text in enumerate("abab")
+    ]
+    assert refusal(attempts).problem.splitlines() == [
+        "a",
+        "Also tried: `1` (setup-failed). b",
+        "2 other attempts failed in the same way.",
+    ]
