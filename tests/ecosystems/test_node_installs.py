@@ -47,7 +47,9 @@ def test_the_lock_file_chooses_the_manager_and_a_node_that_runs_it(tmp_path, fil
 
 def test_only_packages_that_no_lock_file_pins_are_chosen_by_date(tmp_path):
     before = "--before=2020-06-01T00:00:00Z"
-    assert all(before in each.setup[0].command for each in found(tmp_path, 2020))
+    *dated, last_resort = (each.setup[0].command for each in found(tmp_path, 2020))
+    assert all(before in each for each in dated)
+    assert "--before" not in last_resort
     assert "--before" not in found(tmp_path, None)[0].setup[0].command
     locked = found(tmp_path, 2020, {"package-lock.json": '{"lockfileVersion": 1}'})[0]
     assert locked.setup[0].command.startswith("npm ci --legacy-peer-deps --no-audit")
@@ -82,3 +84,21 @@ def test_ranges():
         assert allows(text, (20, 20, 2)), text
     for text in (">=22.13", ">20", "^18", ">=14 <20", "~20.5", "12 - 18", "20.1.0"):
         assert not allows(text, (20, 20, 2)), text
+
+
+def test_the_last_resort_widens_the_pins_that_a_registry_may_have_lost(tmp_path):
+    wanted = {"jest": "^29.1.0", "top-sites": "1.1.89", "bench": "0.2.4"}
+    first, *_, last = found(tmp_path, 2022, devDependencies=wanted)
+    assert "top-sites" not in first.setup[0].command
+    assert last.setup[0].command.endswith("--no-package-lock top-sites@1 bench@0.2")
+
+
+@pytest.mark.parametrize(("test", "place"), [("jest", 1), ("npm run build && jest && tsd", 0)])
+def test_the_project_is_built_for_tests_that_may_load_its_build(tmp_path, test, place):
+    every = found(tmp_path, 2024, scripts={"build": "tsc", "test": test})
+    assert [each.setup[-1].command for each in every].index("npm run build") == place
+
+
+def test_node_tap_is_given_the_flags_of_its_version(tmp_path):
+    [best, *_] = found(tmp_path, 2022, devDependencies={"tap": "^16.0.1"})
+    assert best.tests.command == "tap --no-coverage --no-check-coverage --reporter=tap"

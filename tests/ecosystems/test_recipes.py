@@ -46,6 +46,12 @@ def test_pytest_options_that_would_hide_tests_are_undone(repo):
         ({"test": "tsc && mocha --bail"}, "npm test -- --no-bail --reporter tap"),
         ({"test": "jest --bail 1 -u --coverageDirectory out"}, "jest --coverageDirectory out"),
         ({"test": "jest test/*.js"}, "npm test"),
+        ({"test": "node --experimental-vm-modules node_modules/jest/bin/jest.js"}, "npm test"),
+        ({"pretest": "eslint .", "test": "nyc tape test/*.js | faucet"}, "tape 'test/*.js'"),
+        (
+            {"test": "tap --100 -R dot", "posttest": "eslint ."},
+            "tap --disable-coverage --allow-empty-coverage --reporter=tap",
+        ),
         ({"test": 'echo "Error: no test specified" && exit 1'}, None),
     ],
 )

@@ -107,6 +107,7 @@ def test_python_is_compiled_and_a_new_makefile_changes_nothing(testbed):
         ("npx --no-install jest src", "npx --no-install jest src FLAG"),
         ("pnpm --filter app exec jest -- a", "pnpm --filter app exec jest FLAG -- a"),
         ("node node_modules/jest/bin/jest.js", "node node_modules/jest/bin/jest.js FLAG"),
+        ("timeout -k 5 1.5m jest", "timeout -k 5 1.5m jest FLAG"),
         ("npm test", "npm test -- FLAG"),
         ("npm run test -- -i", "npm run test -- -i FLAG"),
         ("pnpm test", "pnpm test FLAG"),

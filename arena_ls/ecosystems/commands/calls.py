@@ -17,6 +17,7 @@ _STARTS_ONCE = {
 _SUBCOMMANDS = {"tool", *(word for each in WRAPPERS.values() for word in each.subcommands)}
 _PACKAGE_MANAGERS = wrappers_of("packages")
 _TAKES_A_VALUE = {"--package", "-p", "--with", "--from", "--filter", "-F", "--dir", "-C"}
+_DURATION = re.compile(r"[\d.]+[smhd]?")
 _MANY_PACKAGES = {"-r", "--recursive", "--workspaces", "-ws"}
 
 
@@ -63,7 +64,8 @@ def _tool_index(argv: Sequence[str], tools: Collection[str]) -> int | None:
             return None
         is_option = word.startswith("-") or (index and argv[index - 1] in _TAKES_A_VALUE)
         is_wrapper = name in _STARTS_ONCE or word in _SUBCOMMANDS or re.match(r"\w+=", word)
-        if not is_option and not is_wrapper:
+        is_duration = "timeout" in map(tool_name, argv[:index]) and _DURATION.fullmatch(word)
+        if not is_option and not is_wrapper and not is_duration:
             return None
         if word == "run" and index and tool_name(argv[index - 1]) in _PACKAGE_MANAGERS:
             return None

@@ -1,7 +1,8 @@
 """The files and builds of JavaScript and TypeScript."""
 
-from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns
-from arena_ls.ecosystems.node.package_scripts import package_scripts
+from collections.abc import Callable, Collection
+
+from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns, PackageScript
 from arena_ls.ecosystems.node.programs import PROGRAMS
 from arena_ls.ecosystems.node.toolchain import TOOLCHAIN
 from arena_ls.ecosystems.node.versions import VERSIONS
@@ -20,6 +21,14 @@ def _recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     from arena_ls.ecosystems.node.recipes import recipes
 
     return recipes(tree, host)
+
+
+def _scripts(
+    paths: Collection[str], prefix: str, read: Callable[[str], str]
+) -> list[PackageScript]:
+    from arena_ls.ecosystems.node.scripts import package_scripts
+
+    return package_scripts(paths, prefix, read)
 
 
 NODE = Ecosystem(
@@ -55,7 +64,7 @@ NODE = Ecosystem(
     ),
     recipes=_recipes,
     tests_need_less=True,
-    scripts=package_scripts,
+    scripts=_scripts,
     generic_words="npm npx pnpm yarn bun node jest vitest mocha eslint biome prettier tsc",
     generic_files="package",
 )

@@ -3,14 +3,28 @@
 import json
 import re
 
+from arena_ls.ecosystems.manifests import table
 from arena_ls.ecosystems.protocols import FileTree
+from arena_ls.ecosystems.versions import numbers
 
 _REPORT = {"mocha": ["--reporter", "tap"], "ava": ["--tap"]}
 _SWITCHES = (
     r"--(coverage(\.enabled)?|collectCoverage|experimental-test-coverage|watch(All)?|bail"
-    r"|fail-fast|update(Snapshot|-snapshots)?|onlyChanged)"
+    r"|fail-fast|update(Snapshot|-snapshots)?|onlyChanged|check-coverage|cov|100)"
 )
-_SHORT_SWITCHES = {"jest": "-b -u -o", "vitest": "-u -w", "mocha": "-b -w", "ava": "-u -w"}
+_SHORT_SWITCHES = {
+    "jest": "-b -u -o",
+    "vitest": "-u -w",
+    "mocha": "-b -w",
+    "ava": "-u -w",
+    "tap": "-b -w",
+}
+_TAP_WITHOUT_COVERAGE = {
+    18: ["--disable-coverage", "--allow-empty-coverage"],
+    14: ["--no-coverage", "--no-check-coverage"],
+    0: ["--no-coverage"],
+}
+"""By the first version of node-tap that takes them."""
 _SETTINGS_FILES = {
     "jest": r"jest\.config\.",
     "vitest": r"vite(st)?\.config\.",
@@ -35,7 +49,7 @@ def kept_arguments(runner: str, words: list[str]) -> list[str]:
     while rest:
         word = rest.pop(0)
         name, has_value, _ = word.partition("=")
-        if runner == "mocha" and name in ("--reporter", "-R"):
+        if runner in ("mocha", "tap") and name in ("--reporter", "-R"):
             value = r".*"
         elif re.fullmatch(_SWITCHES, name) or name in _SHORT_SWITCHES.get(runner, "").split():
             value = r"true|false|\d+"
@@ -52,6 +66,11 @@ def kept_arguments(runner: str, words: list[str]) -> list[str]:
 
 def added_arguments(tree: FileTree, runner: str, script: str = "") -> list[str]:
     """Those that ask for a report, and that override the settings and the flags in `script`."""
+    if runner == "tap":
+        wanted = str(table(tree.json("package.json"), "devDependencies").get("tap"))
+        major = next(iter(numbers(wanted.rpartition("||")[2])), max(_TAP_WITHOUT_COVERAGE))
+        flags = next(flags for since, flags in _TAP_WITHOUT_COVERAGE.items() if major >= since)
+        return [*flags, "--reporter=tap"]
     if runner not in _OVERRIDES:
         return []
     files = [path for path in tree.paths if re.match(_SETTINGS_FILES[runner], path)]

@@ -1,6 +1,7 @@
 """Installing a project's packages as they were, with the package manager that it used."""
 
 import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -20,6 +21,7 @@ _PNPM_10 = datetime(2025, 1, 7, tzinfo=UTC)
 _PNPM_BY_LOCK = {"5": 5, "5.1": 5, "5.2": 5, "5.3": 6, "5.4": 7, "6.0": 8, "6.1": 8}
 _NODE_BY_PNPM = {11: 22, 9: 18, 8: 16, 7: 14, 6: 12}
 _NODE_BY_YARN = {4: 18, 3: 12}
+_PIN = re.compile(r"=?(0\.\d+|\d+)(\.\d+){1,2}")
 _OWN_PROTOCOL = re.compile(r'"(workspace|catalog|patch|portal|link):')
 
 
@@ -51,14 +53,21 @@ def exact_install(root: FileTree, host: Machine) -> Install:
     return _yarn(root, pinned, host) if name == "yarn" or (not name and uses_yarn) else _npm(root)
 
 
-def loose_install(root: FileTree) -> Install | None:
+def loose_installs(root: FileTree) -> list[Install]:
     """An old commit's peer ranges and install scripts often no longer work."""
     manifests = (path for path in root.paths if path.rpartition("/")[2] == "package.json")
     # npm knows none of these, and its error would only distract from the real one.
     if any(_OWN_PROTOCOL.search(root.text(path)) for path in manifests):
-        return None
-    flags = f"--no-save --legacy-peer-deps --ignore-scripts{_before(root)}"
-    return Install("npm", [_step(root, f"npm install {flags} {_NPM_FLAGS}")])
+        return []
+    loose = "npm install --no-save --legacy-peer-deps --ignore-scripts"
+    commands = [f"{loose}{_before(root)} {_NPM_FLAGS}"]
+    if root.date:
+        # A registry, or a company's mirror of it, may have lost a version or its date.
+        wanted = table(root.json("package.json"), "devDependencies")
+        pins = {name: _PIN.fullmatch(str(version)) for name, version in wanted.items()}
+        widened = [f"{name}@{pin[1]}" for name, pin in pins.items() if pin]
+        commands.append(f"{loose} {_NPM_FLAGS} {shlex.join(['--no-package-lock', *widened])}")
+    return [Install("npm", [_step(root, command)]) for command in commands]
 
 
 def _declared(root: FileTree) -> tuple[str, str]:

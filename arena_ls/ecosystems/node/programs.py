@@ -13,7 +13,7 @@ _NODE = Interpreter(
 PROGRAMS = Programs(
     allowed=names("""
         node npm npx pnpm pnpx yarn bun bunx corepack eslint biome prettier tsc vitest jest mocha
-        playwright ava tap
+        playwright ava tap tape
     """),
     wrappers=(
         *(WrapperProgram(name, "download") for name in ("npx", "pnpx", "bunx")),

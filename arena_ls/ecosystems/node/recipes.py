@@ -6,17 +6,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from arena_ls.ecosystems.commands.calls import tool_name
 from arena_ls.ecosystems.files import is_test_file
 from arena_ls.ecosystems.manifests import table
 from arena_ls.ecosystems.node.definition import NODE
 from arena_ls.ecosystems.node.flags import added_arguments, kept_arguments
-from arena_ls.ecosystems.node.installs import Install, exact_install, install_root, loose_install
+from arena_ls.ecosystems.node.installs import Install, exact_install, install_root, loose_installs
 from arena_ls.ecosystems.node.releases import node_choices
+from arena_ls.ecosystems.node.scripts import MANIFEST, scripts_in
 from arena_ls.ecosystems.protocols import FileTree, Machine
-from arena_ls.ecosystems.recipe import Check, Recipe, build, lint, suite
+from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep, build, lint, suite
 
-_RUNNERS = {"vitest": ["vitest", "run"], "jest": ["jest"], "mocha": ["mocha"], "ava": ["ava"]}
-_TEST_SCRIPTS = ("test", "test:unit", "test:node", "unit", "tests")
+_RUNNERS = {
+    "vitest": ["vitest", "run"],
+    **{name: [name] for name in ("jest", "mocha", "ava", "tap")},
+}
+_NEED_FILES = ("tape",)
+"""Runners that find no test unless a script names the files."""
+_TEST_SCRIPTS = ("test", "test:unit", "test:node", "unit", "tests", "tests-only", "test:only")
 _BUILDS = re.compile(r"\b(build|compile|generate|tsup|rollup|babel|tsc\b(?!.*--noEmit))")
 _ANOTHER_SCRIPT = re.compile(r"(?:npm|pnpm|yarn)(?: -s| --silent)?(?: run(?:-script)?)? (\S+)")
 
@@ -36,12 +43,14 @@ def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     has_node = host.has("node") and host.has("npm")
     needs_install = _packages(tree) or _packages(root) or root.folder != tree.folder
     nothing = Install("npm", [])
-    installs = [exact_install(root, host), loose_install(root)] if needs_install else [nothing]
-    found = [
-        replace(_checks(tree, root, tests, install), toolchain=toolchain)
-        for install in filter(None, installs)
-        for toolchain in node_choices(tree, install.nodes, host)
-    ]
+    installs = [exact_install(root, host), *loose_installs(root)] if needs_install else [nothing]
+    found = []
+    for install in installs:
+        best, *others = node_choices(tree, install.nodes, host)
+        plain = replace(_checks(tree, root, tests, install), toolchain=best)
+        found += _with_build(tree, plain)
+        # Another Node mends what the tests or an install script do, and no missing package.
+        found += [replace(plain, toolchain=each) for each in others if install in installs[:2]]
     if not needs_install and has_node and _needs_only_node(found[0], scripts):
         found[0] = replace(found[0], offline=True)
     toolchain = node_choices(tree, nothing.nodes, host)[0]
@@ -50,6 +59,19 @@ def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
         loads_one = re.search(r"--(import|require|loader)[ =]\w|-r \w", tests.command)
         found += [] if loads_one else [only_tests]
     return found
+
+
+def _with_build(tree: FileTree, plain: Recipe) -> list[Recipe]:
+    """Tests may load the project's build, which CI or an earlier script would have made."""
+    if not (tree.date and plain.build and plain.tests) or plain.tests.command.startswith("npm "):
+        return [plain]
+    step = SetupStep("Build the project", plain.build.command, tree.folder, plain.build.env)
+    built = replace(plain, setup=[*plain.setup, step])
+    is_in_script = any(
+        re.fullmatch(r"\S+( -\S+)?( run)? build", part.text)
+        for part in _parts(_scripts(tree), "test")
+    )
+    return [built, plain] if is_in_script else [plain, built]
 
 
 def _checks(tree: FileTree, root: FileTree, tests: Check | None, install: Install) -> Recipe:
@@ -69,8 +91,7 @@ def _checks(tree: FileTree, root: FileTree, tests: Check | None, install: Instal
 
 
 def _scripts(tree: FileTree) -> dict[str, str]:
-    scripts = table(tree.json("package.json"), "scripts")
-    return {name: line for name, line in scripts.items() if isinstance(line, str)}
+    return scripts_in(tree.text(MANIFEST))
 
 
 def _from_the_root(tree: FileTree, root: FileTree) -> Check | None:
@@ -133,6 +154,9 @@ def _parts(scripts: dict[str, str], name: str, depth: int = 0) -> Iterator[_Part
 
 def _runner_check(tree: FileTree, part: _Part, earlier: list[_Part]) -> Check | None:
     """Starts the runner itself where it can, so that the script's lint step is not judged too."""
+    # What a pipe feeds is a formatter, which would turn the report into prose.
+    if piped := re.fullmatch(r"((?:.* )?tape? [^|]*)\|[^|]*", part.text):
+        part = part._replace(text=piped[1].strip())
     try:
         words = shlex.split(part.text)
     except ValueError:
@@ -142,8 +166,10 @@ def _runner_check(tree: FileTree, part: _Part, earlier: list[_Part]) -> Check | 
         return None
     runner = _program(words[at])
     env = dict(word.split("=", 1) for word in words[:at] if re.match(r"\w+=", word))
-    needs_shell = re.search(r"[$|;<>]", part.text) or "NODE_OPTIONS" in env
-    # Mocha and AVA expand a glob themselves; the others would find no test by it.
+    # Node's own options, such as --experimental-vm-modules, would be lost without the script.
+    has_options = at > 1 and "node" in words[: at - 1] and words[at - 1].startswith("-")
+    needs_shell = re.search(r"[$|;<>]", part.text) or "NODE_OPTIONS" in env or has_options
+    # Mocha, AVA, tap and tape expand a glob themselves; the others would find no test by it.
     is_glob = re.search(r"(^| )[^ '\"=]*\*", part.text) and runner in ("jest", "vitest")
     needs_shell = needs_shell or is_glob or (runner == "node" and "*" in part.text)
     if part.is_last and (needs_shell or any(_BUILDS.search(each.text) for each in earlier)):
@@ -160,11 +186,12 @@ def _runner_check(tree: FileTree, part: _Part, earlier: list[_Part]) -> Check | 
 
 def _program(word: str) -> str:
     """`mocha` for `./node_modules/.bin/_mocha`."""
-    return re.sub(r"^(\./)?node_modules/(\.bin|mocha/bin)/", "", word).removeprefix("_")
+    return (tool_name(word) if "node_modules/" in word else word).removeprefix("_")
 
 
 def _runner_at(words: list[str], at: int) -> bool:
-    return _program(words[at]) in _RUNNERS or (words[at] == "node" and "--test" in words[at:])
+    is_builtin = words[at] == "node" and "--test" in words[at:]
+    return is_builtin or _program(words[at]) in (*_RUNNERS, *_NEED_FILES)
 
 
 def _needs_only_node(recipe: Recipe, scripts: dict[str, str]) -> bool:

@@ -3,12 +3,14 @@
 import json
 import re
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from arena_ls.ecosystems.commands.calls import Read, ToolCall, direct_call, tool_name
+from arena_ls.ecosystems.ecosystem import PackageScript
 
 MANIFEST = "package.json"
 _PASS_ARGUMENTS_ON = ("npm", "pnpm", "yarn")
+_MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun"}
 _QUIET = ("-s", "--silent")
 
 
@@ -16,8 +18,18 @@ def scripts_in(manifest: str | bytes) -> dict[str, str]:
     try:
         scripts = json.loads(manifest)["scripts"]
         return {name: line for name, line in scripts.items() if isinstance(line, str)}
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return {}
+
+
+def package_scripts(
+    paths: Collection[str], prefix: str, read: Callable[[str], str]
+) -> list[PackageScript]:
+    """Each with the command that starts it."""
+    scripts = scripts_in(read(prefix + MANIFEST)) if prefix + MANIFEST in paths else {}
+    locked = (name for lock, name in _MANAGERS.items() if lock in paths or prefix + lock in paths)
+    manager = next(locked, "npm")
+    return [PackageScript((manager, "run", name), line) for name, line in scripts.items()]
 
 
 def scripts_run_by(arguments: Sequence[str]) -> set[str]:
