@@ -184,3 +184,14 @@ def test_our_uv_stands_in_where_the_user_has_none(tmp_path, monkeypatch):
 def test_the_python_on_path_is_used_only_if_it_will_do(tmp_path, year, requires, as_it_is):
     files = {"pyproject.toml": f"[project]\nrequires-python = '>={requires}'"}
     assert found(tmp_path, files, year)[0].offline is as_it_is
+
+
+def test_what_the_tests_import_is_installed_wherever_the_project_names_it(tmp_path):
+    extras = {"test": ["ipython", "mypy"], "cli": ["click>=5", "rich"], "all": ["me[cli]"]}
+    files = {
+        "setup.py": f"setup(name='me', extras_require={extras})",
+        "tests/test_a.py": "import click, os\nfrom IPython import embed\nimport me\n",
+    }
+    assert found(tmp_path, files)[0].setup[-1].command == f"{PIP} -e . ipython 'click>=5' pytest"
+    [best, *_] = found(tmp_path, {**files, "uv.lock": ""})
+    assert best.setup[0].command.endswith("--extra test --extra cli")

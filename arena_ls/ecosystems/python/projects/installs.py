@@ -10,7 +10,6 @@ from arena_ls.ecosystems.protocols import FileTree
 from arena_ls.ecosystems.python.probes import package_name
 from arena_ls.ecosystems.python.projects.locks import pins
 from arena_ls.ecosystems.python.projects.manifest import PythonManifest
-from arena_ls.ecosystems.python.projects.requirements import without_other_tools
 from arena_ls.ecosystems.recipe import SetupStep
 
 # These build tools take the version from a tag, which a clone may lack.
@@ -43,6 +42,7 @@ class InstallCommands:
         extras = manifest.test_extras
         if not extras and not manifest.test_group and "dev" in manifest.extras:
             extras = ["dev"]
+        extras = list(dict.fromkeys([*extras, *manifest.imported_extras]))
         words = ["uv", "sync", "--frozen", *_PYTHON, *_each("--extra", extras)]
         words += ["--group", manifest.test_group] if manifest.test_group else []
         variables = _pretended_version(tree)
@@ -63,10 +63,10 @@ class InstallCommands:
         wanted = [*manifest.for_tests, *self.tools]
         if not editable:
             wanted = [*manifest.runtime, *wanted]
-        if without_other_tools(manifest.listed) == manifest.listed:
+        if manifest.needed(manifest.listed) == manifest.listed:
             files = list(_each("-r", manifest.requirement_files))
         else:
-            files, wanted = [], [*wanted, *without_other_tools(manifest.listed)]
+            files, wanted = [], [*wanted, *manifest.needed(manifest.listed)]
         if pinned:
             locked = pins(self.tree, [*manifest.everything, *self.tools])
             names = set(map(package_name, locked))

@@ -11,6 +11,7 @@ from arena_ls.ecosystems.manifests import strings, table
 from arena_ls.ecosystems.protocols import FileTree
 from arena_ls.ecosystems.python.probes import package_name
 from arena_ls.ecosystems.python.projects.requirements import (
+    imported_by_tests,
     ini,
     lines,
     required_by,
@@ -124,18 +125,41 @@ class PythonManifest:
             (each for path in self._development_files() for each in required_by(self._tree, path)),
             strings(table(tool, "hatch", "envs", "default").get("dependencies")),
         ]
-        places = [each for each in map(without_other_tools, specific) if each]
-        tox = without_other_tools(self.tox.requirements)
-        if not places and not tox:
-            places = [*filter(None, map(without_other_tools, [*general, self._from_ci()]))][:1]
-        elif not places:
-            places = [*filter(None, map(without_other_tools, general))][:1]
+        places = [each for each in map(self.needed, specific) if each]
+        tox, wider = self.needed(self.tox.requirements), list(map(self.needed, general))
+        ci = self.needed(self._from_ci())
+        places = places or [*filter(None, wider if tox else [*wider, ci])][:1]
+        # What the tests import is installed wherever the project names it.
+        others = [*wider, *self.extras.values(), self._poetry_extras(), ci]
+        imported = [[e for e in each if package_name(e) in self._imported] for each in others]
         # Two places may disagree about a version, so the first that names a package decides.
         found: list[str] = []
-        for place in (*places, tox):
+        for place in (*places, tox, *imported):
             named = set(map(package_name, found))
             found += [each for each in place if package_name(each) not in named]
         return list(dict.fromkeys(found))
+
+    @property
+    def imported_extras(self) -> list[str]:
+        """For each package that the tests import, the smallest extra that has it."""
+        smallest: dict[str, str] = {}
+        for name, listed in sorted(self.extras.items(), key=lambda extra: -len(extra[1])):
+            smallest |= dict.fromkeys(map(package_name, listed), name)
+        return sorted({name for package, name in smallest.items() if package in self._imported})
+
+    def needed(self, requirements: Iterable[str]) -> list[str]:
+        return without_other_tools(requirements, self._imported)
+
+    @cached_property
+    def _imported(self) -> set[str]:
+        places = (self._project, self._poetry, self._setup_py, table(self._setup_cfg, "metadata"))
+        # Its own release from the index could hold the answer.
+        return imported_by_tests(self._tree) - {package_name(str(e.get("name"))) for e in places}
+
+    def _poetry_extras(self) -> list[str]:
+        declared = table(self._poetry, "dependencies")
+        optional = {name: each for name, each in declared.items() if table(each).get("optional")}
+        return [*_from_poetry({n: each | {"optional": False} for n, each in optional.items()})]
 
     @property
     def requirement_files(self) -> list[str]:

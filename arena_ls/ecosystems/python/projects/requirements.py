@@ -3,12 +3,15 @@
 import configparser
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
+from arena_ls.ecosystems.files import is_test_file
 from arena_ls.ecosystems.protocols import FileTree
 from arena_ls.ecosystems.python.probes import package_name
 
+_MOST_FILES_READ = 300
 _OTHER_TOOLS = re.compile(
     r"(mypy|(based)?pyright|ty|ruff|flake8|pylint|black|isort|pre-commit|prek|tox|nox|twine"
     r"|sphinx\w*|furo|build|hatch|poetry|pdm|pipenv|mkdocs\w*|types|bandit|codespell|towncrier"
@@ -24,8 +27,18 @@ def is_other_tool(requirement: str) -> bool:
     return bool(_OTHER_TOOLS.fullmatch(package_name(requirement)))
 
 
-def without_other_tools(requirements: Iterable[str]) -> list[str]:
-    return [each for each in requirements if not is_other_tool(each)]
+def without_other_tools(requirements: Iterable[str], imported: Collection[str]) -> list[str]:
+    """One that the tests import is no other tool."""
+    return [e for e in requirements if not is_other_tool(e) or package_name(e) in imported]
+
+
+def imported_by_tests(tree: FileTree) -> set[str]:
+    """The modules without which some test file cannot load, spelled as packages are."""
+    files = [path for path in tree.paths if path.endswith(".py") and is_test_file(path)]
+    text = "\n".join(map(tree.text, files[:_MOST_FILES_READ]))
+    modules = re.findall(r"(?m)^(?:import|from) +(\w+)", text)
+    names = set(map(package_name, modules)) - set(map(package_name, sys.stdlib_module_names))
+    return {form.format(name) for name in names for form in ("{}", "py{}", "python-{}")}
 
 
 def lines(text: str, *, options: bool = False) -> list[str]:
