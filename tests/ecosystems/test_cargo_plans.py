@@ -52,3 +52,14 @@ def test_only_integration_tests_can_run_alone():
     tests = suite("cargo test -- --skip x", "", "cargo")
     assert CargoTest().only(tests, ["tests/a.rs"]).command == "cargo test --test=a -- --skip x"
     assert CargoTest().only(tests, ["tests/a.rs", "src/tests.rs"]) is None
+
+
+def test_features_that_need_a_nightly_compiler_are_left_out(tmp_path):
+    files = {
+        "Cargo.toml": "[dependencies]\nserde = {optional = true}\n"
+        '[features]\nwrite = []\ndangle = []\nall = ["dangle"]\nunstable = []\n',
+        "src/lib.rs": '#![cfg_attr(feature = "dangle", feature(dropck_eyepatch))]\n#[test]',
+    }
+    host = SimpleNamespace(has=lambda _: True, output_of=lambda _: "")
+    with tree_of(tmp_path, commit(tmp_path, files)) as tree:
+        assert recipes(tree, host)[-1].tests.command == "cargo test --features write,serde"

@@ -6,6 +6,8 @@ from pathlib import Path
 from arena_ls.ecosystems.toolchain import CacheFolders, Downloads, Store, Toolchain
 
 _REPOSITORY = "maven-repository"
+_QUICK_START = "-XX:TieredStopAtLevel=1"
+"""Maven ends before the optimising compiler has paid off. The tests run in a JVM of their own."""
 
 
 def _shared_downloads(root: Path) -> Callable[[str], bool]:
@@ -19,7 +21,7 @@ def _sandbox_settings(folders: CacheFolders) -> dict[str, str]:
     ours, users = folders.installed / _REPOSITORY, folders.home / ".m2" / "repository"
     if not folders.network and not ours.is_dir():
         return {}
-    options = [folders.host.get("MAVEN_OPTS", ""), f"-Dmaven.repo.local={ours}"]
+    options = [_QUICK_START, folders.host.get("MAVEN_OPTS", ""), f"-Dmaven.repo.local={ours}"]
     # Maven 3.9 reads through to this one. Its script splits these options at spaces.
     if users.is_dir() and " " not in str(users):
         options.append(f"-Dmaven.repo.local.tail={users}")

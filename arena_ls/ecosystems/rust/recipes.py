@@ -1,9 +1,10 @@
 """Cargo packages and workspaces."""
 
 import re
+import shlex
 from dataclasses import replace
 
-from arena_ls.ecosystems.manifests import table
+from arena_ls.ecosystems.manifests import strings, table
 from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.recipe import Recipe, SetupStep, build, lint, suite
 from arena_ls.ecosystems.rust.runner import SCRIPT_PROGRAMS
@@ -11,6 +12,8 @@ from arena_ls.ecosystems.rust.runner import SCRIPT_PROGRAMS
 _DOWNLOADING = {"dependencies", "dev-dependencies", "build-dependencies", "target", "workspace"}
 _PINS = ("rust-toolchain", "rust-toolchain.toml")
 _TEST_SIGN = re.compile(r"test[\](]|^\s*//[/!] ?```", re.MULTILINE)
+_NIGHTLY_GATE = re.compile(r"#!\[cfg_attr\(([^\]]*?)\bfeature\(")
+_UNSTABLE = re.compile(r"nightly|unstable|rustc-dep-of-std|^(core|compiler_builtins|clippy)$")
 _BUILDABLE_VERSIONS = {"CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS": "fallback"}
 # Unlike RUSTFLAGS, these add to the flags in the project's own settings.
 _OLD_CODE = {
@@ -29,8 +32,11 @@ def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     found = [_recipe(tree, host, steps, scope) for steps in downloads]
     if tree.date and scope:
         found.append(_recipe(tree, host, downloads[0], ""))
-    if tree.date and _has_features(tree):
-        found.append(_recipe(tree, host, downloads[0], f"{scope} --all-features"))
+    if tree.date and (features := _feature_flags(tree)):
+        found.append(_recipe(tree, host, downloads[0], f"{scope} {features}"))
+    if tree.date and any(path.startswith("examples/") for path in tree.paths):
+        # Cargo compiles the examples too, and runs no test if one of them fails to.
+        found.append(_recipe(tree, host, downloads[0], f"{scope} --tests"))
     if tree.date and any(each.has(*_PINS) for each in tree.upwards()):
         found += [_on_stable(recipe) for recipe in found]
     return found
@@ -79,8 +85,23 @@ def _recipe(tree: FileTree, host: Machine, downloads: list[SetupStep], flags: st
     )
 
 
-def _has_features(tree: FileTree) -> bool:
-    return bool(table(tree.toml("Cargo.toml").get("features")).keys() - {"default"})
+def _feature_flags(tree: FileTree) -> str:
+    """Every feature that a stable compiler can build. An optional dependency is one too."""
+    manifest = tree.toml("Cargo.toml")
+    features = {name: strings(needs) for name, needs in table(manifest, "features").items()}
+    hidden = {need.removeprefix("dep:") for needs in features.values() for need in needs}
+    for name, wanted in table(manifest, "dependencies").items():
+        if table(wanted).get("optional") and name not in hidden:
+            features.setdefault(name, [])
+    features.pop("default", None)
+    root = tree.text("src/lib.rs") + tree.text("lib.rs")
+    gates = " ".join(_NIGHTLY_GATE.findall(root))
+    left_out = {name for name in features if _UNSTABLE.search(name) or f'"{name}"' in gates}
+    for _ in features:
+        left_out |= {name for name, needs in features.items() if left_out.intersection(needs)}
+    if not (usable := [name for name in features if name not in left_out]):
+        return ""
+    return shlex.join(["--features", ",".join(usable)]) if left_out else "--all-features"
 
 
 def _uses_clippy(tree: FileTree) -> bool:

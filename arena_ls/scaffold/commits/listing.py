@@ -28,7 +28,9 @@ class Lists:
 def lists_of(tally: SortedTests) -> Lists:
     fixed = _covering(tally.fixed, tally.unusable | tally.kept)
     # A few tests that have always failed may be flaky too. Many have a cause in common.
-    doubtful = tally.red if len(tally.red) <= _SPELLED_OUT else set()
+    # A whole build that always fails must still be named, or it would fail every answer.
+    builds = {name for name in tally.red if SEPARATOR not in name}
+    doubtful = next((each for each in (tally.red, builds) if len(each) <= _SPELLED_OUT), set())
     exempt = (tally.flaky | tally.broken | tally.removed | doubtful) - tally.absent
     return Lists(
         fail_to_pass=sorted(fixed),

@@ -80,3 +80,8 @@ def test_the_fail_to_pass_list_selects_exactly_its_tests(seed):
 @given(st.text() | st.sampled_from(["1234567", "12e4567", "no", "a: b", "a #b", "*.py", "a\\'\""]))
 def test_any_text_survives_yaml(text):
     assert yaml.safe_load(f"- {scalar(text)}") == [text]
+
+
+def test_a_build_that_always_fails_is_exempt_however_many_tests_it_takes_along():
+    red = {"ctest", *(f"ctest::unbuilt_{number}" for number in range(20))}
+    assert lists_of(SortedTests(fixed={"ctest::a"}, red=red)).exempt == ["ctest"]

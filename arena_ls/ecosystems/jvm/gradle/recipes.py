@@ -20,6 +20,18 @@ _NEWEST_JDK = (((5,), 8), ((7, 3), 11), ((8, 5), 17), ((9, 1), 21))
 _FIRST_TO_VERIFY = (6, 2)
 _SETUP_MS = 20 * 60 * 1000
 
+# The second way is for where a file that no test needs is gone, or, of old, where a test fails.
+_FETCH = (
+    {
+        "Compile": "classes",
+        # Gradle has no task that only downloads, but it must have every file to take its checksum.
+        # `-m` makes it a dry run, whose list of checksums no later build is held to.
+        "Download what the tests need": "--write-verification-metadata sha256 -m classes",
+    },
+    {"Download what the tests need, by running them": "test"},
+)
+_OLD_FETCH = (_FETCH[1], {"Download what the tests need, by compiling them": "testClasses"})
+
 
 def gradle_recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     if not tree.has(*GRADLE_BUILDS, *GRADLE_SETTINGS):
@@ -39,13 +51,14 @@ def gradle_recipes(tree: FileTree, host: Machine) -> list[Recipe]:
         version = numbers(wrapped[1])
         limits = [*named, *(jdk for before, jdk in _NEWEST_JDK if version < before)]
         jdks = toolchains(jdks_for(levels, limits), tree.date, host)
-        recipes += [_recipe(top, "./gradlew", jdk, version) for jdk in jdks]
+        ways = _FETCH if version >= _FIRST_TO_VERIFY else _OLD_FETCH
+        recipes += [_recipe(top, "./gradlew", jdk, steps) for steps in ways for jdk in jdks]
     if host.has("gradle") or not recipes:
         # The installed Gradle may be too new for a JDK of the project's time, so PATH's is first.
         usable = jdks_for(levels, named)
         jdks = toolchains(usable, tree.date, host)
         jdks.sort(key=lambda jdk: numbers(jdk.get("java", "")) != _major(host))
-        recipes += [_recipe(top, "gradle", jdk, _FIRST_TO_VERIFY) for jdk in jdks]
+        recipes += [_recipe(top, "gradle", jdk, _FETCH[0]) for jdk in jdks]
     return recipes
 
 
@@ -54,20 +67,16 @@ def _major(host: Machine) -> tuple[int, ...]:
 
 
 def _recipe(
-    top: FileTree, program: str, toolchain: dict[str, str], version: tuple[int, ...]
+    top: FileTree, program: str, toolchain: dict[str, str], steps: dict[str, str]
 ) -> Recipe:
     gradle, folder = f"{program} --no-daemon", top.folder
-    if version >= _FIRST_TO_VERIFY:
-        # Gradle has no task that only downloads, but it must have every file to take its checksum.
-        # `-m` makes it a dry run, whose list of checksums no later build is held to.
-        fetch = f"{gradle} --write-verification-metadata sha256 -m classes"
-        steps = {"Compile": f"{gradle} classes", "Download what the tests need": fetch}
-    else:
-        steps = {"Download what the tests need, by running them": f"{gradle} test"}
     tests = suite(f"{gradle} --offline test", folder, posixpath.basename(program))
     has_tests = any(path.endswith(SOURCE_SUFFIXES) and is_test_file(path) for path in top.paths)
     return Recipe(
-        setup=[SetupStep(*step, folder, timeout_ms=_SETUP_MS) for step in steps.items()],
+        setup=[
+            SetupStep(label, f"{gradle} {words}", folder, timeout_ms=_SETUP_MS)
+            for label, words in steps.items()
+        ],
         build=build(f"{gradle} --offline classes", folder),
         tests=tests if has_tests else None,
         toolchain=toolchain,

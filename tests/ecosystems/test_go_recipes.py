@@ -1,0 +1,40 @@
+"""How an old Go commit is built."""
+
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
+import pytest
+
+from arena_ls.ecosystems.go.recipes import recipes
+from arena_ls.scaffold.tree import tree_of
+from tests.support.repositories import write
+
+HOST = SimpleNamespace(
+    has=lambda _: True, version=lambda _: "1.26.1", can_provide=lambda key, version: True
+)
+
+
+def found(folder, files, year):
+    write(folder, {"a_test.go": "package mux\n", **files})
+    with tree_of(folder) as tree:
+        tree.date = datetime(year, 6, 1, tzinfo=UTC)
+        return recipes(tree, HOST)
+
+
+@pytest.mark.parametrize(
+    ("files", "module"),
+    [
+        ({"b_test.go": 'import (\n\t"a.org/other"\n\tm "a.org/me/go-mux"\n)'}, "a.org/me/go-mux"),
+        ({"b.go": 'import "a.org/me/x/in/ner"', "in/ner/c.go": ""}, "a.org/me/x"),
+        ({}, "example.com/project"),
+    ],
+)
+def test_a_project_from_before_modules_keeps_its_import_path(tmp_path, files, module):
+    [recipe] = found(tmp_path, files, 2019)
+    assert recipe.setup[0].command == f"go mod init {module}"
+
+
+@pytest.mark.parametrize(("year", "go"), [(2019, "1.16"), (2023, "1.20"), (2026, None)])
+def test_the_go_of_its_time_is_the_last_resort(tmp_path, year, go):
+    first, *_, last = found(tmp_path, {"go.mod": "module a\ngo 1.12\n"}, year)
+    assert (first.toolchain, last.toolchain.get("go")) == ({}, go)
