@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
+    from arena_ls.ecosystems.code.grammar import Grammar
     from arena_ls.ecosystems.commands.calls import Read, ToolCall
     from arena_ls.ecosystems.reports.cases import ReportFormat
     from arena_ls.ecosystems.reports.findings import Linter
@@ -68,3 +69,4 @@ class Tools(NamedTuple):
     """Given the programs and scripts that are run and all files, those loaded around the tests."""
     imported_files: Callable[[str, bytes, str], Iterable[str]] | None = None
     """Given a file, its content and the script's folder, each path that its imports may mean."""
+    grammar: Grammar | None = None

@@ -3,6 +3,7 @@
 import re
 
 from arena_ls.ecosystems.commands.programs import names
+from arena_ls.ecosystems.node.grammar import GRAMMAR
 from arena_ls.ecosystems.node.imports import imported_files
 from arena_ls.ecosystems.node.linters.biome import BIOME
 from arena_ls.ecosystems.node.linters.eslint import ESLINT
@@ -41,6 +42,7 @@ def _missing_advice(output: str) -> str | None:
 
 
 TOOLS = Tools(
+    grammar=GRAMMAR,
     runners=(Jest(), Vitest(), NodeTest(), Mocha(), Ava()),
     linters=(ESLINT, BIOME),
     formats=(JEST_JSON,),

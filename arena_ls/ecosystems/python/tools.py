@@ -3,6 +3,7 @@
 import re
 
 from arena_ls.ecosystems.commands.programs import names
+from arena_ls.ecosystems.python.grammar import GRAMMAR
 from arena_ls.ecosystems.python.imports import imported_files
 from arena_ls.ecosystems.python.linters.ruff import RUFF
 from arena_ls.ecosystems.python.runners.pytest_runner import Pytest
@@ -40,6 +41,7 @@ def _missing_advice(output: str) -> str | None:
 
 
 TOOLS = Tools(
+    grammar=GRAMMAR,
     runners=(Pytest(), Unittest(), Django()),
     linters=(RUFF,),
     settings=ToolSettings(

@@ -1,0 +1,1 @@
+"""Reading the names and literals of source code, in any of our languages."""

@@ -1,0 +1,1 @@
+"""What the hidden tests ask of an answer that an agent has no way to know."""
