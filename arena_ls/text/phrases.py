@@ -24,5 +24,11 @@ def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
+def shortened_within(name: str, limit: int) -> str:
+    """Keeps both ends, since long names tend to differ only at one of them."""
+    half = (limit - 2) // 2
+    return name if len(name) <= limit else f"{name[:half]}..{name[-half:]}"
+
+
 def first_line(text: str) -> str:
     return text.strip().partition("\n")[0].strip()

@@ -11,10 +11,10 @@ from tests.support.samples.projects import FIX, HAS_FIX
 DEMO = ("run", "--task", "core:failing-test-fix", "--agents", "demo-fast,demo-thorough")
 
 
-def test_the_demo_shows_the_ranking_the_failed_judge_and_the_caveats(tmp_path):
+def test_the_demo_shows_the_variants_the_failed_judge_and_the_caveats(tmp_path):
     result = arena(*DEMO, cwd=tmp_path)
     assert result.returncode == 1
-    for expected in ("failing-test-fix.taskpack.yaml:17", "two cents over", "demo-agent"):
+    for expected in ("failing-test-fix.taskpack.yaml:17", "two cents over", "built-in script"):
         assert expected in result.stdout
     assert (tmp_path / ".arena" / ".gitignore").read_text() == "*\n"
 

@@ -12,6 +12,7 @@ from arena_ls.reports.exports.atif import trajectory
 from arena_ls.reports.exports.junit import junit
 from arena_ls.reports.exports.markdown import markdown
 from arena_ls.reports.exports.spreadsheet import spreadsheet
+from arena_ls.reports.view.run import RunView
 from tests.support.samples import report_runs
 from tests.support.samples.runs import run, store, trial
 
@@ -34,7 +35,13 @@ def rows(stored):
 
 def test_markdown_gives_the_verdict_first_and_the_scores_last(tmp_path):
     document = markdown(report_runs.mixed(tmp_path))
-    landmarks = ["No winner", "`run-incomplete`", "2 != 4  t.py:3", "+    return a + b", "Mean"]
+    landmarks = [
+        "Cost per success",
+        "Unfinished run",
+        "2 != 4  t.py:3",
+        "+    return a + b",
+        "Mean",
+    ]
     places = [document.index(landmark) for landmark in landmarks]
     assert places == sorted(places)
     assert "| absent | unscored | no score |  |  |" in document
@@ -57,15 +64,22 @@ def test_no_text_changes_the_structure_of_the_markdown(tmp_path_factory, text):
 def test_markdown_fits_a_comment_and_keeps_its_caveats(tmp_path):
     document = markdown(report_runs.suite(tmp_path, tasks=200, repeat=2))
     assert len(document) < 65_536
-    assert "`run-local`" in document
+    assert "no model benchmark" in document
     assert "Cut to fit a comment" in document
 
 
-@pytest.mark.parametrize("export", [markdown, junit, spreadsheet])
+@pytest.mark.parametrize("export", [junit, spreadsheet])
 def test_every_caveat_travels(tmp_path, export):
     stored = report_runs.mixed(tmp_path)
     document = export(stored)
     assert [caveat.code for caveat in stored.load().caveats if caveat.code not in document] == []
+
+
+def test_markdown_words_every_caveat(tmp_path):
+    stored = report_runs.mixed(tmp_path)
+    document = markdown(stored)
+    for group in RunView(stored.load()).caveats:
+        assert all(message in document for message in group.messages)
 
 
 def test_junit_skips_what_was_not_scored_and_passes_a_partial_success(tmp_path):

@@ -29,7 +29,14 @@ class Page(HTMLParser):
 
 def test_the_score_comes_after_everything_that_explains_it(tmp_path):
     text = Page(run_page(report_runs.mixed(tmp_path))).text
-    landmarks = ["No winner", "run-incomplete", "2 != 4", "return a + b", "case_0", "Mean score"]
+    landmarks = [
+        "Cost per success",
+        "was interrupted",
+        "2 != 4",
+        "return a + b",
+        "case_0",
+        "Mean score",
+    ]
     places = [text.index(landmark) for landmark in landmarks]
     assert places == sorted(places)
 
@@ -48,7 +55,7 @@ def test_every_caveat_is_there_and_every_link_leads_somewhere(tmp_path, shape):
     stored = shape(tmp_path)
     page = Page(run_page(stored))
     codes = {caveat.code for caveat in stored.load().caveats} - {"inconclusive"}
-    assert [code for code in codes if code not in page.text] == []
+    assert set(page.values("data-code")) == codes
     ids = page.values("id")
     assert len(ids) == len(set(ids))
     assert set(page.values("href")) <= {"data:,", *(f"#{name}" for name in ids)}
@@ -80,7 +87,9 @@ def test_a_score_opens_into_its_parts(tmp_path):
 
 def test_a_task_that_passes_untouched_has_no_winner(tmp_path):
     record = run(trial("a"), trial("b", "failed"), tasks=[task(baseline=[judge()])])
-    assert "No winner: the judges pass with no work" in run_page(store(tmp_path, record))
+    page = Page(run_page(store(tmp_path, record)))
+    assert "card verdict passes-untouched" in page.values("class")
+    assert "does not separate the variants (passes untouched)" in page.text
 
 
 def test_a_run_with_no_trial_yet_has_a_page(tmp_path):
@@ -104,9 +113,9 @@ def test_huge_work_is_cut_and_the_page_says_where_the_rest_is(tmp_path):
     assert re.search(r"case_0 .* steps left out.*case_3999", text)
 
 
-def test_a_large_suite_opens_one_trial_of_each_kind(tmp_path):
+def test_a_large_suite_opens_every_trial_and_one_trace_of_each_kind(tmp_path):
     page = Page(run_page(report_runs.suite(tmp_path, tasks=10, repeat=10)))
-    assert "steady wins" in page.text
+    assert len({link for link in page.values("href") if link.startswith("#trial-")}) == 200
     assert "first trial with each outcome" in page.text
     assert page.values("class").count("trace") == 29
 
@@ -140,9 +149,7 @@ def test_history_adds_no_success_on_a_task_that_passes_untouched_to_a_runs_total
     assert "$1.00 1 of 2 trials" in text
 
 
-def test_a_suite_counts_retries_and_opens_at_its_first_failure(tmp_path):
+def test_a_suite_counts_retries(tmp_path):
     trials = trial(retries=1), trial("b"), trial(task="hard"), trial("b", "failed", task="hard")
     page = Page(run_page(store(tmp_path, run(*trials, settings={"retries": 1}))))
-    assert "Successes that took a retry10" in page.text
-    opened = [facts.get("id") for _, facts in page.tags if "open" in facts]
-    assert ("judges-1" in opened, "judges-2" in opened) == (False, True)
+    assert "a1 success on a retry" in page.text

@@ -9,11 +9,13 @@ from rich.console import Console
 from arena_ls.reports.terminal.history import print_history
 from arena_ls.reports.terminal.progress import live_progress
 from arena_ls.reports.terminal.run import print_judgement, print_proof, print_run
+from arena_ls.repository.snapshots.exports import is_export
 from arena_ls.results.history.summary import load_history
 from arena_ls.results.records.evidence import Evidence, Judgement
 from arena_ls.results.records.proofs import Hunk, JudgeProof, Proof, WrongSolutionProof
 from arena_ls.results.usage import TraceEvent
 from arena_ls.runner import events
+from tests.support.samples import report_runs
 from tests.support.samples.runs import START, judge, repeats, run, store, task, trial, variant
 
 PATCH = "diff --git a/app.py b/app.py\n--- a/app.py\n+++ b/app.py\n@@ -1 +1 @@\n-old\n+new\n"
@@ -48,7 +50,7 @@ def stored(tmp_path):
 
 def test_the_score_comes_after_everything_that_explains_it(stored):
     text = shown(print_run, stored.load(), stored, "full")
-    order = ["good passed; bad failed.", "[single-sample]", "fix-it.taskpack.yaml:7"]
+    order = ["cost/success", "had one scored trial", "fix-it.taskpack.yaml:7"]
     order += ["Expected 4", "tests/test_sum.py:12", "+new", "pytest -q", "100.0", "10 + 30 C"]
     places = [text.index(words) for words in order]
     assert places == sorted(places)
@@ -57,7 +59,7 @@ def test_the_score_comes_after_everything_that_explains_it(stored):
 def test_the_compact_form_fits_and_points_to_the_rest(stored):
     *lines, hint = shown(print_run, stored.load(), stored).splitlines()
     text = "\n".join(lines)
-    assert re.search(r"1 +good +passed +100.0.*\n +2 +bad +failed +10.0", text)
+    assert re.search(r"good +1 of 1 +100% +21-100% +unknown +10s\n.*bad +0 of 1", text)
     assert "+new" not in text
     assert "pytest -q" not in text
     assert all(len(line) <= 80 and line == line.rstrip() for line in lines)
@@ -77,16 +79,39 @@ def test_a_suite_says_a_shared_caveat_once_and_adds_no_scores():
     tasks = [task(name, basic_checks=True) for name in ("one", "two")]
     trials = [trial(agent, task=each.task) for each in tasks for agent in "ab"]
     text = shown(print_run, run(*trials, tasks=tasks))
-    assert text.count("[basic-checks]") == 1
+    assert text.count("General build, test and lint") == 1
     assert "All 2 tasks: " in text
-    assert "100.0" not in text.partition("Successes over all tasks")[2]
+    assert "100.0" not in text
 
 
-def test_an_agent_that_never_ran_shows_why_and_gets_no_ranking():
+def test_fifty_tasks_and_their_progress_fit_a_screen(tmp_path):
+    stored = report_runs.team(tmp_path, repeat=1, agents=("large", "small"))
+    record = stored.load()
+
+    def run_them(console):
+        with live_progress(console, brief=True) as tell:
+            for each in record.tasks:
+                tell(events.Stage(f"Taking a snapshot for {each.task}"))
+            tell(events.RunStarted(stored, len(record.trials)))
+            for one in record.trials:
+                tell(events.TrialStarted(one.task, one.agent, one.repeat))
+                tell(events.TrialEnded(one))
+        print_run(console, record, stored)
+
+    text = shown(run_them)
+    assert len(text.splitlines()) <= 45
+    assert "[100/100] " in text
+    assert is_export(text.encode())
+    whole = shown(print_run, record, stored, "full")
+    assert all(each.task in whole for each in record.tasks)
+    assert len(whole.splitlines()) < 100
+
+
+def test_an_agent_that_never_ran_shows_why_and_gets_no_rate():
     absent = trial(ending="preflight", judges=[], duration_ms=None, message="Install it.")
     text = shown(print_run, run(absent))
     assert "a did not pass preflight\n    Install it." in text
-    assert "Ranking" not in text
+    assert re.search(r"a +not scored\n", text)
 
 
 def test_repeats_show_intervals_and_the_test(tmp_path):

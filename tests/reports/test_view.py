@@ -1,4 +1,4 @@
-"""Every format shows the view's headline, its variants in its order, and its figures."""
+"""Every format shows the view's decision, its variants in its order, and its figures."""
 
 import html
 import io
@@ -49,32 +49,39 @@ def assert_in_order(text, parts):
 
 @pytest.mark.parametrize("make", RUNS)
 @pytest.mark.parametrize("layout", [terminal, page, markdown])
-def test_a_report_shows_the_views_headline_order_and_figures(tmp_path, make, layout):
+def test_a_report_opens_with_the_decision_once_then_the_variants_plot_and_grid(
+    tmp_path, make, layout
+):
     stored = make(tmp_path)
     view, text = RunView(stored.load()), layout(stored)
-    assert_in_order(text, [view.conclusion.headline, view.conclusion.sentence])
-    figures = []
-    for row in (row for task in view.tasks for row in task.rows if row.score):
-        figures += [row.agent, *(each.middle for each in (row.score, row.time, row.cost) if each)]
-    assert_in_order(text, figures)
-    for column in ("solved", "rate") if view.is_suite else ("result", "interval"):
-        assert_in_order(text, [getattr(row, column) for row in view.rows])
+    parts = [view.conclusion.sentence]
+    for row in view.rows:
+        parts += [row.agent, row.successes, row.interval, row.cost_per_success, row.time]
+        parts.append(row.failures)
+    parts += [view.plot.title, *(row.name for row in view.grid.rows[:5] if view.is_suite)]
+    assert_in_order(text, parts)
+    assert " ".join(text.split()).count(view.conclusion.sentence) == 1
+    assert not re.search("run-local|cost-unavailable|capped-failed|solved at least", text)
 
 
 def test_the_editors_lines_and_junit_agree_with_the_reports(tmp_path):
     stored = last_is_best(tmp_path)
     view = RunView(stored.load())
-    assert view.conclusion.headline == "steady wins"
-    assert view.brief == "steady wins · steady succeeded 8 of 8 · shaky succeeded 1 of 8"
-    places = [part for row in view.rows for part in (row.agent, row.result, row.score.middle)]
-    assert_in_order(view.tasks[0].ranking_line, [*places, "steady wins"])
+    headline = view.conclusion.headline
+    assert view.brief == f"{headline} · steady succeeded 8 of 8 · shaky succeeded 1 of 8"
+    assert view.rows[1].line == (
+        "1 of 8 succeeded (2-47%) · $2.00 a success · 10s · fixed nothing (7)"
+    )
+    [task] = view.tasks
+    places = [part for row in task.rows for part in (row.agent, row.result, row.score.middle)]
+    assert_in_order(task.ranking_line, [*places, headline])
     assert view.notice in html.unescape(junit(stored))
 
 
 def test_a_rate_just_short_of_all_is_never_shown_as_all():
     trials = [*repeats("a", 100, 101, task="one"), *repeats("a", 1, 1, task="two")]
     view = RunView(run(*trials))
-    assert (view.rows[0].rate, view.brief) == ("99%", "a 99% success")
+    assert view.rows[0].rate == "99%"
 
 
 def test_a_run_of_unknown_design_can_only_be_judged_again(tmp_path):

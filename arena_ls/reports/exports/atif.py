@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from arena_ls.errors import ArenaError
 from arena_ls.reports.view.caveats import caveats_on
+from arena_ls.reports.view.redaction import REDACTION_NOTE, RedactedRun
 from arena_ls.reports.view.timeline import TraceStep, steps_of
 from arena_ls.results.records.run import Run, Trial
 from arena_ls.results.store.runs import StoredRun, stored_text
@@ -12,9 +14,22 @@ from arena_ls.results.usage import TraceEvent
 _SCHEMA_VERSION = "ATIF-v1.8"
 
 
+def trajectories(stored: StoredRun) -> dict[str, dict[str, Any]]:
+    """Of each trial whose agent started, by a name that suits a file."""
+    run = stored.load()
+    trials = [trial for trial in run.trials if trial.duration_ms is not None]
+    if not trials:
+        raise ArenaError(f"No agent started in {run.run_id}, so it has no trace.")
+    return {
+        ".".join(stored.trial_folder(trial).parts[-3:]): trajectory(stored, run, trial)
+        for trial in trials
+    }
+
+
 def trajectory(stored: StoredRun, run: Run, trial: Trial) -> dict[str, Any]:
     lock = next(variant.lock for variant in run.variants if variant.agent == trial.agent)
     folder = stored.trial_folder(trial)
+    is_redacted = isinstance(stored, RedactedRun)
     prompt = stored_text(folder / "prompt.txt") or stored_text(
         stored.task_folder(trial.task) / "prompt.txt"
     )
@@ -22,11 +37,14 @@ def trajectory(stored: StoredRun, run: Run, trial: Trial) -> dict[str, Any]:
     steps = [{"source": "user", "message": prompt}, *_steps(trace)]
     caveats = caveats_on(run, trial)
     notes = [f"{caveat.code}: {caveat.message}" for caveat in caveats]
-    if not prompt or not trace:
+    if is_redacted:
+        notes.insert(0, REDACTION_NOTE)
+    elif not prompt or not trace:
         notes.insert(0, f"The run's folder holds no {'trace' if prompt else 'prompt'} for it.")
     facts = {"task", "agent", "repeat", "retries", "ending", "message", "outcome", "score"}
-    facts |= {"duration_ms", "changed_files", "tokens", "cost"}
-    retries = range(1, trial.retries + 1)
+    facts |= {"duration_ms", "tokens", "cost", *(() if is_redacted else ["changed_files"])}
+    # A retry's prompt quotes the judges.
+    retries = () if is_redacted else range(1, trial.retries + 1)
     return {
         "schema_version": _SCHEMA_VERSION,
         "session_id": f"{run.run_id}/{trial.task}/{trial.agent}/{trial.repeat}",

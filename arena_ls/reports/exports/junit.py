@@ -79,7 +79,7 @@ def _findings(trial: Trial) -> Iterator[str]:
     for judge in trial.judges:
         if judge.verdict == "passed":
             continue
-        yield f"{judge.id} ({importance(judge)}), {judge.verdict}: {judge.message}"
+        yield f"{judge.id} ({importance(judge)}), {judge.verdict}: {judge.message}".rstrip(": ")
         for evidence in judge.evidence[:_MOST_EVIDENCE]:
             yield f"- {evidence.message}  {evidence_place(evidence)}".rstrip()
             if evidence.detail:

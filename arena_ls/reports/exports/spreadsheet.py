@@ -1,14 +1,17 @@
-"""A run as CSV, with a row for each trial. What is unknown is empty."""
+"""Runs as CSV, with a row for each trial. What is unknown is empty."""
 
 import csv
 import io
 import re
 from collections.abc import Callable
+from datetime import UTC
 
 from arena_ls.reports.view.caveats import caveats_on
+from arena_ls.reports.view.overview.failures import failure_mode
 from arena_ls.results.records.evidence import Verdict
-from arena_ls.results.records.run import SUCCESSES, Run, Trial
+from arena_ls.results.records.run import SUCCESSES, Run, TaskRecord, Trial
 from arena_ls.results.records.variants import VariantLock
+from arena_ls.results.scoring.outcomes import SCORED
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.text.legible import legible
 
@@ -44,20 +47,34 @@ _COLUMNS: dict[str, Callable[[Run, Trial], str | float | None]] = {
     "caveats": lambda run, trial: " ".join(
         dict.fromkeys(caveat.code for caveat in caveats_on(run, trial))
     ),
+    "failure": lambda run, trial: _failure(run, trial),
+    "startedAt": lambda run, trial: trial.started_at.astimezone(UTC).isoformat(timespec="seconds"),
+    "taskVersion": lambda run, trial: _task(run, trial).identity,
+    "rejudgeOf": lambda run, trial: run.rejudge_of,
 }
 
 
-def spreadsheet(stored: StoredRun) -> str:
-    run = stored.load()
+def spreadsheet(*runs: StoredRun) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(_COLUMNS)
-    for trial in run.trials:
-        cells = (read(run, trial) for read in _COLUMNS.values())
-        writer.writerow(
-            _FORMULA.sub("'", legible(cell)) if isinstance(cell, str) else cell for cell in cells
-        )
+    for run in (stored.load() for stored in runs):
+        writer.writerows(_row(run, trial) for trial in run.trials)
     return text.getvalue()
+
+
+def _row(run: Run, trial: Trial) -> list[str | float | None]:
+    cells = (read(run, trial) for read in _COLUMNS.values())
+    return [_FORMULA.sub("'", legible(cell)) if isinstance(cell, str) else cell for cell in cells]
+
+
+def _task(run: Run, trial: Trial) -> TaskRecord:
+    return next(task for task in run.tasks if task.task == trial.task)
+
+
+def _failure(run: Run, trial: Trial) -> str | None:
+    has_failed = trial.outcome in SCORED - SUCCESSES
+    return failure_mode(trial, _task(run, trial)) if has_failed else None
 
 
 def _lock(run: Run, trial: Trial) -> VariantLock:

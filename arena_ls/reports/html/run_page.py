@@ -1,11 +1,15 @@
-"""A run as one HTML page: verdict and caveats, failed judges, diffs, traces, and then scores."""
+"""A run as one HTML page: the overview and caveats, failed judges, diffs, traces and scores."""
 
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from arena_ls.reports.html.pages import render
+from arena_ls.reports.html.scatter import labels
 from arena_ls.reports.view import judges
+from arena_ls.reports.view.caveats import titles
+from arena_ls.reports.view.overview.grid import trials_cell
+from arena_ls.reports.view.redaction import REDACTION_NOTE, RedactedRun
 from arena_ls.reports.view.run import RunView
 from arena_ls.reports.view.split_diff import FileDiff, split_diff
 from arena_ls.reports.view.task import TaskView
@@ -37,7 +41,7 @@ class TaskSection:
     view: TaskView
     prompt: str
     shown: list[Trial]
-    """The trials whose diff, trace and score the page opens."""
+    """The trials whose trace and score the page opens. Every trial has its diff."""
     works: list[Work]
     traces: list[tuple[Trial, Timeline]]
     span_ms: int
@@ -50,18 +54,21 @@ def run_page(
     view = RunView(run)
     is_large = len(run.trials) > _MOST_TRIALS_IN_FULL
     shown = one_of_each_outcome(run.trials) if is_large else run.trials
-    room = min(_MOST_ROOM_EACH, _ROOM // max(1, len(shown)))
-    tasks = [_section(stored, task, shown, room) for task in view.tasks]
-    anchors = {id(trial): number for number, trial in enumerate(shown, 1)}
+    tasks = [_section(stored, task, shown) for task in view.tasks]
+    anchors = {id(trial): number for number, trial in enumerate(run.trials, 1)}
     facts = {
         "run": run,
         "view": view,
         "title": view.title,
         "tasks": tasks,
-        "first_to_read": max(tasks, key=lambda task: bool(task.view.failures), default=None),
+        "is_redacted": isinstance(stored, RedactedRun),
+        "redaction_note": REDACTION_NOTE,
+        "labels": labels,
+        "titles": titles,
+        "trials_cell": trials_cell,
         "is_sample": len(shown) < len(run.trials),
         "evidence_room": _ROOM // max(1, sum(len(task.view.failures) for task in tasks)),
-        "anchor": lambda trial: anchors.get(id(trial)),
+        "anchor": lambda trial: anchors[id(trial)],
         "folder_of": lambda trial: stored.trial_folder(trial).relative_to(stored.folder).as_posix(),
         "judges": judges,
         "component_row": component_row,
@@ -71,7 +78,12 @@ def run_page(
     return render("run.html", facts, nonce=nonce, editor_theme=editor_theme, served=served)
 
 
-def _section(stored: StoredRun, task: TaskView, shown: Sequence[Trial], room: int) -> TaskSection:
+def _room_for_each(count: int) -> int:
+    return min(_MOST_ROOM_EACH, _ROOM // max(1, count))
+
+
+def _section(stored: StoredRun, task: TaskView, shown: Sequence[Trial]) -> TaskSection:
+    room = _room_for_each(len(shown))
     chosen = {id(trial) for trial in shown}
     opened = [trial for trial in task.trials if id(trial) in chosen]
     started = [trial for trial in opened if trial.duration_ms is not None]
@@ -82,18 +94,20 @@ def _section(stored: StoredRun, task: TaskView, shown: Sequence[Trial], room: in
         task,
         stored_text(stored.task_folder(task.record.task) / "prompt.txt"),
         opened,
-        _works(stored, started, room),
+        _works(stored, task),
         traces,
         max([_SHORTEST_AXIS_MS, *ends]),
     )
 
 
-def _works(stored: StoredRun, trials: Sequence[Trial], room: int) -> list[Work]:
+def _works(stored: StoredRun, task: TaskView) -> list[Work]:
+    room = _room_for_each(len(task.run.trials))
     works: dict[object, Work] = {}
-    for trial in trials:
+    for trial in task.trials:
         patch = stored.patch(trial)
         digest = hashlib.sha256(patch.encode()).digest()
-        likeness = (trial.agent, trial_result(trial), digest, *trial.changed_files)
+        failures = tuple(number for number, _ in task.failures_of(trial))
+        likeness = (trial.agent, trial_result(trial), failures, digest, *trial.changed_files)
         if likeness not in works:
             works[likeness] = Work([], split_diff(patch, room))
         works[likeness].trials.append(trial)

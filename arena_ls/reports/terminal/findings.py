@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from arena_ls.reports.terminal.text import QUIET, Screen
-from arena_ls.reports.view.caveats import merge_caveats
+from arena_ls.reports.view.caveats import CaveatGroup, group_caveats, merge_caveats, titles
 from arena_ls.reports.view.judges import VERDICT_LABELS, evidence_place, importance
 from arena_ls.results.records.evidence import Caveat, Evidence, JudgeResult
 from arena_ls.text.phrases import counted
@@ -15,27 +15,35 @@ Detail = Literal["compact", "full", "everything"]
 
 _MOST_EVIDENCE = 3
 _MOST_DETAIL_LINES = 6
-_ALWAYS_SPELLED_OUT = ("run-local", "not-sandboxed")
+_MOST_CAVEATS = 3
 
 
-def print_caveats(
-    screen: Screen, caveats: Sequence[Caveat], *, task_count: int = 1, brief: bool = False
-) -> None:
-    """With `brief`, routine caveats are listed by code only."""
-    merged = merge_caveats(caveats, task_count)
-    if not merged:
+def print_caveats(screen: Screen, caveats: Sequence[Caveat]) -> None:
+    print_caveat_groups(screen, group_caveats(merge_caveats(caveats)), "everything")
+
+
+def print_caveat_groups(screen: Screen, groups: Sequence[CaveatGroup], detail: Detail) -> None:
+    """`compact` spells out only the most serious, and `everything` adds the codes."""
+    if not groups:
         return
     screen.heading("Caveats")
-    coded = [c for c in merged if brief and c.routine and c.code not in _ALWAYS_SPELLED_OUT]
-    for caveat in merged:
-        code = (f" [{caveat.code}]", QUIET)
-        if not caveat.routine:
-            screen.say(caveat.message, code, mark="caveat")
-        elif caveat not in coded:
-            screen.say((caveat.message, QUIET), code, mark="note")
-    if coded:
-        codes = ", ".join(dict.fromkeys(caveat.code for caveat in coded))
-        screen.say((f"Routine, and explained by `arena show`: {codes}.", QUIET), mark="note")
+    shown, most_alike = groups, None if detail == "everything" else _MOST_CAVEATS
+    if detail == "compact":
+        shown = [group for group in groups if not group.routine][:_MOST_CAVEATS]
+        most_alike = 2 if len(shown) < _MOST_CAVEATS else 1
+    for group in shown:
+        messages = group.messages[:most_alike]
+        endings = [f" [{group.code}]" if detail == "everything" else ""] * len(messages)
+        if more := len(group.messages) - len(messages):
+            endings[-1] = f" (and {more} more like it)"
+        for message, ending in zip(messages, endings, strict=True):
+            style, mark = (QUIET, "note") if group.routine else ("", "caveat")
+            screen.say((message, style), (ending, QUIET), mark=mark)
+    rest = [group for group in groups if group not in shown]
+    if serious := [group for group in rest if not group.routine]:
+        screen.say(f"Also: {titles(serious)}.", mark="caveat")
+    if routine := [group for group in rest if group.routine]:
+        screen.say((f"Routine: {titles(routine)}.", QUIET), mark="note")
 
 
 def short_path(path: str | Path) -> str:

@@ -1,4 +1,4 @@
-"""A run in the terminal: verdict and caveats, failed judges, diffs, traces, and then scores."""
+"""A run in the terminal: the overview, caveats, failed judges, diffs, traces and scores."""
 
 import shlex
 from collections.abc import Sequence
@@ -10,87 +10,106 @@ from arena_ls.reports.terminal import scores as terminal_scores
 from arena_ls.reports.terminal.findings import (
     Detail,
     judge_place,
-    print_caveats,
+    print_caveat_groups,
     print_failure,
     short_path,
 )
+from arena_ls.reports.terminal.overview import print_overview
 from arena_ls.reports.terminal.pack import print_judgement, print_proof
 from arena_ls.reports.terminal.text import QUIET, Screen
 from arena_ls.reports.terminal.work import print_diff, print_trace
-from arena_ls.reports.view.caveats import NO_WINNER
+from arena_ls.reports.view.caveats import CaveatGroup
 from arena_ls.reports.view.run import RunView
 from arena_ls.reports.view.task import TaskView
-from arena_ls.reports.view.trials import missing_patch, one_of_each_outcome, unjudged_edits, who
+from arena_ls.reports.view.trials import (
+    EarlyEnding,
+    missing_patch,
+    one_of_each_outcome,
+    unjudged_edits,
+    who,
+)
 from arena_ls.results import wording
-from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.run import JUDGED_ENDINGS, Run, Trial
 from arena_ls.results.store.runs import StoredRun, runs_folder
 from arena_ls.text.phrases import counted
 
-__all__ = ["print_judgement", "print_proof", "print_run"]
+__all__ = ["print_judgement", "print_proof", "print_run", "print_task"]
+
+_MOST_ENDINGS = 3
 
 
 def print_run(
     console: Console, run: Run, stored: StoredRun | None = None, detail: Detail = "compact"
 ) -> None:
+    """A suite's tasks are detailed only with `everything`, or one at a time by `print_task`."""
     screen, view = Screen(console), RunView(run)
-    for task in view.tasks:
-        _print_results(screen, task, is_suite=view.is_suite)
-    if view.is_suite:
-        screen.heading(f"Over {counted(len(run.tasks), 'task')}")
+    print_overview(screen, view, every_task=detail != "compact")
+    print_caveat_groups(screen, [_for_terminal(group, run) for group in view.caveats], detail)
+    is_summary = view.is_suite and detail != "everything"
+    if is_summary:
+        _print_endings(screen, view.unscored_endings, "", detail)
     else:
-        screen.gap()
-    screen.say((f"{view.conclusion.headline}.", "bold"))
-    screen.say(view.conclusion.sentence)
-    caveats = [_for_terminal(caveat, run) for caveat in run.caveats]
-    caveats.sort(key=lambda caveat: caveat.routine)
-    print_caveats(screen, caveats, task_count=len(run.tasks), brief=detail == "compact")
-    for task in view.tasks:
-        _print_failures(screen, task, detail)
-    if stored and detail != "compact":
-        _print_work(screen, view, stored, detail)
-    for task in view.tasks:
-        _print_scores(screen, task, detail)
-    if view.is_suite:
-        screen.heading("Successes over all tasks")
-        terminal_scores.print_suite(screen, view.suite_rows)
+        _print_tasks(screen, view.tasks, stored, detail)
+    if view.suite_pairs and detail != "compact":
+        screen.heading("On tasks in general")
+        screen.say(view.in_general)
+        terminal_scores.print_pairs(screen, view.suite_test, view.suite_pairs)
     if stored:
-        _print_footer(screen, run, stored, detail)
+        _print_footer(screen, run, stored, detail, is_summary=is_summary)
 
 
-def _for_terminal(caveat: Caveat, run: Run) -> Caveat:
-    if caveat.code == "inconclusive":
-        # Its sentence is the conclusion, which is printed above.
-        quiet = {"message": NO_WINNER, "routine": True}
-        return caveat.model_copy(update=quiet)
-    if caveat.code == "run-incomplete" and run.state != "running" and not run.rejudge_of:
-        limit = " --max-cost USD" if run.state == "cost-limit" else ""
-        command = f"`arena run --resume {run.run_id}{limit}` does that."
-        return caveat.model_copy(update={"message": f"{caveat.message} {command}"})
-    return caveat
-
-
-def _print_results(screen: Screen, task: TaskView, *, is_suite: bool) -> None:
+def print_task(console: Console, task: TaskView, stored: StoredRun, detail: Detail) -> None:
+    screen = Screen(console)
     screen.heading(task.record.task, task.record.title)
-    screen.table([[screen.mark(row.mark), row.agent, row.result] for row in task.rows], "<<<")
-    if is_suite and task.conclusion.finding in ("winner", "passes-untouched"):
-        screen.gap()
-        screen.say((task.conclusion.sentence, "bold" if task.conclusion.winner else ""))
+    screen.say(task.conclusion.sentence)
+    print_caveat_groups(screen, task.caveats, detail)
+    _print_tasks(screen, [task], stored, detail)
+    _print_footer(screen, task.run, stored, detail, is_summary=False)
 
 
-def _print_failures(screen: Screen, task: TaskView, detail: Detail) -> None:
-    uncut = detail == "everything"
-    if task.early_endings:
-        screen.heading("Did not finish", _aside(task))
-    for ending in task.early_endings:
+def _for_terminal(group: CaveatGroup, run: Run) -> CaveatGroup:
+    if group.code != "run-incomplete" or run.state == "running" or run.rejudge_of:
+        return group
+    limit = " --max-cost USD" if run.state == "cost-limit" else ""
+    command = f"`arena run --resume {run.run_id}{limit}` does that."
+    return group._replace(messages=[f"{message} {command}" for message in group.messages])
+
+
+def _print_tasks(
+    screen: Screen, tasks: Sequence[TaskView], stored: StoredRun | None, detail: Detail
+) -> None:
+    for task in tasks:
+        _print_failures(screen, task, detail)
+    if detail == "compact":
+        return
+    if stored:
+        _print_work(screen, tasks, stored, detail)
+    for task in tasks:
+        _print_scores(screen, task, detail)
+
+
+def _print_endings(
+    screen: Screen, endings: Sequence[EarlyEnding], aside: str, detail: Detail
+) -> None:
+    if endings:
+        screen.heading("Did not finish", aside)
+    shown = endings[:_MOST_ENDINGS] if detail == "compact" else endings
+    for ending in shown:
         message = ending.first.message
         screen.say((ending.who, "bold"), f" {ending.how}", mark=ending.first.outcome)
         if "\n" in message.strip():
-            screen.quote(message, indent=4, most=None if uncut else 8, keep_end=True)
+            most = None if detail == "everything" else 8
+            screen.quote(message, indent=4, most=most, keep_end=True)
         elif message:
             screen.say(message, indent=4)
         if ending.next_step:
             screen.say(("To fix: ", "bold"), ending.next_step, indent=4)
+    if more := len(endings) - len(shown):
+        screen.say((f"and {counted(more, 'other cause')}", QUIET), mark="note")
+
+
+def _print_failures(screen: Screen, task: TaskView, detail: Detail) -> None:
+    _print_endings(screen, task.early_endings, _aside(task), detail)
     for number, failure in enumerate(task.failures):
         if number:
             screen.gap()
@@ -105,9 +124,11 @@ def _print_failures(screen: Screen, task: TaskView, detail: Detail) -> None:
         screen.say(line, mark="caveat")
 
 
-def _print_work(screen: Screen, view: RunView, stored: StoredRun, detail: Detail) -> None:
-    run, uncut = view.run, detail == "everything"
-    shown = (trial for task in view.tasks for trial in _shown(task, detail))
+def _print_work(
+    screen: Screen, tasks: Sequence[TaskView], stored: StoredRun, detail: Detail
+) -> None:
+    run, uncut = tasks[0].run, detail == "everything"
+    shown = (trial for task in tasks for trial in _shown(task, detail))
     trials = [trial for trial in shown if trial.duration_ms is not None]
     if not trials:
         return
@@ -134,10 +155,8 @@ def _print_scores(screen: Screen, task: TaskView, detail: Detail) -> None:
     if task.conclusion.finding == "no-evidence":
         return
     mode = f"{task.run.settings.score_mode} score"
-    screen.heading("Ranking", ", ".join(filter(None, (_aside(task), mode))))
-    terminal_scores.print_ranking(screen, task)
-    if detail == "compact":
-        return
+    screen.heading("Scores", ", ".join(filter(None, (_aside(task), mode))))
+    terminal_scores.print_scores(screen, task)
     terminal_scores.print_repeats(screen, task)
     for trial in _shown(task, detail):
         if trial.breakdown:
@@ -146,14 +165,18 @@ def _print_scores(screen: Screen, task: TaskView, detail: Detail) -> None:
     terminal_scores.print_dropped(screen, task)
 
 
-def _print_footer(screen: Screen, run: Run, stored: StoredRun, detail: Detail) -> None:
+def _print_footer(
+    screen: Screen, run: Run, stored: StoredRun, detail: Detail, *, is_summary: bool
+) -> None:
     screen.gap()
     usual = stored.folder.parent == runs_folder(Path.cwd())
     name = stored.folder.name if usual else shlex.quote(short_path(stored.folder))
-    if detail == "compact":
-        screen.unbroken(
-            ("Diffs, traces and scores in full: ", QUIET), f"arena show {name}", indent=0
-        )
+    if is_summary and detail == "compact":
+        screen.unbroken(("Every task and caveat: ", QUIET), f"arena show {name}", indent=0)
+    if is_summary or detail == "compact":
+        # Snapshots know saved output by this last line.
+        command = f"arena show {name}{' --task TASK' * is_summary}"
+        screen.unbroken(("Diffs, traces and scores in full: ", QUIET), command, indent=0)
         return
     started = f"{run.created_at.astimezone():%Y-%m-%d %H:%M}"
     origin = f", a rerun of {run.rerun_of}" if run.rerun_of else ""

@@ -1,16 +1,16 @@
-"""Rankings, statistics and score breakdowns in the terminal."""
+"""Scores, statistics and score breakdowns in the terminal."""
 
 from collections.abc import Sequence
 
 from arena_ls.reports.terminal.text import QUIET, Piece, Screen, header
-from arena_ls.reports.view.rows import SuiteRow, VariantRow
+from arena_ls.reports.view.rows import PairRow, VariantRow
 from arena_ls.reports.view.task import TaskView
 from arena_ls.reports.view.trials import component_row
 from arena_ls.results import wording
 from arena_ls.results.records.run import Trial
 
 
-def print_ranking(screen: Screen, task: TaskView) -> None:
+def print_scores(screen: Screen, task: TaskView) -> None:
     repeated = bool(task.repeated_rows)
     priced = any(row.cost for row in task.rows)
     titles = ("success", "95% interval") if repeated else ("outcome", "")
@@ -21,7 +21,7 @@ def print_ranking(screen: Screen, task: TaskView) -> None:
             continue
         rows.append(
             [
-                (str(row.standing.rank), QUIET),
+                (str(row.place), QUIET),
                 row.agent,
                 *((row.successes, row.interval) if repeated else (row.result, "")),
                 row.score.middle,
@@ -49,14 +49,13 @@ def print_repeats(screen: Screen, task: TaskView) -> None:
     screen.say((explanation, QUIET))
     if task.pairs:
         screen.gap()
-        screen.say((f"{task.test}:", QUIET))
-        for pair in task.pairs:
-            screen.say(f"{pair.pair}: {pair.verdict} ({pair.p_value})", indent=4)
+        print_pairs(screen, task.test, task.pairs)
 
 
-def print_suite(screen: Screen, rows: Sequence[SuiteRow]) -> None:
-    titles = header("variant", "solved at least once", "mean success rate")
-    screen.table([titles, *([row.agent, row.solved, row.rate] for row in rows)], "<>>")
+def print_pairs(screen: Screen, test: str, pairs: Sequence[PairRow]) -> None:
+    screen.say((f"{test}:", QUIET))
+    for pair in pairs:
+        screen.say(f"{pair.pair}: {pair.verdict} ({pair.p_value})", indent=4)
 
 
 def print_breakdown(screen: Screen, trial: Trial) -> None:

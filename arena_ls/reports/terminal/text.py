@@ -105,22 +105,35 @@ class Screen:
             text.append("...", QUIET)
         return text
 
-    def table(self, rows: Sequence[Sequence[Piece]], align: str, *, indent: int = 2) -> None:
-        """`align` has `<` or `>` for each column. Nothing is cut: a long name gets its own line."""
+    def table(
+        self,
+        rows: Sequence[Sequence[Piece]],
+        align: str,
+        *,
+        indent: int = 2,
+        asides: Sequence[str] = (),
+    ) -> None:
+        """`align` has `<` or `>` for each column. Nothing is cut: a long name gets its own line.
+
+        The rows' asides follow them if all fit, and otherwise each goes below its row.
+        """
         cells = [[styled(cell) for cell in row] for row in rows]
         widths = [max(cell_len(row[n].plain) for row in cells) for n in range(len(align))]
         widest = widths.index(max(widths))
         excess = indent + sum(width + 2 for width in widths if width) - 2 - self.console.width
+        parts = [[row] for row in cells]
         if excess > 0 and align[widest] == "<" and widest < len(align) - 1:
             room = max(_NARROWEST_NAME, widths[widest] - excess)
-            cells = [part for row in cells for part in _split(row, widest, room)]
+            parts = [_split(row, widest, room) for row in cells]
             fitting = (row[widest].cell_len for row in cells if row[widest].cell_len <= room)
-            widths[widest] = max(1, *fitting)
-        for row in cells:
-            for cell, side, width in zip(row, align, widths, strict=True):
-                cell.align("left" if side == "<" else "right", max(width, cell.cell_len))
-            shown = [cell for cell, width in zip(row, widths, strict=True) if width]
-            self._write(Text(" " * indent) + Text("  ").join(shown))
+            widths[widest] = max([1, *fitting])
+        is_beside = all(cell_len(aside) + 2 <= -excess for aside in asides)
+        for lines, aside in zip(parts, asides or [""] * len(parts), strict=True):
+            for row in lines:
+                line = Text(" " * indent) + _aligned(row, align, widths)
+                self._write(line + styled((f"  {aside}", QUIET)) if is_beside else line)
+            if aside and not is_beside:
+                self.say((aside, QUIET), indent=indent + 5)
 
     def _write(self, line: Text) -> None:
         line.rstrip()
@@ -128,6 +141,12 @@ class Screen:
         if breaks := command_breaks(line.plain):
             line = Text("\\").join(line.divide(breaks))
         self.console.print(line, soft_wrap=True)
+
+
+def _aligned(row: Sequence[Text], align: str, widths: Sequence[int]) -> Text:
+    for cell, side, width in zip(row, align, widths, strict=True):
+        cell.align("left" if side == "<" else "right", max(width, cell.cell_len))
+    return Text("  ").join(cell for cell, width in zip(row, widths, strict=True) if width)
 
 
 def _split(row: list[Text], column: int, room: int) -> list[list[Text]]:

@@ -8,14 +8,50 @@ from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.run import Run, Trial
 from arena_ls.text.phrases import counted, listed
 
-NO_WINNER = "The evidence supports no winner."
 _MOST_TASKS_NAMED = 3
+_TITLES = {
+    "passes-untouched": "passes with no work done",
+    "left-workspace": "an agent left its workspace",
+    "run-damaged": "damaged run",
+    "run-incomplete": "unfinished run",
+    "baseline-failing": "a judge was already failing",
+    "flaky": "verdicts varied",
+    "basic-checks": "only general checks",
+    "mode-mismatch": "unsuited score mode",
+    "judge-error": "a judge could not run",
+    "protected-edited": "edits left out of judging",
+    "agent-hindered": "an agent was held back",
+    "judge-skipped": "a judge did not apply",
+    "lock-differs": "not the same experiment",
+    "identity-unknown": "an agent may have changed",
+    "confounded": "variants differ in several ways",
+    "single-sample": "single trials",
+    "demo-agent": "scripted agents",
+    "not-sandboxed": "no sandbox",
+    "unproven": "unproven packs",
+    "capped-failed": "scores capped by failure",
+    "capped-critical": "scores capped by failure",
+    "concurrent": "trials ran at once",
+    "preflight-unverified": "agents not fully checked",
+    "cost-estimated": "estimated costs",
+    "cost-unavailable": "unknown costs",
+    "tokens-unavailable": "unknown token counts",
+    "scope-unconstrained": "stray edits not counted",
+    "snapshot-unpinned": "unpinned packs",
+    "run-local": "not a model benchmark",
+    "mark-disagrees": "a person disagrees with the judges",
+}
+"""For the codes that do not read well as words."""
 
 
 class CaveatGroup(NamedTuple):
     code: str
     routine: bool
     messages: list[str]
+
+    @property
+    def title(self) -> str:
+        return caveat_title(self.code)
 
 
 def caveats_about(run: Run, task: str, agent: str) -> list[Caveat]:
@@ -27,6 +63,12 @@ def caveats_on(run: Run, trial: Trial) -> list[Caveat]:
     about = caveats_about(run, trial.task, trial.agent)
     shared = (caveat for caveat in about if caveat.agent is None or caveat.code == "flaky")
     return by_weight([*shared, *trial.caveats])
+
+
+def caveats_to_show(caveats: Sequence[Caveat], task_count: int = 1) -> list[CaveatGroup]:
+    """Merged, and without the one that only repeats the conclusion."""
+    kept = [caveat for caveat in caveats if caveat.code != "inconclusive"]
+    return group_caveats(merge_caveats(kept, task_count))
 
 
 def followed_by(caveat: Caveat, text: str) -> Caveat:
@@ -53,14 +95,20 @@ def merge_caveats(caveats: Sequence[Caveat], task_count: int = 1) -> list[Caveat
     ]
 
 
-def group_by_code(caveats: Sequence[Caveat]) -> list[CaveatGroup]:
-    groups: dict[str, list[Caveat]] = {}
+def group_caveats(caveats: Sequence[Caveat]) -> list[CaveatGroup]:
+    """By code. A routine caveat is kept apart, so that it never stands for a serious one."""
+    groups: dict[tuple[str, bool], list[str]] = {}
     for caveat in caveats:
-        groups.setdefault(caveat.code, []).append(caveat)
-    return [
-        CaveatGroup(code, all(each.routine for each in group), [each.message for each in group])
-        for code, group in groups.items()
-    ]
+        groups.setdefault((caveat.code, caveat.routine), []).append(caveat.message)
+    return [CaveatGroup(code, routine, messages) for (code, routine), messages in groups.items()]
+
+
+def caveat_title(code: str) -> str:
+    return _TITLES.get(code, code.replace("-", " "))
+
+
+def titles(groups: Sequence[CaveatGroup]) -> str:
+    return ", ".join(dict.fromkeys(group.title for group in groups))
 
 
 def _on_tasks(group: Sequence[Caveat], task_count: int) -> str:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from arena_ls.reports.view.rows import SuiteRow, VariantRow
+from arena_ls.reports.view.overview.variants import SummaryRow
+from arena_ls.reports.view.rows import VariantRow
 from arena_ls.results.records.conclusions import StatisticalFinding
+from arena_ls.results.records.decision import Decision
 from arena_ls.results.records.run import RunState
 from arena_ls.text.phrases import counted
 
@@ -31,14 +33,25 @@ _HEADLINES: dict[StatisticalFinding, str] = {
 class Conclusion:
     finding: StatisticalFinding
     sentence: str
+    headline: str
     winner: str | None = None
 
-    @property
-    def headline(self) -> str:
-        return _HEADLINES[self.finding].format(self.winner)
+
+def of_statistics(finding: StatisticalFinding, sentence: str, winner: str | None) -> Conclusion:
+    return Conclusion(finding, sentence, _HEADLINES[finding].format(winner), winner)
 
 
-def brief(conclusion: Conclusion, rows: Sequence[VariantRow | SuiteRow], scope: str = "") -> str:
+def of_decision(decision: Decision) -> Conclusion:
+    finding = next((each for each in _HEADLINES if each == decision.obstacle), "inconclusive")
+    return Conclusion(
+        "winner" if decision.choice else finding,
+        decision.sentence,
+        decision.headline,
+        decision.choice,
+    )
+
+
+def brief(conclusion: Conclusion, rows: Sequence[VariantRow | SummaryRow], scope: str = "") -> str:
     """The conclusion, then every variant's result if all fit: naming some would favour them."""
     opening = []
     if conclusion.winner:

@@ -52,8 +52,8 @@ def group_failures(trials: Sequence[Trial]) -> list[JudgeFailure]:
     return sorted(groups.values(), key=lambda f: (not f.judge.critical, places[f.judge.id]))
 
 
-def judge_grid(task: TaskRecord, trials: Sequence[Trial]) -> list[GridRow]:
-    """Judges by variants, in the order of the pack and of the ranking."""
+def judge_grid(task: TaskRecord, trials: Sequence[Trial], agents: Sequence[str]) -> list[GridRow]:
+    """Judges by variants, in the order of the pack."""
     judges = {judge.id: judge for judge in task.baseline}
     judges |= {judge.id: judge for trial in trials for judge in trial.judges}
     results: dict[tuple[str, str], list[JudgeResult]] = {}
@@ -64,7 +64,7 @@ def judge_grid(task: TaskRecord, trials: Sequence[Trial]) -> list[GridRow]:
         GridRow(
             judge,
             _cell([result for result in task.baseline if result.id == judge.id]),
-            [_cell(results.get((judge.id, agent), [])) for agent in task.ranking],
+            [_cell(results.get((judge.id, agent), [])) for agent in agents],
         )
         for judge in judges.values()
     ]

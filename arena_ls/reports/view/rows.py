@@ -1,8 +1,8 @@
-"""One variant's figures, on a task or over a suite, as every table shows them."""
+"""One variant's figures, on one task, as every table shows them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena_ls.results import wording
 from arena_ls.results.records.conclusions import (
@@ -10,8 +10,10 @@ from arena_ls.results.records.conclusions import (
     Spread,
     Standing,
     SuiteContrast,
-    SuiteStanding,
 )
+from arena_ls.results.records.run import SUCCESSES, TaskRecord
+from arena_ls.results.scoring.outcomes import SCORED
+from arena_ls.results.statistics.standings import outcome_key
 from arena_ls.text.phrases import counted
 
 _TEST_NAMES = {
@@ -42,21 +44,12 @@ class VariantRow:
     """One variant on one task. A figure is None where it is unknown."""
 
     standing: Standing
-    is_winner: bool
+    place: int | None
+    """Shared by variants with the same outcomes. None with no scored trial."""
 
     @property
     def agent(self) -> str:
         return self.standing.agent
-
-    @property
-    def mark(self) -> str:
-        """The outcome that all of its trials share, or `mixed`."""
-        standing = self.standing
-        if len(standing.outcomes) == 1:
-            return next(iter(standing.outcomes))
-        if not standing.scored:
-            return "unscored" if standing.outcomes else "cancelled"
-        return {0: "failed", standing.scored: "passed"}.get(standing.successes, "mixed")
 
     @property
     def result(self) -> str:
@@ -108,36 +101,21 @@ class VariantRow:
         return _by_k(self.standing.pass_all_k)
 
 
-@dataclass(frozen=True)
-class SuiteRow:
-    """One variant over several tasks."""
+def shared_mark(outcomes: Mapping[Any, int]) -> str:
+    """The outcome that the trials share, or `mixed`, from how many had each."""
+    if len(outcomes) == 1:
+        return str(next(iter(outcomes)))
+    scored = SCORED & outcomes.keys()
+    if not scored:
+        return "unscored" if outcomes else "cancelled"
+    return "passed" if scored <= SUCCESSES else "mixed" if scored & SUCCESSES else "failed"
 
-    standing: SuiteStanding
-    is_winner: bool
-    retried: int
-    """Its successes that took a retry."""
 
-    @property
-    def agent(self) -> str:
-        return self.standing.agent
-
-    @property
-    def solved(self) -> str:
-        standing = self.standing
-        return f"{standing.solved} of {standing.tasks}" if standing.tasks else "none scored"
-
-    @property
-    def rate(self) -> str:
-        return wording.percent(self.standing.success_rate) if self.standing.tasks else ""
-
-    @property
-    def short_result(self) -> str:
-        return f"{self.rate} success" if self.rate else "not scored"
-
-    @property
-    def result(self) -> str:
-        over = f" over {counted(self.standing.tasks, 'task')}" if self.rate else ""
-        return self.short_result + over
+def places(task: TaskRecord) -> dict[str, int]:
+    """From 1, by outcomes alone. The stored rank also goes by score, and so by timing noise."""
+    standings = task.statistics.standings if task.statistics else []
+    keys = {standing.agent: outcome_key(standing) for standing in standings if standing.scored}
+    return {agent: 1 + sum(other < key for other in keys.values()) for agent, key in keys.items()}
 
 
 def pair_rows(contrasts: Sequence[Contrast]) -> list[PairRow]:

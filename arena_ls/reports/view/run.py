@@ -1,19 +1,27 @@
 """What a run means, worded and ordered. Every report and the editor lay out this one view."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal
 
-from arena_ls.reports.view.caveats import NO_WINNER, CaveatGroup, group_by_code, merge_caveats
-from arena_ls.reports.view.conclusion import STATE_LABELS, Conclusion, brief
-from arena_ls.reports.view.rows import PairRow, SuiteRow, VariantRow, describe_test, pair_rows
+from arena_ls.reports.view.caveats import CaveatGroup, caveats_to_show
+from arena_ls.reports.view.conclusion import (
+    STATE_LABELS,
+    Conclusion,
+    brief,
+    of_decision,
+    of_statistics,
+)
+from arena_ls.reports.view.overview.grid import TaskGrid, task_grid
+from arena_ls.reports.view.overview.plot import Plot, success_plot
+from arena_ls.reports.view.overview.variants import SummaryRow, summary_rows, table_notes
+from arena_ls.reports.view.rows import PairRow, describe_test, pair_rows
 from arena_ls.reports.view.task import TaskView
+from arena_ls.reports.view.trials import EarlyEnding, early_endings
 from arena_ls.results import wording
 from arena_ls.results.design import planned_trials, unknown_rules
-from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.run import JUDGED_ENDINGS, SUCCESSES, Run
 from arena_ls.text.phrases import counted
 
@@ -48,28 +56,42 @@ class RunView:
 
     @cached_property
     def conclusion(self) -> Conclusion:
+        if self.run.decision:
+            return of_decision(self.run.decision)
         if suite := self.run.statistics:
-            return Conclusion(suite.finding, suite.sentence, suite.winner)
+            return of_statistics(suite.finding, suite.sentence, suite.winner)
         if self.tasks:
             return self.tasks[0].conclusion
-        return Conclusion("no-evidence", "The run has no task.")
-
-    @property
-    def rows(self) -> Sequence[VariantRow | SuiteRow]:
-        """One for each variant, best first."""
-        return self.tasks[0].rows if len(self.tasks) == 1 else self.suite_rows
+        return of_statistics("no-evidence", "The run has no task.", None)
 
     @cached_property
-    def suite_rows(self) -> list[SuiteRow]:
-        suite = self.run.statistics
-        if suite is None:
-            return []
-        retried = Counter(
-            trial.agent
-            for trial in self.run.trials
-            if trial.retries and trial.outcome in SUCCESSES and trial.task not in suite.left_out
-        )
-        return [SuiteRow(s, s.agent == suite.winner, retried[s.agent]) for s in suite.standings]
+    def rows(self) -> list[SummaryRow]:
+        """One for each variant, best first."""
+        return summary_rows(self.run)
+
+    @property
+    def table_note(self) -> str:
+        same = [] if self.is_suite or len(self.rows) < 2 else self.grid.groups
+        return " ".join([*(group.sentence for group in same), *table_notes(self.run, self.rows)])
+
+    @cached_property
+    def plot(self) -> Plot | None:
+        return success_plot(self.rows)
+
+    @cached_property
+    def grid(self) -> TaskGrid:
+        return task_grid(self.tasks, [row.agent for row in self.rows])
+
+    @property
+    def unscored_endings(self) -> list[EarlyEnding]:
+        """Over all tasks, since a lost login or a missing agent concerns none of them."""
+        endings = early_endings(self.run.trials, self.run.variants, numbered=not self.is_suite)
+        return [ending for ending in endings if ending.first.outcome == "unscored"]
+
+    @property
+    def in_general(self) -> str:
+        """What a suite says of tasks other than its own."""
+        return self.run.statistics.sentence if self.run.statistics else ""
 
     @property
     def suite_test(self) -> str:
@@ -80,23 +102,8 @@ class RunView:
         return pair_rows(self.run.statistics.contrasts if self.run.statistics else [])
 
     @cached_property
-    def caveats(self) -> list[Caveat]:
-        """Merged. The one that repeats the conclusion's sentence is shortened."""
-        short = {"message": NO_WINNER}
-        caveats = [
-            caveat.model_copy(update=short) if self._repeats_conclusion(caveat) else caveat
-            for caveat in self.run.caveats
-        ]
-        return merge_caveats(caveats, len(self.tasks))
-
-    @property
-    def caveats_beside_conclusion(self) -> list[Caveat]:
-        """For a layout in which the conclusion itself is right above them."""
-        return [caveat for caveat in self.caveats if not self._repeats_conclusion(caveat)]
-
-    @property
-    def caveats_by_code(self) -> list[CaveatGroup]:
-        return group_by_code(merge_caveats(self.run.caveats, len(self.tasks)))
+    def caveats(self) -> list[CaveatGroup]:
+        return caveats_to_show(self.run.caveats, len(self.tasks))
 
     @property
     def state(self) -> str:
@@ -160,6 +167,3 @@ class RunView:
             "rejudge": any(trial.ending in JUDGED_ENDINGS for trial in run.trials),
         }
         return [action for action, is_possible in possible.items() if is_possible]
-
-    def _repeats_conclusion(self, caveat: Caveat) -> bool:
-        return caveat.code == "inconclusive" and not (self.is_suite and caveat.task)

@@ -3,9 +3,18 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from arena_ls.reports.view.conclusion import SHORT_LINE, STATE_LABELS, Conclusion, brief
+from arena_ls.reports.view.caveats import CaveatGroup, caveats_to_show
+from arena_ls.reports.view.conclusion import (
+    SHORT_LINE,
+    STATE_LABELS,
+    Conclusion,
+    brief,
+    of_decision,
+    of_statistics,
+)
 from arena_ls.reports.view.judges import GridRow, JudgeFailure, group_failures, judge_grid
-from arena_ls.reports.view.rows import PairRow, VariantRow, describe_test, pair_rows
+from arena_ls.reports.view.overview.variants import variant_order
+from arena_ls.reports.view.rows import PairRow, VariantRow, describe_test, pair_rows, places
 from arena_ls.reports.view.trials import EarlyEnding, early_endings
 from arena_ls.results import wording
 from arena_ls.results.design import PlannedTrial, planned_trials
@@ -16,29 +25,32 @@ from arena_ls.results.records.run import Run, TaskRecord, Trial
 class TaskView:
     run: Run
     record: TaskRecord
+    only_agent: str | None = None
+    only_repeat: int | None = None
+    """These two narrow the trials that are detailed, and no figure."""
 
     @cached_property
     def conclusion(self) -> Conclusion:
+        if self.run.decision and len(self.run.tasks) == 1:
+            return of_decision(self.run.decision)
         if statistics := self.record.statistics:
-            return Conclusion(statistics.finding, statistics.sentence, self.record.winner)
-        return Conclusion("no-evidence", "No trial was scored.")
+            return of_statistics(statistics.finding, statistics.sentence, self.record.winner)
+        return of_statistics("no-evidence", "No trial was scored.", None)
 
     @cached_property
     def rows(self) -> list[VariantRow]:
-        """In the order of the ranking."""
         standings = self.record.statistics.standings if self.record.statistics else []
-        return [VariantRow(each, each.agent == self.record.winner) for each in standings]
+        ranks = places(self.record)
+        rows = (VariantRow(standing, ranks.get(standing.agent)) for standing in standings)
+        return sorted(rows, key=lambda row: self.agents.index(row.agent))
 
     @property
     def repeated_rows(self) -> list[VariantRow]:
         return [row for row in self.rows if row.standing.scored > 1]
 
-    @property
+    @cached_property
     def agents(self) -> list[str]:
-        """While the run goes on, rows that followed the ranking would jump about."""
-        if self.run.state == "running":
-            return [variant.agent for variant in self.run.variants]
-        return self.record.ranking
+        return variant_order(self.run)
 
     @property
     def test(self) -> str:
@@ -54,17 +66,37 @@ class TaskView:
 
     @cached_property
     def trials(self) -> list[Trial]:
-        """In the order of the ranking."""
-        trials = [trial for trial in self.run.trials if trial.task == self.record.task]
-        return sorted(trials, key=lambda t: (self.record.ranking.index(t.agent), t.repeat))
+        trials = [
+            trial
+            for trial in self.run.trials
+            if trial.task == self.record.task
+            and self.only_agent in (None, trial.agent)
+            and self.only_repeat in (None, trial.repeat)
+        ]
+        return sorted(trials, key=lambda t: (self.agents.index(t.agent), t.repeat))
+
+    @property
+    def caveats(self) -> list[CaveatGroup]:
+        own = [
+            caveat
+            for caveat in self.run.caveats
+            if caveat.task in (None, self.record.task)
+            and (caveat.agent is None or self.only_agent in (None, caveat.agent))
+        ]
+        return caveats_to_show(own)
 
     @cached_property
     def grid(self) -> list[GridRow]:
-        return judge_grid(self.record, self.trials)
+        return judge_grid(self.record, self.trials, self.agents)
 
     @cached_property
     def failures(self) -> list[JudgeFailure]:
         return group_failures(self.trials)
+
+    def failures_of(self, trial: Trial) -> list[tuple[int, JudgeFailure]]:
+        """Each with its place among the task's failures, from 1."""
+        numbered = enumerate(self.failures, 1)
+        return [(n, failure) for n, failure in numbered if any(t is trial for t in failure.trials)]
 
     @property
     def early_endings(self) -> list[EarlyEnding]:
@@ -90,7 +122,8 @@ class TaskView:
     @property
     def ranking_line(self) -> str:
         """Every variant's place and the conclusion, on one line."""
-        rows, tasks = self.rows, len(self.run.tasks)
+        rows = sorted(self.rows, key=lambda row: row.place or len(self.rows) + 1)
+        tasks = len(self.run.tasks)
         if self.run.state == "running":
             rows = [row for row in rows if row.standing.outcomes]
         ending = ""
@@ -103,9 +136,9 @@ class TaskView:
             ending = "no winner: the untouched repository passes"
         elif len(rows) > 1:
             ending = "no winner"
-        places = " · ".join(map(_place, rows))
+        ranks = " · ".join(map(_place, rows))
         # If the line is cut off, a first place must not show without the conclusion.
-        parts = (ending, places) if len(places) > SHORT_LINE else (places, ending)
+        parts = (ending, ranks) if len(ranks) > SHORT_LINE else (ranks, ending)
         return " · ".join(filter(None, parts))
 
     def trial_line(self, trial: Trial) -> str:
@@ -122,4 +155,4 @@ class TaskView:
 def _place(row: VariantRow) -> str:
     if row.score is None:
         return f"{row.agent}: {row.result}"
-    return f"{row.standing.rank}. {row.agent}: {row.result} ({row.score.middle})"
+    return f"{row.place}. {row.agent}: {row.result} ({row.score.middle})"

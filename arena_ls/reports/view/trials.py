@@ -28,15 +28,15 @@ class ComponentRow(NamedTuple):
     points: str
 
 
-def who(some: Sequence[Trial], trials: Sequence[Trial]) -> str:
-    """`a and b`, or with repeats `a (2 of 5 trials)`."""
+def who(some: Sequence[Trial], trials: Sequence[Trial], *, numbered: bool = True) -> str:
+    """`a and b`, or with repeats `a (2 of 5 trials)`. A trial has a number only within its task."""
     names = []
     for agent in dict.fromkeys(trial.agent for trial in some):
         own = [trial for trial in some if trial.agent == agent]
         total = sum(trial.agent == agent for trial in trials)
         if total == 1:
             names.append(agent)
-        elif len(own) == 1:
+        elif len(own) == 1 and numbered:
             names.append(f"{agent} (trial {own[0].repeat} of {total})")
         else:
             names.append(f"{agent} ({len(own)} of {total} trials)")
@@ -62,7 +62,9 @@ def one_of_each_outcome(trials: Sequence[Trial]) -> list[Trial]:
     return list(first.values())
 
 
-def early_endings(trials: Sequence[Trial], variants: Sequence[VariantRecord]) -> list[EarlyEnding]:
+def early_endings(
+    trials: Sequence[Trial], variants: Sequence[VariantRecord], *, numbered: bool = True
+) -> list[EarlyEnding]:
     groups: dict[tuple[str, str, str], list[Trial]] = {}
     for trial in trials:
         if trial.ending not in ("finished", "cancelled"):
@@ -74,7 +76,7 @@ def early_endings(trials: Sequence[Trial], variants: Sequence[VariantRecord]) ->
         step = next_steps[first.agent] if first.ending in ("preflight", "login") else None
         step = step if step and step not in first.message else None
         how = wording.ENDING_LABELS[first.ending]
-        endings.append(EarlyEnding(first, who(group, trials), how, step))
+        endings.append(EarlyEnding(first, who(group, trials, numbered=numbered), how, step))
     return endings
 
 

@@ -14,7 +14,7 @@ MOST_SUGGESTED = 500
 _Z = statistics.NormalDist().inv_cdf(0.975)
 
 
-def wilson_interval(successes: int, trials: int) -> Interval:
+def wilson_interval(successes: float, trials: float) -> Interval:
     centre = (successes + _Z**2 / 2) / (trials + _Z**2)
     reach = _Z * math.sqrt(successes * (trials - successes) / trials + _Z**2 / 4) / (trials + _Z**2)
     return Interval(

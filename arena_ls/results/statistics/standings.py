@@ -92,14 +92,14 @@ def _cost_quality(trials: Sequence[Trial]) -> Quality:
 
 
 def _sort_key(standing: Standing) -> tuple[Fraction, Fraction, float]:
+    return *outcome_key(standing), -round(standing.score.mean, 6) if standing.score else 0.0
+
+
+def outcome_key(standing: Standing) -> tuple[Fraction, Fraction]:
     """Lower is better. These are shares, since an unscored trial must cost a variant nothing."""
     steps_down = sum(
         step * standing.outcomes.get(outcome, 0)
         for step, outcome in enumerate(OUTCOMES)
         if outcome in SCORED
     )
-    return (
-        -Fraction(standing.successes, standing.scored),
-        Fraction(steps_down, standing.scored),
-        -round(standing.score.mean, 6) if standing.score else 0.0,
-    )
+    return -Fraction(standing.successes, standing.scored), Fraction(steps_down, standing.scored)

@@ -57,6 +57,7 @@ class CaveatSummary(Outgoing):
     """A run's caveats with one code."""
 
     code: str
+    title: str = Field(description="The code in words.")
     routine: bool
     messages: list[str]
 

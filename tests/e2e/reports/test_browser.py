@@ -73,7 +73,7 @@ def test_a_real_run_leads_from_the_verdict_to_the_evidence_and_the_diff(show, tm
     agents = "demo-fast,demo-thorough"
     arena("run", "--task", "core:failing-test-fix", "--agents", agents, cwd=tmp_path)
     page = show(arena("export", "--format", "html", cwd=tmp_path).stdout)
-    expect(page.locator(".verdict h2")).to_contain_text("No winner")
+    expect(page.locator(".verdict h2")).to_contain_text("demo-thorough")
     page.locator(".grid").get_by_role("link", name="failed").click()
     expect(page.locator(".failure:target")).to_contain_text("tests/test_shares.py:")
     page.get_by_role("link", name="Trial 1: failed a critical judge").click()
@@ -89,17 +89,16 @@ def test_the_keyboard_reaches_and_unfolds_everything(show, tmp_path):
     page.keyboard.press("Tab")
     expect(page.get_by_role("link", name="Skip to the report")).to_be_focused()
     page.keyboard.press("Enter")
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
-    expect(page.locator("#verdict .more .caveats")).to_be_visible()
-    for _ in range(2):
+    for _ in range(3):
         page.keyboard.press("Tab")
     expect(page.get_by_role("link", name="task-0")).to_be_focused()
     page.get_by_role("link", name="task-3").press("Enter")
-    expect(page.locator("#judges-4 > summary")).to_be_focused()
-    expect(page.locator("#judges-4 .grid")).to_be_in_viewport()
+    expect(page.locator("#task-4 > summary")).to_be_focused()
+    expect(page.locator("#task-4 .grid")).to_be_in_viewport()
     page.keyboard.press("Space")
-    expect(page.locator("#judges-4 .grid")).to_be_hidden()
+    expect(page.locator("#task-4 .grid")).to_be_hidden()
+    page.locator(".tasks tr", has_text="task-5").get_by_role("link").last.press("Enter")
+    expect(page.locator("#task-6 .work[open]", has_text="shaky (trial 3")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize(
@@ -124,7 +123,7 @@ def test_it_works_under_the_editors_policy_and_takes_its_theme(show, tmp_path):
     )
     assert (background(page), page.evaluate(FAINT_TEXT)) == ("rgb(34, 34, 51)", [])
     page.get_by_role("link", name="task-3").click()
-    expect(page.locator("#judges-4 .grid")).to_be_visible()
+    expect(page.locator("#task-4 .grid")).to_be_visible()
 
 
 @pytest.mark.parametrize("shape", ["mixed", "hostile", "suite", "huge"])
@@ -145,6 +144,9 @@ def test_a_long_name_hides_no_rival_and_a_phone_no_interval(show, tmp_path):
     assert page.locator(".grid").evaluate(overflow) == 0
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.locator(".verdict .scroll").evaluate(overflow) == 0
+    page = show(run_page(report_runs.team(tmp_path / "suite", 4, names)))
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert {table.evaluate(overflow) for table in page.locator("#verdict .scroll").all()} == {0}
 
 
 def test_the_served_history_leads_to_a_run_and_back(browser, tmp_path):
@@ -153,7 +155,7 @@ def test_the_served_history_leads_to_a_run_and_back(browser, tmp_path):
         page.goto(site.address)
         expect(page.locator("svg.trend")).to_have_count(3)
         page.get_by_role("link", name="20260306-093000-a1b2").click()
-        expect(page.locator(".verdict")).to_contain_text("4 of 4 succeeded")
+        expect(page.locator(".verdict")).to_contain_text("4 of 4")
         page.get_by_role("link", name="All runs").click()
         expect(page.get_by_role("heading", level=1)).to_have_text("History")
         site.shutdown()

@@ -1,5 +1,6 @@
 """Stored runs of the shapes that every report must cope with."""
 
+import random
 from datetime import timedelta
 
 from arena_ls.results.records.evidence import Evidence
@@ -102,6 +103,27 @@ def suite(folder, tasks=7, repeat=3):
         for one in repeats(agent, successes, repeat, task=f"task-{number}")
     ]
     return store(folder, run(*trials), patches={"steady": PATCH}, traces={"steady": trace(2)})
+
+
+def team(folder, tasks=50, agents=("large", "medium", "small"), repeat=3, **fields):
+    """Tasks of mixed difficulty. Each variant is cheaper, quicker and weaker than the last."""
+    draw, trials = random.Random(1), []
+    for number in range(tasks):
+        difficulty = draw.choice([-1, 0.1, 0.2, 0.3, 0.5, 2])
+        for place, agent in enumerate(agents):
+            for _ in range(repeat):
+                facts = {
+                    "task": f"fix-the-parser-{number}",
+                    "usd": round(draw.uniform(0.8, 1.2) / (place + 1) ** 2, 3),
+                    "duration_ms": round(draw.uniform(200_000, 300_000) / (place + 1)),
+                }
+                if draw.random() > difficulty + 0.12 * place:
+                    trials.append(trial(agent, **facts))
+                else:
+                    ways = [{}, {}, {"ending": "timed-out"}, {"changed_files": []}]
+                    trials.append(trial(agent, "failed", **facts | draw.choice(ways)))
+    patches = dict.fromkeys(agents, PATCH)
+    return store(folder, run(*trials, **fields), patches=patches, traces={agents[0]: trace(2)})
 
 
 def huge(folder):

@@ -119,10 +119,10 @@ def _read_heading(folder: Path) -> RunHeading | DamagedRunHeading:
         ended_trials=view.ended_trials,
         unjudged_trials=view.unjudged_trials,
         progress=view.progress,
-        caveats=[CaveatSummary(**group._asdict()) for group in view.caveats_by_code],
+        caveats=[CaveatSummary(title=group.title, **group._asdict()) for group in view.caveats],
         tasks={task.record.task: _task_summary(task) for task in view.tasks},
         brief=view.brief,
-        standings=_standings(view),
+        standings=[AgentResult(agent=row.agent, result=row.line) for row in view.rows],
     )
 
 
@@ -131,10 +131,5 @@ def _task_summary(task: TaskView) -> TaskSummary:
         TrialSummary(agent=trial.agent, repeat=trial.repeat, result=task.trial_line(trial))
         for trial in task.trials
     ]
-    return TaskSummary(
-        brief=task.brief, standings=_standings(task), agents=task.agents, trials=trials
-    )
-
-
-def _standings(view: RunView | TaskView) -> list[AgentResult]:
-    return [AgentResult(agent=row.agent, result=row.result) for row in view.rows]
+    standings = [AgentResult(agent=row.agent, result=row.result) for row in task.rows]
+    return TaskSummary(brief=task.brief, standings=standings, agents=task.agents, trials=trials)

@@ -147,15 +147,15 @@ function workingRow(name: string): Node {
 }
 
 function caveatsRow(caveats: CaveatSummary[]): Node {
-  const important = caveats.filter(({ routine }) => !routine).map(({ code }) => code);
+  const important = caveats.filter(({ routine }) => !routine).map(({ title }) => title);
   const row = new Node(counted(caveats.length, "caveat"), Collapsed);
   row.iconPath = important.length ? WARNING_ICON : INFO_ICON;
   row.description = important.join(", ");
   row.children = () =>
-    caveats.map(({ code, routine, messages }) => {
-      const note = noteRow(code, routine ? INFO_ICON : WARNING_ICON);
+    caveats.map(({ title, routine, messages }) => {
+      const note = noteRow(title, routine ? INFO_ICON : WARNING_ICON);
       note.description = messages.join(" ");
-      note.tooltip = tooltip(code, messages.join("\n"));
+      note.tooltip = tooltip(title, messages.join("\n"));
       return note;
     });
   return row;

@@ -1,0 +1,58 @@
+"""Where a plot's marks and names go, as shares of its area so that it fits any screen."""
+
+from dataclasses import dataclass
+
+from arena_ls.reports.view.overview.plot import Plot, PlotPoint
+from arena_ls.text.phrases import shortened_within
+
+_LONGEST_NAME = 22
+# On a phone, where names take the largest share.
+_LETTER_WIDTH = 0.025
+_LINE_HEIGHT = 0.075
+_GAP = 0.035
+
+
+@dataclass(frozen=True)
+class Label:
+    point: PlotPoint
+    text: str
+    is_left: bool
+    height: float
+    """From the bottom. It is the point's own, unless another name or point is there."""
+
+    @property
+    def start(self) -> float:
+        """The end that is nearest to the point."""
+        return self.point.along + (-_GAP if self.is_left else _GAP)
+
+    def covers(self, left: float, right: float, height: float) -> bool:
+        start, end = self.span
+        return start < right and left < end and abs(height - self.height) < _LINE_HEIGHT * 0.9
+
+    @property
+    def span(self) -> tuple[float, float]:
+        width = _LETTER_WIDTH * len(self.text)
+        left = self.start - width if self.is_left else self.start
+        return left, left + width
+
+
+def labels(plot: Plot) -> list[Label]:
+    placed: list[Label] = []
+    for point in sorted(plot.points, key=lambda point: -point.rate):
+        text = shortened_within(point.agent, _LONGEST_NAME)
+        shifts = sorted(range(-len(plot.points) - 2, len(plot.points) + 3), key=abs)
+        options = [
+            Label(point, text, point.along > 0.5, height)
+            for shift in shifts
+            if 0 <= (height := point.rate + shift * _LINE_HEIGHT) <= 1
+        ]
+        free = (label for label in options if _is_free(label, placed, plot))
+        placed.append(next(free, options[0]))
+    return placed
+
+
+def _is_free(label: Label, placed: list[Label], plot: Plot) -> bool:
+    others = (point for point in plot.points if point is not label.point)
+    return not any(other.covers(*label.span, label.height) for other in placed) and not any(
+        label.covers(point.along - _GAP / 2, point.along + _GAP / 2, point.rate) for point in others
+    )
