@@ -91,7 +91,8 @@ class RunView:
     @property
     def in_general(self) -> str:
         """What a suite says of tasks other than its own."""
-        return self.run.statistics.sentence if self.run.statistics else ""
+        sentence = self.run.statistics.sentence if self.run.statistics else ""
+        return "" if sentence == self.conclusion.sentence else sentence
 
     @property
     def suite_test(self) -> str:

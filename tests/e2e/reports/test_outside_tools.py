@@ -73,7 +73,7 @@ def test_the_workflows_own_commands_run_an_oddly_named_pack_and_write_the_report
     first, *_, last = compared.stdout.splitlines()
     token = first.removeprefix("::stop-commands::")
     assert (len(token), last) == (32, f"::{token}::")
-    assert "0 of 2 succeeded" in (tmp_path / "summary.md").read_text(encoding="utf-8")
+    assert "| 0 of 2 |" in (tmp_path / "summary.md").read_text(encoding="utf-8")
     assert len(list((tmp_path / "arena-report").iterdir())) == 3
     assert not (root / "ran").exists()
 
