@@ -1038,6 +1038,10 @@ export interface AgentResult {
  */
 export interface CaveatSummary {
   code: string;
+  /**
+   * The code in words.
+   */
+  title: string;
   routine: boolean;
   messages: string[];
 }
