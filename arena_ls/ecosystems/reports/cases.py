@@ -1,7 +1,8 @@
 """A test report, the same for every runner."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Literal
 
 from arena_ls.ecosystems.reports.paths import ReportPaths
@@ -47,6 +48,10 @@ class Report:
     """The real paths to which the runner also wrote this report."""
     built: Sequence[str] = ()
     """The ids that stand for what was built. Each is a case only if its build failed."""
+    retried: dict[str, Case] = field(default_factory=dict)
+    """The passes that followed a failure of the same test. They count if the command succeeds."""
+    errors: dict[str, str] = field(default_factory=dict)
+    """What else made the runner fail, beside its tests: each kind of error, with its message."""
 
     def add(self, case: Case) -> None:
         """Of tests that share an id, any failure wins."""
@@ -56,7 +61,13 @@ class Report:
 
     def merge(self, other: "Report") -> None:
         for case in other.cases.values():
+            if case.status == "failed":
+                self.retried.pop(case.id, None)
+        failed = {case.id for case in self.having("failed")}
+        self.retried |= {name: case for name, case in other.retried.items() if name not in failed}
+        for case in other.cases.values():
             self.add(case)
+        self.errors |= other.errors
         self.problem = self.problem or other.problem
         self.remedy = self.remedy or other.remedy
 
@@ -70,6 +81,19 @@ class ReportFormat:
     """The values of a judge's `format` that ask for it."""
     is_in: Callable[[str], bool]
     parse: Callable[[str, ReportPaths], Report]
+
+
+def passed_on_retry(attempts: Iterable[Case]) -> dict[str, Case]:
+    """Of results in the order in which they ran, the tests that failed until they passed."""
+    by_test: dict[str, list[Case]] = {}
+    for case in attempts:
+        by_test.setdefault(case.id, []).append(case)
+    return {
+        name: cases[-1]
+        for name, cases in by_test.items()
+        if [status for status, _ in groupby(case.status for case in cases)] == ["failed", "passed"]
+        and len({case.file for case in cases}) == 1
+    }
 
 
 def merged(reports: Sequence[Report]) -> Report | None:

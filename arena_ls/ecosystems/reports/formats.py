@@ -1,5 +1,7 @@
 """Reads a test report of unknown or stated format."""
 
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+
 from arena_ls.ecosystems.reports.cases import Report, ReportError
 from arena_ls.ecosystems.reports.junit import JUNIT_NAMES, holds_junit, parse_junit
 from arena_ls.ecosystems.reports.paths import ReportPaths
@@ -11,6 +13,8 @@ from arena_ls.text.decoding import decode
 def parse_report(content: bytes, wanted: str, paths: ReportPaths) -> Report | None:
     """None if there is no report in it."""
     text = decode(content)
+    if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        content = text.encode()
     formats = [*(each for tools in all_tools() for each in tools.formats), TAP]
     found = [each for each in formats if wanted in ("auto", *each.names) and each.is_in(text)]
     names = [each.names[0] for each in found]

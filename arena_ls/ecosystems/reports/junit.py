@@ -1,6 +1,7 @@
 """JUnit XML, as pytest, Maven, Gradle, Jest, Vitest and Node write it."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 from functools import cache
 from xml.etree.ElementTree import Element, ParseError, fromstring
@@ -11,6 +12,7 @@ from arena_ls.ecosystems.reports.cases import (
     Report,
     ReportError,
     TestStatus,
+    passed_on_retry,
 )
 from arena_ls.ecosystems.reports.paths import ReportPaths
 from arena_ls.ecosystems.testing.catalog import runners
@@ -21,6 +23,15 @@ JUNIT_NAMES = ("junit", "pytest")
 
 _START = re.compile(rb"<testsuites?[\s>/]")
 _DECLARATION = re.compile(rb"<\?xml[^>]*\?>")
+_ENCODING = re.compile(rb"""encoding=["'](?!(?i:utf-?16))([\w.-]+)""")
+"""A report that is found in bytes is not UTF-16, whatever .NET declares."""
+_REFERENCE = re.compile(r"&#(?:x([0-9a-fA-F]{1,8})|(\d{1,8}));")
+_COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
+_FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_BUILD_REPORT = re.compile(r"/(test-results/[^/]+|(surefire|failsafe)-reports)/[^/]+$")
+_FIXTURE_FOLDERS = frozenset(
+    ("src", "tests", "resources", "test-classes", "fixtures", "testdata", "node_modules")
+)
 _CLASS_SOURCES = (".java", ".kt", ".scala", ".groovy")
 
 
@@ -28,12 +39,19 @@ def holds_junit(content: bytes) -> bool:
     return _START.search(content) is not None
 
 
+def is_build_report(folder: str, name: str) -> bool:
+    """Whether a file deep in the folder is where a build writes its results, and is no fixture."""
+    is_fixture = not _FIXTURE_FOLDERS.isdisjoint(name.split("/"))
+    return not is_fixture and _BUILD_REPORT.search(f"/{folder}/{name}") is not None
+
+
 def parse_junit(content: bytes, paths: ReportPaths) -> Report:
     root = junit_document(content)
-    report = Report()
     class_file = _class_finder(paths)
-    for suites, element in _cases(root, ()):
-        report.add(_case(element, suites, paths, class_file))
+    attempts = [_case(element, suites, paths, class_file) for suites, element in _cases(root, ())]
+    report = Report(retried=passed_on_retry(attempts))
+    for case in attempts:
+        report.add(case)
     totals = (
         suite.get(key, "0") for suite in root.iter("testsuite") for key in ("errors", "failures")
     )
@@ -51,9 +69,22 @@ def junit_document(content: bytes) -> Element:
     last = max(content.rfind(b"</testsuite"), content.rfind(b"<testsuite"))
     body = content[start.start() : content.find(b">", last) + 1]
     try:
-        return fromstring((declaration[0] if declaration else b"") + body)
+        encoding = declaration and _ENCODING.search(declaration[0])
+        text = body.decode(encoding[1].decode() if encoding else "utf-8", errors="replace")
+        return fromstring(_well_formed(text))
     except (ParseError, LookupError, ValueError) as error:
         raise ReportError(f"the JUnit XML is broken, or is several documents ({error})") from None
+
+
+def _well_formed(text: str) -> str:
+    """Runners copy a test's output as it is, with colour codes and all that XML forbids."""
+
+    def resolved(reference: re.Match[str]) -> str:
+        code = int(reference[1], 16) if reference[1] else int(reference[2])
+        is_forbidden = code <= sys.maxunicode and _FORBIDDEN.match(chr(code))
+        return chr(code) if is_forbidden else reference[0]
+
+    return _FORBIDDEN.sub("", _COLOUR.sub("", _REFERENCE.sub(resolved, text)))
 
 
 def _cases(element: Element, suites: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Element]]:

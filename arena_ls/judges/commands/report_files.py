@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from arena_ls.ecosystems.reports.junit import is_build_report
 from arena_ls.judges.evaluation import FailedError
 from arena_ls.judges.files.reading import (
     PathKind,
@@ -38,5 +39,8 @@ def read_reports(root: Path, path: str) -> list[bytes]:
 
 def _junit_files(root: Path, folder: str) -> list[str]:
     place = locate(root, folder)
-    names = sorted(f"{folder}/{file.name}" for file in place.glob("*.xml") if is_file(file))
+    found = (file.relative_to(place).as_posix() for file in place.rglob("*.xml") if is_file(file))
+    names = sorted(
+        f"{folder}/{name}" for name in found if "/" not in name or is_build_report(folder, name)
+    )
     return [name for name in names if "<testsuite" in read_if_there(root, name)]

@@ -11,6 +11,7 @@ from arena_ls.ecosystems.reports.cases import (
     Report,
     ReportFormat,
     TestStatus,
+    passed_on_retry,
 )
 from arena_ls.ecosystems.reports.documents import json_lines
 from arena_ls.ecosystems.reports.paths import ReportPaths
@@ -18,6 +19,8 @@ from arena_ls.ecosystems.reports.paths import ReportPaths
 _STATUSES: dict[str, TestStatus] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 _EVENT = re.compile(r'^\{"(?:Time|ImportPath|Action)":.*"(?:Package|Action)":', re.MULTILINE)
 _FRAMING = re.compile(r"\s*(=== [A-Z]+|--- [A-Z]+:|FAIL\b|PASS$|# )")
+_NOTHING_COMPILED = re.compile(r"\t\S+\t+coverage: [^\n]*\n?")
+"""All that `-cover` prints if build tags leave a package no tests. A test binary adds `ok`."""
 _TEST_FUNCTION = re.compile(r"^func ((?:Test|Example|Fuzz)\w*)\(", re.MULTILINE)
 
 
@@ -28,8 +31,11 @@ def holds_go_events(text: str) -> bool:
 def parse_go(text: str, paths: ReportPaths) -> Report:
     statuses: dict[tuple[str, str], TestStatus | None] = {}
     output: dict[tuple[str, str], list[str]] = defaultdict(list)
+    attempts: list[Case] = []
     for event in json_lines(text):
         action, key = event.get("Action"), (event.get("Package", ""), event.get("Test", ""))
+        if action in _STATUSES and key[1]:
+            attempts.append(Case(SEPARATOR.join(key), _STATUSES[action]))
         if action == "build-output":
             output[event["ImportPath"], ""].append(event["Output"])
         elif action == "output":
@@ -40,8 +46,16 @@ def parse_go(text: str, paths: ReportPaths) -> Report:
             statuses[key] = _STATUSES[action]
             output[key] += output[event["FailedBuild"], ""] if "FailedBuild" in event else []
 
+    for (package, test), status in statuses.items():
+        # A benchmark that succeeds has no event for its end, so its package speaks for it.
+        if status is None and test.startswith("Benchmark"):
+            has_result = any("ns/op" in line for line in output[package, test])
+            if has_result or statuses.get((package, "")) == "passed":
+                statuses[package, test] = "passed"
+
     sources = _Sources(paths)
     report = Report()
+    retried = passed_on_retry(attempts)
     with_tests = {package for package, test in statuses if test}
     with_failures = {
         key[0] for key, status in statuses.items() if key[1] and status in (None, "failed")
@@ -49,7 +63,10 @@ def parse_go(text: str, paths: ReportPaths) -> Report:
     for (package, test), status in statuses.items():
         printed = "".join(line for line in output[package, test] if not _FRAMING.match(line))
         if test:
-            report.add(_test(package, test, status, printed, sources.file(package, test)))
+            case = _test(package, test, status, printed, sources.file(package, test))
+            report.add(case)
+            if case.id in retried:
+                report.retried[case.id] = _test(package, test, "passed", "", case.file)
         elif status in (None, "failed") and package not in with_failures:
             file, line = next(paths.places(printed), (None, None))
             report.add(Case(package, "failed", (), file, line, _gist(printed), printed))
@@ -76,7 +93,8 @@ def _test(
 
 def _left_early(output: str, tests: dict[str, str]) -> bool:
     """For a package that passed with no test. `-run` or a TestMain may rightly choose none."""
-    return bool(tests) and "TestMain" not in tests and "no tests to run" not in output
+    chose_none = "TestMain" in tests or "no tests to run" in output
+    return bool(tests) and not chose_none and not _NOTHING_COMPILED.fullmatch(output)
 
 
 def _gist(output: str) -> str:

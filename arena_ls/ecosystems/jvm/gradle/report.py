@@ -1,7 +1,7 @@
 """What our init script records: each test's result, and each task that failed."""
 
 from arena_ls.ecosystems.jvm.cases import ClassFiles, JvmTest, case_of, failed_module
-from arena_ls.ecosystems.reports.cases import Case, Report, TestStatus
+from arena_ls.ecosystems.reports.cases import Case, Report, TestStatus, passed_on_retry
 from arena_ls.ecosystems.reports.documents import json_lines
 from arena_ls.ecosystems.reports.paths import ReportPaths
 
@@ -30,7 +30,7 @@ def read_results(text: str, paths: ReportPaths) -> Report:
     report = Report()
     for task, results in cases.items():
         # A task succeeds despite a failure only if a plugin ran the test again.
-        retried = set() if task in failures else {c.id for c in results if c.status == "passed"}
+        retried = {} if task in failures else passed_on_retry(results)
         for case in results:
             if case.status != "failed" or case.id not in retried:
                 report.add(case)

@@ -20,13 +20,18 @@ from arena_ls.ecosystems.testing.runner import (
 )
 from arena_ls.ecosystems.tools import ToolSettings
 from arena_ls.text.decoding import decode
+from arena_ls.text.phrases import first_line
 
 _REPORT = "report.json"
 _REPORTER = "jest_reporter.cjs"
+_VITEST_REPORTER = "vitest_reporter.mjs"
+_UNHANDLED = "unhandled.txt"
 
 
 class _JestLike(NodeRunner):
     statuses_without_tests = (1,)
+    between_titles = " "
+    """A pattern for what joins a suite's title to a test's when the runner filters by name."""
 
     def request(self, call: ToolCall, run: PlannedRun) -> ReportPlan | None:
         names_a_file = any(
@@ -49,7 +54,8 @@ class _JestLike(NodeRunner):
         if not (titles := titles_of(unwanted)):
             return tests, set()
         gone = {name for name in known if title_of(name) in titles}
-        return with_script_flags(tests, [f"--testNamePattern=^(?! ?({any_of(titles)})$)"]), gone
+        pattern = any_of(titles).replace(" ", self.between_titles)
+        return with_script_flags(tests, [f"--testNamePattern=^(?! ?({pattern})$)"]), gone
 
 
 class Jest(_JestLike):
@@ -73,6 +79,7 @@ class Jest(_JestLike):
 class Vitest(_JestLike):
     programs = ("vitest",)
     title = "Vitest"
+    between_titles = " (> )?"
     signs = {
         r"^ +Tests +\d+ \w+": "Add `--reporter=json --outputFile=report.json` to vitest; set "
         "`reportFile` to it."
@@ -84,4 +91,11 @@ class Vitest(_JestLike):
     def _plan(self, call: ToolCall, private: Path) -> ReportPlan:
         flags = [f"--outputFile.json={private / _REPORT}", "--reporter=json"]
         flags += [] if call.has("--reporter") else ["--reporter=default"]
-        return ReportPlan(call.appending(*flags))
+        flags.append(f"--reporter={private / _VITEST_REPORTER}")
+        return ReportPlan(call.appending(*flags), files=reporter(_VITEST_REPORTER))
+
+    def read(self, run: FinishedRun) -> Report | None:
+        report = super().read(run)
+        if report and run.private.is_file(_UNHANDLED):
+            report.errors["unhandled error"] = first_line(run.private.source(_UNHANDLED))
+        return report

@@ -67,6 +67,9 @@ def parse_run(runner: str, events: list[PluginEvent], paths: ReportPaths) -> Rep
             report.add(_case(event, rootdir, paths))
         elif event["event"] == "finish":
             status = event["status"]
+            # A plugin fails the run by adding to this count, as pytest-cov does for low coverage.
+            if event.get("failures", 0) > sum(each.get("outcome") == "failed" for each in events):
+                report.errors["plugin failure"] = "A plugin failed the run, as for low coverage."
     unrun = collected - report.cases.keys()
     if status is None or status in _ENDINGS:
         started = any(event["event"] == "configured" for event in events)

@@ -23,6 +23,7 @@ from arena_ls.ecosystems.testing.runner import (
 )
 from arena_ls.ecosystems.tools import ToolSettings
 
+_DESELECT = "ARENA_PYTEST_DESELECT"
 _METADATA = b"Metadata-Version: 2.1\nName: arena-report\nVersion: 0\n"
 _DEFINED = re.compile(r"^[ \t]*(?:async def|def|class) (\w+)", re.MULTILINE)
 _BORROWS_TESTS = re.compile(r"import \*|^class \w+\((?!(\w+\.)?TestCase\))", re.MULTILINE)
@@ -82,10 +83,19 @@ class Pytest(TestRunner):
         starts = tuple(dict.fromkeys(n if _function(n) in needed else _function(n) for n in names))
         if not starts:
             return tests, set()
+        # `--deselect=test_a` would take `test_ab` too, so our plugin leaves such a test out.
+        exact = [
+            start
+            for start in starts
+            if start in names and any(name != start and name.startswith(start) for name in known)
+        ]
+        if exact:
+            tests = replace(tests, env={**tests.env, _DESELECT: shlex.join(exact)})
+        starts = tuple(start for start in starts if start not in exact)
         flags = [f"--deselect={start}" for start in starts]
         gone = {name for name in known if name.startswith(starts)}
         if tests.runner == "pytest":
-            return with_flags(tests, flags), gone
+            return with_flags(tests, flags) if flags else tests, gone
         # A script may as well start unittest.
         tests = deselecting(tests, names)
         options = f"{tests.env.get('PYTEST_ADDOPTS', '')} {shlex.join(flags)}".strip()

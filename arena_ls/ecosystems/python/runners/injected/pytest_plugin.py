@@ -12,6 +12,7 @@ from .recording import FOLDER, MAX_DETAIL, PACKAGE, EventFile, Machinery
 
 VARIABLE = "ARENA_PYTEST_REPORT"
 FALLBACK = "--junitxml=" + str(FOLDER / "fallback.xml")
+_DESELECTED = set(shlex.split(os.environ.get("ARENA_PYTEST_DESELECT", "")))
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -27,6 +28,14 @@ def pytest_load_initial_conftests(early_config: Any, args: "list[str]") -> None:
     args[:] = [word for word in args if word != FALLBACK]
     early_config.add_cleanup(lambda: os.environ.update(saved))
     early_config.pluginmanager.register(Recorder(early_config))
+
+
+def pytest_collection_modifyitems(config: Any, items: "list[Any]") -> None:
+    """Leaves out tests by their whole id, where `--deselect` goes by how an id starts."""
+    unwanted = [item for item in items if item.nodeid in _DESELECTED]
+    if unwanted:
+        items[:] = [item for item in items if item.nodeid not in _DESELECTED]
+        config.hook.pytest_deselected(items=unwanted)
 
 
 def pytest_sessionfinish(session: Any) -> None:
@@ -72,9 +81,9 @@ class Recorder:
     def pytest_testnodedown(self, node: Any) -> None:
         self._write("inspected", **getattr(node, "workeroutput", {}).get(__name__, {}))
 
-    def pytest_sessionfinish(self, exitstatus: int) -> None:
+    def pytest_sessionfinish(self, session: Any, exitstatus: int) -> None:
         self._write("inspected", **_MACHINERY.inspection())
-        self._write("finish", status=int(exitstatus))
+        self._write("finish", status=int(exitstatus), failures=session.testsfailed)
 
     def _result(self, report: Any, phase: str) -> None:
         crash = getattr(report.longrepr, "reprcrash", None)
