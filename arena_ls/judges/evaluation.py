@@ -14,6 +14,7 @@ class Evaluation:
     remedy: str | None = None
     tests: dict[str, TestStatus] | None = None
     test_files: dict[str, str] = field(default_factory=dict)
+    run_errors: list[str] | None = None
     fail_to_pass: Tally | None = None
     pass_to_pass: Tally | None = None
     lint: LintCounts | None = None

@@ -53,6 +53,7 @@ def record(
         remedy=tidy.line(evaluation.remedy) if evaluation.remedy else None,
         tests=evaluation.tests,
         test_files=evaluation.test_files,
+        run_errors=evaluation.run_errors,
         fail_to_pass=evaluation.fail_to_pass,
         pass_to_pass=evaluation.pass_to_pass,
         lint=evaluation.lint,

@@ -347,6 +347,8 @@ export interface JudgeResult {
   testFiles: {
     [k: string]: string;
   };
+  runErrors: string[] | null;
+  control: Control | null;
   failToPass: Tally | null;
   passToPass: Tally | null;
   lint: LintCounts | null;
@@ -362,6 +364,17 @@ export interface Evidence {
   path: string | null;
   line: number | null;
   column: number | null;
+}
+/**
+ * What judging the reference, or the untouched snapshot again, adds to a baseline.
+ */
+export interface Control {
+  reference: ("passed" | "failed" | "skipped" | "error") | null;
+  newTests: {
+    [k: string]: string;
+  };
+  changingTests: string[];
+  runErrors: string[];
 }
 export interface Tally {
   passed: number;

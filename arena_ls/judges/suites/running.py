@@ -21,6 +21,7 @@ from arena_ls.judges.commands.tidying import Tidier
 from arena_ls.judges.evaluation import FailedError
 from arena_ls.judges.files.reading import UntrustedFiles, locate
 from arena_ls.judges.protocol import JudgeContext
+from arena_ls.judges.suites.regressions import under_known_ids
 from arena_ls.pack.judges import PatchValidationJudge, TestResultJudge
 from arena_ls.results.records.evidence import Evidence
 from arena_ls.text.escapes import without_escapes
@@ -55,6 +56,8 @@ def run_suite(judge: SuiteJudge, command_line: str, context: JudgeContext) -> Su
     run = context.recording.suite_run(judge.id, start) if context.recording else start()
     # What follows depends on the baseline, so a recorded report stays as it is.
     report = replace(run.report)
+    if before := context.in_baseline(judge.id):
+        report = under_known_ids(report, before)
     notes = _note_patched_runner(report, context)
     if not report.cases:
         report.remedy = report.remedy or missing_tool(run.completed)
@@ -87,6 +90,8 @@ def _run_command(judge: SuiteJudge, command_line: str, context: JudgeContext) ->
             *execution.output_evidence(completed),
             remedy=missing_tool(completed) or _missing_report(judge, requests, completed),
         )
+    if completed.exit_code == 0 and not report.status_hides_failures:
+        report.cases |= report.retried
     return SuiteRun(completed, ending, _portable(report, context), [])
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from arena_ls.ecosystems.reports.cases import Case
+from arena_ls.ecosystems.reports.cases import Case, Report
 from arena_ls.ecosystems.testing.catalog import runners
 from arena_ls.judges.commands.execution import output_evidence
 from arena_ls.judges.evaluation import Evaluation
 from arena_ls.judges.protocol import JudgeContext
-from arena_ls.judges.suites.regressions import lost_tests
+from arena_ls.judges.suites.regressions import groups_of, lost_tests
 from arena_ls.judges.suites.running import SuiteRun
 from arena_ls.results.records.evidence import Evidence
 from arena_ls.text.phrases import counted, shortened
@@ -18,8 +18,8 @@ def evaluate_on_every_test(
 ) -> Evaluation:
     report, before = run.report, context.in_baseline(judge_id)
     lost = []
-    if before and before.tests:
-        ran = [name for name, status in before.tests.items() if status != "skipped"]
+    if before:
+        ran = [name for name, status in (before.tests or {}).items() if status != "skipped"]
         lost = lost_tests(ran, before, report, context)
     failed, passed, skipped = (report.having(status) for status in ("failed", "passed", "skipped"))
 
@@ -28,11 +28,10 @@ def evaluate_on_every_test(
     if found:
         message = f"{wanted}, but {found}."
     elif failed:
-        message = (
-            f"{wanted}, but {len(failed):,} of {len(failed + passed):,} failed: {gist(failed)}"
-        )
+        message = f"{wanted}, but {_failures(failed, len(passed), _tests_among(lost))}"
     elif lost:
-        message = f"Expected the baseline's tests to run, but {len(lost):,} did not: {gist(lost)}"
+        tests = _tests_among(lost)
+        message = f"Expected every known test to run, but {len(tests):,} did not: {gist(tests)}"
     elif not passed and (skipped or not may_be_empty):
         found = f"all {len(skipped):,} were skipped" if skipped else "the report holds none"
         message = f"Expected tests to run, but {found}."
@@ -48,6 +47,23 @@ def evaluate_on_every_test(
         tests={case.id: case.status for case in (*report.cases.values(), *lost)},
         test_files={case.id: case.file for case in report.cases.values() if case.file},
     )
+
+
+def _failures(failed: Sequence[Case], passed: int, lost: Sequence[Case]) -> str:
+    """A file or package that does not load is no test, so its tests are counted in its place."""
+    owners = groups_of(Report({case.id: case for case in lost}))
+    unloaded = [case for case in failed if case.id in owners]
+    if len(unloaded) == len(failed):
+        return f"{counted(len(lost), 'test')} could not run: {gist(unloaded)}"
+    count = len(failed) - len(unloaded)
+    also = f" and {len(lost):,} did not run" if lost else ""
+    return f"{count:,} of {count + passed:,} failed{also}: {gist(failed)}"
+
+
+def _tests_among(lost: Sequence[Case]) -> list[Case]:
+    """Leaves out a file that failed to load in the baseline, if its own tests are there."""
+    owners = groups_of(Report({case.id: case for case in lost}))
+    return [case for case in lost if case.id not in owners]
 
 
 def distrust(run: SuiteRun) -> str | None:

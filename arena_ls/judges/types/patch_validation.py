@@ -6,7 +6,8 @@ from dataclasses import replace
 from arena_ls.ecosystems.reports.cases import Case, Report
 from arena_ls.judges.evaluation import Evaluation, FailedError
 from arena_ls.judges.protocol import JudgeContext
-from arena_ls.judges.suites.regressions import lost_tests
+from arena_ls.judges.suites.regressions import lost_tests, tests_of_reference
+from arena_ls.judges.suites.run_errors import run_errors, unexcused
 from arena_ls.judges.suites.running import SuiteRun, run_suite
 from arena_ls.judges.suites.selection import Selector
 from arena_ls.judges.suites.verdicts import distrust, evaluate_on_every_test, evidence_of, gist
@@ -37,13 +38,14 @@ def evaluate(judge: PatchValidationJudge, context: JudgeContext) -> Evaluation:
         context = replace(context, is_protected=lambda path: True)
     # A build can fail in the baseline for want of the fix, which excuses no patch.
     builds = [name for name in run.report.built if name not in judge.exempt_tests]
+    selector = Selector(run.report)
+    exempt = {case.id for name in judge.exempt_tests for case in selector.select(name)}
     evaluation = _rule_on_listed(
-        hits, run, before, context, builds if judge.other_tests_still_pass else []
+        hits, run, before, context, builds if judge.other_tests_still_pass else [], exempt
     )
     listed = {*names, *(case.id for cases in hits.values() for case in cases)}
     # What the baseline leaves out of its files, no later patch has to keep.
-    selector = Selector(run.report)
-    exempt = {case.id for name in judge.exempt_tests for case in selector.select(name)} - listed
+    exempt -= listed
     files = {name: file for name, file in evaluation.test_files.items() if name not in exempt}
     evaluation = replace(evaluation, test_files=files)
     if not judge.other_tests_still_pass:
@@ -106,12 +108,19 @@ def _rule_on_listed(
     before: JudgeResult | None,
     context: JudgeContext,
     builds: Collection[str],
+    exempt: Collection[str],
 ) -> Evaluation:
     listed = {case.id: case for cases in hits.values() for case in cases}
     failed = [case for case in listed.values() if case.status == "failed"]
     broken = _broken(listed, run.report, before, context) if before else []
     others = [case for case in run.report.having("failed") if case.id not in listed]
     broken += [case for case in others if case.id in builds]
+    errors = run_errors(run)
+    outside = [
+        case
+        for case in unexcused(errors, before)
+        if case.id not in exempt and (not case.file or context.protects_test(case.id, case.file))
+    ]
 
     found = distrust(run)
     wanted = f"Expected {counted(len(listed), 'listed test')} to pass"
@@ -121,6 +130,8 @@ def _rule_on_listed(
         message = f"{wanted}, but {len(failed):,} did not: {gist(failed)}"
     elif broken:
         message = f"Expected no other test to break, but {len(broken):,} did: {gist(broken)}"
+    elif outside:
+        message = f"Expected no error outside the tests, but found: {gist(outside)}"
     else:
         message = ""
 
@@ -129,7 +140,8 @@ def _rule_on_listed(
         # A name that found no test in the baseline is on record as itself, and a score follows it.
         if name in hits and name not in tests and status == "failed":
             tests[name] = "failed" if any(case in failed for case in hits[name]) else "passed"
-    tests |= {case.id: "failed" for case in broken if before and case.id in (before.tests or {})}
+    answered_for = {*(before.tests or {}), *tests_of_reference(before)} if before else set()
+    tests |= {case.id: "failed" for case in broken if case.id in answered_for}
     # The files name every test that a later patch must keep running: listed, or passing now.
     kept = [
         case for case in run.report.cases.values() if case.id in listed or case.status == "passed"
@@ -139,7 +151,8 @@ def _rule_on_listed(
         *broken,
         *(others if any(c.id not in run.report.cases for c in failed) else []),
     ]
-    evidence = evidence_of(blamed, run, with_output=bool(found))
+    blamed += [case for case in outside if case not in blamed]
+    evidence = evidence_of(blamed, run, with_output=bool(found or outside))
     return Evaluation(
         "failed" if message else "passed",
         message or _summary(len(listed), len(others)),
@@ -147,6 +160,7 @@ def _rule_on_listed(
         run.report.remedy if message else None,
         tests=tests,
         test_files={case.id: case.file or "" for case in kept},
+        run_errors=[case.id for case in errors],
     )
 
 
@@ -154,14 +168,16 @@ def _broken(
     listed: dict[str, Case], report: Report, before: JudgeResult, context: JudgeContext
 ) -> list[Case]:
     """Protected tests that no name finds now, and that the patch lost or made fail."""
-    names = [name for name in before.test_files if name not in listed]
+    known = {**before.test_files, **tests_of_reference(before)}
+    names = [name for name in known if name not in listed]
     failing = [
         case
         for name in names
         if (case := report.cases.get(name)) and case.status == "failed"
         if not case.file or context.protects_test(case.id, case.file)
     ]
-    return [*failing, *lost_tests(names, before, report, context)]
+    lost = lost_tests(names, before, report, context)
+    return [*failing, *(case for case in lost if case.id not in listed)]
 
 
 def _with_tallies(

@@ -43,6 +43,19 @@ class LintCounts(Record):
     warnings: int
 
 
+class Control(Record):
+    """What judging the reference, or the untouched snapshot again, adds to a baseline."""
+
+    reference: Verdict | None = None
+    """None if the pack has no reference solution."""
+    new_tests: dict[str, str] = {}
+    """Protected tests that pass on the reference and did not run in the baseline, with files."""
+    changing_tests: list[str] = []
+    """The baseline's ids that did not come again, so that a test like each may stand for it."""
+    run_errors: list[str] = []
+    """The reference's `runErrors`."""
+
+
 class JudgeResult(Record):
     id: str
     label: str
@@ -61,6 +74,10 @@ class JudgeResult(Record):
     """The tests that this judge answers for, by id. None where there is no report."""
     test_files: dict[str, str] = {}
     """Where each test is defined. Kept for the baseline alone, to tell which are protected."""
+    run_errors: list[str] | None = None
+    """For listed tests: what else failed their run, such as an error outside any test."""
+    control: Control | None = None
+    """Kept for the baseline alone."""
     fail_to_pass: Tally | None = None
     pass_to_pass: Tally | None = None
     lint: LintCounts | None = None

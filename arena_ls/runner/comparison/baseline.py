@@ -20,11 +20,14 @@ from arena_ls.runner.comparison.feasibility import (
     point_out_protected_findings,
     refuse_unworkable,
 )
+from arena_ls.runner.control import with_reference
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.testbed import Testbed
 from arena_ls.runner.trial.toolchain import checked_import_folders, tool_stamps
 from arena_ls.system.folders import baselines_folder
+
+_CACHE_FORMAT = 2
 
 
 class Baseline(Record):
@@ -74,11 +77,12 @@ def _judged(
     observer.tell(Stage(f"Judging the untouched snapshot of {name}"))
     untouched = judge_edits(testbed, {}, recording=before).judges
     refuse_unworkable(testbed, untouched, observer)
-    on_reference = []
+    on_reference: list[JudgeResult] = []
     if reference is not None:
         observer.tell(Stage(f"Judging the reference solution of {name}"))
-        on_reference = judge_edits(testbed, reference, baseline=untouched, recording=after).judges
+        untouched, on_reference = with_reference(testbed, reference, untouched, after)
     baseline = Baseline(judges=untouched, reference=on_reference)
+    testbed.has_passed_control = True
     if _is_worth_keeping(testbed, baseline):
         # A cache that cannot be written only costs time.
         with suppress(OSError):
@@ -98,6 +102,7 @@ def _cache_key(testbed: Testbed, python: list[Path]) -> str:
     return digest(
         [
             __version__,
+            _CACHE_FORMAT,
             testbed.task.judging_key,
             testbed.task.manifest.tags,
             launcher.sandboxed,

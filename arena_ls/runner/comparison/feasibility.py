@@ -8,6 +8,8 @@ from arena_ls.ecosystems.files import INSTALL_FOLDERS
 from arena_ls.errors import ArenaError
 from arena_ls.pack.dialects.globs import matches_any
 from arena_ls.pack.judges import RunningJudge, TokenEfficiencyJudge
+from arena_ls.pack.model import CHANGE_POLICY_ID, PackFile
+from arena_ls.remedies import Remedy
 from arena_ls.results.records.evidence import JudgeResult
 from arena_ls.runner.events import Notice, Observer
 from arena_ls.runner.trial.testbed import Testbed
@@ -49,6 +51,27 @@ def refuse_unworkable(
                 observer.tell(Notice(problem))
     if problems:
         raise UnworkableJudgesError("\n".join(problems))
+
+
+def check_passable(
+    pack_file: PackFile,
+    on_reference: Sequence[JudgeResult],
+    observer: Observer,
+    *,
+    would_spend: bool,
+) -> None:
+    """Scripted agents may still run on a pack whose reference fails: they show what is wrong."""
+    problems = [
+        f"{pack_file.path}:{pack_file.judge_lines.get(result.id, 1)}: even the reference solution "
+        f"fails the judge {result.id} here. {result.message}"
+        for result in on_reference
+        if result.critical and result.verdict == "failed" and result.id != CHANGE_POLICY_ID
+    ]
+    if problems and would_spend:
+        way_out = "Start what the tests need, or mend the judge or the reference solution."
+        raise UnworkableJudgesError("\n".join([*problems, f"  {way_out}"]))
+    for problem in problems:
+        observer.tell(Notice(problem, Remedy("prove")))
 
 
 def point_out_doubts(testbed: Testbed, observer: Observer) -> None:

@@ -23,7 +23,8 @@ from arena_ls.results.records.variants import VariantRecord
 from arena_ls.results.store.runs import StoredRun, list_runs
 from arena_ls.results.store.writer import new_run_id, save_plan, writing
 from arena_ls.runner.comparison.baseline import Baseline
-from arena_ls.runner.events import Notice, Observer, Stage
+from arena_ls.runner.comparison.feasibility import check_passable
+from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.executors.local import Executor, LocalExecutor
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.guards import Guards, places_of
@@ -116,24 +117,12 @@ def plan_run(
     # In reverse, so that the testbeds that stay cached are those of the first trials.
     baselines = [executor.baseline(each.task.pack.id) for each in reversed(tasks)][::-1]
     records = [task_record(each, baseline) for each, baseline in zip(tasks, baselines, strict=True)]
-    for record in records:
-        _warn_if_unpassable(record, observer)
     observer.tell(Stage("Checking the agents"))
     variants = executor.preflight(tasks[0].task.pack.id, agents)
+    would_spend = any(variant.tier != "scripted" for variant in variants)
+    for each, baseline in zip(tasks, baselines, strict=True):
+        check_passable(each.task.pack_file, baseline.reference, observer, would_spend=would_spend)
     return new_run(tasks[0].home, executor.describe(settings), records, variants)
-
-
-def _warn_if_unpassable(record: TaskRecord, observer: Observer) -> None:
-    """Said before anything is spent, so that the user can still cancel."""
-    red = [r.id for r in record.baseline if r.critical and r.id in record.red_on_reference]
-    if red:
-        observer.tell(
-            Notice(
-                f"Even the reference solution of {record.task} fails {', '.join(red)} here, "
-                "so perhaps no agent can pass.",
-                Remedy("prove"),
-            )
-        )
 
 
 def new_run(

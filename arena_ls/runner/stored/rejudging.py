@@ -22,6 +22,7 @@ from arena_ls.runner.comparison.planning import (
     stored_new_run,
     task_record,
 )
+from arena_ls.runner.control import judge_answer
 from arena_ls.runner.events import Notice, Observer, RunStarted, TrialEnded, TrialStarted
 from arena_ls.runner.request import Options
 from arena_ls.runner.stored.patch import (
@@ -33,7 +34,6 @@ from arena_ls.runner.stored.patch import (
 from arena_ls.runner.stored.replay import home_of, options_for, packs_now
 from arena_ls.runner.stored.tasks import borrowed_task
 from arena_ls.runner.trial.artifacts import REDACTED_PATCH, Artifacts
-from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.pool import TestbedPool
 from arena_ls.runner.trial.testbed import Testbed
 
@@ -143,7 +143,7 @@ def _rejudge_trial(
         return _lost(trial, str(error))
     except PatchError as error:
         return _lost(trial, f"The stored patch cannot be applied: {error}")
-    judgement = judge_edits(
+    judgement = judge_answer(
         testbed,
         edits,
         baseline=baseline.judges,

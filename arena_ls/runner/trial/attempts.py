@@ -17,10 +17,10 @@ from arena_ls.results.records.run import JUDGED_ENDINGS, Ending, Trial
 from arena_ls.results.records.variants import VariantRecord
 from arena_ls.results.scoring.outcomes import outcome_of
 from arena_ls.results.usage import TraceEvent
+from arena_ls.runner.control import fault_of_machine, judge_answer
 from arena_ls.runner.events import AgentActed, Notice, Observer, TrialStarted
 from arena_ls.runner.trial.artifacts import Artifacts
 from arena_ls.runner.trial.disks import DiskWatch
-from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.prompt import first_prompt, retry_prompt
 from arena_ls.runner.trial.redaction import clean_trial
 from arena_ls.runner.trial.testbed import Testbed
@@ -110,6 +110,9 @@ class _TrialRunner:
 
     def run(self) -> Trial:
         pack, spec = self._testbed.task.pack, self._spec
+        is_scripted = spec.variant.tier == "scripted"
+        if not is_scripted and (fault := fault_of_machine(self._testbed, spec.baseline)):
+            return spec.unstarted("machine", f"The agent was not started. {fault}")
         trial = self._begun
         edits: Edits = {}
         prompt = first_prompt(pack)
@@ -189,11 +192,12 @@ class _TrialRunner:
     def _judged(self, trial: Trial, attempt: Attempt, edits: Edits, retry: int) -> Trial:
         judgement = Judgement()
         if attempt.ending in JUDGED_ENDINGS:
-            judgement = judge_edits(
+            judgement = judge_answer(
                 self._testbed,
                 edits,
                 baseline=self._spec.baseline,
                 tokens=reduce(add, (each.tokens for each in self._attempts)),
+                may_excuse=self._spec.variant.tier != "scripted",
                 before_teardown=partial(self._after_judges, edits),
             )
         facts = {

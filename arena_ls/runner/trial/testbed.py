@@ -133,6 +133,7 @@ class Testbed:
         self.task = task
         self.guards = guards
         self.has_read_reference = False
+        self.has_passed_control = False
         self.launcher = self._launcher(observer)
         self.agent_launcher = self._launcher_on(guards.backend, observer)
         """It leaves the user's home in place, since an agent's login is there."""
