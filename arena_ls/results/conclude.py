@@ -1,12 +1,12 @@
-"""From a run's facts to its outcomes, scores, rankings, statistics and caveats."""
+"""From a run's facts to its outcomes, scores, rankings, statistics, decision and caveats."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from arena_ls.results.caveats.catalogue import by_weight
 from arena_ls.results.caveats.run import run_caveats, variant_caveats
 from arena_ls.results.caveats.trial import usage_caveats, work_caveats
-from arena_ls.results.design import STOPPING_RULES, planned_trials
+from arena_ls.results.decision.deciding import decide
+from arena_ls.results.design import may_test_at_fixed_size, planned_trials
 from arena_ls.results.records.run import Run, TaskRecord, Trial
 from arena_ls.results.scoring.outcomes import outcome_of
 from arena_ls.results.scoring.scores import score_trials
@@ -16,6 +16,7 @@ from arena_ls.results.statistics.suite import suite_statistics
 
 def conclude(run: Run) -> Run:
     """Replaces whatever was concluded before. The trials keep their order."""
+    run = run.model_copy(update={"decision": None})
     agents = [variant.agent for variant in run.variants]
     scripted = frozenset(variant.agent for variant in run.variants if variant.tier == "scripted")
     trials = list(run.trials)
@@ -27,7 +28,7 @@ def conclude(run: Run) -> Run:
         scored = score_trials(task, judged, run.settings.score_mode, scripted)
         for place, trial in zip(places, scored, strict=True):
             trials[place] = _with_caveats(run, task, trial)
-        unfinished = _is_unfinished(run, scored, planned[task.task])
+        unfinished = not may_test_at_fixed_size(run, scored, planned[task.task])
         statistics = task_statistics(
             task, agents, scored, scripted, run.design, unfinished=unfinished, among=len(run.tasks)
         )
@@ -36,18 +37,13 @@ def conclude(run: Run) -> Run:
         tasks.append(
             task.model_copy(update={"statistics": statistics, "ranking": ranking, "winner": winner})
         )
-    unfinished = _is_unfinished(run, trials, planned.total())
+    unfinished = not may_test_at_fixed_size(run, trials, planned.total())
     suite = None
     if len(tasks) > 1:
         suite = suite_statistics(tasks, agents, run.design, unfinished=unfinished)
     run = run.model_copy(update={"tasks": tasks, "trials": trials, "statistics": suite})
+    run = run.model_copy(update={"decision": decide(run)})
     return run.model_copy(update={"caveats": run_caveats(run)})
-
-
-def _is_unfinished(run: Run, trials: Sequence[Trial], planned: int) -> bool:
-    may_test = STOPPING_RULES.get(run.design.stopping_rule)
-    ended = sum(trial.outcome != "cancelled" for trial in trials)
-    return not (may_test and may_test(run.state, ended, planned))
 
 
 def _with_outcome(task: TaskRecord, trial: Trial) -> Trial:

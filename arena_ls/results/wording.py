@@ -1,7 +1,8 @@
 """Words and figures as the terminal, the editor and the pages all show them."""
 
-from arena_ls.results.design import planned_trials
+from arena_ls.results.design import UNTIL_DECIDED, is_fixed_size, level_that_holds, planned_trials
 from arena_ls.results.records.conclusions import Interval, Standing
+from arena_ls.results.records.design import Design
 from arena_ls.results.records.run import Ending, Outcome, Run, Trial
 from arena_ls.results.scoring.outcomes import OUTCOMES
 from arena_ls.results.usage import Cost, Quality, Tokens
@@ -43,8 +44,11 @@ COMPONENT_LABELS = {
     "tokenEfficiency": "token efficiency",
 }
 UNKNOWN = "unknown"
-UNFINISHED = "No winner until the run is finished."
 UPGRADE = "No winner is named: upgrade arena-ls to see the result."
+EXPLORATORY = (
+    "This is exploratory: the judges were chosen with the results in sight, so confirm it in a "
+    "new run."
+)
 
 
 def duration(milliseconds: float | None) -> str:
@@ -87,6 +91,12 @@ def percent(rate: float | None) -> str:
     return f"{min(99, max(1, round(rate * 100))) if 0 < rate < 1 else round(rate * 100)}%"
 
 
+def points(difference: float) -> str:
+    """A difference between two rates."""
+    figure = f"{round(difference * 100, 6):g}"
+    return f"{figure} point" if figure == "1" else f"{figure} points"
+
+
 def interval(bounds: Interval | None) -> str:
     return f"{percent(bounds.low)[:-1]}-{percent(bounds.high)}" if bounds else UNKNOWN
 
@@ -97,6 +107,23 @@ def score(value: float | None) -> str:
 
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def untested(design: Design) -> str:
+    """Why the tests for a fixed size were not made."""
+    if is_fixed_size(design):
+        return "No winner until the run is finished."
+    why = "stops by its evidence" if design.stopping_rule == UNTIL_DECIDED else "was extended"
+    return f"The run {why}, so tests for a fixed size do not hold: see its decision."
+
+
+def second_look(design: Design) -> str:
+    """Empty for a first look."""
+    if not design.earlier_looks:
+        return ""
+    look = "second" if design.earlier_looks == 1 else "further"
+    holds, first = (f"{level * 100:g}%" for level in (level_that_holds(design), design.level))
+    return f"This is a {look} look at the run, so the level that holds is {holds}, not {first}."
 
 
 def trials_done(run: Run, task: str | None = None) -> str:

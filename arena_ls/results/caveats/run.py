@@ -5,6 +5,7 @@ from itertools import combinations
 
 from arena_ls.results.caveats.catalogue import boundary_caveats, by_weight, task_caveats
 from arena_ls.results.caveats.trial import usage_caveats, work_caveats
+from arena_ls.results.design import is_fixed_size
 from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.run import JUDGED_ENDINGS, Run, TaskRecord, Trial
 from arena_ls.results.records.variants import VariantLock, VariantRecord
@@ -29,7 +30,7 @@ def run_caveats(run: Run) -> list[Caveat]:
     for task in run.tasks:
         trials = [trial for trial in run.trials if trial.task == task.task]
         caveats += task_caveats(task, trials)
-        caveats += _of_evidence(task, trials, alone=len(run.tasks) == 1)
+        caveats += _of_evidence(run, task, trials)
         for agent in task.ranking:
             if own := [trial for trial in trials if trial.agent == agent]:
                 caveats += work_caveats(task, own)
@@ -101,12 +102,16 @@ def _of_run(run: Run) -> Iterator[Caveat]:
         yield Caveat(
             code="concurrent", message=message, routine=all(t.agent in scripted for t in ran)
         )
-    if run.statistics and run.statistics.finding == "inconclusive":
-        yield Caveat(code="inconclusive", message=run.statistics.sentence)
+    if run.statistics and run.statistics.finding == "inconclusive" and is_fixed_size(run.design):
+        yield Caveat(code="inconclusive", message=run.statistics.sentence, routine=_is_decided(run))
 
 
-def _of_evidence(task: TaskRecord, trials: Sequence[Trial], *, alone: bool) -> Iterator[Caveat]:
-    statistics = task.statistics
+def _is_decided(run: Run) -> bool:
+    return run.decision is not None and run.decision.choice is not None
+
+
+def _of_evidence(run: Run, task: TaskRecord, trials: Sequence[Trial]) -> Iterator[Caveat]:
+    statistics, alone = task.statistics, len(run.tasks) == 1
     if statistics is None:
         return
     ranked = [standing for standing in statistics.standings if standing.scored]
@@ -118,14 +123,14 @@ def _of_evidence(task: TaskRecord, trials: Sequence[Trial], *, alone: bool) -> I
             task=task.task,
             routine=not alone,
             message=f"{who} had one scored trial, and the next may go differently. "
-            "More repeats would tell.",
+            "Extend the run with more repeats to tell.",
         )
-    if statistics.finding == "inconclusive":
+    if statistics.finding == "inconclusive" and is_fixed_size(run.design):
         yield Caveat(
             code="inconclusive",
             task=task.task,
             # With one trial each, `single-sample` has already said why.
-            routine=not alone or len(once) == len(ranked),
+            routine=not alone or len(once) == len(ranked) or _is_decided(run),
             message=statistics.sentence,
         )
     for record in statistics.flakiness:

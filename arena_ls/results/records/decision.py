@@ -23,8 +23,9 @@ class Claim(Record):
     agent: str
     rival: str
     finding: Literal["better", "as-good"]
+    rounds: int
     evidence: float
-    """An e-value, or for the exact test one over its p-value. Unscored trials count against it."""
+    """An e-value, or one over an adjusted p-value. Unscored trials count against it."""
     threshold: float
     """The evidence that shows the claim, given the level and the number of claims."""
     shown: bool

@@ -22,6 +22,14 @@ class Design(Record):
     """The adjustment for testing several pairs."""
     level: float
     """How often, at most, equal variants may be told apart."""
+    decision_test: str = "stratified-exact"
+    """The test of mean success on the run's own tasks."""
+    baseline: str | None = None
+    """The variant that the others are measured against, in place of each other."""
+    margin: float | None = None
+    """How far a success rate may fall short of the baseline's and still be as good."""
+    earlier_looks: int = 0
+    """How often the run was tested at a fixed size and then went on."""
 
 
 FIRST_RELEASE_DESIGN = Design.model_construct(

@@ -83,7 +83,7 @@ def trials_to_settle(
     """How many more trials each would make the same two rates differ at `level`."""
     if rate == rival_rate:
         return None
-    for size in _sizes_above(have):
+    for size in sizes_above(have):
         if test(round(rate * size), size, round(rival_rate * size), size) <= level:
             return size - have
     return None
@@ -95,13 +95,13 @@ def tasks_to_settle(
     """How many more tasks, won and lost in the same shares, would differ at `level`."""
     if won <= lost:
         return None
-    for size in _sizes_above(tasks):
+    for size in sizes_above(tasks):
         if test(round(won * size / tasks), round(lost * size / tasks)) <= level:
             return size - tasks
     return None
 
 
-def _sizes_above(have: int) -> Iterator[int]:
+def sizes_above(have: int) -> Iterator[int]:
     more = 1
     while more <= MOST_SUGGESTED:
         yield have + more

@@ -15,7 +15,7 @@ from arena_ls.results.records.run import TaskRecord, Trial
 from arena_ls.results.scoring.outcomes import passes_untouched
 from arena_ls.results.statistics.binomial import MOST_SUGGESTED, trials_to_settle
 from arena_ls.results.statistics.standings import flakiness, rank_variants
-from arena_ls.results.wording import UNFINISHED, UPGRADE, after_retries, p_value
+from arena_ls.results.wording import UPGRADE, after_retries, p_value, second_look, untested
 from arena_ls.text.phrases import counted, listed
 
 
@@ -48,11 +48,13 @@ def task_statistics(
     elif unknown:
         finding, judgement = "unknown-design", f"{unknown} {UPGRADE}"
     elif unfinished:
-        finding, judgement = "inconclusive", UNFINISHED
+        finding, judgement = "inconclusive", untested(design)
     elif len(ranked) == 1:
         finding, judgement = "no-rival", "No winner: no rival was scored."
     else:
         finding, judgement, more_trials = _weigh(ranked, absent, contrasts, among, design)
+        if finding == "winner":
+            judgement = f"{judgement} {second_look(design)}".strip()
     return TaskStatistics(
         finding=finding,
         sentence=f"{_who_passed(ranked, absent)} {judgement}" if ranked else judgement,

@@ -15,7 +15,7 @@ from arena_ls.results.records.design import Design
 from arena_ls.results.records.run import TaskRecord
 from arena_ls.results.scoring.outcomes import passes_untouched
 from arena_ls.results.statistics.binomial import tasks_to_settle
-from arena_ls.results.wording import UNFINISHED, UPGRADE, p_value
+from arena_ls.results.wording import UPGRADE, p_value, second_look, untested
 from arena_ls.text.phrases import counted, listed
 
 Rates = Mapping[str, Mapping[str, Fraction]]
@@ -48,13 +48,15 @@ def suite_statistics(
     elif unknown and len(agents) > 1:
         finding, sentence = "unknown-design", f"{unknown} {UPGRADE}"
     elif unfinished and len(agents) > 1:
-        finding, sentence = "inconclusive", UNFINISHED
+        finding, sentence = "inconclusive", untested(design)
     elif len(ranked) == 1:
         finding, sentence = "no-rival", _alone(standings[0], rates[ranked[0]], len(agents))
     else:
         absent = [agent for agent in agents if agent not in ranked]
         winner, sentence, more_tasks = _weigh(ranked, absent, contrasts, design)
         finding = "winner" if winner else "inconclusive"
+        if winner:
+            sentence = f"{sentence} {second_look(design)}".strip()
     if left_out and ranked:
         sentence += f" Left out for passing untouched: {listed(left_out, 3)}."
     return SuiteStatistics(
