@@ -272,6 +272,10 @@ export interface Design {
   suiteTest: string;
   correction: string;
   level: number;
+  decisionTest: string;
+  baseline: string | null;
+  margin: number | null;
+  earlierLooks: number;
   [k: string]: unknown;
 }
 export interface VariantRecord {
@@ -629,6 +633,7 @@ export interface Claim {
   agent: string;
   rival: string;
   finding: "better" | "as-good";
+  rounds: number;
   evidence: number;
   threshold: number;
   shown: boolean;
