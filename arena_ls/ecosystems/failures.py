@@ -9,7 +9,11 @@ from arena_ls.text.escapes import without_escapes
 
 _LONGEST_LINE = 400
 _ANY_ERROR = r"^\s*(error|fatal)\b|: (fatal )?error\b|: (command )?not found$"
-_NOISE = re.compile(r"(?i)npm (warn|notice|(error|ERR!) +(A complete log|\S+-debug[-\d]*\.log))")
+_ANNOUNCEMENT = "* What went wrong:"
+_NOISE = re.compile(
+    r"(?i)npm (warn|notice|(error|ERR!) +(A complete log|\S+-debug[-\d]*\.log))"
+    r"|\s+at (java|jdk|sun|groovy|org\.(gradle|codehaus|apache\.maven))\.\S+\("
+)
 
 
 def first_error(output: str) -> str:
@@ -44,4 +48,4 @@ def _error_at(lines: Sequence[str]) -> int | None:
         search = re.compile(sign).search
         if (at := next((at for at, line in enumerate(lines) if search(line)), None)) is not None:
             return at
-    return None
+    return lines.index(_ANNOUNCEMENT) + 1 if _ANNOUNCEMENT in lines[:-1] else None

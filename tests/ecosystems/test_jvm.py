@@ -206,3 +206,19 @@ def test_tests_and_wrappers_are_protected_and_main_sources_are_not():
 def test_no_release_of_the_project_is_shared_between_setups(tmp_path):
     paths = ["junit/junit/4/junit-4.jar", "x/the-core/2/the-core-2.jar", "a/b/1/b.lastUpdated"]
     assert list(filter(shared_downloads(write(tmp_path, BUILD)), paths)) == paths[:1]
+
+
+@pytest.mark.parametrize(
+    ("gradle", "named", "jdk"), [("6.9.2", 11, "11"), ("6.9.2", 17, "11"), ("9.1.0", 8, "17")]
+)
+def test_the_wrapper_gets_a_jdk_that_can_run_it(tmp_path, gradle, named, jdk):
+    files = {
+        "build.gradle": f"toolchain {{ languageVersion = JavaLanguageVersion.of({named}) }}"
+        "\njavaToolchains.launcherFor { languageVersion = JavaLanguageVersion.of(21) }",
+        "gradle/wrapper/gradle-wrapper.properties": f"distributionUrl=gradle-{gradle}-bin.zip",
+        "gradlew": "",
+        TEST: "",
+    }
+    with tree_of(write(tmp_path, files)) as tree:
+        tree.date = datetime(2023, 1, 1, tzinfo=UTC)
+        assert owners(tree, [TEST])[0].recipes(tree, host())[0].toolchain == {"java": jdk}

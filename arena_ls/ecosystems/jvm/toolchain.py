@@ -40,5 +40,6 @@ TOOLCHAIN = Toolchain(
     sandbox_settings=_sandbox_settings,
     stall_signs=r"(?i)\b(connect|connection|read) timed out",
     error_signs=r"^\[ERROR\] (?!COMPILATION ERROR)\S|\.java:\d+: error: |^e: "
-    r"|^ *> (Could not|Failed to|Cannot|No matching) |^Plugin \[id: |^Exception in thread \"main\"",
+    r"|^ *> (Could not|Failed to|Cannot|No matching) |^Plugin \[id: |^Exception in thread \"main\""
+    r"|Unsupported class file major version",
 )

@@ -75,3 +75,10 @@ def test_an_error_that_several_setups_share_is_shown_once():
         "Also tried: `1` (setup-failed). b",
         "2 other attempts failed in the same way.",
     ]
+
+
+def test_gradles_cause_is_not_lost_under_its_stack():
+    output = (
+        "* What went wrong:\nNo luck.\n" + "\tat org.gradle.A.b(A.java:1)\n" * 50 + "BUILD FAILED"
+    )
+    assert (first_error(output), len(telling_lines(output, 20))) == ("No luck.", 3)

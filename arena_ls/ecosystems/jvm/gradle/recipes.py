@@ -14,7 +14,10 @@ _WRAPPER_SETTINGS = "gradle/wrapper/gradle-wrapper.properties"
 _LEVEL = re.compile(
     r"""(?:source|target)Compatibility[ =(]+(?:JavaVersion\.VERSION_|["'])?([\d._]+)"""
 )
-_TOOLCHAIN = re.compile(r"(?:JavaLanguageVersion\.of|jvmToolchain)\((\d+)\)")
+_TOOLCHAIN = re.compile(
+    r"(?:[tT]oolchain\s*[{.][^}]{0,200}?JavaLanguageVersion\.of|jvmToolchain)\((\d+)\)"
+)
+"""The project's own, and none that a task picks with `launcherFor`."""
 _NEWEST_JDK = (((5,), 8), ((7, 3), 11), ((8, 5), 17), ((9, 1), 21))
 """The newest long-term JDK that runs each Gradle before these."""
 _FIRST_TO_VERIFY = (6, 2)
@@ -49,8 +52,16 @@ def gradle_recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     wrapped = re.search(r"gradle-(\d[\d.]*)[\w.-]*\.zip", top.text(_WRAPPER_SETTINGS))
     if wrapped and top.has("gradlew"):
         version = numbers(wrapped[1])
-        limits = [*named, *(jdk for before, jdk in _NEWEST_JDK if version < before)]
-        jdks = toolchains(jdks_for(levels, limits), tree.date, host)
+        oldest = [17] if version >= (9,) else []
+        limits = [jdk for before, jdk in _NEWEST_JDK if version < before]
+        runs_it = jdks_for(oldest, limits)
+        # Gradle can look for, or fetch, a toolchain other than the JDK that runs it.
+        exact = [{"java": str(jdk)} for jdk in named if jdk in runs_it]
+        usable = runs_it if named else jdks_for([*levels, *oldest], limits)
+        others = toolchains(usable, tree.date, host)
+        if not tree.date and _major(host) == tuple(named):
+            exact = []
+        jdks = [*exact, *(jdk for jdk in others if jdk not in exact)][:2]
         ways = _FETCH if version >= _FIRST_TO_VERIFY else _OLD_FETCH
         recipes += [_recipe(top, "./gradlew", jdk, steps) for steps in ways for jdk in jdks]
     if host.has("gradle") or not recipes:
