@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.home import Layout, PrivateHome
 from arena_ls.agents.transcript import Transcript
+from arena_ls.settings.mcp import McpServer
 from arena_ls.settings.project import Variant
 
 
@@ -33,6 +35,8 @@ class Setup:
     sandboxed: bool
     succeeds: Callable[[Sequence[str]], bool]
     """Runs the CLI with these arguments, outside the agent's measured time."""
+    servers: Mapping[str, McpServer] = field(default_factory=dict, repr=False)
+    """The variant's MCP servers, ready to start."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,7 @@ class Adapter:
     """Arguments that make it do its one-time unpacking, which is not the agent's own time."""
     reasoning_flag: str | None = None
     """For a CLI that only warns of a bad value. The preflight tries it with `--version`."""
+    placement: Placement = field(default_factory=Placement)
 
 
 def option(flag: str, value: object) -> list[str]:

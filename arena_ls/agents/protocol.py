@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from arena_ls.agents.equipment.placement import Overlay, Placement
 from arena_ls.execution.launcher import Launcher
 from arena_ls.results.records.run import Ending
 from arena_ls.results.records.variants import VariantLock, VariantRecord
@@ -49,10 +50,12 @@ class Attempt:
     """Globs of files that the CLI itself leaves behind, which are not the agent's change."""
     secrets: Sequence[str] = field(default=(), repr=False)
     """Values that must not be stored, should they turn up in the patch or a judge's output."""
+    usage_problem: str = ""
+    """Why what the agent reported of its spending could not be used."""
 
 
 class Agent(Protocol):
-    """A variant that is ready to be tried. It is picklable, and holds no secret's value."""
+    """A variant that is ready to be tried. It is picklable, and holds no secret of the host's."""
 
     @property
     def name(self) -> str: ...
@@ -60,6 +63,14 @@ class Agent(Protocol):
     @property
     def instructions(self) -> Sequence[str]:
         """The files and folders of a repository that are known to steer it."""
+        ...
+
+    @property
+    def placement(self) -> Placement: ...
+
+    @property
+    def overlay(self) -> Overlay:
+        """The caller lays it over the workspace before an attempt."""
         ...
 
     def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:

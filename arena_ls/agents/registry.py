@@ -3,16 +3,28 @@
 Drivers and adapters are imported on first use, so that listing the agents does not load them.
 """
 
+import os
 import shlex
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from importlib import import_module
+from itertools import starmap
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from arena_ls.agents.equipment.editions import read_edition, split_name
 from arena_ls.errors import ArenaError
 from arena_ls.remedies import Remedy
 from arena_ls.results.records.variants import Tier
 from arena_ls.settings.adapters import ADAPTERS, SCRIPTED, added_adapters
+from arena_ls.settings.equipment import (
+    Equipment,
+    EquipmentError,
+    path_from,
+    read_equipment,
+    read_servers,
+)
 from arena_ls.settings.project import ProjectSettings, Variant, nearest
 
 if TYPE_CHECKING:
@@ -56,6 +68,7 @@ def disclosure(name: str, settings: ProjectSettings) -> list[str]:
     """What arena.toml has this agent run, reach and see, for the user to agree to."""
     if name in SCRIPTED:
         return []
+    name = _without_edition(name, settings)[0]
     variant = _variant(name, settings)
     facts = [f"runs: {shlex.join(variant.command)}"] if variant.command else []
     if variant.provider:
@@ -65,6 +78,7 @@ def disclosure(name: str, settings: ProjectSettings) -> list[str]:
     if variant.pass_env:
         facts.append(f"gets the host variables {', '.join(variant.pass_env)}")
     facts += [f"sets {key}={shlex.quote(value)}" for key, value in variant.env.items()]
+    facts += _equipment_facts(variant, settings.folder)
     return [f"Agent {name} {fact}" for fact in facts]
 
 
@@ -96,11 +110,11 @@ def _agent(name: str, settings: ProjectSettings) -> "Agent":
         from arena_ls.agents.drivers.scripted import ScriptedAgent
 
         return ScriptedAgent(name)
-    variant = _variant(name, settings)
+    variant = _variant(_without_edition(name, settings)[0], settings)
     if variant.adapter == "command":
         from arena_ls.agents.drivers.command import CommandAgent
 
-        return CommandAgent(name, variant, settings.folder)
+        return CommandAgent(name, variant, settings, _equipment(name, variant, settings))
     if variant.adapter == "windsurf":
         from arena_ls.agents.clis.windsurf import BlockedAgent
 
@@ -108,7 +122,42 @@ def _agent(name: str, settings: ProjectSettings) -> "Agent":
     from arena_ls.agents.drivers.cli import CliAgent
 
     load_adapter(variant.adapter)
-    return CliAgent(name, variant, settings)
+    return CliAgent(name, variant, settings, _equipment(name, variant, settings))
+
+
+def _equipment(name: str, variant: Variant, settings: ProjectSettings) -> Equipment:
+    try:
+        equipment = read_equipment(variant, settings.folder)
+    except EquipmentError as error:
+        raise ArenaError(f"The `{error.keys[0]}` of the variant {name}: {error}") from None
+    if label := _without_edition(name, settings)[1]:
+        return replace(equipment, files={**equipment.files, **read_edition(settings.folder, label)})
+    return equipment
+
+
+def _without_edition(name: str, settings: ProjectSettings) -> tuple[str, str | None]:
+    return (name, None) if name in settings.agents else split_name(name)
+
+
+def _equipment_facts(variant: Variant, folder: Path) -> Iterator[str]:
+    def shown(name: str) -> str:
+        real = Path(os.path.realpath(path_from(folder, name)))
+        return name if real.is_relative_to(folder.resolve()) else f"{name} ({real})"
+
+    if variant.instructions is not None:
+        sources = ", ".join(map(shown, variant.instructions))
+        yield f"gets the instructions in {sources}" if sources else "gets no instructions"
+    if variant.skills:
+        yield f"gets the skills in {', '.join(map(shown, variant.skills))}"
+    if variant.files:
+        yield f"gets the files in {shown(variant.files)}"
+    if variant.mcp:
+        from arena_ls.agents.equipment.servers import described
+
+        yield f"gets the MCP servers in {shown(variant.mcp)}"
+        # A file that cannot be read starts nothing, and running the variant says why.
+        with suppress(EquipmentError):
+            yield from starmap(described, read_servers(variant, folder).items())
 
 
 def _variant(name: str, settings: ProjectSettings) -> Variant:
@@ -143,5 +192,11 @@ def _summary(variant: Variant) -> str:
         variant.reasoning and f"reasoning {variant.reasoning}",
         variant.provider and f"via {variant.provider}",
         "isolated" if variant.isolated else None,
+        None
+        if variant.instructions is None
+        else ", ".join(variant.instructions) or "no instructions",
+        "skills" if variant.skills else None,
+        "MCP servers" if variant.mcp else None,
+        "files" if variant.files else None,
     ]
     return variant.description or ", ".join(part for part in parts if part)

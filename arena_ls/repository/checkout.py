@@ -139,6 +139,20 @@ class Workspace:
                 newer = max(time.time_ns(), self._inventory[path].modified_ns + _NEWER_BY_NS)
                 os.utime(self.root / path, ns=(newer, newer))
 
+    def amend(self, edits: Edits) -> Edits:
+        """Writes and commits files until the next restore, so that `git status` shows nothing.
+
+        Returns the edits, with the deletion of whatever was in their way.
+        """
+        self.write(edits)
+        displaced = among(self.files, self._inventory.drift(edits).gone)
+        edits = {**dict.fromkeys(displaced), **edits}
+        with self.store.index({}) as index:
+            shutil.copyfile(self._index, index)
+            self.store.update_index(index, edits)
+            self._write_commit(index, packed=self._tree(self._index))
+        return edits
+
     def ignores(self, path: str) -> bool:
         """Whether a file written there would be left out of a patch."""
         return path not in self.files and bool(self._ignored([path], self._ignore_rules))
@@ -156,15 +170,23 @@ class Workspace:
         git = self.root / ".git"
         remove_tree(git)
         make_git_folder(git, self.store.ignored)
-        tree = self.store.git("write-tree", index=self._index).decode().strip()
-        refs = commit_with_tags(self.store, tree, self._tags)
-        tips = "".join(f"{oid}\n" for oid in refs.values()).encode()
+        self._write_commit(self._index)
+
+    def _tree(self, index: Path) -> str:
+        return self.store.git("write-tree", index=index).decode().strip()
+
+    def _write_commit(self, index: Path, packed: str | None = None) -> None:
+        """`packed` is a tree whose objects `.git` already has."""
+        git = self.root / ".git"
+        refs = commit_with_tags(self.store, self._tree(index), self._tags)
+        revisions = [*refs.values(), *([f"^{packed}"] if packed else [])]
+        tips = "".join(f"{revision}\n" for revision in revisions).encode()
         pack = str(git / "objects" / "pack" / "pack")
         self.store.git("pack-objects", "--quiet", "--revs", "--window=0", pack, stdin=tips)
         for name, oid in refs.items():
             (git / name).parent.mkdir(parents=True, exist_ok=True)
             (git / name).write_bytes(f"{oid}\n".encode())
-        shutil.copyfile(self._index, git / "index")
+        shutil.copyfile(index, git / "index")
 
     def _back_up_untracked(self) -> None:
         """Copies what the store does not hold: ignored files, and `.git`."""

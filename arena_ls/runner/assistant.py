@@ -12,6 +12,7 @@ from arena_ls.judges.evaluation import FailedError
 from arena_ls.judges.files.reading import read_bytes
 from arena_ls.results.records.run import JUDGED_ENDINGS
 from arena_ls.results.usage import Cost
+from arena_ls.runner.equipment.laying import LaidOverlay
 from arena_ls.runner.trial.testbed import Testbed
 from arena_ls.settings.project import ProjectSettings
 from arena_ls.text.decoding import decode
@@ -74,6 +75,7 @@ class Assistant:
         if (found := variant.preflight).state in ("missing", "blocked"):
             problem = f"{self.name} cannot run. {found.message} {found.next_step or ''}"
             raise NoAnswerError(problem.strip())
+        LaidOverlay(testbed.workspace, self._agent.overlay)
         no_solutions = Script(None, (), lambda patch: None)
         attempt = self._agent.attempt(
             Assignment(prompt, testbed.agent_launcher, _TIMEOUT_MS, no_solutions, lock=variant.lock)

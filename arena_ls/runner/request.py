@@ -7,7 +7,9 @@ from typing import Literal
 
 from arena_ls.pack.model import PackFile
 from arena_ls.results.records.run import ScoreMode
-from arena_ls.settings.project import ProjectSettings, load_settings
+from arena_ls.settings.equipment import path_from, private_mcp_files
+from arena_ls.settings.project import FILE_NAME, ProjectSettings, load_settings
+from arena_ls.text.decoding import decode
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,15 @@ class Options:
 
     def settings(self, home: Path) -> ProjectSettings:
         return load_settings(home, self.config, shown=self.shown_settings)
+
+    def private_files(self, home: Path) -> list[Path]:
+        """The settings and their MCP files, which may hold keys. No snapshot has them."""
+        path = (self.config or home / FILE_NAME).absolute()
+        text = self.shown_settings.get(path.resolve())
+        if text is None:
+            text = decode(path.read_bytes()) if path.is_file() else ""
+        named = (path_from(path.parent, name) for name in private_mcp_files(text))
+        return [*filter(None, [self.config]), *filter(Path.is_file, named)]
 
 
 @dataclass(frozen=True)

@@ -18,24 +18,29 @@ class AdapterName:
     """The keys of a variant that this adapter honours."""
 
 
-_ANY = ("adapter", "description", "version", "env", "pass_env")
-_CLI = (*_ANY, "command", "model")
+EQUIPMENT_KEYS = ("instructions", "skills", "mcp", "files")
+"""A variant with one that its adapter cannot apply fails its preflight. Others still run."""
+
+_ANY = ("adapter", "description", "version", "env", "pass_env", "command", "model")
+_CLI = (*_ANY, "instructions", "files")
 _ROUTED = (*_CLI, "provider", "reasoning", "isolated")
+_FULL = (*_ROUTED, "skills", "mcp")
 
 ADAPTERS = {
-    "codex": AdapterName("OpenAI's Codex CLI.", _ROUTED),
-    "claude-code": AdapterName("Anthropic's Claude Code.", (*_ROUTED, "max_turns")),
-    "gemini-cli": AdapterName("Google's Gemini CLI.", (*_ROUTED, "max_turns")),
+    "codex": AdapterName("OpenAI's Codex CLI.", _FULL),
+    "claude-code": AdapterName("Anthropic's Claude Code.", (*_FULL, "max_turns")),
+    "gemini-cli": AdapterName("Google's Gemini CLI.", (*_FULL, "max_turns")),
     "aider": AdapterName("Aider.", _ROUTED),
-    "opencode": AdapterName("OpenCode. It needs a model.", _ROUTED),
-    "qwen-code": AdapterName("Qwen Code.", (*_ROUTED, "max_turns")),
-    "copilot": AdapterName("GitHub Copilot CLI.", _ROUTED),
-    "kilo-cli": AdapterName("Kilo CLI. It needs a model.", _ROUTED),
+    "opencode": AdapterName("OpenCode. It needs a model.", _FULL),
+    "qwen-code": AdapterName("Qwen Code.", (*_FULL, "max_turns")),
+    "copilot": AdapterName("GitHub Copilot CLI.", _FULL),
+    "kilo-cli": AdapterName("Kilo CLI. It needs a model.", _FULL),
     "cursor": AdapterName("Cursor's CLI. Never run against the real program.", _CLI),
     "augment": AdapterName("Augment's Auggie. Never run against the real program.", _CLI),
-    "windsurf": AdapterName("Blocked: the Windsurf editor has no headless mode.", _CLI),
+    "windsurf": AdapterName("Blocked: the Windsurf editor has no headless mode.", _ANY),
     "command": AdapterName(
-        "Any program: the prompt on stdin, the workspace as its directory.", (*_CLI, "reasoning")
+        "Any program: the prompt on stdin, the workspace as its directory.",
+        (*_CLI, "reasoning", "skills", "mcp"),
     ),
 }
 

@@ -11,6 +11,8 @@ VARIABLE = r"^[A-Za-z_][A-Za-z0-9_]*$"
 _NonBlank = Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
 _Argument = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 _Variable = Annotated[str, Field(pattern=VARIABLE)]
+_File = Annotated[_NonBlank, Field(json_schema_extra={"x-kind": "pack-path"})]
+_Folder = Annotated[_NonBlank, Field(json_schema_extra={"x-kind": "pack-path", "x-folder": True})]
 _Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
@@ -65,6 +67,26 @@ class Variant(_SettingsModel):
     pass_env: list[_Variable] = Field(
         [], description="Names of host variables to pass to this agent."
     )
+    instructions: list[_File] | None = Field(
+        None,
+        description="Files of instructions, in place of all of the repository's own that the "
+        "agent would read. `[]` means none. Paths start from this file. Default: the repository's.",
+        examples=[["AGENTS.md"]],
+    )
+    skills: list[_Folder] = Field(
+        [],
+        description="Skills to add, each a folder with a `SKILL.md`. Paths start from this file.",
+    )
+    mcp: _File | None = Field(
+        None,
+        description='MCP servers to add: a JSON file of the shape `{"mcpServers": ...}`. '
+        "In it, `${NAME}` stands for a host variable. The path starts from this file.",
+    )
+    files: _Folder | None = Field(
+        None,
+        description="A folder whose files are laid over the workspace while the agent works. "
+        "The path starts from this file.",
+    )
 
 
 class Provider(_SettingsModel):
@@ -82,7 +104,7 @@ class Provider(_SettingsModel):
 
 
 class Price(_SettingsModel):
-    """US dollars per million tokens, for estimating a cost that the CLI does not report."""
+    """US dollars per million tokens, in place of list prices, for a cost that is not reported."""
 
     input: _Dollars = Field(description="Dollars per million fresh input tokens.")
     output: _Dollars = Field(description="Dollars per million output tokens, reasoning included.")

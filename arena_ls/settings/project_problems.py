@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ValidationError
 
 from arena_ls.pack.findings import Finding
-from arena_ls.settings.adapters import ADAPTERS, SCRIPTED, added_adapters
+from arena_ls.settings.adapters import ADAPTERS, EQUIPMENT_KEYS, SCRIPTED, added_adapters
 from arena_ls.settings.project_model import VARIABLE, Price, ProjectSettings, Provider, Variant
 from arena_ls.settings.toml_errors import explain
 
@@ -172,7 +172,7 @@ def _adapter_problems(variant: dict[str, Any], path: tuple[str, ...]) -> Iterato
         return
     for key in variant:
         # A setting that is silently ignored would put a false label on the result.
-        if key in Variant.model_fields and key not in ADAPTERS[adapter].keys:
+        if key in Variant.model_fields and key not in (*ADAPTERS[adapter].keys, *EQUIPMENT_KEYS):
             message = f"The `{adapter}` adapter cannot apply `{key}`. Remove it."
             yield Problem("unsupported-key", message, (*path, key), True)
     command = variant.get("command")

@@ -68,7 +68,9 @@ def test_every_cli_gives_the_same_trace(desk, adapter):
         ("claude-code", "ok", PRICED, Cost(usd=0.00492, quality="known")),
         ("aider", "ok", PRICED, Cost(usd=0.0025, quality="known")),
         ("codex", "ok", PRICED, Cost(usd=0.0054, quality="estimated")),
-        ("codex", "ok", "", Cost()),
+        # At the list price of gpt-5.5: $5 for fresh input, $0.50 for cached and $30 for output.
+        ("codex", "ok", "", Cost(usd=0.0132, quality="estimated")),
+        ("qwen-code", "ok", "", Cost()),
         # OpenCode reports 0 for a model whose price it does not know.
         ("opencode", "ok", 'model = "m"', Cost()),
         (
@@ -103,7 +105,8 @@ def test_claude_codes_guess_at_an_unknown_models_price_is_not_a_known_cost(desk)
     steps = recording("claude-code", "ok")
     result = json.loads(steps[-2]["stdout"])
     next(iter(result["modelUsage"].values()))["costBasis"] = "unknown"
-    assert desk.replay("claude-code", [*steps[:-2], {"stdout": result}, steps[-1]]).cost == Cost()
+    attempt = desk.replay("claude-code", [*steps[:-2], {"stdout": result}, steps[-1]])
+    assert attempt.cost.quality == "estimated"
 
 
 def test_codexs_sub_agents_count_as_claude_codes_do(desk):

@@ -283,6 +283,8 @@ export interface VariantRecord {
   tier: "supported" | "experimental" | "scripted" | "custom" | "blocked";
   preflight: Preflight;
   lock: VariantLock;
+  equipment: EquipmentRecord | null;
+  caveats: Caveat[];
 }
 export interface Preflight {
   state: "ready" | "unverified" | "missing" | "blocked";
@@ -310,6 +312,24 @@ export interface VariantLock {
     [k: string]: string;
   } | null;
   unpinned: string[];
+}
+/**
+ * The names of what a variant brings. The lock has the hashes, and no content is stored.
+ */
+export interface EquipmentRecord {
+  instructions: string[] | null;
+  skills: string[];
+  mcpServers: string[];
+  files: string[];
+}
+export interface Caveat {
+  code: string;
+  message: string;
+  routine: boolean;
+  task: string | null;
+  agent: string | null;
+  judge: string | null;
+  key: string | null;
 }
 export interface TaskRecord {
   task: string;
@@ -491,6 +511,8 @@ export interface Trial {
   tokens: Tokens;
   cost: Cost;
   model: string | null;
+  usageProblem: string;
+  variantFilesEdited: string[];
   leftWorkspace: boolean;
   patchDigest: string | null;
   outcome: "passed" | "partial" | "critical-failed" | "failed" | "unscored" | "cancelled";
@@ -534,15 +556,6 @@ export interface ScoreComponent {
 export interface DroppedComponent {
   name: string;
   reason: string;
-}
-export interface Caveat {
-  code: string;
-  message: string;
-  routine: boolean;
-  task: string | null;
-  agent: string | null;
-  judge: string | null;
-  key: string | null;
 }
 /**
  * How the variants did over several tasks. Scores of different tasks are never added.

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.clis.opencode import PROVIDER_KEYS
+from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.transcript import Json, Transcript, count_tokens, read_report
 from arena_ls.execution.process.command import Stream
 
 _ANALYTICS, _CALLS = "analytics.jsonl", "calls.txt"
+_CONVENTIONS = "CONVENTIONS.md"
 _RESPONSE = re.compile(r"^LLM RESPONSE \S+\n((?:ASSISTANT .*\n)*)\n?", re.MULTILINE)
 _ERROR = re.compile(r"litellm\.\w+: ")
 _APPLIED = re.compile(r"Applied edit to (.+)")
@@ -40,6 +42,10 @@ def invoke(setup: Setup) -> Invocation:
         # Otherwise it drops an effort that it does not expect the model to take.
         *(["--no-check-model-accepts-settings"] if variant.reasoning else []),
     ]
+    if variant.instructions is not None:
+        # It reads no instructions unasked, and `--read` overrides the `read` of its settings.
+        (empty := folder / _CONVENTIONS).touch()
+        arguments += ["--read", _CONVENTIONS if variant.instructions else str(empty)]
     # It says yes to its own offers to open a browser.
     env = {"BROWSER": "true", "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1", "COLUMNS": "1000"}
     if route:
@@ -120,6 +126,7 @@ ADAPTER = Adapter(
     ),
     instructions=[".aider.conf.yml", ".aider.model.settings.yml", ".aiderignore"],
     litter=[".aider.tags.cache.v*/**", ".aider.chat.history.md", ".aider.input.history"],
+    placement=Placement(_CONVENTIONS, [_CONVENTIONS]),
     invoke=invoke,
     transcript=AiderTranscript,
 )

@@ -2,6 +2,7 @@
 
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.blocks import read_result
+from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.transcript import Json, Transcript
 
@@ -37,6 +38,9 @@ ADAPTER = Adapter(
         instructions=[".augment/rules", ".augment/skills"],
     ),
     instructions=["**/AGENTS.md", "**/CLAUDE.md", ".augment/rules", ".augment-guidelines"],
+    placement=Placement(
+        "AGENTS.md", ["**/AGENTS.md", "**/CLAUDE.md", ".augment/rules", ".augment-guidelines"]
+    ),
     invoke=invoke,
     transcript=AugmentTranscript,
 )

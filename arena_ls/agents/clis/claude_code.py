@@ -5,6 +5,8 @@ from pathlib import PurePath
 
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.blocks import read_blocks, read_result
+from arena_ls.agents.equipment.placement import Placement
+from arena_ls.agents.equipment.servers import write_config
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.transcript import Json, Transcript, add_up, count_tokens
 from arena_ls.results.usage import Tokens
@@ -21,13 +23,16 @@ def invoke(setup: Setup) -> Invocation:
     # make. It does not let root skip permissions, and root is who runs in most containers.
     as_root = is_superuser()
     mode = "acceptEdits" if as_root else "bypassPermissions"
+    tools = ",".join([_TOOLS, *(f"mcp__{name}" for name in setup.servers)])
     arguments = [
         *("-p", "--output-format", "stream-json", "--verbose"),
-        *("--allowedTools", _TOOLS, "--permission-mode", mode),
+        *("--allowedTools", tools, "--permission-mode", mode),
         *option("--model", variant.model),
         *option("--effort", variant.reasoning),
         *option("--max-turns", variant.max_turns),
     ]
+    if setup.servers:
+        arguments += ["--mcp-config", write_config(setup.servers, setup.folder / "mcp.json")]
     env = {"DISABLE_AUTOUPDATER": "1"}
     if route:
         env |= {_ADDRESS: route.base_url, "ANTHROPIC_API_KEY": route.key}
@@ -139,6 +144,14 @@ ADAPTER = Adapter(
         ".claude/settings.local.json",
     ],
     reasoning_flag="--effort",
+    placement=Placement(
+        "CLAUDE.md",
+        ["**/CLAUDE.md", "**/CLAUDE.local.md", "AGENTS.md", "**/AGENTS.md", ".claude/rules"],
+        {"AGENTS.md": ["CLAUDE.md", ".claude/CLAUDE.md"]},
+        imports=True,
+        skills=".claude/skills",
+        mcp=True,
+    ),
     invoke=invoke,
     transcript=ClaudeTranscript,
 )

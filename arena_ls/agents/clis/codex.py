@@ -5,12 +5,16 @@ import re
 from pathlib import Path
 
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
+from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.failures import classify
 from arena_ls.agents.home import Layout, SettingsFile
+from arena_ls.agents.tables import Table
 from arena_ls.agents.transcript import Json, Transcript, add_up, count_tokens
 from arena_ls.results.usage import Tokens
+from arena_ls.settings.mcp import McpServer
 
 _KEY = "ARENA_PROVIDER_KEY"
+_SETTINGS = ".codex/config.toml"
 _SESSIONS = ".codex/sessions/*/*/*/*.jsonl"
 _CACHES = (
     *(".cache", "Library/Caches", ".npm", ".local/share/pnpm/store", "Library/pnpm/store"),
@@ -30,6 +34,9 @@ def invoke(setup: Setup) -> Invocation:
         settings |= {f"model_providers.arena.{key}": value for key, value in provider.items()}
         settings["model_provider"] = "arena"
         env[_KEY] = route.key
+    if setup.servers:
+        servers = {name: _server(server) for name, server in setup.servers.items()}
+        setup.home.change_settings(_SETTINGS, {"mcp_servers": servers})
     # Where its own sandbox cannot start, Codex changes nothing and still exits 0.
     confined = not setup.sandboxed and setup.succeeds(["sandbox", "--", "git", "--version"])
     mode = "workspace-write" if confined else "danger-full-access"
@@ -44,6 +51,12 @@ def invoke(setup: Setup) -> Invocation:
     address = own["model_providers"][own["model_provider"].text]["base_url"]
     base_url = (address or own["openai_base_url"]).text
     return Invocation([*arguments, "-"], f"{mode}, no approvals", env, base_url=base_url or None)
+
+
+def _server(server: McpServer) -> Table:
+    table = {"url": server.url, "http_headers": server.headers} if server.url else server.table()
+    # Otherwise it goes on without a server that fails, and refuses calls that it would ask about.
+    return {**table, "required": True, "default_tools_approval_mode": "approve"}
 
 
 def _room_for_tools(home: Path) -> list[str]:
@@ -128,7 +141,7 @@ ADAPTER = Adapter(
         logins=[".codex/auth.json", ".codex/.env"],
         settings=[
             SettingsFile(
-                ".codex/config.toml",
+                _SETTINGS,
                 login=["model_provider*", "*_base_url", "cli_auth_*", "forced_*"],
                 bookkeeping=["projects", "notice", "tui"],
             )
@@ -141,6 +154,13 @@ ADAPTER = Adapter(
         moved_by={"CODEX_HOME": ".codex"},
     ),
     instructions=["**/AGENTS.md", "**/AGENTS.override.md", ".codex/skills", ".agents/skills"],
+    placement=Placement(
+        "AGENTS.md",
+        ["**/AGENTS.md", "**/AGENTS.override.md"],
+        {"AGENTS.md": ["AGENTS.override.md"]},
+        skills=".agents/skills",
+        mcp=True,
+    ),
     invoke=invoke,
     transcript=CodexTranscript,
 )

@@ -1,7 +1,9 @@
 """GitHub Copilot CLI."""
 
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
+from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.home import Layout, SettingsFile
+from arena_ls.agents.tables import write_table
 from arena_ls.agents.transcript import Json, Transcript, add_up, count_tokens, read_report
 from arena_ls.results.usage import Tokens
 
@@ -17,6 +19,13 @@ def invoke(setup: Setup) -> Invocation:
         *option("--model", variant.model),
         *option("--reasoning-effort", variant.reasoning),
     ]
+    if setup.servers:
+        servers = {
+            name: {"type": "local", **server.table(), "tools": ["*"]}
+            for name, server in setup.servers.items()
+        }
+        write_table(config := setup.folder / "mcp.json", {"mcpServers": servers})
+        arguments += ["--additional-mcp-config", f"@{config}"]
     env = {}
     if route:
         env = {_ADDRESS: route.base_url, "COPILOT_PROVIDER_API_KEY": route.key}
@@ -98,6 +107,20 @@ ADAPTER = Adapter(
         ".agents/skills",
     ],
     warm_up=["--version"],
+    placement=Placement(
+        "AGENTS.md",
+        [
+            "**/AGENTS.md",
+            "CLAUDE.md",
+            ".claude/CLAUDE.md",
+            "GEMINI.md",
+            ".github/copilot-instructions.md",
+            ".github/instructions",
+            ".claude/rules",
+        ],
+        skills=".agents/skills",
+        mcp=True,
+    ),
     invoke=invoke,
     transcript=CopilotTranscript,
 )

@@ -4,6 +4,7 @@ import json
 
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.blocks import read_blocks, read_result
+from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.transcript import Json, Transcript
 
@@ -55,6 +56,9 @@ ADAPTER = Adapter(
         moved_by={"CURSOR_CONFIG_DIR": ".cursor"},
     ),
     instructions=["**/AGENTS.md", "CLAUDE.md", ".cursorrules", ".cursor/rules", ".cursor/cli.json"],
+    placement=Placement(
+        "AGENTS.md", ["**/AGENTS.md", "CLAUDE.md", ".cursorrules", ".cursor/rules"]
+    ),
     invoke=invoke,
     transcript=CursorTranscript,
 )

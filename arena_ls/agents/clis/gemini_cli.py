@@ -1,12 +1,15 @@
 """Google's Gemini CLI."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
+from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.tables import Table
 from arena_ls.agents.transcript import Json, Transcript, count_tokens
+from arena_ls.settings.mcp import McpServer
 
 _SETTINGS = ".gemini/settings.json"
 _ADDRESS = "GOOGLE_GEMINI_BASE_URL"
@@ -34,10 +37,22 @@ def invoke(setup: Setup) -> Invocation:
             "modelConfig": {"generateContentConfig": {"thinkingConfig": thinking}},
         }
         settings["modelConfigs"] = {"customOverrides": [override]}
+    if setup.servers:
+        settings["mcpServers"] = server_tables(setup.servers)
     setup.home.change_settings(_SETTINGS, settings)
     arguments = ["-o", "stream-json", "--approval-mode", "yolo", "--skip-trust"]
     arguments += option("-m", variant.model)
     return Invocation(arguments, "yolo", env, base_url=setup.variables.get(_ADDRESS))
+
+
+def server_tables(servers: Mapping[str, McpServer]) -> Table:
+    """Here and in its forks, `url` means the older SSE transport."""
+    return {
+        name: {"httpUrl" if server.type == "http" else "url": server.url, "headers": server.headers}
+        if server.url
+        else server.table()
+        for name, server in servers.items()
+    }
 
 
 class GeminiTranscript(Transcript):
@@ -134,6 +149,9 @@ ADAPTER = Adapter(
         moved_by={"GEMINI_CLI_HOME": "."},
     ),
     instructions=["**/GEMINI.md", ".gemini/skills", ".agents/skills"],
+    placement=Placement(
+        "GEMINI.md", ["**/GEMINI.md"], imports=True, skills=".agents/skills", mcp=True
+    ),
     invoke=invoke,
     transcript=GeminiTranscript,
 )

@@ -27,6 +27,7 @@ ADAPTER = Adapter(
     instructions=[*opencode.repository_files("kilo"), ".kilocode/rules", ".kilocode/skills"],
     litter=[*opencode.litter("kilo"), *opencode.litter("kilocode")],
     needs_model=True,
+    placement=opencode.placement("kilo", "kilocode"),
     invoke=invoke,
     transcript=opencode.OpenCodeTranscript,
 )

@@ -5,6 +5,7 @@ import re
 from functools import partial
 
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
+from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.tables import Table
 from arena_ls.agents.transcript import Json, Transcript, count_tokens
@@ -44,6 +45,13 @@ def invoke(name: str, setup: Setup) -> Invocation:
         settings |= {"provider": {"arena": provider}, "enabled_providers": ["arena"]}
         env |= {_KEY: route.key, f"{prefix}_DISABLE_MODELS_FETCH": "1"}
         model = f"arena/{model}"
+    if setup.servers:
+        settings["mcp"] = {
+            label: {"type": "remote", "url": server.url, "headers": server.headers}
+            if server.url
+            else {"type": "local", "command": server.argv, "environment": server.env}
+            for label, server in setup.servers.items()
+        }
     env[f"{prefix}_CONFIG_CONTENT"] = json.dumps(settings)
     arguments = [
         # Giving a title avoids a model call whose tokens the stream leaves out.
@@ -151,6 +159,17 @@ def repository_files(name: str) -> list[str]:
     ]
 
 
+def placement(*names: str) -> Placement:
+    rules = [f".{name}/rules" for name in names]
+    return Placement(
+        "AGENTS.md",
+        ["**/AGENTS.md", "CLAUDE.md", "**/CLAUDE.md", "CONTEXT.md", *rules],
+        {"CLAUDE.md": ["AGENTS.md"]},
+        skills=".agents/skills",
+        mcp=True,
+    )
+
+
 def litter(name: str) -> list[str]:
     made = (".gitignore", "package.json", "package-lock.json", "bun.lock", "node_modules/**")
     return [f".{name}/{each}" for each in made]
@@ -170,6 +189,7 @@ ADAPTER = Adapter(
     instructions=repository_files("opencode"),
     litter=litter("opencode"),
     needs_model=True,
+    placement=placement("opencode"),
     invoke=partial(invoke, "opencode"),
     transcript=OpenCodeTranscript,
 )

@@ -4,6 +4,8 @@ from contextlib import suppress
 
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.blocks import read_blocks, read_result
+from arena_ls.agents.clis.gemini_cli import server_tables
+from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.home.instructions import children
 from arena_ls.agents.transcript import Json, Transcript, count_tokens, read_report
@@ -23,6 +25,8 @@ def invoke(setup: Setup) -> Invocation:
     by_key = route or (not chosen and setup.variables.get("OPENAI_API_KEY"))
     if variant.reasoning:
         setup.home.change_settings(_SETTINGS, {"model": {"reasoningEffort": variant.reasoning}})
+    if setup.servers:
+        setup.home.change_settings(_SETTINGS, {"mcpServers": server_tables(setup.servers)})
     arguments = [
         *("-o", "stream-json", "--approval-mode", "yolo"),
         # It retries in silence for minutes, and only this log of its calls shows that.
@@ -124,6 +128,13 @@ ADAPTER = Adapter(
         ".qwen/skills",
         ".agents/skills",
     ],
+    placement=Placement(
+        "QWEN.md",
+        ["**/QWEN.md", "**/AGENTS.md", ".qwen/rules"],
+        imports=True,
+        skills=".agents/skills",
+        mcp=True,
+    ),
     invoke=invoke,
     transcript=QwenTranscript,
 )

@@ -1,7 +1,8 @@
 """Windsurf, which cannot be driven. It is listed so that the user learns why."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from arena_ls.agents.equipment.placement import Overlay, Placement
 from arena_ls.agents.protocol import Assignment, Attempt
 from arena_ls.execution.launcher import Launcher
 from arena_ls.results.records.variants import Preflight, VariantLock, VariantRecord
@@ -17,6 +18,8 @@ _PREFLIGHT = Preflight(
 class BlockedAgent:
     name: str
     instructions: tuple[str, ...] = ()
+    placement: Placement = field(default_factory=Placement)
+    overlay: Overlay = field(default_factory=Overlay)
 
     def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
         lock = VariantLock(adapter="windsurf")

@@ -27,9 +27,11 @@ def capabilities() -> list[Capabilities]:
 
 def _of_adapter(name: str) -> Capabilities:
     tier = tier_of(name)
-    if name in ("windsurf", "command"):
-        trace = "output lines" if name == "command" else "unavailable"
-        return Capabilities(name=name, tier=tier, trace=trace, note=ADAPTERS[name].description)
+    if name == "windsurf":
+        return Capabilities(name=name, tier=tier, note=ADAPTERS[name].description)
+    if name == "command":
+        note = f"{ADAPTERS[name].description} It may report tokens and cost in ARENA_USAGE_FILE."
+        return Capabilities(name=name, tier=tier, trace="output lines", note=note)
     try:
         adapter = load_adapter(name)
     except ArenaError as error:

@@ -4,12 +4,22 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from arena_ls.agents.adapter import Adapter
+from arena_ls.agents.adapter import Adapter, Invocation
+from arena_ls.agents.costs.pricing import cost_of
 from arena_ls.agents.drivers.program import Program, find_program
 from arena_ls.agents.drivers.session import QUESTION_TIMEOUT_MS, Session, open_session
-from arena_ls.agents.drivers.watch import Watch, cost_of, ending_of, exit_message, tokens_of
+from arena_ls.agents.drivers.watch import Watch, ending_of, exit_message, tokens_of
+from arena_ls.agents.equipment.placement import (
+    Overlay,
+    Placement,
+    hash_equipment,
+    overlay_of,
+    record_of,
+    refusal,
+)
+from arena_ls.agents.equipment.servers import LocalServers
 from arena_ls.agents.home.instructions import hash_variables, repository_instructions
 from arena_ls.agents.identity import pinning
 from arena_ls.agents.protocol import Assignment, Attempt, Script
@@ -18,6 +28,7 @@ from arena_ls.errors import CancelledError
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Completed
 from arena_ls.results.records.variants import Preflight, VariantLock, VariantRecord
+from arena_ls.settings.equipment import Equipment
 from arena_ls.settings.project import ProjectSettings, Provider, Variant
 
 _PROBE = "Reply with the single word OK. Use no tools."
@@ -30,10 +41,19 @@ class CliAgent:
     name: str
     variant: Variant
     settings: ProjectSettings
+    equipment: Equipment = field(default_factory=Equipment)
 
     @property
     def instructions(self) -> Sequence[str]:
-        return self._adapter.instructions
+        return [each for each in self._adapter.instructions if each not in self.overlay.removed]
+
+    @property
+    def placement(self) -> Placement:
+        return self._adapter.placement
+
+    @property
+    def overlay(self) -> Overlay:
+        return overlay_of(self.equipment, self.placement)
 
     def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
         lock = VariantLock(
@@ -44,9 +64,12 @@ class CliAgent:
             reasoning=self.variant.reasoning,
             command=self.variant.command,
             isolated=self.variant.isolated,
+            instructions=hash_equipment(self.equipment),
         )
         program = self._find(launcher)
-        if program is None:
+        if refused := refusal(self.equipment, self.placement, self.variant.adapter):
+            preflight = refused
+        elif program is None:
             preflight = self._not_found()
         else:
             try:
@@ -56,8 +79,13 @@ class CliAgent:
                 preflight = Preflight(state="blocked", message=_no_home(error))
         if probe_auth and preflight.state == "unverified":
             preflight = self._probe(launcher, preflight)
-        tier = tier_of(self.variant.adapter)
-        return VariantRecord(agent=self.name, tier=tier, preflight=preflight, lock=lock)
+        return VariantRecord(
+            agent=self.name,
+            tier=tier_of(self.variant.adapter),
+            preflight=preflight,
+            lock=lock,
+            equipment=record_of(self.equipment, self.variant.instructions),
+        )
 
     def attempt(self, assignment: Assignment) -> Attempt:
         program = self._find(assignment.launcher)
@@ -113,7 +141,10 @@ class CliAgent:
     def _session(
         self, program: Program, launcher: Launcher, prompt: str
     ) -> AbstractContextManager[Session]:
-        return open_session(self._adapter, self.variant, self._provider, program, launcher, prompt)
+        servers = LocalServers(self.equipment, self.settings.folder, self.variant.mcp, launcher)
+        return open_session(
+            self._adapter, self.variant, self._provider, program, launcher, prompt, servers
+        )
 
     def _inspect(self, session: Session, lock: VariantLock) -> tuple[Preflight, VariantLock]:
         answer = session.ask(["--version"])
@@ -129,17 +160,23 @@ class CliAgent:
         invocation = self._adapter.invoke(session.setup)
         own_address = invocation.base_url and _PRIVATE_PARTS.sub("", invocation.base_url)
         in_repository = repository_instructions(session.launcher.root, self.instructions)
-        instructions = in_repository | session.setup.home.instructions
+        instructions = in_repository | session.setup.home.instructions | lock.instructions
         turns = f"; at most {self.variant.max_turns} turns" if self.variant.max_turns else ""
         facts = {
             "version": self._with_declared(version),
-            "code": self._wrapper_code(session),
+            "code": self._wrapper_code(session)
+            | pinning.hash_code(session.servers.scripts, self.settings.folder),
             "unpinned": [] if version or self.variant.version else [self.variant.adapter],
             "base_url": lock.base_url or (own_address and session.redactor.text(own_address)),
             "permissions": invocation.permissions + turns,
             "instructions": instructions | hash_variables(self.variant.env),
         }
-        preflight = self._obstacle() or self._check_reasoning(session) or self._check_login(session)
+        preflight = (
+            self._obstacle()
+            or self._check_reasoning(session)
+            or session.servers.check(session.command(Invocation((), "")))
+            or self._check_login(session)
+        )
         message = f"{preflight.message}{self._version_note(version)}"
         preflight = preflight.model_copy(update={"version": version, "message": message})
         return preflight, lock.model_copy(update=facts)
@@ -253,7 +290,13 @@ class CliAgent:
             completed.duration_ms,
             "" if cancelled else message,
             tokens,
-            cost_of(transcript, tokens, self.settings.price(self.variant.model, transcript.model)),
+            cost_of(
+                transcript.usd,
+                tokens,
+                self.settings,
+                asked_for=self.variant.model,
+                reported=transcript.model,
+            ),
             transcript.model and redactor.text(transcript.model),
             redactor.text(completed.stdout),
             redactor.text(completed.stderr),

@@ -1,38 +1,67 @@
 """Any program as an agent: the prompt on stdin, the workspace as its directory."""
 
 import os
+import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from arena_ls.agents.costs import usage_file
+from arena_ls.agents.costs.pricing import cost_of
 from arena_ls.agents.drivers.program import Program, find_program, missing_script
 from arena_ls.agents.drivers.watch import exit_message, time_message
+from arena_ls.agents.equipment.placement import (
+    Overlay,
+    Placement,
+    hash_equipment,
+    overlay_of,
+    record_of,
+)
+from arena_ls.agents.equipment.servers import LocalServers, write_config
 from arena_ls.agents.home.instructions import hash_variables
 from arena_ls.agents.identity import pinning
 from arena_ls.agents.protocol import Assignment, Attempt
 from arena_ls.agents.secrets import Redactor, secret_values
-from arena_ls.errors import CancelledError
+from arena_ls.errors import ArenaError, CancelledError
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Command, Completed, Stream
 from arena_ls.results.records.run import Ending
 from arena_ls.results.records.variants import Preflight, VariantLock, VariantRecord
 from arena_ls.results.usage import TraceEvent
-from arena_ls.settings.project import Variant
+from arena_ls.settings.equipment import Equipment
+from arena_ls.settings.project import ProjectSettings, Variant
 from arena_ls.system.platform import remove_tree
 
 _OUTPUT_LIMIT = 4 * 1024 * 1024
 _TRACED_LINES = 2000
+_LONGEST_MODEL = 200
+_USAGE = "usage.json"
 _HASH_PREFIX = "sha256:"
+_PLACEMENT = Placement("AGENTS.md", ["**/AGENTS.md"], skills=".agents/skills", mcp=True)
 
 
 @dataclass
 class CommandAgent:
     name: str
     variant: Variant
-    folder: Path
+    settings: ProjectSettings
+    equipment: Equipment = field(default_factory=Equipment)
     instructions: tuple[str, ...] = ()
     _copy: pinning.Copy | None = field(default=None, repr=False, compare=False)
     """Taken by the preflight. A cluster's workers have none, and run the files where they are."""
+
+    @property
+    def folder(self) -> Path:
+        return self.settings.folder
+
+    @property
+    def placement(self) -> Placement:
+        return _PLACEMENT
+
+    @property
+    def overlay(self) -> Overlay:
+        return overlay_of(self.equipment, _PLACEMENT)
 
     def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
         program = find_program(self._command, self.folder, launcher)
@@ -42,12 +71,18 @@ class CommandAgent:
             model=self.variant.model,
             reasoning=self.variant.reasoning,
             command=self._command,
-            instructions=hash_variables(self.variant.env),
+            instructions=hash_variables(self.variant.env) | hash_equipment(self.equipment),
         )
         if program:
             lock = self._pin(lock, program, launcher)
         preflight = self._check(program, launcher)
-        return VariantRecord(agent=self.name, tier="custom", preflight=preflight, lock=lock)
+        return VariantRecord(
+            agent=self.name,
+            tier="custom",
+            preflight=preflight,
+            lock=lock,
+            equipment=record_of(self.equipment, self.variant.instructions),
+        )
 
     def attempt(self, assignment: Assignment) -> Attempt:
         launcher = assignment.launcher
@@ -67,7 +102,10 @@ class CommandAgent:
                 program = replace(program, argv=copy.write(program.argv, folder))
             except OSError as error:
                 return Attempt("machine", 0, f"The agent's script could not be copied: {error}.")
-        attempt = self._work(program, assignment)
+        try:
+            attempt = self._accounted_work(program, assignment)
+        except OSError as error:
+            return Attempt("machine", 0, f"The agent's own folder could not be prepared: {error}.")
         changed = pinning.changed_code(locked, self.folder, copy)
         if changed and attempt.ending != "cancelled":
             message = pinning.changed_message(changed, started=True)
@@ -77,7 +115,7 @@ class CommandAgent:
     def _pin(self, lock: VariantLock, program: Program, launcher: Launcher) -> VariantLock:
         code = pinning.code_of(program, self.variant, launcher)
         self._copy = pinning.copy_of(program, code)
-        version, paths = self.variant.version, set(code.paths)
+        version, paths = self.variant.version, {*code.paths, *self._servers(launcher).scripts}
         if program.script and version:
             paths.add(program.script)
         elif program.script:
@@ -113,15 +151,49 @@ class CommandAgent:
             keeps_interpreter=True,
         )
 
-    def _work(self, program: Program, assignment: Assignment) -> Attempt:
-        launcher = assignment.launcher
+    def _servers(self, launcher: Launcher) -> LocalServers:
+        return LocalServers(self.equipment, self.folder, self.variant.mcp, launcher)
+
+    def _accounted_work(self, program: Program, assignment: Assignment) -> Attempt:
+        assignment.launcher.temp.mkdir(parents=True, exist_ok=True)
+        folder = Path(tempfile.mkdtemp(prefix="command-", dir=assignment.launcher.temp))
+        try:
+            return self._with_usage(self._work(program, assignment, folder), folder / _USAGE)
+        finally:
+            # It may hold the keys of the MCP servers.
+            with suppress(OSError):
+                remove_tree(folder)
+
+    def _with_usage(self, attempt: Attempt, path: Path) -> Attempt:
+        redactor = Redactor(attempt.secrets)
+        try:
+            usage = usage_file.read_usage(path)
+        except ArenaError as error:
+            return replace(attempt, usage_problem=redactor.text(str(error)))
+        model = redactor.text(usage.model or "").strip()[:_LONGEST_MODEL] or None
+        is_whole = attempt.ending in ("finished", "crashed")
+        tokens = usage.tokens(ran_to_its_end=is_whole)
+        cost = cost_of(
+            usage.usd, tokens, self.settings, asked_for=self.variant.model, reported=model
+        )
+        if usage.usd:
+            cost = cost.model_copy(update={"quality": "known" if is_whole else "estimated"})
+        return replace(attempt, tokens=tokens, cost=cost, model=model)
+
+    def _work(self, program: Program, assignment: Assignment, folder: Path) -> Attempt:
+        launcher, servers = assignment.launcher, self._servers(assignment.launcher)
+        told = {usage_file.VARIABLE: str(folder / _USAGE)}
+        if self.variant.mcp:
+            told["ARENA_MCP_FILE"] = write_config(servers.servers, folder / "mcp.json")
+        command = self._as_command(program)
         command = replace(
-            self._as_command(program),
+            command,
+            env={**command.env, **told},
             timeout_ms=assignment.timeout_ms,
             stdin=assignment.prompt.encode(errors="replace"),
-            readable=program.readable(launcher),
+            readable=[*program.readable(launcher), *servers.readable],
         )
-        redactor = Redactor(secret_values(launcher.environment(command)))
+        redactor = Redactor([*servers.secrets, *secret_values(launcher.environment(command))])
         started, traced = time.monotonic(), 0
 
         def elapsed_ms() -> int:
@@ -161,6 +233,8 @@ class CommandAgent:
         if script := missing_script(program, launcher):
             message = f"The script `{script}` was not found."
             return Preflight(state="missing", message=message, next_step=next_step)
+        if blocked := self._servers(launcher).check(self._as_command(program)):
+            return blocked
         unset = [name for name in self.variant.pass_env if name not in os.environ]
         note = f" Not set here: {', '.join(unset)}." if unset else ""
         return Preflight(state="ready", message=f"Found {program.script or program.argv[0]}.{note}")

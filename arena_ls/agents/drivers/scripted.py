@@ -1,9 +1,10 @@
 """The built-in agents. They follow a script, say so, and invent no tokens or cost."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from arena_ls.agents.equipment.placement import Overlay, Placement
 from arena_ls.agents.protocol import Assignment, Attempt
 from arena_ls.errors import ArenaError
 from arena_ls.execution.launcher import Launcher
@@ -18,6 +19,8 @@ _NOTES = "agentarena-demo"
 class ScriptedAgent:
     name: str
     instructions: tuple[str, ...] = ()
+    placement: Placement = field(default_factory=Placement)
+    overlay: Overlay = field(default_factory=Overlay)
 
     def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
         return VariantRecord(

@@ -10,6 +10,7 @@ from pathlib import Path
 from arena_ls.agents.adapter import Adapter, Invocation, Route, Setup
 from arena_ls.agents.drivers.program import Program
 from arena_ls.agents.drivers.shell_startup import replace_startup_files
+from arena_ls.agents.equipment.servers import LocalServers
 from arena_ls.agents.home.private import PrivateHome
 from arena_ls.agents.secrets import Redactor, secret_values
 from arena_ls.agents.transcript import HOME
@@ -32,6 +33,7 @@ def open_session(
     program: Program,
     launcher: Launcher,
     prompt: str,
+    servers: LocalServers,
 ) -> Iterator["Session"]:
     launcher.temp.mkdir(parents=True, exist_ok=True)
     folder = Path(tempfile.mkdtemp(prefix="cli-", dir=launcher.temp))
@@ -61,9 +63,10 @@ def open_session(
             variables | variant.env,
             launcher.sandboxed,
             succeeds=lambda arguments: session.ask(arguments).exit_code == 0,
+            servers=servers.servers,
         )
         keys = [key or "", *(variables.get(name, "") for name in home.named_variables)]
-        session = Session(program, launcher, setup, keys)
+        session = Session(program, launcher, setup, keys, servers)
         try:
             yield session
         finally:
@@ -76,11 +79,19 @@ def open_session(
 
 class Session:
     def __init__(
-        self, program: Program, launcher: Launcher, setup: Setup, keys: Sequence[str]
+        self,
+        program: Program,
+        launcher: Launcher,
+        setup: Setup,
+        keys: Sequence[str],
+        servers: LocalServers,
     ) -> None:
         self.program, self.launcher, self.setup = program, launcher, setup
+        self.servers = servers
         environment = launcher.environment(self.command(Invocation((), "")))
-        self.redactor = Redactor([*keys, *setup.home.secrets, *secret_values(environment)])
+        self.redactor = Redactor(
+            [*keys, *servers.secrets, *setup.home.secrets, *secret_values(environment)]
+        )
         replace_startup_files(setup.home.path, environment["PATH"])
 
     def command(self, invocation: Invocation) -> Command:
@@ -90,7 +101,7 @@ class Session:
             env={**self.setup.variables, **invocation.env, **variant.env, **home.variables},
             timeout_ms=QUESTION_TIMEOUT_MS,
             network=True,
-            readable=self.program.readable(self.launcher),
+            readable=[*self.program.readable(self.launcher), *self.servers.readable],
             stdout_limit=_OUTPUT_LIMIT,
             keeps_interpreter=True,
         )

@@ -11,8 +11,7 @@ from arena_ls.agents.secrets import Redactor
 from arena_ls.agents.transcript import Transcript, without_colour
 from arena_ls.execution.process.command import Completed, Stream
 from arena_ls.results.records.run import Ending
-from arena_ls.results.usage import Cost, Quality, Tokens, TraceEvent
-from arena_ls.settings.project import Price
+from arena_ls.results.usage import Tokens, TraceEvent
 
 # One refusal proves little: a CLI may answer it by renewing its token.
 _FAILURES_ENOUGH = 3
@@ -128,23 +127,6 @@ def tokens_of(transcript: Transcript, *, ran_to_its_end: bool) -> Tokens:
     # The call that was cut short may be billed too.
     quality = "known" if ran_to_its_end else "estimated"
     return transcript.sum_of_calls.model_copy(update={"quality": quality})
-
-
-def cost_of(transcript: Transcript, tokens: Tokens, price: Price | None) -> Cost:
-    # A CLI that has no price for its model reports 0.
-    if transcript.usd:
-        quality: Quality = "estimated" if tokens.quality == "estimated" else "known"
-        return Cost(usd=round(transcript.usd, 10), quality=quality)
-    if price is None or tokens.total is None:
-        return Cost()
-    rates = (
-        (tokens.input, price.input),
-        (tokens.cache_read, price.input if price.cache_read is None else price.cache_read),
-        (tokens.cache_write, price.input if price.cache_write is None else price.cache_write),
-        (tokens.output, price.output),
-    )
-    usd = sum((count or 0) * rate for count, rate in rates) / 1_000_000
-    return Cost(usd=round(usd, 10), quality="estimated")
 
 
 def time_message(timeout_ms: int) -> str:

@@ -11,17 +11,22 @@ INSTALLED = frozenset({".git", "node_modules", ".venv", "__pycache__"})
 
 
 def repository_instructions(root: Path, patterns: Sequence[str]) -> dict[str, str]:
+    hashes: dict[str, str] = {}
+    for path in matching_paths(root, patterns):
+        hashes |= hash_entries(path, path.relative_to(root).as_posix())
+    return hashes
+
+
+def matching_paths(root: Path, patterns: Sequence[str]) -> list[Path]:
+    """`**/NAME` means at any depth. A link that leads out of the root does not match."""
     names = {pattern.removeprefix("**/") for pattern in patterns if pattern.startswith("**/")}
     paths = [root / pattern for pattern in patterns if not pattern.startswith("**/")]
     if names:
         for folder, subfolders, files in os.walk(root):
             subfolders[:] = set(subfolders) - INSTALLED
             paths += [Path(folder, name) for name in names.intersection(files)]
-    hashes: dict[str, str] = {}
-    for path in sorted(paths):
-        if Path(os.path.realpath(path)).is_relative_to(root.resolve()):
-            hashes |= hash_entries(path, path.relative_to(root).as_posix())
-    return hashes
+    inside = root.resolve()
+    return sorted(path for path in paths if Path(os.path.realpath(path)).is_relative_to(inside))
 
 
 def hash_entries(path: Path, label: str) -> dict[str, str]:

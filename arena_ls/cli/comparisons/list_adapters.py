@@ -23,7 +23,7 @@ def command(as_json: JsonOption = False) -> None:
     notes = [f"{row.name}: {row.note}" for row in rows if row.note]
     legend = (
         "Tested: that version ran against a mock model; none has met a real provider.",
-        "An estimated cost needs [prices] in arena.toml. `arena doctor` checks this machine.",
+        "An estimated cost needs a known model, or [prices]. `arena doctor` checks this machine.",
     )
     for line in ("", *notes, "", *legend):
         console.print(line, soft_wrap=True)

@@ -90,7 +90,7 @@ def _check(
     except UnreadableTextError as error:
         return CheckedFile(path, error.text, [error.finding])
     if is_settings:
-        return CheckedFile(path, text, check_settings(text))
+        return CheckedFile(path, text, check_settings(text, path.parent))
     analysis = analyse(text, path.name, policy=policy)
     in_repository = check_repository(analysis, path, repo=repo).findings
     return CheckedFile(path, text, in_order([*analysis.findings, *in_repository]))

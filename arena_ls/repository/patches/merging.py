@@ -94,11 +94,11 @@ def _merged(
         return FileVersion(mode, current.content)
     if any(side.is_binary for side in (before, current, after)):
         return "not-text"
-    content = _merged_text(store, current.content, before.content, after.content)
+    content = merged_text(store, current.content, before.content, after.content)
     return "same-lines" if content is None else FileVersion(mode, content)
 
 
-def _merged_text(store: ObjectStore, current: bytes, before: bytes, after: bytes) -> bytes | None:
+def merged_text(store: ObjectStore, current: bytes, before: bytes, after: bytes) -> bytes | None:
     with tempfile.TemporaryDirectory(dir=store.folder) as folder:
         files = [Path(folder, name) for name in ("current", "before", "after")]
         for file, content in zip(files, (current, before, after), strict=True):

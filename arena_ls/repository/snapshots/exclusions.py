@@ -10,6 +10,8 @@ from arena_ls.pack.recognition import SUFFIXES, is_pack
 from arena_ls.repository.listing import SourceFile
 from arena_ls.repository.snapshots.contents import Contents
 from arena_ls.repository.snapshots.exports import exported_folders
+from arena_ls.settings.equipment import private_mcp_files
+from arena_ls.settings.project import FILE_NAME
 from arena_ls.text.decoding import decode
 
 _LARGEST_PACK = 8 << 20
@@ -44,18 +46,19 @@ def without_answers(
 
 
 def may_be_pack(path: str) -> bool:
-    return path.lower().endswith(SUFFIXES)
+    return path.lower().endswith(SUFFIXES) or posixpath.basename(path) == FILE_NAME
 
 
 def pack_and_its_files(path: str, file: SourceFile, contents: Contents) -> list[str]:
-    """The path itself and those that the file names. Nothing, if it is no pack."""
+    """The path itself and those that the file names. Nothing, if it is no pack or arena.toml."""
     if not may_be_pack(path):
         return []
     text = decode(contents.read(path, file, _LARGEST_PACK) or b"")
     folder, name = posixpath.split(path)
-    if not is_pack(name, text):
+    if name != FILE_NAME and not is_pack(name, text):
         return []
-    named = (posixpath.join(folder, each.replace("\\", "/")) for each in named_files(name, text))
+    names = private_mcp_files(text) if name == FILE_NAME else named_files(name, text)
+    named = (posixpath.join(folder, each.replace("\\", "/")) for each in names)
     return [path, *map(posixpath.normpath, named)]
 
 

@@ -10,6 +10,7 @@ from arena_ls.text.phrases import listed
 CODES = (
     "passes-untouched",
     "left-workspace",
+    "instructions-leak",
     "failing-tests-edited",
     "run-damaged",
     "run-incomplete",
@@ -20,7 +21,10 @@ CODES = (
     "mode-mismatch",
     "judge-error",
     "protected-edited",
+    "variant-files-edited",
     "agent-hindered",
+    "instructions-absent",
+    "usage-unreadable",
     "unscored-trials",
     "judge-skipped",
     "lock-differs",

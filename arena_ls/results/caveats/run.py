@@ -8,7 +8,13 @@ from arena_ls.results.caveats.trial import usage_caveats, work_caveats
 from arena_ls.results.design import is_fixed_size
 from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.run import JUDGED_ENDINGS, Run, TaskRecord, Trial
-from arena_ls.results.records.variants import VariantLock, VariantRecord
+from arena_ls.results.records.variants import (
+    OWN,
+    VariantLock,
+    VariantRecord,
+    changed_names,
+    own_hashes,
+)
 from arena_ls.results.scoring.components import OUTSIDE_C
 from arena_ls.results.wording import trials_done
 from arena_ls.text.phrases import counted, listed
@@ -39,7 +45,7 @@ def run_caveats(run: Run) -> list[Caveat]:
 
 def variant_caveats(variant: VariantRecord, trials: Sequence[Trial]) -> list[Caveat]:
     """How far a variant can be trusted."""
-    agent, caveats = variant.agent, []
+    agent, caveats = variant.agent, list(variant.caveats)
     ran = "ran" if any(trial.duration_ms is not None for trial in trials) else "would run"
     if variant.tier == "scripted":
         predicate = f"{ran} a built-in script, not a model, to show how judging works."
@@ -201,6 +207,14 @@ def _differences(first: VariantLock, second: VariantLock) -> list[str]:
             "version": first.command == second.command
             and (first.version, first.code) != (second.version, second.code),
             "permissions": first.permissions != second.permissions,
-            "instructions": same_isolation and first.instructions != second.instructions,
+            "instructions": same_isolation and _found(first) != _found(second),
         }
+    for name in changed_names(own_hashes(first), own_hashes(second)):
+        kind = name.partition("/")[0]
+        differs["MCP servers" if kind == "mcp" else kind] = True
     return [name for name, different in differs.items() if different]
+
+
+def _found(lock: VariantLock) -> dict[str, str]:
+    """The instructions that the variant does not bring itself."""
+    return {name: digest for name, digest in lock.instructions.items() if not name.startswith(OWN)}

@@ -87,6 +87,21 @@ def _of_conduct(trials: Sequence[Trial]) -> Iterator[Caveat]:
             predicate=f"added {listed(paths, _MOST_NAMED)}{_share(some, trials)}. New "
             "tests count neither for nor against an agent.",
         )
+    if some := [trial for trial in trials if trial.variant_files_edited]:
+        paths = sorted({path for trial in some for path in trial.variant_files_edited})
+        yield Caveat.of_agent(
+            agent,
+            code="variant-files-edited",
+            predicate=f"edited {listed(paths, _MOST_NAMED)}{_share(some, trials)}. Edits to what "
+            "a variant brings or replaces are left out of the patch.",
+        )
+    if some := [trial for trial in trials if trial.usage_problem]:
+        yield Caveat.of_agent(
+            agent,
+            code="usage-unreadable",
+            predicate=f"left tokens and cost unknown{_share(some, trials)}. "
+            f"{some[0].usage_problem}",
+        )
     if some := [trial for trial in trials if trial.ending == "finished" and trial.message]:
         yield Caveat(
             code="agent-hindered",

@@ -58,6 +58,10 @@ class Trial(Judgement):
     cost: Cost = Cost()
     model: str | None = None
     """The model that the agent itself reported."""
+    usage_problem: str = ""
+    """Why what the agent reported of its spending could not be used."""
+    variant_files_edited: list[str] = []
+    """The variant's own files in which the agent's edits were left out of the patch."""
     left_workspace: bool = False
     patch_digest: str | None = None
     """The SHA-256 of the trial's `patch.diff`, for detecting damage to it."""

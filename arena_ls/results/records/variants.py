@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
-from arena_ls.results.records.evidence import Record
+from arena_ls.results.records.evidence import Caveat, Record
+from arena_ls.text.phrases import some_of
 
 Tier = Literal["supported", "experimental", "scripted", "custom", "blocked"]
+
+OWN = "(own) "
+"""In a lock's `instructions`, it starts the name of what the variant itself brings."""
 
 
 class Preflight(Record):
@@ -39,11 +43,37 @@ class VariantLock(Record):
     """What `command` runs that no hash covers. Empty where the variant declares a version."""
 
 
+class EquipmentRecord(Record):
+    """The names of what a variant brings. The lock has the hashes, and no content is stored."""
+
+    instructions: list[str] | None = None
+    """Its files, in place of the repository's own. None where it keeps those."""
+    skills: list[str] = []
+    mcp_servers: list[str] = []
+    files: list[str] = []
+    """Paths in the workspace."""
+
+    @property
+    def phrases(self) -> list[str]:
+        """Such as `no instructions` and `skills: review`."""
+        parts = {
+            "instructions": self.instructions,
+            "skills": self.skills,
+            "MCP servers": self.mcp_servers,
+            "files": self.files,
+        }
+        named = [f"{kind}: {some_of(names)}" for kind, names in parts.items() if names]
+        return ["no instructions", *named] if self.instructions == [] else named
+
+
 class VariantRecord(Record):
     agent: str
     tier: Tier
     preflight: Preflight
     lock: VariantLock
+    equipment: EquipmentRecord | None = None
+    caveats: list[Caveat] = []
+    """What was found about its instructions when the run began."""
 
 
 def lock_changes(before: VariantRecord, now: VariantRecord) -> Iterator[str]:
@@ -57,6 +87,15 @@ def lock_changes(before: VariantRecord, now: VariantRecord) -> Iterator[str]:
         yield f"{variant} has other instructions in {', '.join(files)}"
     if old.code is not None and (files := changed_names(old.code, new.code or {})):
         yield f"{variant} has other code in {', '.join(files)}"
+
+
+def own_hashes(lock: VariantLock) -> dict[str, str]:
+    """Those of what the variant itself brings, such as `instructions` and `skills/review`."""
+    return {
+        name.removeprefix(OWN): digest
+        for name, digest in lock.instructions.items()
+        if name.startswith(OWN)
+    }
 
 
 def changed_names(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:

@@ -14,7 +14,7 @@ from arena_ls.repository.snapshots.exclusions import own_files
 from arena_ls.repository.task import SnapshotGoneError
 from arena_ls.results.design import require_known_design
 from arena_ls.results.records.run import Run, RunSettings, TaskRecord
-from arena_ls.results.records.variants import VariantRecord, lock_changes
+from arena_ls.results.records.variants import VariantRecord, changed_names, lock_changes, own_hashes
 from arena_ls.results.store.runs import StoredRun, list_runs
 from arena_ls.results.store.writer import make_runs_folder, save_run, writing
 from arena_ls.runner.comparison.compare import agents_for, by_name
@@ -62,11 +62,16 @@ def resume(
             executor_for(tasks, run.settings.cluster, options, observer) as executor,
         ):
             variants = executor.preflight(run.tasks[0].task, agents)
+            _refuse_other_equipment(run.variants, variants)
             differences = [
                 *_variant_changes(run.variants, variants),
                 *_guard_changes(run, executor.describe(run.settings)),
             ]
             _refuse_changes(differences, "Undo the change, or start a new run.", Remedy("rerun"))
+            variants = [
+                now.model_copy(update={"caveats": before.caveats})
+                for before, now in zip(run.variants, variants, strict=True)
+            ]
             run = run.model_copy(update={"state": "running", "variants": variants})
             save_run(stored, run)
             run_missing_trials(
@@ -88,6 +93,7 @@ def rerun(stored: StoredRun, runs: Path, options: Options, observer: Observer) -
         executor_for(tasks, earlier.settings.cluster, options, observer) as executor,
     ):
         run = plan_run(tasks, agents, earlier.settings, executor, observer)
+        _refuse_other_equipment(earlier.variants, run.variants)
         differences = [
             *_variant_changes(earlier.variants, run.variants),
             *_guard_changes(earlier, run.settings),
@@ -176,6 +182,17 @@ def _refuse_changes(changes: Sequence[str], advice: str, remedy: Remedy) -> None
         problem = "The run cannot be resumed, because its trials would not be comparable:"
         lines = [problem, *(f"  {change}" for change in changes), advice]
         raise ArenaError("\n".join(lines), remedy=remedy)
+
+
+def _refuse_other_equipment(before: Sequence[VariantRecord], now: Sequence[VariantRecord]) -> None:
+    """What a variant brings is the question that the run asked, so a change is a new question."""
+    for old, new in zip(before, now, strict=True):
+        if changed := changed_names(own_hashes(old.lock), own_hashes(new.lock)):
+            raise ArenaError(
+                f"What the variant {old.agent} brings has changed since the run: "
+                f"{', '.join(changed)}. Undo the change, to go on with this run or repeat it.",
+                remedy=Remedy("run"),
+            )
 
 
 def _task_changes(before: Sequence[TaskRecord], now: Sequence[GuardedTask]) -> Iterator[str]:

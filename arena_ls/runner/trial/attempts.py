@@ -18,6 +18,7 @@ from arena_ls.results.records.variants import VariantRecord
 from arena_ls.results.scoring.outcomes import outcome_of
 from arena_ls.results.usage import TraceEvent
 from arena_ls.runner.control import fault_of_machine, judge_answer
+from arena_ls.runner.equipment.laying import LaidOverlay
 from arena_ls.runner.events import AgentActed, Notice, Observer, TrialStarted
 from arena_ls.runner.trial.artifacts import Artifacts
 from arena_ls.runner.trial.disks import DiskWatch
@@ -105,6 +106,7 @@ class _TrialRunner:
         self._begun = spec.unstarted("cancelled", "")
         self._attempts: list[Attempt] = []
         self._left_workspace = False
+        self._overlay_edits: set[str] = set()
         checkout = testbed.guards.user_checkout
         self._checkout = checkout and re.compile(re.escape(str(checkout)) + r"(?![\w.-])")
 
@@ -156,7 +158,6 @@ class _TrialRunner:
         testbed, artifacts = self._testbed, self._artifacts
         suffix = f"-retry-{len(self._attempts)}" if self._attempts else ""
         artifacts.keep_text(f"prompt{suffix}.txt", prompt)
-        testbed.workspace.write(earlier)
         script = Script(
             testbed.task.reference,
             testbed.task.wrong,
@@ -171,6 +172,8 @@ class _TrialRunner:
             lock=self._spec.variant.lock,
         )
         try:
+            overlay = LaidOverlay(testbed.workspace, self._spec.agent.overlay)
+            testbed.workspace.write(overlay.with_overlay(earlier))
             attempt = self._spec.agent.attempt(assignment)
         except PatchError as error:
             attempt = Attempt("preflight", 0, f"The pack's solution does not apply: {error}")
@@ -185,7 +188,8 @@ class _TrialRunner:
         artifacts.secrets.update(attempt.secrets)
         artifacts.keep_text(f"stdout{suffix}.log", attempt.stdout)
         artifacts.keep_text(f"stderr{suffix}.log", attempt.stderr)
-        edits = testbed.workspace.take_edits(attempt.litter)
+        edits, lost = overlay.without_overlay(testbed.workspace.take_edits(attempt.litter))
+        self._overlay_edits.update(lost)
         testbed.empty_temp()
         return attempt, edits
 
@@ -218,12 +222,17 @@ class _TrialRunner:
             return trial
         # A retry that never reached the model spent nothing, so it does not make the sum unknown.
         first, *later = self._attempts
-        spent = [first, *(a for a in later if a.ending in JUDGED_ENDINGS or a.tokens.total)]
+        spent = [
+            first,
+            *(a for a in later if a.ending in JUDGED_ENDINGS or a.tokens.total or a.cost.usd),
+        ]
         totals = {
             "duration_ms": sum(attempt.duration_ms for attempt in spent),
             "tokens": reduce(add, (attempt.tokens for attempt in spent)),
             "cost": reduce(add, (attempt.cost for attempt in spent)),
             "model": spent[-1].model,
+            "usage_problem": next((a.usage_problem for a in spent if a.usage_problem), ""),
+            "variant_files_edited": sorted(self._overlay_edits),
             "left_workspace": self._left_workspace,
             "patch_digest": self._artifacts.patch_digest,
         }

@@ -20,7 +20,7 @@ from tests.support.agents.lab import (
     requests_in,
 )
 from tests.support.agents.mock_model import PORT, RENEWED
-from tests.support.repositories import BIN, commit, write
+from tests.support.repositories import BIN, PROJECT, commit, write
 from tests.support.tools import require
 
 PACK = """\
@@ -53,6 +53,33 @@ def furnish(home, adapter):
     write(home, {INSTRUCTIONS[adapter]: own, "notes.md": "USERS-OWN-RULES", **skills})
 
 
+def equipment(adapter):
+    """The keys of a variant that brings all that its CLI can take, and the repository's files."""
+    server = {"command": "python3", "args": ["x/server.py"], "env": {"TOKEN": "${MOCK_KEY}"}}
+    keys = 'instructions = ["x/short.md"]\n'
+    if adapter != "aider":
+        keys += 'skills = ["x/variants-skill"]\nmcp = "x/mcp.json"\n'
+    theirs = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "QWEN.md", ".claude/rules/a.md")
+    return keys, {
+        **dict.fromkeys(theirs, "REPOSITORYS-RULES"),
+        "x/short.md": "VARIANTS-RULES",
+        "x/variants-skill/SKILL.md": SKILL.replace("users-own", "variants"),
+        "x/mcp.json": json.dumps({"mcpServers": {"handbook": server}}),
+        "x/server.py": (PROJECT / "tests/support/agents/mcp_server.py").read_text("utf-8"),
+    }
+
+
+def received(requests):
+    """Codex lists an MCP server by its name, and its tools only once the model searches."""
+    marks = {
+        "theirs": "REPOSITORYS-RULES",
+        "instructions": "VARIANTS-RULES",
+        "skills": r"(name>|- |\*\*)variants-skill",
+        "mcp": "look_up_handbook|mcp__handbook",
+    }
+    return [name for name, mark in marks.items() if re.search(mark, str(requests))]
+
+
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
@@ -60,8 +87,9 @@ def contents(folder):
 @pytest.mark.parametrize("adapter", MODELS)
 def test_an_edit_through_arena_run(adapter, tmp_path):
     repo, home, log = tmp_path / "repo", tmp_path / "home", tmp_path / "requests.jsonl"
-    files = {"hello.taskpack.yaml": PACK, "a.py": "def a(): pass\n"}
-    commit(repo, {**files, "arena.toml": mock_variant("real", adapter)})
+    keys, files = equipment(adapter)
+    files |= {"hello.taskpack.yaml": PACK, "a.py": "def a(): pass\n"}
+    commit(repo, {**files, "arena.toml": mock_variant("real", adapter, extra=keys)})
     furnish(home, adapter)
     command = [BIN / "arena", "run", "--task", "hello.taskpack.yaml", "--agents", "real"]
     command += ["--sandbox", "require", "--json"]
@@ -82,8 +110,12 @@ def test_an_edit_through_arena_run(adapter, tmp_path):
 
     sent = requests_in(log)
     assert all(KEY in request["key"] for request in sent)
-    assert "USERS-OWN-RULES" in str(sent)
-    assert adapter == "aider" or "users-own-skill" in str(sent)
+    if adapter == "aider":
+        assert received(sent) == ["instructions"]
+    else:
+        assert received(sent) == ["instructions", "skills", "mcp"]
+        assert "USERS-OWN-RULES" in str(sent)
+        assert "users-own-skill" in str(sent)
 
     (run,) = (repo / ".arena" / "runs").glob("*/lock.toml")
     lock = tomllib.loads(run.read_text(encoding="utf-8"))["variants"]["real"]
@@ -92,6 +124,26 @@ def test_an_edit_through_arena_run(adapter, tmp_path):
     stored = b"".join(contents(run.parent).values())
     assert b"+hello [redacted]" in stored
     assert KEY.encode() not in stored
+
+
+@pytest.mark.parametrize("adapter", ["codex", "claude-code"])
+def test_what_one_variant_brings_reaches_no_other(adapter, tmp_path):
+    repo, log = tmp_path / "repo", tmp_path / "requests.jsonl"
+    keys, files = equipment(adapter)
+    # The mode in each variant's address tells their requests apart.
+    settings = mock_variant("own", adapter, extra=keys) + mock_variant("plain", adapter, "chatter")
+    commit(repo, {**files, "hello.taskpack.yaml": PACK, "arena.toml": settings})
+    command = [BIN / "arena", "run", "--task", "hello.taskpack.yaml", "--agents", "own,plain"]
+    argv = in_lab(command, tmp_path / "home", env={"ARENA_HOME": tmp_path / "arena"}, log=log)
+
+    result = subprocess.run(argv, cwd=repo, capture_output=True, text=True, timeout=900)
+
+    assert result.returncode == 0, result.stdout + result.stderr
+    own, plain = (
+        received([each for each in requests_in(log) if each["path"].startswith(mode)])
+        for mode in ("/ok/", "/chatter/")
+    )
+    assert (own, plain) == (["instructions", "skills", "mcp"], ["theirs"])
 
 
 def test_max_cost_starts_no_trial_once_it_is_reached_and_resuming_may_raise_it(tmp_path):

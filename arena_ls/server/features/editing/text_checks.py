@@ -29,6 +29,12 @@ def register(server: Server) -> None:
         for document in server.documents.use_policy(policy):
             server.document_changed.send(document)
 
+    def check_named_files(_: object) -> None:
+        for document in server.documents:
+            if document.kind == "settings":
+                server.diagnostics.refresh(document)
+
+    server.files_changed.connect(check_named_files)
     server.diagnostics.add_source("text", _findings)
     server.document_changed.connect(server.diagnostics.refresh)
     server.document_closed.connect(server.diagnostics.refresh)
@@ -41,4 +47,4 @@ def _findings(document: Document) -> Sequence[Finding]:
         return document.analysis.findings
     from arena_ls.authoring.rules.settings import check_settings
 
-    return check_settings(document.text)
+    return check_settings(document.text, document.path and document.path.parent)

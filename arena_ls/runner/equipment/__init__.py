@@ -1,0 +1,1 @@
+"""A variant's own instructions, skills and files in a run."""
