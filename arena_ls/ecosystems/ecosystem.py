@@ -19,6 +19,12 @@ class FilePatterns(NamedTuple):
     """Files that are source even in a documentation folder."""
     package_stems: tuple[str, ...] = ()
     """Files that are imported by their folder's name."""
+    package_marker: str = ""
+    """The file that makes a folder a part of the package around it."""
+    import_sign: str = ""
+    """A regex for an import of the file called `NAME`, beyond what `Tools.imported_files` finds."""
+    imports_folders: bool = False
+    """Whether an import names a folder, and takes all of it but its tests."""
     markers: tuple[str, ...] = ()
     """Files that make their folder a project."""
     markers_nest: bool = False
@@ -44,6 +50,8 @@ class FilePatterns(NamedTuple):
     """A regex for the end of those test names that source files have too."""
     test_code: str = ""
     """A regex for content that settles such a file as a test."""
+    test_definition: str = ""
+    """A regex for the start of one test, with its name in the group `title`."""
     test_support: str = ""
     """A regex for the names of other files, or of folders, that a commit's tests need."""
 

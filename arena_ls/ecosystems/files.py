@@ -12,6 +12,7 @@ _ALL = [ecosystem.files for ecosystem in ECOSYSTEMS]
 SOURCE_SUFFIXES = tuple(suffix for files in _ALL for suffix in files.source_suffixes)
 SUFFIXES_IN_DOCS = tuple(suffix for files in _ALL for suffix in files.suffixes_in_docs)
 PACKAGE_STEMS = tuple(stem for files in _ALL for stem in files.package_stems)
+MARKERS = tuple(name for files in _ALL for name in files.markers)
 MANIFESTS = tuple(name for files in _ALL for name in files.manifests)
 TEST_LISTS = tuple(name for files in _ALL for name in files.test_lists)
 INSTALL_FOLDERS = tuple(name for files in _ALL for name in files.install_folders)
@@ -41,6 +42,17 @@ def is_test_file(path: str) -> bool:
     if source := _SOURCE_FOLDER.search(path):
         return bool(_TEST_FOLDER.search(path[: source.start()]))
     return bool(_TEST_FOLDER.search(path) or _TEST_NAME.search(path))
+
+
+def folder_of_tests(path: str) -> str:
+    """The outermost folder above it that is named for tests, if any."""
+    found = _TEST_FOLDER.search(path)
+    return path[: found.end() - 1] if found else ""
+
+
+def lies_in_source_folder(path: str) -> bool:
+    """Whether the build takes it for source, whatever its name."""
+    return bool(_SOURCE_FOLDER.search(path)) and not is_test_file(path)
 
 
 def supports_tests(path: str) -> bool:

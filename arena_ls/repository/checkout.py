@@ -50,6 +50,7 @@ class Workspace:
         self._replaced_by_setup: Files = {}
         self._admitted: Edits = {}
         self._admitted_rules = private / "admitted-rules"
+        self._edited_rules = private / "edited-rules"
         root.mkdir()
         store.git("read-tree", "--reset", "-u", snapshot, index=self._index, work_tree=root)
         self.files = store.files(snapshot)
@@ -115,6 +116,7 @@ class Workspace:
         """Returns the changes since the prepared state, and undoes them."""
         drift = self._inventory.drift()
         edits = self._edits(drift, self._ignore_rules, litter)
+        edits = {**self._no_longer_ignored(drift, edits, litter), **edits}
         self._undo(drift)
         return edits
 
@@ -156,6 +158,12 @@ class Workspace:
     def ignores(self, path: str) -> bool:
         """Whether a file written there would be left out of a patch."""
         return path not in self.files and bool(self._ignored([path], self._ignore_rules))
+
+    def files_with_text(self, text: str) -> list[str]:
+        """Of the prepared state, whatever has been written since."""
+        flags = ("--cached", "-l", "-z", "-I", "-F", "-e", text)
+        search = self.store.start("grep", *flags, index=self._index)
+        return split_names(finish_git(search, b"", accepted=(0, 1)))
 
     def setup_outcome(self) -> tuple[Edits, list[str]]:
         """What setup edited and installed, closely enough to tell two installations apart."""
@@ -222,6 +230,21 @@ class Workspace:
         ignored = self._ignored(new, ignore_rules)
         wanted = [*among(self.files, present), *(path for path in new if path not in ignored)]
         return edits_between(among(self.files, drift.gone), self.store.add(self.root, wanted))
+
+    def _no_longer_ignored(self, drift: Drift, edits: Edits, litter: Sequence[str]) -> Edits:
+        """The new files that these edits to ignore rules let in. Deleting the rules lets in none."""
+        rules = among(edits, list(filter(_is_ignore_file, edits)))
+        if not rules:
+            return {}
+        remove_tree(self._edited_rules)
+        shutil.copytree(self._ignore_rules, self._edited_rules)
+        self.store.check_out(rules, self._edited_rules)
+        # What setup made stays a part of the installation, even if it was built again.
+        made = {*drift.gone, *self.files}
+        present = (file for path in drift.new for file in self._files_at(path))
+        new = [path for path in present if path not in made and not matches_any(litter, path)]
+        ignored = self._matching(new, self._edited_rules)
+        return self.store.add(self.root, [path for path in new if path not in ignored])
 
     def _files_at(self, path: str) -> Iterator[str]:
         """The files and links at a path or under it, made readable."""

@@ -102,6 +102,16 @@ def lines_with_words(
     return output.decode(errors="replace").split("\n")
 
 
+def paths_at(repository: Path, commit: str) -> list[str]:
+    return split_names(read_git(repository, "ls-tree", "-r", "-z", "--name-only", commit))
+
+
+def files_with_text(repository: Path, commit: str, text: str) -> list[str]:
+    search = ("grep", "-l", "-z", "-I", "-F", "--no-color", "--no-full-name", "-e", text, commit)
+    output = finish_git(start_reading(repository, *search, "--", "."), accepted=(0, 1))
+    return [name.removeprefix(f"{commit}:") for name in split_names(output)]
+
+
 def history_folders(checkout: Path) -> list[Path]:
     """The git folder and every worktree. A linked worktree has these outside itself."""
     with suppress(GitError):

@@ -40,12 +40,14 @@ CMAKE = Ecosystem(
     programs=Programs(names("cmake ctest")),
     files=FilePatterns(
         source_suffixes=(".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx"),
+        import_sign=r'#\s*include\s*["<]([^">\n]*/)?NAME\.\w+[">]',
         markers=("CMakeLists.txt",),
         markers_nest=True,
         test_lists=("CMakeLists.txt",),
         test_names=rf"([^/]*([._-](unit)?tests?|[a-z\d]Tests?)|(unit)?tests?([_-][^/]*)?){_CODE}",
         ambiguous_names=_CODE,
         test_code=r"\b(\w*TEST\w*|SCENARIO|main|\w*(assert|ASSERT|EXPECT|CHECK)\w*) ?\(",
+        test_definition=r"^(?:TYPED_)?TEST(?:_[FP])?\(\s*\w+,\s*(?:DISABLED_)?(?P<title>\w+)",
         test_support="unit_?tests?/",
     ),
     toolchain=Toolchain(

@@ -47,6 +47,7 @@ JVM = Ecosystem(
         test_folders=tuple(f"src/{name}" for name in _TEST_SOURCE_SETS.split()),
         test_names=r"[^/]*Tests?\.(java|kt)"
         r"|src/test/(.*/)?(Test\w*|\w*(Tests?|TestCase|Spec))\.(java|kt|groovy|scala)",
+        test_definition=r"@(?:Parameterized)?Test\b[^{;]*?\b(?:void|fun) (?P<title>\w+)\(",
         source_folders=r"src/main/(java|kotlin|groovy|scala|resources)/",
     ),
     toolchain=TOOLCHAIN,

@@ -40,6 +40,7 @@ NODE = Ecosystem(
         source_suffixes=(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"),
         suffixes_in_docs=(".js", ".ts"),
         package_stems=("index",),
+        import_sign=r"""\bfrom\s*["'][@~#]/([^"'\n]*/)?NAME(\.[cm]?[jt]sx?)?["']""",
         markers=("package.json",),
         manifests=("package.json",),
         dependency_files=(
@@ -53,6 +54,8 @@ NODE = Ecosystem(
         test_code=(
             r"\b(node:test|vitest|jest|assert)|(?<![\w.])(test|it|describe|expect|expectType)[(<]"
         ),
+        test_definition=r"^[ \t]*x?(?:it|test)(?:\.(?:skip|only|concurrent|serial))?"
+        r"""\(\s*(["'`])(?P<title>(?:(?!\1)[^\\$\n])+)\1\s*,""",
         test_support="(__fixtures__|spec)/",
     ),
     toolchain=TOOLCHAIN,

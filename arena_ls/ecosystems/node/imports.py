@@ -37,7 +37,7 @@ def file_names(text: str) -> list[str]:
 
 
 def imported_files(path: str, content: bytes, _folder: str) -> Iterator[str]:
-    for name in imports(decode(content)) if re.search(r"\.[cm]?[jt]s$", path) else ():
+    for name in imports(decode(content)) if re.search(r"\.[cm]?[jt]sx?$", path) else ():
         if name.startswith(("./", "../")):
             yield from _candidates(
                 posixpath.normpath(posixpath.join(posixpath.dirname(path), name))

@@ -42,6 +42,7 @@ PYTHON = Ecosystem(
         source_suffixes=(".py",),
         suffixes_in_docs=(".py",),
         package_stems=("__init__",),
+        package_marker="__init__.py",
         markers=(
             *("pyproject.toml", "setup.py", "setup.cfg"),
             *("pytest.ini", "tox.ini", "requirements.txt"),
@@ -60,6 +61,8 @@ PYTHON = Ecosystem(
         test_names=r"test_[^/]*\.py|[^/]*_tests?\.py|tests?\.py",
         ambiguous_names=r"(?<!\.test)(?<!\.spec)\.py",
         test_code=r"\b(def test|pytest|unittest|TestCase|assert)",
+        test_definition=r"^(?<!fixture\n)(?<!fixture\(\)\n)"
+        r"(?:[ \t]+(?=.*\(\s*self\b))?(?:async )?def (?P<title>test\w*)\(",
         test_support=r"conftest\.py$",
     ),
     toolchain=TOOLCHAIN,

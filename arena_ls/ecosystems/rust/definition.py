@@ -28,12 +28,16 @@ RUST = Ecosystem(
     programs=PROGRAMS,
     files=FilePatterns(
         source_suffixes=(".rs",),
+        package_stems=("mod",),
+        import_sign=r"\bmod (r#)?NAME\s*;",
         markers=("Cargo.toml",),
         manifests=("Cargo.toml",),
         dependency_files=("Cargo.toml", "Cargo.lock"),
         test_names=r"([^/]*_)?tests?\.rs|[^/]*_spec\.rs",
         ambiguous_names=r"(^|/)test\.rs",
         test_code=r"#\[test\]",
+        test_definition=r"^[ \t]*#\[(?:\w+::)*test\b.*?\](?:\s*#\[.*\])*"
+        r"\s*(?:pub )?(?:async )?fn (?P<title>\w+)",
     ),
     toolchain=TOOLCHAIN,
     versions=VERSIONS,

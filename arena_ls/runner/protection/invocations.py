@@ -30,6 +30,8 @@ _NODE_ENDINGS = ("", ".js", ".cjs", ".mjs", ".ts", "/index.js", "/__main__.py")
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _SCRIPT_SUFFIX = re.compile(r"\.(py|[cm]?[jt]s|rb|pl|sh)$")
 
+_SETTINGS_NAME = re.compile(r"(?i)(conf|config|rc)(\.[cm]?[jt]s|\.py)?$|\.(ini|cfg|toml|ya?ml)$")
+
 
 @dataclass
 class Invocations:
@@ -71,8 +73,9 @@ class Invocations:
             self._add_script(cwd, argv[0])
         for option, value in pairwise(argv):
             option, equals, attached = (value if "=" in value else option).partition("=")
-            if option in _CONFIG_OPTIONS | _PRELOADS and name not in ("grep", "rg", "wc"):
-                self._add_script(cwd, attached if equals else value)
+            value = attached if equals else value
+            if _names_settings(name, option, value):
+                self._add_script(cwd, value)
         if name in _PACKAGE_MANAGERS:
             self._follow_package_scripts(arguments)
         subcommands = WRAPPERS[name].subcommands if name in WRAPPERS else ()
@@ -184,6 +187,17 @@ class Invocations:
                 self.follow(command, folder)
         for words, folder in product(substituted, folders):
             self.follow(list(map(shell.without_variables, words)), folder)
+
+
+def _names_settings(program: str, option: str, value: str) -> bool:
+    """To `cc`, `cp` or `gzip`, a short option such as `-c` is followed by what they work on."""
+    if option.startswith("--"):
+        return option in _CONFIG_OPTIONS | _PRELOADS and program not in ("grep", "rg")
+    if program in _INTERPRETERS:
+        return option in _PRELOADS
+    if option not in _CONFIG_OPTIONS | _PRELOADS or program in _SHELLS:
+        return False
+    return program in _CHECKERS or program in WRAPPERS or bool(_SETTINGS_NAME.search(value))
 
 
 def _read_shell(text: str) -> tuple[list[list[str]], list[list[str]]]:

@@ -4,16 +4,10 @@ import posixpath
 import re
 import sys
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from arena_ls.ecosystems.files import (
-    holds_tests,
-    is_named_as_test,
-    is_test_file,
-    may_be_source,
-    names_tests,
-)
+from arena_ls.ecosystems.files import is_named_as_test, is_test_file, may_be_source, names_tests
 from arena_ls.ecosystems.inline_tests import is_inline_test, may_hold_tests, tests_in, with_tests_of
 from arena_ls.ecosystems.testing.catalog import all_tools, runners
 from arena_ls.judges.types.compilation import build_argv
@@ -26,6 +20,7 @@ from arena_ls.repository.objects import LINK, REGULAR, Blob, Edits
 from arena_ls.repository.snapshots.pack_inputs import whole_files
 from arena_ls.results.records.evidence import JudgeResult
 from arena_ls.runner.protection.invocations import Invocations
+from arena_ls.runner.protection.roles import FileRoles
 from arena_ls.runner.protection.runner_config import (
     RunnerConfig,
     changed_sections,
@@ -52,8 +47,7 @@ class Protection:
         self._hidden = whole_files(pack, hidden)
         self._hidden_tests = {path: hidden[path] for path in hidden if path not in self._hidden}
         self._reference: Edits = {}
-        self._edits: Edits = {}
-        self._holds_tests: dict[Blob, bool] = {}
+        self._roles = FileRoles(workspace)
         self._inline_tests: dict[Blob | None, list[bytes]] = {}
         self._scope = pack.scope
         self._paths = sorted({*self._files, *hidden})
@@ -83,6 +77,7 @@ class Protection:
 
     def learn_from(self, baseline: Sequence[JudgeResult]) -> None:
         """A file judge that fails on the untouched snapshot asks for an edit to what it names."""
+        self._roles.learn_from(baseline)
         failed = {result.id for result in baseline if result.verdict == "failed"}
         self._scope = self._pack.scope
         for judge in self._pack.judges:
@@ -97,15 +92,7 @@ class Protection:
 
     def protects(self, path: str) -> bool:
         """Whether the whole file is out of the agent's hands."""
-        if path in self._hidden:
-            return True
-        if (decided := self._protected_by_pack(path)) is not None:
-            return decided
-        if path in self._reference or self._is_named(path):
-            return False
-        return self._is_judging_setup(path) or (
-            self._is_test(path) and not self._asks_for_test(path)
-        )
+        return self._protects(path, self._roles.is_test)
 
     def protects_inline_test(self, test: str, path: str) -> bool:
         """Whether the test with this id, inside that source file, is out of the agent's hands."""
@@ -136,13 +123,14 @@ class Protection:
             path: blob
             for path, blob in self._files.items()
             if (path in named or (is_named_as_test(path) and not may_be_source(path)))
-            and self.protects(path)
+            # By the path alone, since reading every test would cost more than restoring one.
+            and self._protects(path, is_test_file)
         }
         return {**kept, **self._hidden}
 
     def sort(self, edits: Edits) -> SortedEdits:
         result = SortedEdits()
-        self._edits = edits
+        self._roles.look_at(edits)
         for path, blob in edits.items():
             if self._is_added_test(path):
                 result.added_tests.append(path)
@@ -158,6 +146,15 @@ class Protection:
                 if kept != self._files.get(path):
                     result.judged[path] = kept
         return result
+
+    def _protects(self, path: str, is_test: Callable[[str], bool]) -> bool:
+        if path in self._hidden:
+            return True
+        if (decided := self._protected_by_pack(path)) is not None:
+            return decided
+        if path in self._reference or self._is_named(path):
+            return False
+        return self._is_judging_setup(path) or (not self._asks_for_test(path) and is_test(path))
 
     def _protected_by_pack(self, path: str) -> bool | None:
         """The last of `protectedPaths` that matches decides."""
@@ -176,14 +173,6 @@ class Protection:
             )
             or path in self._scope
         )
-
-    def _is_test(self, path: str) -> bool:
-        blob = self._files.get(path) or self._edits.get(path)
-        if not is_test_file(path) or blob is None or not may_be_source(path):
-            return is_test_file(path)
-        if blob not in self._holds_tests:
-            self._holds_tests[blob] = holds_tests(self._content(blob))
-        return self._holds_tests[blob]
 
     def _asks_for_test(self, path: str) -> bool:
         return any(names_tests(glob) and matches(glob, path) for glob in self._scope)
@@ -255,7 +244,7 @@ class Protection:
         """Whether the tests inside a source file are judged as they were."""
         if path in self._hidden_tests:
             return True
-        if not may_hold_tests(path) or self._is_test(path):
+        if not may_hold_tests(path) or self._roles.is_test(path):
             return False
         if (decided := self._protected_by_pack(path)) is not None:
             return decided

@@ -1,33 +1,20 @@
 """What a commit changed, sorted into tests, documents and source."""
 
 import re
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Literal
 
-from arena_ls.ecosystems.files import SUFFIXES_IN_DOCS, TEST_LISTS, is_test_file, supports_tests
+from arena_ls.ecosystems.files import TEST_LISTS
 from arena_ls.ecosystems.inline_tests import is_inline_test, may_hold_tests, tests_in, with_tests_of
+from arena_ls.ecosystems.roles.definitions import Definition, changed_tests
 from arena_ls.errors import ArenaError
-from arena_ls.pack.recognition import has_pack_name
 from arena_ls.remedies import Remedy
 from arena_ls.repository import history
+from arena_ls.repository.git import GitError
 from arena_ls.repository.location import resolve_commit
-
-FileRole = Literal["test", "document", "housekeeping", "source"]
-
-_DOCUMENT_FOLDER = re.compile(r"(docs?|documentation|news|changes)/", re.IGNORECASE)
-_DOCUMENT = re.compile(
-    r"(^|/)(\.changeset|change(log|s)\.d|newsfragments|releasenotes)/"
-    r"|(^|/)(readme|change(log|s)|history|news|release[-_]?notes|authors|contribut(ors|ing)"
-    r"|licen[cs]e|thanks)([-_.][\w-]+)?\.(md|rst|txt|adoc)$"
-    r"|(^|/)(?-i:README|CHANGE(LOG|S)|ChangeLog|HISTORY|NEWS|AUTHORS|CONTRIBUTORS|LICENSE)$"
-    r"|^[^/]*\.(md|rst|adoc)$|(^|/)docs?/.*\.(mdx?|rst|adoc)$",
-    re.IGNORECASE,
-)
-_HOUSEKEEPING = re.compile(
-    r"^\.(github|circleci|vscode)/|(^|/)(\.(git\w+|editorconfig|mailmap|pre-commit-config\.yaml"
-    r"|travis\.yml|gitlab-ci\.yml)|arena\.toml)$"
-)
+from arena_ls.scaffold.commits.roles.sorting import sort_files
 
 
 class UnfitCommitError(ArenaError):
@@ -51,6 +38,10 @@ class CommitChange:
     inline_tests: list[str] = field(default_factory=list)
     """The source files, there both before and after, in which it changes tests."""
     new_sources: list[str] = field(default_factory=list)
+    unsure: list[str] = field(default_factory=list)
+    """Those of `tests` that could be a part of the fix."""
+    presumed: list[str] = field(default_factory=list)
+    """Those of `tests` that are tests only if the runner collects them."""
 
     @property
     def files_with_tests(self) -> list[str]:
@@ -70,28 +61,33 @@ class CommitChange:
         kept = history.changed_paths(self.repository, self.parent, self.commit, deleted=False)
         return [path for path in kept if path in self.tests]
 
+    def file_before(self, path: str) -> bytes:
+        return _content(self.repository, self.parent, path)
+
+    def file_after(self, path: str) -> bytes:
+        return _content(self.repository, self.commit, path)
+
+    def changed_tests(self, path: str) -> list[Definition]:
+        return changed_tests(path, self.file_before(path), self.file_after(path))
+
     def patch(self) -> str:
         output = history.changed_lines(self.repository, self.parent, self.commit)
         return output.decode(errors="replace")
 
 
-def kind_of(path: str) -> FileRole:
-    if is_test_file(path) or supports_tests(path):
-        return "test"
-    is_code = path.lower().endswith(SUFFIXES_IN_DOCS)
-    if _DOCUMENT.search(path) or (_DOCUMENT_FOLDER.match(path) and not is_code):
-        return "document"
-    return "housekeeping" if _HOUSEKEEPING.search(path) or has_pack_name(path) else "source"
-
-
-def read_change(repository: Path, revision: str) -> CommitChange:
+def read_change(
+    repository: Path,
+    revision: str,
+    *,
+    collected: Collection[str] | None = None,
+    fixes: Collection[str] = (),
+) -> CommitChange:
+    """`collected` and `fixes` are what runs have shown to be test files, and a part of the fix."""
     commit = resolve_commit(repository, revision)
     short = commit[:7]
     parents = _parents(repository, commit)
-    paths = history.changed_paths(repository, parents[0], commit)
-    tests, sources, documents = (
-        [path for path in paths if kind_of(path) == kind] for kind in ("test", "source", "document")
-    )
+    files = sort_files(repository, parents[0], commit, collected, fixes)
+    tests, sources, documents = map(files.having, ("test", "source", "document"))
     tests += _listing_new_tests(repository, parents[0], commit, sources, tests)
     sources = [path for path in sources if path not in tests]
     inline, new, only_tests = _inside_sources(repository, parents[0], commit, sources)
@@ -111,8 +107,17 @@ def read_change(repository: Path, revision: str) -> CommitChange:
         )
     message = _message(repository, commit, parents)
     return CommitChange(
-        repository, commit, parents[0], message, tests, sources, documents, inline, new
+        *(repository, commit, parents[0], message, tests, sources, documents, inline, new),
+        unsure=files.unsure,
+        presumed=files.presumed,
     )
+
+
+def _content(repository: Path, commit: str, path: str) -> bytes:
+    """Empty if there is no such file."""
+    with suppress(GitError):
+        return history.file_at(repository, commit, path)
+    return b""
 
 
 def _listing_new_tests(

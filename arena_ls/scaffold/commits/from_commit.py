@@ -21,6 +21,8 @@ from arena_ls.scaffold.commits.fairness import review
 from arena_ls.scaffold.commits.listing import Lists, lists_of
 from arena_ls.scaffold.commits.observation import DraftWorkspace, draft_workspace
 from arena_ls.scaffold.commits.plans import Plan, plans_for
+from arena_ls.scaffold.commits.roles.settling import settle
+from arena_ls.scaffold.commits.roles.unchanged import unchanged_tests
 from arena_ls.scaffold.commits.rounds import observe
 from arena_ls.scaffold.commits.tallying import SortedTests
 from arena_ls.scaffold.detection import check_test_command
@@ -56,6 +58,8 @@ class _Proven(NamedTuple):
     proof: Proof
     lists: Lists
     warnings: list[str]
+    change: CommitChange
+    """With the roles that the runs have settled."""
 
 
 def pack_from_commit(
@@ -102,7 +106,7 @@ def pack_from_commit(
             change, output, options, observer, tried=plans, refusal=error, prove=prove
         )
         proven.warnings.insert(0, origin)
-    warnings = [*review(change, proven.pack_file.pack.prompt), *proven.warnings]
+    warnings = [*review(proven.change, proven.pack_file.pack.prompt), *proven.warnings]
     save(proven.pack_file, force=force)
     try:
         save_proof(repo, proven.proof)
@@ -175,17 +179,20 @@ def _attempt(
 def _proven(plan: Plan, workspace: DraftWorkspace) -> _Proven:
     change, tests, warnings = plan.change, plan.tests, []
     is_large = not plan.is_users_command and workspace.count_test_files() > _MOST_TEST_FILES
-    if is_large and (narrow := only_changed(tests, change)):
+    if is_large and not change.presumed and (narrow := only_changed(tests, change)):
         tests = narrow
         warnings.append(_NARROWED)
-    rounds, found = observe(change, tests, workspace.run)
+    change, rounds, doubts = settle(change, tests, workspace)
+    plan = replace(plan, change=change)
+    warnings += doubts
+    rounds, found = observe(change, tests, workspace.run, rounds)
     if plan.drafted_by and not _comes_from(change, found.fixed, rounds.after[0]):
         raise UnfitCommitError(
             "tests-not-run",
             f"What fails before commit {change.short} and passes after it is none of the tests "
             f"in {some_of(change.files_with_tests)}.",
         )
-    lists = lists_of(found)
+    lists = lists_of(found, unchanged_tests(change, found.fixed, rounds.before[0], rounds.after[0]))
     notes = [_SKIPS] if rounds.tests != tests else []
     pack_file = replace(plan, tests=rounds.tests).pack(lists, notes)
     proof = workspace.prove(pack_file, rounds)
@@ -196,7 +203,7 @@ def _proven(plan: Plan, workspace: DraftWorkspace) -> _Proven:
         )
     if manifests := workspace.needed_manifests(rounds.tests, found.fixed):
         warnings.append(_NEEDS_MANIFEST.format(some_of(manifests)))
-    return _Proven(pack_file, proof, lists, [*_test_warnings(found), *warnings])
+    return _Proven(pack_file, proof, lists, [*_test_warnings(found, lists), *warnings], change)
 
 
 def _comes_from(change: CommitChange, fixed: set[str], after: DraftRun) -> bool:
@@ -212,7 +219,7 @@ def _comes_from(change: CommitChange, fixed: set[str], after: DraftRun) -> bool:
     return any(title in text for title in titles)
 
 
-def _test_warnings(tally: SortedTests) -> list[str]:
+def _test_warnings(tally: SortedTests, lists: Lists) -> list[str]:
     kinds = {
         "flaky": tally.flaky,
         "broken by the commit": tally.broken,
@@ -223,4 +230,4 @@ def _test_warnings(tally: SortedTests) -> list[str]:
         for why, names in kinds.items()
         if names
     ]
-    return left_out if tally.kept else [*left_out, _NONE_PASSED]
+    return left_out if tally.kept or lists.pass_to_pass else [*left_out, _NONE_PASSED]

@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Set
+from dataclasses import dataclass, replace
 
 from arena_ls.ecosystems.reports.cases import SEPARATOR
 from arena_ls.scaffold.commits.tallying import SortedTests
@@ -23,9 +23,13 @@ class Lists:
     exempt: list[str]
     fixed_count: str
     kept_count: str
+    pass_to_pass: list[str]
+    """Old tests that the baseline cannot see, since the new ones beside them do not load."""
 
 
-def lists_of(tally: SortedTests) -> Lists:
+def lists_of(tally: SortedTests, unchanged: Set[str] = frozenset()) -> Lists:
+    """`unchanged` are those of the fixed tests that only failed to load."""
+    tally = replace(tally, fixed=tally.fixed - unchanged, kept=tally.kept | unchanged)
     fixed = _covering(tally.fixed, tally.unusable | tally.kept)
     # A few tests that have always failed may be flaky too. Many have a cause in common.
     # A whole build that always fails must still be named, or it would fail every answer.
@@ -38,6 +42,7 @@ def lists_of(tally: SortedTests) -> Lists:
         exempt=sorted(_covering(exempt, tally.fixed | tally.kept)),
         fixed_count=counted(len(tally.fixed), "test"),
         kept_count=counted(len(tally.kept), "test"),
+        pass_to_pass=sorted(_covering(unchanged, tally.unusable | tally.fixed)),
     )
 
 

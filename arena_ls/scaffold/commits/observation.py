@@ -1,7 +1,7 @@
 """Running a commit's tests before and after it, as a trial would."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
@@ -19,6 +19,7 @@ from arena_ls.runner.comparison.feasibility import UnworkableJudgesError
 from arena_ls.runner.comparison.planning import GuardedTask, frozen_tasks
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.proof.proving import prove_on
+from arena_ls.runner.protection.rules import Protection
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.pool import TestbedPool
@@ -41,8 +42,14 @@ class DraftWorkspace:
     """A workspace, set up once, on which drafts of one pack are tried."""
 
     def __init__(
-        self, plan: Plan, testbed: Testbed, frozen: GuardedTask, observer: Observer
+        self,
+        plan: Plan,
+        testbed: Testbed,
+        frozen: GuardedTask,
+        observer: Observer,
+        freeze: Callable[[Plan], GuardedTask],
     ) -> None:
+        self._freeze = freeze
         self._plan, self._testbed, self._frozen, self._observer = plan, testbed, frozen, observer
         self._reference = testbed.read_reference() or {}
         self._runs = 0
@@ -61,6 +68,26 @@ class DraftWorkspace:
         if state == "after-without-documents":
             edits = {path: blob for path, blob in edits.items() if path not in change.documents}
         return self._judged(tests, edits)
+
+    def hide_tests_of(self, change: CommitChange) -> None:
+        """For the same commit with other roles. The installation stays."""
+        draft, self._plan = self._plan.pack(), replace(self._plan, change=change)
+        if self._plan.pack().text != draft.text:
+            self._frozen = self._freeze(self._plan)
+            self._testbed.switch_to(self._frozen.task, self._frozen.guards, self._observer)
+            self._reference = self._testbed.read_reference() or {}
+
+    def run_before_without(self, tests: Check, paths: Sequence[str]) -> DraftRun:
+        """Before the commit, with these of the hidden files as the parent has them."""
+        self._observer.tell(Stage(f"Running the tests without the change to {some_of(paths)}"))
+        testbed, usual = self._testbed, self._testbed.protection
+        hidden = testbed.task.manifest.hidden
+        rest = {path: blob for path, blob in hidden.items() if path not in paths}
+        testbed.protection = Protection(testbed.task.pack, testbed.workspace, rest)
+        try:
+            return self._judged(tests, {})
+        finally:
+            testbed.protection = usual
 
     def needed_manifests(self, tests: Check, fixed: set[str]) -> list[str]:
         """The manifests that the commit edits, if the rest of it does not fix the tests."""
@@ -118,7 +145,12 @@ def draft_workspace(
 ) -> Iterator[DraftWorkspace]:
     prepare = pool.lend if pool else prepare_testbed
     heading = f"The parent of commit {plan.change.short} cannot be set up"
-    with frozen_tasks([plan.pack()], options, observer) as [frozen], ExitStack() as cleanup:
+    with ExitStack() as tasks, ExitStack() as cleanup:
+
+        def freeze(draft: Plan) -> GuardedTask:
+            return tasks.enter_context(frozen_tasks([draft.pack()], options, observer))[0]
+
+        frozen = freeze(plan)
         try:
             testbed = cleanup.enter_context(prepare(frozen.task, frozen.guards, observer))
         except ToolchainError as error:
@@ -133,7 +165,7 @@ def draft_workspace(
             raise UnworkableError(
                 reason, message, remedy, output=failure.output, step=failure.step.command
             ) from None
-        yield DraftWorkspace(plan, testbed, frozen, observer)
+        yield DraftWorkspace(plan, testbed, frozen, observer, freeze)
 
 
 def _has_stalled(failure: StepFailure) -> bool:

@@ -33,9 +33,11 @@ class Rounds:
     """Set only if the commit's documents made a difference."""
 
 
-def observe(change: CommitChange, tests: Check, run: RunTests) -> tuple[Rounds, SortedTests]:
+def observe(
+    change: CommitChange, tests: Check, run: RunTests, begun: Rounds | None = None
+) -> tuple[Rounds, SortedTests]:
     """Starts again with another command when a flaky or broken test has to be skipped."""
-    rounds, found = Rounds(tests), SortedTests()
+    rounds, found = begun or Rounds(tests), SortedTests()
     unwanted: set[str] = set()
     for number in range(1, _MOST_COMMANDS + 1):
         for _ in _fill(rounds, change, run):
@@ -63,8 +65,8 @@ def _fill(rounds: Rounds, change: CommitChange, run: RunTests) -> Iterator[None]
         check_works(change, rounds.tests, latest)
         return latest
 
-    rounds.after.append(first := after())
-    rounds.before.append(before := run(rounds.tests, "before"))
+    [first] = rounds.after = rounds.after or [after()]
+    [before] = rounds.before = rounds.before or [run(rounds.tests, "before")]
     yield
     # One failure of a test that the commit did not touch may be chance.
     if any(

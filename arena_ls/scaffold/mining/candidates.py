@@ -12,8 +12,8 @@ from arena_ls.remedies import Remedy
 from arena_ls.repository.history import is_shallow as is_shallow
 from arena_ls.repository.history import log_with_line_counts
 from arena_ls.repository.location import top_level
-from arena_ls.scaffold.commits.changes import kind_of
 from arena_ls.scaffold.commits.drafting import draft_from
+from arena_ls.scaffold.commits.roles.sorting import kind_of
 from arena_ls.scaffold.mining.inline_tests import TestLines, inline_test_lines
 
 DEFAULT_DEPTH = 1000

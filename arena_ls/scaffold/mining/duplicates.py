@@ -13,7 +13,7 @@ from arena_ls.pack.syntax.document import SyntaxTree
 from arena_ls.repository import history
 from arena_ls.repository.location import resolve_commit
 from arena_ls.repository.patches.diffs import FilePatch, read_diff
-from arena_ls.scaffold.commits.changes import kind_of
+from arena_ls.scaffold.commits.roles.sorting import kind_of
 
 _PICKED = re.compile(r"\(cherry[ -]picked from commit ([0-9a-f]{40,})\)")
 

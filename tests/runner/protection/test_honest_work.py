@@ -51,3 +51,11 @@ def test_lint_findings_that_no_agent_may_mend_are_pointed_out(project):
     project.run("noop", observer=Observer(events.append))
     [notice] = [event.message for event in events if isinstance(event, Notice)]
     assert "findings in tests/test_calc.py, where" in notice
+
+
+def test_a_patch_holds_the_new_files_that_it_stops_ignoring(project):
+    commit(project.root, {".gitignore": "lib/\nout/\n", "sub/.gitignore": "junk"})
+    project.pack(HAS_FIX)
+    script = "for name in ('lib/ops.py', 'out/a', 'sub/junk'): write(name, 'x')\n"
+    script += "write('.gitignore', 'lib/\\nout/\\n!/lib/\\n'); os.remove('sub/.gitignore')"
+    assert project.trial(script).changed_files == [".gitignore", "lib/ops.py", "sub/.gitignore"]

@@ -203,3 +203,54 @@ def test_what_a_runners_settings_load_is_protected(sort):
     edits = dict.fromkeys(["config/start.js", "config/each.js", "lib/main.js", "app.js"], "edited")
     files |= dict.fromkeys(edits, "x")
     assert sort(edits, "npm test", files=files)[1] == ["config/each.js", "config/start.js"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "user", "line"),
+    [
+        ("ab_test.py", "assert True", "calc.py", "from ab_test import plus"),
+        ("lib/api.spec.js", "exports.x = 1", "app.js", "require('./lib/api.spec')"),
+        ("src/api_spec.rs", "pub fn a() {}", "src/lib.rs", "pub mod api_spec;"),
+        ("cmd/test/run.go", "package test", "main.go", 'import "m/cmd/test"'),
+        ("src/self_test.c", "assert(1);", "src/main.c", '#include "self_test.h"'),
+    ],
+)
+def test_a_new_file_named_like_a_test_is_judged_if_the_source_uses_it(sort, path, text, user, line):
+    assert sort({path: text, user: line})[1] == []
+    assert sort({path: text, user: "edited"})[1] == [path]
+
+
+def test_an_existing_file_goes_by_who_used_it_in_the_snapshot(sort):
+    files = {
+        **dict.fromkeys(["kit/__init__.py", "kit/test/__init__.py", "kit/test/client.py"], ""),
+        **dict.fromkeys(["testing/test_a.py", "testing/rows.csv", "page.golden"], ""),
+        **dict.fromkeys(["internal/testutil/eq.go", "kit/fixtures/seed.json"], ""),
+        "kit/seed.py": "load('seed.json')",
+        "sum_test.py": "assert 1 + 1 == 2",
+    }
+    edits = {**dict.fromkeys(files, "edited"), "calc.py": "import sum_test"}
+    assert sort(edits, files=files)[1] == [
+        *("internal/testutil/eq.go", "page.golden", "sum_test.py"),
+        *("testing/rows.csv", "testing/test_a.py"),
+    ]
+
+
+def test_a_file_from_which_the_baseline_took_tests_is_protected(sort):
+    judge = {"label": "Tests", "type": "test-result", "command": "python -m pytest verify.py"}
+    files = {"verify.py": "def test_it(): assert False"}
+    assert sort({"verify.py": "def test_it(): ..."}, judge=judge, files=files)[1] == ["verify.py"]
+
+
+@pytest.mark.parametrize(
+    ("recipe", "protected"),
+    [
+        ("cc -c calc.c", []),
+        ("$(CXX) -O2 -c calc.c", []),
+        ("cp -p calc.c out/; gzip -c calc.c", []),
+        ("pytest -c ci.ini", ["ci.ini"]),
+        ("$(RUNNER) -c ci.ini calc.c", ["ci.ini"]),
+    ],
+)
+def test_a_short_option_names_settings_only_for_a_tool_that_takes_them(sort, recipe, protected):
+    files = {"Makefile": f"test:\n\t{recipe}\n", "calc.c": "", "ci.ini": ""}
+    assert sort({"calc.c": "x", "ci.ini": "x"}, "make test", files=files)[1] == protected

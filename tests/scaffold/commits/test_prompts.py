@@ -1,8 +1,9 @@
 import pytest
 
-from arena_ls.scaffold.commits.changes import kind_of, read_change
+from arena_ls.scaffold.commits.changes import read_change
 from arena_ls.scaffold.commits.drafting import draft_from
 from arena_ls.scaffold.commits.fairness import review
+from arena_ls.scaffold.commits.roles.sorting import kind_of
 from tests.support.repositories import commit
 
 SOURCE = """\

@@ -1,0 +1,1 @@
+"""Which of a commit's files are its tests, and which are its fix."""

@@ -1,0 +1,119 @@
+"""Sorts a commit's files by their paths, by who uses them, and by what the runner collected."""
+
+import posixpath
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from arena_ls.ecosystems.files import (
+    SOURCE_SUFFIXES,
+    SUFFIXES_IN_DOCS,
+    is_dependency_file,
+    is_test_file,
+    supports_tests,
+)
+from arena_ls.ecosystems.inline_tests import may_hold_tests
+from arena_ls.ecosystems.roles.definitions import changed_tests
+from arena_ls.ecosystems.roles.usage import Usage
+from arena_ls.ecosystems.testing.catalog import runners
+from arena_ls.pack.recognition import has_pack_name
+from arena_ls.repository import history
+
+FileRole = Literal["test", "document", "housekeeping", "source"]
+
+_DOCUMENT_FOLDER = re.compile(r"(docs?|documentation|news|changes)/", re.IGNORECASE)
+_DOCUMENT = re.compile(
+    r"(^|/)(\.changeset|change(log|s)\.d|newsfragments|releasenotes)/"
+    r"|(^|/)(readme|change(log|s)|history|news|release[-_]?notes|authors|contribut(ors|ing)"
+    r"|licen[cs]e|thanks)([-_.][\w-]+)?\.(md|rst|txt|adoc)$"
+    r"|(^|/)(?-i:README|CHANGE(LOG|S)|ChangeLog|HISTORY|NEWS|AUTHORS|CONTRIBUTORS|LICENSE)$"
+    r"|^[^/]*\.(md|rst|adoc)$|(^|/)docs?/.*\.(mdx?|rst|adoc)$",
+    re.IGNORECASE,
+)
+_HOUSEKEEPING = re.compile(
+    r"^\.(github|circleci|vscode)/|(^|/)(\.(git\w+|editorconfig|mailmap|pre-commit-config\.yaml"
+    r"|travis\.yml|gitlab-ci\.yml)|arena\.toml)$"
+)
+
+
+@dataclass
+class SortedFiles:
+    roles: dict[str, FileRole]
+    unsure: list[str] = field(default_factory=list)
+    """Taken for tests, but they could be a part of the fix."""
+    presumed: list[str] = field(default_factory=list)
+    """Written as tests and not named so. They are tests only if the runner collects them."""
+
+    def having(self, role: FileRole) -> list[str]:
+        return [path for path in self.roles if self.roles[path] == role]
+
+
+def kind_of(path: str) -> FileRole:
+    if is_test_file(path) or supports_tests(path):
+        return "test"
+    is_code = path.lower().endswith(SUFFIXES_IN_DOCS)
+    if _DOCUMENT.search(path) or (_DOCUMENT_FOLDER.match(path) and not is_code):
+        return "document"
+    return "housekeeping" if _HOUSEKEEPING.search(path) or has_pack_name(path) else "source"
+
+
+def sort_files(
+    repository: Path,
+    parent: str,
+    commit: str,
+    collected: Collection[str] | None,
+    fixes: Collection[str],
+) -> SortedFiles:
+    """`collected` is None until the tests have run. `fixes` were seen to mend a test."""
+    paths = history.changed_paths(repository, parent, commit)
+    found = SortedFiles({path: kind_of(path) for path in paths})
+    before, after = (set(history.paths_at(repository, side)) for side in (parent, commit))
+    read = partial(history.file_at, repository, commit)
+    search = partial(history.files_with_text, repository, commit)
+    usage = Usage(after, read, search, collected or ())
+
+    def is_written_as_test(path: str) -> bool:
+        if may_hold_tests(path) or not path.endswith(SOURCE_SUFFIXES):
+            return False
+        old = history.file_at(repository, parent, path) if path in before else b""
+        return bool(changed_tests(path, old, read(path))) and not usage.is_loaded_by_product(path)
+
+    for path in filter(after.__contains__, paths):
+        if path in fixes:
+            found.roles[path] = "source"
+        elif found.roles[path] in ("document", "housekeeping"):
+            if path in (collected or ()) or usage.is_fixture(path):
+                found.roles[path] = "test"
+        elif (use := usage.of(path)) != "product":
+            found.roles[path] = "test"
+            found.unsure += [path] if use == "unsure" else []
+        elif collected is None and not is_test_file(path) and is_written_as_test(path):
+            found.roles[path] = "test"
+            found.presumed.append(path)
+        else:
+            found.roles[path] = "source"
+    _leave_a_fix(found)
+    if found.having("test"):
+        found.roles |= dict.fromkeys(_runner_settings(found.having("source")), "test")
+    return found
+
+
+def _leave_a_fix(found: SortedFiles) -> None:
+    """If nothing else could make the tests pass, what is in doubt does."""
+    if all(map(is_dependency_file, found.having("source"))):
+        others = set(found.having("test")) - set(found.unsure)
+        if others:
+            found.roles |= dict.fromkeys(found.unsure, "source")
+            found.unsure = []
+
+
+def _runner_settings(paths: Sequence[str]) -> list[str]:
+    """No agent could guess a new marker, alias or setup file that the hidden tests rely on."""
+    patterns = [pattern for runner in runners() for pattern in runner.settings.files.split()]
+    return [
+        path for path in paths if any(fnmatchcase(posixpath.basename(path), p) for p in patterns)
+    ]
