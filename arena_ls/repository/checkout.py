@@ -232,7 +232,7 @@ class Workspace:
         return edits_between(among(self.files, drift.gone), self.store.add(self.root, wanted))
 
     def _no_longer_ignored(self, drift: Drift, edits: Edits, litter: Sequence[str]) -> Edits:
-        """The new files that these edits to ignore rules let in. Deleting the rules lets in none."""
+        """The new files that edited ignore rules let in. Deleting the rules lets in none."""
         rules = among(edits, list(filter(_is_ignore_file, edits)))
         if not rules:
             return {}

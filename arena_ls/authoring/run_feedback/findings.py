@@ -21,7 +21,7 @@ from arena_ls.text.phrases import listed
 ResultSeverity = Literal["error", "warning", "info", "hint"]
 
 # Each of these caveats puts the verdicts themselves in doubt. The rest limit a comparison.
-_GRAVE = frozenset(CODES[: CODES.index("unscored-trials") + 1])
+_GRAVE = frozenset({*CODES[: CODES.index("unscored-trials") + 1], "test-not-run"})
 # Where a pack lacks the key that a caveat concerns, the next best line.
 _INSTEAD = {
     "expectedChangedPaths": ("prompt",),

@@ -20,6 +20,7 @@ from arena_ls.runner.proof.solutions import (
     judge_wrong_solutions,
     rejecting_judges,
 )
+from arena_ls.runner.proof.unrun_tests import unrun_test_caveats
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.testbed import Testbed, prepare_testbed
@@ -57,14 +58,16 @@ def prove_on(
     passes = [baseline.reference] if reference is not None else []
     # The stored results drop each test's file, so it is read before teardown.
     in_full: list[Sequence[JudgeResult]] = []
+    recording = Recording()
     while reference is not None and len(passes) < REFERENCE_RUNS:
         observer.tell(Stage(f"Judging the reference again ({len(passes) + 1}/{REFERENCE_RUNS})"))
+        recording = recordings[1 + len(passes)] if recordings else Recording()
         judgement = judge_edits(
             testbed,
             reference,
             baseline=baseline.judges,
             before_teardown=in_full.append,
-            recording=recordings[1 + len(passes)] if recordings else None,
+            recording=recording,
         )
         passes.append(judgement.judges)
     edited = testbed.protection.sort(reference or {}).judged
@@ -93,6 +96,7 @@ def prove_on(
         ablation=ablation,
         caveats=[
             *open_test_caveats(baseline.judges, in_full[-1] if in_full else [], edited),
+            *unrun_test_caveats(testbed, recording),
             *task_caveats(record),
             *boundary_caveats(frozen.guards.recorded_in(RunSettings())),
         ],

@@ -11,6 +11,7 @@ from arena_ls.remedies import Remedy
 from arena_ls.repository import history
 from arena_ls.results.records.proofs import Proof, save_proof
 from arena_ls.runner.events import Observer, Stage
+from arena_ls.runner.proof.unrun_tests import NOT_RUN
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.pool import TestbedPool
 from arena_ls.scaffold.commits.assistance import Assistance
@@ -201,6 +202,7 @@ def _proven(plan: Plan, workspace: DraftWorkspace) -> _Proven:
             "flaky" if any(judge.worth == "flaky" for judge in proof.judges) else "not-proven",
             f"The pack for commit {change.short} could not be proven. {' '.join(proof.problems)}",
         )
+    warnings += [f"{each.message} ({each.code})" for each in proof.caveats if each.code == NOT_RUN]
     if manifests := workspace.needed_manifests(rounds.tests, found.fixed):
         warnings.append(_NEEDS_MANIFEST.format(some_of(manifests)))
     return _Proven(pack_file, proof, lists, [*_test_warnings(found, lists), *warnings], change)

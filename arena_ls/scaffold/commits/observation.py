@@ -25,6 +25,7 @@ from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.pool import TestbedPool
 from arena_ls.runner.trial.steps import SetupError, StepFailure
 from arena_ls.runner.trial.testbed import Testbed, prepare_testbed
+from arena_ls.scaffold.commits.changes import CommitChange
 from arena_ls.scaffold.commits.diagnosis import DraftRun, UnworkableError, failed_tests
 from arena_ls.scaffold.commits.plans import Plan
 from arena_ls.scaffold.commits.rounds import CommitState, Rounds

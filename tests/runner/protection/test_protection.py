@@ -223,7 +223,7 @@ def test_a_new_file_named_like_a_test_is_judged_if_the_source_uses_it(sort, path
 def test_an_existing_file_goes_by_who_used_it_in_the_snapshot(sort):
     files = {
         **dict.fromkeys(["kit/__init__.py", "kit/test/__init__.py", "kit/test/client.py"], ""),
-        **dict.fromkeys(["testing/test_a.py", "testing/rows.csv", "page.golden"], ""),
+        **dict.fromkeys(["testing/test_a.py", "testing/rows.csv", "page.golden"], "assert 1"),
         **dict.fromkeys(["internal/testutil/eq.go", "kit/fixtures/seed.json"], ""),
         "kit/seed.py": "load('seed.json')",
         "sum_test.py": "assert 1 + 1 == 2",

@@ -3,6 +3,7 @@
 import pytest
 
 from arena_ls.pack.load import load_pack
+from arena_ls.results.records.proofs import load_proof
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Options
 from arena_ls.scaffold.commits.changes import read_change
@@ -125,3 +126,19 @@ def test_old_tests_that_only_fail_to_load_are_not_what_the_commit_fixes(repo):
     assert pack.judges[0].fail_to_pass_tests == ["test_calc.py::test_one"]
     assert pack.judges[0].pass_to_pass_tests == ["test_calc.py::test_adds"]
     assert "No test passed before" not in warnings
+
+
+def test_tests_of_the_commit_that_do_not_run_are_named_in_a_warning_and_in_the_proof(repo):
+    tests = "import pytest\nfrom calc import add\ndef test_zero(): assert add(2, 0) == 2\n"
+    commit(repo, {"calc.py": BUGGY, "test_calc.py": tests, "test_more.py": ""})
+    tests += "def test_adds(): assert add(2, 3) == 5\n"
+    more = "import pytest\n@pytest.mark.skip(reason='needs a GPU')\ndef test_fast(): ..."
+    client = "test('rounds', () => {})"
+    files = {"test_calc.py": tests, "test_more.py": more, "web/calc.test.js": client}
+    commit(repo, {"calc.py": FIXED, **files})
+    pack, warnings, _ = made(repo)
+    skipped, absent = [c for c in load_proof(repo, pack.id).caveats if c.code == "test-not-run"]
+    assert "`test_fast` is skipped here (needs a GPU)" in skipped.message
+    assert "No judge runs `rounds` in web/calc.test.js" in absent.message
+    assert skipped.message in warnings
+    assert absent.message in warnings

@@ -24,13 +24,15 @@ _DJANGO_COMMAND = re.compile(
     r"(?m)(?:([\w./-]*manage\.py)|django-admin(?:\.py)?\S*|-m django) test\b([^\n;&|#]*)"
 )
 _DJANGO_SETTINGS = re.compile(r"(tests?\w*/(\w+/)?settings|(\w+/)?tests?_?settings)\.py")
+_PYTEST_SETTINGS = ("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
 _MOST_FILES_READ = 40
 
 
 def suites(tree: FileTree, manifest: PythonManifest) -> list[Check]:
     """The project's own runner first."""
     files = [path for path in tree.paths if path.endswith(".py") and is_named_as_test(path)]
-    if not files:
+    # With `python_files`, the tests may have any names.
+    if not files and not any("python_files" in tree.text(name) for name in _PYTEST_SETTINGS):
         return []
     declared = set(map(package_name, manifest.everything))
     pytest = _pytest(tree, manifest, files, declared)
