@@ -41,7 +41,7 @@ _HOUSEKEEPING = re.compile(
 
 
 @dataclass
-class SortedFiles:
+class CommitFiles:
     roles: dict[str, FileRole]
     unsure: list[str] = field(default_factory=list)
     """Taken for tests, but they could be a part of the fix."""
@@ -67,10 +67,10 @@ def sort_files(
     commit: str,
     collected: Collection[str] | None,
     fixes: Collection[str],
-) -> SortedFiles:
+) -> CommitFiles:
     """`collected` is None until the tests have run. `fixes` were seen to mend a test."""
     paths = history.changed_paths(repository, parent, commit)
-    found = SortedFiles({path: kind_of(path) for path in paths})
+    found = CommitFiles({path: kind_of(path) for path in paths})
     before, after = (set(history.paths_at(repository, side)) for side in (parent, commit))
     read = partial(history.file_at, repository, commit)
     search = partial(history.files_with_text, repository, commit)
@@ -102,7 +102,7 @@ def sort_files(
     return found
 
 
-def _leave_a_fix(found: SortedFiles) -> None:
+def _leave_a_fix(found: CommitFiles) -> None:
     """If nothing else could make the tests pass, what is in doubt does."""
     if all(map(is_dependency_file, found.having("source"))):
         others = set(found.having("test")) - set(found.unsure)
