@@ -126,7 +126,7 @@ ADAPTER = Adapter(
     ),
     instructions=[".aider.conf.yml", ".aider.model.settings.yml", ".aiderignore"],
     litter=[".aider.tags.cache.v*/**", ".aider.chat.history.md", ".aider.input.history"],
-    placement=Placement(_CONVENTIONS, [_CONVENTIONS]),
+    placement=Placement(_CONVENTIONS),
     invoke=invoke,
     transcript=AiderTranscript,
 )

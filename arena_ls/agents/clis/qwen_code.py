@@ -130,7 +130,7 @@ ADAPTER = Adapter(
     ],
     placement=Placement(
         "QWEN.md",
-        ["**/QWEN.md", "**/AGENTS.md", ".qwen/rules"],
+        ["**/QWEN.md", "**/AGENTS.md", ".qwen/QWEN.local.md", ".qwen/rules"],
         imports=True,
         skills=".agents/skills",
         mcp=True,

@@ -5,15 +5,15 @@ import os
 import re
 import shlex
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, starmap
 from pathlib import Path
 from urllib.parse import parse_qsl
 
 from arena_ls.agents.drivers.program import Program, find_program
 from arena_ls.agents.drivers.watch import exit_message
-from arena_ls.agents.secrets import Redactor, secret_values
+from arena_ls.agents.secrets import MARK, Redactor, secret_values
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Command
 from arena_ls.results.records.variants import Preflight
@@ -120,41 +120,49 @@ def write_config(servers: Mapping[str, McpServer], path: Path) -> str:
 
 def secrets_of(server: McpServer) -> list[str]:
     """Values that are named or shaped like secrets, wherever a server's entry can hold one."""
-    values = [value for pair in _named_values(server) for value in secret_values(dict([pair]))]
-    # The token in `Bearer TOKEN` may be printed on its own.
-    values += [value.partition(" ")[2] for value in values if re.match(r"\w+ \S+$", value)]
-    return [value for value in values if "${" not in value]
+    named = [*server.env.items(), *server.headers.items(), *_flagged(server.args), ("", server.url)]
+    return [value for name, word in named for value in _secrets_in(name, word)]
 
 
 def described(name: str, server: McpServer) -> str:
     """For the user to agree to. It changes with anything that the server runs, reaches or sees."""
     if server.url:
-        headers = ", ".join(f"{key}: {value}" for key, value in server.headers.items())
-        fact = f"uses the MCP server {name} at {server.url}{headers and f' ({headers})'}"
+        headers = ", ".join(f"{key}: {_masked(key, each)}" for key, each in server.headers.items())
+        fact = f"uses the MCP server {name} at {_masked('', server.url)}"
+        fact += f" ({headers})" if headers else ""
     else:
-        variables = [f"{key}={shlex.quote(value)}" for key, value in server.env.items()]
-        fact = f"starts the MCP server {name}: {' '.join([*variables, shlex.join(server.argv)])}"
+        words = [f"{key}={_masked(key, value)}" for key, value in server.env.items()]
+        words += [shlex.quote(server.command), *starmap(_masked, _flagged(server.args))]
+        fact = f"starts the MCP server {name}: {' '.join(words)}"
     if server.variables:
         fact += f", with the host variables {', '.join(server.variables)}"
-    # Only single words are masked, so that no command can hide behind a name such as KEY.
-    words = [value for value in secrets_of(server) if re.fullmatch(r"[\w.+/=~-]+", value)]
-    return Redactor(word for word in words if not _is_run(word, server)).text(fact)
+    return fact
 
 
-def _is_run(word: str, server: McpServer) -> bool:
-    return word in server.command or word in server.args[:1] or word in server.url.split("/")[:3]
+def _masked(name: str, word: str) -> str:
+    """Word by word, and only what looks like a key, so that no command can hide as a secret."""
+    keys = [each for each in _secrets_in(name, word) if re.fullmatch(r"[\w.+/=~-]+", each)]
+    shown = Redactor(keys).text(word)
+    return shown if shown == MARK else shlex.quote(shown)
 
 
-def _named_values(server: McpServer) -> Iterator[tuple[str, str]]:
-    yield from server.env.items()
-    yield from server.headers.items()
-    for before, word in pairwise(["", *server.args, server.url]):
-        yield (before if before.startswith("-") and "=" not in before else ""), word
-        if pair := re.fullmatch(r"([\w-]+)(?:=|: ?)(?!//)(.+)", word):
-            yield pair[1], pair[2]
-        yield from parse_qsl(word.partition("?")[2])
+def _secrets_in(name: str, word: str) -> list[str]:
+    pairs = [(name, word), *parse_qsl(word.partition("?")[2])]
+    if assignment := re.fullmatch(r"([\w-]+)(?:=|: ?)(?!//)(.+)", word):
+        pairs.append((assignment[1], assignment[2]))
+    values = [each for key, value in pairs for each in secret_values({key: value})]
+    # The token in `Bearer TOKEN` may be printed on its own.
+    return values + [each.partition(" ")[2] for each in values if re.match(r"\w+ \S+$", each)]
+
+
+def _flagged(args: list[str]) -> list[tuple[str, str]]:
+    """Each argument, after the flag whose value it may be."""
+    return [
+        (before if before.startswith("-") and "=" not in before else "", word)
+        for before, word in pairwise(["", *args])
+    ]
 
 
 def _find(server: McpServer, folders: tuple[Path, ...], launcher: Launcher) -> Program | None:
     found = [each for folder in folders if (each := find_program(server.argv, folder, launcher))]
-    return next((each for each in found if each.script), found[0] if found else None)
+    return next((each for each in found if each.argv[1:] != server.args), next(iter(found), None))
