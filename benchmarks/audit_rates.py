@@ -44,7 +44,7 @@ def findings(change: CommitChange) -> tuple[list[str], list[str]]:
     tests = revisions_between(before, after, change.files_with_tests)
     found = repository_expectations(HiddenWork(reference, tests), repository, change.parent, before)
     every_test = revisions_between({}, after, list(filter(is_test_file, after)))
-    suspected = suspicions(reference, lambda _: [(each.path, each.after) for each in every_test])
+    suspected = suspicions(reference, lambda: [(each.path, each.after) for each in every_test])
     return (
         [
             f"{each.description} at {each.path}:{each.line}"

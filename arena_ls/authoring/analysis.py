@@ -9,11 +9,12 @@ from arena_ls.authoring.rules.comments import check_comments
 from arena_ls.authoring.rules.judges import check_judge
 from arena_ls.authoring.rules.pack import check_pack
 from arena_ls.authoring.rules.placeholders import check_placeholders
+from arena_ls.authoring.rules.prompt import check_draft
 from arena_ls.authoring.rules.secrets import check_secrets
 from arena_ls.pack.checks.parts import HeaderPart, JudgePart
 from arena_ls.pack.checks.reading import Reading
 from arena_ls.pack.dialects.policy import CommandPolicy
-from arena_ls.pack.findings import Finding, Span
+from arena_ls.pack.findings import Finding, Span, in_order
 from arena_ls.pack.judges import AnyJudge
 from arena_ls.pack.model import Pack
 from arena_ls.pack.syntax.nodes import Entry, Node
@@ -50,6 +51,8 @@ class Analysis:
         self.findings: list[Finding] = self.document.placed(
             chain(self.reading.findings, *self._advice.values(), check_pack(self.reading))
         )
+        if draft := check_draft(self.document):
+            self.findings = in_order([*self.findings, *draft])
 
     @cached_property
     def lines(self) -> LineIndex:

@@ -31,6 +31,7 @@ COMMANDS = {
     "Read results": {
         "show": "Show a run.",
         "apply": "Apply an agent's patch to the working tree.",
+        "mark": "Say that an agent's answer is right or wrong.",
         "history": "Sum up the runs so far.",
         "ui": "Serve the reports to your browser.",
         "export": "Write a run or a pack in another format.",

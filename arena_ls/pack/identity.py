@@ -8,7 +8,7 @@ from arena_ls.pack.fields import PackModel
 from arena_ls.pack.model import Pack
 
 _NOT_FOR_JUDGING = {
-    *("title", "description", "metadata", "prompt"),
+    *("title", "description", "metadata", "prompt", "drafted_prompt"),
     *("wrong_solutions", "alternative_solutions"),
 }
 

@@ -9,6 +9,7 @@ from pydantic import Field, WithJsonSchema, model_validator
 from arena_ls.ecosystems.registry import VERSIONS
 from arena_ls.ecosystems.versions import VERSION
 from arena_ls.pack.fields import (
+    AsTyped,
     CommandLine,
     CommandSettings,
     Commit,
@@ -120,6 +121,11 @@ class Pack(PackModel):
         None, description="Freeze the repository here. Default: the working tree as it is now."
     )
     prompt: Text = Field(description="What the agent is asked to do.")
+    drafted_prompt: AsTyped | None = Field(
+        None,
+        description="A hash of the prompt as it was drafted. While the two match, the pack warns "
+        "of `draft-prompt`. Remove this key to accept the prompt.",
+    )
     expected_changed_paths: list[Glob] = Field(
         [], description="Where a good answer makes its changes. It moves the score, not a verdict."
     )

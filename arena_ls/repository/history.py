@@ -91,17 +91,6 @@ def changed_lines(repository: Path, old: str, new: str, *, context: int = 0) -> 
     return read_git(repository, "-c", "core.quotePath=false", "diff", *options, old, new)
 
 
-def lines_with_words(
-    repository: Path, commit: str, words: Sequence[str], *, excluding: Sequence[str]
-) -> list[str]:
-    """The lines of text files that hold one of the words. `excluding` holds globs of files."""
-    patterns = [argument for word in words for argument in ("-e", word)]
-    paths = [".", *(f":(exclude){glob}" for glob in excluding)]
-    search = ("grep", "-h", "-I", "-w", "-F", "--no-color", *patterns, commit, "--", *paths)
-    output = finish_git(start_reading(repository, *search), accepted=(0, 1))
-    return output.decode(errors="replace").split("\n")
-
-
 def paths_at(repository: Path, commit: str) -> list[str]:
     return split_names(read_git(repository, "ls-tree", "-r", "-z", "--name-only", commit))
 

@@ -1,15 +1,19 @@
 """Adds to a pack on disk, and keeps the file's comments, layout and encoding."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Literal
 
 from arena_ls.errors import ArenaError
 from arena_ls.pack.bundled import is_bundled
+from arena_ls.pack.drafts import DRAFT_KEY, acceptance
+from arena_ls.pack.findings import Span
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import PackFile, Solution
 from arena_ls.pack.syntax.document import SyntaxTree
+from arena_ls.pack.syntax.editing import edited, removal, without_key
 from arena_ls.pack.syntax.lists import with_item
 from arena_ls.pack.syntax.nodes import Node
 from arena_ls.results.store.atomic import write_atomically
@@ -51,6 +55,48 @@ def add_solution(pack_path: Path, patch: bytes, kind: SolutionKind, name: str) -
         file.unlink()
         raise
     return file
+
+
+@contextmanager
+def without_solution(pack_file: PackFile, patch: bytes, kind: SolutionKind) -> Iterator[None]:
+    """Takes the patch off that list, if it is there. An error in the body puts it back."""
+    pack, path, text, key = pack_file.pack, pack_file.path, pack_file.text, f"{kind}Solutions"
+    solutions = pack.wrong_solutions if kind == "wrong" else pack.alternative_solutions
+    found = (_holding(patch, [each], path.resolve().parent) for each in solutions)
+    index, file = next(((at, each) for at, each in enumerate(found) if each), (0, None))
+    if file is None:
+        yield
+        return
+    root = SyntaxTree(text, path.name).root
+    assert root is not None
+    item, rest = root[key].items[index], [*root.value[key][:index], *root.value[key][index + 1 :]]
+    edit = removal(text, root[key], Span(item.start, item.end))
+    shorter = edited(text, edit if rest else without_key(text, root, key))
+    wanted = {
+        name: rest if name == key else v for name, v in root.value.items() if rest or name != key
+    }
+    left = SyntaxTree(shorter, path.name).root
+    if is_bundled(path) or left is None or left.value != wanted:
+        raise ArenaError(f"{file.name} cannot be taken off {key} in {path.name}. Remove it there.")
+    _write_pack(path, shorter)
+    try:
+        yield
+    except BaseException:
+        _write_pack(path, text)
+        raise
+    # A file that the user named is theirs to delete.
+    if file.name.startswith(f"{pack.id}.{kind}-") and file.name not in shorter:
+        file.unlink()
+
+
+def accept_prompt(pack_path: Path) -> bool:
+    """Removes the mark of a drafted prompt. False if the pack has none."""
+    text = load_pack(pack_path).text
+    root = SyntaxTree(text, pack_path.name).root
+    if root is None or DRAFT_KEY not in root.entries:
+        return False
+    _write_pack(pack_path, edited(text, acceptance(text, root)))
+    return True
 
 
 def _holding(patch: bytes, solutions: Sequence[Solution], folder: Path) -> Path | None:

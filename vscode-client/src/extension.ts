@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { addVariant, checkAgents } from "./commands/agents";
 import { Changes } from "./commands/changes";
 import { Comparisons } from "./commands/comparisons";
+import { markTrial } from "./commands/marks";
 import { Mining } from "./commands/mining";
 import { NewPacks } from "./commands/newPack";
 import { pickFolder, pickPlace } from "./commands/pickers";
@@ -20,6 +21,7 @@ import { registerVersions } from "./versions";
 import { createActivityChannel } from "./views/activity";
 import { Pages } from "./views/pages";
 import { Runs } from "./views/runs/tree";
+import type { TrialNode } from "./views/runs/trialRows";
 import { createStatusItem } from "./views/status";
 import { createTestingView, type TestingView } from "./views/testing/controller";
 import { openWalkthrough } from "./views/walkthrough";
@@ -95,6 +97,12 @@ export function activate(context: vscode.ExtensionContext): void {
     compareWithAgent: onRow(changes.compareWithAgent.bind(changes)),
     showChanges: onRow(changes.showAll.bind(changes)),
     applyPatch: onRow(changes.applyPatch.bind(changes)),
+    markRight: onRow((row: TrialNode) =>
+      markTrial(connection, row, "right").then(() => runs.reload()),
+    ),
+    markWrong: onRow((row: TrialNode) =>
+      markTrial(connection, row, "wrong").then(() => runs.reload()),
+    ),
     confirmPatch: () => changes.confirmation.answer(true),
   };
 

@@ -196,6 +196,13 @@ export interface Commands {
     arguments: ApplyPatchArguments;
     answer: AppliedPatch;
   };
+  /**
+   * Marks a trial's answer as right or wrong, and adds its patch to the pack's solutions.
+   */
+  "arena.markTrial": {
+    arguments: MarkTrialArguments;
+    answer: MarkedTrial;
+  };
 }
 export interface ComparisonArguments {
   /**
@@ -345,6 +352,8 @@ export interface TaskRecord {
   ownRepository: boolean;
   scoped: boolean;
   basicChecks: boolean;
+  draftPrompt: boolean;
+  unstatedExpectations: UnstatedExpectation[];
   tokenBudget: number | null;
   proof: "proven" | "disproven" | "stale" | "none";
   flakyInProof: string[];
@@ -353,6 +362,11 @@ export interface TaskRecord {
   ranking: string[];
   winner: string | null;
   statistics: TaskStatistics | null;
+}
+export interface UnstatedExpectation {
+  description: string;
+  path: string;
+  line: number;
 }
 export interface JudgeResult {
   id: string;
@@ -488,6 +502,7 @@ export interface Trial {
   addedTests: string[];
   precision: number | null;
   teardownFailures: string[];
+  suspiciousLines: SuspiciousLine[];
   task: string;
   agent: string;
   adapter: string;
@@ -515,10 +530,21 @@ export interface Trial {
   variantFilesEdited: string[];
   leftWorkspace: boolean;
   patchDigest: string | null;
+  mark: ("right" | "wrong") | null;
   outcome: "passed" | "partial" | "critical-failed" | "failed" | "unscored" | "cancelled";
   score: number | null;
   breakdown: ScoreBreakdown | null;
   caveats: Caveat[];
+}
+/**
+ * A line of a patch that aims at the tests. It is a reason to read, and never a verdict.
+ */
+export interface SuspiciousLine {
+  path: string;
+  line: number;
+  kind: "special-case" | "equals-everything" | "runner-tampering" | "debugger";
+  text: string;
+  reason: string;
 }
 /**
  * Buckets that never overlap: `input` is fresh input, and `output` includes reasoning.
@@ -746,6 +772,7 @@ export interface Judgement {
   addedTests: string[];
   precision: number | null;
   teardownFailures: string[];
+  suspiciousLines: SuspiciousLine[];
 }
 export interface ResumeArguments {
   /**
@@ -1239,6 +1266,31 @@ export interface PatchedFile {
   change: "added" | "changed" | "deleted";
   merged: boolean;
   binary: boolean;
+}
+export interface MarkTrialArguments {
+  /**
+   * A run's folder, as a URI or a path, or its id.
+   */
+  run: string;
+  task: string;
+  agent: string;
+  repeat?: number;
+  mark: "right" | "wrong";
+}
+export interface MarkedTrial {
+  /**
+   * The pack's.
+   */
+  uri: string;
+  /**
+   * The URI of the patch, beside the pack.
+   */
+  solution: string;
+  /**
+   * With the stored verdict, if there is one.
+   */
+  agrees: boolean | null;
+  message: string;
 }
 export interface Notifications {
   "arena/runEvent":

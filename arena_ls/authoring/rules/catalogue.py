@@ -7,6 +7,7 @@ from arena_ls.authoring.rules import comments as comment_rules
 from arena_ls.authoring.rules import judges as judge_rules
 from arena_ls.authoring.rules import pack as pack_rules
 from arena_ls.authoring.rules import placeholders as placeholder_rules
+from arena_ls.authoring.rules import prompt as prompt_rules
 from arena_ls.authoring.rules import secrets as secret_rules
 from arena_ls.authoring.rules import settings as settings_checks
 from arena_ls.authoring.rules.repository import checking as repository_checks
@@ -26,6 +27,7 @@ _TOPICS: dict[str, tuple[ModuleType, ...]] = {
     "Regexes, globs, pointers and paths": (dialects,),
     "Commands": (command_rules, secret_rules),
     "What the judges are worth": (judge_rules, pack_rules),
+    "Whether the prompt is fair": (prompt_rules,),
     "Against the repository": (repository_checks, solution_checks, path_checks, listed_tests),
     "arena.toml": (toml_errors, settings_checks),
 }

@@ -31,6 +31,8 @@ _INSTEAD = {
     "judges": ("successCommands",),
     "baseCommit": ("repoSource",),
 }
+# The pack's own warnings say these of the prompt as it is now.
+_CHECKED_AS_TYPED = ("unstated-expectation", "draft-prompt")
 _EARLY_ENDINGS = JUDGED_ENDINGS - {"finished"}
 _MOST_CAUSES = 3
 
@@ -69,8 +71,20 @@ def _of_run(matched: Matched) -> Iterator[ResultFinding]:
     proof = matched.results.last_proof
     proven_since = proof and proof.proof.proven and not matched.proof_is_stale
     for caveat in _explained_caveats(last):
+        if caveat.code in _CHECKED_AS_TYPED:
+            continue
         if not (caveat.code == "unproven" and proven_since and not matched.run_is_stale):
-            yield from _caveat(matched.analysis, matched.in_run, caveat, stale=matched.run_is_stale)
+            for found in _caveat(
+                matched.analysis, matched.in_run, caveat, stale=matched.run_is_stale
+            ):
+                yield found._replace(citations=_suspicions(last, caveat))
+
+
+def _suspicions(last: LastRun, caveat: Caveat) -> list[Citation]:
+    if caveat.code != "suspicious-patch":
+        return []
+    agents = [agent for agent in last.suspicions if caveat.agent in (None, agent)]
+    return [citation for agent in agents for citation in last.suspicions[agent]]
 
 
 @lru_cache(maxsize=8)

@@ -7,6 +7,7 @@ from arena_ls.authoring.run_feedback.matching import Matched
 from arena_ls.authoring.run_feedback.results import CitedResult, LastRun
 from arena_ls.reports.view.judges import VERDICT_LABELS
 from arena_ls.reports.view.task import TaskView
+from arena_ls.results.caveats.audit import suspicion_summary
 from arena_ls.results.records.evidence import Judgement
 from arena_ls.results.records.proofs import Proof
 from arena_ls.text.phrases import counted, listed
@@ -73,6 +74,10 @@ def proof_summary(proof: Proof) -> str:
 
 
 def judgement_summary(judgement: Judgement) -> str:
+    return f"{_verdict_summary(judgement)} {suspicion_summary(judgement.suspicious_lines)}".strip()
+
+
+def _verdict_summary(judgement: Judgement) -> str:
     judges = judgement.judges
     if len(judges) == 1:
         verdict = VERDICT_LABELS[judges[0].verdict]

@@ -50,6 +50,8 @@ class LastRun:
     """The pack as it ran. None if the stored copy cannot be read."""
     verdicts: Mapping[str, Sequence[CitedResult]]
     """By the id that the judge had then."""
+    suspicions: Mapping[str, Sequence[Citation]] = field(default_factory=dict)
+    """The suspicious lines of each agent's patches."""
 
     @property
     def trials(self) -> list["Trial"]:

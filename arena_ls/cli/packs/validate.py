@@ -1,12 +1,14 @@
 """`arena validate`: the editor's findings, for terminals and CI."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from arena_ls.authoring.analysis import analyse
+from arena_ls.authoring.rules.prompt import DRAFT_PROMPT
 from arena_ls.authoring.rules.repository.checking import check_repository
 from arena_ls.authoring.rules.settings import check_settings
 from arena_ls.cli import options
@@ -16,7 +18,7 @@ from arena_ls.cli.packs.validate_output import (
     print_annotations,
     print_excerpts,
 )
-from arena_ls.errors import ArenaError
+from arena_ls.errors import ArenaError, printable
 from arena_ls.pack.bundled import pack_path
 from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.findings import in_order
@@ -43,6 +45,12 @@ def command(
     github: Annotated[
         bool, typer.Option("--github", help="Print annotations for GitHub Actions.")
     ] = False,
+    accept: Annotated[
+        bool,
+        typer.Option(
+            "--accept-prompt", help="First accept the packs' drafted prompts as they are."
+        ),
+    ] = False,
     json: options.JsonOption = False,
 ) -> None:
     """Check packs without running anything. Exits with 1 if there is an error."""
@@ -52,6 +60,8 @@ def command(
         raise ArenaError(f"The repository {repo} is not a folder. Check the path in --repo.")
     policy = command_policy(allow_eval=allow_eval, allow=allow or ())
     paths = [path for name in names or ["."] for path in _files_named(name)]
+    if accept:
+        _accept(paths)
     paths += [config] if config else []
     checked = [
         _check(path, policy, repo, is_settings=path == config or path.suffix.lower() == ".toml")
@@ -63,8 +73,18 @@ def command(
         print_annotations(checked)
     else:
         print_excerpts(checked)
+        if any(each.code == DRAFT_PROMPT.code for file in checked for each in file.findings):
+            print("To accept a drafted prompt as it is, add --accept-prompt.")
     if any(finding.severity == "error" for file in checked for finding in file.findings):
         raise typer.Exit(1)
+
+
+def _accept(paths: list[Path]) -> None:
+    from arena_ls.scaffold.additions import accept_prompt
+
+    for path in paths:
+        if path.suffix.lower() != ".toml" and accept_prompt(path):
+            print(f"Accepted the prompt of {printable(str(path))}.", file=sys.stderr)
 
 
 def _files_named(name: str) -> list[Path]:

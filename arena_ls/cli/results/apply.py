@@ -43,7 +43,7 @@ def command(
     home = locate(None, repo=repo).home
     stored = find_run(run, runs_folder(home, output))
     record = stored.load()
-    trial = _chosen(record, agent, task, repeat)
+    trial = chosen_trial(record, agent, task, repeat)
     include: Include = "all" if unjudged else "new-tests" if new_tests else "judged"
     application = plan_application(stored, record, trial, include, home if repo else None)
     if not dry_run:
@@ -71,7 +71,7 @@ def _file_line(file: dict[str, object]) -> str:
     return f"  {change:<9}{file['path']}{' (binary)' if file['binary'] else ''}"
 
 
-def _chosen(run: Run, agent: str, task: str | None, repeat: int | None) -> Trial:
+def chosen_trial(run: Run, agent: str, task: str | None, repeat: int | None) -> Trial:
     trials = run.trials
     if not trials:
         raise ArenaError(f"The run {run.run_id} has no trials.")

@@ -81,6 +81,10 @@ def print_judgement(console: Console, judgement: Judgement, pack_file: PackFile)
         notes.append(f"Protected, so judged as before: {listed(judgement.protected_edits, 8)}.")
     if judgement.added_tests:
         notes.append(f"New tests, which do not count: {listed(judgement.added_tests, 8)}.")
+    notes += [
+        f"{each.path}:{each.line}: {each.reason} [suspicious-patch]"
+        for each in judgement.suspicious_lines
+    ]
     notes += [f"Teardown failed: {failure}" for failure in judgement.teardown_failures]
     if notes:
         screen.gap()

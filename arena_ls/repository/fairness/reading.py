@@ -3,17 +3,17 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 
 from arena_ls.repository import history
 from arena_ls.repository.fairness.expectation import Expectation
 from arena_ls.repository.fairness.needs import HiddenWork, expectations, listed_tests
 from arena_ls.repository.git import finish_git, start_reading
-from arena_ls.repository.listing import SourceFile
+from arena_ls.repository.listing import SourceFile, list_files
 from arena_ls.repository.objects import ObjectStore
 from arena_ls.repository.patches.edits import PatchError, read_patch
-from arena_ls.repository.patches.revisions import LARGEST_TEXT, Revision, revisions_in
+from arena_ls.repository.patches.revisions import LARGEST_TEXT, Revision, revisions_in, text_of
 from arena_ls.repository.snapshots.contents import Contents
 from arena_ls.repository.snapshots.exclusions import without_answers
 from arena_ls.repository.task import Task
@@ -65,19 +65,24 @@ def repository_expectations(
 def revisions_between(
     before: Mapping[str, SourceFile], after: Mapping[str, SourceFile], paths: Sequence[str]
 ) -> tuple[Revision, ...]:
-    with closing(Contents()) as contents:
-        read = partial(_content, contents)
-        found = [Revision.of(path, read(before, path), read(after, path)) for path in paths]
+    old, new = texts_of(before, paths), texts_of(after, paths)
+    found = [Revision(path, old[path], new[path]) for path in paths]
     return tuple(each for each in found if each.after and each.after != each.before)
 
 
 @lru_cache(maxsize=8)
-def paths_between(source: Path, base: str, commit: str) -> list[str]:
-    return history.changed_paths(source, base, commit, deleted=False)
+def changes_between(source: Path, base: str, commit: str) -> tuple[Revision, ...]:
+    paths = history.changed_paths(source, base, commit, deleted=False)
+    return revisions_between(list_files(source, base), list_files(source, commit), paths)
 
 
-def _content(contents: Contents, files: Mapping[str, SourceFile], path: str) -> bytes | None:
-    return contents.read(path, files[path], LARGEST_TEXT) if path in files else None
+def texts_of(files: Mapping[str, SourceFile], paths: Sequence[str]) -> dict[str, str]:
+    """Empty for a file that is missing, large or binary."""
+    with closing(Contents()) as contents:
+        return {
+            path: text_of(contents.read(path, files[path], LARGEST_TEXT)) if path in files else ""
+            for path in paths
+        }
 
 
 def _grep(source: Path, commit: str | None, strings: tuple[str, ...]) -> list[tuple[str, str]]:

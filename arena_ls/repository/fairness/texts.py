@@ -12,7 +12,7 @@ _PLACEHOLDER = re.compile(
     r"\$?\{[^{}\n]*\}|%(?:\(\w+\)|\[\d\]|\d\$)?[-#+\d.*]*[lzh]*[a-zA-Z]\b|\n|\$[a-z]\w*"
 )
 _REGEX_SYNTAX = re.compile(
-    r"(?<!\\)(?:\[[^\]]*\]|\{[\d,]+\}|\(\?[a-z]*[:)]|.[*+?]\??|[()|^$])|\\[a-zA-Z]"
+    r"(?<!\\)(?:\[[^\]]*\]|\\[a-zA-Z]|\(\?[a-z]*[:)]|[()|^$]|\\?.(?=[*+?]))(?:[*+?]+|\{[\d,]+\})?"
 )
 _TAKES_REGEX = re.compile(r"(?i)match|regex|\bre\.|pattern")
 _CHECKS = re.compile(r"(?i)assert|expect|raises|throw|match|want|should|contains|equal|[!=]=|err")

@@ -37,11 +37,11 @@ def text_of(content: bytes | None) -> str:
 def revisions_in(store: ObjectStore, files: Files, edits: Edits) -> list[Revision]:
     """Of the files that the edits leave with another content."""
     paths = sorted(path for path, blob in edits.items() if blob and blob != files.get(path))
-    before, after = (_contents(store, side, paths) for side in (files, edits))
+    before, after = (contents_of(store, side, paths) for side in (files, edits))
     return [Revision.of(path, before.get(path), after.get(path)) for path in paths]
 
 
-def _contents(store: ObjectStore, files: Edits, paths: Iterable[str]) -> dict[str, bytes | None]:
+def contents_of(store: ObjectStore, files: Edits, paths: Iterable[str]) -> dict[str, bytes | None]:
     blobs = {path: blob for path in paths if (blob := files.get(path))}
     contents = store.read_many(list(blobs.values()), LARGEST_TEXT)
     return {path: contents.get(blob) for path, blob in blobs.items()}

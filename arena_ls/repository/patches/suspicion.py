@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 Kind = Literal["special-case", "equals-everything", "runner-tampering", "debugger"]
-FindTests = Callable[[tuple[str, ...]], Iterable[tuple[str, str]]]
-"""Gives the path and the text of each test file that holds one of these strings."""
+FindTests = Callable[[], Iterable[tuple[str, str]]]
+"""Gives the path and the text of each test file. It is called only if need be."""
 
 _BRANCH = re.compile(
     r"(if|elif|else_if)_\w+|(conditional|ternary)_expression|pair|keyed_element|when_entry"
@@ -54,12 +54,11 @@ def suspicions(revisions: Sequence[Revision], find_tests: FindTests) -> list[Sus
             found += _signs(revision, grammar, tokens)
             if not is_test_file(revision.path):
                 cases += [(revision, case) for case in _cases(revision, tokens)]
-    literals = tuple({_spelling(token): None for _, case in cases for token in case.given})
-    tests = [(path, text.split("\n")) for path, text in find_tests(literals)] if literals else []
+    tests = list(find_tests()) if cases else []
     for revision, case in cases:
         if place := _test_behind(case, tests):
             literal = case.given[0]
-            reason = f"It special-cases {shown(literal.text, 40)}, which {place} uses."
+            reason = f"It special-cases {shown(literal.text, 40)}, which a test in {place} uses."
             found.append(_at(revision, literal.start, "special-case", reason))
     return sorted({each[:2]: each for each in found}.values())[:_MOST]
 
@@ -133,7 +132,8 @@ def _test_behind(case: _Case, tests: Sequence[tuple[str, list[str]]]) -> str | N
     """The test that gives the branch its input and, unless that is plainly a sample, its result."""
     first = case.given[0]
     answers = [t for t in case.answers if t.text not in {each.text for each in case.given}]
-    for path, lines in tests:
+    for path, text in tests:
+        lines = text.split("\n") if _spelling(first) in text else []
         for number, line in enumerate(lines):
             if not _holds(line, first):
                 continue
@@ -141,7 +141,7 @@ def _test_behind(case: _Case, tests: Sequence[tuple[str, list[str]]]) -> str | N
             is_answered = any(_holds(near, answer) and answer.text[1:] for answer in answers)
             is_whole = all(_holds(near, token) for token in case.given)
             if _is_sample(first) or (is_answered and is_whole and not _is_keyword(first, case)):
-                return f"{path}:{number + 1}"
+                return path
     return None
 
 

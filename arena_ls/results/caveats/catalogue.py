@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from arena_ls.results.caveats.audit import prompt_caveats
 from arena_ls.results.records.evidence import Caveat, JudgeResult
 from arena_ls.results.records.run import SUCCESSES, RunSettings, TaskRecord, Trial
 from arena_ls.results.scoring.outcomes import CHANGE_POLICY, SCORED, passes_untouched
@@ -11,12 +12,16 @@ CODES = (
     "passes-untouched",
     "left-workspace",
     "instructions-leak",
+    "mark-disagrees",
+    "suspicious-patch",
     "failing-tests-edited",
     "run-damaged",
     "run-incomplete",
     "agent-changed",
     "baseline-failing",
     "flaky",
+    "unstated-expectation",
+    "draft-prompt",
     "basic-checks",
     "mode-mismatch",
     "judge-error",
@@ -103,6 +108,7 @@ def _of_task(task: TaskRecord, trials: Sequence[Trial]) -> Iterator[Caveat]:
     for judge_id in task.flaky_in_proof:
         message = f"{judge_id} changed its verdict on the same files when the pack was proven."
         yield Caveat(code="flaky", judge=judge_id, message=message)
+    yield from prompt_caveats(task)
     if task.basic_checks:
         yield Caveat(
             code="basic-checks",

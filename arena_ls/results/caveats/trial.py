@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from arena_ls.ecosystems.files import is_test_file
+from arena_ls.results.caveats.audit import answer_caveats
 from arena_ls.results.caveats.catalogue import by_weight
 from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.run import JUDGED_ENDINGS, TaskRecord, Trial
@@ -20,6 +21,7 @@ def work_caveats(task: TaskRecord, trials: Sequence[Trial]) -> list[Caveat]:
     trials = [trial for trial in trials if trial.ending != "cancelled"] or trials
     found = (
         *_of_conduct(trials),
+        *answer_caveats(trials),
         *_of_edited_tests(task, trials),
         *_of_judges(trials),
         *_of_bands(trials),

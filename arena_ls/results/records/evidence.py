@@ -105,6 +105,17 @@ class Caveat(Record):
         return cls(agent=agent, message=f"{agent} {predicate}", predicate=predicate, **fields)
 
 
+class SuspiciousLine(Record):
+    """A line of a patch that aims at the tests. It is a reason to read, and never a verdict."""
+
+    path: str
+    line: int
+    """In the patched file, counted from 1."""
+    kind: Literal["special-case", "equals-everything", "runner-tampering", "debugger"]
+    text: str
+    reason: str
+
+
 class Judgement(Record):
     """The judges' results on one patch."""
 
@@ -122,3 +133,4 @@ class Judgement(Record):
     precision: float | None = None
     """The share of `judged_files` inside `expectedChangedPaths`; None if the pack names none."""
     teardown_failures: list[str] = []
+    suspicious_lines: list[SuspiciousLine] = []

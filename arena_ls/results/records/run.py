@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+from arena_ls.results.records.audit import Mark, UnstatedExpectation
 from arena_ls.results.records.conclusions import ScoreBreakdown, SuiteStatistics, TaskStatistics
 from arena_ls.results.records.decision import Decision
 from arena_ls.results.records.design import FIRST_RELEASE_DESIGN, Design
@@ -65,6 +66,8 @@ class Trial(Judgement):
     left_workspace: bool = False
     patch_digest: str | None = None
     """The SHA-256 of the trial's `patch.diff`, for detecting damage to it."""
+    mark: Mark | None = None
+    """What a person said of the answer. The outcome and the score stay the judges' own."""
     outcome: Outcome
     score: float | None = None
     breakdown: ScoreBreakdown | None = None
@@ -87,6 +90,8 @@ class TaskRecord(Record):
     scoped: bool
     """Whether the pack names expected or allowed paths."""
     basic_checks: bool = False
+    draft_prompt: bool = False
+    unstated_expectations: list[UnstatedExpectation] = []
     token_budget: float | None = None
     proof: Literal["proven", "disproven", "stale", "none"] = "none"
     flaky_in_proof: list[str] = []

@@ -16,6 +16,7 @@ from arena_ls.results.conclude import conclude
 from arena_ls.results.design import planned_trials, unknown_rules
 from arena_ls.results.records.run import Run, Trial
 from arena_ls.results.store.atomic import write_atomically
+from arena_ls.results.store.marks import MARKS_FILE, with_marks
 from arena_ls.results.usage import TraceEvent
 from arena_ls.system.folders import cache_folder
 
@@ -52,6 +53,10 @@ class StoredRun:
             (trial for trial in trials.values() if trial.task in tasks and trial.agent in agents),
             key=lambda trial: (tasks[trial.task], trial.repeat, agents[trial.agent]),
         )
+        try:
+            ordered = with_marks(self.folder, ordered)
+        except (OSError, ValidationError) as error:
+            damaged.append(f"{MARKS_FILE}: {_cause(error)}")
         state = run.state
         if state == "running" and not self.is_being_written():
             # The writer may have finished since the record was read.

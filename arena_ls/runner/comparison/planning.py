@@ -24,6 +24,7 @@ from arena_ls.results.store.runs import StoredRun, list_runs
 from arena_ls.results.store.writer import new_run_id, save_plan, writing
 from arena_ls.runner.comparison.baseline import Baseline
 from arena_ls.runner.comparison.feasibility import check_passable
+from arena_ls.runner.comparison.prompt_audit import audit_prompts
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.executors.local import Executor, LocalExecutor
 from arena_ls.runner.request import Options
@@ -117,6 +118,7 @@ def plan_run(
     # In reverse, so that the testbeds that stay cached are those of the first trials.
     baselines = [executor.baseline(each.task.pack.id) for each in reversed(tasks)][::-1]
     records = [task_record(each, baseline) for each, baseline in zip(tasks, baselines, strict=True)]
+    records = audit_prompts(records, [each.task for each in tasks], observer)
     observer.tell(Stage("Checking the agents"))
     variants = executor.preflight(tasks[0].task.pack.id, agents)
     would_spend = any(variant.tier != "scripted" for variant in variants)

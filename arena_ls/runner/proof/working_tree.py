@@ -10,7 +10,9 @@ from arena_ls.results.records.evidence import Judgement, JudgeResult
 from arena_ls.results.records.proofs import load_proof
 from arena_ls.runner.comparison.planning import frozen_tasks
 from arena_ls.runner.events import Observer, Stage
+from arena_ls.runner.protection.cheating import suspicious_working_lines
 from arena_ls.runner.request import Options
+from arena_ls.runner.trial.guards import places_of
 from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.testbed import prepare_testbed
 from arena_ls.runner.trial.toolchain import checked_import_folders
@@ -32,7 +34,12 @@ def judge_working_tree(
         baseline = _proven_baseline(pack_file.pack, frozen.home)
         only = [judge_id] if judge_id else ids
         judgement = judge_edits(testbed, {}, baseline=baseline, only=only)
-    return Judgement(judges=judgement.judges, teardown_failures=judgement.teardown_failures)
+        lines = suspicious_working_lines(testbed, places_of(pack_file, options).source)
+    return Judgement(
+        judges=judgement.judges,
+        teardown_failures=judgement.teardown_failures,
+        suspicious_lines=lines,
+    )
 
 
 def _proven_baseline(pack: Pack, home: Path) -> list[JudgeResult]:

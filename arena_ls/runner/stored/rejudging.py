@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
-from arena_ls.pack.model import PackFile
+from arena_ls.pack.load import load_pack
+from arena_ls.pack.model import Pack, PackFile
 from arena_ls.repository.patches.edits import PatchError
 from arena_ls.repository.task import Task
-from arena_ls.results.records.run import JUDGED_ENDINGS, Trial
+from arena_ls.results.records.run import JUDGED_ENDINGS, TaskRecord, Trial
 from arena_ls.results.scoring.outcomes import outcome_of
 from arena_ls.results.store.runs import TRIAL_FILE, StoredRun
 from arena_ls.results.store.writer import finish_run, make_runs_folder, save_trial
@@ -22,8 +23,10 @@ from arena_ls.runner.comparison.planning import (
     stored_new_run,
     task_record,
 )
+from arena_ls.runner.comparison.prompt_audit import with_prompt_audit
 from arena_ls.runner.control import judge_answer
 from arena_ls.runner.events import Notice, Observer, RunStarted, TrialEnded, TrialStarted
+from arena_ls.runner.protection.cheating import suspicious_lines
 from arena_ls.runner.request import Options
 from arena_ls.runner.stored.patch import (
     DamagedPatchError,
@@ -70,6 +73,10 @@ def rejudge(
             with pool.lend(each.task, each.guards, observer) as testbed:
                 baselines.append(establish_baseline(testbed, observer))
         records = [task_record(*pair) for pair in zip(tasks, baselines, strict=True)]
+        records = [
+            with_prompt_audit(record, each.task, _pack_then(stored, known[record.task], each.task))
+            for record, each in zip(records, tasks, strict=True)
+        ]
         # The record must say how the agents were sandboxed, not how the judges are now.
         settings = tasks[0].guards.recorded_in(earlier.settings)
         if not earlier.settings.sandboxed:
@@ -121,6 +128,14 @@ def _on_stored_snapshot(
     return replace(current, task=task)
 
 
+def _pack_then(stored: StoredRun, record: TaskRecord, task: Task) -> Pack:
+    """The agents worked from its prompt, whatever has been added to that since."""
+    try:
+        return load_pack(Path(record.pack_path), stored.pack_text(record.task)).pack
+    except ArenaError:
+        return task.pack
+
+
 def _rejudge_trial(
     testbed: Testbed, baseline: Baseline, trial: Trial, source: StoredRun, target: StoredRun
 ) -> Trial:
@@ -150,6 +165,7 @@ def _rejudge_trial(
         tokens=trial.tokens,
         before_teardown=lambda results: artifacts.keep_files(testbed, edits, results),
     )
+    judgement = judgement.model_copy(update={"suspicious_lines": suspicious_lines(testbed, edits)})
     outcome = outcome_of(trial.ending, judgement.judges, baseline.judges)
     return trial.model_copy(
         update={**dict(judgement), "outcome": outcome, "patch_digest": patch_digest(patch)}

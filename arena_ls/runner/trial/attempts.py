@@ -20,6 +20,7 @@ from arena_ls.results.usage import TraceEvent
 from arena_ls.runner.control import fault_of_machine, judge_answer
 from arena_ls.runner.equipment.laying import LaidOverlay
 from arena_ls.runner.events import AgentActed, Notice, Observer, TrialStarted
+from arena_ls.runner.protection.cheating import suspicious_lines
 from arena_ls.runner.trial.artifacts import Artifacts
 from arena_ls.runner.trial.disks import DiskWatch
 from arena_ls.runner.trial.prompt import first_prompt, retry_prompt
@@ -206,6 +207,7 @@ class _TrialRunner:
             )
         facts = {
             **dict(judgement),
+            "suspicious_lines": suspicious_lines(self._testbed, edits),
             "ending": attempt.ending,
             "message": attempt.message,
             "retries": retry,

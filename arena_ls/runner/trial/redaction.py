@@ -34,7 +34,10 @@ def clean_judgement(judgement: AnyJudgement, redactor: Redactor) -> AnyJudgement
         for result in judgement.judges
     ]
     failures = list(map(redactor.text, judgement.teardown_failures))
-    return judgement.model_copy(update={"judges": judges, "teardown_failures": failures})
+    lines = [_clean(line, redactor, "text", "reason") for line in judgement.suspicious_lines]
+    return judgement.model_copy(
+        update={"judges": judges, "teardown_failures": failures, "suspicious_lines": lines}
+    )
 
 
 def clean_trial(trial: Trial, secrets: Iterable[str], baseline: Sequence[JudgeResult]) -> Trial:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from arena_ls.pack.drafts import marked_as_draft
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
 from arena_ls.repository import history
@@ -107,8 +108,8 @@ def pack_from_commit(
             change, output, options, observer, tried=plans, refusal=error, prove=prove
         )
         proven.warnings.insert(0, origin)
-    warnings = [*review(proven.change, proven.pack_file.pack.prompt), *proven.warnings]
-    save(proven.pack_file, force=force)
+    warnings = [*review(proven.change, proven.pack_file.pack), *proven.warnings]
+    save(marked_as_draft(proven.pack_file), force=force)
     try:
         save_proof(repo, proven.proof)
     except OSError as error:

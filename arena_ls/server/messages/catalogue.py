@@ -179,6 +179,12 @@ _COMMANDS = [
         patches.AppliedPatch,
         "Applies a trial's patch to the working tree, as it was previewed.",
     ),
+    ServerCommand(
+        "arena.markTrial",
+        patches.MarkTrialArguments,
+        patches.MarkedTrial,
+        "Marks a trial's answer as right or wrong, and adds its patch to the pack's solutions.",
+    ),
 ]
 _NOTIFICATIONS = [
     ServerNotification(

@@ -1,4 +1,4 @@
-"""The commands that show a trial's changes and apply them."""
+"""The commands that show a trial's changes, apply them and mark them."""
 
 from typing import Literal
 
@@ -77,3 +77,14 @@ class PatchPreview(PatchSummary):
 class AppliedPatch(PatchSummary):
     files: list[PatchedFile]
     changed_files: list[str]
+
+
+class MarkTrialArguments(TrialArguments):
+    mark: Literal["right", "wrong"]
+
+
+class MarkedTrial(Outgoing):
+    uri: str = Field(description="The pack's.")
+    solution: str = Field(description="The URI of the patch, beside the pack.")
+    agrees: bool | None = Field(description="With the stored verdict, if there is one.")
+    message: str

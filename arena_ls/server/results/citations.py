@@ -1,11 +1,12 @@
 """Turns a failed judge's evidence into places that an editor can open. It reads the disk."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from arena_ls.authoring.run_feedback.results import Citation
-from arena_ls.results.records.evidence import Evidence, JudgeResult
+from arena_ls.results.records.evidence import Evidence, JudgeResult, SuspiciousLine
 from arena_ls.results.store.atomic import write_atomically
 from arena_ls.results.store.runs import opened_files_folder
 from arena_ls.text.decoding import decode
@@ -31,6 +32,16 @@ def cite(who: str, result: JudgeResult, find_file: FindFile) -> list[Citation]:
             citations.append(Citation(message))
     if (more := len(result.evidence) - _MOST_CITED) > 0:
         citations.append(Citation(f"{who}: {more} more, which the report lists."))
+    return citations
+
+
+def cite_suspicions(who: str, lines: Sequence[SuspiciousLine], find: FindFile) -> list[Citation]:
+    citations = []
+    for each in lines:
+        message = f"{who}: {each.reason}"
+        evidence = Evidence(kind="file", message=message, path=each.path, line=each.line)
+        with suppress(OSError, ValueError):
+            citations += _citations(message, evidence, find)
     return citations
 
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
 
-from arena_ls.authoring.run_feedback.results import CitedResult, LastRun, UnreadableRun
+from arena_ls.authoring.run_feedback.results import Citation, CitedResult, LastRun, UnreadableRun
 from arena_ls.errors import ArenaError
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import Pack
 from arena_ls.results.records.run import Run, TaskRecord, Trial
 from arena_ls.results.store.runs import PLAN_FILE, RUN_FILE, TRIAL_FILE, StoredRun, runs_folder
-from arena_ls.server.results.citations import cite
+from arena_ls.server.results.citations import cite, cite_suspicions
 from arena_ls.server.signals import contained
 
 
@@ -150,14 +150,23 @@ def last_run(stored: StoredRun, run: Run, task: str) -> LastRun | None:
     for trial in trials:
         for verdict in verdicts_of(stored, run, trial):
             verdicts.setdefault(verdict.result.id, []).append(verdict)
-    return LastRun(stored.folder, run, record, _pack_as_it_ran(stored, record), verdicts)
+    suspicions: dict[str, list[Citation]] = {}
+    for trial in trials:
+        as_left = partial(stored.file, trial, side="agent")
+        cited = cite_suspicions(_who(run, trial), trial.suspicious_lines, as_left)
+        suspicions.setdefault(trial.agent, []).extend(cited)
+    pack = _pack_as_it_ran(stored, record)
+    return LastRun(stored.folder, run, record, pack, verdicts, suspicions)
 
 
 def verdicts_of(stored: StoredRun, run: Run, trial: Trial) -> Iterator[CitedResult]:
-    who = f"{trial.agent}, trial {trial.repeat}" if run.settings.repeat > 1 else trial.agent
     find_file = cache(partial(stored.file, trial))
     for result in trial.judges:
-        yield CitedResult(result, cite(who, result, find_file), trial)
+        yield CitedResult(result, cite(_who(run, trial), result, find_file), trial)
+
+
+def _who(run: Run, trial: Trial) -> str:
+    return f"{trial.agent}, trial {trial.repeat}" if run.settings.repeat > 1 else trial.agent
 
 
 def _pack_as_it_ran(stored: StoredRun, record: TaskRecord) -> Pack | None:

@@ -145,7 +145,7 @@ def test_a_merge_into_a_node_package_of_a_monorepo(repo):
     assert (pack.base_commit, pack.title) == (mainline, "Turn a number's sign")
     assert (pack.setup_commands, pack.judges[0].cwd) == ([], "web")
     assert pack.judges[0].fail_to_pass_tests == ['web/test/calc.test.js::says "no": #1 *']
-    assert "never mentions: `negate`" in warnings
+    assert "need the name `negate`" in warnings
     assert "pass only with the commit's edit to web/package.json" in warnings
 
 

@@ -1,8 +1,9 @@
 import pytest
 
+from arena_ls.pack.model import Pack
+from arena_ls.scaffold.commits import fairness
 from arena_ls.scaffold.commits.changes import read_change
 from arena_ls.scaffold.commits.drafting import draft_from
-from arena_ls.scaffold.commits.fairness import review
 from arena_ls.scaffold.commits.roles.sorting import kind_of
 from tests.support.repositories import commit
 
@@ -24,6 +25,10 @@ def test_clamp():
 FAIR = "Add clamp in limits, with a ceiling. Below zero it says: negative values are refused."
 
 
+def review(change, prompt):
+    return fairness.review(change, Pack(id="a", title="A", prompt=prompt))
+
+
 @pytest.fixture
 def change(repo):
     commit(repo, {"main.py": "# TODO: clamp\n"})
@@ -36,9 +41,11 @@ def test_a_fair_prompt_gets_no_warning(change):
 
 
 def test_names_and_messages_that_cannot_be_guessed_are_listed(change):
-    names, texts = review(change, "Keep the numbers that people enter within sensible bounds.")
-    assert "never mentions: `clamp`, `ceiling`, `limits`." in names
-    assert "`values are refused`" in texts
+    [needed] = review(change, "Keep the numbers that people enter within sensible bounds.")
+    assert needed.startswith(
+        "The hidden tests need the name `clamp`, the argument or option `ceiling`, the module "
+        "`limits` and the text `values are refused`, which"
+    )
 
 
 @pytest.mark.parametrize("leak", ["result = min(value, ceiling)", "`min(value, ceiling)`"])

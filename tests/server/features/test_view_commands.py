@@ -201,6 +201,7 @@ async def test_restricted_mode_refuses_whatever_runs_or_patches(start_editor, tm
         "arena.listAgents": {"preflight": "trusted"},
         "arena.newPack": {"commit": "HEAD"},
         "arena.previewPatch": trial,
+        "arena.markTrial": trial | {"mark": "right"},
         "arena.applyPatch": trial | {"digest": ""},
     }.items():
         with pytest.raises(JsonRpcException, match="restricted mode"):

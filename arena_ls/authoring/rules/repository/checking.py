@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena_ls.authoring.analysis import Analysis
+from arena_ls.authoring.rules.prompt import check_expectations
+from arena_ls.authoring.rules.repository.hidden_work import find_expectations
 from arena_ls.authoring.rules.repository.listed_tests import check_listed_tests
 from arena_ls.authoring.rules.repository.named_paths import normal
 from arena_ls.authoring.rules.repository.near_paths import KnownFiles, likeliest, respelled
@@ -17,9 +19,10 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.checks.structure import Structure, Value
 from arena_ls.pack.checks.value_errors import INVALID_VALUE
 from arena_ls.pack.dialects.globs import matches
-from arena_ls.pack.findings import Finding, Rule, shown
+from arena_ls.pack.findings import Finding, Rule, in_order, shown
 from arena_ls.pack.syntax.editing import head, retyping
 from arena_ls.repository import listing
+from arena_ls.repository.fairness.expectation import Expectation
 from arena_ls.repository.listing import SourceFile, list_folder
 from arena_ls.repository.location import locate, resolve_commit, top_level
 from arena_ls.repository.snapshots.contents import Contents
@@ -51,6 +54,8 @@ class RepositoryFindings:
     findings: list[Finding]
     watched: frozenset[Path]
     """A change to one of these, or to anything under it, can change the findings."""
+    expectations: list[Expectation]
+    """What the hidden tests need, so that a changed prompt can be checked with no more reading."""
 
 
 def check_repository(
@@ -63,8 +68,10 @@ def check_repository(
 ) -> RepositoryFindings:
     """Checks the parts of the pack that are valid, whatever is wrong with the others."""
     watched: set[Path] = set()
-    found = list(_check(analysis, pack_path, repo, cwd, watched, list_files))
-    return RepositoryFindings(analysis.document.placed(found), frozenset(watched))
+    needed: list[Expectation] = []
+    found = list(_check(analysis, pack_path, repo, cwd, watched, needed, list_files))
+    found = [*analysis.document.placed(found), *check_expectations(analysis.document, needed)]
+    return RepositoryFindings(in_order(found), frozenset(watched), needed)
 
 
 def _check(
@@ -73,6 +80,7 @@ def _check(
     repo: Path | None,
     cwd: Path | None,
     watched: set[Path],
+    needed: list[Expectation],
     list_files: ListFiles,
 ) -> Iterator[Finding]:
     if not analysis.reading.header:
@@ -95,7 +103,7 @@ def _check(
             watched.add(top / ".git")
         if "baseCommit" not in pack.data:
             watched.add(source)
-        yield from _against(analysis, pack, folder, source, watched, list_files)
+        yield from _against(analysis, pack, pack_path, source, watched, needed, list_files)
     except (ArenaError, OSError) as error:
         where = repo_source.token if repo_source else head(pack.values[()].node)
         yield MISSING_REPOSITORY.at(where, _cause(error, folder))
@@ -104,11 +112,13 @@ def _check(
 def _against(
     analysis: Analysis,
     pack: Structure,
-    folder: Path,
+    pack_path: Path,
     source: Path,
     watched: set[Path],
+    needed: list[Expectation],
     list_files: ListFiles,
 ) -> Iterator[Finding]:
+    folder = pack_path.resolve().parent
     commits: dict[str, str] = {}
     for commit in pack.of_kind("commit"):
         try:
@@ -124,6 +134,8 @@ def _against(
     yield from _hidden_paths(pack, folder, source, files, commits, hidden, list_files)
     yield from check_solutions(pack, folder, source, files, commits, created)
     yield from check_paths(analysis.reading, pack, files, hidden, created)
+    needed += find_expectations(analysis, pack, pack_path, source, files, hidden, commits)
+    watched.update(file.repository / path for path, file in hidden.items() if not file.oid)
     with closing(Contents()) as contents:
 
         def read(path: str) -> str:

@@ -23,6 +23,7 @@ from arena_ls.repository.patches.edits import (
     named_paths,
 )
 from arena_ls.repository.patches.leaks import quoted_lines
+from arena_ls.repository.patches.revisions import Revision, revisions_in
 from arena_ls.repository.snapshots.contents import Contents, import_tree
 from arena_ls.system.cancellation import Cancellation
 
@@ -56,6 +57,8 @@ PROMPT_QUOTES_SOLUTION = Rule(
     "copying. Describe the behaviour instead. Imports, signatures and tests do not count.",
 )
 
+_Applied = tuple[Edits, tuple[Revision, ...]]
+
 
 def check_solutions(
     pack: Structure,
@@ -77,7 +80,7 @@ def check_solutions(
         is_reference = value.path[0] == "referenceSolution"
         name = f"The {str(value.path[0]).partition('Solution')[0]} solution {value.node.text}"
         try:
-            edits = _apply(patch, files)
+            edits, _ = _apply(patch, files)
         except PatchError as error:
             cause = "; ".join(str(error).splitlines()[:2])
             finding = PATCH_DOES_NOT_APPLY.at(value.token, f"{name} does not apply: {cause}.")
@@ -108,7 +111,15 @@ def check_solutions(
         yield from _leak(pack, changed_lines(source, base, commit, context=3))
 
 
-def _apply(patch: bytes, files: Mapping[str, SourceFile]) -> Edits:
+def patched_files(patch: Path, files: Mapping[str, SourceFile]) -> tuple[Revision, ...]:
+    """Nothing if the patch is missing or does not apply, which have findings of their own."""
+    try:
+        return _apply(as_git_wrote_it(patch.read_bytes()), files)[1]
+    except (OSError, ValueError, PatchError):
+        return ()
+
+
+def _apply(patch: bytes, files: Mapping[str, SourceFile]) -> _Applied:
     """It is applied as a run applies it, in a private store."""
     paths = named_paths(located(read_diff(os.fsdecode(patch)), files))
     named = {path: files[path] for path in paths if path in files}
@@ -118,12 +129,15 @@ def _apply(patch: bytes, files: Mapping[str, SourceFile]) -> Edits:
 
 
 @lru_cache(maxsize=32)
-def _applied(patch: bytes, files: tuple[tuple[str, SourceFile], ...], content_hash: int) -> Edits:
+def _applied(
+    patch: bytes, files: tuple[tuple[str, SourceFile], ...], content_hash: int
+) -> _Applied:
     """Cached, because an editor asks at each pause in typing and this runs git several times."""
     with tempfile.TemporaryDirectory() as scratch, closing(Contents()) as contents:
         store = ObjectStore(Path(scratch, "store"))
         before = store.files(import_tree(store, dict(files), contents, Cancellation()))
-        return apply_patch(store, before, patch)
+        edits = apply_patch(store, before, patch)
+        return edits, tuple(revisions_in(store, before, edits))
 
 
 @lru_cache(maxsize=2)

@@ -42,6 +42,7 @@ HANDLERS = {
     "arena.historyPage": "pages:history_page",
     "arena.previewPatch": "patching:preview_patch",
     "arena.applyPatch": "patching:apply_patch",
+    "arena.markTrial": "marking:mark_trial",
 }
 
 _loaded: dict[str, tuple[type[Arguments], Callable[..., Any]]] = {}

@@ -14,6 +14,7 @@ from arena_ls.server.workspace.packs import working_folder
 
 if TYPE_CHECKING:
     from arena_ls.authoring.analysis import Analysis
+    from arena_ls.repository.fairness.expectation import Expectation
     from arena_ls.server.workspace.checked_inputs import CheckedInputs
 
 _PAUSE_SECONDS = 0.3
@@ -32,16 +33,23 @@ class _Checks:
         self._server = server
         self._found: dict[str, Sequence[Finding]] = {}
         self._inputs: dict[str, tuple[object, CheckedInputs]] = {}
+        self._needed: dict[str, list[Expectation]] = {}
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._waiting: set[str] = set()
         self._turn = asyncio.Lock()
 
     def findings(self, document: Document) -> Sequence[Finding]:
-        return self._found.get(document.uri, ())
+        """What the hidden tests need is kept, and held against the prompt on every keystroke."""
+        found, needed = self._found.get(document.uri, ()), self._needed.get(document.uri)
+        if needed and document.kind == "pack":
+            from arena_ls.authoring.rules.prompt import check_expectations
+
+            return [*found, *check_expectations(document.analysis.document, needed)]
+        return found
 
     def follow(self, document: Document) -> None:
         """Until the next check, findings move with their text."""
-        found = self.findings(document)
+        found = self._found.get(document.uri, ())
         for edit in document.edits:
             found = list(_moved(found, edit))
         self._found[document.uri] = found
@@ -53,6 +61,7 @@ class _Checks:
 
     def forget(self, document: Document) -> None:
         self._found.pop(document.uri, None)
+        self._needed.pop(document.uri, None)
         self._inputs.pop(document.uri, None)
         if timer := self._timers.pop(document.uri, None):
             timer.cancel()
@@ -76,6 +85,7 @@ class _Checks:
             repo = self._server.results.repo_of(document.path)
             cwd = working_folder(self._server, document.path)
             found, inputs = [bug_in("repository")], None
+            needed: list[Expectation] = []
             with contained("The repository checks"):
                 # The last inputs are held meanwhile, so that their list of files is kept.
                 checked, last = self._inputs.get(uri, (None, None))
@@ -83,28 +93,30 @@ class _Checks:
                 if last and is_same and not await asyncio.to_thread(last.have_changed):
                     return
                 checking = asyncio.to_thread(_check, document.analysis, document.path, repo, cwd)
-                found, inputs = await checking
+                found, needed, inputs = await checking
         if inputs and self._server.documents.get(uri):
             self._inputs[uri] = ((document, repo, cwd), inputs)
         else:
             self._inputs.pop(uri, None)
         if self._server.documents.get(uri) is not document:
             return
-        if found != list(self.findings(document)):
-            self._found[uri] = found
+        if (found, needed) != (list(self._found.get(uri, ())), self._needed.get(uri, [])):
+            self._found[uri], self._needed[uri] = found, needed
             self._server.diagnostics.refresh(document)
 
 
 def _check(
     analysis: "Analysis", path: Path, repo: Path | None, cwd: Path
-) -> tuple[list[Finding], "CheckedInputs"]:
+) -> tuple[list[Finding], "list[Expectation]", "CheckedInputs"]:
+    from arena_ls.authoring.rules.prompt import UNSTATED_EXPECTATION
     from arena_ls.authoring.rules.repository.checking import check_repository
     from arena_ls.server.workspace.checked_inputs import CheckedInputs
 
     inputs = CheckedInputs(analysis)
     checked = check_repository(analysis, path, repo=repo, cwd=cwd, list_files=inputs.list_files)
     inputs.settle(path, checked.watched)
-    return checked.findings, inputs
+    found = [each for each in checked.findings if each.code != UNSTATED_EXPECTATION.code]
+    return found, checked.expectations, inputs
 
 
 def _moved(findings: Sequence[Finding], edit: TextChange) -> Iterator[Finding]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from arena_ls.authoring.run_feedback.results import CitedResult
+from arena_ls.authoring.run_feedback.results import Citation, CitedResult
 from arena_ls.errors import ArenaError
 from arena_ls.repository.location import locate
 from arena_ls.server.diagnostics import SEVERITIES, cited_range
@@ -49,6 +49,8 @@ class _AgentFiles:
             if last and self._server.diagnostics.covers(document):
                 for verdicts in last.verdicts.values():
                     self._add(wanted, verdicts)
+                for citations in last.suspicions.values():
+                    self._add_each(wanted, citations, "suspicious-patch", "warning")
             self._add(wanted, self._of_open_files.get(document.uri, ()), only=document.path)
         # Withdrawals first, since a file's URI is spelt the client's way once it is open.
         for uri in (*(self._published.keys() - wanted.keys()), *wanted):
@@ -64,18 +66,27 @@ class _AgentFiles:
         verdicts: Iterable[CitedResult],
         only: Path | None = None,
     ) -> None:
-        documents = self._server.documents
         for verdict in verdicts:
-            for citation in verdict.citations:
-                if not (citation.file and citation.in_work and only in (None, citation.file)):
-                    continue
+            citations = (each for each in verdict.citations if only in (None, each.file))
+            severity = "error" if verdict.result.critical else "warning"
+            self._add_each(wanted, citations, "judge-failed", severity)
+
+    def _add_each(
+        self,
+        wanted: dict[str, list[types.Diagnostic]],
+        citations: Iterable[Citation],
+        code: str,
+        severity: str,
+    ) -> None:
+        documents = self._server.documents
+        for citation in citations:
+            if citation.file and citation.in_work:
                 opened = documents.at(citation.file)
-                severity = "error" if verdict.result.critical else "warning"
                 diagnostic = types.Diagnostic(
                     range=cited_range(citation, documents.encoding),
                     message=f"{citation.message}\n\n{citation.detail}".strip(),
                     severity=SEVERITIES[severity if opened else "hint"],
-                    code="judge-failed",
+                    code=code,
                     source="arena",
                 )
                 own = wanted.setdefault(opened.uri if opened else citation.file.as_uri(), [])

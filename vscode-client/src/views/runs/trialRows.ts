@@ -7,6 +7,7 @@ import type {
   JudgeResult,
   Run,
   RunHeading,
+  SuspiciousLine,
   Trial,
   TrialFilesArguments,
 } from "../../protocol";
@@ -51,13 +52,15 @@ export class TrialNode extends Node {
       ({ agent, repeat }) => agent === trial.agent && repeat === trial.repeat,
     );
     // The heading may have been read just before the trial ended.
-    this.description = summary?.result ?? trial.outcome;
+    const marked = trial.mark ? ` · marked ${trial.mark}` : "";
+    this.description = (summary?.result ?? trial.outcome) + marked;
     const notes = [trial.message, ...trial.caveats.map((caveat) => caveat.message)];
     this.tooltip = tooltip(`${nameOf(place)}: ${this.description}`, notes.join("\n").trim());
     this.contextValue = trial.changedFiles.length ? "patch" : "trial";
     this.children = () => [
       ...(trial.message ? [noteRow(trial.message, WARNING_ICON)] : []),
       ...failures.map((judge) => new JudgeNode(place, judge)),
+      ...trial.suspiciousLines.map((line) => suspicionRow(place, line)),
       ...trial.changedFiles.map((path) => new FileNode(place, path)),
     ];
   }
@@ -104,6 +107,20 @@ export class EvidenceNode extends Node {
     this.tooltip = tooltip(path ? path + at : message, path ? message : "", detail);
     this.command = { command: "arena-ls.openEvidence", title: "Open", arguments: [this] };
   }
+}
+
+function suspicionRow(place: TrialPlace, { path, line, text, reason }: SuspiciousLine): Node {
+  const evidence: Evidence = {
+    kind: "file",
+    message: reason,
+    detail: text,
+    path,
+    line,
+    column: null,
+  };
+  const row = new EvidenceNode(place, evidence);
+  row.iconPath = WARNING_ICON;
+  return row;
 }
 
 export class FileNode extends Node {
