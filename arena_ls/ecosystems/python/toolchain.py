@@ -94,7 +94,7 @@ TOOLCHAIN = Toolchain(
     import_folders=import_folders,
     stall_signs="ReadTimeoutError|network timeout",
     error_signs=(
-        r"^\s*(E +)?[\w.]*(Import|ModuleNotFound|Syntax|Attribute|Name|Type|Runtime)Error: "
+        r"^\s*(E +)?[\w.]+(?<!CalledProcess)Error: "
         r"|No module named |No solution found"
         r"|^ERROR: (Could not find a version|Cannot install|Package .* requires a different)"
         r"|^\s*error: (?!subprocess-exited|metadata-generation|legacy-install|Failed to build)"

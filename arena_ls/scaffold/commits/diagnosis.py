@@ -152,10 +152,12 @@ def changing_ids(change: CommitChange, names: Sequence[str]) -> UnfitCommitError
     )
 
 
-def refusal(attempts: Sequence[tuple[str, UnfitCommitError]]) -> UnfitCommitError:
+def refusal(
+    attempts: Sequence[tuple[str, UnfitCommitError]], absent_submodules: Sequence[str] = ()
+) -> UnfitCommitError:
     """The first attempt's error whole, and then how each later one, named here, ended."""
     (_, first), *later = attempts
-    if not later:
+    if not later and not absent_submodules:
         return first
     lines, causes = [first.problem], [cause_of(first)]
     for name, error in later:
@@ -165,7 +167,13 @@ def refusal(attempts: Sequence[tuple[str, UnfitCommitError]]) -> UnfitCommitErro
     if repeats := len(attempts) - len(causes):
         lines.append(f"{counted(repeats, 'other attempt')} failed in the same way.")
     # An attempt in which the tests did run has found out something about the commit itself.
-    decisive = later[-1][1] if later[-1][1].reason in ("nothing-fails-before", "flaky") else first
+    last = attempts[-1][1]
+    decisive = last if last.reason in ("nothing-fails-before", "flaky") else first
+    if absent_submodules:
+        lines.append(
+            f"These submodules are not checked out: {some_of(absent_submodules)}. If the tests "
+            "need them, run `git submodule update --init --recursive`."
+        )
     return UnfitCommitError(decisive.reason, "\n".join(lines), decisive.remedy)
 
 

@@ -22,7 +22,7 @@ from arena_ls.scaffold.commits.diagnosis import DraftRun, UnworkableError, cause
 from arena_ls.scaffold.commits.fairness import review
 from arena_ls.scaffold.commits.listing import Lists, lists_of
 from arena_ls.scaffold.commits.observation import DraftWorkspace, draft_workspace
-from arena_ls.scaffold.commits.plans import Plan, plans_for
+from arena_ls.scaffold.commits.plans import Plan, absent_submodules, plans_for
 from arena_ls.scaffold.commits.roles.settling import settle
 from arena_ls.scaffold.commits.roles.unchanged import unchanged_tests
 from arena_ls.scaffold.commits.rounds import observe
@@ -148,7 +148,7 @@ def _first_that_works(
                     f"may install other versions. Its error: {cause_of(first)}"
                 )
             return proven
-    raise refusal(failures)
+    raise refusal(failures, absent_submodules(plans[0].change))
 
 
 def _name_of(plan: Plan, failure: UnfitCommitError) -> str:

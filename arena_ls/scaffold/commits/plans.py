@@ -1,5 +1,6 @@
 """The ways to set up and test a commit, best first, each of which can draft the pack."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -90,3 +91,10 @@ def plans_for(
             Remedy("give-test-command"),
         )
     return plans
+
+
+def absent_submodules(change: CommitChange) -> list[str]:
+    """Those of the parent that the user's clone has not checked out, and so no snapshot has."""
+    with tree_of(change.repository, change.parent) as tree:
+        named = re.findall(r"(?m)^\s*path\s*=\s*(.*\S)", tree.text(".gitmodules"))
+        return [folder for folder in named if not tree.at(folder).paths]

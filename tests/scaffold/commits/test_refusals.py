@@ -5,6 +5,7 @@ from arena_ls.ecosystems.recipe import Recipe, SetupStep, suite
 from arena_ls.scaffold.commits.changes import UnfitCommitError
 from arena_ls.scaffold.commits.diagnosis import UnworkableError, refusal
 from arena_ls.scaffold.detection import Project
+from tests.support.repositories import commit
 from tests.support.samples.tap_project import CHECK, commit_fix
 from tests.support.scaffolding import from_head
 
@@ -82,3 +83,12 @@ def test_gradles_cause_is_not_lost_under_its_stack():
         "* What went wrong:\nNo luck.\n" + "\tat org.gradle.A.b(A.java:1)\n" * 50 + "BUILD FAILED"
     )
     assert (first_error(output), len(telling_lines(output, 20))) == ("No luck.", 3)
+
+
+def test_a_refusal_names_the_missing_file_and_the_submodule_that_has_it(repo, monkeypatch):
+    commit(repo, {".gitmodules": '[submodule "a"]\r\n\tpath = tests/spec data\r\n'})
+    commit_fix(repo, {"needy.py": "open('list')"})
+    with_recipes(monkeypatch, Recipe(tests=suite("python needy.py", "", None)))
+    with pytest.raises(UnfitCommitError, match=r"not checked out: tests/spec data\. If"):
+        from_head(repo)
+    assert first_error("FileNotFoundError: list\n1 error") == "FileNotFoundError: list"
