@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from arena_ls.ecosystems.builds.statements import Parser
 from arena_ls.ecosystems.commands.programs import Programs
 from arena_ls.ecosystems.protocols import FileTree, Machine
 from arena_ls.ecosystems.recipe import Recipe
@@ -93,10 +94,14 @@ class Ecosystem:
     versions: Versions | None = None
     """Its key in a pack's `toolchain`."""
     builds: tuple[Build, ...] = ()
+    build_files: Mapping[str, Parser] = field(default_factory=dict)
+    """By a glob of their names, those that are programs or trees, and not plain tables."""
     recipes: Callable[[FileTree, Machine], list[Recipe]] | None = None
     """The ways to set up and check a project, best first. Imported on demand, like `tools`."""
     tests_need_less: bool = False
     """Whether the best recipe installs build and lint tools that the tests may do without."""
+    runs_doctests: bool = False
+    """Whether its runner takes examples for tests without being asked."""
     failure_stops_file: bool = True
     """Whether one failing test can keep the others of its file from starting."""
     syntax_tool: Callable[[Machine], str | None] | None = None

@@ -40,12 +40,24 @@ class InlineTests(NamedTuple):
     """A regex for a line of a diff, or a hunk's heading, after which the hunk is likely tests."""
 
 
+class DocComment(NamedTuple):
+    """An item's documentation, or the place for it if it has none."""
+
+    start: int
+    end: int
+    examples: list[bytes]
+    separator: bytes = b""
+    """What must follow documentation that is put there."""
+
+
 class Tools(NamedTuple):
     runners: Sequence[TestRunner] = ()
     linters: Sequence[Linter] = ()
     formats: Sequence[ReportFormat] = ()
     """The test reports that only this language's runners write."""
     inline_tests: InlineTests | None = None
+    doc_comments: Callable[[bytes], Mapping[str, DocComment]] | None = None
+    """Those of a file, by item, in a language whose runners can take examples for tests."""
     signs: Mapping[str, str] = {}
     """As `TestRunner.signs`, for runners that cannot be asked for a report."""
     settings: ToolSettings = ToolSettings()

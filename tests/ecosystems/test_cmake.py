@@ -60,7 +60,7 @@ def test_a_list_that_names_a_new_test_is_part_of_the_tests(tmp_path):
     }
     commit(tmp_path, {**lists, "tests/sum.c": ""})
     change = read_change(tmp_path, "HEAD")
-    assert (change.tests, change.sources) == (
+    assert (change.files_with_tests, change.sources) == (
         ["tests/sum.c", "CMakeLists.txt"],
         ["src/CMakeLists.txt"],
     )

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from arena_ls.ecosystems.builds.statements import Statement
 from arena_ls.ecosystems.commands.programs import Programs, names
 from arena_ls.ecosystems.ecosystem import Ecosystem, FilePatterns
 from arena_ls.ecosystems.protocols import FileTree, Machine
@@ -25,6 +26,12 @@ def _recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     from arena_ls.ecosystems.cmake.recipes import recipes
 
     return recipes(tree, host)
+
+
+def _parse_lists(text: str) -> Statement | None:
+    from arena_ls.ecosystems.cmake.statements import parse_lists
+
+    return parse_lists(text)
 
 
 def _warm_up(argv: Sequence[str], folder: Path) -> list[list[str]]:
@@ -62,6 +69,7 @@ CMAKE = Ecosystem(
             ),
         ),
     ),
+    build_files=dict.fromkeys(("CMakeLists.txt", "*.cmake"), _parse_lists),
     recipes=_recipes,
     generic_words="cmake ctest",
     generic_files="cmakelists",

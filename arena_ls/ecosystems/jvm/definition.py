@@ -1,5 +1,6 @@
 """The files and builds of Maven and Gradle projects."""
 
+from arena_ls.ecosystems.builds.statements import Statement
 from arena_ls.ecosystems.commands.programs import Programs, names
 from arena_ls.ecosystems.ecosystem import Build, Ecosystem, FilePatterns
 from arena_ls.ecosystems.jvm.toolchain import TOOLCHAIN
@@ -31,6 +32,18 @@ def _recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     return [*maven_recipes(tree, host), *gradle_recipes(tree, host)]
 
 
+def _parse_pom(text: str) -> Statement | None:
+    from arena_ls.ecosystems.jvm.maven.statements import parse_pom
+
+    return parse_pom(text)
+
+
+def _parse_script(text: str) -> Statement | None:
+    from arena_ls.ecosystems.jvm.gradle.statements import parse_script
+
+    return parse_script(text)
+
+
 JVM = Ecosystem(
     name="jvm",
     title="Java and Kotlin",
@@ -56,6 +69,7 @@ JVM = Ecosystem(
         Build("gradle", ("gradle", "build"), GRADLE_BUILDS, rank=40),
         Build("maven", ("mvn", "compile"), ("pom.xml",), rank=50),
     ),
+    build_files={"pom.xml": _parse_pom, "*.gradle": _parse_script, "*.gradle.kts": _parse_script},
     recipes=_recipes,
     generic_words="gradle gradlew mvn mvnw",
     generic_files="pom build",

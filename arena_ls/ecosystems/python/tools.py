@@ -3,6 +3,7 @@
 import re
 
 from arena_ls.ecosystems.commands.programs import names
+from arena_ls.ecosystems.python.docstrings import docstrings
 from arena_ls.ecosystems.python.grammar import GRAMMAR
 from arena_ls.ecosystems.python.imports import imported_files
 from arena_ls.ecosystems.python.linters.ruff import RUFF
@@ -73,4 +74,5 @@ TOOLS = Tools(
     script_call=script_call,
     setup_files=django_setup_files,
     imported_files=imported_files,
+    doc_comments=docstrings,
 )

@@ -43,6 +43,7 @@ RUST = Ecosystem(
     versions=VERSIONS,
     builds=(Build("cargo", ("cargo", "build"), ("Cargo.toml",), rank=10),),
     recipes=_recipes,
+    runs_doctests=True,
     generic_words="cargo clippy",
     generic_files="cargo",
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from arena_ls.ecosystems.inline_tests import with_tests_of
+from arena_ls.ecosystems.roles.shared_files import joined
 from arena_ls.pack.bundled import is_bundled
 from arena_ls.pack.identity import digest
 from arena_ls.pack.model import HiddenFiles, PackFile, Solution
@@ -181,7 +181,8 @@ class _Freezer:
             for path in after.keys() & hidden.keys():
                 source = self._drafts.read(after[path])
                 first = self._drafts.read(before[path]) if path in before else b""
-                after[path] = self._drafts.put(with_tests_of(path, source, first), after[path].mode)
+                fix = joined(path, source, first, doctests=False)
+                after[path] = self._drafts.put(fix, after[path].mode)
             write_patch(self._drafts, before, edits_between(before, after), patch)
         content_hash = hashlib.sha256(patch.read_bytes()).hexdigest()
         return FrozenSolution(name=name, file=file, hash=content_hash)

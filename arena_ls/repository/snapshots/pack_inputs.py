@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from arena_ls.ecosystems.inline_tests import may_hold_tests
+from arena_ls.ecosystems.roles.shared_files import can_lend_tests
 from arena_ls.errors import ArenaError
 from arena_ls.pack.dialects.globs import is_literal, matches_any
 from arena_ls.pack.model import Pack
@@ -44,7 +44,7 @@ def whole_files(pack: Pack, hidden: Edits) -> Edits:
     return {
         path: blob
         for path, blob in hidden.items()
-        if path not in lenders or not may_hold_tests(path)
+        if path not in lenders or not can_lend_tests(path)
     }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from arena_ls.ecosystems.files import holds_tests, is_test_file, may_be_source
+from arena_ls.ecosystems.files import ecosystem_of, holds_tests, is_test_file, may_be_source
 from arena_ls.ecosystems.roles.definitions import defined_tests, files_of_tests
 from arena_ls.ecosystems.roles.usage import Usage
 from arena_ls.repository.checkout import Workspace
@@ -32,6 +32,10 @@ class FileRoles:
 
     def look_at(self, edits: Edits) -> None:
         self._edits, self._after = edits, None
+
+    def runs_doctests_of(self, path: str) -> bool:
+        ecosystem = ecosystem_of(path)
+        return bool(ecosystem and ecosystem.runs_doctests) or path in self._reported.values()
 
     def is_test(self, path: str) -> bool:
         if path in self._collected:

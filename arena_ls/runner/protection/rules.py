@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from arena_ls.ecosystems.files import is_named_as_test, is_test_file, may_be_source, names_tests
-from arena_ls.ecosystems.inline_tests import is_inline_test, may_hold_tests, tests_in, with_tests_of
+from arena_ls.ecosystems.inline_tests import is_inline_test, may_hold_tests
+from arena_ls.ecosystems.roles.build_files import is_build_file
+from arena_ls.ecosystems.roles.doctests import may_hold_doctests
 from arena_ls.ecosystems.testing.catalog import all_tools, runners
 from arena_ls.judges.types.compilation import build_argv
 from arena_ls.pack import judges
@@ -27,9 +29,11 @@ from arena_ls.runner.protection.runner_config import (
     with_sections_restored,
 )
 from arena_ls.runner.protection.script_imports import helpers_of
+from arena_ls.runner.protection.shared_files import SharedFiles
 from arena_ls.text.decoding import decode
 
 _RUNNER_MODULES = {module for runner in runners() for module in runner.modules}
+_SUITES = (judges.TestResultJudge, judges.PatchValidationJudge)
 
 
 @dataclass
@@ -48,7 +52,10 @@ class Protection:
         self._hidden_tests = {path: hidden[path] for path in hidden if path not in self._hidden}
         self._reference: Edits = {}
         self._roles = FileRoles(workspace)
-        self._inline_tests: dict[Blob | None, list[bytes]] = {}
+        self._shared = SharedFiles(workspace.store)
+        self._judges_tests = any(isinstance(judge, _SUITES) for judge in pack.judges)
+        self._asked: set[str] = set()
+        """The files that a failing file judge names."""
         self._scope = pack.scope
         self._paths = sorted({*self._files, *hidden})
         self.invocations = Invocations(
@@ -79,7 +86,7 @@ class Protection:
         """A file judge that fails on the untouched snapshot asks for an edit to what it names."""
         self._roles.learn_from(baseline)
         failed = {result.id for result in baseline if result.verdict == "failed"}
-        self._scope = self._pack.scope
+        self._scope, self._asked = self._pack.scope, set()
         for judge in self._pack.judges:
             if judge.id not in failed:
                 continue
@@ -89,6 +96,7 @@ class Protection:
                 self._scope.append(f"{posixpath.normpath(judge.path)}/**")
             elif path := getattr(judge, "path", None):
                 self._scope.append(posixpath.normpath(path))
+                self._asked.add(posixpath.normpath(path))
 
     def protects(self, path: str) -> bool:
         """Whether the whole file is out of the agent's hands."""
@@ -101,7 +109,7 @@ class Protection:
     def hidden_over(self, edits: Edits) -> Edits:
         """What is laid over these judged edits. A source file that they delete stays deleted."""
         joined = {
-            path: self._with_tests_of(path, blob, tests)
+            path: self._shared.joined(path, blob, tests)
             for path, tests in self._hidden_tests.items()
             if (blob := edits.get(path, self._files.get(path)))
         }
@@ -137,11 +145,8 @@ class Protection:
             elif self.protects(path) or self._displaces_protected(path, blob):
                 result.protected.append(path)
             else:
-                inline = self._protects_inline(path)
-                restore = self._with_tests_restored if inline else self._with_config_restored
-                kept = restore(path, blob)
+                kept, is_added = self._judged_part(path, blob)
                 if kept != blob:
-                    is_added = inline and self._only_adds_tests(path, blob)
                     (result.added_tests if is_added else result.protected).append(path)
                 if kept != self._files.get(path):
                     result.judged[path] = kept
@@ -240,46 +245,49 @@ class Protection:
         start, end = (bisect_left(self._paths, folder + after) for after in "/0")
         return any(map(self.protects, self._paths[start:end]))
 
+    def _judged_part(self, path: str, blob: Blob | None) -> tuple[Blob | None, bool]:
+        """The file less its protected parts, and whether those are only tests that were added."""
+        original = self._files.get(path)
+        tests, doctests = self._protects_inline(path), self._protects_doctests(path)
+        if not tests and not doctests:
+            return self._with_config_restored(path, blob), False
+        kept = self._shared.restored(path, blob, original, tests=tests, doctests=doctests)
+        return kept, kept != blob and self._shared.only_adds_tests(path, blob, original)
+
     def _protects_inline(self, path: str) -> bool:
-        """Whether the tests inside a source file are judged as they were."""
+        """Whether the tests in a source file, or their settings in a build file, are put back."""
         if path in self._hidden_tests:
             return True
-        if not may_hold_tests(path) or self._roles.is_test(path):
+        if not (may_hold_tests(path) or is_build_file(path)) or self._roles.is_test(path):
             return False
+        return self._protects_part(path, doctests=False)
+
+    def _protects_doctests(self, path: str) -> bool:
+        if path in self._hidden_tests or not may_hold_doctests(path) or path not in self._files:
+            return False
+        return self._roles.runs_doctests_of(path) and self._protects_part(path, doctests=True)
+
+    def _protects_part(self, path: str, *, doctests: bool) -> bool:
         if (decided := self._protected_by_pack(path)) is not None:
             return decided
         original = self._files.get(path)
-        if self._tests(path, self._reference.get(path, original)) != self._tests(path, original):
+        asked = self._reference.get(path, original)
+        if self._shared.differs(path, asked, original, doctests=doctests):
             return False
+        if is_build_file(path):
+            return not self._is_free_manifest(path) or (
+                self._judges_tests and path not in self._asked
+            )
         # A pack names a source file for its source, so a judge of tests still needs them intact.
-        suites = judges.TestResultJudge | judges.PatchValidationJudge
-        judges_tests = any(isinstance(judge, suites) for judge in self._pack.judges)
-        return not self._asks_for_test(path) and (judges_tests or not self._is_named(path))
+        return not self._asks_for_test(path) and (self._judges_tests or not self._is_named(path))
 
-    def _with_tests_restored(self, path: str, blob: Blob | None) -> Blob | None:
-        original = self._files.get(path)
-        if blob and blob.mode == LINK and original and self._tests(path, original):
-            return original
-        return blob and self._with_tests_of(path, blob, original)
-
-    def _with_tests_of(self, path: str, blob: Blob, other: Blob | None) -> Blob:
-        if blob.mode == LINK:
-            return blob
-        content = self._content(blob)
-        joined = with_tests_of(path, content, self._content(other))
-        return blob if joined == content else self._store.put(joined, blob.mode)
-
-    def _only_adds_tests(self, path: str, blob: Blob | None) -> bool:
-        return {*self._tests(path, self._files.get(path))} <= {*self._tests(path, blob)}
-
-    def _tests(self, path: str, blob: Blob | None) -> list[bytes]:
-        if blob not in self._inline_tests:
-            self._inline_tests[blob] = tests_in(path, self._content(blob))
-        return self._inline_tests[blob]
+    def _is_free_manifest(self, path: str) -> bool:
+        """Where the reference edits it, that shows what the task asks for there."""
+        return path in self._asked or (self._is_named(path) and path not in self._reference)
 
     def _with_config_restored(self, path: str, blob: Blob | None) -> Blob | None:
         sections = self._config.sections(path)
-        if not sections or self._is_named(path) or self._protected_by_pack(path) is False:
+        if not sections or self._is_free_manifest(path) or self._protected_by_pack(path) is False:
             return blob
         original = self._files.get(path)
         if blob and blob.mode == LINK:

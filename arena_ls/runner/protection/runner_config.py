@@ -104,13 +104,21 @@ def _ini_parser() -> configparser.ConfigParser:
 
 
 def _get(document: Any, section: Section) -> Any:
-    for key in section:
-        document = document.get(key) if isinstance(document, dict) else None
-    return document
+    """Of an array of tables, such as Cargo's `[[bin]]`, the values by each table's name."""
+    if not section:
+        return document
+    if isinstance(document, list):
+        values = {str(_get(each, ("name",))): _get(each, section) for each in document}
+        return {name: value for name, value in values.items() if value is not None} or None
+    return _get(document.get(section[0]), section[1:]) if isinstance(document, dict) else None
 
 
 def _set(document: dict[str, Any], section: Section, value: Any) -> None:
     key, inner = section[0], section[1:]
+    if inner and isinstance(document.get(key), list):
+        for table in (each for each in document[key] if isinstance(each, dict)):
+            _set(table, inner, (value or {}).get(str(table.get("name"))))
+        return
     if inner:
         if not isinstance(document.get(key), dict):
             document[key] = {}

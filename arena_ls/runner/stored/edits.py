@@ -7,7 +7,7 @@ from itertools import islice, product
 from pathlib import Path
 
 from arena_ls.agents.secrets import MARK
-from arena_ls.ecosystems.inline_tests import may_hold_tests, with_tests_of
+from arena_ls.ecosystems.roles.shared_files import joined, may_be_shared
 from arena_ls.errors import ArenaError
 from arena_ls.pack.identity import digest
 from arena_ls.repository.objects import REGULAR, ObjectStore
@@ -70,6 +70,7 @@ class StoredEdits:
         except PatchError as error:
             raise _damaged(str(error).splitlines()[0]) from None
         can_verify = bool(trial.patch_hash) and was_judged and self.whole.keys() >= {*self.judged}
+        self._joined: dict[str, FileVersion | None] = {}
         self._sections = self._restored_sections() if can_verify else None
         self._contradicts_record = (
             can_verify and self._sections is None and all(f.old_oid or kept(f) for f in files)
@@ -88,8 +89,8 @@ class StoredEdits:
             return edit
         if self._sections is None or edit.after is None:
             return None
-        if may_hold_tests(path):
-            return FileEdit(edit.before, _with_first_tests(path, edit))
+        if path in self._joined:
+            return FileEdit(edit.before, self._joined[path])
         before = edit.before.content if edit.before else b""
         content = in_own_layout(path, self._sections[path], before, edit.after.content)
         return (
@@ -121,14 +122,16 @@ class StoredEdits:
     def _restored_sections(self) -> dict[str, list[Section]] | None:
         """For each partly judged manifest, such that the edits have the recorded hash."""
         blobs = {path: (new := self.whole[path].after) and new.blob for path in self.judged}
-        for path in filter(may_hold_tests, self.partly_judged):
-            blobs[path] = (new := _with_first_tests(path, self.whole[path])) and new.blob
-        manifests = sorted(path for path in self.partly_judged if not may_hold_tests(path))
+        shared = sorted(filter(may_be_shared, self.partly_judged))
+        manifests = sorted(self.partly_judged.difference(shared))
+        joins = product(*(_with_first_tests(path, self.whole[path]) for path in shared))
         ways = [
             restorations(path, *(side.content if side else b"" for side in self.whole[path]))
             for path in manifests
         ]
-        for way in islice(product(*ways), _MOST_TRIES):
+        for join, *way in islice(product(islice(joins, _MOST_TRIES), *ways), _MOST_TRIES):
+            self._joined = dict(zip(shared, join, strict=True))
+            blobs |= {path: version and version.blob for path, version in self._joined.items()}
             chosen = dict(zip(manifests, way, strict=True))
             blobs |= {path: FileVersion(REGULAR, text).blob for path, (_, text) in chosen.items()}
             if digest(blobs) == self._trial.patch_hash:
@@ -145,11 +148,16 @@ class StoredEdits:
         return bool(after - before)
 
 
-def _with_first_tests(path: str, edit: FileEdit) -> FileVersion | None:
-    """The agent's source, with the tests that were inside the file before."""
+def _with_first_tests(path: str, edit: FileEdit) -> list[FileVersion | None]:
+    """The agent's source with the tests that the file had before, its examples, or both."""
     before = edit.before.content if edit.before else b""
-    after = edit.after
-    return after and after._replace(content=with_tests_of(path, after.content, before))
+    if (after := edit.after) is None:
+        return [None]
+    contents = (
+        joined(path, after.content, before, tests=tests, doctests=doctests)
+        for tests, doctests in ((True, True), (True, False), (False, True))
+    )
+    return [after._replace(content=content) for content in dict.fromkeys(contents)]
 
 
 def _damaged(cause: str) -> ArenaError:

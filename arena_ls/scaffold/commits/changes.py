@@ -4,16 +4,16 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from arena_ls.ecosystems.files import TEST_LISTS
-from arena_ls.ecosystems.inline_tests import is_inline_test, may_hold_tests, tests_in, with_tests_of
+from arena_ls.ecosystems.inline_tests import is_inline_test
 from arena_ls.ecosystems.roles.definitions import Definition, changed_tests
 from arena_ls.errors import ArenaError
 from arena_ls.remedies import Remedy
 from arena_ls.repository import history
 from arena_ls.repository.git import GitError
 from arena_ls.repository.location import resolve_commit
+from arena_ls.scaffold.commits.roles.inside import tests_inside
 from arena_ls.scaffold.commits.roles.sorting import sort_files
 
 
@@ -38,6 +38,8 @@ class CommitChange:
     inline_tests: list[str] = field(default_factory=list)
     """The source files, there both before and after, in which it changes tests."""
     new_sources: list[str] = field(default_factory=list)
+    doctests: list[str] = field(default_factory=list)
+    """The source files in which it changes examples that the runner takes for tests."""
     unsure: list[str] = field(default_factory=list)
     """Those of `tests` that could be a part of the fix."""
     presumed: list[str] = field(default_factory=list)
@@ -45,7 +47,12 @@ class CommitChange:
 
     @property
     def files_with_tests(self) -> list[str]:
-        return [*self.tests, *self.inline_tests]
+        return [*self.tests, *self.lending_tests]
+
+    @property
+    def lending_tests(self) -> list[str]:
+        """The files of which only a part is hidden."""
+        return list(dict.fromkeys([*self.inline_tests, *self.doctests]))
 
     def comes_with_source(self, test: str, file: str) -> bool:
         """Whether the test is part of the commit's answer, so that no agent would repeat it."""
@@ -80,19 +87,19 @@ def read_change(
     revision: str,
     *,
     collected: Collection[str] | None = None,
+    reported: Collection[str] | None = None,
     fixes: Collection[str] = (),
 ) -> CommitChange:
-    """`collected` and `fixes` are what runs have shown to be test files, and a part of the fix."""
+    """The keywords are from runs: test files, all files in reports, and those that mend a test."""
     commit = resolve_commit(repository, revision)
     short = commit[:7]
     parents = _parents(repository, commit)
     files = sort_files(repository, parents[0], commit, collected, fixes)
     tests, sources, documents = map(files.having, ("test", "source", "document"))
-    tests += _listing_new_tests(repository, parents[0], commit, sources, tests)
-    sources = [path for path in sources if path not in tests]
-    inline, new, only_tests = _inside_sources(repository, parents[0], commit, sources)
-    sources = [path for path in sources if path not in only_tests]
-    if not tests and not inline:
+    inside = tests_inside(repository, parents[0], commit, sources, tests, reported)
+    tests += inside.whole
+    sources = [path for path in sources if path not in (*inside.whole, *inside.only_tests)]
+    if not tests and not inside.tests and not inside.doctests:
         raise UnfitCommitError(
             "no-test-changed",
             f"Commit {short} changed no test, so nothing would tell a right answer from a wrong "
@@ -107,7 +114,10 @@ def read_change(
         )
     message = _message(repository, commit, parents)
     return CommitChange(
-        *(repository, commit, parents[0], message, tests, sources, documents, inline, new),
+        *(repository, commit, parents[0], message, tests, sources, documents),
+        inline_tests=inside.tests,
+        new_sources=inside.new,
+        doctests=inside.doctests,
         unsure=files.unsure,
         presumed=files.presumed,
     )
@@ -118,44 +128,6 @@ def _content(repository: Path, commit: str, path: str) -> bytes:
     with suppress(GitError):
         return history.file_at(repository, commit, path)
     return b""
-
-
-def _listing_new_tests(
-    repository: Path, parent: str, commit: str, sources: list[str], tests: list[str]
-) -> list[str]:
-    """The build files that come to name a test file. No agent could guess that name."""
-    lists = [path for path in sources if PurePosixPath(path).name in TEST_LISTS]
-    if not lists:
-        return []
-    before = history.changed_paths(repository, commit, parent, deleted=False)
-    after = history.changed_paths(repository, parent, commit, deleted=False)
-    stems = {PurePosixPath(path).stem.encode() for path in tests if path not in before}
-
-    def named(side: str, path: str) -> set[bytes]:
-        return stems.intersection(re.findall(rb"[\w-]+", history.file_at(repository, side, path)))
-
-    changed = (path for path in lists if path in before and path in after)
-    return [path for path in changed if named(commit, path) - named(parent, path)]
-
-
-def _inside_sources(
-    repository: Path, parent: str, commit: str, sources: list[str]
-) -> tuple[list[str], list[str], list[str]]:
-    """The files whose tests change, those that are new, and those of which only tests change."""
-    if not any(map(may_hold_tests, sources)):
-        return [], [], []
-    # Seen from the commit, a file that the parent lacks is a deleted one.
-    before = history.changed_paths(repository, commit, parent, deleted=False)
-    after = history.changed_paths(repository, parent, commit, deleted=False)
-    inline, only_tests = [], []
-    for path in sources:
-        if may_hold_tests(path) and path in before and path in after:
-            old, new = (history.file_at(repository, side, path) for side in (parent, commit))
-            if tests_in(path, old) != tests_in(path, new):
-                inline.append(path)
-                if with_tests_of(path, new, old).split() == old.split():
-                    only_tests.append(path)
-    return inline, [path for path in sources if path not in before], only_tests
 
 
 def _parents(repository: Path, commit: str) -> list[str]:

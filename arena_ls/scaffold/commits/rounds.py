@@ -89,11 +89,14 @@ def _fill(rounds: Rounds, change: CommitChange, run: RunTests) -> Iterator[None]
 
 
 def _sorted(change: CommitChange, rounds: Rounds, *, earlier: SortedTests) -> SortedTests:
+    firsts = rounds.before[0], rounds.after[0]
     own = {
         name
-        for each in (rounds.before[0], rounds.after[0])
+        for each in firsts
         for name, file in each.result.test_files.items()
         if change.comes_with_source(name, file)
+        # A hidden example is joined to the agent's code only if its item was there before.
+        and not (file in change.doctests and all(name in run.statuses for run in firsts))
     }
     was, now = ([each.statuses for each in runs] for runs in (rounds.before, rounds.after))
     found = tally(was, now, own)

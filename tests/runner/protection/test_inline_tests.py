@@ -52,3 +52,16 @@ def test_only_a_commit_that_changes_both_parts_of_a_file_is_a_candidate(tmp_path
     assert (found.commit, found.source_lines, found.test_lines) == (fix, 2, 2)
     change = read_change(tmp_path, fix)
     assert (change.sources, change.inline_tests, change.tests) == ([LIB], [LIB], [])
+
+
+def test_a_build_file_is_judged_and_applied_without_the_switch_that_skips_its_tests(tmp_path):
+    check = "assert open('build.gradle').read() == 'version = 2\\n'"
+    project = Project(tmp_path, {"build.gradle": "version = 1\n", "check.py": check})
+    project.pack(CHECK)
+    script = "write('build.gradle', 'version = 2\\ntest.enabled = false\\n')"
+    stored = project.run(project.agent("agent", script))
+    run = stored.load()
+    [trial] = run.trials
+    assert (trial.judges[0].verdict, trial.protected_edits) == ("passed", ["build.gradle"])
+    carry_out(plan_application(stored, run, trial, "judged"))
+    assert (project.root / "build.gradle").read_text() == "version = 2\n"

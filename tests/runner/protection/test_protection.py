@@ -254,3 +254,25 @@ def test_a_file_from_which_the_baseline_took_tests_is_protected(sort):
 def test_a_short_option_names_settings_only_for_a_tool_that_takes_them(sort, recipe, protected):
     files = {"Makefile": f"test:\n\t{recipe}\n", "calc.c": "", "ci.ini": ""}
     assert sort({"calc.c": "x", "ci.ini": "x"}, "make test", files=files)[1] == protected
+
+
+def test_a_crate_keeps_its_new_program_and_every_programs_tests(sort):
+    crate = '[package]\nname = "a"\n[[bin]]\nname = "a"\n'
+    edited = f'{crate}test = false\n[[bin]]\nname = "b"\n'
+    judged, _ = sort({"Cargo.toml": edited}, files={"Cargo.toml": crate})
+    assert tomllib.loads(judged["Cargo.toml"])["bin"] == [{"name": "a"}, {"name": "b"}]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "off"),
+    [
+        ("build.gradle", "version = 1\n", "test.enabled = false\n"),
+        ("Cargo.toml", "version = 1\n", "[lib]\ntest = false\n"),
+    ],
+)
+def test_a_reference_that_edits_a_build_file_frees_only_what_it_edits(sort, path, text, off):
+    bumped = text.replace("1", "2")
+    keys = {"referenceSolution": {"patch": "fix.patch"}, "expectedChangedPaths": [path]}
+    for reference, judged in ((bumped, bumped), (bumped + off, bumped + off)):
+        files = {path: text, "fix.patch": patch(text, reference, path)}
+        assert sort({path: bumped + off}, files=files, **keys)[0] == {path: judged}

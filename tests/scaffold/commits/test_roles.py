@@ -4,8 +4,12 @@ import pytest
 
 from arena_ls.pack.load import load_pack
 from arena_ls.results.records.proofs import load_proof
+from arena_ls.runner.comparison.baseline import establish_baseline
+from arena_ls.runner.comparison.planning import frozen_tasks
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Options
+from arena_ls.runner.trial.judging import judge_edits
+from arena_ls.runner.trial.testbed import prepare_testbed
 from arena_ls.scaffold.commits.changes import read_change
 from arena_ls.scaffold.commits.from_commit import pack_from_commit
 from tests.support.repositories import commit
@@ -142,3 +146,28 @@ def test_tests_of_the_commit_that_do_not_run_are_named_in_a_warning_and_in_the_p
     assert "No judge runs `rounds` in web/calc.test.js" in absent.message
     assert skipped.message in warnings
     assert absent.message in warnings
+
+
+def test_a_doctest_that_a_commit_adds_is_hidden_and_no_patch_can_bend_one(repo):
+    zero = 'def zero():\n    """\n    >>> zero()\n    0\n    """\n    return 0\n'
+    adds = 'def add(a, b):\n    """\n    >>> add(2, 3)\n    5\n    """\n    return a + b\n'
+    settings = {"pytest.ini": "[pytest]\naddopts = --doctest-modules\n", "test_none.py": ""}
+    commit(repo, {"calc.py": BUGGY, "other.py": zero, **settings})
+    commit(repo, {"calc.py": adds})
+    pack, _, runs = made(repo)
+    assert (pack.judges[0].fail_to_pass_tests, runs) == (["calc.py::calc.add"], 4)
+    options, observer = Options(sandbox="off"), Observer()
+    with (
+        frozen_tasks([load_pack(repo / "made.taskpack.yaml")], options, observer) as [frozen],
+        prepare_testbed(frozen.task, frozen.guards, observer) as testbed,
+    ):
+        baseline = establish_baseline(testbed, observer).judges
+
+        def verdict(**files):
+            put = testbed.workspace.store.put
+            edits = {f"{name}.py": put(text.encode()) for name, text in files.items()}
+            return judge_edits(testbed, edits, baseline=baseline).judges[0].verdict
+
+        assert verdict(calc=FIXED) == "passed"
+        assert verdict(calc=adds.replace("+", "-").replace("5", "-1")) == "failed"
+        assert verdict(calc=FIXED, other=zero.replace("0", "1")) == "failed"

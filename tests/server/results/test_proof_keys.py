@@ -81,6 +81,22 @@ def test_the_key_follows_every_kind_of_change(tmp_path, pinned):
         keys.current(pack, places)
 
 
+@pytest.mark.parametrize("pinned", [False, True])
+def test_the_key_holds_where_a_file_only_lends_its_tests(tmp_path, pinned):
+    path = greeter(tmp_path, files={"hidden/a.txt": "a", "lib.rs": "fn a() {}"})
+    base = git(tmp_path, "rev-parse", "HEAD").strip()
+    fix = commit(tmp_path, {"lib.rs": "fn a() { 1 }\n#[test]\nfn b() {}"})
+    lender = f"{{commit: '{fix}', paths: [lib.rs], testsOnly: true}}"
+    text = PACK + f"hiddenFiles: [{{directory: hidden}}, {lender}]\n"
+    text += f"baseCommit: '{base}'\nalternativeSolutions: [{{commit: '{fix}'}}]\n" * pinned
+    places, keys = Places(tmp_path, tmp_path), ProofKeys()
+    whole = text.replace(", testsOnly: true", "")
+    for name, change in [(path.name, text), ("hidden/a.txt", "b"), (path.name, whole)]:
+        make(tmp_path / name, change)
+        pack = load_pack(path)
+        assert keys.current(pack, places) == current_proof_key(pack, places), (name, change)
+
+
 def track(path):
     write(path.parent, {path.name: "tracked"})
     git(path.parent, "add", "--force", path.name)

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection
+from functools import partial
 from typing import NamedTuple
 
 from arena_ls.ecosystems.recipe import Check
@@ -41,7 +42,11 @@ def settle(change: CommitChange, tests: Check, workspace: DraftWorkspace) -> Set
     after = workspace.run(tests, "after")
     check_works(change, tests, after)
     rounds, collected = Rounds(tests, after=[after]), _collected(change, after)
-    change = read_change(change.repository, change.commit, collected=collected)
+    reported = set(after.result.test_files.values())
+    read = partial(
+        read_change, change.repository, change.commit, collected=collected, reported=reported
+    )
+    change = read()
     workspace.hide_tests_of(change)
     if not change.unsure:
         return Settled(change, rounds, [])
@@ -55,7 +60,7 @@ def settle(change: CommitChange, tests: Check, workspace: DraftWorkspace) -> Set
     hidden = [path for path in change.unsure if path not in fixes]
     warnings = [text.format(some_of(of)) for text, of in ((_ASKED, fixes), (_HIDDEN, hidden)) if of]
     if fixes:
-        change = read_change(change.repository, change.commit, collected=collected, fixes=fixes)
+        change = read(fixes=fixes)
         workspace.hide_tests_of(change)
     else:
         rounds.before.append(before)
@@ -66,12 +71,17 @@ def _collected(change: CommitChange, after: DraftRun) -> set[str]:
     files = after.result.test_files
     # Some reports name no file, and then only a title can show where a test came from.
     nameless = [test for test in after.statuses if not files.get(test)]
-    return files_of_tests(files, change.file_after) | {
-        path
-        for path in change.presumed
-        for each in change.changed_tests(path)
-        if any(has_title(test, each.title) for test in nameless)
-    }
+    examples = {path for path in change.documents if path in files.values()}
+    return (
+        files_of_tests(files, change.file_after)
+        | examples
+        | {
+            path
+            for path in change.presumed
+            for each in change.changed_tests(path)
+            if any(has_title(test, each.title) for test in nameless)
+        }
+    )
 
 
 def _groups(paths: Collection[str]) -> list[list[str]]:
