@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { addVariant, checkAgents } from "./commands/agents";
 import { Changes } from "./commands/changes";
 import { Comparisons } from "./commands/comparisons";
+import { compareInstructions } from "./commands/instructions";
 import { markTrial } from "./commands/marks";
 import { Mining } from "./commands/mining";
 import { NewPacks } from "./commands/newPack";
@@ -54,6 +55,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands: Record<string, (...args: never[]) => unknown> = {
     runComparison: (clicked?: unknown, selected?: unknown) =>
       comparisons.compare(filesOf(selected) ?? filesOf([clicked])),
+    compareInstructions: (clicked?: unknown) =>
+      compareInstructions(connection, comparisons, clicked),
     runAgain: () => comparisons.again(),
     resumeRun: (run?: GivenRun) => replays.start("resume", folderOf(run)),
     rerunRun: (run?: GivenRun) => replays.start("rerun", folderOf(run)),

@@ -18,6 +18,10 @@ export function lensMiddleware(comparisons: Comparisons): Middleware {
       if (!fromLens) return next(command, args);
       if (command === "arena.run")
         return reported(() => comparisons.compare([argument.uri], argument.repo))();
+      if (command === "arena.compareInstructions" && !argument.agent) {
+        const file = vscode.Uri.parse(argument.uri);
+        return vscode.commands.executeCommand("arena-ls.compareInstructions", file);
+      }
       if (command === "arena.prove") return reported(() => comparisons.prove(argument))();
       if (command === "arena.judge") return reported(() => comparisons.judge(argument))();
       return next(command, args);

@@ -15,6 +15,20 @@ export interface Commands {
     answer: Run;
   };
   /**
+   * Compares an edited instruction file with the committed one, until decided. Without `agent`, the server asks for one.
+   */
+  "arena.compareInstructions": {
+    arguments: InstructionsArguments;
+    answer: Run;
+  };
+  /**
+   * Gives the packs and agents for that comparison, and runs nothing.
+   */
+  "arena.planInstructions": {
+    arguments: InstructionsArguments;
+    answer: InstructionsPlan;
+  };
+  /**
    * Proves a pack's judges against its reference and wrong solutions.
    */
   "arena.prove": {
@@ -681,6 +695,46 @@ export interface DroppedVariant {
   agent: string;
   beatenBy: string;
   round: number;
+}
+export interface InstructionsArguments {
+  /**
+   * A file such as AGENTS.md. It counts as it is shown, saved or not.
+   */
+  uri: string;
+  /**
+   * The agent that tries both versions.
+   */
+  agent?: string | null;
+  /**
+   * The most that may run.
+   */
+  repeat?: number | null;
+}
+export interface InstructionsPlan {
+  /**
+   * The file, from the top of the repository.
+   */
+  path: string;
+  /**
+   * Whether it is compared with its absence, as it has no commit.
+   */
+  isNew: boolean;
+  /**
+   * The repository's packs.
+   */
+  uris: string[];
+  /**
+   * The names of those left out for their errors.
+   */
+  brokenPacks: string[];
+  /**
+   * The agents that read the file.
+   */
+  readers: string[];
+  /**
+   * With `agent`: the baseline and the edited variant, as `agents` takes them.
+   */
+  variants: string[];
 }
 export interface ProveArguments {
   /**

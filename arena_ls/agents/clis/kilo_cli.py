@@ -27,7 +27,7 @@ ADAPTER = Adapter(
     instructions=[*opencode.repository_files("kilo"), ".kilocode/rules", ".kilocode/skills"],
     litter=[*opencode.litter("kilo"), *opencode.litter("kilocode")],
     needs_model=True,
-    placement=opencode.placement("kilo", "kilocode"),
+    placement=opencode.placement(".kilo/rules", ".kilocode/rules", ".kilocoderules"),
     invoke=invoke,
     transcript=opencode.OpenCodeTranscript,
 )

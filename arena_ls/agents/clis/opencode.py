@@ -159,8 +159,7 @@ def repository_files(name: str) -> list[str]:
     ]
 
 
-def placement(*names: str) -> Placement:
-    rules = [f".{name}/rules" for name in names]
+def placement(*rules: str) -> Placement:
     return Placement(
         "AGENTS.md",
         ["**/AGENTS.md", "CLAUDE.md", "**/CLAUDE.md", "CONTEXT.md", *rules],
@@ -189,7 +188,7 @@ ADAPTER = Adapter(
     instructions=repository_files("opencode"),
     litter=litter("opencode"),
     needs_model=True,
-    placement=placement("opencode"),
+    placement=placement(".opencode/rules"),
     invoke=partial(invoke, "opencode"),
     transcript=OpenCodeTranscript,
 )

@@ -21,6 +21,7 @@ from arena_ls.settings.equipment import Equipment, path_from
 from arena_ls.settings.mcp import McpServer
 
 _START_TIMEOUT_MS = 30_000
+_OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=-]{20,}")
 _GREETING = {
     "jsonrpc": "2.0",
     "id": 1,
@@ -121,7 +122,9 @@ def write_config(servers: Mapping[str, McpServer], path: Path) -> str:
 def secrets_of(server: McpServer) -> list[str]:
     """Values that are named or shaped like secrets, wherever a server's entry can hold one."""
     named = [*server.env.items(), *server.headers.items(), *_flagged(server.args), ("", server.url)]
-    return [value for name, word in named for value in _secrets_in(name, word)]
+    parts = [*server.env.values(), *server.headers.values(), *server.url.split("/")[3:]]
+    opaque = list(filter(_OPAQUE.fullmatch, parts))
+    return [*opaque, *(value for name, word in named for value in _secrets_in(name, word))]
 
 
 def described(name: str, server: McpServer) -> str:

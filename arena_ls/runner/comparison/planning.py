@@ -25,6 +25,7 @@ from arena_ls.results.store.writer import new_run_id, save_plan, writing
 from arena_ls.runner.comparison.baseline import Baseline
 from arena_ls.runner.comparison.feasibility import check_passable
 from arena_ls.runner.comparison.prompt_audit import audit_prompts
+from arena_ls.runner.equipment.caveats import with_caveats
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.executors.local import Executor, LocalExecutor
 from arena_ls.runner.request import Options
@@ -63,7 +64,7 @@ def frozen_tasks(
             places = places_of(pack_file, options)
             observer.tell(Stage(f"Taking a snapshot for {pack_file.pack.id}"))
             stores = _run_stores(runs, places.source)
-            leave_out = [*stores, *filter(None, [options.config])]
+            leave_out = [*stores, *options.private_files(places.home)]
             task = frozen(
                 pack_file,
                 places,
@@ -121,6 +122,9 @@ def plan_run(
     records = audit_prompts(records, [each.task for each in tasks], observer)
     observer.tell(Stage("Checking the agents"))
     variants = executor.preflight(tasks[0].task.pack.id, agents)
+    variants = with_caveats(
+        variants, agents, [each.task for each in tasks], tasks[0].home, observer
+    )
     would_spend = any(variant.tier != "scripted" for variant in variants)
     for each, baseline in zip(tasks, baselines, strict=True):
         check_passable(each.task.pack_file, baseline.reference, observer, would_spend=would_spend)

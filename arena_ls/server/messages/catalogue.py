@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from arena_ls.results.records.evidence import Judgement
 from arena_ls.results.records.proofs import Proof
 from arena_ls.results.records.run import Run
-from arena_ls.server.messages import agents, jobs, mining, packs, patches, runs
+from arena_ls.server.messages import agents, instructions, jobs, mining, packs, patches, runs
 from arena_ls.server.messages.base import Arguments
 from arena_ls.server.messages.results_changed import ResultsChanged
 from arena_ls.server.messages.run_events import RunEvent
@@ -33,6 +33,19 @@ _COMMANDS = [
         jobs.ComparisonArguments,
         Run,
         "Compares agents on one pack or several, and stores the run.",
+    ),
+    ServerCommand(
+        "arena.compareInstructions",
+        instructions.InstructionsArguments,
+        Run,
+        "Compares an edited instruction file with the committed one, until decided. "
+        "Without `agent`, the server asks for one.",
+    ),
+    ServerCommand(
+        "arena.planInstructions",
+        instructions.InstructionsArguments,
+        instructions.InstructionsPlan,
+        "Gives the packs and agents for that comparison, and runs nothing.",
     ),
     ServerCommand(
         "arena.prove",

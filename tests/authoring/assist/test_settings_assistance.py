@@ -2,10 +2,13 @@ import tomllib
 
 import pytest
 
+from arena_ls.authoring.assist.completion import completion_at
+from arena_ls.authoring.assist.surroundings import Surroundings
 from arena_ls.authoring.rules.settings import check_settings
 from arena_ls.settings.adapters import ADAPTERS
 from tests.support.editors.cursors import TOML, check
 from tests.support.editors.findings import apply_fix
+from tests.support.repositories import write
 
 CLEAN = '# Ours 😀\n[agents.fast]\nadapter = "codex"\nmodel = "gpt"\nisolated = true\n'
 
@@ -91,7 +94,23 @@ def test_an_enormous_file_is_refused(text):
 
 def test_keys_are_those_that_the_adapter_honours_less_those_present():
     offered = check('[agents.a]\n‸\nadapter = "cursor"\n[agents.b]\nmodel = "b"\n', TOML)
-    assert list(offered) == ["description", "version", "model", "command", "env", "pass_env"]
+    assert list(offered) == [
+        *("description", "version", "model", "command", "env", "pass_env"),
+        *("instructions", "files"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "paths"),
+    [('instructions = ["x/‸"]', ["x/a.md", "x/b/"]), ('files = "x/‸"', ["x/b/"])],
+)
+def test_paths_are_offered_from_the_files_folder(tmp_path, line, paths):
+    write(tmp_path, {"x/a.md": "", "x/b/c": ""})
+    before, _, after = f"[agents.a]\n{line}".partition("‸")
+    completion = completion_at(before + after, len(before), TOML, snippets=False)
+    offered = completion.suggestions(Surroundings(tmp_path / TOML))
+    assert completion.reads_repository
+    assert [each.label for each in offered] == paths
 
 
 @pytest.mark.parametrize(

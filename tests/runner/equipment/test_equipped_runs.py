@@ -1,14 +1,16 @@
 """Whole runs of variants that bring their own instructions, skills, MCP servers and files."""
 
 import json
+import sys
 
 import pytest
 
 from arena_ls.errors import ArenaError
-from arena_ls.runner.events import Observer
+from arena_ls.repository.task import Task
+from arena_ls.runner.events import Notice, Observer
 from arena_ls.runner.stored.replay import rerun, resume
 from tests.support.repositories import commit, write
-from tests.support.samples.projects import FIXED, HAS_FIX, said
+from tests.support.samples.projects import BUGGY, FIXED, HAS_FIX, patch, said
 
 SHOW = """
 import json, subprocess
@@ -123,3 +125,53 @@ open(os.environ["ARENA_USAGE_FILE"], "w").write('{{"usd": 1}}')
     project.config.write_text(project.config.read_text().replace("a.md", "moved.md"))
     run = resume(stored, [], {"max_cost_usd": 9}, project.options(), Observer()).load()
     assert (run.state, len(run.trials)) == ("complete", 3)
+
+
+def test_no_secret_of_an_mcp_file_is_stored(project, monkeypatch):
+    secrets = [f"value-{number}-0123456789-xy" for number in range(6)]
+    monkeypatch.setenv("DOCS_TOKEN", secrets[0])
+    servers = {
+        "local": {
+            "command": sys.executable,
+            "args": ["-c", "", "--api-key", secrets[1]],
+            "env": {"A": "${DOCS_TOKEN}", "DB_PASSWORD": secrets[2], "B": secrets[5]},
+        },
+        "remote": {
+            "url": f"http://127.0.0.1:9/mcp?key={secrets[3]}",
+            "headers": {"Authorization": f"Bearer {secrets[4]}"},
+        },
+    }
+    project.write({"mcp.json": json.dumps({"mcpServers": servers})})
+    project.pack(HAS_FIX)
+    script = "import os\ntext = open(os.environ['ARENA_MCP_FILE']).read()\nprint(text)\n"
+    keys = f"mcp = {json.dumps(str(project.root / 'mcp.json'))}"
+    stored = project.run(equipped(project, "own", script + "write('copy.json', text)", keys))
+
+    assert said(stored, stored.load().trials[0]).count("[redacted]") == len(secrets)
+    everything = b"".join(path.read_bytes() for path in stored.folder.rglob("*") if path.is_file())
+    assert b"-0123456789" not in everything
+    assert "mcp.json" not in Task.open(stored.task_folder("task")).snapshot_files()
+
+
+def test_the_user_hears_of_todays_instructions_being_absent_or_giving_the_fix_away(project):
+    fixed = "from helpers import exact_sum\n" + BUGGY.replace("a - b", "exact_sum([a + b])")
+    project.write({"fix.patch": patch(BUGGY, fixed)})
+    project.pack(HAS_FIX, baseCommit=project.head, referenceSolution={"patch": "fix.patch"})
+    project.write({"AGENTS.md": "Today's."})
+    texts = {"tells.md": "Add with `exact_sum()`.", "fair.md": "See `add(a, b)` and `other_name`."}
+    events = []
+    run = project.run(
+        project.agent("plain", ""),
+        equipped(project, "tells", "", 'instructions = ["tells.md"]', texts),
+        equipped(project, "fair", "", 'instructions = ["fair.md"]'),
+        observer=Observer(events.append),
+    ).load()
+
+    found = [caveat for caveat in run.caveats if caveat.code.startswith("instructions-")]
+    assert [(caveat.code, caveat.agent, caveat.routine) for caveat in found] == [
+        ("instructions-leak", "tells", False),
+        ("instructions-absent", "plain", False),
+    ]
+    assert "`exact_sum`" in found[0].message
+    told = [event.message for event in events if isinstance(event, Notice)]
+    assert {caveat.message for caveat in found} <= set(told)

@@ -65,6 +65,24 @@ export async function pickAgents(
   return agents.map(({ name }) => name).filter((name) => names.includes(name));
 }
 
+/** One of the named agents. */
+export async function pickAgent(
+  connection: Connection,
+  uri: string,
+  names: string[],
+  title: string,
+): Promise<string> {
+  const { agents } = await connection.request("arena.listAgents", { uri });
+  const checked = await vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Window, title: "Checking agents" },
+    () => recentStates(connection, uri, agents).catch(() => agents),
+  );
+  const offered = checked.filter(({ name }) => names.includes(name));
+  const placeHolder = "Which agent should try both? These read the file.";
+  const { agent } = await askOne(agentItems(offered, "not checked"), { title, placeHolder });
+  return agent?.name ?? "";
+}
+
 /** Starting every CLI takes seconds, and would slow the run that the user is about to time. */
 function recentStates(
   connection: Connection,

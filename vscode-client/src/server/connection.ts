@@ -12,6 +12,8 @@ import { askInDialog, showMessage } from "./messages";
 export type RunEvent = Notifications["arena/runEvent"];
 export type ServerState = "stopped" | "starting" | "running" | "failed";
 
+export const INSTRUCTION_FILES = { scheme: "file", pattern: "**/{AGENTS,CLAUDE,GEMINI,QWEN}.md" };
+
 export const DOCUMENTS = [
   ...["yaml", "json", "jsonc"].flatMap((language) => [
     { scheme: "file", language },
@@ -131,7 +133,7 @@ export class Connection {
     const settings = vscode.workspace.getConfiguration("arena");
     const sandbox = settings.get<ClientOptions["sandbox"] | "default">("sandbox");
     return {
-      documentSelector: [...DOCUMENTS, { scheme: VERSION_SCHEME }],
+      documentSelector: [...DOCUMENTS, INSTRUCTION_FILES, { scheme: VERSION_SCHEME }],
       uriConverters: { code2Protocol: toServer, protocol2Code: fromServer },
       outputChannel: this.log,
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,

@@ -16,6 +16,8 @@ from arena_ls.server.server import Server
 
 HANDLERS = {
     "arena.run": "running:run",
+    "arena.compareInstructions": "instructions:compare_instructions",
+    "arena.planInstructions": "instructions:plan_instructions",
     "arena.prove": "running:prove",
     "arena.judge": "running:judge",
     "arena.resume": "replaying:resume",

@@ -10,6 +10,8 @@ from arena_ls.server.server import Server
 if TYPE_CHECKING:
     from arena_ls.authoring.run_feedback.lenses import Lens
 
+_INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "QWEN.md")
+
 
 def register(server: Server) -> None:
     # A request can overtake its document's opening, and the client would not ask again.
@@ -19,6 +21,8 @@ def register(server: Server) -> None:
     def code_lenses(params: types.CodeLensParams) -> list[types.CodeLens]:
         if server.documents.get(params.text_document.uri) is None:
             asked_too_soon.add(params.text_document.uri)
+        if (shown := server.documents.get(params.text_document.uri)) and _is_instructions(shown):
+            return [_instructions_lens(shown)]
         document = server.documents.pack(params.text_document.uri)
         if document is None or document.path is None:
             return []
@@ -41,6 +45,19 @@ def register(server: Server) -> None:
     server.document_changed.connect(on_open)
     server.results.changed.connect(ask_again)
     server.jobs_changed.connect(ask_again)
+
+
+def _is_instructions(document: Document) -> bool:
+    return document.path is not None and document.name in _INSTRUCTION_FILES
+
+
+def _instructions_lens(document: Document) -> types.CodeLens:
+    command = types.Command(
+        title="Compare with the committed version",
+        command="arena.compareInstructions",
+        arguments=[{"uri": document.uri}],
+    )
+    return types.CodeLens(document.lines.range(0, 0), command, {"kind": "instructions"})
 
 
 def _to_code_lens(

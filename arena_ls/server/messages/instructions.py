@@ -1,0 +1,26 @@
+"""The commands that compare an edited instruction file with the committed one."""
+
+from pydantic import Field
+
+from arena_ls.server.messages.base import Arguments, Outgoing
+
+
+class InstructionsArguments(Arguments):
+    uri: str = Field(
+        description="A file such as AGENTS.md. It counts as it is shown, saved or not."
+    )
+    agent: str | None = Field(None, description="The agent that tries both versions.")
+    repeat: int | None = Field(None, ge=1, strict=True, description="The most that may run.")
+
+
+class InstructionsPlan(Outgoing):
+    path: str = Field(description="The file, from the top of the repository.")
+    is_new: bool = Field(
+        description="Whether it is compared with its absence, as it has no commit."
+    )
+    uris: list[str] = Field(description="The repository's packs.")
+    broken_packs: list[str] = Field(description="The names of those left out for their errors.")
+    readers: list[str] = Field(description="The agents that read the file.")
+    variants: list[str] = Field(
+        description="With `agent`: the baseline and the edited variant, as `agents` takes them."
+    )
