@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
     from arena_ls.ecosystems.code.grammar import Grammar
     from arena_ls.ecosystems.commands.calls import Read, ToolCall
+    from arena_ls.ecosystems.mutation.grammar import MutationGrammar
     from arena_ls.ecosystems.reports.cases import ReportFormat
     from arena_ls.ecosystems.reports.findings import Linter
     from arena_ls.ecosystems.testing.runner import TestRunner
@@ -82,3 +83,4 @@ class Tools(NamedTuple):
     imported_files: Callable[[str, bytes, str], Iterable[str]] | None = None
     """Given a file, its content and the script's folder, each path that its imports may mean."""
     grammar: Grammar | None = None
+    mutation: MutationGrammar | None = None

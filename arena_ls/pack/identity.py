@@ -9,7 +9,7 @@ from arena_ls.pack.model import Pack
 
 _NOT_FOR_JUDGING = {
     *("title", "description", "metadata", "prompt", "drafted_prompt"),
-    *("wrong_solutions", "alternative_solutions"),
+    *("wrong_solutions", "alternative_solutions", "harmless_mutants"),
 }
 
 

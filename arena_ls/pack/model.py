@@ -82,6 +82,14 @@ class Solution(PackModel):
     patch: PackPath | None = Field(None, description="A patch file, relative to the pack.")
 
 
+class HarmlessMutant(PackModel):
+    """A change to the reference solution that leaves it right, so that no judge need reject it."""
+
+    id: AsTyped = Field(description="The mutant's id, which holds while its line is the same.")
+    change: str = Field("", description="What it changes, for people.")
+    reason: str = Field("", description="Why that does no harm, for people.")
+
+
 class HiddenFiles(PackModel):
     """Files that the agent never sees: `commit` with `paths`, or `directory`."""
 
@@ -140,6 +148,9 @@ class Pack(PackModel):
     )
     alternative_solutions: list[Solution] = Field(
         [], description="Right answers unlike the reference, which the judges must accept too."
+    )
+    harmless_mutants: list[HarmlessMutant] = Field(
+        [], description="Mutants that pass the judges and do no harm, so are not reported."
     )
     hidden_files: list[HiddenFiles] = Field(
         [], description="Files laid over the agent's work before judging, replacing what is there."

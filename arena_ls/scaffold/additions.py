@@ -16,6 +16,7 @@ from arena_ls.pack.syntax.document import SyntaxTree
 from arena_ls.pack.syntax.editing import edited, removal, without_key
 from arena_ls.pack.syntax.lists import with_item
 from arena_ls.pack.syntax.nodes import Node
+from arena_ls.results.records.strength import Survivor
 from arena_ls.results.store.atomic import write_atomically
 from arena_ls.scaffold.writing import slug
 from arena_ls.text.decoding import encode_like
@@ -97,6 +98,19 @@ def accept_prompt(pack_path: Path) -> bool:
         return False
     _write_pack(pack_path, edited(text, acceptance(text, root)))
     return True
+
+
+def add_survivor(pack_path: Path, survivor: Survivor) -> Path:
+    """As a wrong solution, whose name tells a later proof which mutant it is."""
+    return add_solution(pack_path, survivor.patch_bytes, "wrong", f"mutant {survivor.id}")
+
+
+def dismiss_survivor(pack_path: Path, survivor: Survivor, reason: str = "") -> None:
+    pack_file = load_pack(pack_path)
+    if all(each.id != survivor.id for each in pack_file.pack.harmless_mutants):
+        item = {"id": survivor.id, "change": f"{survivor.path}: {survivor.change}"}
+        item |= {"reason": reason} if reason else {}
+        _write_pack(pack_path, _with_entry(pack_file, "harmlessMutants", item))
 
 
 def _holding(patch: bytes, solutions: Sequence[Solution], folder: Path) -> Path | None:

@@ -1,7 +1,7 @@
 """The page of a pack's keys, from its models."""
 
 from arena_ls.pack.metadata import AntiContamination, DifficultyEvolution, GithubIssue, Metadata
-from arena_ls.pack.model import ChangePolicy, HiddenFiles, Pack, Solution, Step
+from arena_ls.pack.model import ChangePolicy, HarmlessMutant, HiddenFiles, Pack, Solution, Step
 from scripts.reference.tables import described
 
 INTRODUCTION = """\
@@ -14,6 +14,7 @@ the pack's folder. Every other path starts from the repository's root, and may n
 SECTIONS = {
     "Top level": Pack,
     "referenceSolution, wrongSolutions and alternativeSolutions": Solution,
+    "harmlessMutants": HarmlessMutant,
     "hiddenFiles": HiddenFiles,
     "setupCommands and teardownCommands": Step,
     "changePolicy": ChangePolicy,

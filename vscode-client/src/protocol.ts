@@ -371,6 +371,7 @@ export interface TaskRecord {
   tokenBudget: number | null;
   proof: "proven" | "disproven" | "stale" | "none";
   flakyInProof: string[];
+  survivingMutants: string[];
   baseline: JudgeResult[];
   redOnReference: string[];
   ranking: string[];
@@ -757,6 +758,7 @@ export interface Proof {
   wrongSolutions: WrongSolutionProof[];
   alternativeSolutions: AlternativeSolutionProof[];
   ablation: Hunk[] | null;
+  strength: Strength | null;
   caveats: Caveat[];
   baseline: JudgeResult[];
   reference: JudgeResult[];
@@ -799,6 +801,26 @@ export interface Hunk {
   line: number;
   text: string;
   missedBy: string[];
+}
+export interface Strength {
+  mutants: number;
+  possible: number;
+  survivors: Survivor[];
+  settled: Survivor[];
+  judge: string | null;
+  key: string;
+}
+/**
+ * A mutant of the reference solution that every critical judge passes.
+ */
+export interface Survivor {
+  id: string;
+  path: string;
+  line: number;
+  change: string;
+  diff: string;
+  patch: string;
+  patchEncoding: "utf-8" | "latin-1";
 }
 export interface JudgeTreeArguments {
   /**

@@ -17,9 +17,10 @@ _CODE = r"\.(c|cc|cpp|cxx)"
 
 def _tools() -> Tools:
     from arena_ls.ecosystems.cmake.grammar import GRAMMAR
+    from arena_ls.ecosystems.cmake.mutation import MUTATION
     from arena_ls.ecosystems.cmake.runner import CTest
 
-    return Tools(grammar=GRAMMAR, runners=(CTest(),))
+    return Tools(grammar=GRAMMAR, mutation=MUTATION, runners=(CTest(),))
 
 
 def _recipes(tree: FileTree, host: Machine) -> list[Recipe]:

@@ -7,6 +7,7 @@ from arena_ls.ecosystems.node.grammar import GRAMMAR
 from arena_ls.ecosystems.node.imports import imported_files
 from arena_ls.ecosystems.node.linters.biome import BIOME
 from arena_ls.ecosystems.node.linters.eslint import ESLINT
+from arena_ls.ecosystems.node.mutation import MUTATION
 from arena_ls.ecosystems.node.runners.builtin import NodeTest
 from arena_ls.ecosystems.node.runners.jest import Jest, Vitest
 from arena_ls.ecosystems.node.runners.jest_report import JEST_JSON
@@ -43,6 +44,7 @@ def _missing_advice(output: str) -> str | None:
 
 TOOLS = Tools(
     grammar=GRAMMAR,
+    mutation=MUTATION,
     runners=(Jest(), Vitest(), NodeTest(), Mocha(), Ava()),
     linters=(ESLINT, BIOME),
     formats=(JEST_JSON,),

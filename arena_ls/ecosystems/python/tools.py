@@ -7,6 +7,7 @@ from arena_ls.ecosystems.python.docstrings import docstrings
 from arena_ls.ecosystems.python.grammar import GRAMMAR
 from arena_ls.ecosystems.python.imports import imported_files
 from arena_ls.ecosystems.python.linters.ruff import RUFF
+from arena_ls.ecosystems.python.mutation import MUTATION
 from arena_ls.ecosystems.python.runners.pytest_runner import Pytest
 from arena_ls.ecosystems.python.runners.unittest_runner import (
     Django,
@@ -43,6 +44,7 @@ def _missing_advice(output: str) -> str | None:
 
 TOOLS = Tools(
     grammar=GRAMMAR,
+    mutation=MUTATION,
     runners=(Pytest(), Unittest(), Django()),
     linters=(RUFF,),
     settings=ToolSettings(

@@ -76,6 +76,14 @@ class CargoTest(TestRunner):
         flags = [f"--test={match[1]}" for match in found if match]
         return replace(tests, command=shlex.join([*words[:2], *flags, *words[2:]]))
 
+    def only_tests(self, tests: Check, wanted: Sequence[str]) -> Check | None:
+        """Without the doctests, each of which is compiled on its own."""
+        words, names = shlex.split(tests.command), titles_of(wanted)
+        if words[:2] != ["cargo", "test"] or "--" in words or any(map(is_doctest, names)):
+            return None
+        targets = [] if any(word.startswith("--test") for word in words) else ["--tests"]
+        return with_flags(tests, [*targets, "--", "--exact", *names])
+
     def skip(
         self, tests: Check, unwanted: Sequence[str], fixed: Collection[str], known: Collection[str]
     ) -> Skipped:

@@ -122,6 +122,10 @@ class TestRunner:
         names = [f"./{file}" if file.startswith("-") else file for file in files]
         return replace(tests, command=shlex.join([*kept, *names]))
 
+    def only_tests(self, tests: Check, wanted: Sequence[str]) -> Check | None:
+        """The check on these tests, and on as few others as can be."""
+        return None
+
     def skip(
         self, tests: Check, unwanted: Sequence[str], fixed: Collection[str], known: Collection[str]
     ) -> Skipped:

@@ -16,6 +16,7 @@ from arena_ls.results.records.proofs import (
     Proof,
     WrongSolutionProof,
 )
+from arena_ls.results.records.strength import Strength
 from arena_ls.results.wording import duration
 from arena_ls.text.lines import LineIndex
 from arena_ls.text.phrases import counted, listed
@@ -55,6 +56,8 @@ def print_proof(console: Console, proof: Proof, pack_file: PackFile) -> None:
         _print_alternatives(screen, proof.alternative_solutions, pack_file)
     if proof.ablation is not None:
         _print_ablation(screen, proof.ablation)
+    if proof.strength is not None:
+        _print_strength(screen, proof.strength)
 
 
 def print_judgement(console: Console, judgement: Judgement, pack_file: PackFile) -> None:
@@ -141,6 +144,22 @@ def _solution_lines(pack_file: PackFile, key: str) -> dict[str, int]:
     lines = LineIndex(pack_file.text)
     nodes = solution_nodes(SyntaxTree(pack_file.text, pack_file.path.name), key)
     return {node.text: lines.line_of(node.start) + 1 for node in nodes}
+
+
+def _print_strength(screen: Screen, strength: Strength) -> None:
+    screen.heading("Mutants")
+    is_strong = strength.mutants and not strength.survivors
+    screen.say(strength.summary, mark="passed" if is_strong else "note")
+    for each in strength.survivors:
+        screen.say((each.place, "cyan"), f" {each.change}  ", (each.id, QUIET), mark="caveat")
+        changed = [line for line in each.diff.split("\n") if line.startswith(("-", "+"))]
+        screen.quote("\n".join(changed), indent=4, most=6)
+    if strength.survivors:
+        screen.gap()
+        screen.say(
+            "Add a test that rejects each survivor. To keep one as a wrong solution, prove again "
+            "with --save ID; if it does no harm, with --dismiss ID."
+        )
 
 
 def _print_ablation(screen: Screen, hunks: Sequence[Hunk]) -> None:

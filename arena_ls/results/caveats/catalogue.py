@@ -6,7 +6,7 @@ from arena_ls.results.caveats.audit import prompt_caveats
 from arena_ls.results.records.evidence import Caveat, JudgeResult
 from arena_ls.results.records.run import SUCCESSES, RunSettings, TaskRecord, Trial
 from arena_ls.results.scoring.outcomes import CHANGE_POLICY, SCORED, passes_untouched
-from arena_ls.text.phrases import listed
+from arena_ls.text.phrases import counted, listed
 
 CODES = (
     "passes-untouched",
@@ -22,6 +22,7 @@ CODES = (
     "flaky",
     "unstated-expectation",
     "draft-prompt",
+    "weak-judges",
     "basic-checks",
     "mode-mismatch",
     "judge-error",
@@ -73,6 +74,16 @@ def task_caveats(task: TaskRecord, trials: Sequence[Trial] = ()) -> list[Caveat]
     return by_weight(found)
 
 
+def weak_judges(places: Sequence[str]) -> Caveat:
+    return Caveat(
+        code="weak-judges",
+        key="judges",
+        message=f"The judges let through {counted(len(places), 'breaking change')} to the "
+        f"reference solution, at {listed(list(dict.fromkeys(places)), 3)}, so a wrong answer "
+        "may pass too.",
+    )
+
+
 def boundary_caveats(settings: RunSettings) -> list[Caveat]:
     """Which guards were absent."""
     caveats = []
@@ -109,6 +120,8 @@ def _of_task(task: TaskRecord, trials: Sequence[Trial]) -> Iterator[Caveat]:
         message = f"{judge_id} changed its verdict on the same files when the pack was proven."
         yield Caveat(code="flaky", judge=judge_id, message=message)
     yield from prompt_caveats(task)
+    if task.surviving_mutants:
+        yield weak_judges(task.surviving_mutants)
     if task.basic_checks:
         yield Caveat(
             code="basic-checks",

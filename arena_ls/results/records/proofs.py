@@ -6,7 +6,9 @@ from typing import Literal
 
 from pydantic import ValidationError
 
+from arena_ls.errors import ArenaError
 from arena_ls.results.records.evidence import Caveat, JudgeResult, Record, Verdict
+from arena_ls.results.records.strength import Strength, Survivor
 from arena_ls.results.store.atomic import arena_folder, write_atomically
 from arena_ls.text.phrases import listed
 
@@ -84,6 +86,8 @@ class Proof(Record):
     wrong_solutions: list[WrongSolutionProof] = []
     alternative_solutions: list[AlternativeSolutionProof] = []
     ablation: list[Hunk] | None = None
+    strength: Strength | None = None
+    """From the last proof with mutants, for as long as the task is judged in the same way."""
     caveats: list[Caveat] = []
     baseline: list[JudgeResult] = []
     reference: list[JudgeResult] = []
@@ -100,6 +104,23 @@ def proof_path(home: Path, task: str) -> Path:
 def save_proof(home: Path, proof: Proof) -> None:
     arena_folder(home)
     write_atomically(proof_path(home, proof.task), proof.model_dump_json(indent=2).encode())
+
+
+def known_strength(home: Path, task: str, judging_key: str) -> Strength | None:
+    proof = load_proof(home, task)
+    return (
+        proof.strength if proof and proof.strength and proof.strength.key == judging_key else None
+    )
+
+
+def stored_survivor(home: Path, task: str, mutant_id: str) -> Survivor:
+    proof = load_proof(home, task)
+    survivors = proof.strength.every_survivor if proof and proof.strength else []
+    if found := next((each for each in survivors if each.id == mutant_id), None):
+        return found
+    known = f"It has {listed([each.id for each in survivors])}." if survivors else ""
+    way_out = known or "Prove it with mutants first."
+    raise ArenaError(f"The last proof of {task} has no surviving mutant {mutant_id}. {way_out}")
 
 
 def load_proof(home: Path, task: str) -> Proof | None:

@@ -96,6 +96,8 @@ class TaskRecord(Record):
     proof: Literal["proven", "disproven", "stale", "none"] = "none"
     flaky_in_proof: list[str] = []
     """Ids of the judges that the current proof saw change their verdict."""
+    surviving_mutants: list[str] = []
+    """Where changes to the reference passed every judge, as `path:line`. No code is given away."""
     baseline: list[JudgeResult]
     red_on_reference: list[str] = []
     """Ids of the judges that fail in the baseline and on the reference solution too."""

@@ -170,6 +170,9 @@ def task_record(guarded: GuardedTask, baseline: Baseline) -> TaskRecord:
     proof = load_proof(guarded.home, pack.id)
     if proof is None:
         return record
+    if proof.strength and proof.strength.key == task.judging_key:
+        places = [each.place for each in proof.strength.in_view_of(pack).survivors]
+        record = record.model_copy(update={"surviving_mutants": places})
     if proof.key != task.proof_key:
         return record.model_copy(update={"proof": "stale"})
     flaky = [judge.id for judge in proof.judges if judge.worth == "flaky"]

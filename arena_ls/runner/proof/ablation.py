@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from arena_ls.ecosystems.documents import is_document
+from arena_ls.ecosystems.mutation.source import same_behaviour
 from arena_ls.pack.model import CHANGE_POLICY_ID
 from arena_ls.repository.objects import Blob, Edits
 from arena_ls.results.records.evidence import JudgeResult
@@ -20,7 +22,8 @@ def ablate_reference(
     reliable = {result.id for result in baseline.reference if result.verdict == "passed"}
     reliable -= {CHANGE_POLICY_ID, *flaky}
     judged = testbed.protection.sort(reference).judged
-    parts = [part for path, blob in judged.items() for part in _hunks(testbed, path, blob)]
+    code = {path: blob for path, blob in judged.items() if not is_document(path)}
+    parts = [part for path, blob in code.items() for part in _hunks(testbed, path, blob)]
     hunks = []
     for number, (hunk, without) in enumerate(parts, start=1):
         observer.tell(Stage(f"Judging the reference without hunk {number} of {len(parts)}"))
@@ -52,5 +55,7 @@ def _hunks(testbed: Testbed, path: str, after: Blob | None) -> Iterator[tuple[Hu
         shown = [b"-" + line for line in removed] + [b"+" + line for line in added]
         text = "\n".join(line.decode(errors="replace").rstrip("\r\n") for line in shown)
         without = b"".join(new_lines[:new_start] + removed + new_lines[new_end:])
+        if same_behaviour(path, new, without):
+            continue
         hunk = Hunk(path=path, line=new_start + 1, text=text, missed_by=[])
         yield hunk, store.put(without, after.mode)

@@ -6,14 +6,28 @@ from datetime import UTC, datetime
 from arena_ls.judges.recording import Recording
 from arena_ls.pack.identity import judging_fingerprint
 from arena_ls.pack.model import CHANGE_POLICY_ID, PackFile
-from arena_ls.results.caveats.catalogue import boundary_caveats, task_caveats
+from arena_ls.results.caveats.catalogue import (
+    boundary_caveats,
+    by_weight,
+    task_caveats,
+    weak_judges,
+)
 from arena_ls.results.records.evidence import JudgeResult
-from arena_ls.results.records.proofs import JudgeProof, Proof, Worth, WrongSolutionProof, save_proof
+from arena_ls.results.records.proofs import (
+    JudgeProof,
+    Proof,
+    Worth,
+    WrongSolutionProof,
+    known_strength,
+    save_proof,
+)
 from arena_ls.results.records.run import RunSettings
+from arena_ls.results.records.strength import Strength
 from arena_ls.runner.comparison.baseline import Baseline, establish_baseline
 from arena_ls.runner.comparison.planning import GuardedTask, frozen_tasks, task_record
 from arena_ls.runner.events import Notice, Observer, Stage
 from arena_ls.runner.proof.ablation import ablate_reference
+from arena_ls.runner.proof.mutation import measure_strength
 from arena_ls.runner.proof.open_tests import open_test_caveats
 from arena_ls.runner.proof.solutions import (
     judge_alternative_solutions,
@@ -29,13 +43,21 @@ REFERENCE_RUNS = 3
 
 
 def prove(
-    pack_file: PackFile, options: Options, observer: Observer, *, ablate: bool = False
+    pack_file: PackFile,
+    options: Options,
+    observer: Observer,
+    *,
+    ablate: bool = False,
+    mutate: bool = False,
+    most_mutants: int | None = None,
 ) -> Proof:
     with (
         frozen_tasks([pack_file], options, observer) as [frozen],
         prepare_testbed(frozen.task, frozen.guards, observer) as testbed,
     ):
-        proof = prove_on(testbed, frozen, observer, ablate=ablate)
+        proof = prove_on(
+            testbed, frozen, observer, ablate=ablate, mutate=mutate, most_mutants=most_mutants
+        )
     try:
         save_proof(frozen.home, proof)
     except OSError as error:
@@ -49,6 +71,8 @@ def prove_on(
     observer: Observer,
     *,
     ablate: bool,
+    mutate: bool = False,
+    most_mutants: int | None = None,
     recordings: Sequence[Recording] = (),
 ) -> Proof:
     """`recordings` save running the judges: the untouched snapshot's, then the reference's."""
@@ -85,7 +109,7 @@ def prove_on(
         ablation = ablate_reference(testbed, reference, baseline, flaky, observer)
     state = {"proof": "disproven" if problems else "proven", "flaky_in_proof": flaky}
     record = task_record(frozen, baseline).model_copy(update=state)
-    return Proof(
+    proof = Proof(
         task=task.pack.id,
         created_at=datetime.now(UTC),
         proven=not problems,
@@ -107,6 +131,18 @@ def prove_on(
         exam=judging_fingerprint(task.pack),
         key=task.proof_key,
     )
+    if mutate:
+        return with_strength(proof, measure_strength(testbed, proof, observer, most_mutants))
+    # A plain proof must not make the pack forget that it is weak.
+    known = known_strength(frozen.home, task.pack.id, task.judging_key)
+    return with_strength(proof, known.in_view_of(task.pack)) if known else proof
+
+
+def with_strength(proof: Proof, strength: Strength) -> Proof:
+    caveats = [caveat for caveat in proof.caveats if caveat.code != "weak-judges"]
+    if places := [survivor.place for survivor in strength.survivors]:
+        caveats = by_weight([*caveats, weak_judges(places).model_copy(update={"task": proof.task})])
+    return proof.model_copy(update={"strength": strength, "caveats": caveats})
 
 
 def _judge_proof(before: JudgeResult, after: Sequence[JudgeResult]) -> JudgeProof:

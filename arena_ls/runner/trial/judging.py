@@ -30,12 +30,15 @@ def judge_edits(
     baseline: Sequence[JudgeResult] = (),
     tokens: Tokens | None = None,
     only: Collection[str] | None = None,
+    judges: Sequence[AnyJudge] | None = None,
+    stop_at_failure: bool = False,
     before_teardown: Callable[[Sequence[JudgeResult]], None] = lambda results: None,
     recording: Recording | None = None,
 ) -> Judgement:
     """Judges the prepared state, plus the edits less the protected ones, plus the hidden files.
 
     If `recording` covers the judges, they rule on it and nothing runs. If not, it is made anew.
+    `judges` stand in for the pack's own.
     """
     pack = testbed.task.pack
     testbed.protection.learn_from(baseline)
@@ -57,7 +60,7 @@ def judge_edits(
     results = []
     if pack.change_policy and only is None:
         results.append(judge_changes(pack.change_policy, context))
-    judges = [judge for judge in pack.judges if only is None or judge.id in only]
+    judges = [judge for judge in judges or pack.judges if only is None or judge.id in only]
     if recording and recording.covers(judges):
         results += [_replayed(judge, context, recording) for judge in judges]
         before_teardown(results)
@@ -66,7 +69,9 @@ def judge_edits(
         with _restored_afterwards(testbed, sorted_edits.judged, judges):
             if recording:
                 recording.start(judges)
-            results += _run_judges(testbed, sorted_edits.judged, judges, context)
+            results += _run_judges(
+                testbed, sorted_edits.judged, judges, context, stop_at_failure=stop_at_failure
+            )
             before_teardown(results)
             teardown_failures = run_teardown(pack.teardown_commands, testbed.launcher)
         if recording:
@@ -115,7 +120,12 @@ class _UnjudgeableError(Exception):
 
 
 def _run_judges(
-    testbed: Testbed, edits: Edits, judges: Sequence[AnyJudge], context: JudgeContext
+    testbed: Testbed,
+    edits: Edits,
+    judges: Sequence[AnyJudge],
+    context: JudgeContext,
+    *,
+    stop_at_failure: bool,
 ) -> list[JudgeResult]:
     """Restores protected files between judges, in case the code under test overwrote them."""
     protected = testbed.protection.files_to_restore() if _any_runs(judges[:-1]) else {}
@@ -125,6 +135,8 @@ def _run_judges(
         stamps = _stamps(context.root, protected)
         for judge in judges:
             results.append(run_judge(judge, context))
+            if stop_at_failure and judge.critical and results[-1].verdict == "failed":
+                break
             if isinstance(judge, RunningJudge):
                 now = _stamps(context.root, protected)
                 if changed := [path for path in protected if now.get(path) != stamps.get(path)]:

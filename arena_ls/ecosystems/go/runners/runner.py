@@ -53,6 +53,10 @@ class GoTest(TestRunner):
         packages = sorted({f"./{posixpath.dirname(file)}" for file in files})
         return replace(tests, command=shlex.join([*start, *packages]))
 
+    def only_tests(self, tests: Check, wanted: Sequence[str]) -> Check | None:
+        functions = sorted({title.partition("/")[0] for title in titles_of(wanted)})
+        return with_flags(tests, [f"-run=^({any_of(functions)})$"]) if functions else None
+
     def skip(
         self, tests: Check, unwanted: Sequence[str], fixed: Collection[str], known: Collection[str]
     ) -> Skipped:

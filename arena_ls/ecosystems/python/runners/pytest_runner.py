@@ -71,6 +71,13 @@ class Pytest(TestRunner):
     def tests_defined(self, source: str) -> set[str]:
         return set() if _BORROWS_TESTS.search(source) else set(_DEFINED.findall(source))
 
+    def only_tests(self, tests: Check, wanted: Sequence[str]) -> Check | None:
+        """By keyword, which needs no path and so holds whatever the command names."""
+        names = sorted({test.partition("[")[0].rpartition(SEPARATOR)[2] for test in wanted})
+        if tests.runner != "pytest" or not all(name.isidentifier() for name in names):
+            return None
+        return with_flags(tests, ["-k", " or ".join(names)])
+
     def skip(
         self, tests: Check, unwanted: Sequence[str], fixed: Collection[str], known: Collection[str]
     ) -> Skipped:

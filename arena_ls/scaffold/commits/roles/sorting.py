@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from arena_ls.ecosystems.documents import is_document
 from arena_ls.ecosystems.files import (
     SOURCE_SUFFIXES,
-    SUFFIXES_IN_DOCS,
     is_dependency_file,
     is_test_file,
     supports_tests,
@@ -25,15 +25,6 @@ from arena_ls.repository import history
 
 FileRole = Literal["test", "document", "housekeeping", "source"]
 
-_DOCUMENT_FOLDER = re.compile(r"(docs?|documentation|news|changes)/", re.IGNORECASE)
-_DOCUMENT = re.compile(
-    r"(^|/)(\.changeset|change(log|s)\.d|newsfragments|releasenotes)/"
-    r"|(^|/)(readme|change(log|s)|history|news|release[-_]?notes|authors|contribut(ors|ing)"
-    r"|licen[cs]e|thanks)([-_.][\w-]+)?\.(md|rst|txt|adoc)$"
-    r"|(^|/)(?-i:README|CHANGE(LOG|S)|ChangeLog|HISTORY|NEWS|AUTHORS|CONTRIBUTORS|LICENSE)$"
-    r"|^[^/]*\.(md|rst|adoc)$|(^|/)docs?/.*\.(mdx?|rst|adoc)$",
-    re.IGNORECASE,
-)
 _HOUSEKEEPING = re.compile(
     r"^\.(github|circleci|vscode)/|(^|/)(\.(git\w+|editorconfig|mailmap|pre-commit-config\.yaml"
     r"|travis\.yml|gitlab-ci\.yml)|arena\.toml)$"
@@ -55,8 +46,7 @@ class CommitFiles:
 def kind_of(path: str) -> FileRole:
     if is_test_file(path) or supports_tests(path):
         return "test"
-    is_code = path.lower().endswith(SUFFIXES_IN_DOCS)
-    if _DOCUMENT.search(path) or (_DOCUMENT_FOLDER.match(path) and not is_code):
+    if is_document(path):
         return "document"
     return "housekeeping" if _HOUSEKEEPING.search(path) or has_pack_name(path) else "source"
 

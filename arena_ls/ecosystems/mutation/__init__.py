@@ -1,0 +1,1 @@
+"""Small breaking changes to source code. Each ecosystem gives the grammar of its languages."""
