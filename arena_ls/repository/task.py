@@ -61,15 +61,20 @@ class Task:
 
     @classmethod
     def open(cls, folder: Path) -> "Task":
+        task = cls.read(folder)
+        if not task.objects.is_dir():
+            raise SnapshotGoneError(task.pack.id)
+        return task
+
+    @classmethod
+    def read(cls, folder: Path) -> "Task":
+        """Its pack and manifest, which outlast a snapshot that was cleaned away."""
         try:
             manifest = Manifest.model_validate_json((folder / _MANIFEST).read_bytes())
             text = (folder / _PACK_TEXT).read_bytes().decode()
         except (OSError, UnicodeError, ValidationError) as error:
             raise ArenaError(f"The stored task {folder} cannot be read: {error}") from None
-        task = cls(folder, load_pack(Path(manifest.pack_path), text), manifest)
-        if not task.objects.is_dir():
-            raise SnapshotGoneError(task.pack.id)
-        return task
+        return cls(folder, load_pack(Path(manifest.pack_path), text), manifest)
 
     @property
     def pack(self) -> Pack:

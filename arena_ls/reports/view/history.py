@@ -26,6 +26,8 @@ _FIELDS = {
     "reportedModel": "reported model",
     "scoreMode": "score mode",
     "agentTimeoutMs": "agent timeout (ms)",
+    "maxConcurrency": "trials at once",
+    "policyRelaxations": "relaxations of the policy",
     "tokenBudget": "token budget",
 }
 
@@ -41,7 +43,7 @@ def task_versions(history: History) -> dict[str, list[list[HistoryRow]]]:
 def describe_change(change: Change) -> str:
     """`model (a to b)`, or only the name where the values would tell a reader nothing."""
     name = _FIELDS.get(change.field, change.field)
-    if change.field in ("instructions", "code"):
+    if isinstance(change.before, dict) or isinstance(change.after, dict):
         files = changed_names(change.before or {}, change.after or {})
         return f"{name} ({listed(files, 3)})"
     if change.field in ("pack", "snapshot", "identity", "command", "unpinned"):

@@ -9,7 +9,7 @@ from arena_ls.results.usage import Quality
 
 
 class Change(Record):
-    """A setting that differs from the variant's previous row on the task."""
+    """A setting that differs between two rows of history, or two runs."""
 
     field: str
     before: Any

@@ -129,5 +129,27 @@ class HistoryPageArguments(PlaceArguments):
     nonce: str | None = Field(None, pattern=_NONCE, description=_ABOUT_NONCE)
 
 
+class CompareRunsArguments(Arguments):
+    before: str = Field(description="A run's folder, as a URI or a path, or its id.")
+    after: str
+
+
+class ComparePageArguments(CompareRunsArguments):
+    nonce: str | None = Field(None, pattern=_NONCE, description=_ABOUT_NONCE)
+
+
+class ExportArguments(Arguments):
+    runs: list[str] = Field(min_length=1, description="Folders or ids. Only CSV takes several.")
+    format: Literal["html", "markdown", "junit", "csv", "atif"]
+    redact: bool = Field(
+        False, description="Leave out hidden tests, judges' output, diffs and traces."
+    )
+
+
+class ExportedDocument(Outgoing):
+    name: str = Field(description="A name for its file.")
+    text: str
+
+
 class HtmlPage(Outgoing):
     html: str

@@ -101,9 +101,20 @@ async def test_a_run_leads_to_its_files_and_its_patch(start_editor, tmp_path):
         await editor.execute("arena.trialFiles", trial | {"repeat": 2})
     report = await editor.execute("arena.reportPage", run=run["runId"], nonce="n0nce")
     history = await editor.execute("arena.historyPage", nonce="n0nce")
-    for page in (report["html"], history["html"]):
+    pair = {"before": run["runId"], "after": heading["uri"]}
+    compared = await editor.execute("arena.comparePage", pair | {"nonce": "n0nce"})
+    for page in (report["html"], history["html"], compared["html"]):
         assert 'nonce="n0nce"' in page
         assert "mine" in page
+    assert (await editor.execute("arena.compare", pair))["tasks"] == ["discount"]
+
+    export = {"runs": [run["runId"]], "format": "markdown"}
+    whole, shared = [
+        await editor.execute("arena.export", export | {"redact": redact})
+        for redact in (False, True)
+    ]
+    assert whole["name"] == f"{run['runId']}.md"
+    assert ("prices.py" in whole["text"], "prices.py" in shared["text"]) == (True, False)
 
 
 async def test_preflight_starts_no_program_of_arena_toml_without_consent(start_editor, tmp_path):

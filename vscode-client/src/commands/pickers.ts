@@ -38,6 +38,7 @@ export async function pickRun(
   headings: RunHeading[],
   title: string,
   ifNone: string,
+  placeHolder = "Which run?",
 ): Promise<string> {
   if (headings.length === 0) {
     void vscode.window
@@ -45,13 +46,17 @@ export async function pickRun(
       .then((answer) => answer && vscode.commands.executeCommand("arena-ls.runComparison"));
     throw new vscode.CancellationError();
   }
-  const items = headings.map((heading) => ({
+  const options = { title, placeHolder, matchOnDescription: true };
+  return (await askOne(headings.map(runItem), options)).uri;
+}
+
+export function runItem(heading: RunHeading) {
+  return {
     uri: heading.uri,
     label: label(heading.title),
     iconPath: RUN_ICONS[heading.state],
     description: label(`${moment(heading.createdAt)} · ${heading.brief}`),
-  }));
-  return (await askOne(items, { title, placeHolder: "Which run?", matchOnDescription: true })).uri;
+  };
 }
 
 export async function pickFolder(): Promise<string> {

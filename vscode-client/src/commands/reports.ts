@@ -1,8 +1,8 @@
-/** Show Report, and the notice of a run that has ended. */
+/** Show Report, Compare with Another Run, and the notice of a run that has ended. */
 
 import * as vscode from "vscode";
 import type { Run } from "../protocol";
-import { latestLike } from "../runLists";
+import { latestLike, runIdOf } from "../runLists";
 import { unlinked } from "../text";
 import type { Pages } from "../views/pages";
 import type { Runs } from "../views/runs/tree";
@@ -17,6 +17,18 @@ export async function showReport(runs: Runs, pages: Pages, given?: string): Prom
   const known = runs.find(run);
   const follows = known !== undefined && latestLike(known, headings) === known;
   await pages.show({ kind: "report", run, follows });
+}
+
+/** The earlier of the two is the one that the other is measured from. */
+export async function compareRuns(runs: Runs, pages: Pages, given?: string): Promise<void> {
+  const headings = await runs.refresh();
+  const [title, ifNone] = ["Compare Runs", "Comparing takes two runs."];
+  const one = given ?? (await pickRun(headings.length > 1 ? headings : [], title, ifNone));
+  const others = headings.filter((heading) => heading !== runs.find(one));
+  const other = await pickRun(others, title, ifNone, "With which run?");
+  // A run's id starts with its time.
+  const [before, after] = runIdOf(one) < runIdOf(other) ? [one, other] : [other, one];
+  await pages.show({ kind: "comparison", before, after });
 }
 
 export async function announceRun(runs: Runs, { runId, state }: Run): Promise<void> {

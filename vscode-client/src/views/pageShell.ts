@@ -2,7 +2,9 @@
 
 /** Enough to draw the page again after a reload. */
 export type PageSubject =
-  { kind: "report"; run: string; follows: boolean } | { kind: "history"; uri?: string };
+  | { kind: "report"; run: string; follows: boolean }
+  | { kind: "comparison"; before: string; after: string }
+  | { kind: "history"; uri?: string };
 
 export interface Shell {
   nonce: string;

@@ -1,4 +1,4 @@
-/** The server's report and history pages, each in a webview that keeps up with the runs. */
+/** The server's report, comparison and history pages, each in a webview that keeps up with the runs. */
 
 import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
@@ -131,10 +131,21 @@ export class Pages implements vscode.Disposable {
     const nonce = newNonce();
     const actions = this.headingOf(subject)?.actions ?? [];
     const buttons = Object.fromEntries(actions.map((action) => [action, ACTION_TITLES[action]]));
-    const { html } = await (subject.kind === "report"
-      ? this.connection.request("arena.reportPage", { run: subject.run, nonce })
-      : this.connection.request("arena.historyPage", { uri: subject.uri, nonce }));
+    const { html } = await this.request(subject, nonce);
     return inShell(html, { nonce, subject, buttons });
+  }
+
+  private request(subject: PageSubject, nonce: string) {
+    switch (subject.kind) {
+      case "report":
+        return this.connection.request("arena.reportPage", { run: subject.run, nonce });
+      case "history":
+        return this.connection.request("arena.historyPage", { uri: subject.uri, nonce });
+      case "comparison": {
+        const { before, after } = subject;
+        return this.connection.request("arena.comparePage", { before, after, nonce });
+      }
+    }
   }
 
   private pageOf(subject: PageSubject): Page | undefined {
@@ -153,6 +164,7 @@ export class Pages implements vscode.Disposable {
 
   private titleOf(subject: PageSubject): string {
     if (subject.kind === "history") return "Arena History";
+    if (subject.kind === "comparison") return "Two Runs Compared";
     const heading = this.headingOf(subject);
     return heading ? `Report, ${moment(heading.createdAt)}` : "Report";
   }

@@ -6,6 +6,7 @@ from arena_ls.errors import ArenaError
 from arena_ls.reports.view.run import RunView
 from arena_ls.reports.view.task import TaskView
 from arena_ls.repository.patches.diffs import changes_of
+from arena_ls.results.history.differences import RunDifferences, compare_runs
 from arena_ls.results.records.run import Run
 from arena_ls.results.store import runs as store
 from arena_ls.results.store.runs import PATCH_FILE, RUN_FILE, StoredRun
@@ -14,6 +15,7 @@ from arena_ls.server.messages.patches import TrialFile, TrialFileList, TrialFile
 from arena_ls.server.messages.runs import (
     AgentResult,
     CaveatSummary,
+    CompareRunsArguments,
     DamagedRunHeading,
     ListRunsArguments,
     RunHeading,
@@ -46,6 +48,10 @@ def list_runs(server: Server, arguments: ListRunsArguments) -> RunList:
 
 def get_run(server: Server, arguments: StoredRunArguments) -> Run:
     return stored_run(server, arguments.run).load()
+
+
+def compare(server: Server, arguments: CompareRunsArguments) -> RunDifferences:
+    return compare_runs(stored_run(server, arguments.before), stored_run(server, arguments.after))
 
 
 def trial_files(server: Server, arguments: TrialFilesArguments) -> TrialFileList:
