@@ -1,6 +1,7 @@
 """Plurals, lists and shortened text for messages."""
 
 from collections.abc import Sequence
+from os.path import commonprefix
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -24,10 +25,21 @@ def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def shortened_within(name: str, limit: int) -> str:
-    """Keeps both ends, since long names tend to differ only at one of them."""
-    half = (limit - 2) // 2
-    return name if len(name) <= limit else f"{name[:half]}..{name[-half:]}"
+def distinct_short_names(names: Sequence[str], limit: int) -> list[str]:
+    """Each keeps the part where it first differs from the name that is most like it."""
+
+    def short(name: str) -> str:
+        shared = max(
+            (len(commonprefix([name, other])) for other in names if other != name), default=0
+        )
+        if len(name) <= limit or shared < limit - 6:
+            return name if len(name) <= limit else f"{name[: limit - 2]}.."
+        start = min(shared - 1, len(name) - (limit - 8))
+        rest = name[start:]
+        return f"{name[:6]}..{rest if len(rest) <= limit - 8 else rest[: limit - 10] + '..'}"
+
+    shortened_names = list(map(short, names))
+    return shortened_names if len(set(shortened_names)) == len(set(names)) else list(names)
 
 
 def first_line(text: str) -> str:

@@ -144,6 +144,17 @@ def test_the_names_of_points_in_one_place_do_not_cover_each_other():
     assert len({label.height for label in placed}) == 6
 
 
+@pytest.mark.parametrize(
+    "pattern",
+    ["{}-with-many-words-after-it", "a-long-shared-start-{}", "a-long-shared-start-{}-end" * 2],
+)
+def test_long_names_in_a_plot_are_cut_where_they_are_alike(pattern):
+    names = [pattern.replace("{}", word) for word in ("terse", "wordy")]
+    texts = [label.text for label in labels(RunView(run(*map(trial, names))).plot)]
+    assert max(map(len, texts)) <= 22
+    assert ("terse" in texts[0], "wordy" in texts[1]) == (True, True)
+
+
 def test_caveats_merge_by_what_they_say_of_an_agent_and_not_by_their_first_word():
     said = [Caveat.of_agent(agent, "ran a script.", code="demo-agent") for agent in ("a", "b")]
     lookalikes = [Caveat(code="flaky", agent=name, message=f"{name} varied.") for name in "ab"]

@@ -4,7 +4,7 @@ from arena_ls.reports.exports.documents import SUFFIXES, document
 from arena_ls.reports.view.redaction import RedactedRun, redacted
 from arena_ls.reports.view.run import RunView
 from arena_ls.repository.snapshots.exports import is_export
-from arena_ls.results.records.evidence import Caveat, Evidence
+from arena_ls.results.records.evidence import Caveat, Evidence, SuspiciousLine
 from arena_ls.results.usage import TraceEvent
 from tests.support.samples import report_runs
 from tests.support.samples.runs import judge, run, store, task, trial, variant
@@ -19,10 +19,11 @@ def stored(tmp_path_factory):
     found = {"label": SECRET, "message": SECRET, "evidence": [evidence], "remedy": SECRET}
     failed = judge("check", "failed", tests={SECRET: "failed"}, **found)
     files = {name: [SECRET] for name in ("changed_files", "protected_edits", "added_tests")}
+    line = SuspiciousLine(path=SECRET, line=1, kind="special-case", text=SECRET, reason=SECRET)
     record = run(
         trial("a", judges=[failed], retries=1, message=SECRET, teardown_failures=[SECRET], **files),
         trial("a", ending="crashed", message=SECRET),
-        trial("b", changed_files=[SECRET]),
+        trial("b", changed_files=[SECRET], suspicious_lines=[line], mark="wrong"),
         trial("b", ending="machine", message=SECRET, judges=[]),
         tasks=[task(baseline=[failed.model_copy(update={"test_files": {SECRET: SECRET}})])],
         variants=[variant("a", command=["sed", SECRET]), variant("b", unpinned=[SECRET])],

@@ -13,14 +13,20 @@ from arena_ls.reports.html.run_page import run_page
 from arena_ls.reports.terminal.run import print_run
 from arena_ls.reports.view.run import RunView
 from arena_ls.results.records.design import FIRST_RELEASE_DESIGN
+from arena_ls.results.records.evidence import SuspiciousLine
+from arena_ls.results.records.variants import EquipmentRecord
 from tests.support.samples import report_runs
-from tests.support.samples.runs import repeats, run, store
+from tests.support.samples.runs import repeats, run, store, trial, variant
 
 
-def terminal(stored):
+def terminal(stored, detail="compact"):
     file = io.StringIO()
-    print_run(Console(file=file, width=100), stored.load(), stored)
+    print_run(Console(file=file, width=100), stored.load(), stored, detail)
     return file.getvalue()
+
+
+def in_full(stored):
+    return terminal(stored, "full")
 
 
 def page(stored):
@@ -76,6 +82,17 @@ def test_the_editors_lines_and_junit_agree_with_the_reports(tmp_path):
     places = [part for row in task.rows for part in (row.agent, row.result, row.score.middle)]
     assert_in_order(task.ranking_line, [*places, headline])
     assert view.notice in html.unescape(junit(stored))
+
+
+@pytest.mark.parametrize("layout", [in_full, page, markdown])
+def test_a_disputed_verdict_a_suspicious_line_and_what_a_variant_brings_show(tmp_path, layout):
+    line = SuspiciousLine(path="app.py", line=2, kind="special-case", text="", reason="It is odd.")
+    equipped = variant().model_copy(update={"equipment": EquipmentRecord(skills=["review"])})
+    trials = trial(), trial(suspicious_lines=[line], mark="wrong")
+    stored = store(tmp_path, run(*trials, variants=[equipped]), patches={"a": report_runs.PATCH})
+    parts = ["skills: review", "1 verdict disputed", "1 suspicious patch"]
+    assert_in_order(layout(stored), [*parts, "passed, but marked wrong", "app.py:2. It is odd."])
+    assert re.findall(r'class="suspect">.*', run_page(stored))[0].count("<mark>+</mark>") == 1
 
 
 def test_a_rate_just_short_of_all_is_never_shown_as_all():

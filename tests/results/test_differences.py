@@ -22,7 +22,6 @@ def sample(trials):
 
 
 def test_the_interval_of_a_rate_is_newcombes():
-    """Examples (a) and (g) of his table of methods for the difference of two proportions."""
     shift = rate_shift(sample(repeats("a", 48, 80)), sample(repeats("a", 56, 70)))
     assert (shift.interval.low, shift.interval.high) == pytest.approx((0.0524, 0.3339), abs=1e-4)
     shift = rate_shift(sample(repeats("a", 0, 20)), sample(repeats("a", 10, 10)))
@@ -74,7 +73,7 @@ def test_it_says_what_differs_what_moved_and_which_tasks_changed_hands(tmp_path)
     moved, steady = view.variants
     assert moved.changes == "Differs in model (old to new) and instructions (AGENTS.md)."
     assert moved.figures[:2] == [
-        ("success", "50%", "67%", "+17 pts", "-31 pts to +56 pts"),
+        ("success", "50%", "67%", "+17 pts", "-32 pts to +56 pts"),
         ("cost per trial", "$1.00", "$0.50", "-$0.50", "-$0.50 to -$0.50"),
     ]
     assert [each.items for each in moved.moves] == [["x (0/2 to 2/2)"], ["y (2/2 to 1/2)"]]

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, SubElement
 from arena_ls.reports.view.caveats import caveats_about
 from arena_ls.reports.view.judges import evidence_place, importance
 from arena_ls.reports.view.run import RunView
+from arena_ls.reports.view.trials import marked_result
 from arena_ls.results import wording
 from arena_ls.results.records.run import SUCCESSES, TaskRecord, Trial
 from arena_ls.results.store.runs import StoredRun
@@ -57,7 +58,7 @@ def _describe(case: Element, trial: Trial | None) -> None:
         return
     if trial.duration_ms is not None:
         case.set("time", f"{trial.duration_ms / 1000:.3f}")
-    result = wording.trial_result(trial)
+    result = marked_result(trial)
     findings = "\n".join(_findings(trial))
     if trial.outcome in ("unscored", "cancelled"):
         SubElement(case, "skipped", message=result).text, findings = findings, ""

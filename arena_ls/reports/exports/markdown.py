@@ -10,7 +10,13 @@ from arena_ls.reports.view.overview.plot import Plot
 from arena_ls.reports.view.redaction import REDACTION_NOTE, RedactedRun
 from arena_ls.reports.view.run import RunView
 from arena_ls.reports.view.task import TaskView
-from arena_ls.reports.view.trials import one_of_each_outcome, unjudged_edits, who
+from arena_ls.reports.view.trials import (
+    marked_result,
+    one_of_each_outcome,
+    suspicions,
+    unjudged_edits,
+    who,
+)
 from arena_ls.repository.patches.diffs import without_binary_content
 from arena_ls.results import wording
 from arena_ls.results.store.runs import StoredRun
@@ -82,7 +88,7 @@ def _section(title: str, shown: list[str], blocks: Sequence[str], *, is_suite: b
 def _variants(view: RunView) -> Iterator[str]:
     rows = [
         [
-            escaped(row.agent),
+            escaped("; ".join([row.agent, *row.equipment])),
             "; ".join([row.successes, *row.notes]),
             row.rate and f"{row.rate} ({row.interval})",
             *map(escaped, (row.cost_per_success, row.time, row.failures)),
@@ -184,9 +190,9 @@ def _diffs(stored: StoredRun, task: TaskView) -> Iterator[str]:
         if patch := stored.patch(trial):
             patch = without_binary_content(patch)
             place = f" on {escaped(trial.task)}" if len(task.run.tasks) > 1 else ""
-            name = f"**{escaped(who([trial], trials))}**{place}: {wording.trial_result(trial)}"
-            if unjudged := unjudged_edits(trial):
-                name += f". {escaped(unjudged)}"
+            name = f"**{escaped(who([trial], trials))}**{place}: {marked_result(trial)}"
+            if notes := " ".join([unjudged_edits(trial), *suspicions(trial)]).strip():
+                name += f". {escaped(notes)}"
             files = counted(len(trial.changed_files), "changed file")
             yield f"{name}\n\n{folded(files, fenced(patch, 6000, 'diff'))}"
 

@@ -48,6 +48,7 @@ _COLUMNS: dict[str, Callable[[Run, Trial], str | float | None]] = {
         dict.fromkeys(caveat.code for caveat in caveats_on(run, trial))
     ),
     "failure": lambda run, trial: _failure(run, trial),
+    "mark": lambda run, trial: trial.mark,
     "startedAt": lambda run, trial: trial.started_at.astimezone(UTC).isoformat(timespec="seconds"),
     "taskVersion": lambda run, trial: _task(run, trial).identity,
     "rejudgeOf": lambda run, trial: run.rejudge_of,

@@ -14,10 +14,17 @@ from arena_ls.reports.view.run import RunView
 from arena_ls.reports.view.split_diff import FileDiff, split_diff
 from arena_ls.reports.view.task import TaskView
 from arena_ls.reports.view.timeline import Timeline, timeline
-from arena_ls.reports.view.trials import component_row, missing_patch, one_of_each_outcome, who
+from arena_ls.reports.view.trials import (
+    component_row,
+    marked_result,
+    missing_patch,
+    one_of_each_outcome,
+    suspicions,
+    who,
+)
+from arena_ls.results.caveats.audit import disagrees
 from arena_ls.results.records.run import Trial
 from arena_ls.results.store.runs import StoredRun, stored_text
-from arena_ls.results.wording import trial_result
 
 _MOST_TRIALS_IN_FULL = 120
 _ROOM = 3_000_000
@@ -73,6 +80,9 @@ def run_page(
         "judges": judges,
         "component_row": component_row,
         "missing_patch": missing_patch,
+        "marked_result": marked_result,
+        "suspicions": suspicions,
+        "disagrees": disagrees,
         "who": who,
     }
     return render("run.html", facts, nonce=nonce, editor_theme=editor_theme, served=served)
@@ -107,7 +117,7 @@ def _works(stored: StoredRun, task: TaskView) -> list[Work]:
         patch = stored.patch(trial)
         digest = hashlib.sha256(patch.encode()).digest()
         failures = tuple(number for number, _ in task.failures_of(trial))
-        likeness = (trial.agent, trial_result(trial), failures, digest, *trial.changed_files)
+        likeness = (trial.agent, marked_result(trial), failures, digest, *trial.changed_files)
         if likeness not in works:
             works[likeness] = Work([], split_diff(patch, room))
         works[likeness].trials.append(trial)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from arena_ls.reports.view.overview.plot import Plot, PlotPoint
-from arena_ls.text.phrases import shortened_within
+from arena_ls.text.phrases import distinct_short_names
 
 _LONGEST_NAME = 22
 # On a phone, where names take the largest share.
 _LETTER_WIDTH = 0.025
 _LINE_HEIGHT = 0.075
-_GAP = 0.035
+_GAP = 0.025
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,9 @@ class Label:
 
 def labels(plot: Plot) -> list[Label]:
     placed: list[Label] = []
-    for point in sorted(plot.points, key=lambda point: -point.rate):
-        text = shortened_within(point.agent, _LONGEST_NAME)
+    points = sorted(plot.points, key=lambda point: -point.rate)
+    names = distinct_short_names([point.agent for point in points], _LONGEST_NAME)
+    for point, text in zip(points, names, strict=True):
         shifts = sorted(range(-len(plot.points) - 2, len(plot.points) + 3), key=abs)
         options = [
             Label(point, text, point.along > 0.5, height)

@@ -8,7 +8,7 @@ from arena_ls.reports.terminal.text import QUIET, Piece, Screen, header
 from arena_ls.reports.view.overview.grid import TaskGrid, TaskRow, TrialsCell
 from arena_ls.reports.view.overview.plot import Plot
 from arena_ls.reports.view.run import RunView
-from arena_ls.text.phrases import counted, listed, shortened_within
+from arena_ls.text.phrases import counted, distinct_short_names, listed
 
 _MOST_TASKS = 5
 _BAR_WIDTH = 31
@@ -39,7 +39,9 @@ def _print_variants(screen: Screen, view: RunView) -> None:
         ]
         for row in view.rows
     ]
-    asides = ["; ".join(filter(None, [*row.notes, row.failures])) for row in view.rows]
+    asides = [
+        "; ".join(filter(None, [*row.equipment, *row.notes, row.failures])) for row in view.rows
+    ]
     screen.table(rows, "<<>>>>>", asides=["", *asides])
     if view.table_note:
         screen.say((view.table_note, QUIET))
@@ -71,7 +73,8 @@ def _print_rows(
     """Where the variants' names do not fit as titles, the columns are numbered."""
     if not rows:
         return
-    names = [shortened_within(row.name, _TASK_WIDTH) if is_cut else row.name for row in rows]
+    names = [row.name for row in rows]
+    names = distinct_short_names(names, _TASK_WIDTH) if is_cut else names
     cells = [[_cell(screen, cell) for cell in row.cells] for row in rows]
     room = screen.console.width - 2 - min(_TASK_WIDTH, max(map(cell_len, names)))
     widest = max(len(text) for line in cells for text, _ in line)

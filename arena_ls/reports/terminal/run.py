@@ -23,8 +23,10 @@ from arena_ls.reports.view.run import RunView
 from arena_ls.reports.view.task import TaskView
 from arena_ls.reports.view.trials import (
     EarlyEnding,
+    marked_result,
     missing_patch,
     one_of_each_outcome,
+    suspicions,
     unjudged_edits,
     who,
 )
@@ -137,6 +139,8 @@ def _print_work(
         _name_trial(screen, run, trial, gap=number > 0)
         if unjudged := unjudged_edits(trial):
             screen.say(unjudged, indent=4, mark="caveat")
+        for suspicion in suspicions(trial):
+            screen.say(suspicion, indent=4, mark="caveat")
         patch = stored.patch(trial)
         if trial.changed_files and not patch:
             screen.say((missing_patch(trial), QUIET), indent=4)
@@ -191,7 +195,7 @@ def _name_trial(screen: Screen, run: Run, trial: Trial, *, gap: bool) -> None:
         screen.gap()
     place = f" on {trial.task}" if len(run.tasks) > 1 else ""
     place += f", trial {trial.repeat}" if run.settings.repeat > 1 else ""
-    result = (f"  {wording.trial_result(trial)}", QUIET)
+    result = (f"  {marked_result(trial)}", QUIET)
     screen.say((trial.agent, "bold"), place, result, mark=trial.outcome)
 
 

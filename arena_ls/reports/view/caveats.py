@@ -39,6 +39,11 @@ _TITLES = {
     "scope-unconstrained": "stray edits not counted",
     "snapshot-unpinned": "unpinned packs",
     "run-local": "not a model benchmark",
+    "instructions-leak": "instructions give a fix away",
+    "instructions-absent": "today's instructions are absent",
+    "variant-files-edited": "a variant edited its own files",
+    "usage-unreadable": "unreadable usage",
+    "unstated-expectation": "tests need what the prompt lacks",
     "mark-disagrees": "a person disagrees with the judges",
 }
 """For the codes that do not read well as words."""

@@ -23,13 +23,13 @@ _RUN = """run_id created_at arena_version state repository rerun_of rejudge_of s
 _TASK = """task title pack_path judge_lines identity pack_hash snapshot_hash base_commit scoped
     own_repository basic_checks token_budget proof ranking winner statistics"""
 _TRIAL = """task agent adapter repeat retries started_at ending duration_ms tokens cost model
-    outcome score breakdown"""
+    outcome score breakdown mark"""
 _JUDGE = "id type verdict critical weight duration_ms fail_to_pass pass_to_pass lint"
 _WORDED_BY_US = """passes-untouched run-incomplete baseline-failing flaky basic-checks mode-mismatch
     judge-error unscored-trials judge-skipped confounded inconclusive single-sample demo-agent
     experimental-adapter policy-relaxed not-sandboxed unproven capped-failed capped-critical
     concurrent cost-estimated cost-unavailable tokens-unavailable scope-unconstrained
-    snapshot-unpinned run-local left-workspace"""
+    snapshot-unpinned run-local left-workspace mark-disagrees draft-prompt"""
 """The caveats that name nothing but tasks, variants and judges."""
 
 _Kept = TypeVar("_Kept", bound=Record)
@@ -70,7 +70,7 @@ def _variant(variant: VariantRecord) -> VariantRecord:
     """A command line can hold a whole script, and a failed check can quote it."""
     lock = variant.lock.model_copy(update={"command": None, "code": None, "unpinned": []})
     preflight = _keeping(variant.preflight, "state version", message="")
-    return _keeping(variant, "agent tier", lock=lock, preflight=preflight)
+    return _keeping(variant, "agent tier equipment", lock=lock, preflight=preflight)
 
 
 def _task(task: TaskRecord, alias: _Alias) -> TaskRecord:
@@ -84,6 +84,10 @@ def _trial(trial: Trial, alias: _Alias) -> Trial:
         _TRIAL,
         judges=[_judge(judge, alias) for judge in trial.judges],
         caveats=_caveats(trial.caveats),
+        suspicious_lines=[
+            _keeping(each, "kind", path="", line=0, text="", reason="")
+            for each in trial.suspicious_lines
+        ],
         **{name: list(map(alias, getattr(trial, name))) for name in lists},
     )
 

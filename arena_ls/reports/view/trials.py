@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arena_ls.results import wording
+from arena_ls.results.caveats.audit import disagrees
 from arena_ls.results.records.conclusions import ScoreComponent
 from arena_ls.results.records.run import Trial
 from arena_ls.results.records.variants import VariantRecord
@@ -43,6 +44,18 @@ def who(some: Sequence[Trial], trials: Sequence[Trial], *, numbered: bool = True
     return listed(names)
 
 
+def marked_result(trial: Trial) -> str:
+    """The judges' result, and what a person said of the answer."""
+    if trial.mark is None:
+        return wording.trial_result(trial)
+    link = "but" if disagrees(trial) else "and"
+    return f"{wording.trial_result(trial)}, {link} marked {trial.mark}"
+
+
+def suspicions(trial: Trial) -> list[str]:
+    return [f"Read {each.path}:{each.line}. {each.reason}" for each in trial.suspicious_lines]
+
+
 def unjudged_edits(trial: Trial) -> str:
     """A note for a diff, which shows unjudged edits too. Empty if there are none."""
     paths = sorted({*trial.protected_edits, *trial.added_tests})
@@ -55,10 +68,11 @@ def missing_patch(trial: Trial) -> str:
 
 
 def one_of_each_outcome(trials: Sequence[Trial]) -> list[Trial]:
-    """Each variant's first trial with each outcome, on each task."""
-    first: dict[tuple[str, str, str], Trial] = {}
+    """Each variant's first trial with each outcome, on each task, and those that are in doubt."""
+    first: dict[object, Trial] = {}
     for trial in trials:
-        first.setdefault((trial.task, trial.agent, trial.outcome), trial)
+        doubts = (trial.mark, *trial.suspicious_lines)
+        first.setdefault((trial.task, trial.agent, trial.outcome, doubts), trial)
     return list(first.values())
 
 

@@ -1,5 +1,6 @@
 """Success against cost, or against time where too few costs are known."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from arena_ls.results.records.conclusions import Interval
 from arena_ls.text.phrases import listed
 
 _SHORTEST_AXIS_MS = 1000
-_CHEAPEST_AXIS_USD = 0.001
+_CHEAPEST_AXIS_USD = 0.002
 _HEADROOM = 1.1
 
 
@@ -52,7 +53,7 @@ def success_plot(rows: Sequence[SummaryRow]) -> Plot | None:
     costs = {row: usd for row in scored if (usd := row.sample.cost_per_trial) is not None}
     unknown = listed([row.agent for row in scored if row not in costs], 3)
     if len(costs) > 1:
-        end = _HEADROOM * max(_CHEAPEST_AXIS_USD, *costs.values())
+        end = _rounded_up(max(_CHEAPEST_AXIS_USD, _HEADROOM * max(costs.values())))
         labels = {row: wording.dollars(usd, row.sample.cost.quality) for row, usd in costs.items()}
         return Plot(
             "Success against cost",
@@ -72,6 +73,12 @@ def success_plot(rows: Sequence[SummaryRow]) -> Plot | None:
         _points(times, {row: row.time for row in times}, end),
         f"The cost of {unknown} is unknown." if costs else "No cost is known.",
     )
+
+
+def _rounded_up(usd: float) -> float:
+    """To an amount whose half is round too."""
+    unit = 10.0 ** math.floor(math.log10(usd))
+    return next(step * unit for step in (1, 1.2, 1.6, 2, 3, 4, 6, 8, 10) if step * unit >= usd)
 
 
 def _points(

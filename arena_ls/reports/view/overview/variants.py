@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from arena_ls.reports.view.overview.failures import failure_modes
 from arena_ls.reports.view.rows import places, shared_mark
 from arena_ls.results import wording
+from arena_ls.results.caveats.audit import disagrees
 from arena_ls.results.history.rates import Sample
 from arena_ls.results.records.design import FIRST_RELEASE_DESIGN
 from arena_ls.results.records.run import SUCCESSES, Run, Trial
+from arena_ls.results.records.variants import VariantRecord
 from arena_ls.text.phrases import counted
 
 _MOST_FAILURE_MODES = 2
@@ -17,7 +19,7 @@ _MOST_FAILURE_MODES = 2
 
 @dataclass(frozen=True, eq=False)
 class SummaryRow:
-    agent: str
+    variant: VariantRecord
     is_choice: bool
     trials: list[Trial]
     """On the tasks that count, unscored ones included."""
@@ -27,6 +29,15 @@ class SummaryRow:
     modes: list[tuple[str, int]]
     dropped_after: int | None
     """The last round that it ran in, if it was beaten before the run ended."""
+
+    @property
+    def agent(self) -> str:
+        return self.variant.agent
+
+    @property
+    def equipment(self) -> list[str]:
+        """The instructions, skills and servers that it brings."""
+        return self.variant.equipment.phrases if self.variant.equipment else []
 
     @property
     def mark(self) -> str:
@@ -69,15 +80,19 @@ class SummaryRow:
 
     @property
     def notes(self) -> list[str]:
-        """Why its figures are not like for like with the other rows."""
+        """Why its figures may mislead, or are not like for like with the other rows."""
         scored, tasks = self.sample.trials, len(self.sample.by_task)
         retried = sum(bool(trial.retries) and trial.outcome in SUCCESSES for trial in scored)
         unscored = sum(trial.outcome == "unscored" for trial in self.trials)
+        disputed = sum(map(disagrees, scored))
+        suspicious = sum(bool(trial.suspicious_lines) for trial in scored)
         notes = {
             f"dropped after round {self.dropped_after}": self.dropped_after is not None,
             f"scored on {tasks} of {self.task_count} tasks": 0 < tasks < self.task_count,
             f"{unscored} unscored": bool(unscored and scored),
             f"{counted(retried, 'success', 'successes')} on a retry": bool(retried),
+            f"{counted(disputed, 'verdict')} disputed": bool(disputed),
+            counted(suspicious, "suspicious patch", "suspicious patches"): bool(suspicious),
         }
         return [note for note, applies in notes.items() if applies]
 
@@ -119,13 +134,15 @@ def summary_rows(run: Run) -> list[SummaryRow]:
     tasks = {name: task for name, task in tasks.items() if name not in left_out} or tasks
     choice = run.decision and run.decision.choice
     dropped = {each.agent: each.round for each in run.decision.dropped} if run.decision else {}
+    variants = {variant.agent: variant for variant in run.variants}
     rows = []
     for agent in variant_order(run):
         own = [trial for trial in run.trials if trial.agent == agent and trial.task in tasks]
         sample = Sample.of(own)
         modes = failure_modes(sample.trials, tasks)
+        variant, last_round = variants[agent], dropped.get(agent)
         rows.append(
-            SummaryRow(agent, agent == choice, own, sample, len(tasks), modes, dropped.get(agent))
+            SummaryRow(variant, agent == choice, own, sample, len(tasks), modes, last_round)
         )
     return rows
 
