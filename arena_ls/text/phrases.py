@@ -1,7 +1,6 @@
 """Plurals, lists and shortened text for messages."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -26,20 +25,25 @@ def shortened(text: str, limit: int) -> str:
 
 
 def distinct_short_names(names: Sequence[str], limit: int) -> list[str]:
-    """Each keeps the part where it first differs from the name that is most like it."""
+    """Each keeps the place where it first differs from the name that is most like it."""
+
+    def cut(text: str, most: int) -> str:
+        return text if len(text) <= most else f"{text[: most - 2]}.."
 
     def short(name: str) -> str:
-        shared = max(
-            (len(commonprefix([name, other])) for other in names if other != name), default=0
-        )
+        rivals = [other for other in names if other != name]
+        shared = max(n for n in range(len(name) + 1) if n == 0 or _any_starts(rivals, name[:n]))
         if len(name) <= limit or shared < limit - 6:
-            return name if len(name) <= limit else f"{name[: limit - 2]}.."
-        start = min(shared - 1, len(name) - (limit - 8))
-        rest = name[start:]
-        return f"{name[:6]}..{rest if len(rest) <= limit - 8 else rest[: limit - 10] + '..'}"
+            return cut(name, limit)
+        room = limit - 8
+        return f"{name[:6]}..{cut(name[min(shared - 1, len(name) - room) :], room)}"
 
-    shortened_names = list(map(short, names))
-    return shortened_names if len(set(shortened_names)) == len(set(names)) else list(names)
+    short_names = list(map(short, names))
+    return short_names if len(set(short_names)) == len(set(names)) else list(names)
+
+
+def _any_starts(names: Sequence[str], start: str) -> bool:
+    return any(name.startswith(start) for name in names)
 
 
 def first_line(text: str) -> str:
