@@ -156,7 +156,7 @@ def _print_work(
 
 
 def _print_scores(screen: Screen, task: TaskView, detail: Detail) -> None:
-    if task.conclusion.finding == "no-evidence":
+    if not task.is_scored:
         return
     mode = f"{task.run.settings.score_mode} score"
     screen.heading("Scores", ", ".join(filter(None, (_aside(task), mode))))

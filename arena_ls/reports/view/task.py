@@ -45,6 +45,10 @@ class TaskView:
         return sorted(rows, key=lambda row: self.agents.index(row.agent))
 
     @property
+    def is_scored(self) -> bool:
+        return any(row.place for row in self.rows)
+
+    @property
     def repeated_rows(self) -> list[VariantRow]:
         return [row for row in self.rows if row.standing.scored > 1]
 
