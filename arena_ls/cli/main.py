@@ -32,6 +32,7 @@ COMMANDS = {
         "show": "Show a run.",
         "apply": "Apply an agent's patch to the working tree.",
         "mark": "Say that an agent's answer is right or wrong.",
+        "compare": "Show what changed between two runs.",
         "history": "Sum up the runs so far.",
         "ui": "Serve the reports to your browser.",
         "export": "Write a run or a pack in another format.",

@@ -1,5 +1,6 @@
 """The page of JSON output, from the records of runs and proofs."""
 
+from arena_ls.results.history.differences import RunDifferences
 from arena_ls.results.records.proofs import Proof
 from arena_ls.results.records.run import Run
 from scripts.reference.records import reachable, record_sections
@@ -11,7 +12,7 @@ INTRODUCTION = """\
 With `--json`, a command prints one document, or `{"error": message}` if it could not do its job.
 Later releases may add keys. An unknown amount is `null`, never 0. The schema of a run is
 [run.schema.json](../../../schemas/run.schema.json)."""
-RECORDS = reachable(Run, Proof)
+RECORDS = reachable(Run, Proof, RunDifferences)
 DOCUMENTS = {
     "`run`, `rerun`, `rejudge`, `show`": "A [Run](#run), which is also the stored `run.json`",
     "`run --dry-run`": "`output`, `plannedTrials` and `involved`",
@@ -34,6 +35,7 @@ DOCUMENTS = {
     "`version`; and `sandbox` with `active` and `note`",
     "`apply`": "[`status`](stored-runs.md#applying-a-patch), `message`, `files`, `conflicts`, "
     "`unjudged` and `newTests`",
+    "`compare`": "A [RunDifferences](#rundifferences)",
     "`history`": "[`rows` and `caveats`](history.md#figures)",
     "`clean`": "`runs` and `freedBytes`",
 }

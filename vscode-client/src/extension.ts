@@ -6,11 +6,12 @@ import { Changes } from "./commands/changes";
 import { Comparisons } from "./commands/comparisons";
 import { compareInstructions } from "./commands/instructions";
 import { markTrial } from "./commands/marks";
+import { exportRuns } from "./commands/exports";
 import { Mining } from "./commands/mining";
 import { NewPacks } from "./commands/newPack";
 import { pickFolder, pickPlace } from "./commands/pickers";
 import { Replays } from "./commands/replays";
-import { showReport } from "./commands/reports";
+import { compareRuns, showReport } from "./commands/reports";
 import { Jobs } from "./jobs";
 import { lensMiddleware } from "./lenses";
 import { Packs } from "./packs";
@@ -73,6 +74,8 @@ export function activate(context: vscode.ExtensionContext): void {
     addVariant: async () =>
       addVariant(connection, (await pickPlace(packs)) ?? (await pickFolder())),
     showReport: (run?: GivenRun) => showReport(runs, pages, folderOf(run)),
+    compareRuns: (run?: GivenRun) => compareRuns(runs, pages, folderOf(run)),
+    exportRun: (run?: GivenRun) => exportRuns(connection, runs, folderOf(run)),
     showHistory: async () => pages.show({ kind: "history", uri: await pickPlace(packs) }),
     clearResults: async () => {
       await connection.request("arena.clearResults", {});

@@ -197,6 +197,27 @@ export interface Commands {
     answer: HtmlPage;
   };
   /**
+   * Says what differs between two runs, and how their results moved. It is exploratory.
+   */
+  "arena.compare": {
+    arguments: CompareRunsArguments;
+    answer: RunDifferences;
+  };
+  /**
+   * Renders what `arena.compare` finds in the editor's colours.
+   */
+  "arena.comparePage": {
+    arguments: ComparePageArguments;
+    answer: HtmlPage;
+  };
+  /**
+   * Gives a run, or for CSV several, as a document for the client to save.
+   */
+  "arena.export": {
+    arguments: ExportArguments;
+    answer: ExportedDocument;
+  };
+  /**
    * Shows what a trial's patch would do to the working tree.
    */
   "arena.previewPatch": {
@@ -1273,6 +1294,122 @@ export interface HistoryPageArguments {
    * For the page's scripts and styles, under a content security policy.
    */
   nonce?: string | null;
+}
+export interface CompareRunsArguments {
+  /**
+   * A run's folder, as a URI or a path, or its id.
+   */
+  before: string;
+  after: string;
+}
+/**
+ * Two runs side by side.
+ */
+export interface RunDifferences {
+  before: string;
+  after: string;
+  exploratory: true;
+  sameWork: boolean;
+  tasks: string[];
+  edited: {
+    [k: string]: ("prompt" | "snapshot")[];
+  };
+  leftOut: TaskLeftOut[];
+  settings: Change[];
+  variants: VariantShift[];
+  removed: string[];
+  added: string[];
+  handovers: Handover[];
+  caveats: Caveat[];
+}
+export interface TaskLeftOut {
+  task: string;
+  reason:
+    | "only-before"
+    | "only-after"
+    | "other-judges"
+    | "other-code"
+    | "passes-untouched"
+    | "not-scored";
+}
+/**
+ * A setting that differs between two rows of history, or two runs.
+ */
+export interface Change {
+  field: string;
+  before: unknown;
+  after: unknown;
+}
+/**
+ * A variant in both runs. Its figures cover the shared tasks on which both scored it.
+ */
+export interface VariantShift {
+  before: string;
+  after: string;
+  changes: Change[];
+  tasks: string[];
+  successRate: Shift | null;
+  costUsd: Shift | null;
+  costQuality: "known" | "estimated" | "unavailable";
+  durationMs: Shift | null;
+  gained: TaskMove[];
+  lost: TaskMove[];
+}
+/**
+ * A mean in which each task counts once, in both runs.
+ */
+export interface Shift {
+  before: number;
+  after: number;
+  change: number;
+  interval: Interval | null;
+}
+/**
+ * A variant's successes on a task where its rate changed.
+ */
+export interface TaskMove {
+  task: string;
+  before: Tally;
+  after: Tally;
+}
+/**
+ * A task on which other variants now succeed most often. A list is empty if none succeeded.
+ */
+export interface Handover {
+  task: string;
+  before: string[];
+  after: string[];
+}
+export interface ComparePageArguments {
+  /**
+   * A run's folder, as a URI or a path, or its id.
+   */
+  before: string;
+  after: string;
+  /**
+   * For the page's scripts and styles, under a content security policy.
+   */
+  nonce?: string | null;
+}
+export interface ExportArguments {
+  /**
+   * Folders or ids. Only CSV takes several.
+   *
+   * @minItems 1
+   */
+  runs: string[];
+  format: "html" | "markdown" | "junit" | "csv" | "atif";
+  /**
+   * Leave out hidden tests, judges' output, diffs and traces.
+   */
+  redact?: boolean;
+}
+export interface ExportedDocument {
+  /**
+   * A name for its file.
+   */
+  name: string;
+  text: string;
 }
 export interface PreviewPatchArguments {
   /**

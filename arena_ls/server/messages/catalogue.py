@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from arena_ls.results.history.differences import RunDifferences
 from arena_ls.results.records.evidence import Judgement
 from arena_ls.results.records.proofs import Proof
 from arena_ls.results.records.run import Run
@@ -179,6 +180,24 @@ _COMMANDS = [
         runs.HistoryPageArguments,
         runs.HtmlPage,
         "Renders the history of a repository's runs in the editor's colours.",
+    ),
+    ServerCommand(
+        "arena.compare",
+        runs.CompareRunsArguments,
+        RunDifferences,
+        "Says what differs between two runs, and how their results moved. It is exploratory.",
+    ),
+    ServerCommand(
+        "arena.comparePage",
+        runs.ComparePageArguments,
+        runs.HtmlPage,
+        "Renders what `arena.compare` finds in the editor's colours.",
+    ),
+    ServerCommand(
+        "arena.export",
+        runs.ExportArguments,
+        runs.ExportedDocument,
+        "Gives a run, or for CSV several, as a document for the client to save.",
     ),
     ServerCommand(
         "arena.previewPatch",
