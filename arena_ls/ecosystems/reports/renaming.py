@@ -1,7 +1,8 @@
 """Recognises a test whose id holds a value that differs from run to run."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import takewhile
 
 from arena_ls.ecosystems.reports.cases import SEPARATOR
 
@@ -40,8 +41,7 @@ def _file(name: str) -> str:
 
 
 BY_VALUE: Sequence[Likeness] = (without_volatile_values,)
-BY_FUNCTION: Sequence[Likeness] = (*BY_VALUE, _without_numbers, _function)
-BY_FILE: Sequence[Likeness] = (*BY_FUNCTION, _file)
+BY_FILE: Sequence[Likeness] = (*BY_VALUE, _without_numbers, _function, _file)
 """For an id that was seen to change, since a title can hold any random word."""
 
 
@@ -67,3 +67,21 @@ def renames(
                 unpaired.append(name)
         left = unpaired
     return pairs
+
+
+def glob_for(names: Collection[str]) -> str:
+    """For the ids that one test has had: what they share, less any word in which they differ."""
+    masked = sorted({re.sub(r"[?{}\\]", "*", without_volatile_values(name)) for name in names})
+    if len(masked) == 1:
+        return masked[0]
+    file = _file(masked[0])
+    titles = [name.removeprefix(file) for name in masked]
+    start = _shared_words(titles)
+    end = _shared_words([title[len(start) :][::-1] for title in titles])[::-1]
+    return f"{file}{start}*{end}"
+
+
+def _shared_words(texts: Sequence[str]) -> str:
+    """Their common start, less a word or number that it cuts through."""
+    columns = takewhile(lambda column: len(set(column)) == 1, zip(*texts, strict=False))
+    return re.sub(r"(?:[^\W_]|[-:.*])*$", "", "".join(column[0] for column in columns))

@@ -143,15 +143,6 @@ def nothing_fixed(change: CommitChange, found: SortedTests, after: DraftRun) -> 
     )
 
 
-def changing_ids(change: CommitChange, names: Sequence[str]) -> UnfitCommitError:
-    return UnfitCommitError(
-        "flaky",
-        f"At commit {change.short}, some tests have another name in each run and cannot be "
-        f"skipped: {some_of(names)}.",
-        Remedy("give-test-command"),
-    )
-
-
 def refusal(
     attempts: Sequence[tuple[str, UnfitCommitError]], absent_submodules: Sequence[str] = ()
 ) -> UnfitCommitError:

@@ -29,8 +29,13 @@ class Lists:
 
 def lists_of(tally: SortedTests, unchanged: Set[str] = frozenset()) -> Lists:
     """`unchanged` are those of the fixed tests that only failed to load."""
+
+    def covering(wanted: Set[str], others: set[str]) -> set[str]:
+        changing = wanted & tally.globs.keys()
+        return _covering(wanted - changing, others) | {tally.globs[name] for name in changing}
+
     tally = replace(tally, fixed=tally.fixed - unchanged, kept=tally.kept | unchanged)
-    fixed = _covering(tally.fixed, tally.unusable | tally.kept)
+    fixed = covering(tally.fixed, tally.unusable | tally.kept)
     # A few tests that have always failed may be flaky too. Many have a cause in common.
     # A whole build that always fails must still be named, or it would fail every answer.
     builds = {name for name in tally.red if SEPARATOR not in name}
@@ -38,11 +43,11 @@ def lists_of(tally: SortedTests, unchanged: Set[str] = frozenset()) -> Lists:
     exempt = (tally.flaky | tally.broken | tally.removed | doubtful) - tally.absent
     return Lists(
         fail_to_pass=sorted(fixed),
-        least_fixed=len(tally.fixed) if len(fixed) < len(tally.fixed) else 0,
-        exempt=sorted(_covering(exempt, tally.fixed | tally.kept)),
+        least_fixed=len(tally.fixed) if fixed != tally.fixed else 0,
+        exempt=sorted(covering(exempt, tally.fixed | tally.kept)),
         fixed_count=counted(len(tally.fixed), "test"),
         kept_count=counted(len(tally.kept), "test"),
-        pass_to_pass=sorted(_covering(unchanged, tally.unusable | tally.fixed)),
+        pass_to_pass=sorted(covering(unchanged, tally.unusable | tally.fixed)),
     )
 
 

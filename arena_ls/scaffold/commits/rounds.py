@@ -10,11 +10,10 @@ from arena_ls.scaffold.commits.changes import CommitChange
 from arena_ls.scaffold.commits.deselection import without
 from arena_ls.scaffold.commits.diagnosis import (
     DraftRun,
-    changing_ids,
     check_works,
     nothing_fixed,
 )
-from arena_ls.scaffold.commits.tallying import SortedTests, tally
+from arena_ls.scaffold.commits.tallying import SortedTests, may_be_renamed, tally, under_first_ids
 
 _MOST_COMMANDS = 3
 
@@ -36,25 +35,37 @@ class Rounds:
 def observe(
     change: CommitChange, tests: Check, run: RunTests, begun: Rounds | None = None
 ) -> tuple[Rounds, SortedTests]:
-    """Starts again with another command when a flaky or broken test has to be skipped."""
+    """Starts again with another command when a flaky or broken test has to be skipped.
+
+    A skip that takes another test with it, as planned or as seen, is given up for an exemption.
+    """
     rounds, found = begun or Rounds(tests), SortedTests()
     unwanted: set[str] = set()
-    for number in range(1, _MOST_COMMANDS + 1):
+    needed: set[str] = set()
+    for number in range(1, _MOST_COMMANDS + 2):
         for _ in _fill(rounds, change, run):
+            if rounds.tests != tests and not needed <= _tests_run(rounds):
+                rounds = Rounds(tests)
+                break
             found = _sorted(change, rounds, earlier=found)
             if not found.fixed:
                 raise nothing_fixed(change, found, rounds.after[0])
             if number < _MOST_COMMANDS and unwanted != found.flaky | found.broken:
                 unwanted = found.flaky | found.broken
                 skipping, gone = without(tests, unwanted, found.fixed, found.kept)
-                if skipping != rounds.tests and not found.fixed <= gone:
-                    rounds = Rounds(skipping)
+                usable = found.fixed | found.kept
+                if skipping != rounds.tests and not usable & gone:
+                    rounds, needed = Rounds(skipping), usable - found.globs.keys()
                     break
         else:
             break
-    if names := _unrepeatable_ids(rounds):
-        raise changing_ids(change, names)
     return rounds, found
+
+
+def _tests_run(rounds: Rounds) -> set[str]:
+    return {
+        name for each in rounds.after for name, now in each.statuses.items() if now != "skipped"
+    }
 
 
 def _fill(rounds: Rounds, change: CommitChange, run: RunTests) -> Iterator[None]:
@@ -67,6 +78,8 @@ def _fill(rounds: Rounds, change: CommitChange, run: RunTests) -> Iterator[None]
 
     [first] = rounds.after = rounds.after or [after()]
     [before] = rounds.before = rounds.before or [run(rounds.tests, "before")]
+    if may_be_renamed(before.statuses, first.statuses):
+        rounds.after.append(after())
     yield
     # One failure of a test that the commit did not touch may be chance.
     if any(
@@ -98,10 +111,13 @@ def _sorted(change: CommitChange, rounds: Rounds, *, earlier: SortedTests) -> So
         # A hidden example is joined to the agent's code only if its item was there before.
         and not (file in change.doctests and all(name in run.statuses for run in firsts))
     }
-    was, now = ([each.statuses for each in runs] for runs in (rounds.before, rounds.after))
+    others = [each.statuses for each in (*rounds.before, rounds.without_documents) if each]
+    now, was, globs = under_first_ids([each.statuses for each in rounds.after], others)
+    bare = was.pop() if rounds.without_documents else None
     found = tally(was, now, own)
-    if bare := rounds.without_documents:
-        needy = {name for name in found.fixed | found.kept if bare.statuses.get(name) != "passed"}
+    found.globs = globs
+    if bare is not None:
+        needy = {name for name in found.fixed | found.kept if bare.get(name) != "passed"}
         found.red |= needy & found.fixed
         found.broken |= needy & found.kept
     found.flaky |= earlier.flaky
@@ -113,13 +129,3 @@ def _sorted(change: CommitChange, rounds: Rounds, *, earlier: SortedTests) -> So
     ran = {name for run in (*was, *now) for name, status in run.items() if status != "skipped"}
     found.absent = found.unusable - ran
     return found
-
-
-def _unrepeatable_ids(rounds: Rounds) -> list[str]:
-    """Tests that get another id in each run, so that no pack could exempt them."""
-    runs = [each.statuses for each in (rounds.before[0], *rounds.after)]
-    lone = [
-        [name for name in run if run[name] == "passed" and sum(name in each for each in runs) == 1]
-        for run in runs
-    ]
-    return sorted(lone[0]) if all(lone) else []

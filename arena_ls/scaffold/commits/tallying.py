@@ -1,10 +1,12 @@
 """Sorting tests by what they did before and after a commit."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from arena_ls.ecosystems.files import ecosystem_of
 from arena_ls.ecosystems.reports.cases import SEPARATOR
+from arena_ls.ecosystems.reports.renaming import BY_FILE, glob_for, renames
 from arena_ls.results.records.evidence import TestStatus
 
 Statuses = Mapping[str, TestStatus]
@@ -27,10 +29,40 @@ class SortedTests:
     """Passed before, inside source from which the commit takes them away."""
     absent: set[str] = field(default_factory=set)
     """The flaky and broken tests that the command no longer runs."""
+    globs: dict[str, str] = field(default_factory=dict)
+    """For each test whose id differs from run to run, what to list in its place."""
 
     @property
     def unusable(self) -> set[str]:
         return self.flaky | self.broken | self.red | self.skipped | self.removed
+
+
+def may_be_renamed(before: Statuses, after: Statuses) -> bool:
+    """Only another run after the commit can tell whether the commit or chance renamed a test."""
+    return bool(_renames(before, after, after))
+
+
+def under_first_ids(
+    after: Sequence[Statuses], others: Sequence[Statuses]
+) -> tuple[list[Statuses], list[Statuses], dict[str, str]]:
+    """Both lists of runs with the ids of the first after the commit, and globs for changing ids."""
+    first, seen = after[0], defaultdict[str, set[str]](set)
+
+    def renamed(run: Statuses, changing: Collection[str]) -> Statuses:
+        pairs = _renames(run, first, changing)
+        for name, original in pairs.items():
+            seen[original] |= {name, original}
+        return {pairs.get(name, name): status for name, status in run.items()}
+
+    now = [renamed(run, first) for run in after]
+    rest = [renamed(run, list(seen)) for run in others]
+    return now, rest, {name: glob_for(names) for name, names in seen.items()}
+
+
+def _renames(run: Statuses, first: Statuses, changing: Collection[str]) -> dict[str, str]:
+    gone = {name: first[name] for name in changing if name not in run}
+    new = {name: status for name, status in run.items() if name not in first}
+    return renames(gone, new, BY_FILE)
 
 
 def tally(

@@ -6,7 +6,7 @@ import pytest
 from arena_ls.ecosystems.recipe import suite
 from arena_ls.judges.recording import Recording
 from arena_ls.results.records.evidence import JudgeResult
-from arena_ls.scaffold.commits.changes import CommitChange, UnfitCommitError
+from arena_ls.scaffold.commits.changes import CommitChange
 from arena_ls.scaffold.commits.diagnosis import DraftRun
 from arena_ls.scaffold.commits.listing import lists_of
 from arena_ls.scaffold.commits.rounds import observe
@@ -72,6 +72,26 @@ def test_what_a_runner_cannot_skip_is_exempted_with_no_further_run():
     assert observed(histories, runner=None) == ("abaa", [NEW], ["broken", "flaky"])
 
 
-def test_a_test_whose_id_varies_and_cannot_be_skipped_is_a_refusal():
-    with pytest.raises(UnfitCommitError, match="another name in each run"):
-        observed({"at address {}": {}}, runner=None)
+@pytest.mark.parametrize(
+    ("name", "history", "listed"),
+    [
+        ("test_new.py::test_port[80{}]", {"b": "f"}, ["test_new.py::test_port[*]"]),
+        ("new.js::at 0x7f00aa0{} once", {"b": "f"}, ["new.js::at * once"]),
+        ("shop::TestId/seed_{}", {"b": "f"}, ["shop::TestId/seed_*"]),
+        ("test_old.py::test_port[80{}]", {}, []),
+        ("at address {}", {}, []),
+    ],
+)
+def test_a_changing_id_is_listed_as_a_glob_and_costs_no_run(name, history, listed):
+    assert observed({name: history}) == ("abaa", sorted([NEW, *listed]), [])
+
+
+def test_a_skip_that_is_seen_to_take_another_test_is_given_up():
+    """Here a test is skipped if its id is anywhere in the command."""
+    histories = {f"{NEW}_flaky": {"a": "f"}}
+    assert observed(histories) == ("ab" + "ab" + "abaa", [NEW], [f"{NEW}_flaky"])
+
+
+def test_a_skip_that_would_take_another_test_is_not_tried():
+    histories = {"a.js::ticks": {"a": "f"}, "b.js::ticks": {}}
+    assert observed(histories, runner="jest") == ("abaa", [NEW], ["a.js::ticks"])

@@ -84,8 +84,8 @@ class Pytest(TestRunner):
         # unittest's ids look the same, so its checks come here too.
         if tests.runner in (*Unittest.programs, *Django.programs):
             return deselecting(tests, unwanted), set()
-        # Cases' ids may differ from run to run, so a function goes whole unless the task needs it.
-        needed = set(map(_function, fixed))
+        # Cases' ids may differ from run to run, so a function with no other case goes whole.
+        needed = set(map(_function, known))
         names = [name for name in unwanted if SEPARATOR in name]
         starts = tuple(dict.fromkeys(n if _function(n) in needed else _function(n) for n in names))
         if not starts:
