@@ -22,13 +22,14 @@ def with_reference(
     """The baseline, with what the reference adds to it, and the reference's own results."""
     in_full: list[Results] = []
     baseline, results = _run_control(testbed, reference, untouched, recording, in_full.append)
-    baseline = [
-        _controlled(
-            before, reference=after.verdict, new_tests=_new_tests(testbed, before, after, reference)
+    informed = []
+    for before, after in zip(baseline, in_full[-1], strict=True):
+        new = _new_tests(testbed, before, after, reference)
+        others = sorted(after.test_files.keys() - known_tests(before).keys() - new.keys())
+        informed.append(
+            _controlled(before, reference=after.verdict, new_tests=new, other_tests=others)
         )
-        for before, after in zip(baseline, in_full[-1], strict=True)
-    ]
-    return baseline, results
+    return informed, results
 
 
 def fault_of_machine(testbed: Testbed, baseline: Results) -> str | None:
@@ -67,10 +68,7 @@ def judge_answer(
     excusable = {name for name in critical if may_excuse and _can_excuse(critical[name])}
     if not any(
         _is_in_doubt(result, critical[result.id])
-        and (
-            result.id in excusable
-            or _failed(result) & _absent_tests(critical[result.id], recording)
-        )
+        and (result.id in excusable or _has_lost_tests(result, critical[result.id], recording))
         for result in judgement.judges
         if result.id in critical
     ):
@@ -149,6 +147,12 @@ def _absent_tests(before: JudgeResult, recording: Recording) -> set[str]:
     if run is None or isinstance(run, FailedError):
         return set()
     return known_tests(before).keys() - run.report.cases.keys()
+
+
+def _has_lost_tests(result: JudgeResult, before: JudgeResult, recording: Recording) -> bool:
+    known, failed = known_tests(before), _failed(result)
+    absent = _absent_tests(before, recording)
+    return any(known[name] == "passed" or name in failed for name in absent)
 
 
 def _new_tests(

@@ -1,5 +1,7 @@
 import pytest
 
+from arena_ls.ecosystems.recipe import suite
+from arena_ls.scaffold.commits.deselection import without
 from tests.support.judging import places
 from tests.support.samples import real_reports, sample_projects
 
@@ -149,3 +151,17 @@ def test_pass_on_no_tests(testbed):
 )
 def test_a_missing_module_names_the_setup_step(testbed, command, package):
     assert package in testbed.judge("test-result", command=command).remedy
+
+
+def test_a_file_that_no_longer_loads_is_counted_by_its_tests(testbed):
+    testbed.baseline("test-result", command=PYTEST)
+    result = testbed.write({"calc.py": "def a(:"}).judge("test-result", command=PYTEST)
+    assert "but 2 tests could not run: test_calc.py (SyntaxError" in result.message
+
+
+def test_a_skipped_test_takes_none_whose_id_starts_alike(testbed):
+    testbed.write({"test_calc.py": "def test_a(): assert False\ndef test_ab(): pass\n"})
+    wanted = "test_calc.py::test_ab"
+    check, gone = without(suite(PYTEST, "", "pytest"), ["test_calc.py::test_a"], [wanted], [])
+    result = testbed.judge("test-result", command=check.command, env=dict(check.env))
+    assert (result.tests, gone) == ({wanted: "passed"}, set())

@@ -164,3 +164,125 @@ def test_biome_1_gives_offsets_and_lists_only_some_findings(testbed):
     }
     result = testbed.judge("lint-check", command=testbed.printing(json.dumps(report), 1))
     assert (result.lint.errors, places(result)) == (30, {("a.js", 2)})
+
+
+def writing(testbed, files, status=0):
+    """A command that writes these reports."""
+    testbed.write({f"made/{name}.txt": content for name, content in files.items()})
+    program = f"""\
+import os
+for name in {list(files)!r}:
+    os.renames(f"made/{{name}}.txt", name)
+raise SystemExit({status})
+"""
+    testbed.write({"run.py": program})
+    return "python -S run.py"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b'<testsuite><testcase name="\x1b[32m\xc3\xa9\x1b[0m"/></testsuite>',
+        b'<testsuite><testcase name="&#27;[1m&#233;&#x1B;[0m&#0;"/></testsuite>',
+        b'<testsuite><testcase name="\xc3\xa9"><![CDATA[\x00\x07\xff]]></testcase></testsuite>',
+        b'<?xml version="1.0" encoding="latin-1"?><testsuite><testcase name="\xe9"/></testsuite>',
+        '<?xml version="1.0" encoding="UTF-16"?><testsuite><testcase name="é"/></testsuite>'.encode(
+            "utf-16"
+        ),
+    ],
+    ids=["colour", "escaped colour", "binary output", "latin-1", "utf-16"],
+)
+def test_junit_as_runners_really_write_it(testbed, content):
+    command = writing(testbed, {"out.xml": content})
+    result = testbed.judge("test-result", command=command, reportFile="out.xml")
+    assert (result.verdict, result.tests) == ("passed", {"é": "passed"})
+
+
+def junit_attempts(results):
+    ends = {"p": "", "f": "<failure/>", "s": "<skipped/>"}
+    cases = "".join(f'<testcase name="a">{ends[each]}</testcase>' for each in results)
+    return f'<testsuite failures="1">{cases}</testsuite>'
+
+
+def go_events(*events):
+    keys = ("Action", "Test", "Output")
+    lines = ({**dict(zip(keys, each, strict=False)), "Package": "m"} for each in events)
+    return "".join(f"{json.dumps(line)}\n" for line in lines)
+
+
+def go_attempts(results):
+    return go_events(*(({"p": "pass", "f": "fail", "s": "skip"}[r], "TestA") for r in results))
+
+
+@pytest.mark.parametrize("report", [junit_attempts, go_attempts])
+@pytest.mark.parametrize(
+    ("results", "status", "found"),
+    [
+        ("ffp", 0, "passed"),
+        ("fp", 1, "failed"),
+        ("pf", 0, "failed"),
+        ("fpf", 0, "failed"),
+        ("fs", 0, "failed"),
+    ],
+)
+def test_only_a_later_pass_with_status_0_is_a_retry(testbed, report, results, status, found):
+    result = testbed.judge("test-result", command=testbed.printing(report(results), status))
+    assert (result.verdict, *result.tests.values()) == (found, found)
+
+
+def test_a_pass_in_another_junit_file_is_no_retry(testbed):
+    files = {"out/a.xml": junit_attempts("fp"), "out/b.xml": junit_attempts("f")}
+    result = testbed.judge("test-result", command=writing(testbed, files), reportFile="out")
+    assert result.tests == {"a": "failed"}
+
+
+def test_the_reports_of_every_module_are_read_and_fixtures_are_spared(testbed):
+    fixture = "core/src/test/resources/surefire-reports/TEST-old.xml"
+    stale = "gone/target/surefire-reports/TEST-old.xml"
+    testbed.write(dict.fromkeys([fixture, stale, "docs/sample.xml"], junit_attempts("f")))
+    files = {
+        "core/target/surefire-reports/TEST-a.xml": PASSING_JUNIT,
+        "app/build/test-results/test/TEST-b.xml": PASSING_JUNIT.replace('"a"', '"b"'),
+    }
+    result = testbed.judge("test-result", command=writing(testbed, files), reportFile=".")
+    assert result.tests == {"s::a": "passed", "s::b": "passed"}
+    assert (testbed.root / fixture).exists()
+    assert (testbed.root / "docs/sample.xml").exists()
+
+
+@pytest.mark.parametrize(
+    ("events", "tests"),
+    [
+        ([("output", "", "\tm\t\tcoverage: 0.0% of statements\n"), ("pass",)], {}),
+        ([("output", "", "ok  \tm\t0.1s\tcoverage: 0.0%\n"), ("pass",)], {"m": "failed"}),
+        ([("run", "BenchmarkA"), ("pass",)], {"m::BenchmarkA": "passed"}),
+        ([("run", "BenchmarkA"), ("fail",)], {"m::BenchmarkA": "failed"}),
+    ],
+    ids=["no test is compiled", "an early exit", "a benchmark", "a benchmark that crashes"],
+)
+def test_what_go_reports_without_a_result(testbed, events, tests):
+    testbed.write({"go.mod": "module m\n", "a_test.go": "func TestA(t *testing.T) {}\n"})
+    assert testbed.judge("test-result", command=testbed.printing(go_events(*events))).tests == tests
+
+
+@pytest.mark.parametrize(
+    ("result", "counts"),
+    [
+        ({"ruleId": "strict"}, (1, 0)),
+        ({"rule": {"id": "strict"}}, (1, 0)),
+        ({"rule": {"index": 1, "toolComponent": {"index": 0}}}, (1, 0)),
+        ({"rule": {"index": 1, "toolComponent": {"name": "queries"}}}, (1, 0)),
+        ({"ruleIndex": 0}, (1, 0)),
+        ({"ruleIndex": 0, "rule": {"toolComponent": {"index": 0}}}, (0, 1)),
+        ({"ruleId": "mild", "ruleIndex": -1}, (0, 1)),
+        ({"level": "error", "baselineState": "absent"}, (0, 0)),
+        ({"level": "error", "baselineState": "unchanged"}, (1, 0)),
+    ],
+)
+def test_a_sarif_result_finds_its_rule_however_it_names_it(testbed, result, counts):
+    error = {"defaultConfiguration": {"level": "error"}}
+    extension = {"name": "queries", "rules": [{"id": "mild"}, {"id": "strict", **error}]}
+    tool = {"driver": {"rules": [{"id": "own", **error}]}, "extensions": [extension]}
+    report = {"runs": [{"tool": tool, "results": [result]}]}
+    lint = testbed.judge("lint-check", command=testbed.printing(json.dumps(report))).lint
+    assert (lint.errors, lint.warnings) == counts

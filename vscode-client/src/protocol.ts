@@ -447,6 +447,7 @@ export interface Control {
   newTests: {
     [k: string]: string;
   };
+  otherTests: string[];
   changingTests: string[];
   runErrors: string[];
 }

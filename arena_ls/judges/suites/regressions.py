@@ -36,10 +36,11 @@ def under_known_ids(report: Report, before: JudgeResult) -> Report:
         for name, status in gone.items()
         if name not in groups and name != before.test_files.get(name)
     }
+    taken = {*known, *seen_once, *control.other_tests, *report.built}
     new = {
         name: case.status
         for name, case in report.cases.items()
-        if name not in known and name not in seen_once and name not in (case.file, *report.built)
+        if name not in taken and name != case.file
     }
     # A listed name that no report has had may be a slip, which no other test must make good.
     has_lists = before.fail_to_pass or before.pass_to_pass

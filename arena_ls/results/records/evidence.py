@@ -50,6 +50,8 @@ class Control(Record):
     """None if the pack has no reference solution."""
     new_tests: dict[str, str] = {}
     """Protected tests that pass on the reference and did not run in the baseline, with files."""
+    other_tests: list[str] = []
+    """The other ids that first pass on the reference. None of them can stand for a lost test."""
     changing_tests: list[str] = []
     """The baseline's ids that did not come again, so that a test like each may stand for it."""
     run_errors: list[str] = []

@@ -141,3 +141,17 @@ def test_an_xdist_worker_notices_the_users_checkout(testbed, tmp_path):
     testbed.given(user_checkout=tmp_path / "checkout")
     env = {"PYTHONPATH": str(tmp_path / "checkout")}
     assert "setupCommands" in testbed.judge("test-result", command="pytest -n 1", env=env).remedy
+
+
+def test_an_unhandled_rejection_in_vitest_fails_beside_a_red_test(testbed):
+    tests = """\
+import "./calc.js";
+test("adds", () => new Promise((done) => setTimeout(done, 50)));
+test("red", () => expect(1).toBe(2));
+"""
+    testbed.write({"package.json": '{"type": "module"}', "a.test.js": tests, "calc.js": ""})
+    fields = {"testSuite": "vitest run --globals", "failToPassTests": ["adds"]}
+    assert testbed.baseline("patch-validation", **fields).run_errors == []
+    testbed.write({"calc.js": 'Promise.reject(new Error("audit log"));'})
+    result = testbed.judge("patch-validation", **fields)
+    assert result.message.endswith("found: unhandled error (audit log).")

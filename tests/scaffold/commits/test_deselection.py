@@ -33,3 +33,11 @@ def test_ava_skips_a_title_in_every_file():
 def test_narrowing_drops_what_would_select_the_other_files(command, narrowed):
     check = only_files(suite(command, "", command.split()[0]), ["test/a.test.js"])
     assert (check and check.command) == narrowed
+
+
+@pytest.mark.parametrize("joint", [" ", " > "], ids=["Vitest 4", "Vitest 5"])
+def test_vitest_skips_a_test_however_it_joins_titles(joint):
+    check, _ = without(suite("vitest run", "", "vitest"), ["a.js::the clock ticks"], [], [])
+    pattern = shlex.split(check.command)[-1].removeprefix("--testNamePattern=")
+    titles = [f"the clock{joint}ticks", f"the clock{joint}ticks twice"]
+    assert [title for title in titles if re.search(pattern, title)] == titles[1:]
