@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 Action = Literal[
     "allow-eval",
     "allow-program",
+    "baseline",
     "choose-commit",
     "choose-output",
     "choose-repository",
@@ -13,6 +14,7 @@ Action = Literal[
     "mend-setup",
     "overwrite",
     "prove",
+    "raise-cost-limit",
     "raise-setup-timeout",
     "redo-unscored",
     "rejudge",
@@ -47,6 +49,7 @@ _WORDING: dict[Action, tuple[str, str]] = {
         "Or pass --allow {}.",
         "Or add `{}` to Arena's `allow` setting.",
     ),
+    "baseline": ("Name it with --baseline.", "Choose one of the agents as the baseline."),
     "choose-commit": (
         "`arena mine` lists the commits that change both code and tests.",
         "Choose another commit.",
@@ -70,6 +73,7 @@ _WORDING: dict[Action, tuple[str, str]] = {
     ),
     "overwrite": ("Name another file, or pass --force.", "Move it away, and try again."),
     "prove": ("`arena prove` shows why.", "Prove the pack to see why."),
+    "raise-cost-limit": ("Raise it with --max-cost.", "Choose a higher limit."),
     "raise-setup-timeout": (
         "If it is only slow, --setup-timeout allows more.",
         "Check the network, and try again.",

@@ -87,6 +87,8 @@ def report_run(stored: StoredRun, *, as_json: bool) -> None:
 
 
 def _exit_status(run: Run) -> int:
+    if run.decision and run.decision.baseline is not None:
+        return {None: 3, run.decision.baseline: 1}.get(run.decision.choice, 0)
     outcomes = {trial.outcome for trial in run.trials}
     if run.state != "complete" or outcomes & {"unscored", "cancelled"}:
         return 2

@@ -117,6 +117,12 @@ def is_fixed_size(design: Design) -> bool:
     return STOPPING_RULES.get(design.stopping_rule) is not _never
 
 
+def is_settled(run: Run) -> bool:
+    """Whether it has stopped at its decision, after which it plans no more trials."""
+    decided = run.decision is not None and run.decision.choice is not None
+    return decided and run.design.stopping_rule == UNTIL_DECIDED
+
+
 def may_test_at_fixed_size(run: Run, trials: Sequence[Trial], planned: int) -> bool:
     may_test = STOPPING_RULES.get(run.design.stopping_rule, _never)
     return may_test(run.state, sum(trial.outcome != "cancelled" for trial in trials), planned)

@@ -5,10 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena_ls.remedies import Remedy
+from arena_ls.results.decision.sentences import standing
+from arena_ls.results.records.decision import Decision
 from arena_ls.results.records.run import Trial
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.results.usage import TraceEvent
+from arena_ls.results.wording import dollars
 from arena_ls.system.cancellation import Cancellation
+from arena_ls.text.phrases import listed
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,28 @@ class TrialEnded:
 
 
 @dataclass(frozen=True)
+class RoundEnded:
+    """The evidence and the spending so far, in a run that is weighed after each round."""
+
+    round: int
+    most_rounds: int
+    decision: Decision
+    spent_usd: float | None
+    """Over the whole run, as far as it is known. None if no trial's cost is."""
+    planned_trials: int
+    """In place of the count that the run started with, since variants drop out."""
+
+    @property
+    def message(self) -> str:
+        parts = [standing(self.decision)]
+        if dropped := [each.agent for each in self.decision.dropped if each.round == self.round]:
+            parts.append(f"dropped {listed(dropped)}")
+        if self.spent_usd is not None:
+            parts.append(f"{dollars(self.spent_usd)} spent")
+        return f"Round {self.round} of {self.most_rounds}: {'; '.join(parts)}"
+
+
+@dataclass(frozen=True)
 class CommitTried:
     """Mining has written a commit's pack, or has refused the commit for a reason."""
 
@@ -65,7 +91,9 @@ class CommitTried:
     wanted: int
 
 
-Event = Stage | Notice | RunStarted | TrialStarted | AgentActed | TrialEnded | CommitTried
+Event = (
+    Stage | Notice | RunStarted | TrialStarted | AgentActed | TrialEnded | RoundEnded | CommitTried
+)
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,8 @@ class Comparison:
     agents: Sequence[str]
     options: Options = Options()
     output: Path | None = None
-    repeat: int = 1
+    repeat: int | None = None
+    """Default: 1, or at most 10 with `until_decided`."""
     retries: int = 0
     score_mode: ScoreMode = "practical"
     max_concurrency: int | None = None
@@ -54,3 +55,14 @@ class Comparison:
     agent_timeout_ms: int = 15 * 60 * 1000
     max_cost_usd: float | None = None
     cluster: str | None = None
+    until_decided: bool = False
+    baseline: str | None = None
+    margin: float | None = None
+
+
+@dataclass(frozen=True)
+class Extension:
+    repeat: int
+    """The new total."""
+    until_decided: bool = False
+    """Whether a run of fixed size is to stop at its decision from now on."""

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from arena_ls.cli import options as shared
+from arena_ls.cli.comparisons import question
 from arena_ls.cli.jobs import load_packs, runner_options
 from arena_ls.errors import ArenaError, printable
 from arena_ls.integrations.github import workflow
@@ -30,9 +31,10 @@ def command(
         typer.Option(metavar="PACK", help="A pack, a folder of packs or core:<id>. Repeatable."),
     ],
     agents: Annotated[list[str], typer.Option(metavar="A,B", help="As for `arena run`.")],
-    repeat: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Trials per variant. Default: 1.")
-    ] = None,
+    repeat: question.Repeat = None,
+    until_decided: question.UntilDecided = False,
+    baseline: question.Baseline = None,
+    margin: question.Margin = None,
     max_cost: Annotated[
         float | None,
         typer.Option(min=0, metavar="USD", help="Start no trial once this much has been spent."),
@@ -63,7 +65,11 @@ def command(
     options = runner_options(repo, config, None, allow_eval, allow)
     names = shared.agent_names(agents)
     packs = load_packs(task)
-    check_request(Comparison(packs, names, options))
+    check_request(
+        Comparison(
+            packs, names, options, until_decided=until_decided, baseline=baseline, margin=margin
+        )
+    )
     home = places_of(packs[0], options).home
     root = top_level(home) or home
     file = output or root / ".github" / "workflows" / "arena.yml"
@@ -76,12 +82,15 @@ def command(
         *(("--task", n if n.startswith(CORE_PREFIX) else _inside(root, Path(n))) for n in task),
         ("--agents", ",".join(names)),
         ("--repeat", repeat),
+        ("--baseline", baseline),
+        ("--margin", margin),
         ("--max-cost", max_cost),
         ("--repo", None if home == root else _inside(root, home)),
         ("--config", config and _inside(root, config)),
         *(("--allow", program) for program in allow or ()),
     ]
     arguments: list[tuple[str, str | None]] = [(o, str(v)) for o, v in given if v is not None]
+    arguments += [("--until-decided", None)] if until_decided else []
     arguments += [("--allow-eval", None)] if allow_eval else []
     needs = workflow.needs_of(names, load_settings(home, options.config))
     source = install or workflow.installed_source()

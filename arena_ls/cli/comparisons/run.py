@@ -1,20 +1,28 @@
 """`arena run`"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, get_args
 
 import typer
 
 from arena_ls.cli import options as shared
+from arena_ls.cli.comparisons import question
 from arena_ls.cli.jobs import load_packs, observed, report_run, runner_options, stored_run
 from arena_ls.cli.warnings import print_warnings
 from arena_ls.errors import ArenaError, printable
-from arena_ls.results.design import default_design, plan_trials
+from arena_ls.results.design import UNTIL_DECIDED, PlannedTrial
+from arena_ls.results.records.forecast import Forecast
 from arena_ls.results.records.run import Run, ScoreMode
-from arena_ls.runner.comparison.compare import check_request, compare
+from arena_ls.results.store.runs import StoredRun
+from arena_ls.runner.comparison.compare import check_request, compare, preview
+from arena_ls.runner.comparison.rounds import trials_ahead
 from arena_ls.runner.consent import involved
-from arena_ls.runner.request import Comparison
+from arena_ls.runner.request import Comparison, Extension, Options
+from arena_ls.runner.stored.extending import continued, forecast_extension
+from arena_ls.runner.stored.replay import home_of, options_for
 from arena_ls.runner.stored.replay import resume as resume_run
+from arena_ls.runner.stored.tasks import stored_packs
 from arena_ls.runner.trial.guards import places_of
 from arena_ls.text.ci_commands import inert_text
 
@@ -30,9 +38,10 @@ def command(
         list[str] | None,
         typer.Option(metavar="A,B", help="Built-in agents, variants from arena.toml, codex:MODEL."),
     ] = None,
-    repeat: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Trials per variant. Default: 1.")
-    ] = None,
+    repeat: question.Repeat = None,
+    until_decided: question.UntilDecided = False,
+    baseline: question.Baseline = None,
+    margin: question.Margin = None,
     retries: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="More attempts for a trial that failed.")
     ] = None,
@@ -55,11 +64,22 @@ def command(
     resume: Annotated[
         str | None, typer.Option(metavar="RUN", help="Run only what this run is missing.")
     ] = None,
+    extend: Annotated[
+        str | None,
+        typer.Option(
+            metavar="RUN", help="Add trials to a finished run. --repeat is the new total."
+        ),
+    ] = None,
     redo_unscored: Annotated[
         bool,
         typer.Option("--redo-unscored", help="With --resume: also what an outage or limit lost."),
     ] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would run.")] = False,
+    dry_run: Annotated[
+        bool,
+        typer.Option(
+            "--dry-run", help="Show what would run, its likely cost and what it can decide."
+        ),
+    ] = False,
     repo: shared.Repo = None,
     config: shared.Config = None,
     output: shared.OutputOption = None,
@@ -82,16 +102,40 @@ def command(
         "agent_timeout_ms": agent_timeout,
         "max_cost_usd": max_cost,
         "cluster": cluster,
+        "until_decided": until_decided or None,
+        "baseline": baseline,
+        "margin": margin,
     }
     settings = {name: value for name, value in given.items() if value is not None}
-    if resume is not None:
-        if dry_run:
-            raise ArenaError(f"--dry-run cannot go with --resume. See `arena show {resume}`.")
+    if resume is not None and extend is not None:
+        raise ArenaError("--resume finishes a run and --extend adds to one. Give only one of them.")
+    if resume is not None and dry_run:
+        raise ArenaError(f"--dry-run cannot go with --resume. See `arena show {resume}`.")
+    if (earlier := extend if resume is None else resume) is not None:
+        extension = None
+        if extend is not None:
+            if repeat is None:
+                raise ArenaError("--extend needs --repeat N, the new total of trials per variant.")
+            extension = Extension(repeat, until_decided)
         home = places_of(packs[0], options).home if packs else repo
-        stored = stored_run(resume, home, output)
-        changes = _settings_for_resuming(stored.load(), names, settings)
+        stored = stored_run(earlier, home, output)
+        run = stored.load()
+        changes = _settings_for_going_on(run, names, settings, extending=extension is not None)
+        if dry_run:
+            _print_extension(
+                stored, continued(stored, run, changes, extension), options, as_json=as_json
+            )
+            return
         with observed(brief=True) as observer:
-            resume_run(stored, packs, changes, options, observer, redo_unscored=redo_unscored)
+            resume_run(
+                stored,
+                packs,
+                changes,
+                options,
+                observer,
+                redo_unscored=redo_unscored,
+                extension=extension,
+            )
     elif redo_unscored:
         raise ArenaError("--redo-unscored goes with --resume RUN.")
     elif not packs:
@@ -102,39 +146,79 @@ def command(
         request = Comparison(packs, names, options, output, **settings)  # type: ignore[arg-type]
         print_warnings(packs, options)
         if dry_run:
-            _print_plan(request, as_json=as_json)
+            _print_new_run(request, as_json=as_json)
             return
         with observed(brief=True) as observer:
             stored = compare(request, observer)
     report_run(stored, as_json=as_json)
 
 
-def _settings_for_resuming(
-    run: Run, agents: list[str], given: Mapping[str, object]
+def _settings_for_going_on(
+    run: Run, agents: list[str], given: Mapping[str, object], *, extending: bool
 ) -> dict[str, object]:
     """The spending limit and the cluster may change; all else would make another experiment."""
     theirs = [variant.agent for variant in run.variants]
     if agents and sorted(agents) != sorted(theirs):
         raise ArenaError(f"The run's variants are {','.join(theirs)}. Leave out --agents.")
     free = ("max_cost_usd", "cluster")
+    extended = ("repeat", "until_decided")
+    stored = dict(run.settings) | {
+        "until_decided": run.design.stopping_rule == UNTIL_DECIDED,
+        "baseline": run.design.baseline,
+        "margin": run.design.margin,
+    }
     for name, value in given.items():
-        if name not in free and value != (was := getattr(run.settings, name)):
-            raise ArenaError(
-                f"The run's {name.replace('_', ' ')} is {was}, and cannot change to {value} on "
-                "resuming. Leave the option out, or start a new run."
-            )
+        if name in free or (extending and name in extended) or value == stored[name]:
+            continue
+        way_out = "add to it with --extend" if name in extended else "start a new run"
+        problem = f"The run's {name.replace('_', ' ')} is {'not set' if stored[name] is None else stored[name]}, and cannot change to {value}"
+        if name == "until_decided":
+            problem = "The run has a fixed size, and cannot change to --until-decided"
+        raise ArenaError(
+            f"{problem} on {'extending' if extending else 'resuming'}. "
+            f"Leave the option out, or {way_out}."
+        )
     return {name: given[name] for name in free if name in given}
 
 
-def _print_plan(request: Comparison, *, as_json: bool) -> None:
+def _print_new_run(request: Comparison, *, as_json: bool) -> None:
     _, runs = check_request(request)
-    tasks = [pack_file.pack.id for pack_file in request.packs]
-    planned = plan_trials(default_design(), tasks, request.agents, request.repeat)
-    trials = [trial._asdict() for trial in planned]
     lines = involved(request.packs, request.agents, request.options)
+    _print_plan(runs, *preview(request), lines, as_json=as_json)
+
+
+def _print_extension(stored: StoredRun, run: Run, options: Options, *, as_json: bool) -> None:
+    options = options_for(run, options)
+    forecast = forecast_extension(stored, run, options.settings(home_of(run, options)))
+    lines = involved(stored_packs(stored, run), [each.agent for each in run.variants], options)
+    _print_plan(stored.folder.parent, trials_ahead(run), forecast, lines, as_json=as_json)
+
+
+def _print_plan(
+    runs: Path,
+    trials: Sequence[PlannedTrial],
+    forecast: Forecast,
+    involves: Sequence[str],
+    *,
+    as_json: bool,
+) -> None:
     if as_json:
-        shared.print_json({"output": str(runs), "involved": lines, "plannedTrials": trials})
+        shared.print_json(
+            {
+                "output": str(runs),
+                "involved": involves,
+                "plannedTrials": [trial._asdict() for trial in trials],
+                "forecast": forecast.model_dump(mode="json"),
+            }
+        )
         return
-    order = (f"  {trial['task']}  {trial['agent']}  #{trial['repeat']}" for trial in trials)
-    plan = [f"Trials that would run, in this order, into {runs}:", *order, "", *lines]
-    print(inert_text(printable("\n".join(plan).rstrip())))
+    plan = [
+        f"Trials that would run, in this order, into {runs}:",
+        *(f"  {trial.task}  {trial.agent}  #{trial.repeat}" for trial in trials),
+        "",
+        *involves,
+        *([""] if involves else []),
+        f"Forecast: {forecast.summary}",
+        *(f"Warning: {warning}" for warning in forecast.warnings),
+    ]
+    print(inert_text(printable("\n".join(plan))))

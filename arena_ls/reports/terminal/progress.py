@@ -64,6 +64,9 @@ class _Progress:
         self._stage: _Activity | None = None
         self._running: dict[events.TrialStarted, _Activity] = {}
         self._planned = 0
+        self._planned_ahead = 0
+        """As `_planned`, less the trials that a decision has made needless."""
+        self._evidence = ""
         self._outcomes: Counter[str] = Counter()
         self._brief = brief
         self._steps_logged = 0
@@ -85,7 +88,7 @@ class _Progress:
                     run = stored.load()
                     self._several_tasks = len(run.tasks) > 1
                     self._repeated = run.settings.repeat > 1
-                    self._planned = planned_trials
+                    self._planned = self._planned_ahead = planned_trials
                     self._stage = None
                 case events.TrialStarted():
                     self._stage = None
@@ -99,6 +102,10 @@ class _Progress:
                         self._running[trial].gist = gist if said else f"{word} {gist}"
                 case events.TrialEnded(trial):
                     self._end(trial)
+                case events.RoundEnded():
+                    self._planned_ahead = event.planned_trials
+                    self._evidence = event.message
+                    self._log((event.message, ""))
                 case events.CommitTried():
                     self._tried(event)
 
@@ -111,6 +118,8 @@ class _Progress:
             lines.append(self._spinning(stage))
         if self._is_long:
             lines.append(styled((self._tally, QUIET)))
+        if self._evidence:
+            lines.append(styled(self._evidence))
         return Group(*lines)
 
     @property
@@ -123,6 +132,12 @@ class _Progress:
         return time.monotonic() - self._logged_at > _LONGEST_SILENCE_S
 
     @property
+    def _count(self) -> str:
+        """A trial that is run again counts twice."""
+        ended = self._outcomes.total()
+        return f"[{ended}/{max(ended, self._planned_ahead)}]"
+
+    @property
     def _tally(self) -> str:
         outcomes = self._outcomes.copy()
         counts = {
@@ -131,7 +146,7 @@ class _Progress:
             "unscored": outcomes["unscored"],
         }
         said = ", ".join(f"{count} {word}" for word, count in counts.items() if count)
-        return f"[{outcomes.total()}/{self._planned}] {said}"
+        return f"{self._count} {said}"
 
     def _end(self, trial: Trial) -> None:
         started = events.TrialStarted(trial.task, trial.agent, trial.repeat)
@@ -149,7 +164,7 @@ class _Progress:
         spent = [wording.duration(trial.duration_ms)] if trial.duration_ms is not None else []
         spent += [wording.cost(trial.cost)] if trial.cost.usd is not None else []
         self._screen.unbroken(
-            (f"[{ended}/{self._planned}] " if self._planned else "", QUIET),
+            (f"{self._count} " if self._planned else "", QUIET),
             self._screen.mark(trial.outcome),
             f" {self._name(started)}: {wording.trial_result(trial)}",
             (f" ({', '.join(spent)})" if spent else "", QUIET),

@@ -57,6 +57,8 @@ class Trial(Judgement):
     """The agent's own time, over all attempts. None if it never started."""
     tokens: Tokens = Tokens()
     cost: Cost = Cost()
+    replaced_usd: float = 0
+    """What was spent on it before it was cancelled or lost, and run again."""
     model: str | None = None
     """The model that the agent itself reported."""
     usage_problem: str = ""

@@ -10,9 +10,13 @@ from arena_ls.agents.registry import resolve
 from arena_ls.errors import ArenaError
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
+from arena_ls.results.decision.rounds import deciding_tasks
+from arena_ls.results.design import PlannedTrial, plan_trials
+from arena_ls.results.records.forecast import Forecast
 from arena_ls.results.records.run import RunSettings
 from arena_ls.results.store.runs import StoredRun, runs_folder
 from arena_ls.results.store.writer import make_runs_folder
+from arena_ls.runner.comparison.forecast import forecast, shortfalls
 from arena_ls.runner.comparison.planning import (
     executor_for,
     frozen_tasks,
@@ -20,8 +24,9 @@ from arena_ls.runner.comparison.planning import (
     plan_run,
     stored_new_run,
 )
-from arena_ls.runner.comparison.schedule import run_missing_trials
-from arena_ls.runner.events import Observer
+from arena_ls.runner.comparison.question import design_for, refuse_undecidable, repeats_for
+from arena_ls.runner.comparison.rounds import run_missing_trials
+from arena_ls.runner.events import Notice, Observer
 from arena_ls.runner.request import Comparison, Options
 from arena_ls.runner.trial.guards import Guards, places_of
 
@@ -38,7 +43,7 @@ def compare(request: Comparison, observer: Observer) -> StoredRun:
         executor_for(tasks, request.cluster, options, observer) as executor,
     ):
         settings = RunSettings(
-            repeat=request.repeat,
+            repeat=repeats_for(request),
             retries=request.retries,
             score_mode=request.score_mode,
             agent_timeout_ms=request.agent_timeout_ms,
@@ -47,9 +52,31 @@ def compare(request: Comparison, observer: Observer) -> StoredRun:
             cluster=request.cluster,
         )
         run = plan_run(tasks, agents, settings, executor, observer)
+        run = run.model_copy(update={"design": design_for(request)})
+        refuse_undecidable(run)
+        if request.until_decided or request.baseline:
+            deciding = len(deciding_tasks(run))
+            for warning in shortfalls(run.design, request.agents, deciding, settings.repeat):
+                observer.tell(Notice(warning))
         with stored_new_run(runs, run, tasks) as stored:
             run_missing_trials(stored, run, by_name(agents), executor, observer)
     return stored
+
+
+def preview(request: Comparison) -> tuple[list[PlannedTrial], Forecast]:
+    """The most trials that would run, in their order, and what they are likely to take."""
+    _, runs = check_request(request)
+    design, tasks = design_for(request), [pack_file.pack.id for pack_file in request.packs]
+    settings = RunSettings(
+        repeat=repeats_for(request),
+        max_concurrency=request.max_concurrency or 1,
+        max_cost_usd=request.max_cost_usd,
+    )
+    trials = plan_trials(design, tasks, request.agents, settings.repeat)
+    project = request.options.settings(places_of(request.packs[0], request.options).home)
+    return trials, forecast(
+        design, settings, len(tasks), request.agents, trials, runs=runs, project=project
+    )
 
 
 def check_request(request: Comparison) -> tuple[list[Agent], Path]:
@@ -62,6 +89,7 @@ def check_request(request: Comparison) -> tuple[list[Agent], Path]:
         raise ArenaError(f"{clash} Give each pack its own id.")
     if clash := _name_clash(request.agents):
         raise ArenaError(clash, remedy=Remedy("repeat"))
+    design_for(request)
     guards = Guards.from_options(replace(request.options, sandbox="off"))
     for pack_file in request.packs:
         places_of(pack_file, request.options)

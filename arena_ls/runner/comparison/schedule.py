@@ -1,102 +1,99 @@
-"""Runs a comparison's missing trials in a fair order, and records each as it ends."""
+"""Runs trials within a run's limits, and records each as it ends."""
 
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from arena_ls.agents.protocol import Agent
 from arena_ls.errors import ArenaError, CancelledError
 from arena_ls.remedies import Remedy
-from arena_ls.results.design import planned_trials
-from arena_ls.results.records.run import JUDGED_ENDINGS, Run, RunState, Trial
+from arena_ls.results.design import PlannedTrial
+from arena_ls.results.records.run import Run, RunState, Trial
 from arena_ls.results.store.runs import StoredRun
-from arena_ls.results.store.writer import finish_run, save_trial
-from arena_ls.runner.events import Notice, Observer, RunStarted, TrialEnded
+from arena_ls.results.store.writer import save_trial
+from arena_ls.runner.events import Notice, Observer, TrialEnded
 from arena_ls.runner.executors.local import Executor, ExecutorLostError
 from arena_ls.runner.trial.attempts import TrialSpec
 from arena_ls.system.disk_space import is_storage_fault
 from arena_ls.system.platform import remove_tree
-from arena_ls.text.phrases import counted
 
 _SECONDS_BETWEEN_SAVES = 0.2
 
 
-def run_missing_trials(
-    stored: StoredRun,
-    run: Run,
-    agents: Mapping[str, Agent],
-    executor: Executor,
-    observer: Observer,
-    *,
-    redo_unscored: bool = False,
-) -> None:
-    """The caller holds the run's lock."""
-    done = [trial for trial in run.trials if not _must_run_again(trial)]
-    unjudged = [trial for trial in done if trial.ending not in JUDGED_ENDINGS]
-    if redo_unscored:
-        done = [trial for trial in done if trial.ending in JUDGED_ENDINGS]
-    elif unjudged:
-        kept = counted(len(unjudged), "unscored trial")
-        observer.tell(Notice(f"Resuming keeps {kept}.", Remedy("redo-unscored")))
-    specs = list(_missing(run, agents, done))
-    observer.tell(RunStarted(stored, len(specs)))
-    schedule = _Schedule(stored, run, executor, observer)
-    try:
-        with ThreadPoolExecutor(run.settings.max_concurrency) as pool:
-            for future in [pool.submit(schedule.take, spec) for spec in specs]:
-                future.result()
-    except (OSError, ArenaError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error.problem
-        raise ArenaError(
-            f"The run had to stop: {cause}\nIts finished trials are kept.",
-            remedy=Remedy("resume", str(stored.folder)),
-        ) from None
-    finish_run(stored, schedule.stopped_for or "complete")
-
-
-def _must_run_again(trial: Trial) -> bool:
+def has_ended(trial: Trial) -> bool:
+    """False for a trial that any resume runs again."""
     never_started = trial.ending == "agent-changed" and not trial.duration_ms
-    return trial.ending == "cancelled" or never_started
+    return trial.ending != "cancelled" and not never_started
 
 
-def _missing(run: Run, agents: Mapping[str, Agent], kept: Sequence[Trial]) -> Iterator[TrialSpec]:
-    done = {(trial.task, trial.agent, trial.repeat) for trial in kept}
-    variants = {variant.agent: variant for variant in run.variants}
-    baselines = {task.task: task.baseline for task in run.tasks}
-    for task, agent, repeat in planned_trials(run):
-        if (task, agent, repeat) not in done:
-            yield TrialSpec(
-                task,
-                agents[agent],
-                variants[agent],
-                repeat,
-                run.settings.retries,
-                run.settings.agent_timeout_ms,
-                baselines[task],
-            )
+def spent_usd(trials: Iterable[Trial]) -> float:
+    """As far as it is known."""
+    return sum((trial.cost.usd or 0) + trial.replaced_usd for trial in trials)
 
 
-class _Schedule:
-    def __init__(self, stored: StoredRun, run: Run, executor: Executor, observer: Observer) -> None:
+class Schedule:
+    def __init__(
+        self,
+        stored: StoredRun,
+        run: Run,
+        agents: Mapping[str, Agent],
+        executor: Executor,
+        observer: Observer,
+    ) -> None:
         self.stopped_for: RunState | None = None
+        self.ended = 0
         self._stored = stored
+        self._run = run
+        self._agents = agents
         self._executor = executor
         self._observer = observer
+        self._trials = {PlannedTrial(t.task, t.agent, t.repeat): t for t in run.trials}
         self._limit = run.settings.max_cost_usd
-        self._spent = sum(trial.cost.usd or 0 for trial in run.trials)
+        self._spent = spent_usd(run.trials)
         self._unpriced: set[str] = set()
         self._working: set[Path] = set()
         self._lock = threading.Lock()
 
-    def take(self, spec: TrialSpec) -> None:
+    @property
+    def run(self) -> Run:
+        """With the trials that have ended so far."""
+        return self._run.model_copy(update={"trials": list(self._trials.values())})
+
+    def run_all(self, trials: Sequence[PlannedTrial]) -> None:
+        """Returns once each has ended, or the run has stopped."""
+        try:
+            with ThreadPoolExecutor(self._run.settings.max_concurrency) as pool:
+                for future in [pool.submit(self._take, trial) for trial in trials]:
+                    future.result()
+        except (OSError, ArenaError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error.problem
+            raise ArenaError(
+                f"The run had to stop: {cause}\nIts finished trials are kept.",
+                remedy=Remedy("resume", str(self._stored.folder)),
+            ) from None
+
+    def _spec(self, planned: PlannedTrial) -> TrialSpec:
+        run = self._run
+        return TrialSpec(
+            planned.task,
+            self._agents[planned.agent],
+            next(variant for variant in run.variants if variant.agent == planned.agent),
+            planned.repeat,
+            run.settings.retries,
+            run.settings.agent_timeout_ms,
+            next(task.baseline for task in run.tasks if task.task == planned.task),
+        )
+
+    def _take(self, planned: PlannedTrial) -> None:
         if self._observer.cancellation.is_set():
             self._stop_as_asked()
         elif self._limit is not None and self._spent >= self._limit:
             self.stopped_for = self.stopped_for or "cost-limit"
         if self.stopped_for:
             return
+        spec = self._spec(planned)
         self._observer.tell(spec.name)
         try:
             trial = self._try(spec)
@@ -105,10 +102,15 @@ class _Schedule:
                 # Nobody cancelled it, so it is just missing, unless it has spending to record.
                 if self._observer.cancellation.interrupted and trial.cost.usd is None:
                     return
+            if replaced := self._trials.get(planned):
+                trial = trial.model_copy(update={"replaced_usd": spent_usd([replaced])})
             self._save(trial)
         except BaseException:
             self.stopped_for = "interrupted"
             raise
+        with self._lock:
+            self._trials[planned] = trial
+            self.ended += 1
         self._count_cost(spec, trial)
         self._observer.tell(TrialEnded(trial))
 

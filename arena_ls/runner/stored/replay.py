@@ -1,4 +1,4 @@
-"""Going back to a stored run, to finish it or to repeat it."""
+"""Going back to a stored run, to finish, extend or repeat it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -12,11 +12,12 @@ from arena_ls.remedies import Remedy
 from arena_ls.repository.location import Places
 from arena_ls.repository.snapshots.exclusions import own_files
 from arena_ls.repository.task import SnapshotGoneError
-from arena_ls.results.design import require_known_design
+from arena_ls.results.design import afresh, is_settled, require_known_design
 from arena_ls.results.records.run import Run, RunSettings, TaskRecord
 from arena_ls.results.records.variants import VariantRecord, changed_names, lock_changes, own_hashes
 from arena_ls.results.store.runs import StoredRun, list_runs
-from arena_ls.results.store.writer import make_runs_folder, save_run, writing
+from arena_ls.results.store.writer import make_runs_folder, save_plan, save_run, writing
+from arena_ls.results.wording import second_look
 from arena_ls.runner.comparison.compare import agents_for, by_name
 from arena_ls.runner.comparison.planning import (
     GuardedTask,
@@ -26,9 +27,11 @@ from arena_ls.runner.comparison.planning import (
     plan_run,
     stored_new_run,
 )
-from arena_ls.runner.comparison.schedule import run_missing_trials
+from arena_ls.runner.comparison.question import refuse_undecidable
+from arena_ls.runner.comparison.rounds import run_missing_trials
 from arena_ls.runner.events import Notice, Observer
-from arena_ls.runner.request import Options
+from arena_ls.runner.request import Extension, Options
+from arena_ls.runner.stored.extending import continued
 from arena_ls.runner.stored.tasks import borrowed_task, stored_packs
 from arena_ls.runner.trial.guards import Guards
 from arena_ls.system.scratch import remove_abandoned_scratch
@@ -42,17 +45,18 @@ def resume(
     observer: Observer,
     *,
     redo_unscored: bool = False,
+    extension: Extension | None = None,
 ) -> StoredRun:
     """Runs the trials that are missing or were cancelled, on the stored packs and snapshots.
 
     `packs` say where the packs are now, for a run whose snapshots have been cleaned away.
     """
     with writing(stored):
-        run = stored.load()
-        if run.rejudge_of:
-            raise ArenaError("This run only judges.", remedy=Remedy("rejudge", run.rejudge_of))
-        require_known_design(run)
-        run = run.model_copy(update={"settings": run.settings.model_copy(update=changes)})
+        before = stored.load()
+        run = continued(stored, before, changes, extension)
+        if extension and is_settled(before):
+            observer.tell(Notice("The run has reached its decision, so there is nothing to add."))
+            return stored
         options = options_for(run, options)
         agents = agents_for(
             [variant.agent for variant in run.variants], home_of(run, options), options
@@ -73,7 +77,12 @@ def resume(
                 for before, now in zip(run.variants, variants, strict=True)
             ]
             run = run.model_copy(update={"state": "running", "variants": variants})
-            save_run(stored, run)
+            refuse_undecidable(run)
+            if run.design.earlier_looks > before.design.earlier_looks:
+                observer.tell(Notice(second_look(run.design)))
+            # A damaged record is rebuilt from the plan, which must not bring back the old rules.
+            is_new_plan = extension is not None or run.design != before.design
+            (save_plan if is_new_plan else save_run)(stored, run)
             run_missing_trials(
                 stored, run, by_name(agents), executor, observer, redo_unscored=redo_unscored
             )
@@ -105,7 +114,8 @@ def rerun(stored: StoredRun, runs: Path, options: Options, observer: Observer) -
         if not differences:
             observer.tell(Notice(f"Nothing differs from the lock of {earlier.run_id}."))
         origin = {"rerun_of": earlier.run_id, "lock_differences": differences}
-        run = run.model_copy(update={"design": earlier.design, **origin})
+        run = run.model_copy(update={"design": afresh(earlier.design), **origin})
+        refuse_undecidable(run)
         with stored_new_run(runs, run, tasks) as repeated:
             run_missing_trials(repeated, run, by_name(agents), executor, observer)
     return repeated

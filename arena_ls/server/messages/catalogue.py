@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from arena_ls.results.history.differences import RunDifferences
 from arena_ls.results.records.evidence import Judgement
+from arena_ls.results.records.forecast import Forecast
 from arena_ls.results.records.proofs import Proof
 from arena_ls.results.records.run import Run
 from arena_ls.server.messages import agents, instructions, jobs, mining, packs, patches, runs
@@ -49,6 +50,12 @@ _COMMANDS = [
         "Gives the packs and agents for that comparison, and runs nothing.",
     ),
     ServerCommand(
+        "arena.forecast",
+        jobs.ComparisonArguments,
+        Forecast,
+        "Says what `arena.run` is likely to take, and can show. It needs `agents`, and runs nothing.",
+    ),
+    ServerCommand(
         "arena.prove",
         jobs.ProveArguments,
         Proof,
@@ -62,6 +69,13 @@ _COMMANDS = [
     ),
     ServerCommand(
         "arena.resume", runs.ResumeArguments, Run, "Runs the trials that a stored run is missing."
+    ),
+    ServerCommand("arena.extend", runs.ExtendArguments, Run, "Adds repeats to a finished run."),
+    ServerCommand(
+        "arena.forecastExtension",
+        runs.ExtendArguments,
+        Forecast,
+        "Says what `arena.extend` is likely to take, and can show.",
     ),
     ServerCommand(
         "arena.rerun",

@@ -21,6 +21,16 @@ class ComparisonArguments(Arguments):
     max_concurrency: int | None = Field(None, ge=1, strict=True)
     agent_timeout_ms: int | None = Field(None, ge=1, strict=True)
     cluster: str | None = None
+    max_cost_usd: float | None = Field(None, ge=0)
+    until_decided: bool = Field(
+        False, description="Runs in rounds until the evidence decides. `repeat` is then the most."
+    )
+    baseline: str | None = Field(
+        None, description="The agent that the others are measured against."
+    )
+    margin: float | None = Field(
+        None, description="How far a success rate may fall short of the baseline's, such as 0.1."
+    )
 
 
 class ProveArguments(Arguments):

@@ -1,6 +1,14 @@
 """The runner's events, as the lines and the percentage of a progress bar."""
 
-from arena_ls.runner.events import CommitTried, Event, RunStarted, Stage, TrialEnded, TrialStarted
+from arena_ls.runner.events import (
+    CommitTried,
+    Event,
+    RoundEnded,
+    RunStarted,
+    Stage,
+    TrialEnded,
+    TrialStarted,
+)
 
 
 class JobProgress:
@@ -8,6 +16,7 @@ class JobProgress:
         self._planned = 0
         self._started = 0
         self._ended = 0
+        self._evidence = ""
 
     @property
     def percentage(self) -> int | None:
@@ -21,10 +30,15 @@ class JobProgress:
                 self._planned = event.planned_trials
             case TrialStarted():
                 self._started += 1
-                return f"{event.agent} on {event.task} (trial {self._started} of {self._planned})"
+                count = f"trial {self._started} of {max(self._started, self._planned)}"
+                return f"{event.agent} on {event.task} ({count}){self._evidence}"
             case TrialEnded(trial):
                 self._ended += 1
-                return f"{trial.agent} on {trial.task}: {trial.outcome}"
+                return f"{trial.agent} on {trial.task}: {trial.outcome}{self._evidence}"
+            case RoundEnded():
+                self._planned = event.planned_trials
+                self._evidence = f". {event.message}"
+                return event.message
             case CommitTried():
                 self._ended, self._planned = event.proven, event.wanted
                 outcome = event.reason or "proven"

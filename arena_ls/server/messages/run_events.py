@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from arena_ls.results.records.decision import Decision
 from arena_ls.results.records.run import Trial
 from arena_ls.results.usage import TraceEvent
 from arena_ls.runner import events
@@ -59,6 +60,18 @@ class TrialEndedEvent(_TrialEvent):
     trial: Trial = Field(description="Its record, whose score waits for the other trials.")
 
 
+class RoundEndedEvent(JobIdentity):
+    """The evidence and the spending so far, in a run until decided or an extension."""
+
+    kind: Literal["roundEnded"] = "roundEnded"
+    round: int
+    most_rounds: int
+    decision: Decision
+    spent_usd: float | None = Field(description="Over the whole run, as far as it is known.")
+    planned_trials: int = Field(description="Replaces that of `runStarted`, as variants drop out.")
+    message: str
+
+
 class CommitTriedEvent(JobIdentity):
     kind: Literal["commitTried"] = "commitTried"
     commit: str
@@ -80,6 +93,7 @@ RunEvent = (
     | TrialStartedEvent
     | AgentActedEvent
     | TrialEndedEvent
+    | RoundEndedEvent
     | CommitTriedEvent
     | JobEndedEvent
 )
@@ -101,6 +115,8 @@ def run_event(job: JobIdentity, event: events.Event) -> RunEvent:
             return AgentActedEvent(**about, **_trial_keys(event.trial), event=event.event)
         case events.TrialEnded(trial):
             return TrialEndedEvent(**about, **_trial_keys(trial), trial=trial)
+        case events.RoundEnded():
+            return RoundEndedEvent(**about, **vars(event), message=event.message)
         case events.CommitTried():
             return CommitTriedEvent(
                 **about,

@@ -22,6 +22,12 @@ class ResumeArguments(StoredRunArguments):
     max_cost_usd: float | None = Field(None, ge=0)
 
 
+class ExtendArguments(StoredRunArguments):
+    repeat: int = Field(ge=1, strict=True, description="The new total.")
+    until_decided: bool = Field(False, description="Stops a run of fixed size at its decision.")
+    max_cost_usd: float | None = Field(None, ge=0, description="For the whole run.")
+
+
 class TrialArguments(StoredRunArguments):
     task: str
     agent: str

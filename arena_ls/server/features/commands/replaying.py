@@ -1,4 +1,4 @@
-"""The commands that go back to a stored run: to finish it, repeat it, or judge it again."""
+"""The commands that go back to a stored run: to finish, extend or repeat it, or judge it again."""
 
 import asyncio
 from dataclasses import dataclass
@@ -6,15 +6,16 @@ from functools import partial
 from pathlib import Path
 
 from arena_ls.pack.model import PackFile
+from arena_ls.results.records.forecast import Forecast
 from arena_ls.results.records.run import Run
 from arena_ls.results.store.runs import StoredRun
-from arena_ls.runner.request import Options
-from arena_ls.runner.stored import rejudging, replay
+from arena_ls.runner.request import Extension, Options
+from arena_ls.runner.stored import extending, rejudging, replay
 from arena_ls.runner.stored.tasks import stored_packs
 from arena_ls.server.features.commands.consent import ask_to_run, ask_trust
 from arena_ls.server.features.commands.running import names_of, run_trials
 from arena_ls.server.jobs import refuse_if_busy, refuse_if_restricted
-from arena_ls.server.messages.runs import ResumeArguments, StoredRunArguments
+from arena_ls.server.messages.runs import ExtendArguments, ResumeArguments, StoredRunArguments
 from arena_ls.server.server import Server
 from arena_ls.server.workspace.homes import stored_run
 from arena_ls.server.workspace.packs import pack_as_shown, pack_of_task, runner_options
@@ -33,16 +34,41 @@ async def resume(server: Server, arguments: ResumeArguments) -> Run:
     earlier = await _open(server, arguments.run)
     packs = await _agree_to_stored(server, earlier)
 
-    changes = {} if arguments.max_cost_usd is None else {"max_cost_usd": arguments.max_cost_usd}
     work = partial(
         replay.resume,
         earlier.stored,
         [],
-        changes,
+        _changes(arguments),
         earlier.options,
         redo_unscored=arguments.redo_unscored,
     )
     return await run_trials(server, f"Resuming the run of {names_of(packs)}", work, earlier.uris)
+
+
+async def extend(server: Server, arguments: ExtendArguments) -> Run:
+    earlier = await _open(server, arguments.run)
+    _extended(earlier, arguments)
+    packs = await _agree_to_stored(server, earlier)
+
+    work = partial(
+        replay.resume,
+        earlier.stored,
+        [],
+        _changes(arguments),
+        earlier.options,
+        extension=Extension(arguments.repeat, arguments.until_decided),
+    )
+    return await run_trials(server, f"Extending the run of {names_of(packs)}", work, earlier.uris)
+
+
+async def forecast(server: Server, arguments: ExtendArguments) -> Forecast:
+    earlier = await _open(server, arguments.run)
+
+    def work() -> Forecast:
+        project = earlier.options.settings(replay.home_of(earlier.run, earlier.options))
+        return extending.forecast_extension(earlier.stored, _extended(earlier, arguments), project)
+
+    return await asyncio.to_thread(work)
 
 
 async def rerun(server: Server, arguments: StoredRunArguments) -> Run:
@@ -61,6 +87,16 @@ async def rejudge(server: Server, arguments: StoredRunArguments) -> Run:
     stored = earlier.stored
     work = partial(rejudging.rejudge, stored, packs, stored.folder.parent, earlier.options)
     return await run_trials(server, f"Rejudging {names_of(packs)}", work, earlier.uris)
+
+
+def _changes(arguments: ResumeArguments | ExtendArguments) -> dict[str, float]:
+    return {} if arguments.max_cost_usd is None else {"max_cost_usd": arguments.max_cost_usd}
+
+
+def _extended(earlier: _OpenedRun, arguments: ExtendArguments) -> Run:
+    """Raises if the run cannot be extended in this way."""
+    extension = Extension(arguments.repeat, arguments.until_decided)
+    return extending.continued(earlier.stored, earlier.run, _changes(arguments), extension)
 
 
 async def _open(server: Server, name: str) -> _OpenedRun:

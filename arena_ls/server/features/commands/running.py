@@ -14,10 +14,12 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.model import PackFile
 from arena_ls.reports.view.run import RunView
 from arena_ls.results.records.evidence import Judgement
+from arena_ls.results.records.forecast import Forecast
 from arena_ls.results.records.proofs import Proof
 from arena_ls.results.records.run import Run, ScoreMode
 from arena_ls.results.store.runs import StoredRun
-from arena_ls.runner.comparison.compare import compare
+from arena_ls.runner.comparison.compare import compare, preview
+from arena_ls.runner.comparison.question import design_for
 from arena_ls.runner.events import Event, Observer, TrialEnded
 from arena_ls.runner.proof.proving import prove as prove_pack
 from arena_ls.runner.proof.working_tree import judge_working_tree
@@ -39,18 +41,37 @@ from arena_ls.server.workspace.tree_stamp import tree_stamp
 
 
 async def run(server: Server, arguments: ComparisonArguments) -> Run:
-    uris = list(dict.fromkeys([*([arguments.uri] if arguments.uri else []), *arguments.uris]))
-    if not uris:
-        raise ArenaError('arena.run needs a pack: give its "uri", or several as "uris".')
+    uris = _uris_of("arena.run", arguments)
     packs, options = await _prepare(server, uris, arguments.repo)
 
     _check_score_mode(arguments.score_mode)
     agents = arguments.agents or await ask_for_agents(server, packs[0], options)
+    comparison = _comparison(packs, agents, options, arguments)
+    design_for(comparison)
     await ask_to_run(server, packs, agents, options)
-    tuning = arguments.model_dump(exclude={"uri", "uris", "agents", "repo"}, exclude_none=True)
-    comparison = Comparison(packs, agents, options, **tuning)
     title = f"Comparing agents on {names_of(packs)}"
     return await run_trials(server, title, partial(compare, comparison), uris)
+
+
+def forecast(server: Server, arguments: ComparisonArguments) -> Forecast:
+    packs = [pack_as_shown(server, uri) for uri in _uris_of("arena.forecast", arguments)]
+    options = runner_options(server, packs[0].path, arguments.repo)
+    _check_score_mode(arguments.score_mode)
+    return preview(_comparison(packs, arguments.agents or [], options, arguments))[1]
+
+
+def _uris_of(command: str, arguments: ComparisonArguments) -> list[str]:
+    uris = list(dict.fromkeys([*([arguments.uri] if arguments.uri else []), *arguments.uris]))
+    if not uris:
+        raise ArenaError(f'{command} needs a pack: give its "uri", or several as "uris".')
+    return uris
+
+
+def _comparison(
+    packs: Sequence[PackFile], agents: Sequence[str], options: Options, given: ComparisonArguments
+) -> Comparison:
+    tuning = given.model_dump(exclude={"uri", "uris", "agents", "repo"}, exclude_none=True)
+    return Comparison(packs, agents, options, **tuning)
 
 
 async def run_trials(
