@@ -24,7 +24,11 @@ INTRODUCTION = """\
 | 0 | All is well. `validate` may have warnings, and `export` succeeds whatever the run's outcome. |
 | 1 | A finding: a trial did not succeed, a proof failed, `validate` found an error, `apply` met a \
 conflict, `mine --build` made no pack, or an agent named to `doctor` cannot run. |
-| 2 | The job could not be done. This includes an unscored trial and a run that stopped early. |"""
+| 2 | The job could not be done. This includes an unscored trial and a run that stopped early. |
+| 3 | A run with `--baseline` is undecided. |
+
+With `--baseline`, a run's status follows its [decision](runs/decision.md) alone: 0 if another \
+variant is better or as good, 1 if all are shown worse, and 3 if that is undecided."""
 
 
 def page():

@@ -171,7 +171,8 @@ def _settings_for_going_on(
         if name in free or (extending and name in extended) or value == stored[name]:
             continue
         way_out = "add to it with --extend" if name in extended else "start a new run"
-        problem = f"The run's {name.replace('_', ' ')} is {'not set' if stored[name] is None else stored[name]}, and cannot change to {value}"
+        was = "not set" if stored[name] is None else stored[name]
+        problem = f"The run's {name.replace('_', ' ')} is {was}, and cannot change to {value}"
         if name == "until_decided":
             problem = "The run has a fixed size, and cannot change to --until-decided"
         raise ArenaError(

@@ -58,6 +58,7 @@ def workflow(
         run=run,
         run_values=run_values,
         export=" ".join(["arena export", *place]),
+        has_baseline=any(option == "--baseline" for option, _ in arguments),
         export_values=place_values,
     )
 

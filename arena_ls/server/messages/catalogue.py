@@ -53,7 +53,7 @@ _COMMANDS = [
         "arena.forecast",
         jobs.ComparisonArguments,
         Forecast,
-        "Says what `arena.run` is likely to take, and can show. It needs `agents`, and runs nothing.",
+        "Says what `arena.run` is likely to take, and can show. It needs `agents`.",
     ),
     ServerCommand(
         "arena.prove",
