@@ -15,7 +15,8 @@ Later releases may add keys. An unknown amount is `null`, never 0. The schema of
 RECORDS = reachable(Run, Proof, RunDifferences)
 DOCUMENTS = {
     "`run`, `rerun`, `rejudge`, `show`": "A [Run](#run), which is also the stored `run.json`",
-    "`run --dry-run`": "`output`, `plannedTrials` and `involved`",
+    "`run --dry-run`": "`output`, `plannedTrials`, `involved` and `forecast`, which "
+    "[the decision's page](decision.md#the-forecast) describes",
     "`prove`": "A [Proof](#proof)",
     "`judge`": "`judges`, each a [JudgeResult](#judgeresult)",
     "`validate`": "`files`, and `diagnostics` with `file`, `line`, `column`, `endLine`, "

@@ -1,6 +1,7 @@
 import pytest
 
 from arena_ls.results.caveats.catalogue import CODES
+from arena_ls.results.design import default_design, extended
 from arena_ls.results.records.evidence import Tally
 from arena_ls.results.usage import Cost, Tokens
 from tests.support.samples import runs
@@ -60,6 +61,8 @@ CASES = {
     "confounded": lambda: run(
         trial(), variants=[variant("a", model="m", reasoning="high"), variant("b", model="n")]
     ),
+    "exploratory": lambda: run(trial("a"), trial("b"), rejudge_of="earlier"),
+    "second-look": lambda: run(trial("a"), trial("b"), design=extended(default_design())),
     "inconclusive": lambda: run(*repeats("a", 2, 3), *repeats("b", 1, 3)),
     "single-sample": lambda: run(trial()),
     "demo-agent": lambda: run(trial("noop")),

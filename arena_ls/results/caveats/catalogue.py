@@ -36,6 +36,8 @@ CODES = (
     "lock-differs",
     "identity-unknown",
     "confounded",
+    "exploratory",
+    "second-look",
     "inconclusive",
     "single-sample",
     "demo-agent",

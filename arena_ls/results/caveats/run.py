@@ -16,7 +16,7 @@ from arena_ls.results.records.variants import (
     own_hashes,
 )
 from arena_ls.results.scoring.components import OUTSIDE_C
-from arena_ls.results.wording import trials_done
+from arena_ls.results.wording import EXPLORATORY, second_look, trials_done
 from arena_ls.text.phrases import counted, listed
 
 _STOPPED = {
@@ -92,6 +92,10 @@ def _of_run(run: Run) -> Iterator[Caveat]:
         differences = "; ".join(run.lock_differences)
         message = f"This rerun is not the same experiment as {run.rerun_of}: {differences}."
         yield Caveat(code="lock-differs", message=message)
+    if run.rejudge_of and len(run.variants) > 1:
+        yield Caveat(code="exploratory", message=EXPLORATORY)
+    elif run.design.earlier_looks and len(run.variants) > 1:
+        yield Caveat(code="second-look", message=second_look(run.design))
     if run.state in _STOPPED:
         message = f"{_STOPPED[run.state]}, with {trials_done(run)}."
         if run.state != "running" and not run.rejudge_of:
