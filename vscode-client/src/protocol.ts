@@ -29,6 +29,13 @@ export interface Commands {
     answer: InstructionsPlan;
   };
   /**
+   * Says what `arena.run` is likely to take, and can show. It needs `agents`.
+   */
+  "arena.forecast": {
+    arguments: ComparisonArguments;
+    answer: Forecast;
+  };
+  /**
    * Proves a pack's judges against its reference and wrong solutions.
    */
   "arena.prove": {
@@ -48,6 +55,20 @@ export interface Commands {
   "arena.resume": {
     arguments: ResumeArguments;
     answer: Run;
+  };
+  /**
+   * Adds repeats to a finished run.
+   */
+  "arena.extend": {
+    arguments: ExtendArguments;
+    answer: Run;
+  };
+  /**
+   * Says what `arena.extend` is likely to take, and can show.
+   */
+  "arena.forecastExtension": {
+    arguments: ExtendArguments;
+    answer: Forecast;
   };
   /**
    * Makes a new run from a run's stored packs and snapshots.
@@ -262,6 +283,19 @@ export interface ComparisonArguments {
   maxConcurrency?: number | null;
   agentTimeoutMs?: number | null;
   cluster?: string | null;
+  maxCostUsd?: number | null;
+  /**
+   * Runs in rounds until the evidence decides. `repeat` is then the most.
+   */
+  untilDecided?: boolean;
+  /**
+   * The agent that the others are measured against.
+   */
+  baseline?: string | null;
+  /**
+   * How far a success rate may fall short of the baseline's, such as 0.1.
+   */
+  margin?: number | null;
 }
 /**
  * One comparison.
@@ -562,6 +596,7 @@ export interface Trial {
   durationMs: number | null;
   tokens: Tokens;
   cost: Cost;
+  replacedUsd: number;
   model: string | null;
   usageProblem: string;
   variantFilesEdited: string[];
@@ -759,6 +794,14 @@ export interface InstructionsPlan {
    */
   variants: string[];
 }
+export interface Forecast {
+  trials: number;
+  costUsd: number | null;
+  durationMs: number | null;
+  smallestGap: number | null;
+  summary: string;
+  warnings: string[];
+}
 export interface ProveArguments {
   /**
    * A pack's URI, or `core:<id>`. An open pack counts as it is shown, saved or not.
@@ -878,6 +921,24 @@ export interface ResumeArguments {
    */
   run: string;
   redoUnscored?: boolean;
+  maxCostUsd?: number | null;
+}
+export interface ExtendArguments {
+  /**
+   * A run's folder, as a URI or a path, or its id.
+   */
+  run: string;
+  /**
+   * The new total.
+   */
+  repeat: number;
+  /**
+   * Stops a run of fixed size at its decision.
+   */
+  untilDecided?: boolean;
+  /**
+   * For the whole run.
+   */
   maxCostUsd?: number | null;
 }
 export interface StoredRunArguments {
@@ -1514,6 +1575,7 @@ export interface Notifications {
     | TrialStartedEvent
     | AgentActedEvent
     | TrialEndedEvent
+    | RoundEndedEvent
     | CommitTriedEvent
     | JobEndedEvent;
   "arena/resultsChanged": ResultsChanged;
@@ -1607,6 +1669,30 @@ export interface TrialEndedEvent {
   kind: "trialEnded";
   trial: Trial;
 }
+/**
+ * The evidence and the spending so far, in a run until decided or an extension.
+ */
+export interface RoundEndedEvent {
+  job: string;
+  command: string;
+  /**
+   * The packs concerned.
+   */
+  uris: string[];
+  kind: "roundEnded";
+  round: number;
+  mostRounds: number;
+  decision: Decision;
+  /**
+   * Over the whole run, as far as it is known.
+   */
+  spentUsd: number | null;
+  /**
+   * Replaces that of `runStarted`, as variants drop out.
+   */
+  plannedTrials: number;
+  message: string;
+}
 export interface CommitTriedEvent {
   job: string;
   command: string;
@@ -1685,6 +1771,7 @@ export interface OfferedRemedy {
   action:
     | "allow-eval"
     | "allow-program"
+    | "baseline"
     | "choose-commit"
     | "choose-output"
     | "choose-repository"
@@ -1693,6 +1780,7 @@ export interface OfferedRemedy {
     | "mend-setup"
     | "overwrite"
     | "prove"
+    | "raise-cost-limit"
     | "raise-setup-timeout"
     | "redo-unscored"
     | "rejudge"
