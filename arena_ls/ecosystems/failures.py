@@ -14,6 +14,15 @@ _NOISE = re.compile(
     r"(?i)npm (warn|notice|(error|ERR!) +(A complete log|\S+-debug[-\d]*\.log))"
     r"|\s+at (java|jdk|sun|groovy|org\.(gradle|codehaus|apache\.maven))\.\S+\("
 )
+_UNKNOWN_HOST = re.compile(
+    r"(?:resolve (?:address for|host:|hostname)|getaddrinfo E[A-Z_]+|UnknownHostException:"
+    r"|dial tcp: lookup) ([\w-]+(?:\.[\w-]+)+)"
+)
+
+
+def unreachable_host(output: str) -> str | None:
+    found = _UNKNOWN_HOST.search(output)
+    return found[1] if found else None
 
 
 def first_error(output: str) -> str:

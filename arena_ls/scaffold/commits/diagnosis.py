@@ -1,9 +1,10 @@
 """Why a commit makes no pack: the first real error, and what to try."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from arena_ls.ecosystems.failures import first_error, telling_lines
+from arena_ls.ecosystems.failures import first_error, telling_lines, unreachable_host
 from arena_ls.ecosystems.recipe import Check
 from arena_ls.judges.evaluation import FailedError
 from arena_ls.judges.recording import Recording
@@ -148,24 +149,32 @@ def refusal(
 ) -> UnfitCommitError:
     """The first attempt's error whole, and then how each later one, named here, ended."""
     (_, first), *later = attempts
-    if not later and not absent_submodules:
+    host = unreachable_host(first.problem)
+    if not (later or absent_submodules or host):
         return first
-    lines, causes = [first.problem], [cause_of(first)]
+    lines, causes = [first.problem], [_without_paths(cause_of(first))]
     for name, error in later:
-        if (cause := cause_of(error)) not in causes:
-            lines.append(f"Also tried: {name} ({error.reason}). {cause}")
+        if (cause := _without_paths(cause_of(error))) not in causes:
+            lines.append(f"Also tried: {name} ({error.reason}). {cause_of(error)}")
             causes.append(cause)
     if repeats := len(attempts) - len(causes):
         lines.append(f"{counted(repeats, 'other attempt')} failed in the same way.")
     # An attempt in which the tests did run has found out something about the commit itself.
     last = attempts[-1][1]
     decisive = last if last.reason in ("nothing-fails-before", "flaky") else first
+    if host:
+        lines.append(f"It needs {host}, which cannot be reached. Only setup has the network.")
     if absent_submodules:
         lines.append(
             f"These submodules are not checked out: {some_of(absent_submodules)}. If the tests "
             "need them, run `git submodule update --init --recursive`."
         )
     return UnfitCommitError(decisive.reason, "\n".join(lines), decisive.remedy)
+
+
+def _without_paths(cause: str) -> str:
+    """Each attempt has a workspace of its own."""
+    return re.sub(r"(?<![\w:/])/\S+", "", cause)
 
 
 def cause_of(error: UnfitCommitError) -> str:

@@ -92,3 +92,11 @@ def test_a_refusal_names_the_missing_file_and_the_submodule_that_has_it(repo, mo
     with pytest.raises(UnfitCommitError, match=r"not checked out: tests/spec data\. If"):
         from_head(repo)
     assert first_error("FileNotFoundError: list\n1 error") == "FileNotFoundError: list"
+
+
+def test_a_host_that_cannot_be_reached_is_named():
+    error = "error in /tmp/{}/workspace: failed to resolve address for git.example.org: unknown"
+    attempts = [(name, UnworkableError("setup-failed", error.format(name))) for name in "ab"]
+    _, repeats, advice = refusal(attempts).problem.splitlines()
+    assert repeats == "1 other attempt failed in the same way."
+    assert advice.startswith("It needs git.example.org, which cannot be reached.")
