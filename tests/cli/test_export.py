@@ -11,6 +11,19 @@ def stored(tmp_path):
     return report_runs.mixed(tmp_path / ".arena" / "runs")
 
 
+def test_csv_takes_many_runs_each_once_and_no_other_format_does(tmp_path):
+    report_runs.history(tmp_path / ".arena" / "runs")
+
+    def days(*arguments):
+        lines = arena("export", *arguments, cwd=tmp_path).stdout.splitlines()
+        return "".join(line[7] for line in lines[1::8])
+
+    assert days("--all-runs", "--redact") == "123456"
+    assert days("20260302-093000-a1b2", "latest", "20260306-093000-a1b2") == "26"
+    refused = arena("export", "--all-runs", "-o", "all.html", cwd=tmp_path)
+    assert "Only CSV holds 6 runs" in refused.stderr
+
+
 def test_the_latest_run_goes_to_stdout_in_utf8_whatever_the_console(tmp_path, stored):
     result = arena("export", "--format", "md", cwd=tmp_path, env={"PYTHONIOENCODING": "ascii"})
     assert (result.returncode, result.stderr) == (0, "")

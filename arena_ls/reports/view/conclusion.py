@@ -42,9 +42,9 @@ def of_statistics(finding: StatisticalFinding, sentence: str, winner: str | None
 
 
 def of_decision(decision: Decision) -> Conclusion:
-    finding = next((each for each in _HEADLINES if each == decision.obstacle), "inconclusive")
+    alike: dict[str | None, StatisticalFinding] = {finding: finding for finding in _HEADLINES}
     return Conclusion(
-        "winner" if decision.choice else finding,
+        "winner" if decision.choice else alike.get(decision.obstacle, "inconclusive"),
         decision.sentence,
         decision.headline,
         decision.choice,
