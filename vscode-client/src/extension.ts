@@ -12,6 +12,7 @@ import { NewPacks } from "./commands/newPack";
 import { pickFolder, pickPlace } from "./commands/pickers";
 import { Replays } from "./commands/replays";
 import { compareRuns, showReport } from "./commands/reports";
+import { Survivors } from "./commands/survivors";
 import { Jobs } from "./jobs";
 import { lensMiddleware } from "./lenses";
 import { Packs } from "./packs";
@@ -42,6 +43,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const pages = new Pages(icon, connection, runs);
   const comparisons = new Comparisons(context.workspaceState, connection, jobs, packs, runs);
   const changes = new Changes(connection);
+  const survivors = new Survivors(connection, jobs, packs);
   const newPacks = new NewPacks(connection, jobs);
   const mining = new Mining(jobs, packs, comparisons);
   const replays = new Replays(context.workspaceState, connection, jobs, runs);
@@ -51,7 +53,7 @@ export function activate(context: vscode.ExtensionContext): void {
   packs.onDidChange(() => {
     if (packs.all.length) tests ??= createTestingView(connection, packs, jobs, comparisons);
   });
-  Object.assign(connection.middleware, lensMiddleware(comparisons));
+  Object.assign(connection.middleware, lensMiddleware(comparisons, survivors));
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     runComparison: (clicked?: unknown, selected?: unknown) =>
@@ -66,6 +68,8 @@ export function activate(context: vscode.ExtensionContext): void {
     cancel: () => jobs.cancel(),
     provePack: (clicked?: unknown) =>
       comparisons.prove(clicked instanceof vscode.Uri ? { uri: String(clicked) } : undefined),
+    provePackWithMutants: (clicked?: unknown) =>
+      survivors.prove(clicked instanceof vscode.Uri ? { uri: String(clicked) } : undefined),
     mineHistory: () => mining.start(),
     newPackFromCommit: () => newPacks.fromCommit(),
     newPackFromGoal: () => newPacks.fromGoal(),

@@ -3,10 +3,11 @@
 import * as vscode from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
 import type { Comparisons } from "./commands/comparisons";
+import type { Survivors } from "./commands/survivors";
 import { actionOf, commandFor } from "./runActions";
 import { reported } from "./server/messages";
 
-export function lensMiddleware(comparisons: Comparisons): Middleware {
+export function lensMiddleware(comparisons: Comparisons, survivors: Survivors): Middleware {
   return {
     executeCommand(command, args, next) {
       const [argument] = args;
@@ -22,6 +23,11 @@ export function lensMiddleware(comparisons: Comparisons): Middleware {
         const file = vscode.Uri.parse(argument.uri);
         return vscode.commands.executeCommand("arena-ls.compareInstructions", file);
       }
+      if (command === "arena.showSurvivors") return reported(() => survivors.show(argument))();
+      if (command === "arena.saveSurvivor" || command === "arena.dismissSurvivor")
+        return reported(() => survivors.settle(command, argument))();
+      if (command === "arena.prove" && argument.mutate)
+        return reported(() => survivors.prove(argument))();
       if (command === "arena.prove") return reported(() => comparisons.prove(argument))();
       if (command === "arena.judge") return reported(() => comparisons.judge(argument))();
       return next(command, args);

@@ -43,6 +43,27 @@ export interface Commands {
     answer: Proof;
   };
   /**
+   * Gives the mutants that the last proof let through. A plain client is shown their diff.
+   */
+  "arena.showSurvivors": {
+    arguments: ShowSurvivorsArguments;
+    answer: ShownSurvivors;
+  };
+  /**
+   * Adds a surviving mutant to the pack's wrong solutions.
+   */
+  "arena.saveSurvivor": {
+    arguments: SettleSurvivorArguments;
+    answer: null;
+  };
+  /**
+   * Notes in the pack that a surviving mutant is harmless.
+   */
+  "arena.dismissSurvivor": {
+    arguments: SettleSurvivorArguments;
+    answer: null;
+  };
+  /**
    * Runs a pack's judges on the working tree.
    */
   "arena.judge": {
@@ -812,6 +833,11 @@ export interface ProveArguments {
    */
   repo?: string | null;
   ablate?: boolean;
+  /**
+   * Also judge mutants of the reference solution.
+   */
+  mutate?: boolean;
+  maxMutants?: number | null;
 }
 export interface Proof {
   schemaVersion: "arena.proof/v1";
@@ -886,6 +912,39 @@ export interface Survivor {
   diff: string;
   patch: string;
   patchEncoding: "utf-8" | "latin-1";
+}
+export interface ShowSurvivorsArguments {
+  /**
+   * A pack's URI.
+   */
+  uri: string;
+  /**
+   * One mutant. By default, every survivor.
+   */
+  id?: string | null;
+  repo?: string | null;
+}
+export interface ShownSurvivors {
+  survivors: ShownSurvivor[];
+}
+export interface ShownSurvivor {
+  id: string;
+  path: string;
+  line: number;
+  change: string;
+  /**
+   * The file's text, as the reference solution leaves it.
+   */
+  reference: string;
+  mutant: string;
+}
+export interface SettleSurvivorArguments {
+  /**
+   * A pack's URI. It is edited on disk, so it must be saved.
+   */
+  uri: string;
+  id: string;
+  repo?: string | null;
 }
 export interface JudgeTreeArguments {
   /**
@@ -1109,6 +1168,9 @@ export interface MineArguments {
   maxCostUsd?: number | null;
 }
 export interface MinedPacks {
+  /**
+   * Those that let the fewest mutants through first.
+   */
   packs: NewPack[];
   refused: UnusedCommit[];
   /**

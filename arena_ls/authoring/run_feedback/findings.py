@@ -44,13 +44,27 @@ class ResultFinding(NamedTuple):
     start: int
     end: int
     citations: Sequence[Citation] = ()
+    survivor: str | None = None
+    """The id of the mutant that it is about."""
 
 
 def result_findings(matched: Matched) -> list[ResultFinding]:
     found = [*_of_run(matched), *_of_working_tree(matched)]
     said = {(finding.code, finding.start) for finding in found}
     found += [each for each in _of_proof(matched) if (each.code, each.start) not in said]
-    return found
+    if matched.strength:
+        # Each survivor is shown in place of a count, which may be out of date.
+        found = [each for each in found if each.code != "weak-judges"]
+    return [*found, *_of_mutants(matched)]
+
+
+def _of_mutants(matched: Matched) -> Iterator[ResultFinding]:
+    if strength := matched.strength:
+        match = matched.in_proof.get(strength.judge or "")
+        where = match.current.head if match else _key(matched.analysis, "judges")
+        for each in strength.survivors:
+            message = f"Every judge passes mutant {each.id}: at {each.place}, {each.change}."
+            yield _at(where, "weak-judges", "warning", message)._replace(survivor=each.id)
 
 
 def _of_run(matched: Matched) -> Iterator[ResultFinding]:

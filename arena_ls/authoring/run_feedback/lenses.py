@@ -8,7 +8,9 @@ from arena_ls.authoring.run_feedback.phrases import by_agent, ranking, tally
 from arena_ls.reports.view.run import RunView
 from arena_ls.text.phrases import counted
 
-LensAction = Literal["run", "prove", "judge", "cancel", "resume", "rerun", "rejudge"]
+LensAction = Literal[
+    "run", "prove", "mutate", "survivors", "judge", "cancel", "resume", "rerun", "rejudge"
+]
 Information = Literal["ranking", "proof", "verdicts", "worth", "workingTree"]
 
 _STALE = "Stale: "
@@ -31,7 +33,12 @@ def lenses(matched: Matched, *, busy: bool = False) -> list[Lens]:
             for current in matched.current_judges
             if current.label is not None
         ]
-    found += [*_verdicts(matched), *_worth(matched), *_working_tree(matched)]
+    found += [
+        *_verdicts(matched),
+        *_worth(matched),
+        *_mutants(matched, busy=busy),
+        *_working_tree(matched),
+    ]
     return sorted(found, key=lambda lens: lens.offset)
 
 
@@ -78,6 +85,18 @@ def _worth(matched: Matched) -> Iterator[Lens]:
         if judge.worth and (match := matched.in_proof.get(judge.id)):
             title = _STALE * matched.proof_is_stale + judge.worth
             yield _over(match.current, title, "worth", judge.id)
+
+
+def _mutants(matched: Matched, *, busy: bool) -> Iterator[Lens]:
+    last, strength = matched.results.last_proof, matched.strength
+    if strength and (match := matched.in_proof.get(strength.judge or "")):
+        count = len(strength.survivors)
+        title = f"{counted(count, 'survivor')} of {counted(strength.mutants, 'mutant')}"
+        if not strength.mutants:
+            title = "strength unknown: no mutants"
+        yield _over(match.current, title, "survivors" if count else "worth", match.current.id)
+    elif last and last.proof.proven and not (busy or matched.proof_is_stale):
+        yield Lens(0, "Prove with mutants", "mutate")
 
 
 def _working_tree(matched: Matched) -> Iterator[Lens]:

@@ -19,6 +19,7 @@ from arena_ls.pack.findings import Spanned
 from arena_ls.pack.identity import judge_fingerprint, judging_fingerprint
 from arena_ls.pack.model import CHANGE_POLICY_ID, ChangePolicy, Pack
 from arena_ls.results.records.evidence import JudgeResult
+from arena_ls.results.records.strength import Strength
 
 _POLICY_TYPE = "change-policy"
 _FINGERPRINTS_KEPT = 8
@@ -137,6 +138,15 @@ class Matched:
         if now is None or listed_solutions(now) != last.solutions:
             return True
         return not last.inputs_unchanged or last.proof.exam != self._judging_fingerprint
+
+    @cached_property
+    def strength(self) -> Strength | None:
+        """What the mutants showed, if that still holds, less what the pack now accounts for."""
+        last, now = self.results.last_proof, self.analysis.reading.pack_without_judges
+        if not (last and last.judged_alike and last.proof.strength and now):
+            return None
+        holds = last.proof.exam == self._judging_fingerprint
+        return last.proof.strength.in_view_of(now) if holds else None
 
     @cached_property
     def _judging_fingerprint(self) -> str | None:

@@ -69,7 +69,7 @@ def verdict_lines(matched: Matched, offset: int) -> list[str]:
 
 def proof_summary(proof: Proof) -> str:
     if proof.proven:
-        return f"{proof.task} is proven."
+        return f"{proof.task} is proven. {proof.strength.summary if proof.strength else ''}".strip()
     return " ".join([f"{proof.task} is not proven.", *proof.problems])
 
 

@@ -73,6 +73,8 @@ class LastProof:
     """Whether the snapshot, the solutions and the hidden files are still those that it saw."""
     solutions: "Sequence[Sequence[Solution]]" = ((), ())
     """The pack's `listed_solutions` when its inputs were looked at."""
+    judged_alike: bool = False
+    """As `inputs_unchanged`, but whatever became of the wrong and alternative solutions."""
 
 
 def listed_solutions(pack: "Pack") -> "Sequence[Sequence[Solution]]":

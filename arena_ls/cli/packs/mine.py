@@ -17,7 +17,12 @@ from arena_ls.results import wording
 from arena_ls.runner.events import Notice
 from arena_ls.scaffold.commits.assistance import Assistance
 from arena_ls.scaffold.detection import check_test_command
-from arena_ls.scaffold.mining.building import DEFAULT_FOLDER, MiningRequest, build_packs
+from arena_ls.scaffold.mining.building import (
+    DEFAULT_FOLDER,
+    DEFAULT_MUTANTS,
+    MiningRequest,
+    build_packs,
+)
 from arena_ls.scaffold.mining.candidates import DEFAULT_DEPTH, Candidate, candidates, is_shallow
 from arena_ls.scaffold.mining.results import BuildResult, MiningResult
 from arena_ls.text.phrases import counted, shortened
@@ -44,6 +49,9 @@ def command(
         int | None,
         typer.Option(min=1, metavar="N", help="Commits at once. Default: 1 per core, up to 4."),
     ] = None,
+    max_mutants: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Mutants to try on each pack, to rank them.")
+    ] = DEFAULT_MUTANTS,
     retry: Annotated[
         bool, typer.Option("--retry", help="Also try the commits that were refused earlier.")
     ] = False,
@@ -85,6 +93,7 @@ def command(
         max_concurrency=max_concurrency,
         test_command=test_command,
         setup_timeout_ms=setup_timeout,
+        most_mutants=max_mutants,
         force=force,
         retry=retry,
         assistant=assist,
@@ -140,7 +149,7 @@ def _print_candidates(screen: Screen, found: Sequence[Candidate], *, shallow: bo
 
 
 def _print_result(screen: Screen, result: MiningResult, request: MiningRequest) -> None:
-    for outcome in result.tried:
+    for outcome in result.ranked:
         screen.heading(outcome.candidate.commit[:7], outcome.candidate.subject)
         if outcome.made:
             screen.unbroken(screen.mark("passed"), f" {outcome.made.path}")
@@ -187,6 +196,7 @@ def _result_json(result: MiningResult, assistance: Assistance | None) -> dict[st
         "candidates": list(map(_candidate_json, result.candidates)),
         "tried": list(map(_outcome_json, listed)),
         "skipped": [_outcome_json(each) for each in result.skipped if each.reason != "exists"],
+        "packs": [str(made.path) for made in result.packs],
         "ending": result.ending,
     }
     if assistance:
@@ -215,4 +225,5 @@ def _outcome_json(outcome: BuildResult) -> dict[str, Any]:
         "reason": outcome.reason,
         "message": outcome.message,
         "warnings": made.warnings if made else [],
+        "strength": outcome.strength.model_dump(mode="json") if outcome.strength else None,
     }

@@ -77,7 +77,7 @@ class MutationGrammar:
 
 def confused(pairs: str) -> dict[str, str]:
     """`min:max` is a mistake both ways, and `strip>lstrip` one way."""
-    found = {}
+    found: dict[str, str] = {}
     for pair in pairs.split():
         first, second = pair.replace(">", ":").split(":")
         found |= {first: second, second: first} if ":" in pair else {first: second}

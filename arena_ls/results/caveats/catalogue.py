@@ -80,7 +80,7 @@ def weak_judges(places: Sequence[str]) -> Caveat:
     return Caveat(
         code="weak-judges",
         key="judges",
-        message=f"The judges let through {counted(len(places), 'breaking change')} to the "
+        message=f"The judges let through {counted(len(places), 'mutant')} of the "
         f"reference solution, at {listed(list(dict.fromkeys(places)), 3)}, so a wrong answer "
         "may pass too.",
     )

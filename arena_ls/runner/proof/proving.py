@@ -19,6 +19,7 @@ from arena_ls.results.records.proofs import (
     Worth,
     WrongSolutionProof,
     known_strength,
+    load_proof,
     save_proof,
 )
 from arena_ls.results.records.run import RunSettings
@@ -37,6 +38,7 @@ from arena_ls.runner.proof.solutions import (
 from arena_ls.runner.proof.unrun_tests import unrun_test_caveats
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.judging import judge_edits
+from arena_ls.runner.trial.pool import TestbedPool
 from arena_ls.runner.trial.testbed import Testbed, prepare_testbed
 
 REFERENCE_RUNS = 3
@@ -63,6 +65,20 @@ def prove(
     except OSError as error:
         observer.tell(Notice(f"The proof cannot be stored in {frozen.home}: {error.strerror}."))
     return proof
+
+
+def add_strength(
+    pack_file: PackFile, options: Options, observer: Observer, pool: TestbedPool, most_mutants: int
+) -> Strength | None:
+    """Adds mutants to the pack's stored proof. None if it has no current one."""
+    with frozen_tasks([pack_file], options, observer) as [frozen]:
+        proof = load_proof(frozen.home, pack_file.pack.id)
+        if proof is None or proof.key != frozen.task.proof_key:
+            return None
+        with pool.lend(frozen.task, frozen.guards, observer) as testbed:
+            strength = measure_strength(testbed, proof, observer, most_mutants)
+    save_proof(frozen.home, with_strength(proof, strength))
+    return strength
 
 
 def prove_on(

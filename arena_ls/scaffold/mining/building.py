@@ -4,15 +4,18 @@ import os
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
 from arena_ls import __version__
 from arena_ls.errors import ArenaError, CancelledError
 from arena_ls.pack.identity import digest
+from arena_ls.pack.load import load_pack
 from arena_ls.remedies import Remedy, for_terminal
+from arena_ls.results.records.strength import Strength
 from arena_ls.runner.events import CommitTried, Event, Observer, Stage
+from arena_ls.runner.proof.proving import add_strength
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.pool import TestbedPool
 from arena_ls.scaffold.commits.assistance import Assistance
@@ -27,6 +30,8 @@ from arena_ls.scaffold.mining.results import BuildResult, MiningResult
 from arena_ls.scaffold.writing import slug
 
 DEFAULT_FOLDER = "taskpacks"
+DEFAULT_MUTANTS = 5
+"""Enough to rank packs, at about the cost of making them."""
 _MOST_AT_ONCE = 4
 """By default. Compilers and test runners use several cores themselves, and much memory."""
 _POLL_SECONDS = 0.5
@@ -43,6 +48,7 @@ class MiningRequest:
     max_concurrency: int | None = None
     test_command: str | None = None
     setup_timeout_ms: int | None = None
+    most_mutants: int = DEFAULT_MUTANTS
     force: bool = False
     retry: bool = False
     assistant: str | None = None
@@ -182,7 +188,24 @@ class _Miner:
             message = request.worded(error.problem, error.remedy)
             # What fails while it is being stopped says nothing about the commit.
             return None if cancellation.is_set() else BuildResult(candidate, None, reason, message)
-        return BuildResult(candidate, made, None, made.summary)
+        strength = self._strength(candidate, made.path)
+        if strength:
+            made = replace(made, summary=f"{made.summary} {strength.summary}")
+        return BuildResult(candidate, made, None, made.summary, strength)
+
+    def _strength(self, candidate: Candidate, pack: Path) -> Strength | None:
+        """The pack is proven and saved, so nothing that goes wrong here may lose it."""
+        request = self._request
+        if not request.most_mutants:
+            return None
+        observer = Observer(partial(self._tell, candidate), self._observer.cancellation)
+        options = replace(request.options, repo=request.repo.resolve())
+        try:
+            return add_strength(
+                load_pack(pack), options, observer, self._pool, request.most_mutants
+            )
+        except (ArenaError, CancelledError, OSError):
+            return None
 
     def _tell(self, candidate: Candidate, event: Event) -> None:
         if isinstance(event, Stage):

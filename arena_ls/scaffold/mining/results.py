@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from arena_ls.results.records.strength import Strength
 from arena_ls.scaffold.mining.candidates import Candidate
 from arena_ls.scaffold.writing import Scaffolded
 from arena_ls.text.phrases import counted
@@ -19,6 +20,14 @@ class BuildResult:
     reason: str | None = None
     """Why no pack was made."""
     message: str = ""
+    strength: Strength | None = None
+
+    @property
+    def weakness(self) -> tuple[bool, bool, float]:
+        """For sorting: by the share of survivors, then packs with no mutants, then refusals."""
+        tried = self.strength.mutants if self.strength else 0
+        share = len(self.strength.survivors) / tried if self.strength and tried else 0
+        return self.made is None, not tried, share
 
 
 @dataclass
@@ -32,7 +41,12 @@ class MiningResult:
 
     @property
     def packs(self) -> list[Scaffolded]:
-        return [each.made for each in self.tried if each.made]
+        return [each.made for each in self.ranked if each.made]
+
+    @property
+    def ranked(self) -> list[BuildResult]:
+        """What was tried, the strongest pack first."""
+        return sorted(self.tried, key=lambda each: each.weakness)
 
     @property
     def missing(self) -> int:

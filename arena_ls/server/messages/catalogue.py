@@ -62,6 +62,24 @@ _COMMANDS = [
         "Proves a pack's judges against its reference and wrong solutions.",
     ),
     ServerCommand(
+        "arena.showSurvivors",
+        patches.ShowSurvivorsArguments,
+        patches.ShownSurvivors,
+        "Gives the mutants that the last proof let through. A plain client is shown their diff.",
+    ),
+    ServerCommand(
+        "arena.saveSurvivor",
+        patches.SettleSurvivorArguments,
+        None,
+        "Adds a surviving mutant to the pack's wrong solutions.",
+    ),
+    ServerCommand(
+        "arena.dismissSurvivor",
+        patches.SettleSurvivorArguments,
+        None,
+        "Notes in the pack that a surviving mutant is harmless.",
+    ),
+    ServerCommand(
         "arena.judge",
         jobs.JudgeTreeArguments,
         Judgement,

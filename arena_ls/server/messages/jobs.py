@@ -37,6 +37,8 @@ class ProveArguments(Arguments):
     uri: str = Field(description=_PACK)
     repo: str | None = Field(None, description=_REPO)
     ablate: bool = False
+    mutate: bool = Field(False, description="Also judge mutants of the reference solution.")
+    max_mutants: int | None = Field(None, ge=1, strict=True)
 
 
 class JudgeTreeArguments(Arguments):

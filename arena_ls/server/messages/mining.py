@@ -25,7 +25,7 @@ class UnusedCommit(Outgoing):
 
 
 class MinedPacks(Outgoing):
-    packs: list[NewPack]
+    packs: list[NewPack] = Field(description="Those that let the fewest mutants through first.")
     refused: list[UnusedCommit]
     skipped: list[UnusedCommit] = Field(
         description="As `exists`, `duplicate` or `refused-earlier`."

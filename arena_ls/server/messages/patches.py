@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from arena_ls.server.messages.base import Outgoing
+from arena_ls.server.messages.base import Arguments, Outgoing
 from arena_ls.server.messages.runs import TrialArguments
 
 
@@ -88,3 +88,28 @@ class MarkedTrial(Outgoing):
     solution: str = Field(description="The URI of the patch, beside the pack.")
     agrees: bool | None = Field(description="With the stored verdict, if there is one.")
     message: str
+
+
+class ShowSurvivorsArguments(Arguments):
+    uri: str = Field(description="A pack's URI.")
+    id: str | None = Field(None, description="One mutant. By default, every survivor.")
+    repo: str | None = None
+
+
+class SettleSurvivorArguments(Arguments):
+    uri: str = Field(description="A pack's URI. It is edited on disk, so it must be saved.")
+    id: str
+    repo: str | None = None
+
+
+class ShownSurvivor(Outgoing):
+    id: str
+    path: str
+    line: int
+    change: str
+    reference: str = Field(description="The file's text, as the reference solution leaves it.")
+    mutant: str
+
+
+class ShownSurvivors(Outgoing):
+    survivors: list[ShownSurvivor]

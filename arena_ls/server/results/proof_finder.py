@@ -45,24 +45,29 @@ class ProofFinder:
         if pack is None or self._proof.exam != judging_fingerprint(pack.pack):
             # It is stale already. Looking at the files can wait until the edit is undone.
             unchanged = bool(self._last and self._last.inputs_unchanged)
+            alike = bool(self._last and self._last.judged_alike)
             if self._inputs is None or self._inputs[0] != files:
-                self._inputs, unchanged = None, False
+                self._inputs, unchanged, alike = None, False, False
             solutions = self._last.solutions if self._last else ((), ())
         elif (inputs := (files, places, listed_solutions(pack.pack))) != self._inputs:
-            self._inputs, unchanged = inputs, self._has_key(pack, places, self._proof)
+            self._inputs = inputs
+            unchanged, alike = self._has_keys(pack, places, self._proof)
             solutions = listed_solutions(pack.pack)
         else:
             return self._last
-        last = self._last
-        if last is None or (last.inputs_unchanged, last.solutions) != (unchanged, solutions):
-            self._last = LastProof(self._proof, unchanged, solutions)
+        last, state = self._last, (unchanged, solutions, alike)
+        if last is None or (last.inputs_unchanged, last.solutions, last.judged_alike) != state:
+            self._last = LastProof(self._proof, *state)
         return self._last
 
-    def _has_key(self, pack: PackFile, places: Places, proof: Proof) -> bool:
+    def _has_keys(self, pack: PackFile, places: Places, proof: Proof) -> tuple[bool, bool]:
+        """The proof's own key, and that of its mutants."""
         try:
-            return self._keys.current(pack, places) == proof.key
+            task = self._keys.current_task(pack, places)
         except (ArenaError, OSError):
-            return False
+            return False, False
+        alike = proof.strength is not None and proof.strength.key == task.judging_key
+        return task.proof_key == proof.key, alike
 
 
 class ProofKeys:
@@ -75,6 +80,10 @@ class ProofKeys:
         self._snapshot: WorkingSnapshot | None = None
 
     def current(self, pack_file: PackFile, places: Places) -> str:
+        return self.current_task(pack_file, places).proof_key
+
+    def current_task(self, pack_file: PackFile, places: Places) -> Task:
+        """Only for its keys: its folder is gone."""
         pack, source, private = pack_file.pack, places.source, own_files(pack_file)
         if missing := [path for path in private[1:] if not path.exists()]:
             raise ArenaError(f"{missing[0].name} is missing.")
@@ -92,7 +101,7 @@ class ProofKeys:
                 whole_files(pack, manifest.hidden) if from_commit else {}
             )
             manifest = manifest.model_copy(update={"snapshot": snapshot})
-        return replace(self._task, manifest=manifest).proof_key
+        return replace(self._task, manifest=manifest)
 
 
 def _commits(pack_file: PackFile) -> list[str]:

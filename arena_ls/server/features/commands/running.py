@@ -99,7 +99,14 @@ async def prove(server: Server, arguments: ProveArguments) -> Proof:
     proof = await run_job(
         server,
         f"Proving {pack.pack.id}",
-        lambda observer: prove_pack(pack, options, observer, ablate=arguments.ablate),
+        lambda observer: prove_pack(
+            pack,
+            options,
+            observer,
+            ablate=arguments.ablate,
+            mutate=arguments.mutate,
+            most_mutants=arguments.max_mutants,
+        ),
         uris=[arguments.uri],
     )
     await server.results.refresh()

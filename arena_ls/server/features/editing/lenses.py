@@ -10,6 +10,7 @@ from arena_ls.server.server import Server
 if TYPE_CHECKING:
     from arena_ls.authoring.run_feedback.lenses import Lens
 
+_COMMAND_BY_KIND = {"mutate": "prove", "survivors": "showSurvivors"}
 _INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "QWEN.md")
 
 
@@ -76,13 +77,15 @@ def _to_code_lens(
     arguments = {
         "run": argument,
         "prove": argument,
+        "mutate": argument | {"mutate": True},
+        "survivors": argument,
         "judge": argument | {"id": lens.judge},
         "cancel": {"job": job},
     }
     if last:
         arguments |= {key: {"run": last.folder.as_uri()} for key in ("resume", "rerun", "rejudge")}
     if lens.kind in arguments:
-        name = f"arena.{lens.kind}"
+        name = f"arena.{_COMMAND_BY_KIND.get(lens.kind, lens.kind)}"
         command = types.Command(title=lens.title, command=name, arguments=[arguments[lens.kind]])
     else:
         command = types.Command(title=lens.title, command="")

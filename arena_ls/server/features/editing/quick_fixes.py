@@ -1,12 +1,23 @@
 """Offers the fixes of the findings under the cursor."""
 
+from typing import TYPE_CHECKING
+
 from lsprotocol import types
 
 from arena_ls.pack.findings import Finding
 from arena_ls.server.diagnostics import to_diagnostic
+from arena_ls.server.documents import Document
 from arena_ls.server.features.editing.assistance import is_vscode
 from arena_ls.server.server import Server
 
+if TYPE_CHECKING:
+    from arena_ls.authoring.run_feedback.findings import ResultFinding
+
+_FOR_SURVIVORS = {
+    "arena.showSurvivors": "Show mutant {} as a diff",
+    "arena.saveSurvivor": "Save mutant {} as a wrong solution",
+    "arena.dismissSurvivor": "Dismiss mutant {} as harmless",
+}
 _KIND = types.CodeActionKind.QuickFix
 _SETTING_BY_CODE = {"command-not-allowed": "arena.allow", "inline-eval": "arena.allowEval"}
 
@@ -27,11 +38,14 @@ def register(server: Server) -> None:
         settings = _SETTING_BY_CODE if is_vscode(server) else {}
         actions = []
         for finding in server.diagnostics.findings(document):
-            if not isinstance(finding, Finding) or not (finding.fixes or finding.code in settings):
+            if not _has_actions(finding, settings):
                 continue
             diagnostic = to_diagnostic(document, finding)
             touched = finding.start <= end and start <= finding.end
             if not touched and (diagnostic.code, diagnostic.range) not in listed:
+                continue
+            if not isinstance(finding, Finding):
+                actions += _for_survivor(server, document, finding, diagnostic)
                 continue
             if setting := settings.get(finding.code):
                 title = f"Open the setting {setting}"
@@ -49,3 +63,24 @@ def register(server: Server) -> None:
                     )
                 )
         return actions
+
+
+def _has_actions(finding: "Finding | ResultFinding", settings: dict[str, str]) -> bool:
+    if isinstance(finding, Finding):
+        return bool(finding.fixes) or finding.code in settings
+    return finding.survivor is not None
+
+
+def _for_survivor(
+    server: Server, document: Document, finding: "ResultFinding", diagnostic: types.Diagnostic
+) -> list[types.CodeAction]:
+    argument = {"uri": document.uri, "id": finding.survivor}
+    if document.path and (repo := server.results.repo_of(document.path)):
+        argument["repo"] = str(repo)
+    titles = {name: title.format(finding.survivor) for name, title in _FOR_SURVIVORS.items()}
+    return [
+        types.CodeAction(
+            title, _KIND, [diagnostic], command=types.Command(title, name, arguments=[argument])
+        )
+        for name, title in titles.items()
+    ]

@@ -9,6 +9,7 @@ GOOD = b"A,2025-03-01,1.5\n"
 BAD_ROWS = {
     "too few fields": b"A,2025-03-02",
     "too many fields": b"A,2025-03-02,1,2",
+    "one endless field": b"A" * 200_000,
     "no such date": b"A,2025-02-30,1",
     "not a number": b"A,2025-03-02,lots",
     "negative": b"A,2025-03-02,-1",

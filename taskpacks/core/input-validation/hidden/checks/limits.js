@@ -37,6 +37,7 @@ test("date has one form", () => {
     valid: [],
     invalid: ["2031-5-7", "2031-05", "2031-05-17T19:00", ["2031-05-17"], 2031, null, undefined],
   });
+  check("date", { valid: [], invalid: ["+012031-05-17"] });
 });
 
 test("note keeps its limits", () => {

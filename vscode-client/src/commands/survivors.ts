@@ -1,0 +1,79 @@
+/** Proving with mutants, and what to do about those that survive. */
+
+import { posix } from "node:path";
+import * as vscode from "vscode";
+import type { Jobs } from "../jobs";
+import type { Packs } from "../packs";
+import type { SettleSurvivorArguments, ShowSurvivorsArguments } from "../protocol";
+import type { Connection } from "../server/connection";
+import { inform, reported, requireTrust, warn } from "../server/messages";
+import { counted, label, unlinked } from "../text";
+import { textUri } from "../versions";
+import { pickPack } from "./pickers";
+import { askOne } from "./questions";
+
+type Settling = "arena.saveSurvivor" | "arena.dismissSurvivor";
+
+const SETTLINGS: Record<string, Settling> = {
+  "Save as Wrong Solution": "arena.saveSurvivor",
+  "Dismiss as Harmless": "arena.dismissSurvivor",
+};
+
+export class Survivors {
+  constructor(
+    private readonly connection: Connection,
+    private readonly jobs: Jobs,
+    private readonly packs: Packs,
+  ) {}
+
+  async prove(given?: { uri: string; repo?: string }): Promise<void> {
+    requireTrust();
+    const pack = given ?? { uri: await pickPack(this.packs, "Prove Pack with Mutants") };
+    const proof = await this.jobs.execute("arena.prove", { ...pack, mutate: true });
+    const { task, proven, problems, strength } = proof;
+    if (!proven) return warn(`${task} is not proven. ${problems.join(" ")}`);
+    if (!strength?.mutants) return warn(`${task} is proven, but no mutant could be tried.`);
+    const { mutants, possible, survivors } = strength;
+    const tried = `${counted(mutants, "mutant")} tried, of ${possible} possible`;
+    if (survivors.length === 0) return inform(`${task} is proven. ${tried}, and no new survivor.`);
+    const message = unlinked(`${task} is proven. ${tried}, and ${survivors.length} survived.`);
+    void reported(async () => {
+      if (await vscode.window.showWarningMessage(message, "Show Survivors")) {
+        await this.show({ uri: pack.uri, repo: pack.repo });
+      }
+    })();
+  }
+
+  async show(wanted: ShowSurvivorsArguments): Promise<void> {
+    const { survivors } = await this.connection.request("arena.showSurvivors", wanted);
+    if (survivors.length === 0) return inform("No survivor is left.");
+    const items = survivors.map((survivor) => ({
+      survivor,
+      label: label(survivor.change),
+      description: label(`${survivor.path}:${survivor.line}`),
+    }));
+    const only = items.length === 1 ? items[0] : undefined;
+    const { survivor } = only ?? (await askOne(items, { placeHolder: "Which survivor?" }));
+    const { id, path, line, change, reference, mutant } = survivor;
+    await vscode.commands.executeCommand(
+      "vscode.diff",
+      textUri(`reference/${path}`, reference),
+      textUri(`mutant/${path}`, mutant),
+      `${posix.basename(path)} (reference ↔ mutant ${id})`,
+      { selection: new vscode.Range(line - 1, 0, line - 1, 0) },
+    );
+    void reported(async () => {
+      const message = unlinked(`Every judge passes when ${change}.`);
+      const answer = await vscode.window.showInformationMessage(message, ...Object.keys(SETTLINGS));
+      const command = SETTLINGS[answer ?? ""];
+      if (command) await this.settle(command, { ...wanted, id });
+    })();
+  }
+
+  /** The server edits the pack on disk, so what is typed is saved first. */
+  async settle(command: Settling, survivor: SettleSurvivorArguments): Promise<void> {
+    const open = vscode.workspace.textDocuments.find(({ uri }) => String(uri) === survivor.uri);
+    if (open?.isDirty) await open.save();
+    await this.connection.request(command, survivor);
+  }
+}
