@@ -106,6 +106,8 @@ def test_what_switches_tests_off_is_undone_and_the_rest_is_kept(path, old, new, 
         ("pom.xml", "</modules>", "<module>web</module></modules>"),
         ("pom.xml", "</project>", "</unclosed>"),
         ("a/build.gradle", "    testImpl", "    api 'org:kotlin-test:1'\n    testImpl"),
+        ("a/build.gradle", "junit:4", "junit:5"),
+        ("CMakeLists.txt", "include", "include(TestBigEndian)\ntest_big_endian(BIG)\ninclude"),
         ("a/build.gradle", "A test", "The latest test"),
         ("CMakeLists.txt", "util.c", "ops.c more.c"),
         ("CMakeLists.txt", "PRIVATE calc", "PRIVATE calc m"),
@@ -123,6 +125,11 @@ def test_a_new_profile_loses_only_its_test_settings():
     profile = f"<profiles><profile><id>a</id>{SKIP}</profile></profiles></project>"
     result = joined("pom.xml", POM.replace("</project>", profile).encode(), POM.encode())
     assert "<id>a</id><properties></properties>" in result.decode()
+
+
+def test_a_block_that_comes_back_for_its_tests_brings_nothing_else():
+    block = b"if(UNIX)\nadd_library(fix a.c)\nelse()\nadd_test(a b)\nendif()"
+    assert joined("CMakeLists.txt", b"", block) == b"\nif(UNIX)\nelse()\nadd_test(a b)\nendif()"
 
 
 def test_a_hidden_list_brings_its_new_test_and_not_its_fix():

@@ -20,6 +20,8 @@ class Statement:
     tail: str = ""
     subject: str = ""
     """The target or variable that it is about, if its children are only words."""
+    shapes_block: bool = False
+    """Whether its block would mean something else without it, as without its `else`."""
 
     @property
     def whole(self) -> str:
@@ -72,7 +74,7 @@ def _joined(block: Statement, others: Sequence[Statement], subjects: Collection[
         if key in ours:
             before[key], waiting = waiting, ""
         elif each.concerns_tests:
-            waiting += _on_new_line(each.whole)
+            waiting += _on_new_line(_tests_alone(each))
     parts = [block.text]
     for key, each in ours.items():
         other = theirs.get(key)
@@ -84,6 +86,13 @@ def _joined(block: Statement, others: Sequence[Statement], subjects: Collection[
             text = _joined(each, other.children if other else (), subjects)
         parts += [before[key], _on_new_line(text)] if before.get(key) else [text]
     return "".join([*parts, waiting, block.tail])
+
+
+def _tests_alone(statement: Statement) -> str:
+    if statement.kind != "source" or statement.subject or statement.shapes_block:
+        return statement.whole
+    kept = (each for each in statement.children if each.concerns_tests or each.shapes_block)
+    return "".join([statement.text, *map(_tests_alone, kept), statement.tail])
 
 
 def _on_new_line(text: str) -> str:

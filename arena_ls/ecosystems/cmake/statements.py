@@ -14,6 +14,8 @@ _TOKEN = re.compile(
 _TEST_WORD = re.compile(r"(?<![A-Za-z])(?i:(unit|[gc]|doc)?test(s|ing)?)(?![a-z])|[a-z]Tests?\b")
 _CHANGES_CHECKS = re.compile(r"NDEBUG|CMAKE_BUILD_TYPE|CMAKE_CROSSCOMPILING_EMULATOR")
 """These can turn `assert` off, or run something else in place of a test."""
+_PROBE = re.compile(r"(?i)test_?big_?endian|include Test(For|CXX)")
+"""CMake's own checks of the compiler."""
 _BLOCKS = ("if", "foreach", "while", "function", "macro", "block")
 _OF_PRODUCT = ("project", "add_library", "install", "message")
 """They may well have `test` in a name."""
@@ -84,6 +86,8 @@ def _statements(
 def _statement(command: _Command, targets: Collection[str]) -> Statement:
     name, words, pieces = command
     whole, line = "".join(pieces), " ".join([name, *words])
+    if name in ("else", "elseif") or _PROBE.search(line):
+        return Statement(whole, line, shapes_block=name.startswith("else"))
     is_for_test = command.subject in targets or (
         name not in _OF_PRODUCT
         and not name.startswith("target_")

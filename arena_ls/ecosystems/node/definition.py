@@ -50,7 +50,7 @@ NODE = Ecosystem(
         install_folders=("node_modules",),
         test_folders=("__tests__", "__snapshots__", "__mocks__"),
         test_names=r"([^/]*[._-](test|spec)(-d)?|test(-[^/]*)?)\.[cm]?[jt]sx?|[^/]*\.snap",
-        ambiguous_names=r"(?<!\.test)(?<!\.spec)\.[cm]?[jt]sx?",
+        ambiguous_names=r"(?<!\.test)(?<!\.spec)(?<!\.test-d)\.[cm]?[jt]sx?",
         test_code=(
             r"\b(node:test|vitest|jest|assert)|(?<![\w.])(test|it|describe|expect|expectType)[(<]"
         ),

@@ -92,7 +92,7 @@ class Usage:
         return any(
             self._is_product(user) or self.is_loaded_by_product(user, {*seen, path})
             for user in self._importers(path)
-            if user not in seen and not self._is_plainly_a_test(user)
+            if user not in seen
         )
 
     def _of_seeming_test(self, path: str) -> Use:
@@ -153,14 +153,16 @@ class Usage:
         names = [folder, place.stem]
         if any(self._product_mentions(name, as_path=True) for name in names):
             return "product"
-        users = [*self._mentioning(place.name), *self._mentioning(folder, as_path=True)]
-        return "unsure" if any(map(self._is_test_code, users)) else "product"
+        is_named = self._mentions(self._is_test_code, place.name) or self._mentions(
+            self._is_test_code, folder, as_path=True
+        )
+        return "unsure" if is_named else "product"
 
     def _is_plainly_a_test(self, path: str) -> bool:
         """Settled without reading it, whoever imports it."""
         folder = folder_of_tests(path)
         if not folder:
-            return path in self._collected
+            return path in self._collected or (path in self._tests and self._is_in_suite(path))
         parent, name = posixpath.split(folder)
         return path in self._tests or name not in ("test", "tests") or self._is_project(parent)
 
@@ -222,30 +224,36 @@ class Usage:
         word = _stem(path)
         if ecosystem.files.imports_folders:
             word = "" if is_named_as_test(path) else PurePosixPath(path).parent.name
+        # Parsing costs far more than a look for the word on a line that could import it.
+        name = re.escape(word)
+        hint = re.compile(rf"(?m)\b(import|require|from)\b.*{name}|^\s*{name}\b".encode())
         for user in self._search(word) if word else ():
-            if user == path or ecosystem_of(user) is not ecosystem:
+            if user == path or ecosystem_of(user) is not ecosystem or self._is_plainly_a_test(user):
                 continue
             content = self._read(user)
             if not with_inline_tests:
                 content = with_tests_of(user, content, b"")
-            if (resolve and path in resolve(user, content, posixpath.dirname(user))) or (
-                sign and re.search(sign.replace("NAME", re.escape(word)), decode(content))
+            folder = posixpath.dirname(user)
+            if (sign and re.search(sign.replace("NAME", name), decode(content))) or (
+                resolve and hint.search(content) and path in resolve(user, content, folder)
             ):
                 yield user
 
     def _product_mentions(self, name: str, *, as_path: bool = False) -> bool:
-        return any(
-            self._is_product(user) and name.encode() in with_tests_of(user, self._read(user), b"")
-            for user in self._mentioning(name, as_path=as_path)
-        )
+        return self._mentions(self._is_product, name, as_path=as_path)
 
-    def _mentioning(self, name: str, *, as_path: bool = False) -> list[str]:
-        """The code that holds a file's name or, `as_path`, that word as one step of a path."""
+    def _mentions(self, among: Callable[[str], bool], name: str, *, as_path: bool = False) -> bool:
+        """Whether such code holds a file's name or, `as_path`, that word as one step of a path."""
         edge = r"""["'`/]""" if as_path else r"[^\w-]"
         start = r"""(["'`/]|embed )""" if as_path else edge
         pattern = re.compile(f"{start}{re.escape(name)}{edge}")
-        users = filter(ecosystem_of, self._search(name)) if name else ()
-        return [user for user in users if pattern.search(decode(self._read(user)))]
+        users = filter(among, filter(ecosystem_of, self._search(name) if name else ()))
+        return any(pattern.search(decode(self._own_part(user))) for user in users)
+
+    def _own_part(self, path: str) -> bytes:
+        """All of a test file, and of any other what is not a test inside it."""
+        content = self._read(path)
+        return content if self._is_test_code(path) else with_tests_of(path, content, b"")
 
 
 def _looks_like_tests(path: str) -> bool:

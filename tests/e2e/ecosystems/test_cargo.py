@@ -102,6 +102,20 @@ def test_a_pack_from_a_fix_with_its_test_in_the_same_file(tmp_path):
     assert verdicts_of(project, answers) == [True, False]
 
 
+def test_a_new_test_that_does_not_compile_is_alone_in_failing_before(tmp_path):
+    example = "/// ```\n/// assert_eq!(calc::add(1, 1), 2);\n/// ```\n"
+    one, test = "pub fn one() -> i32 { 1 }\n", "    #[test]\n    fn is_one() { one(); }\n"
+    project = Project(tmp_path, crate(with_tests(example + FIXED, ZERO)))
+    commit(project.root, {LIB: with_tests(example + FIXED + one, ZERO, test)})
+    pack, warnings = from_head(project.root)
+    assert pack.judges[0].fail_to_pass_tests == ["src/lib.rs::tests::is_one"]
+    assert pack.judges[0].pass_to_pass_tests == ["src/lib.rs::add (doctest)", "src/lib.rs::tests::zero"]
+    assert "test-not-run" not in warnings
+    project.pack_path = project.root / "made.taskpack.yaml"
+    bent = example.replace("2)", "0)") + BUGGY + one
+    assert verdicts_of(project, {"a_right": {LIB: FIXED + one}, "b_bent": {LIB: bent}}) == [True, False]
+
+
 def test_a_goal_pack_keeps_the_tests_running(tmp_path):
     passing = "#[test]\nfn other() {}\n"
     project = Project(tmp_path, {**crate(with_tests(BUGGY, ADDS)), "tests/other.rs": passing})

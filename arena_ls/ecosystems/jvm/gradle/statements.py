@@ -16,6 +16,7 @@ _ANY_TASK = re.compile(
     r"tasks \. (all|each|forEach|configureEach|matching|whenTaskAdded)|gradle \."
 )
 _SWITCH = re.compile(r"\b(enabled|isEnabled|setEnabled|onlyIf|actions)\b")
+_VERSION = re.compile(r"""(?<=\w):[\d$][^"']*|, version [:=] \S+""")
 _CONTINUES = ("{", ".", "?", "else")
 
 _Token = re.Match[str]
@@ -59,7 +60,7 @@ def _statement(text: str, tokens: list[_Token], start: int, parent: str) -> Stat
     whole, key = text[start : tokens[-1].end()], " ".join(words)
     if parent in ("dependencies", "plugins") or words[0] == "include":
         is_needed = words[0] == "include" or words[0].startswith("test")
-        return Statement(whole, key, "needed" if is_needed else "source")
+        return Statement(whole, _VERSION.sub("", key), "needed" if is_needed else "source")
     opening = _opening(tokens)
     heading = words[:opening]
     names_tests = any(_TEST_NAME.fullmatch(w) or _TEST_STRING.fullmatch(w) for w in heading)

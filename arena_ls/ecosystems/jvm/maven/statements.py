@@ -58,7 +58,7 @@ def _sorted(element: Statement, parent: str) -> Statement:
     tag, whole = element.key, element.whole
     plain = "".join(_COMMENT.sub("", whole).split())
     names = (each for each in element.children if each.key in ("artifactId", "id"))
-    name = next((each.tail.partition("<")[0].strip() for each in names), "")
+    name = next((re.sub(r"<.*?>|\s", "", _COMMENT.sub("", each.text)) for each in names), "")
     if (
         _TEST_ELEMENT.fullmatch(tag)
         or (parent == "properties" and _TEST_PROPERTY.fullmatch(tag))
@@ -67,10 +67,12 @@ def _sorted(element: Statement, parent: str) -> Statement:
         or plain == "<packaging>pom</packaging>"
     ):
         return Statement(whole, plain, "test")
-    if tag == "module":
+    if (parent, tag) == ("modules", "module"):
         return Statement(whole, plain, "needed")
     if tag == "dependency":
         return Statement(whole, name, "needed" if "<scope>test<" in plain else "source")
+    if tag in ("groupId", "artifactId", "version", "id", "activation"):
+        return Statement(whole, tag, shapes_block=True)
     children = element.children
     if name == "maven-compiler-plugin":
         children = [_with_skip_as_test(child) for child in children]

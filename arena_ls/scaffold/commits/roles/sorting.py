@@ -94,11 +94,11 @@ def sort_files(
 
 def _leave_a_fix(found: CommitFiles) -> None:
     """If nothing else could make the tests pass, what is in doubt does."""
-    if all(map(is_dependency_file, found.having("source"))):
-        others = set(found.having("test")) - set(found.unsure)
-        if others:
-            found.roles |= dict.fromkeys(found.unsure, "source")
-            found.unsure = []
+    doubtful = [*found.unsure, *found.presumed]
+    has_fix = not all(map(is_dependency_file, found.having("source")))
+    if not has_fix and len(doubtful) < len(found.having("test")):
+        found.roles |= dict.fromkeys(doubtful, "source")
+        found.unsure, found.presumed = [], []
 
 
 def _runner_settings(paths: Sequence[str]) -> list[str]:
