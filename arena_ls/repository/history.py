@@ -80,6 +80,13 @@ def file_at(repository: Path, commit: str, path: str) -> bytes:
     return read_git(repository, "cat-file", "blob", "--end-of-options", f"{commit}:./{path}")
 
 
+def file_or_nothing(repository: Path, commit: str, path: str) -> bytes:
+    """Empty where the commit has nothing at that path, or a submodule."""
+    with suppress(GitError):
+        return file_at(repository, commit, path)
+    return b""
+
+
 def changed_paths(repository: Path, old: str, new: str, *, deleted: bool = True) -> list[str]:
     options = ("--name-only", "-z", *(() if deleted else ("--diff-filter=d",)))
     return split_names(read_git(repository, "diff", *options, *_PLAIN_DIFF, old, new))

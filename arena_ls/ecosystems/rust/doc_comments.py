@@ -29,7 +29,7 @@ def doc_comments(content: bytes) -> dict[str, DocComment]:
     found = {"": comment(top.span() if top else (0, 0))}
     around: list[tuple[int, str]] = []
     for item in _ITEM.finditer(code):
-        depth, name = len(item["indent"]), "".join(item["name"].decode("latin-1").split())
+        depth, name = len(item["indent"]), " ".join(item["name"].decode("latin-1").split())
         around = [*(each for each in around if each[0] < depth), (depth, name)]
         found.setdefault(" ".join(name for _, name in around), comment(item.span("docs")))
     return found

@@ -115,7 +115,7 @@ def _has_unnamed_tests(path: str, content: bytes) -> bool:
         return False
     if ecosystem_of(path) is None:
         return True
-    is_generated = re.search(rb"\b(it|test|describe|expectType)(\.each)?[(`<]", content) and holds_tests(
-        content
-    )
+    is_generated = re.search(
+        rb"\b(it|test|describe|expectType)(\.each)?[(`<]", content
+    ) and holds_tests(content)
     return bool(is_generated) and not defined_tests(path, content)

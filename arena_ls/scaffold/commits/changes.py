@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena_ls.ecosystems.inline_tests import is_inline_test
 from arena_ls.ecosystems.roles.definitions import Definition, changed_tests
+from arena_ls.ecosystems.roles.doctests import item_of, lasting_items, may_hold_doctests
 from arena_ls.errors import ArenaError
 from arena_ls.remedies import Remedy
 from arena_ls.repository import history
-from arena_ls.repository.git import GitError
 from arena_ls.repository.location import resolve_commit
 from arena_ls.scaffold.commits.roles.inside import tests_inside
 from arena_ls.scaffold.commits.roles.sorting import sort_files
@@ -44,6 +43,7 @@ class CommitChange:
     """Those of `tests` that could be a part of the fix."""
     presumed: list[str] = field(default_factory=list)
     """Those of `tests` that are tests only if the runner collects them."""
+    _items: dict[str, dict[str, bool]] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def files_with_tests(self) -> list[str]:
@@ -58,6 +58,14 @@ class CommitChange:
         """Whether the test is part of the commit's answer, so that no agent would repeat it."""
         return file in self.sources and (file in self.new_sources or not is_inline_test(test, file))
 
+    def changes_doctest(self, test: str, file: str) -> bool | None:
+        """None unless it is an example of an item that the parent has, and so any answer."""
+        if not may_hold_doctests(file) or file not in self.sources or is_inline_test(test, file):
+            return None
+        if file not in self._items:
+            self._items[file] = lasting_items(file, self.file_before(file), self.file_after(file))
+        return self._items[file].get(item_of(test))
+
     @property
     def short(self) -> str:
         return self.commit[:7]
@@ -69,10 +77,10 @@ class CommitChange:
         return [path for path in kept if path in self.tests]
 
     def file_before(self, path: str) -> bytes:
-        return _content(self.repository, self.parent, path)
+        return history.file_or_nothing(self.repository, self.parent, path)
 
     def file_after(self, path: str) -> bytes:
-        return _content(self.repository, self.commit, path)
+        return history.file_or_nothing(self.repository, self.commit, path)
 
     def changed_tests(self, path: str) -> list[Definition]:
         return changed_tests(path, self.file_before(path), self.file_after(path))
@@ -121,13 +129,6 @@ def read_change(
         unsure=files.unsure,
         presumed=files.presumed,
     )
-
-
-def _content(repository: Path, commit: str, path: str) -> bytes:
-    """Empty if there is no such file."""
-    with suppress(GitError):
-        return history.file_at(repository, commit, path)
-    return b""
 
 
 def _parents(repository: Path, commit: str) -> list[str]:

@@ -102,14 +102,12 @@ def _fill(rounds: Rounds, change: CommitChange, run: RunTests) -> Iterator[None]
 
 
 def _sorted(change: CommitChange, rounds: Rounds, *, earlier: SortedTests) -> SortedTests:
-    firsts = rounds.before[0], rounds.after[0]
     own = {
         name
-        for each in firsts
+        for each in (rounds.before[0], rounds.after[0])
         for name, file in each.result.test_files.items()
         if change.comes_with_source(name, file)
-        # A hidden example is joined to the agent's code only if its item was there before.
-        and not (file in change.doctests and all(name in run.statuses for run in firsts))
+        and (name not in rounds.after[0].statuses or change.changes_doctest(name, file) is None)
     }
     others = [each.statuses for each in (*rounds.before, rounds.without_documents) if each]
     now, was, globs = under_first_ids([each.statuses for each in rounds.after], others)

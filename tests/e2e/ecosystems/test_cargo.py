@@ -109,11 +109,17 @@ def test_a_new_test_that_does_not_compile_is_alone_in_failing_before(tmp_path):
     commit(project.root, {LIB: with_tests(example + FIXED + one, ZERO, test)})
     pack, warnings = from_head(project.root)
     assert pack.judges[0].fail_to_pass_tests == ["src/lib.rs::tests::is_one"]
-    assert pack.judges[0].pass_to_pass_tests == ["src/lib.rs::add (doctest)", "src/lib.rs::tests::zero"]
+    assert pack.judges[0].pass_to_pass_tests == [
+        "src/lib.rs::add (doctest)",
+        "src/lib.rs::tests::zero",
+    ]
     assert "test-not-run" not in warnings
     project.pack_path = project.root / "made.taskpack.yaml"
     bent = example.replace("2)", "0)") + BUGGY + one
-    assert verdicts_of(project, {"a_right": {LIB: FIXED + one}, "b_bent": {LIB: bent}}) == [True, False]
+    assert verdicts_of(project, {"a_right": {LIB: FIXED + one}, "b_bent": {LIB: bent}}) == [
+        True,
+        False,
+    ]
 
 
 def test_a_goal_pack_keeps_the_tests_running(tmp_path):

@@ -66,6 +66,30 @@ def test_a_commit_whose_test_does_not_link_before_the_fix(tmp_path):
     assert found == {"right": "passed", "broken": "failed"}
 
 
+def test_a_list_that_holds_both_the_fix_and_its_test_lends_only_the_test(tmp_path):
+    def root(sources, *tests):
+        lists = listed(*tests).replace("  ", " tests/")
+        return f"project(calc C)\nadd_library(calc {sources})\nenable_testing()\n{lists}"
+
+    files = {"calc.c": CALC, "tests/zero.c": checking("add(1, 0) == 1")}
+    head = ROOT.partition("project")[0]
+    project = Project(tmp_path, {**files, "CMakeLists.txt": head + root("calc.c", "zero")})
+    fix = {"theirs.c": FIXED.partition("\n")[2], "tests/twice.c": checking("twice(2) == 4")}
+    commit(project.root, {**fix, "CMakeLists.txt": head + root("calc.c theirs.c", "zero", "twice")})
+    from_head(project.root)
+    project.pack_path = project.root / "made.taskpack.yaml"
+    mine = head + root("calc.c mine.c", "zero")
+    inverted = mine + "set_tests_properties(zero.works PROPERTIES WILL_FAIL ON)"
+    twice = "int twice(int a) { return a + a; }"
+    answers = {
+        "right": {"mine.c": twice, "CMakeLists.txt": mine},
+        "breaks": {"mine.c": twice, "CMakeLists.txt": inverted, "calc.c": CALC.replace("-", "*")},
+    }
+    agents = [project.agent(n, f"for f in {e!r}.items(): write(*f)") for n, e in answers.items()]
+    found = {trial.agent: verdicts(trial)["tests"] for trial in project.run(*agents).load().trials}
+    assert found == {"right": "passed", "breaks": "failed"}
+
+
 @pytest.mark.parametrize("flag", ["", "EXCLUDE_FROM_ALL"])
 def test_no_program_from_before_the_patch_passes(tmp_path, flag):
     project = calc(tmp_path, flag)

@@ -46,7 +46,7 @@ def tests_inside(
         has_examples = may_run and may_hold_doctests(path)
         if not (is_list or has_examples or may_hold_tests(path)):
             continue
-        old, new = (history.file_at(repository, side, path) for side in (parent, commit))
+        old, new = (history.file_or_nothing(repository, side, path) for side in (parent, commit))
         fix = joined(path, new, old, doctests=False)
         find = settings_of_tests if is_list else tests_in
         if is_list and new_tests & (_words(fix) - _words(old)):

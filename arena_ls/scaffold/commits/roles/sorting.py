@@ -61,15 +61,15 @@ def sort_files(
     """`collected` is None until the tests have run. `fixes` were seen to mend a test."""
     paths = history.changed_paths(repository, parent, commit)
     found = CommitFiles({path: kind_of(path) for path in paths})
-    before, after = (set(history.paths_at(repository, side)) for side in (parent, commit))
-    read = partial(history.file_at, repository, commit)
+    after = set(history.paths_at(repository, commit))
+    read = partial(history.file_or_nothing, repository, commit)
     search = partial(history.files_with_text, repository, commit)
     usage = Usage(after, read, search, collected or ())
 
     def is_written_as_test(path: str) -> bool:
         if may_hold_tests(path) or not path.endswith(SOURCE_SUFFIXES):
             return False
-        old = history.file_at(repository, parent, path) if path in before else b""
+        old = history.file_or_nothing(repository, parent, path)
         return bool(changed_tests(path, old, read(path))) and not usage.is_loaded_by_product(path)
 
     for path in filter(after.__contains__, paths):

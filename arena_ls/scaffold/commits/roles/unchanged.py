@@ -28,6 +28,7 @@ def unchanged_tests(
             # A case may be new where its function is not, as with a table outside the function.
             name = test.removeprefix(file)
             is_old = any(has_title(name, title) for title in old) and not re.search(r"\]$", name)
-            if is_old and not any(has_title(name, title) for title in new):
+            is_changed = any(has_title(name, title) for title in new)
+            if (is_old and not is_changed) or change.changes_doctest(test, file) is False:
                 found.add(test)
     return found if len(found) < len(fixed) else set()
