@@ -74,7 +74,7 @@ def received(requests):
     marks = {
         "theirs": "REPOSITORYS-RULES",
         "instructions": "VARIANTS-RULES",
-        "skills": r"(name>|- |\*\*)variants-skill",
+        "skills": r"(name>(\\n)?|- )variants-skill",
         "mcp": "look_up_handbook|mcp__handbook",
     }
     return [name for name, mark in marks.items() if re.search(mark, str(requests))]
