@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from arena_ls.agents import registry
 from arena_ls.errors import ArenaError
 from arena_ls.settings.adapters import SCRIPTED
+from arena_ls.settings.equipment import read_servers
 from arena_ls.settings.project import ProjectSettings, Variant
 
 SOURCE_VARIABLE = "ARENA_LS_SOURCE"
@@ -70,7 +71,8 @@ def needs_of(names: Sequence[str], settings: ProjectSettings) -> Needs:
             continue
         base = name if name in settings.agents else name.partition(":")[0]
         variant = settings.agents.get(base) or Variant(adapter=base)
-        secrets = list(variant.pass_env)
+        servers = read_servers(variant, settings.folder).values()
+        secrets = [*variant.pass_env, *(name for each in servers for name in each.variables)]
         if variant.provider:
             secrets += filter(None, [settings.providers[variant.provider].api_key_env])
         if variant.adapter == "windsurf":

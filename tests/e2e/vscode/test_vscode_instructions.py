@@ -14,4 +14,7 @@ def test_the_lens_offers_the_agents_that_read_the_file(vscode, roots):
     vscode.click_lens("Compare with the committed version", vscode.choice("noisy"))
     expect(vscode.choice("gemini-cli")).to_have_count(0)
     vscode.photograph("instructions")
+    vscode.pick("noisy")
+    expect(vscode.page.get_by_text("with noisy, until decided?")).to_be_visible()
+    vscode.press("Cancel")
     vscode.tidy()

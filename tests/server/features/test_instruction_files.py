@@ -33,6 +33,8 @@ async def test_the_lens_compares_the_unsaved_text_with_the_committed_one(start_e
     outcomes = {trial["agent"].rpartition("-")[0]: trial["outcome"] for trial in run["trials"]}
     assert outcomes == {"mine@committed": "failed", "mine@edited": "passed"}
     assert "gemini-cli" not in [action.title for action in editor.questions[0].actions]
+    assert "2 trials" in editor.questions[1].message
+    assert run["design"]["baseline"].startswith("mine@committed")
     assert (root / "arena.toml").read_text() == settings
 
     write(root, {pack.name: "judges: 3"})

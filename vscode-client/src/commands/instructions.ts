@@ -6,6 +6,7 @@ import { requireTrust, warn } from "../server/messages";
 import { counted, label } from "../text";
 import { pickAgent } from "./agents";
 import type { Comparisons } from "./comparisons";
+import { answered } from "./questions";
 
 const MOST_REPEATS = 10;
 
@@ -24,12 +25,19 @@ export async function compareInstructions(
   const plan = await connection.request("arena.planInstructions", { uri });
   if (plan.brokenPacks.length) warn(`Left out for their errors: ${plan.brokenPacks.join(", ")}.`);
   const rival = plan.isNew ? "no such file" : "the committed one";
-  const title = label(`${plan.path} against ${rival}, on ${counted(plan.uris.length, "pack")}`);
-  const agent = await pickAgent(connection, uri, plan.readers, title);
+  const subject = `${plan.path} against ${rival}, on ${counted(plan.uris.length, "pack")}`;
+  const agent = await pickAgent(connection, uri, plan.readers, label(subject));
   const { uris, variants } = await connection.request("arena.planInstructions", { uri, agent });
-  await comparisons.run({
+  const choice = {
     uris,
     agents: variants,
+    baseline: variants[0],
+    untilDecided: true,
     repeat: MOST_REPEATS,
-  });
+  };
+  const { summary, warnings } = await connection.request("arena.forecast", choice);
+  const detail = [summary, ...warnings].join("\n\n");
+  const question = `Try ${subject} with ${agent}, until decided?`;
+  await answered(vscode.window.showInformationMessage(question, { modal: true, detail }, "Start"));
+  await comparisons.run(choice);
 }

@@ -17,6 +17,8 @@ from arena_ls.server.server import Server
 from arena_ls.server.workspace.homes import home_of, local_path
 from arena_ls.server.workspace.packs import pack_as_shown, places_of, runner_options
 
+_START = "Start"
+
 
 def plan_instructions(server: Server, arguments: InstructionsArguments) -> InstructionsPlan:
     refuse_if_restricted(server)
@@ -55,11 +57,19 @@ async def compare_instructions(server: Server, arguments: InstructionsArguments)
             raise NotRunError("declined", "Nothing was run, because no agent was chosen.")
         chosen = arguments.model_copy(update={"agent": agent})
         plan = await asyncio.to_thread(plan_instructions, server, chosen)
-    comparison = ComparisonArguments(
-        uris=plan.uris,
-        agents=plan.variants,
-        repeat=arguments.repeat,
+    comparison = ComparisonArguments.model_validate(
+        {
+            "uris": plan.uris,
+            "agents": plan.variants,
+            "baseline": plan.variants[0],
+            "untilDecided": True,
+            "repeat": arguments.repeat,
+        }
     )
+    forecast = await asyncio.to_thread(running.forecast, server, comparison)
+    outlook = " ".join([forecast.summary, *forecast.warnings])
+    if await ask(server, f"Compare the two versions? {outlook}", [_START, "Cancel"]) != _START:
+        raise NotRunError("declined", "Nothing was run.")
     return await running.run(server, comparison)
 
 
