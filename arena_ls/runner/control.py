@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from arena_ls.ecosystems.files import is_dependency_file, is_test_file
+from arena_ls.ecosystems.reports.renaming import without_volatile_values
 from arena_ls.judges.evaluation import FailedError
 from arena_ls.judges.recording import Recording
 from arena_ls.judges.suites.regressions import known_tests
@@ -30,6 +31,13 @@ def with_reference(
             _controlled(before, reference=after.verdict, new_tests=new, other_tests=others)
         )
     return informed, results
+
+
+def allowing_for_age(before: JudgeResult) -> JudgeResult:
+    """For a baseline that no control will follow: an id with a date or the like may be old."""
+    dated = {name for name in before.test_files if without_volatile_values(name) != name}
+    changing = before.control.changing_tests if before.control else []
+    return _controlled(before, changing_tests=sorted({*changing, *dated}))
 
 
 def fault_of_machine(testbed: Testbed, baseline: Results) -> str | None:

@@ -177,7 +177,7 @@ def test_a_trial_does_not_carry_the_caveats_of_its_other_repeats(tmp_path):
     ]
     for clean, stray in (in_csv, in_atif):
         assert stray - clean == {"left-workspace", "capped-failed"}
-        assert {"run-local", "flaky"} <= clean
+        assert "run-local" in clean
 
 
 def test_markdown_says_beside_a_diff_which_edits_were_not_judged(tmp_path):

@@ -144,7 +144,7 @@ def test_a_judge_is_blamed_for_flakiness_only_on_the_same_work():
     assert (same.judge, same.routine) == ("check", False)
     assert not caveats(run(*repeats("a", 1, 3, patch_hash="same")), "flaky")[0].routine
     record = run(trial(patch_hash="right"), *repeats("a", 0, 2, patch_hash="wrong"))
-    assert caveats(record, "flaky")[0].routine
+    assert not caveats(record, "flaky")
     assert record.tasks[0].statistics.flakiness[0].rate == pytest.approx(2 / 3)
 
 

@@ -144,20 +144,16 @@ def _of_evidence(run: Run, task: TaskRecord, trials: Sequence[Trial]) -> Iterato
             message=statistics.sentence,
         )
     for record in statistics.flakiness:
-        if record.passed and record.failed:
-            cause = (
-                "even on the very same work, so the judge itself is unstable"
-                if record.same_patch
-                else "which may come from the agent's work or from the judge"
-            )
+        # Verdicts that differ with the work say something of the agent, and nothing of the judge.
+        if record.same_patch:
             yield Caveat(
                 code="flaky",
                 task=task.task,
                 agent=record.agent,
                 judge=record.judge,
-                routine=not record.same_patch,
                 message=f"{record.judge} passed {record.passed} and failed {record.failed} of "
-                f"{record.agent}'s trials, {cause}.",
+                f"{record.agent}'s trials, even on the very same work, so the judge itself is "
+                "unstable.",
             )
     breakdown = next((trial.breakdown for trial in trials if trial.breakdown), None)
     if breakdown and all(component.name in OUTSIDE_C for component in breakdown.components):

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -79,9 +80,12 @@ def test_four_runs_give_the_proof_that_prove_gives_and_the_baseline(repo, tmp_pa
     assert stored_proof() == derived
 
 
-def test_a_working_tree_that_breaks_another_test_fails_the_mined_judge(repo):
+@pytest.mark.parametrize("has_proof", [True, False])
+def test_a_working_tree_that_breaks_another_test_fails_the_mined_judge(repo, has_proof):
     commit_fix(repo, {})
     from_head(repo, test_command=CHECK)
+    if not has_proof:
+        shutil.rmtree(repo / ".arena" / "proofs")
     write(repo, {"calc.py": "def add(a, b): return 5"})
     pack_file = load_pack(repo / "made.taskpack.yaml")
     [result] = judge_working_tree(pack_file, Options(sandbox="off"), Observer()).judges

@@ -21,7 +21,7 @@ interface Choice {
 
 const TITLE = "Run Comparison";
 const LAST_CHOICE = "lastChoice";
-const REPEATS: Record<number, string> = { 1: "a first look", 3: "shows flakiness", 5: "", 10: "" };
+const REPEATS: Record<number, string> = { 1: "a first look", 3: "shows variation", 5: "", 10: "" };
 
 export class Comparisons {
   constructor(
