@@ -57,7 +57,9 @@ def test_the_score_comes_after_everything_that_explains_it(stored):
 
 
 def test_the_compact_form_fits_and_points_to_the_rest(stored):
-    *lines, hint = shown(print_run, stored.load(), stored).splitlines()
+    *lines, extend, hint = shown(print_run, stored.load(), stored).splitlines()
+    more = stored.load().decision.repeats_to_decide
+    assert extend.endswith(f"--extend {stored.folder} --repeat {more}")
     text = "\n".join(lines)
     assert re.search(r"good +1 of 1 +100% +21-100% +unknown +10s\n.*bad +0 of 1", text)
     assert "+new" not in text

@@ -175,6 +175,9 @@ def _print_footer(
     screen.gap()
     usual = stored.folder.parent == runs_folder(Path.cwd())
     name = stored.folder.name if usual else shlex.quote(short_path(stored.folder))
+    if repeats := RunView(run).repeats_to_decide:
+        command = f"arena run --extend {name} --repeat {repeats}"
+        screen.unbroken(("To add trials: ", QUIET), command, indent=0)
     if is_summary and detail == "compact":
         screen.unbroken(("Every task and caveat: ", QUIET), f"arena show {name}", indent=0)
     if is_summary or detail == "compact":

@@ -16,6 +16,8 @@ _EXPLORATORY = (
     "have changed. To decide, put both variants in one run."
 )
 _SAME_WORK = "The runs share trials, so the intervals, which take them to be separate, do not hold."
+_SPECK = 1e-9
+"""What adding fractions leaves where there is no change."""
 _EXCLUSIONS: dict[Exclusion, str] = {
     "other-judges": "The judges or hidden files differ",
     "other-code": "The code differs, and so do its tests or their results",
@@ -98,7 +100,7 @@ class DifferencesView:
         if not moved:
             return "The runs scored no task with the same judges, so there is nothing to compare."
         variant, rate = max(moved, key=lambda pair: abs(pair[1].change))
-        if not rate.change:
+        if abs(rate.change) < _SPECK:
             return f"No success rate moved on {counted(len(self.found.tasks), 'shared task')}."
         figure = variant.figures[0]
         is_clear = rate.interval and not rate.interval.low <= 0 <= rate.interval.high
@@ -150,8 +152,10 @@ def _figure(
     name: str, shift: Shift | None, show: Callable[[float], str], show_gap: Callable[[float], str]
 ) -> FigureRow:
     def signed(gap: float) -> str:
-        # Adding fractions leaves specks where there is no change.
-        return "0" if abs(gap) < 1e-9 else f"{'-' if gap < 0 else '+'}{show_gap(abs(gap))}"
+        if abs(gap) < _SPECK:
+            return "0"
+        size = show_gap(abs(gap))
+        return "about 0" if size == show_gap(_SPECK) else f"{'-' if gap < 0 else '+'}{size}"
 
     if shift is None:
         return FigureRow(name)
@@ -161,7 +165,7 @@ def _figure(
 
 
 def _points(share: float) -> str:
-    return f"{wording.percent(min(1, share))[:-1]} pts"
+    return f"{100 * share:.0f} pts"
 
 
 def _move(move: TaskMove) -> str:

@@ -23,13 +23,14 @@ _RUN = """run_id created_at arena_version state repository rerun_of rejudge_of s
 _TASK = """task title pack_path judge_lines identity pack_hash snapshot_hash base_commit scoped
     own_repository basic_checks token_budget proof ranking winner statistics"""
 _TRIAL = """task agent adapter repeat retries started_at ending duration_ms tokens cost model
-    outcome score breakdown mark"""
+    outcome score breakdown mark replaced_usd"""
 _JUDGE = "id type verdict critical weight duration_ms fail_to_pass pass_to_pass lint"
 _WORDED_BY_US = """passes-untouched run-incomplete baseline-failing flaky basic-checks mode-mismatch
     judge-error unscored-trials judge-skipped confounded inconclusive single-sample demo-agent
     experimental-adapter policy-relaxed not-sandboxed unproven capped-failed capped-critical
     concurrent cost-estimated cost-unavailable tokens-unavailable scope-unconstrained
-    snapshot-unpinned run-local left-workspace mark-disagrees draft-prompt"""
+    snapshot-unpinned run-local left-workspace mark-disagrees draft-prompt
+    exploratory second-look"""
 """The caveats that name nothing but tasks, variants and judges."""
 
 _Kept = TypeVar("_Kept", bound=Record)

@@ -104,7 +104,18 @@ class RunView:
 
     @cached_property
     def caveats(self) -> list[CaveatGroup]:
-        return caveats_to_show(self.run.caveats, len(self.tasks))
+        """Without those that the decision's sentence already gives."""
+        decision = self.run.decision
+        said = ("exploratory", "second-look") if decision and decision.choice else ()
+        caveats = [caveat for caveat in self.run.caveats if caveat.code not in said]
+        return caveats_to_show(caveats, len(self.tasks))
+
+    @property
+    def repeats_to_decide(self) -> int | None:
+        """In all, where extending the run may decide it."""
+        run = self.run
+        can_extend = run.state == "complete" and not run.rejudge_of
+        return run.decision.repeats_to_decide if run.decision and can_extend else None
 
     @property
     def state(self) -> str:

@@ -71,9 +71,8 @@ class SummaryRow:
     @property
     def failures(self) -> str:
         """`fixed nothing (3), crashed (1)`."""
-        shown = self.modes[:_MOST_FAILURE_MODES]
-        if rest := sum(count for _, count in self.modes[_MOST_FAILURE_MODES:]):
-            shown.append(("other", rest))
+        shown, rest = self.modes[:_MOST_FAILURE_MODES], self.modes[_MOST_FAILURE_MODES:]
+        shown += rest if len(rest) < 2 else [("other", sum(count for _, count in rest))]
         if len(self.sample.trials) == 1:
             return "".join(mode for mode, _ in shown)
         return ", ".join(f"{mode} ({count})" for mode, count in shown)
