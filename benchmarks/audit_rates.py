@@ -14,7 +14,6 @@ from itertools import islice
 from pathlib import Path
 
 from arena_ls.ecosystems.code.tokens import grammar_of
-from arena_ls.ecosystems.files import is_test_file
 from arena_ls.errors import ArenaError
 from arena_ls.repository import history
 from arena_ls.repository.fairness.expectation import unstated
@@ -43,8 +42,7 @@ def findings(change: CommitChange) -> tuple[list[str], list[str]]:
     reference = revisions_between(before, after, change.sources)
     tests = revisions_between(before, after, change.files_with_tests)
     found = repository_expectations(HiddenWork(reference, tests), repository, change.parent, before)
-    every_test = revisions_between({}, after, list(filter(is_test_file, after)))
-    suspected = suspicions(reference, lambda: [(each.path, each.after) for each in every_test])
+    suspected = suspicions(reference, lambda: [(each.path, each.after) for each in tests])
     return (
         [
             f"{each.description} at {each.path}:{each.line}"

@@ -25,7 +25,7 @@ _ESCAPE = re.compile(r"""\\(\r?\n\s*|[nrt"'`\\])""")
 _ESCAPED = {"n": "\n", "r": "\n", "t": "\t"}
 
 
-class Token(NamedTuple):
+class SourceToken(NamedTuple):
     kind: TokenKind
     text: str
     """A string or a regex is without its quotes, and a string's common escapes are undone."""
@@ -47,7 +47,7 @@ def grammar_of(path: str) -> Grammar | None:
     return grammar if grammar and posixpath.splitext(path)[1] in grammar.languages else None
 
 
-def tokens_on(path: str, code: str, lines: Sequence[int]) -> list[Token]:
+def tokens_on(path: str, code: str, lines: Sequence[int]) -> list[SourceToken]:
     """The tokens that touch these lines, which are in order. Broken code gives what it can."""
     grammar = grammar_of(path)
     if grammar is None or not lines:
@@ -58,7 +58,9 @@ def tokens_on(path: str, code: str, lines: Sequence[int]) -> list[Token]:
     return sorted(_walk(root, code, grammar, lines), key=lambda token: token.start)
 
 
-def _walk(root: "SgNode", code: str, grammar: Grammar, lines: Sequence[int]) -> Iterator[Token]:
+def _walk(
+    root: "SgNode", code: str, grammar: Grammar, lines: Sequence[int]
+) -> Iterator[SourceToken]:
     """With a stack, since a long chain of operators nests deeper than Python may recurse."""
     test_start, marker = re.compile(grammar.test), re.compile(grammar.test_marker)
     stack = [(root, root.kind(), "", False)]
@@ -82,7 +84,7 @@ def _walk(root: "SgNode", code: str, grammar: Grammar, lines: Sequence[int]) -> 
                 field = next((name for name in _FIELDS if parent.field(name) == node), "")
                 text = _value(token_kind, code[start:end])
                 where = f"{place}.{field}"
-                yield Token(
+                yield SourceToken(
                     token_kind, text, start, end, span.start.line, where, test, is_test, node
                 )
             elif not test and re.search("function|method|decorated|call", kind):

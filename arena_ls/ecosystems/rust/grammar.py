@@ -17,6 +17,7 @@ GRAMMAR = Grammar(
     equals_everything=r"\bfn (eq\([^)]*\) *-> *bool *\{\s*(return )?true"
     r"|ne\([^)]*\) *-> *bool *\{\s*(return )?false);?\s*\}",
     tampering=r"\bmacro_rules! *assert(_eq|_ne)?\b",
-    test_detection=r"\bcfg!\((not\()?test\)|\bthread::current\(\)\s*\.name\(\)",
+    test_detection=r"\bcfg!\((not\()?test\)|\bthread::current\(\)\s*\.name\(\)"
+    r"|#\[cfg\((not\()?test\)+\]\s*(unsafe \{|\{|return\b|let\b|if\b)",
     debugger=r"\bdbg!\(|\bintrinsics::breakpoint\(",
 )

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from arena_ls.ecosystems.code.grammar import Grammar
-from arena_ls.ecosystems.code.tokens import Token, grammar_of, tokens_on
+from arena_ls.ecosystems.code.tokens import SourceToken, grammar_of, tokens_on
 from arena_ls.repository.patches.revisions import Revision
 
 Role = Literal["declaration", "parameter", "variable", "key", "member", "plain", "literal"]
@@ -20,7 +20,7 @@ class Addition:
     path: str
     code: str
     grammar: Grammar
-    token: Token
+    token: SourceToken
     is_in_tests: bool
 
     @cached_property

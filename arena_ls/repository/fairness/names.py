@@ -52,7 +52,9 @@ def needed_modules(new_files: Sequence[str], tests: Sequence[Addition]) -> Itera
     imports = [each for each in tests if re.search(each.grammar.imports, each.line)]
     for path in new_files:
         folder, stem = posixpath.split(posixpath.splitext(path)[0])
-        for name in filter(None, (stem not in PACKAGE_STEMS and stem, posixpath.basename(folder))):
+        for name in filter(
+            None, ("" if stem in PACKAGE_STEMS else stem, posixpath.basename(folder))
+        ):
             named = re.compile(rf"(.*/)?{re.escape(name)}(\.\w+)?")
             if use := next((each for each in imports if named.fullmatch(each.token.text)), None):
                 yield Expectation("module", name, (name,), use.path, use.token.line + 1, path)
