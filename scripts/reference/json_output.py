@@ -29,7 +29,9 @@ DOCUMENTS = {
     "[`reason`](../packs/generating.md#when-a-commit-is-refused), `message` and `warnings`. "
     "With `--build`: [`skipped`](../packs/mining.md), with the same keys, though a pack that "
     "exists is in `tried`; and `ending`: `complete`, `no-more-candidates`, `cost-limit` or "
-    "`cancelled`. With `--assist`: `assist`, with `questions` and `costUsd`",
+    "`cancelled`. Each that was tried has `strength`, with `mutants`, `possible` and `survivors`, "
+    "and `packs` has the new packs' paths, strongest first. "
+    "With `--assist`: `assist`, with `questions` and `costUsd`",
     "`list-packs`": "`packs` with `id`, `title`, `language` and `difficulty`",
     "`list-adapters`": "The [table of adapters](agents.md#adapters)",
     "`doctor`": "`agents` with `agent`, `adapter`, `tier`, `state`, `message`, `nextStep` and "

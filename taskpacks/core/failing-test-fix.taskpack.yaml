@@ -33,6 +33,10 @@ referenceSolution:
   patch: failing-test-fix/reference.patch
 wrongSolutions:
   - patch: failing-test-fix/remainder-on-first.patch
+harmlessMutants:
+  - id: f3892333
+    change: "`cents >= 0` becomes `cents > 0`"
+    reason: Shares of nothing are zero, whatever their sign.
 
 metadata:
   source: official

@@ -7,8 +7,11 @@ from arena_ls.errors import ArenaError
 from arena_ls.pack.load import load_pack
 from arena_ls.repository.location import Places
 from arena_ls.repository.snapshots.freezing import current_proof_key
+from arena_ls.results.records.strength import Strength
 from arena_ls.scaffold.mining.candidates import candidates
 from arena_ls.scaffold.mining.duplicates import identity_of
+from arena_ls.scaffold.mining.results import BuildResult, MiningResult
+from arena_ls.scaffold.writing import Scaffolded
 from tests.support.repositories import arena, commit, git
 from tests.support.samples.counter import step
 from tests.support.scaffolding import from_head
@@ -140,3 +143,13 @@ def test_a_setup_that_stalled_is_not_tried_for_the_next_commit(repo, monkeypatch
     assert "within 1 ms" in first["message"]
     assert first["message"].endswith("--setup-timeout allows more.")
     assert f"not tried, since it stalled at {first['commit'][:7]}" in second["message"]
+
+
+def test_strong_packs_come_first_and_no_mutants_is_not_strong():
+    def built(name, mutants, survivors):
+        found = Strength.model_construct(mutants=mutants, survivors=[None] * survivors)
+        return BuildResult(None, Scaffolded(name, []), strength=found)
+
+    tried = [built("unknown", 0, 0), built("weak", 4, 3), built("fair", 4, 1), built("best", 2, 0)]
+    packs = MiningResult(4, [], [BuildResult(None), *tried]).packs
+    assert [pack.path for pack in packs] == ["best", "fair", "weak", "unknown"]

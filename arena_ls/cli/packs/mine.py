@@ -14,6 +14,7 @@ from arena_ls.reports.terminal.text import QUIET, Piece, Screen, header, make_co
 from arena_ls.repository.history import log
 from arena_ls.repository.location import locate
 from arena_ls.results import wording
+from arena_ls.results.records.strength import Strength
 from arena_ls.runner.events import Notice
 from arena_ls.scaffold.commits.assistance import Assistance
 from arena_ls.scaffold.detection import check_test_command
@@ -225,5 +226,11 @@ def _outcome_json(outcome: BuildResult) -> dict[str, Any]:
         "reason": outcome.reason,
         "message": outcome.message,
         "warnings": made.warnings if made else [],
-        "strength": outcome.strength.model_dump(mode="json") if outcome.strength else None,
+        "strength": outcome.strength and _strength_json(outcome.strength),
     }
+
+
+def _strength_json(strength: Strength) -> dict[str, Any]:
+    """Without the survivors' patches, which would give the answer away if this were saved."""
+    survivors = [s.model_dump(include={"id", "path", "line", "change"}) for s in strength.survivors]
+    return {"mutants": strength.mutants, "possible": strength.possible, "survivors": survivors}

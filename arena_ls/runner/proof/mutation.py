@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from arena_ls.ecosystems.documents import is_document
-from arena_ls.ecosystems.files import is_test_file
+from arena_ls.ecosystems.files import holds_tests, is_test_file
 from arena_ls.ecosystems.mutation.mutants import Mutant, in_order, mutants_of
 from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS
 from arena_ls.judges.recording import Recording
@@ -129,9 +129,12 @@ class _Bench:
 def _mutants(testbed: Testbed, reference: Edits) -> Iterator[Mutant]:
     store, files = testbed.workspace.store, testbed.workspace.files
     for path, blob in testbed.protection.sort(reference).judged.items():
-        if blob and path.isprintable() and not (is_test_file(path) or is_document(path)):
-            before = store.read(files[path]) if path in files else b""
-            yield from mutants_of(path, before, store.read(blob))
+        if blob is None or not path.isprintable() or is_document(path):
+            continue
+        before, after = store.read(files[path]) if path in files else b"", store.read(blob)
+        # A product can have a folder or a file that is only named like its tests.
+        if not (is_test_file(path) and holds_tests(after)):
+            yield from mutants_of(path, before, after)
 
 
 def _passes_reliably(proof: Proof) -> bool:
