@@ -6,6 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from arena_ls.ecosystems.files import is_named_as_test
+from arena_ls.ecosystems.reports.cases import SEPARATOR
+from arena_ls.ecosystems.roles.definitions import defined_tests
 from arena_ls.pack.drafts import marked_as_draft
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
@@ -206,7 +209,9 @@ def _proven(plan: Plan, workspace: DraftWorkspace) -> _Proven:
     warnings += [f"{each.message} ({each.code})" for each in proof.caveats if each.code == NOT_RUN]
     if manifests := workspace.needed_manifests(rounds.tests, found.fixed):
         warnings.append(_NEEDS_MANIFEST.format(some_of(manifests)))
-    return _Proven(pack_file, proof, lists, [*_test_warnings(found, lists), *warnings], change)
+    return _Proven(
+        pack_file, proof, lists, [*_test_warnings(change, found, lists), *warnings], change
+    )
 
 
 def _comes_from(change: CommitChange, fixed: set[str], after: DraftRun) -> bool:
@@ -222,15 +227,28 @@ def _comes_from(change: CommitChange, fixed: set[str], after: DraftRun) -> bool:
     return any(title in text for title in titles)
 
 
-def _test_warnings(tally: SortedTests, lists: Lists) -> list[str]:
+def _test_warnings(change: CommitChange, tally: SortedTests, lists: Lists) -> list[str]:
     kinds = {
         "flaky": tally.flaky,
         "broken by the commit": tally.broken,
         "failing here even with the commit's source changes": tally.red,
     }
     left_out = [
-        f"Left out as {why}: {counted(len(names), 'test')} ({some_of(sorted(names))})."
+        f"Left out as {why}: {_how_many(change, names)} ({some_of(sorted(names))})."
         for why, names in kinds.items()
         if names
     ]
     return left_out if tally.kept or lists.pass_to_pass else [*left_out, _NONE_PASSED]
+
+
+def _how_many(change: CommitChange, names: set[str]) -> str:
+    """A file that does not load is one entry in a report, and stands for all of its tests."""
+    owners = {name.partition(SEPARATOR)[0] for name in names if SEPARATOR in name}
+    files = {name for name in names if SEPARATOR not in name and is_named_as_test(name)}
+    sizes = [
+        len(defined_tests(path, history.file_or_nothing(change.repository, change.commit, path)))
+        for path in files - owners
+    ]
+    tests, unread = len(names - files) + sum(sizes), sizes.count(0)
+    parts = [(tests, "test"), (unread, "whole test file")]
+    return " and ".join(counted(count, noun) for count, noun in parts if count)

@@ -102,6 +102,8 @@ def test_a_flaky_test_is_neither_listed_nor_run(repo, tmp_path):
                 file.write(".")
             assert len(counter.read_text()) % 3
     """
+    unloadable = "import absent\ndef test_a(): pass\ndef test_b(): pass\n"
+    write(repo, {"tests/test_store.py": unloadable})
     commit(repo, {"calc.py": BUGGY, "tests/test_calc.py": OLD_TESTS, "tests/test_coin.py": flaky})
     commit(repo, {"calc.py": FIXED, "tests/test_calc.py": NEW_TESTS})
     pack, warnings = from_head(repo)
@@ -109,6 +111,7 @@ def test_a_flaky_test_is_neither_listed_nor_run(repo, tmp_path):
     assert "test_coin" not in str(judge.fail_to_pass_tests + judge.exempt_tests)
     assert "--deselect=tests/test_coin.py::test_coin" in judge.test_suite
     assert "Left out as flaky: 1 test" in warnings
+    assert "source changes: 2 tests (tests/test_store.py)" in warnings
 
 
 def test_a_suite_of_many_files_is_narrowed_to_the_commits_tests(repo, monkeypatch):
