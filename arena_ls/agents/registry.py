@@ -13,7 +13,6 @@ from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena_ls.agents.equipment.editions import read_edition, split_name
 from arena_ls.errors import ArenaError
 from arena_ls.remedies import Remedy
 from arena_ls.results.records.variants import Tier
@@ -126,6 +125,8 @@ def _agent(name: str, settings: ProjectSettings) -> "Agent":
 
 
 def _equipment(name: str, variant: Variant, settings: ProjectSettings) -> Equipment:
+    from arena_ls.agents.equipment.editions import read_edition
+
     try:
         equipment = read_equipment(variant, settings.folder)
     except EquipmentError as error:
@@ -136,6 +137,8 @@ def _equipment(name: str, variant: Variant, settings: ProjectSettings) -> Equipm
 
 
 def _without_edition(name: str, settings: ProjectSettings) -> tuple[str, str | None]:
+    from arena_ls.agents.equipment.editions import split_name
+
     return (name, None) if name in settings.agents else split_name(name)
 
 

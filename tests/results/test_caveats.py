@@ -2,7 +2,7 @@ import pytest
 
 from arena_ls.results.caveats.catalogue import CODES
 from arena_ls.results.design import default_design, extended
-from arena_ls.results.records.evidence import Tally
+from arena_ls.results.records.evidence import Caveat, Tally
 from arena_ls.results.usage import Cost, Tokens
 from tests.support.samples import runs
 from tests.support.samples.runs import judge, repeats, run, task, variant
@@ -37,6 +37,11 @@ def test_a_cancelled_trial_counts_in_no_share():
     assert caveats(with_cancelled, "protected-edited") == caveats(run(edited), "protected-edited")
 
 
+def found_at_the_start(code):
+    found = [Caveat(code=code, message="Said before anything was spent.")]
+    return run(trial(), variants=[variant().model_copy(update={"caveats": found})])
+
+
 RED_TEST = judge("check", "failed", tests={"x": "failed"}, test_files={"x": "tests/a.py"})
 CASES = {
     "passes-untouched": lambda: run(trial(), tasks=[task(baseline=[judge()])]),
@@ -45,6 +50,10 @@ CASES = {
         trial(judged_files=["tests/a.py"]), tasks=[task(baseline=[RED_TEST])]
     ),
     "agent-hindered": lambda: run(trial(message="Retry 1 could not be made: no login.")),
+    "instructions-leak": lambda: found_at_the_start("instructions-leak"),
+    "instructions-absent": lambda: found_at_the_start("instructions-absent"),
+    "variant-files-edited": lambda: run(trial(variant_files_edited=["AGENTS.md"])),
+    "usage-unreadable": lambda: run(trial(usage_problem="It is empty.")),
     "run-damaged": lambda: run(trial(), damaged=["trials/x/trial.json: cut short"]),
     "run-incomplete": lambda: run(trial(), state="interrupted", settings={"repeat": 4}),
     "baseline-failing": lambda: run(trial(), tasks=[task(red_on_reference=["check"])]),
@@ -151,6 +160,17 @@ def test_a_judge_is_blamed_for_flakiness_only_on_the_same_work():
 def test_variants_that_differ_in_one_setting_are_not_confounded():
     variants = [variant("a", model="m"), variant("b", model="n"), variant("noop")]
     assert not caveats(run(trial(), variants=variants), "confounded")
+
+
+def test_each_kind_of_thing_that_a_variant_brings_is_one_difference():
+    def confounded(*own, repository=()):
+        mine = variant("a", instructions={f"(own) {name}": "1" for name in own})
+        theirs = variant("b", instructions=dict.fromkeys(repository, "2"))
+        return [c.message for c in caveats(run(trial(), variants=[mine, theirs]), "confounded")]
+
+    assert not confounded("instructions", repository=["AGENTS.md"])
+    assert not confounded("skills/a", "skills/b")
+    assert "MCP servers and skills" in confounded("skills/a", "mcp/b")[0]
 
 
 def test_an_interrupted_run_says_how_far_it_got():
