@@ -118,6 +118,8 @@ class Toolchain(NamedTuple):
     """A regex for what an installer prints when the registry does not answer."""
     error_signs: str = ""
     """A regex for a line in which an installer, a compiler or a runner names a failure's cause."""
+    mend_install: Callable[[str, str], str | None] | None = None
+    """Given a recipe's command and the output of its failure, one that may get further."""
     missing_packages: tuple[tuple[str, str], ...] = ()
     """What a setup step prints when a system package is missing, and that package."""
     image: tuple[ImagePart, ...] = ()

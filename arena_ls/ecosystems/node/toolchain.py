@@ -1,5 +1,6 @@
 """Node and its package managers."""
 
+import re
 from pathlib import Path
 
 from arena_ls.ecosystems.toolchain import CacheFolders, ImagePart, Store, Toolchain
@@ -30,6 +31,14 @@ def _for_pnpm(setting: str, value: str) -> dict[str, str]:
     return {f"{prefix}_config_{setting}": value for prefix in ("npm", "pnpm")}
 
 
+def _mend_install(command: str, output: str) -> str | None:
+    """A registry may have lost one version. Another of that time and major version may do."""
+    lost = re.search(r"No matching version found for (@?[\w./-]+)@[\^~=]?(0\.\d+|\d+)\.", output)
+    if not lost or " --before=" not in command or f" {lost[1]}@" in command:
+        return None
+    return f"{command}{'' if ' --no-save' in command else ' --no-save'} {lost[1]}@{lost[2]}"
+
+
 TOOLCHAIN = Toolchain(
     program="npm",
     installable_programs=_INSTALLABLE,
@@ -56,6 +65,7 @@ TOOLCHAIN = Toolchain(
         r"|^error .*(incompatible|lockfile)|YN00(01|09|28|35):|error TS\d+:"
         r"|^\s*(Syntax|Reference|Type)?Error( \[\w+\])?: |Cannot find (module|package) "
     ),
+    mend_install=_mend_install,
     stall_signs=r"network timeout|ETIMEDOUT|E\w+TIMEOUT",
     image=(
         ImagePart(

@@ -1,6 +1,7 @@
 """Python's interpreters and installers."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -71,6 +72,19 @@ def _pyenv_hooks() -> list[Path]:
     return [Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv", "pyenv.d", "exec")]
 
 
+def _mend_install(command: str, output: str) -> str | None:
+    """An index may lack the releases of one package's time. The others keep their date."""
+    late = re.findall(
+        r"`([\w.-]+)` was filtered by `exclude-newer`.* published at (\d{4})-", output
+    )
+    added = [
+        f" --exclude-newer-package {name}={int(year) + 1}-01-01T00:00:00Z"
+        for name, year in dict(late).items()
+        if f" --exclude-newer-package {name}=" not in command
+    ]
+    return command + "".join(added) if added else None
+
+
 TOOLCHAIN = Toolchain(
     program="python",
     installable_programs="coverage flake8 ruff mypy pyright pylint black isort tox nox",
@@ -99,6 +113,7 @@ TOOLCHAIN = Toolchain(
         r"|^ERROR: (Could not find a version|Cannot install|Package .* requires a different)"
         r"|^\s*error: (?!subprocess-exited|metadata-generation|legacy-install|Failed to build)"
     ),
+    mend_install=_mend_install,
     # Debian's and Ubuntu's Python comes without pip.
     missing_packages=(("not created successfully because ensurepip is not", "python3-venv"),),
     image=(ImagePart("uv uvx", ("RUN pip install --no-cache-dir uv==0.13.15",)),),

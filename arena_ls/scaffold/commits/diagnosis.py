@@ -36,6 +36,7 @@ class UnworkableError(UnfitCommitError):
         super().__init__(reason, message, remedy)
         self.cause = first_error(output) or message.partition("\n")[0]
         """One line."""
+        self.output = output
         self.step = step
         """The setup command that failed, if one did."""
 

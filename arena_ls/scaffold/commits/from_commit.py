@@ -25,7 +25,7 @@ from arena_ls.scaffold.commits.diagnosis import DraftRun, UnworkableError, cause
 from arena_ls.scaffold.commits.fairness import review
 from arena_ls.scaffold.commits.listing import Lists, lists_of
 from arena_ls.scaffold.commits.observation import DraftWorkspace, draft_workspace
-from arena_ls.scaffold.commits.plans import Plan, absent_submodules, plans_for
+from arena_ls.scaffold.commits.plans import Plan, absent_submodules, after_failed_step, plans_for
 from arena_ls.scaffold.commits.roles.settling import settle
 from arena_ls.scaffold.commits.roles.unchanged import unchanged_tests
 from arena_ls.scaffold.commits.rounds import observe
@@ -129,7 +129,9 @@ def _first_that_works(
 ) -> _Proven:
     failures: list[tuple[str, UnfitCommitError]] = []
     working: Plan | None = None
-    for plan in plans:
+    pending = list(plans)
+    while pending:
+        plan = pending.pop(0)
         # Once the tests run, only another test command can find out more.
         if working and (plan.setup != working.setup or plan.tests.command == working.tests.command):
             continue
@@ -143,6 +145,8 @@ def _first_that_works(
                 working = plan
             elif not isinstance(failure, UnworkableError):
                 break
+            elif failure.reason == "setup-failed":
+                pending = after_failed_step(plan, failure.step, failure.output, pending)
         else:
             if failures and plans[0].setup and plans[0] is not working:
                 name, first = failures[0]

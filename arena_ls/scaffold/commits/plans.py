@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep
+from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.ecosystems.testing.advice import runners_that_report
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
@@ -23,6 +24,8 @@ from arena_ls.scaffold.host import host_for
 from arena_ls.scaffold.tree import tree_of
 from arena_ls.scaffold.writing import render, slug
 
+_MOST_MENDS = 5
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -34,6 +37,7 @@ class Plan:
     toolchain: Mapping[str, str] = field(default_factory=dict)
     drafted_by: str = ""
     """The agent that proposed the setup and the test command."""
+    mends: int = 0
 
     def pack(self, lists: Lists | None = None, notes: Sequence[str] = ()) -> PackFile:
         """Without lists it is a draft, whose judge reports on every test."""
@@ -91,6 +95,26 @@ def plans_for(
             Remedy("give-test-command"),
         )
     return plans
+
+
+def after_failed_step(failed: Plan, command: str, output: str, later: list[Plan]) -> list[Plan]:
+    """What is left to try: the step mended, if its error says how, and no repeat of the failure."""
+    menders = (each.mend_install for each in TOOLCHAINS if each.mend_install)
+    mended = next(filter(None, (mend(command, output) for mend in menders)), None)
+    if mended and failed.mends < _MOST_MENDS:
+        return [_with_command(each, command, mended) for each in (failed, *later)]
+    commands = [step.command for step in failed.setup]
+    steps = list(failed.setup[: commands.index(command) + 1])
+    return [
+        each
+        for each in later
+        if (each.toolchain, list(each.setup[: len(steps)])) != (failed.toolchain, steps)
+    ]
+
+
+def _with_command(plan: Plan, old: str, new: str) -> Plan:
+    setup = [replace(step, command=new) if step.command == old else step for step in plan.setup]
+    return replace(plan, setup=setup, mends=plan.mends + 1)
 
 
 def absent_submodules(change: CommitChange) -> list[str]:

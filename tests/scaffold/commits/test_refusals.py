@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from arena_ls.ecosystems.failures import first_error, telling_lines
 from arena_ls.ecosystems.recipe import Recipe, SetupStep, suite
 from arena_ls.scaffold.commits.changes import UnfitCommitError
 from arena_ls.scaffold.commits.diagnosis import UnworkableError, refusal
+from arena_ls.scaffold.commits.plans import Plan, after_failed_step
 from arena_ls.scaffold.detection import Project
 from tests.support.repositories import commit
 from tests.support.samples.tap_project import CHECK, commit_fix
@@ -100,3 +103,28 @@ def test_a_host_that_cannot_be_reached_is_named():
     _, repeats, advice = refusal(attempts).problem.splitlines()
     assert repeats == "1 other attempt failed in the same way."
     assert advice.startswith("It needs git.example.org, which cannot be reached.")
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "added"),
+    [
+        (
+            "uv pip install --exclude-newer 2019-01-07 pytest",
+            "hint: `atomicwrites` was filtered by `exclude-newer` to only include packages "
+            "uploaded before 2019-01-07. The latest is v1.4.1, published at 2022-07-08T18:31:40Z.",
+            " --exclude-newer-package atomicwrites=2023-01-01T00:00:00Z",
+        ),
+        (
+            "npm install --before=2022-03-29",
+            "npm error notarget No matching version found for @a/sites@1.1.89 with a date before",
+            " --no-save @a/sites@1",
+        ),
+    ],
+)
+def test_only_the_package_that_a_registry_lacks_leaves_its_date(command, output, added):
+    first = Plan(None, None, [SetupStep("Install", command)], None, False)
+    same, other = replace(first, setup=[*first.setup, FAILING]), replace(first, setup=[FAILING])
+    mended, *later = after_failed_step(first, command, output, [same, other])
+    assert [each.setup[0].command for each in (mended, later[0])] == [command + added] * 2
+    left = after_failed_step(mended, command + added, output, later)
+    assert [each.setup for each in left] == [[FAILING]]
