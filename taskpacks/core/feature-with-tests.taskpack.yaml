@@ -50,6 +50,13 @@ referenceSolution:
 wrongSolutions:
   - patch: feature-with-tests/expires-only-on-read.patch
   - patch: feature-with-tests/tests-that-never-wait.patch
+harmlessMutants:
+  - id: 47d960f6
+    change: "`ttlMs ?? Infinity` becomes `ttlMs || Infinity`"
+    reason: A lifetime of 0 has been refused by then.
+  - id: b58aa599
+    change: "`Infinity` is dropped from `ttlMs ?? Infinity`"
+    reason: An entry that expires at NaN never expires either.
 
 metadata:
   source: official
