@@ -99,11 +99,13 @@ def plans_for(
 
 def after_failed_step(failed: Plan, command: str, output: str, later: list[Plan]) -> list[Plan]:
     """What is left to try: the step mended, if its error says how, and no repeat of the failure."""
+    commands = [step.command for step in failed.setup]
+    if command not in commands:
+        return later
     menders = (each.mend_install for each in TOOLCHAINS if each.mend_install)
     mended = next(filter(None, (mend(command, output) for mend in menders)), None)
     if mended and failed.mends < _MOST_MENDS:
         return [_with_command(each, command, mended) for each in (failed, *later)]
-    commands = [step.command for step in failed.setup]
     steps = list(failed.setup[: commands.index(command) + 1])
     return [
         each
