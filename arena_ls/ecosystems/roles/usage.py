@@ -162,7 +162,10 @@ class Usage:
         """Settled without reading it, whoever imports it."""
         folder = folder_of_tests(path)
         if not folder:
-            return path in self._collected or (path in self._tests and self._is_in_suite(path))
+            is_in_suite = _SUITE_FOLDER.fullmatch(path.partition("/")[0]) and self._is_in_suite(
+                path
+            )
+            return path in self._collected or (path in self._tests and bool(is_in_suite))
         parent, name = posixpath.split(folder)
         return path in self._tests or name not in ("test", "tests") or self._is_project(parent)
 
