@@ -99,8 +99,8 @@ class HiddenFiles(PackModel):
     paths: list[Glob] = Field([], description="What to take. A path the commit lacks is deleted.")
     tests_only: bool = Field(
         False,
-        description="From a source file with tests inside it, as in Rust, take only those tests. "
-        "They replace the tests in the agent's version of the file.",
+        description="From a source or build file, take only the tests' part: Rust's tests, "
+        "doctests, or test settings. It replaces that part of the agent's version of the file.",
     )
     directory: PackFolder | None = Field(
         None, description="A folder, relative to the pack, to lay over the workspace root."

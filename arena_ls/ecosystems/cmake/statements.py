@@ -114,8 +114,9 @@ def _statement(command: _Command, targets: Collection[str]) -> Statement:
             each if _is_code(each.key) else replace(each, kind="needed") for each in children
         ]
     head, key = "".join(pieces[: named + 1]), f"{name} {command.subject}"
-    kind = "test" if is_for_test else "source"
-    return Statement(head, key, kind, children, pieces[-1], command.subject)
+    return Statement(
+        head, key, "test" if is_for_test else "source", children, pieces[-1], command.subject
+    )
 
 
 def _builds_a_test(command: _Command) -> bool:
