@@ -7,6 +7,7 @@ from arena_ls.runner.comparison.planning import frozen_tasks, task_record
 from arena_ls.runner.events import Observer
 from arena_ls.runner.proof.proving import prove
 from arena_ls.scaffold.additions import add_survivor, dismiss_survivor
+from tests.support.repositories import arena
 from tests.support.samples.projects import BUGGY, FIXED, HAS_FIX, patch
 
 REFERENCE = {"referenceSolution": {"patch": "fix.patch"}}
@@ -47,6 +48,30 @@ def test_survivors_stay_until_they_are_saved_or_dismissed(project):
     again = prove(load_pack(path), project.options(), Observer(), mutate=True)
     assert (again.strength.survivors, "weak-judges" in codes(again)) == ([], False)
     assert [(each.applies, each.rejected_by) for each in again.wrong_solutions] == [(True, [])]
+
+
+def test_the_command_line_settles_survivors_by_their_ids(project):
+    def settle(*flags):
+        return arena(
+            "prove",
+            project.pack_path,
+            "--repo",
+            project.root,
+            "--sandbox",
+            "off",
+            *flags,
+            cwd=project.root,
+        )
+
+    _, proof = audit(project, f"{FIXED}A = True\nB = False\nC = True\n", HAS_FIX)
+    first, second, third = (each.id for each in proof.strength.survivors)
+    text = project.pack_path.read_text()
+    assert "no surviving mutant other" in settle("--dismiss", first, "--save", "other").stderr
+    assert project.pack_path.read_text() == text
+    result = settle("--dismiss", first, "--save", second)
+    assert result.returncode == 1
+    assert f"wrong-mutant-{second}.patch is rejected by no critical judge" in result.stdout
+    assert (first in result.stdout, third in result.stdout) == (False, True)
 
 
 def test_a_mutant_that_loops_is_rejected_long_before_the_timeout(project):
