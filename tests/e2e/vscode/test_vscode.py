@@ -128,7 +128,7 @@ def test_from_a_failed_judge_to_the_failing_line_the_diff_and_the_patch(window, 
     expect(window.dialog).to_contain_text("python -m pytest tests/test_shares.py")
     window.photograph("trust")
     window.press("Run")
-    expect(window.toast("No winner")).to_be_visible()
+    expect(window.toast("Undecided")).to_be_visible()
     expect(window.lens("✓ demo-thorough · ✗ demo-fast")).to_be_visible()
     expect(window.lens("1. demo-thorough")).to_contain_text("2. demo-fast")
     window.command("Problems: Focus on Problems View")

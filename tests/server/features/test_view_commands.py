@@ -63,7 +63,7 @@ async def test_a_run_leads_to_its_files_and_its_patch(start_editor, tmp_path):
         "1 of 2 succeeded",
         {"discount": pack.as_uri()},
     )
-    assert heading["headline"].startswith("No winner")
+    assert heading["headline"].startswith("Undecided")
     assert "cannot be read" in damaged["problem"]
     assert await editor.execute("arena.getRun", run=heading["uri"]) == run
 
