@@ -12,7 +12,7 @@ from arena_ls.results.records.audit import Mark
 from arena_ls.results.records.run import Run, Trial
 from arena_ls.results.scoring.outcomes import SCORED
 from arena_ls.results.store.marks import MARKS_FILE, save_marks
-from arena_ls.results.store.runs import RUN_FILE, StoredRun
+from arena_ls.results.store.runs import RUN_FILE, StoredRun, runs_folder
 from arena_ls.runner.stored.patch import intact_patch
 from arena_ls.runner.trial.artifacts import REDACTED_PATCH
 from arena_ls.scaffold.additions import SolutionKind, add_solution, without_solution
@@ -73,10 +73,11 @@ def _is_same(stored: StoredRun, other: Trial, trial: Trial) -> bool:
 def _pack_now(stored: StoredRun, run: Run, trial: Trial, given: Path | None) -> PackFile:
     [task] = (each for each in run.tasks if each.task == trial.task)
     path = Path(run.repository, task.pack_path)
-    holder = stored.folder.parents[2]
-    if stored.folder.parents[1].name == ".arena" and path.is_relative_to(run.repository):
+    holder = stored.folder.parent.parent.parent
+    if runs_folder(holder) == stored.folder.parent and path.is_relative_to(run.repository):
         # A repository that was moved or copied with its runs has the pack in its new place.
-        path = holder / path.relative_to(run.repository)
+        moved = holder / path.relative_to(run.repository)
+        path = moved if moved.is_file() else path
     path = given or path
     if not given and not path.is_file():
         raise ArenaError(f"The pack of {task.task} is no longer at {path}. Put it back there.")

@@ -36,7 +36,7 @@ class Expectation(NamedTuple):
     @property
     def requirement(self) -> str:
         """A sentence for the prompt."""
-        quoted = f"`{self.text}`"
+        quoted = shown(self.text.replace("\t", " "), len(self.text))
         if self.kind == "text":
             example = "" if self.parts == (self.text,) else ", with the values that apply"
             return f"Use this wording{example}: {quoted}"

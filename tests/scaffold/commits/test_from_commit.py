@@ -54,6 +54,7 @@ def test_a_fix_becomes_a_proven_pack_and_the_checkout_is_untouched(repo):
     outcomes = {trial["agent"]: trial["outcome"] for trial in run["trials"]}
     assert outcomes == {"noop": "failed", "reference": "passed"}
     assert "unproven" not in [caveat["code"] for caveat in run["caveats"]]
+    assert "draft-prompt" in [caveat["code"] for caveat in run["caveats"]]
     assert arena("validate", "made.taskpack.yaml", cwd=repo).returncode == 0
 
 
