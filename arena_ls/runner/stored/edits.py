@@ -129,7 +129,8 @@ class StoredEdits:
             restorations(path, *(side.content if side else b"" for side in self.whole[path]))
             for path in manifests
         ]
-        for join, *way in islice(product(islice(joins, _MOST_TRIES), *ways), _MOST_TRIES):
+        tries = product(islice(joins, _MOST_TRIES), islice(product(*ways), _MOST_TRIES))
+        for join, way in islice(tries, _MOST_TRIES):
             self._joined = dict(zip(shared, join, strict=True))
             blobs |= {path: version and version.blob for path, version in self._joined.items()}
             chosen = dict(zip(manifests, way, strict=True))

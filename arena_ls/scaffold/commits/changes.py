@@ -103,7 +103,8 @@ def read_change(
     short = commit[:7]
     parents = _parents(repository, commit)
     files = sort_files(repository, parents[0], commit, collected, fixes)
-    tests, sources, documents = map(files.having, ("test", "source", "document"))
+    tests, sources = files.having("test"), files.having("source")
+    documents = files.having("document")
     inside = tests_inside(repository, parents[0], commit, sources, tests, reported)
     tests += inside.whole
     sources = [path for path in sources if path not in (*inside.whole, *inside.only_tests)]
