@@ -19,6 +19,7 @@ from arena_ls.authoring.run_feedback.results import (
 )
 from arena_ls.pack.identity import judge_fingerprint, judging_fingerprint
 from arena_ls.results.conclude import conclude
+from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.proofs import Hunk, JudgeProof, Proof
 from tests.support.samples import runs
 
@@ -290,3 +291,11 @@ def test_an_agent_that_is_still_at_work_is_not_said_not_to_have_run():
     shown = ranking(LastRun(last.folder, run, run.tasks[0], last.pack, {}))
     assert shown.startswith("1. a: passed")
     assert shown.endswith(") · still running")
+
+
+def test_a_hidden_test_that_does_not_run_is_a_warning_on_the_hidden_files():
+    text = HEAD + A + "hiddenFiles: [{directory: hidden}]\n"
+    caveat = Caveat(code="test-not-run", key="hiddenFiles", message="No judge runs `a`.")
+    matched = beside(text, None, proved(text, caveats=[caveat]))
+    [(line, severity, message)] = said(matched, "test-not-run")
+    assert (line.partition(":")[0], severity, message) == ("hiddenFiles", "warning", caveat.message)
