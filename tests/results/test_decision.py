@@ -63,6 +63,17 @@ def test_a_round_is_at_best_a_fair_bet_when_the_means_are_at_the_boundary(own, r
     assert 0.5 < expected <= 1 + 1e-9
 
 
+def test_a_p_value_of_exactly_the_level_decides():
+    assert stratified_exact([3, 1], [0, 0], 3) == 0.05
+
+
+def test_the_exact_test_of_a_large_run_is_near_the_normal_curve():
+    deviation = (100 * 30**4 / (60**2 * 59)) ** 0.5
+    expected = 2 * statistics.NormalDist().cdf(-(50 - 0.5) / deviation)
+    own, rival = [16, 15] * 50, [14, 15] * 50
+    assert stratified_exact(own, rival, 30) == pytest.approx(expected, rel=0.01)
+
+
 def test_evidence_stays_finite():
     assert betting_evidence(50_000, 0, 0, 0.99) == 1e12
 
@@ -110,6 +121,12 @@ def test_unscored_trials_count_against_the_decision(design):
     assert (decision.choice, decision.obstacle, decision.unscored) == (None, "unscored", 6)
     assert "redo" in decision.sentence
     assert run(*repeats("a", 10, 10), lost[0], *repeats("b", 0, 9), design=design).decision.choice
+
+
+def test_a_trial_whose_judge_broke_is_not_offered_for_redoing():
+    trials = [*repeats("a", 3, 3), trial("b", "error"), *repeats("b", 0, 2)]
+    sentence = run(*trials).decision.sentence
+    assert "1 unscored trial against it. Extend the run" in sentence
 
 
 def test_an_incomplete_round_is_not_weighed():

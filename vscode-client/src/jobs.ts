@@ -53,6 +53,8 @@ export class Job {
     } else if (event.kind === "runStarted") {
       this.runFolder = event.run;
       this.plannedTrials = event.plannedTrials;
+    } else if (event.kind === "roundEnded") {
+      this.plannedTrials = event.plannedTrials;
     } else if (event.kind === "jobEnded") {
       this.cancelling = event.state === "cancelled";
     } else if (event.kind === "trialStarted") {

@@ -99,7 +99,7 @@ def _weighed(run: Run) -> dict[str, object]:
         ],
         "repeats_to_decide": (
             _repeats_to_decide(design, results, weighing, claims)
-            if obstacle == "too-close"
+            if obstacle in ("too-close", "unscored")
             else None
         ),
     }

@@ -2,7 +2,7 @@
 
 from arena_ls.results.design import EXACT, UNTIL_DECIDED, unknown_rules
 from arena_ls.results.records.decision import Decision, Gap, Obstacle
-from arena_ls.results.records.run import SUCCESSES, Run
+from arena_ls.results.records.run import JUDGED_ENDINGS, SUCCESSES, Run
 from arena_ls.results.scoring.outcomes import SCORED
 from arena_ls.results.wording import EXPLORATORY, percent, points, second_look, trials_done
 from arena_ls.text.phrases import counted, listed
@@ -40,7 +40,8 @@ def sentence(run: Run, decision: Decision) -> str:
     elif decision.choice:
         parts = [_decided(run, decision, gap)]
     else:
-        parts = [_undecided(decision, gap), _beaten(decision), _way_on(run, decision)]
+        parts = [_undecided(decision, gap), _beaten(decision), _unscored(run, decision)]
+        parts.append(_way_on(run, decision))
     if decision.exploratory:
         parts.append(EXPLORATORY)
     elif decision.second_look and gap:
@@ -148,11 +149,26 @@ def _beaten(decision: Decision) -> str:
     return f"{listed(beaten, 3)} {'is' if len(beaten) == 1 else 'are'} shown to be worse."
 
 
+def _unscored(run: Run, decision: Decision) -> str:
+    if decision.obstacle != "unscored":
+        return ""
+    rule = f"A decision must hold with {counted(decision.unscored, 'unscored trial')} against it"
+    if not _can_redo(run):
+        return f"{rule}."
+    return f"{rule}, so redo {'that' if decision.unscored == 1 else 'those'} first."
+
+
+def _can_redo(run: Run) -> bool:
+    """A trial that is unscored because its judge broke has had its turn."""
+    lost = (trial for trial in run.trials if trial.outcome == "unscored")
+    return not run.rejudge_of and any(trial.ending not in JUDGED_ENDINGS for trial in lost)
+
+
 def _way_on(run: Run, decision: Decision) -> str:
-    if decision.obstacle == "unscored":
-        unscored = counted(decision.unscored, "unscored trial")
-        return f"A decision must hold with the {unscored} counted against it, so redo those first."
-    if decision.obstacle != "too-close" or decision.exploratory or run.state == "running":
+    is_open = decision.obstacle == "too-close" or (
+        decision.obstacle == "unscored" and not _can_redo(run)
+    )
+    if not is_open or decision.exploratory or run.state == "running":
         return ""
     repeats = decision.repeats_to_decide
     if repeats is None:

@@ -42,21 +42,36 @@ def stratified_exact(
     if sum(successes) <= sum(rival_successes):
         return 1.0
     totals = [own + rival for own, rival in zip(successes, rival_successes, strict=True)]
-    fewest = sum(max(0, total - trials) for total in totals)
-    # A task's successes and its failures can be dealt in the same number of ways.
-    ways = _deals(tuple(sorted(min(total, 2 * trials - total) for total in totals)), trials)
-    return min(1.0, 2 * sum(ways[sum(successes) - fewest :]) / sum(ways))
+    fewest, chances = _deals(tuple(sorted(totals)), trials)
+    tail = math.fsum(chances[max(0, sum(successes) - fewest) :])
+    # A p-value of exactly the level must not miss it by a rounding error.
+    return min(1.0, float(f"{2 * tail:.11g}"))
 
 
 @lru_cache(maxsize=256)
-def _deals(totals: tuple[int, ...], trials: int) -> list[int]:
-    """For each number of successes that one variant could be dealt, in how many ways."""
-    ways = [1]
-    for total in filter(None, totals):
-        combined = [0] * (len(ways) + total)
-        for own in range(total + 1):
-            on_task = math.comb(trials, own) * math.comb(trials, total - own)
-            for before, count in enumerate(ways, own):
-                combined[before] += count * on_task
-        ways = combined
-    return ways
+def _deals(totals: tuple[int, ...], trials: int) -> tuple[int, list[float]]:
+    """The fewest successes that a variant may be dealt, and the chance of each count from there."""
+    fewest, chances = 0, [1.0]
+    for total in totals:
+        least, on_task = _deals_on_task(total, trials)
+        combined = [0.0] * (len(chances) + len(on_task) - 1)
+        for own, chance in enumerate(on_task):
+            for count, before in enumerate(chances, own):
+                combined[count] += before * chance
+        cut, chances = _without_tails(combined)
+        fewest += least + cut
+    return fewest, chances
+
+
+@lru_cache(maxsize=256)
+def _deals_on_task(total: int, trials: int) -> tuple[int, list[float]]:
+    ways = math.comb(2 * trials, total)
+    return _without_tails(
+        [math.comb(trials, own) * math.comb(trials, total - own) / ways for own in range(total + 1)]
+    )
+
+
+def _without_tails(chances: list[float]) -> tuple[int, list[float]]:
+    """Chances far too small to show in the evidence would make a large run slow to open."""
+    kept = [count for count, chance in enumerate(chances) if chance > 1e-9 / MOST_EVIDENCE]
+    return kept[0], chances[kept[0] : kept[-1] + 1]

@@ -70,3 +70,19 @@ async def test_an_unsaved_variant_runs_and_a_restart_finds_the_results(start_edi
     world, polite = results["judges"]
     assert world["message"].startswith("demo-fast and noop failed: ")
     assert (world["state"], polite["state"]) == ("failed", "failed")
+
+
+async def test_a_run_until_decided_is_forecast_watched_and_extended(start_editor, tmp_path):
+    pack = greeter(tmp_path)
+    editor = await start_editor(tmp_path, options={"runEvents": True})
+    question = {"uri": pack.as_uri(), "agents": ["demo-thorough", "noop"], "baseline": "noop"}
+    forecast = await editor.execute("arena.forecast", **question, untilDecided=True)
+    assert (forecast["trials"], forecast["costUsd"], editor.questions) == (20, None, [])
+
+    run = await editor.execute("arena.run", **question, untilDecided=True, repeat=1)
+    assert (run["decision"]["finding"], run["design"]["baseline"]) == ("undecided", "noop")
+    more = {"run": run["runId"], "repeat": 2}
+    assert (await editor.execute("arena.forecastExtension", **more))["trials"] == 2
+    assert len((await editor.execute("arena.extend", **more))["trials"]) == 4
+    rounds = [event for event in editor.events if event["kind"] == "roundEnded"]
+    assert [(event["round"], event["decision"]["rounds"]) for event in rounds] == [(1, 1), (2, 2)]

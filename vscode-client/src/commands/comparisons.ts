@@ -9,7 +9,7 @@ import { counted, label } from "../text";
 import type { Runs } from "../views/runs/tree";
 import { pickAgents } from "./agents";
 import { pickPack, pickPacks } from "./pickers";
-import { askCount } from "./questions";
+import { pickRepeat } from "./repeats";
 import { announceRun } from "./reports";
 
 interface Choice {
@@ -21,7 +21,6 @@ interface Choice {
 
 const TITLE = "Run Comparison";
 const LAST_CHOICE = "lastChoice";
-const REPEATS: Record<number, string> = { 1: "a first look", 3: "shows variation", 5: "", 10: "" };
 
 export class Comparisons {
   constructor(
@@ -43,7 +42,9 @@ export class Comparisons {
       if (pack?.problem) throw new Error(`"${pack.title}" cannot run. ${pack.problem}`);
     }
     const agents = await pickAgents(this.connection, uris[0] ?? "", TITLE, last?.agents ?? []);
-    const repeat = await pickRepeat(last?.repeat ?? 1, uris.length * agents.length);
+    const repeat = await pickRepeat(TITLE, last?.repeat ?? 1, (repeat) =>
+      this.connection.request("arena.forecast", { uris, agents, repeat, repo }),
+    );
     await this.run({ uris, agents, repeat, repo });
   }
 
@@ -79,14 +80,4 @@ export class Comparisons {
         : `${passed} of ${counted(judges.length, "judge")} passed`;
     vscode.window.setStatusBarMessage(label(`${summary} on the working tree`), 8000);
   }
-}
-
-function pickRepeat(last: number, trialsPerRepeat: number): Promise<number> {
-  const counts = [...new Set([last, ...Object.keys(REPEATS).map(Number)])];
-  const items = counts.map((count) => ({
-    count,
-    label: `${counted(count, "trial")} each`,
-    description: [`${count * trialsPerRepeat} in all`, REPEATS[count]].filter(Boolean).join(" · "),
-  }));
-  return askCount(items, { title: TITLE, placeHolder: "How many trials for each agent?" });
 }

@@ -29,6 +29,7 @@ export function linesOf(job: Job, event: JobEvent): string[] {
       return [event.title];
     case "stage":
     case "notice":
+    case "roundEnded":
       return [event.message];
     case "trialStarted":
       return [`${who} started on ${event.task}`];
