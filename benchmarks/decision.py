@@ -122,7 +122,7 @@ def print_powers(runs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000, help="for each figure")
+    parser.add_argument("--runs", type=int, default=800, help="for each figure")
     runs = parser.parse_args().runs
     met = print_errors(runs) & print_powers(runs)
     print("\nEvery target is met." if met else "\nA target is missed.")

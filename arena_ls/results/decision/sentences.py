@@ -55,7 +55,8 @@ def standing(decision: Decision) -> str:
         return "no evidence yet"
     claim = decision.claims[0]
     relation = "better than" if claim.finding == "better" else "as good as"
-    figures = f"{_figure(claim.evidence)} of the {_figure(claim.threshold)} needed"
+    so_far = _figure(claim.evidence) + (", past" if claim.evidence >= claim.threshold else " of")
+    figures = f"{so_far} the {_figure(claim.threshold)} needed"
     return f"evidence that {claim.agent} is {relation} {claim.rival}: {figures}"
 
 
