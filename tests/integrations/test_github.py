@@ -81,3 +81,12 @@ def test_the_default_source_is_a_git_address_that_needs_no_login(
     (tmp_path / "direct_url.json").write_text(json.dumps(origin))
     monkeypatch.setattr(metadata, "distribution", lambda _: metadata.PathDistribution(tmp_path))
     assert installed_source() == source
+
+
+def test_the_workflow_can_gate_on_a_decision(tmp_path):
+    commit(tmp_path, {"file": ""})
+    question = ("--until-decided", "--baseline", "noop", "--margin", "0.1")
+    arena(*DEMO, "noop,reference", *question, cwd=tmp_path)
+    command = steps(tmp_path)["Compare"]["run"]
+    for option in ("--until-decided", "--baseline noop", "--margin 0.1"):
+        assert option in command

@@ -78,6 +78,14 @@ except FileExistsError:
     return project.agent("slow", script), pid
 
 
+def test_a_run_in_rounds_stops_at_its_decision(cluster, project):
+    project.pack({**HAS_FIX, "critical": True})
+    agents = f"{project.agent('good', FIX)},noop"
+    started = start_run(project, cluster, "--agents", agents, "--until-decided")
+    run = json.loads(started.communicate()[0])
+    assert (run["state"], run["decision"]["choice"], len(run["trials"])) == ("complete", "good", 14)
+
+
 def test_verdicts_equal_the_local_ones(cluster, tmp_path):
     def judged(*more):
         packs = ("--task", "core:failing-test-fix", "--agents", "demo-fast,demo-thorough,noop")
