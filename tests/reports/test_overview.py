@@ -155,6 +155,13 @@ def test_long_names_in_a_plot_are_cut_where_they_are_alike(pattern):
     assert ("terse" in texts[0], "wordy" in texts[1]) == (True, True)
 
 
+def test_crowded_names_keep_the_order_of_their_points():
+    wins = {"codex-low": 14, "codex-high": 12, "gemini": 8, "aider": 6}
+    trials = [one for name, won in wins.items() for one in repeats(name, won, 32, usd=won / 150)]
+    placed = labels(RunView(run(*trials, trial("dear", usd=1))).plot)[1:]
+    assert [label.text for label in sorted(placed, key=lambda label: -label.height)] == list(wins)
+
+
 def test_caveats_merge_by_what_they_say_of_an_agent_and_not_by_their_first_word():
     said = [Caveat.of_agent(agent, "ran a script.", code="demo-agent") for agent in ("a", "b")]
     lookalikes = [Caveat(code="flaky", agent=name, message=f"{name} varied.") for name in "ab"]

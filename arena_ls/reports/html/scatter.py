@@ -7,9 +7,9 @@ from arena_ls.text.phrases import distinct_short_names
 
 _LONGEST_NAME = 22
 # On a phone, where names take the largest share.
-_LETTER_WIDTH = 0.025
+_LETTER_WIDTH = 0.021
 _LINE_HEIGHT = 0.075
-_GAP = 0.025
+_GAP = 0.035
 
 
 @dataclass(frozen=True)
@@ -41,19 +41,26 @@ def labels(plot: Plot) -> list[Label]:
     points = sorted(plot.points, key=lambda point: -point.rate)
     names = distinct_short_names([point.agent for point in points], _LONGEST_NAME)
     for point, text in zip(points, names, strict=True):
-        shifts = sorted(range(-len(plot.points) - 2, len(plot.points) + 3), key=abs)
+        shifts = sorted(range(len(points), -len(points) - 1, -1), key=abs)
         options = [
             Label(point, text, point.along > 0.5, height)
             for shift in shifts
             if 0 <= (height := point.rate + shift * _LINE_HEIGHT) <= 1
         ]
-        free = (label for label in options if _is_free(label, placed, plot))
-        placed.append(next(free, options[0]))
+        # Going far to clear a point would leave no room for the names below.
+        free = (label for label in options[:3] if _is_free(label, placed, plot))
+        below = (label for label in options if _is_below(label, placed))
+        placed.append(next(free, None) or next(below, options[0]))
     return placed
+
+
+def _is_below(label: Label, placed: list[Label]) -> bool:
+    """A name stays below those of better points, or it would be taken for theirs."""
+    return not any(other.covers(*label.span, min(label.height, other.height)) for other in placed)
 
 
 def _is_free(label: Label, placed: list[Label], plot: Plot) -> bool:
     others = (point for point in plot.points if point is not label.point)
-    return not any(other.covers(*label.span, label.height) for other in placed) and not any(
+    return _is_below(label, placed) and not any(
         label.covers(point.along - _GAP / 2, point.along + _GAP / 2, point.rate) for point in others
     )
