@@ -2,7 +2,8 @@ import pytest
 
 from arena_ls.results.caveats.catalogue import CODES
 from arena_ls.results.design import default_design, extended
-from arena_ls.results.records.evidence import Caveat, Tally
+from arena_ls.results.records.audit import UnstatedExpectation
+from arena_ls.results.records.evidence import Caveat, SuspiciousLine, Tally
 from arena_ls.results.usage import Cost, Tokens
 from tests.support.samples import runs
 from tests.support.samples.runs import judge, repeats, run, task, variant
@@ -43,7 +44,14 @@ def found_at_the_start(code):
 
 
 RED_TEST = judge("check", "failed", tests={"x": "failed"}, test_files={"x": "tests/a.py"})
+DEBUGGER = SuspiciousLine(path="a.py", line=2, kind="debugger", text="breakpoint()", reason="Why.")
+UNSTATED = UnstatedExpectation(description="the name `clamp`", path="tests/a.py", line=3)
 CASES = {
+    "mark-disagrees": lambda: run(trial(mark="wrong")),
+    "suspicious-patch": lambda: run(trial(suspicious_lines=[DEBUGGER])),
+    "unstated-expectation": lambda: run(trial(), tasks=[task(unstated_expectations=[UNSTATED])]),
+    "draft-prompt": lambda: run(trial(), tasks=[task(draft_prompt=True)]),
+    "weak-judges": lambda: run(trial(), tasks=[task(surviving_mutants=["a.py:2"])]),
     "passes-untouched": lambda: run(trial(), tasks=[task(baseline=[judge()])]),
     "left-workspace": lambda: run(trial(left_workspace=True)),
     "failing-tests-edited": lambda: run(

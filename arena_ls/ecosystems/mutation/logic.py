@@ -28,7 +28,8 @@ def conditions(node: SgNode, source: Source) -> Iterator[Alteration]:
         return
     body = node.field("consequence") or node.field("body")
     never = replacing(condition, grammar.never.format(text), Rank.MISSED_STEP)
-    yield never._replace(summary=f"{code(text)} is never true", disables=body and span(body))
+    disabled = span(body) if body else None
+    yield never._replace(summary=f"{code(text)} is never true", disables=disabled)
     if not is_loop:
         always = replacing(condition, grammar.always.format(text), Rank.WRONG_VALUE)
         yield always._replace(summary=f"{code(text)} is always true")

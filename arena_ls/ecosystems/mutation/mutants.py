@@ -116,7 +116,7 @@ def _changed_lines(before: list[str], after: list[str]) -> dict[int, str]:
     if before == after:
         return {}
     old, new = ([line.strip() for line in lines] for lines in (before, after))
-    changed = {}
+    changed: dict[int, str] = {}
     for tag, low, high, start, end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         lines = (line for line in range(start, end) if len(new[line]) <= _LONGEST_LINE)
         changed |= dict.fromkeys(lines, "\n".join(old[low:high])) if tag != "equal" else {}
