@@ -102,7 +102,6 @@ def rerun(stored: StoredRun, runs: Path, options: Options, observer: Observer) -
         executor_for(tasks, earlier.settings.cluster, options, observer) as executor,
     ):
         run = plan_run(tasks, agents, earlier.settings, executor, observer)
-        _refuse_other_equipment(earlier.variants, run.variants)
         differences = [
             *_variant_changes(earlier.variants, run.variants),
             *_guard_changes(earlier, run.settings),
@@ -200,7 +199,7 @@ def _refuse_other_equipment(before: Sequence[VariantRecord], now: Sequence[Varia
         if changed := changed_names(own_hashes(old.lock), own_hashes(new.lock)):
             raise ArenaError(
                 f"What the variant {old.agent} brings has changed since the run: "
-                f"{', '.join(changed)}. Undo the change, to go on with this run or repeat it.",
+                f"{', '.join(changed)}. Undo the change to go on with this run.",
                 remedy=Remedy("run"),
             )
 

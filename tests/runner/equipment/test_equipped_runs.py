@@ -119,8 +119,10 @@ open(os.environ["ARENA_USAGE_FILE"], "w").write('{{"usd": 1}}')
 
     with pytest.raises(ArenaError, match="own brings has changed since the run: instructions"):
         resume(stored, [], {"max_cost_usd": 9}, project.options(), Observer())
-    with pytest.raises(ArenaError, match="own brings has changed"):
-        rerun(stored, stored.folder.parent, project.options(), Observer())
+    again = rerun(stored, stored.folder.parent, project.options(), Observer()).load()
+    assert again.lock_differences == [
+        "the variant own has other instructions in (own) instructions"
+    ]
     write(project.outside, {"moved.md": b"First.\r\n"})
     project.config.write_text(project.config.read_text().replace("a.md", "moved.md"))
     run = resume(stored, [], {"max_cost_usd": 9}, project.options(), Observer()).load()
