@@ -12,6 +12,7 @@ _ANY_ERROR = r"^\s*(error|fatal)\b|: (fatal )?error\b|: (command )?not found$"
 _ANNOUNCEMENT = "* What went wrong:"
 _NOISE = re.compile(
     r"(?i)npm (warn|notice|(error|ERR!) +(A complete log|\S+-debug[-\d]*\.log))"
+    r"|npm (error|ERR!) +at .*:\d+\)?$"
     r"|\s+at (java|jdk|sun|groovy|org\.(gradle|codehaus|apache\.maven))\.\S+\("
 )
 _UNKNOWN_HOST = re.compile(

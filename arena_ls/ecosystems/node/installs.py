@@ -123,8 +123,10 @@ def _pnpm_by_lock(root: FileTree) -> int:
 def _yarn(root: FileTree, pinned: str, host: Machine) -> Install:
     version = _berry(root, pinned)
     if version is None:
-        # Yarn 1 alone makes an error of any package's `engines`.
-        step = _step(root, "yarn install --frozen-lockfile --ignore-engines")
+        # Yarn 1 alone makes an error of any package's `engines`. Its time limit for a download
+        # also counts the time that it spends unpacking others.
+        flags = "--frozen-lockfile --ignore-engines --network-timeout 120000"
+        step = _step(root, f"yarn install {flags}")
         is_there = root.date is None and host.has("yarn")
         return Install("yarn", [step] if is_there else [_manager_step("Yarn", "yarn@1"), step])
     # Yarn 1 hands over to the release that a project keeps in its repository.

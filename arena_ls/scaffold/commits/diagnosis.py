@@ -163,7 +163,7 @@ def refusal(
     # An attempt in which the tests did run has found out something about the commit itself.
     last = attempts[-1][1]
     decisive = last if last.reason in ("nothing-fails-before", "flaky") else first
-    if host:
+    if host and decisive is first:
         lines.append(f"It needs {host}, which cannot be reached. Only setup has the network.")
     if absent_submodules:
         lines.append(
