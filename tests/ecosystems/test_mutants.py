@@ -99,6 +99,35 @@ def test_only_what_the_patch_changes_is_mutated():
     ]
 
 
+def test_a_pattern_that_the_patch_only_carries_over_is_left_alone():
+    before = "x = s.match(/^[ab]+$/i)"
+    assert summaries("a.js", "x = t.match(/^[ab]+$/i)", before) == [
+        "`x = t.match(/^[ab]+$/i)` is removed"
+    ]
+    assert "`a` is dropped from `[abc]`" in summaries("a.js", "x = s.match(/^[abc]+$/i)", before)
+    assert summaries("a.py", 'x = re.match("a+$", t)', 'x = re.match("a+$", s)') == []
+
+
+@pytest.mark.parametrize(
+    ("code", "is_a_step"),
+    [
+        ("fn f() { g() }", True),
+        ("fn f() { unsafe { g() } }", True),
+        ("fn f() -> u8 { unsafe { g() } a }", True),
+        ("fn f() -> u8 { for a in b { g() } a }", True),
+        ("fn f() -> u8 { match a { A => g(), _ => {} } a }", True),
+        ("fn f() { if a { b; } else { g() } }", True),
+        ("fn f() -> u8 { g() }", False),
+        ("fn f() -> u8 { unsafe { g() } }", False),
+        ("fn f() { let a = unsafe { g() }; }", False),
+        ("fn f() { match g() { _ => {} } }", False),
+        ("fn f() { let a = || { g() }; }", False),
+    ],
+)
+def test_a_step_in_rust_needs_no_semicolon(code, is_a_step):
+    assert (code.replace("g()", "()") in [each.text for each in mutants("a.rs", code)]) == is_a_step
+
+
 def test_ids_survive_shifted_lines_and_tell_equal_lines_apart():
     code = "a = b < c\na = b < c\n"
     ids = [each.id for each in mutants("a.py", code)]

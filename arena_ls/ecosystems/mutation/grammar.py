@@ -44,6 +44,8 @@ class MutationGrammar:
     optional_arguments: tuple[str, ...] = ()
     effects: tuple[str, ...] = ("expression_statement",)
     """Statements that are there for their effect."""
+    tail_effects: tuple[str, ...] = ()
+    """Expressions that are such a statement with no semicolon, where their value is not used."""
     jumps: tuple[str, ...] = ("break_statement", "continue_statement")
     returns: tuple[str, ...] = ("return_statement",)
     throws: tuple[str, ...] = ("throw_statement",)

@@ -14,6 +14,9 @@ _EQUALITIES = {"==": "!=", "!=": "=="}
 _ARITHMETIC = {"+": "-", "-": "+", "*": "/", "/": "*", "%": "*", "<<": ">>", ">>": "<<"}
 _ARITHMETIC |= {"+=": "-=", "-=": "+=", "*=": "/=", "|=": "&=", "&": "|", "|": "&"}
 _BRACKETS = ("parenthesized_expression", "condition_clause")
+_PASSES_A_VALUE_ON = re.compile(
+    "(unsafe_|match_)?block|(if|match)_expression|else_clause|match_arm|expression_statement"
+)
 _ASSIGNED = re.compile(r"(\w+)\s*(:[^=]*)?=(?!=)|\w+(\s*,\s*\w+)+\s*=|\w+\s*:[^=]*$")
 
 
@@ -98,6 +101,8 @@ def statements(node: SgNode, source: Source) -> Iterator[Alteration]:
             yield _removing(node, source)
     elif kind in grammar.effects and _has_only_an_effect(node, source):
         yield _removing(node, source)
+    elif kind in grammar.tail_effects and _is_an_unused_tail(node) and not _is_whole_branch(node):
+        yield _removing(node, source)._replace(text="()")
 
 
 def rewrites(node: SgNode, source: Source) -> Iterator[Alteration]:
@@ -204,6 +209,26 @@ def _ends_a_switch(node: SgNode) -> bool:
     case = node.parent()
     is_last = case is not None and not any(each.is_named() for each in case.next_all())
     return is_last and case is not None and bool(re.search("case|switch", case.kind()))
+
+
+def _is_an_unused_tail(node: SgNode) -> bool:
+    """Follows its value up through the blocks and arms that it ends."""
+    inner = node
+    for outer in node.ancestors():
+        kind = outer.kind()
+        if kind == "function_item":
+            return outer.field("return_type") is None
+        if kind in ("for_expression", "while_expression", "loop_expression"):
+            return outer.field("body") == inner
+        if kind == "block" and parts(outer)[-1] != inner:
+            return True
+        if kind == "expression_statement" and outer.text().endswith(";"):
+            return inner != node
+        is_tested = kind != "match_arm" and inner in map(outer.field, ("condition", "value"))
+        if is_tested or not _PASSES_A_VALUE_ON.fullmatch(kind):
+            return False
+        inner = outer
+    return False
 
 
 def _has_only_an_effect(node: SgNode, source: Source) -> bool:

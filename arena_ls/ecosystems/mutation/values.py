@@ -39,30 +39,8 @@ def constants(node: SgNode, source: Source) -> Iterator[Alteration]:
 
 
 def strings(node: SgNode, source: Source) -> Iterator[Alteration]:
-    grammar = source.grammar
-    if node.kind() in grammar.regexes and (pattern := node.field("pattern")):
-        yield from _patterns(pattern.text(), span(pattern)[0])
-        if (flags := node.field("flags")) is not None:
-            for flag in sorted({*flags.text()} & {*"gims"}):
-                summary = f"the flag `{flag}` is dropped from {code(node.text())}"
-                others = flags.text().replace(flag, "")
-                yield Alteration(*span(flags), others, summary, Rank.MISSED_CASE)
-    if node.kind() not in grammar.strings or not (found := _QUOTED.fullmatch(node.text())):
-        return
-    content, start = found[2], span(node)[0] + found.start(2)
-    call, whole = _call_around(node, source), _context(node)
-    if any("interpolation" in each.kind() or "substitution" in each.kind() for each in parts(node)):
-        return
-    if call and re.search(grammar.regex_calls, callee_of(call)) and not node.prev_all()[1:]:
-        yield from _patterns(content, start)
-    elif _is_a_message(node, content, source) or whole.kind() in grammar.collections:
-        return
-    elif call and re.search(grammar.character_set_calls, callee_of(call)) and content[1:]:
-        for each in _CHARACTER.finditer(content):
-            yield _dropping(each, start, content)
-    else:
-        other = found[1] + ("" if content else "x") + node.text()[found.end(2) :]
-        yield replacing_part(whole, node, other, Rank.BLUNDER)
+    for change in _in_a_literal(node, source):
+        yield change._replace(subject=change.subject or node.text())
 
 
 def members(node: SgNode, source: Source) -> Iterator[Alteration]:
@@ -90,6 +68,33 @@ def members(node: SgNode, source: Source) -> Iterator[Alteration]:
         summary = f"{code(member.text())} is dropped from {code(whole.text())}"
         subject = member.text() if member.kind() in grammar.optional_arguments else ""
         yield Alteration(start, end, "", summary, Rank.MISSED_CASE, subject=subject)
+
+
+def _in_a_literal(node: SgNode, source: Source) -> Iterator[Alteration]:
+    grammar = source.grammar
+    if node.kind() in grammar.regexes and (pattern := node.field("pattern")):
+        yield from _patterns(pattern.text(), span(pattern)[0])
+        if (flags := node.field("flags")) is not None:
+            for flag in sorted({*flags.text()} & {*"gims"}):
+                summary = f"the flag `{flag}` is dropped from {code(node.text())}"
+                others = flags.text().replace(flag, "")
+                yield Alteration(*span(flags), others, summary, Rank.MISSED_CASE)
+    if node.kind() not in grammar.strings or not (found := _QUOTED.fullmatch(node.text())):
+        return
+    content, start = found[2], span(node)[0] + found.start(2)
+    call, whole = _call_around(node, source), _context(node)
+    if any("interpolation" in each.kind() or "substitution" in each.kind() for each in parts(node)):
+        return
+    if call and re.search(grammar.regex_calls, callee_of(call)) and not node.prev_all()[1:]:
+        yield from _patterns(content, start)
+    elif _is_a_message(node, content, source) or whole.kind() in grammar.collections:
+        return
+    elif call and re.search(grammar.character_set_calls, callee_of(call)) and content[1:]:
+        for each in _CHARACTER.finditer(content):
+            yield _dropping(each, start, content)
+    else:
+        other = found[1] + ("" if content else "x") + node.text()[found.end(2) :]
+        yield replacing_part(whole, node, other, Rank.BLUNDER)
 
 
 def _is_a_collection(node: SgNode, source: Source) -> bool:

@@ -15,6 +15,7 @@ MUTATION = MutationGrammar(
     numbers=("integer_literal", "float_literal"),
     strings=("string_literal", "raw_string_literal"),
     collections=("or_pattern", "array_expression"),
+    tail_effects=("call_expression", "assignment_expression", "compound_assignment_expr"),
     operators={"..": "..=", "..=": ".."},
     confused_calls=confused(
         "min:max any:all starts_with:ends_with trim_start:trim_end trim>trim_start floor:ceil "
