@@ -18,6 +18,7 @@ COMMANDS = {
         "validate": "Check packs without running anything.",
         "judge": "Run a pack's judges on a copy of the working tree.",
         "prove": "Show that the judges tell right answers from wrong ones.",
+        "improve": "Have an agent draft a better prompt and more hidden tests.",
         "list-packs": "List the bundled packs.",
     },
     "Compare agents": {

@@ -19,6 +19,11 @@ def involved(packs: Sequence[PackFile], agents: Sequence[str], options: Options)
     return list(dict.fromkeys(lines))
 
 
+def judge_commands(pack: Pack) -> list[str]:
+    running = (judge for judge in pack.judges if isinstance(judge, RunningJudge))
+    return [_described(judge, _judge_command(judge)) for judge in running]
+
+
 def _pack_lines(pack: Pack) -> list[str]:
     running = [judge for judge in pack.judges if isinstance(judge, RunningJudge)]
     lines = [
@@ -27,7 +32,7 @@ def _pack_lines(pack: Pack) -> list[str]:
             for each in titled(pack.toolchain)
         ),
         *(f"Setup: {_described(step, step.command)}" for step in pack.setup_commands),
-        *(f"Judge: {_described(judge, _judge_command(judge))}" for judge in running),
+        *(f"Judge: {command}" for command in judge_commands(pack)),
         *(f"Teardown: {_described(step, step.command)}" for step in pack.teardown_commands),
     ]
     commands = [*pack.setup_commands, *running, *pack.teardown_commands]

@@ -51,7 +51,7 @@ def add_solution(pack_path: Path, patch: bytes, kind: SolutionKind, name: str) -
     text = _with_entry(pack_file, f"{kind}Solutions", {"patch": file.name})
     _write(file, patch)
     try:
-        _write_pack(pack_path, text)
+        write_pack(pack_path, text)
     except ArenaError:
         file.unlink()
         raise
@@ -79,11 +79,11 @@ def without_solution(pack_file: PackFile, patch: bytes, kind: SolutionKind) -> I
     left = SyntaxTree(shorter, path.name).root
     if is_bundled(path) or left is None or left.value != wanted:
         raise ArenaError(f"{file.name} cannot be taken off {key} in {path.name}. Remove it there.")
-    _write_pack(path, shorter)
+    write_pack(path, shorter)
     try:
         yield
     except BaseException:
-        _write_pack(path, text)
+        write_pack(path, text)
         raise
     # A file that the user named is theirs to delete.
     if file.name.startswith(f"{pack.id}.{kind}-") and file.name not in shorter:
@@ -96,7 +96,7 @@ def accept_prompt(pack_path: Path) -> bool:
     root = SyntaxTree(text, pack_path.name).root
     if root is None or DRAFT_KEY not in root.entries:
         return False
-    _write_pack(pack_path, edited(text, acceptance(text, root)))
+    write_pack(pack_path, edited(text, acceptance(text, root)))
     return True
 
 
@@ -110,7 +110,7 @@ def dismiss_survivor(pack_path: Path, survivor: Survivor, reason: str = "") -> N
     if all(each.id != survivor.id for each in pack_file.pack.harmless_mutants):
         item = {"id": survivor.id, "change": f"{survivor.path}: {survivor.change}"}
         item |= {"reason": reason} if reason else {}
-        _write_pack(pack_path, _with_entry(pack_file, "harmlessMutants", item))
+        write_pack(pack_path, _with_entry(pack_file, "harmlessMutants", item))
 
 
 def _holding(patch: bytes, solutions: Sequence[Solution], folder: Path) -> Path | None:
@@ -140,7 +140,7 @@ def _is_own(root: Node, key: str) -> bool:
     return key not in root.entries or root[key].start > root.entries[key].key.start
 
 
-def _write_pack(path: Path, text: str) -> None:
+def write_pack(path: Path, text: str) -> None:
     _write(path.resolve(), encode_like(path.read_bytes(), text))
 
 

@@ -65,6 +65,12 @@ def forecast(
     )
 
 
+def likely_cost(agent: str, task: str, runs: Path, project: ProjectSettings) -> float | None:
+    """Of one trial, in dollars. None if no earlier run knows what the agent costs."""
+    earlier = _earlier_trials(runs, [agent], project)
+    return _total([PlannedTrial(task, agent, 1)], earlier, lambda trial: trial.usd)
+
+
 def shortfalls(design: Design, agents: Sequence[str], tasks: int, repeats: int) -> Iterator[str]:
     """What the plan cannot show, whatever its results."""
     if len(agents) == 1 or not tasks:

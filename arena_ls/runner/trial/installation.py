@@ -18,7 +18,7 @@ _NOT_FOR_SETUP = {
     *("schema_version", "id", "title", "description", "metadata", "base_commit", "prompt"),
     *("expected_changed_paths", "change_policy", "reference_solution", "wrong_solutions"),
     *("hidden_files", "protected_paths", "judges", "teardown_commands"),
-    *("alternative_solutions", "harmless_mutants"),
+    *("alternative_solutions", "harmless_mutants", "drafted_prompt"),
 }
 _NOT_FOR_CHECKOUT = {
     *("pack_path", "snapshot", "tags", "base_commit", "hidden"),

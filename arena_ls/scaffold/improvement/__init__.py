@@ -1,0 +1,1 @@
+"""An agent drafts a better prompt and more tests for a pack. Checks decide what is kept."""
