@@ -31,7 +31,10 @@ from arena_ls.system.cancellation import Cancellation
 
 T = TypeVar("T")
 
-_WRITE_RUNS = frozenset({"arena.run", "arena.resume", "arena.rerun", "arena.rejudge"})
+_WRITE_RUNS = frozenset(
+    f"arena.{name}"
+    for name in ("run", "compareInstructions", "resume", "extend", "rerun", "rejudge")
+)
 
 
 async def run_job(

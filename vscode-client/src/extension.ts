@@ -5,7 +5,7 @@ import { addVariant, checkAgents } from "./commands/agents";
 import { Changes } from "./commands/changes";
 import { Comparisons } from "./commands/comparisons";
 import { exportRuns } from "./commands/exports";
-import { compareInstructions } from "./commands/instructions";
+import { instructionFile } from "./commands/instructions";
 import { markTrial } from "./commands/marks";
 import { Mining } from "./commands/mining";
 import { NewPacks } from "./commands/newPack";
@@ -59,9 +59,10 @@ export function activate(context: vscode.ExtensionContext): void {
     runComparison: (clicked?: unknown, selected?: unknown) =>
       comparisons.compare(filesOf(selected) ?? filesOf([clicked])),
     compareInstructions: (clicked?: unknown) =>
-      compareInstructions(connection, comparisons, clicked),
+      comparisons.compareInstructions({ uri: instructionFile(clicked) }),
     runAgain: () => comparisons.again(),
     resumeRun: (run?: GivenRun) => replays.start("resume", folderOf(run)),
+    extendRun: (run?: GivenRun) => replays.start("extend", folderOf(run)),
     rerunRun: (run?: GivenRun) => replays.start("rerun", folderOf(run)),
     rejudgeRun: (run?: GivenRun) => replays.start("rejudge", folderOf(run)),
     pickRunAction: (heading: RunHeading) => replays.pickAction(heading),

@@ -40,7 +40,7 @@ export interface Commands {
    */
   "arena.prove": {
     arguments: ProveArguments;
-    answer: Proof;
+    answer: SummarisedProof;
   };
   /**
    * Gives the mutants that the last proof let through. A plain client is shown their diff.
@@ -97,6 +97,13 @@ export interface Commands {
   "arena.rerun": {
     arguments: StoredRunArguments;
     answer: Run;
+  };
+  /**
+   * Says what `arena.rerun` is likely to take, and can show.
+   */
+  "arena.forecastRerun": {
+    arguments: StoredRunArguments;
+    answer: Forecast;
   };
   /**
    * Makes a new run of a run's patches, judged by the packs as they are shown.
@@ -820,6 +827,7 @@ export interface Forecast {
   costUsd: number | null;
   durationMs: number | null;
   smallestGap: number | null;
+  plan: string;
   summary: string;
   warnings: string[];
 }
@@ -839,7 +847,7 @@ export interface ProveArguments {
   mutate?: boolean;
   maxMutants?: number | null;
 }
-export interface Proof {
+export interface SummarisedProof {
   schemaVersion: "arena.proof/v1";
   task: string;
   createdAt: string;
@@ -855,6 +863,7 @@ export interface Proof {
   reference: JudgeResult[];
   exam: string;
   key: string;
+  summary: string;
 }
 export interface JudgeProof {
   id: string;
@@ -988,9 +997,9 @@ export interface ExtendArguments {
    */
   run: string;
   /**
-   * The new total.
+   * The new total. Without it, the server proposes the heading's `extension`.
    */
-  repeat: number;
+  repeat?: number | null;
   /**
    * Stops a run of fixed size at its decision.
    */
@@ -1299,6 +1308,16 @@ export interface RunHeading {
   };
   problem: null;
   actions: ("resume" | "rerun" | "rejudge")[];
+  /**
+   * Null if it cannot be extended.
+   */
+  extension: ExtensionOffer | null;
+  /**
+   * Empty unless it is running.
+   */
+  liveFigures: LiveFigure[];
+  repeat: number;
+  maxCostUsd: number | null;
   plannedTrials: number;
   endedTrials: number;
   unjudgedTrials: number;
@@ -1311,6 +1330,21 @@ export interface RunHeading {
 export interface AgentResult {
   agent: string;
   result: string;
+}
+/**
+ * How to extend a run, unless the user says otherwise.
+ */
+export interface ExtensionOffer {
+  repeat: number;
+  untilDecided: boolean;
+  isAdvised: boolean;
+}
+/**
+ * The evidence or the spending so far.
+ */
+export interface LiveFigure {
+  label: string;
+  sentence: string;
 }
 /**
  * A run's caveats with one code.

@@ -2,22 +2,23 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Replays } from "../src/commands/replays";
 import { latestLike, newlyInterrupted } from "../src/runLists";
-import { heading, run } from "./samples";
+import { forecast, heading, run } from "./samples";
 import { CancellationError, screen } from "./vscode";
 
-test("a rerun starts only once the user has agreed to its number of trials", async () => {
+test("a rerun starts only once the user has agreed to the server's forecast", async () => {
   const started: string[] = [];
   const execute = async (command: string) => started.push(command) && run();
   const replays = new Replays(
     {} as never,
-    { request: async () => run() } as never,
+    { request: async () => forecast() } as never,
     { execute } as never,
     { onDidList() {}, refresh: async () => [], find() {} } as never,
   );
   await assert.rejects(replays.start("rerun", "file:///runs/2"), CancellationError);
-  assert.deepEqual([screen.questions, started], [["Rerun 72 trials?"], []]);
+  assert.deepEqual(started, []);
+  assert.match(screen.dialogs.join(), /14 trials/);
 
-  screen.answer = "Rerun";
+  screen.answers = ["Start"];
   await replays.start("rerun", "file:///runs/2");
   assert.deepEqual(started, ["arena.rerun"]);
 });

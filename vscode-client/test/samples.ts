@@ -1,6 +1,6 @@
 /** A run of 6 packs, 4 agents and 3 repeats: 72 trials, of which agent `d` fails its own. */
 
-import type { Run, RunHeading } from "../src/protocol";
+import type { Forecast, Run, RunHeading } from "../src/protocol";
 
 export const AGENTS = ["d", "c", "b", "a"];
 export const RANKING = ["a", "b", "c", "d"];
@@ -10,7 +10,16 @@ export function run(changes: Partial<Run> = {}): Run {
   const trials = TASKS.flatMap((task) =>
     AGENTS.flatMap((agent) =>
       [1, 2, 3].map((repeat) => ({
-        ...{ task, agent, repeat, message: "", judges: [], changedFiles: [], caveats: [] },
+        ...{
+          task,
+          agent,
+          repeat,
+          message: "",
+          judges: [],
+          changedFiles: [],
+          suspiciousLines: [],
+          caveats: [],
+        },
         ...(agent === "d" ? { outcome: "failed", score: 10 } : { outcome: "passed", score: 90 }),
       })),
     ),
@@ -46,6 +55,10 @@ export function heading(changes: Partial<RunHeading> = {}, agents = RANKING): Ru
     packs: { t1: "file:///t1.taskpack.yaml" },
     problem: null,
     actions: ["rerun"],
+    extension: null,
+    liveFigures: [],
+    repeat: 3,
+    maxCostUsd: null,
     plannedTrials: 72,
     endedTrials: 72,
     unjudgedTrials: 0,
@@ -54,4 +67,10 @@ export function heading(changes: Partial<RunHeading> = {}, agents = RANKING): Ru
     tasks: Object.fromEntries(TASKS.map((task) => [task, { ...results, agents, trials }])),
     ...changes,
   };
+}
+
+export function forecast(changes: Partial<Forecast> = {}): Forecast {
+  const unknown = { costUsd: null, durationMs: null, smallestGap: null };
+  const words = { plan: "A plan.", summary: "14 trials.", warnings: ["A warning."] };
+  return { trials: 14, ...unknown, ...words, ...changes };
 }

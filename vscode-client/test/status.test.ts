@@ -10,7 +10,7 @@ function statusText({ state = "running", job = {}, listed = [] as object[], pack
     { state, onDidChangeState: ignore } as never,
     { active: "title" in job ? [job] : [], onDidChange: ignore } as never,
     { all: Array(packs), onDidChange: ignore } as never,
-    { listed, onDidChangeTreeData: ignore } as never,
+    { listed, find: () => listed[0], onDidChangeTreeData: ignore } as never,
   );
   return screen.status.visible ? screen.status.text : undefined;
 }
@@ -24,6 +24,15 @@ test("a job shows its progress, and each agent at work once", () => {
   assert.equal(textWith({ plannedTrials: 0 }), "$(loading~spin) Arena: preparing");
   assert.equal(textWith({ cancelling: true }), "$(loading~spin) Arena: cancelling");
   assert.equal(textWith({ writesRun: false }), "$(loading~spin) Arena: Proving t1");
+});
+
+test("a run under way shows its evidence and its spending", () => {
+  const job = { title: "", writesRun: true, runFolder: "2", plannedTrials: 8, endedTrials: 2 };
+  const liveFigures = ["Evidence 2 of 40", "$1 spent"].map((label) => ({ label, sentence: "" }));
+  assert.equal(
+    statusText({ job: { ...job, underWay: [] }, listed: [heading({ liveFigures })] }),
+    "$(loading~spin) Arena: 2/8 · Evidence 2 of 40 · $1 spent",
+  );
 });
 
 test("the last run is shown in the server's words, as one line of plain text", () => {

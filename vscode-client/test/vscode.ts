@@ -31,9 +31,16 @@ export class MarkdownString {
 
 export const screen = {
   status: { text: "", visible: false },
-  questions: [] as string[],
-  answer: undefined as string | undefined,
+  dialogs: [] as string[],
+  /** To dialogs, pickers and input boxes, in turn. With none left, each is dismissed. */
+  answers: [] as (string | undefined)[],
+  refusals: [] as string[],
 };
+
+async function showDialog(question: string, { detail = "" } = {}) {
+  screen.dialogs.push(`${question}\n${detail}`);
+  return screen.answers.shift();
+}
 
 export const window = {
   createStatusBarItem: () =>
@@ -41,8 +48,17 @@ export const window = {
       show: () => Object.assign(screen.status, { visible: true }),
       hide: () => Object.assign(screen.status, { visible: false }),
     }),
-  async showWarningMessage(question: string) {
-    screen.questions.push(question);
-    return screen.answer;
+  showWarningMessage: showDialog,
+  showInformationMessage: showDialog,
+  async showQuickPick(items: { label: string }[]) {
+    const answer = screen.answers.shift();
+    return items.find(({ label }) => label === answer);
+  },
+  async showInputBox({ validateInput }: { validateInput(text: string): string | undefined }) {
+    for (;;) {
+      const answer = screen.answers.shift();
+      if (answer === undefined || !validateInput(answer)) return answer;
+      screen.refusals.push(answer);
+    }
   },
 };

@@ -9,7 +9,7 @@ from arena_ls.reports.view.run import RunView
 from arena_ls.text.phrases import counted
 
 LensAction = Literal[
-    "run", "prove", "mutate", "survivors", "judge", "cancel", "resume", "rerun", "rejudge"
+    "run", "prove", "mutate", "survivors", "judge", "cancel", "resume", "extend", "rerun", "rejudge"
 ]
 Information = Literal["ranking", "proof", "verdicts", "worth", "workingTree"]
 
@@ -52,7 +52,10 @@ def _over_pack(matched: Matched, *, busy: bool) -> Iterator[Lens]:
         yield Lens(0, state, "proof")
     if last := matched.results.last_run:
         yield Lens(0, _STALE * matched.run_is_stale + ranking(last), "ranking")
-        for action in () if busy else RunView(last.run).actions:
+        view = RunView(last.run)
+        if not busy and view.extension and view.extension.is_advised:
+            yield Lens(0, "Extend", "extend")
+        for action in () if busy else view.actions:
             yield Lens(0, action.capitalize(), action)
     elif matched.results.unreadable_run:
         yield Lens(0, "The last run cannot be read", "ranking")

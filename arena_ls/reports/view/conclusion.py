@@ -35,6 +35,7 @@ class Conclusion:
     sentence: str
     headline: str
     winner: str | None = None
+    without_winner: str = "No winner"
 
 
 def of_statistics(finding: StatisticalFinding, sentence: str, winner: str | None) -> Conclusion:
@@ -48,6 +49,7 @@ def of_decision(decision: Decision) -> Conclusion:
         decision.sentence,
         decision.headline,
         decision.choice,
+        without_winner="Undecided",
     )
 
 
@@ -57,9 +59,9 @@ def brief(conclusion: Conclusion, rows: Sequence[VariantRow | SummaryRow], scope
     if conclusion.winner:
         opening = [conclusion.headline + scope]
     elif conclusion.finding == "passes-untouched":
-        opening = ["No winner: passes with no work done"]
+        opening = [f"{conclusion.without_winner}: passes with no work done"]
     elif len(rows) > 1:
-        opening = ["No winner"]
+        opening = [conclusion.without_winner]
     whole = " · ".join([*opening, *(f"{row.agent} {row.short_result}" for row in rows)])
     if len(whole) <= SHORT_LINE:
         return whole

@@ -17,6 +17,7 @@ from arena_ls.reports.view.conclusion import (
 from arena_ls.reports.view.overview.grid import TaskGrid, task_grid
 from arena_ls.reports.view.overview.plot import Plot, success_plot
 from arena_ls.reports.view.overview.variants import SummaryRow, summary_rows, table_notes
+from arena_ls.reports.view.progress import ExtensionOffer, LiveFigure, extension_offer, live_figures
 from arena_ls.reports.view.rows import PairRow, describe_test, pair_rows
 from arena_ls.reports.view.task import TaskView
 from arena_ls.reports.view.trials import EarlyEnding, early_endings
@@ -116,6 +117,14 @@ class RunView:
         run = self.run
         can_extend = run.state == "complete" and not run.rejudge_of
         return run.decision.repeats_to_decide if run.decision and can_extend else None
+
+    @property
+    def extension(self) -> ExtensionOffer | None:
+        return extension_offer(self.run)
+
+    @property
+    def live_figures(self) -> list[LiveFigure]:
+        return live_figures(self.run)
 
     @property
     def state(self) -> str:

@@ -130,16 +130,18 @@ class TaskView:
         tasks = len(self.run.tasks)
         if self.run.state == "running":
             rows = [row for row in rows if row.standing.outcomes]
-        ending = ""
+        ending, without_winner = "", self.conclusion.without_winner.lower()
         if self.run.state != "complete":
             ending = STATE_LABELS[self.run.state].lower()
         elif self.conclusion.winner:
             # Among many tasks, chance alone gives one a winner.
             ending = self.conclusion.headline + (f" this task of {tasks}" if tasks > 1 else "")
         elif self.conclusion.finding == "passes-untouched":
-            ending = "no winner: the untouched repository passes"
+            ending = f"{without_winner}: the untouched repository passes"
+        elif self.run.decision and self.run.decision.choice:
+            ending = f"over {tasks} tasks, {self.run.decision.headline}"
         elif len(rows) > 1:
-            ending = "no winner"
+            ending = without_winner
         ranks = " · ".join(map(_place, rows))
         # If the line is cut off, a first place must not show without the conclusion.
         parts = (ending, ranks) if len(ranks) > SHORT_LINE else (ranks, ending)

@@ -1,7 +1,7 @@
 """A decision in words. They reach the editor too, so they name no flag."""
 
 from arena_ls.results.design import EXACT, UNTIL_DECIDED, unknown_rules
-from arena_ls.results.records.decision import Decision, Gap, Obstacle
+from arena_ls.results.records.decision import Claim, Decision, Gap, Obstacle
 from arena_ls.results.records.run import JUDGED_ENDINGS, SUCCESSES, Run
 from arena_ls.results.scoring.outcomes import SCORED
 from arena_ls.results.wording import EXPLORATORY, percent, points, second_look, trials_done
@@ -55,9 +55,12 @@ def standing(decision: Decision) -> str:
         return "no evidence yet"
     claim = decision.claims[0]
     relation = "better than" if claim.finding == "better" else "as good as"
+    return f"evidence that {claim.agent} is {relation} {claim.rival}: {evidence_figures(claim)}"
+
+
+def evidence_figures(claim: Claim) -> str:
     so_far = _figure(claim.evidence) + (", past" if claim.evidence >= claim.threshold else " of")
-    figures = f"{so_far} the {_figure(claim.threshold)} needed"
-    return f"evidence that {claim.agent} is {relation} {claim.rival}: {figures}"
+    return f"{so_far} the {_figure(claim.threshold)} needed"
 
 
 def _figure(value: float) -> str:

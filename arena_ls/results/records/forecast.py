@@ -12,6 +12,8 @@ class Forecast(Record):
     """The agents' own time, given how many work at once. Setup and judging come on top."""
     smallest_gap: float | None
     """The gap in success rate that has about an even chance to be decided. None if none has."""
+    plan: str
+    """Who takes part, when the run stops, and what it is to decide."""
     summary: str
     """The figures in one line."""
     warnings: list[str] = []

@@ -1,5 +1,6 @@
 """The stored record of a run. The runner writes the facts; `conclude` derives the rest."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
@@ -74,6 +75,11 @@ class Trial(Judgement):
     score: float | None = None
     breakdown: ScoreBreakdown | None = None
     caveats: list[Caveat] = []
+
+
+def spent_usd(trials: Iterable[Trial]) -> float:
+    """As far as it is known."""
+    return sum((trial.cost.usd or 0) + trial.replaced_usd for trial in trials)
 
 
 class TaskRecord(Record):

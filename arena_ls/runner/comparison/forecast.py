@@ -15,7 +15,7 @@ from arena_ls.results.records.design import Design
 from arena_ls.results.records.forecast import Forecast
 from arena_ls.results.records.run import RunSettings
 from arena_ls.settings.project import ProjectSettings
-from arena_ls.text.phrases import counted
+from arena_ls.text.phrases import counted, listed
 
 _LATEST_TRIALS = 20
 """Of one variant on one task. Older ones say more of earlier versions and prices."""
@@ -54,12 +54,15 @@ def forecast(
             f"The cost limit of {wording.dollars(limit)} is likely to be reached before the last "
             f"trial, which {outcome}."
         )
+    if limit is not None and cost is None:
+        warnings.append("The cost limit counts only trials whose cost is known.")
     warnings += filter(None, [wording.second_look(design)])
     return Forecast(
         trials=len(trials),
         cost_usd=None if cost is None else round(cost, 6),
         duration_ms=None if duration is None else round(duration),
         smallest_gap=gap,
+        plan=_plan(design, settings, agents, spent_usd),
         summary=_summary(design, len(trials), cost, duration, gap),
         warnings=warnings,
     )
@@ -96,6 +99,22 @@ def _it_takes(repeats: int | None) -> str:
     if repeats is None:
         return "That takes many more tasks."
     return f"That takes at least {counted(repeats, 'repeat')}, or more tasks."
+
+
+def _plan(design: Design, settings: RunSettings, agents: Sequence[str], spent_usd: float) -> str:
+    size = f"with {counted(settings.repeat, 'repeat')} of each task"
+    if design.stopping_rule == UNTIL_DECIDED:
+        size = f"until decided, for at most {counted(settings.repeat, 'round')}"
+    parts = [f"{listed(agents)} {'runs' if len(agents) == 1 else 'run'} {size}."]
+    if design.baseline:
+        margin = f", and up to {wording.points(design.margin or 0)} below it counts as good"
+        parts.append(f"The baseline is {design.baseline}{margin if design.margin else ''}.")
+    if settings.max_cost_usd is None:
+        parts.append("There is no cost limit.")
+    else:
+        spent = f", of which {wording.dollars(spent_usd)} is spent" if spent_usd else ""
+        parts.append(f"The cost limit is {wording.dollars(settings.max_cost_usd)}{spent}.")
+    return " ".join(parts)
 
 
 def _summary(

@@ -7,10 +7,10 @@ from arena_ls.agents.protocol import Agent
 from arena_ls.remedies import Remedy
 from arena_ls.results.decision.deciding import decide
 from arena_ls.results.design import PlannedTrial, is_fixed_size, is_settled, planned_trials
-from arena_ls.results.records.run import JUDGED_ENDINGS, Ending, Run
+from arena_ls.results.records.run import JUDGED_ENDINGS, Ending, Run, spent_usd
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.results.store.writer import finish_run
-from arena_ls.runner.comparison.schedule import Schedule, has_ended, spent_usd
+from arena_ls.runner.comparison.schedule import Schedule, has_ended
 from arena_ls.runner.events import Notice, Observer, RoundEnded, RunStarted
 from arena_ls.runner.executors.local import Executor
 from arena_ls.text.phrases import counted, listed

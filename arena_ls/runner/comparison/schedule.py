@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from arena_ls.agents.protocol import Agent
 from arena_ls.errors import ArenaError, CancelledError
 from arena_ls.remedies import Remedy
 from arena_ls.results.design import PlannedTrial
-from arena_ls.results.records.run import Run, RunState, Trial
+from arena_ls.results.records.run import Run, RunState, Trial, spent_usd
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.results.store.writer import save_trial
 from arena_ls.runner.events import Notice, Observer, TrialEnded
@@ -26,11 +26,6 @@ def has_ended(trial: Trial) -> bool:
     """False for a trial that any resume runs again."""
     never_started = trial.ending == "agent-changed" and not trial.duration_ms
     return trial.ending != "cancelled" and not never_started
-
-
-def spent_usd(trials: Iterable[Trial]) -> float:
-    """As far as it is known."""
-    return sum((trial.cost.usd or 0) + trial.replaced_usd for trial in trials)
 
 
 class Schedule:

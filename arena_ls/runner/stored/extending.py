@@ -8,11 +8,10 @@ from arena_ls.results import design as rules
 from arena_ls.results import wording
 from arena_ls.results.decision.rounds import deciding_tasks
 from arena_ls.results.records.forecast import Forecast
-from arena_ls.results.records.run import Run
+from arena_ls.results.records.run import Run, spent_usd
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.runner.comparison.forecast import forecast
 from arena_ls.runner.comparison.rounds import trials_ahead
-from arena_ls.runner.comparison.schedule import spent_usd
 from arena_ls.runner.request import Extension
 from arena_ls.settings.project import ProjectSettings
 from arena_ls.text.phrases import counted
@@ -49,7 +48,7 @@ def continued(
 
 def forecast_extension(stored: StoredRun, run: Run, project: ProjectSettings) -> Forecast:
     """Takes the run as `continued` returns it."""
-    return forecast(
+    outlook = forecast(
         run.design,
         run.settings,
         len(deciding_tasks(run)),
@@ -58,6 +57,26 @@ def forecast_extension(stored: StoredRun, run: Run, project: ProjectSettings) ->
         runs=stored.folder.parent,
         project=project,
         spent_usd=spent_usd(run.trials),
+    )
+    decision = run.decision
+    if decision and decision.obstacle == "too-close" and decision.repeats_to_decide is None:
+        futile = "At the rates so far, more repeats would not decide it."
+        return outlook.model_copy(update={"warnings": [futile, *outlook.warnings]})
+    return outlook
+
+
+def forecast_rerun(stored: StoredRun, run: Run, project: ProjectSettings) -> Forecast:
+    rules.require_known_design(run)
+    design, agents = rules.afresh(run.design), [variant.agent for variant in run.variants]
+    tasks = [task.task for task in run.tasks]
+    return forecast(
+        design,
+        run.settings,
+        len(deciding_tasks(run)),
+        agents,
+        rules.plan_trials(design, tasks, agents, run.settings.repeat),
+        runs=stored.folder.parent,
+        project=project,
     )
 
 

@@ -8,7 +8,6 @@ from pydantic import BaseModel
 from arena_ls.results.history.differences import RunDifferences
 from arena_ls.results.records.evidence import Judgement
 from arena_ls.results.records.forecast import Forecast
-from arena_ls.results.records.proofs import Proof
 from arena_ls.results.records.run import Run
 from arena_ls.server.messages import agents, instructions, jobs, mining, packs, patches, runs
 from arena_ls.server.messages.base import Arguments
@@ -58,7 +57,7 @@ _COMMANDS = [
     ServerCommand(
         "arena.prove",
         jobs.ProveArguments,
-        Proof,
+        jobs.SummarisedProof,
         "Proves a pack's judges against its reference and wrong solutions.",
     ),
     ServerCommand(
@@ -100,6 +99,12 @@ _COMMANDS = [
         runs.StoredRunArguments,
         Run,
         "Makes a new run from a run's stored packs and snapshots.",
+    ),
+    ServerCommand(
+        "arena.forecastRerun",
+        runs.StoredRunArguments,
+        Forecast,
+        "Says what `arena.rerun` is likely to take, and can show.",
     ),
     ServerCommand(
         "arena.rejudge",

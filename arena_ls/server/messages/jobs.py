@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from arena_ls.results.records.proofs import Proof
 from arena_ls.server.messages.base import Arguments, Outgoing
 
 _PACK = "A pack's URI, or `core:<id>`. An open pack counts as it is shown, saved or not."
@@ -39,6 +40,11 @@ class ProveArguments(Arguments):
     ablate: bool = False
     mutate: bool = Field(False, description="Also judge mutants of the reference solution.")
     max_mutants: int | None = Field(None, ge=1, strict=True)
+
+
+class SummarisedProof(Proof):
+    summary: str
+    """Whether the pack is proven, and how strong its judges are, for a notification."""
 
 
 class JudgeTreeArguments(Arguments):

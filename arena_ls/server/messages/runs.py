@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from arena_ls.reports.view.progress import ExtensionOffer, LiveFigure
 from arena_ls.results.records.evidence import Verdict
 from arena_ls.results.records.run import RunState
 from arena_ls.server.messages.base import Arguments, Outgoing
@@ -23,7 +24,12 @@ class ResumeArguments(StoredRunArguments):
 
 
 class ExtendArguments(StoredRunArguments):
-    repeat: int = Field(ge=1, strict=True, description="The new total.")
+    repeat: int | None = Field(
+        None,
+        ge=1,
+        strict=True,
+        description="The new total. Without it, the server proposes the heading's `extension`.",
+    )
     until_decided: bool = Field(False, description="Stops a run of fixed size at its decision.")
     max_cost_usd: float | None = Field(None, ge=0, description="For the whole run.")
 
@@ -82,6 +88,10 @@ class RunHeading(ResultSummary):
     packs: dict[str, str] = Field(description="Each pack's URI, by its id.")
     problem: None = None
     actions: list[Literal["resume", "rerun", "rejudge"]]
+    extension: ExtensionOffer | None = Field(description="Null if it cannot be extended.")
+    live_figures: list[LiveFigure] = Field(description="Empty unless it is running.")
+    repeat: int
+    max_cost_usd: float | None
     planned_trials: int
     ended_trials: int
     unjudged_trials: int

@@ -190,14 +190,14 @@ def test_the_ranking_claims_no_winner_without_evidence_and_goes_stale():
     last = ran(HEAD + A, "a: failed", "b: passed")
     [title] = titles(beside("# A note\n" + HEAD + A.replace(": A,", ": Z,"), last), "ranking")
     assert title.startswith("1. b: passed (")
-    assert title.endswith("no winner")
+    assert title.endswith("undecided")
     for changed in (HEAD.replace("Do it", "Do more") + A, HEAD + A + B):
         assert titles(beside(changed, last), "ranking") == [f"Stale: {title}"]
 
 
 def test_a_ranking_too_long_to_be_seen_whole_starts_with_its_conclusion():
     last = ran(HEAD + A, *(f"agent-{number}: passed" for number in range(4)))
-    assert ranking(last).startswith("no winner · 1. agent-")
+    assert ranking(last).startswith("undecided · 1. agent-")
 
 
 def test_a_caveat_sits_on_its_line_and_does_not_double_a_static_finding():

@@ -25,7 +25,7 @@ async def test_a_run_is_repeated_and_rejudged_where_its_repository_is_now(start_
     editor = await start_editor(pack.parent)
     first = await editor.execute("arena.run", uri=pack.as_uri(), agents=["demo-thorough", "noop"])
     [heading] = (await editor.execute("arena.listRuns"))["runs"]
-    assert heading["brief"] == "No winner · demo-thorough succeeded · noop failed"
+    assert heading["brief"] == "Undecided · demo-thorough succeeded · noop failed"
     assert heading["actions"] == ["rerun", "rejudge"]
 
     root = shutil.move(pack.parent, tmp_path / "new")
@@ -81,8 +81,25 @@ async def test_a_run_until_decided_is_forecast_watched_and_extended(start_editor
 
     run = await editor.execute("arena.run", **question, untilDecided=True, repeat=1)
     assert (run["decision"]["finding"], run["design"]["baseline"]) == ("undecided", "noop")
+    rerun = await editor.execute("arena.forecastRerun", run=run["runId"])
+    assert rerun["trials"] == 2
+    assert rerun["plan"].endswith("at most 1 round. The baseline is noop. There is no cost limit.")
     more = {"run": run["runId"], "repeat": 2}
     assert (await editor.execute("arena.forecastExtension", **more))["trials"] == 2
     assert len((await editor.execute("arena.extend", **more))["trials"]) == 4
     rounds = [event for event in editor.events if event["kind"] == "roundEnded"]
     assert [(event["round"], event["decision"]["rounds"]) for event in rounds] == [(1, 1), (2, 2)]
+
+    # A plain client has only the lens, so the server proposes a size and asks.
+    uri = editor.open(pack)
+
+    async def offered():
+        return "Extend" in await editor.titles(uri, 0)
+
+    await editor.until(offered)
+    editor.answers = ["Cancel"]
+    assert await reason_refused(editor, "arena.extend", run=run["runId"]) == "declined"
+    assert "Up to 10 trials" in editor.questions[-1].message
+    assert (await editor.click(uri, "Extend"))["decision"]["choice"] == "demo-thorough"
+    [heading] = (await editor.execute("arena.listRuns"))["runs"]
+    assert heading["extension"] is None

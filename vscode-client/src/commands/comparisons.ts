@@ -8,15 +8,24 @@ import { inform, requireTrust, warn } from "../server/messages";
 import { counted, label } from "../text";
 import type { Runs } from "../views/runs/tree";
 import { pickAgents } from "./agents";
+import { type InstructionEdit, planInstructions } from "./instructions";
 import { pickPack, pickPacks } from "./pickers";
-import { pickRepeat } from "./repeats";
+import {
+  confirmPlan,
+  type Plan,
+  pickQuestion,
+  pickSize,
+  revisionsOfComparison,
+  UNTIL_DECIDED,
+} from "./plans";
 import { announceRun } from "./reports";
 
-interface Choice {
+interface Choice extends Plan {
   uris: string[];
   agents: string[];
-  repeat: number;
   repo?: string;
+  /** What the agents were made from. Run Again takes that file as it is then. */
+  edit?: InstructionEdit;
 }
 
 const TITLE = "Run Comparison";
@@ -42,32 +51,53 @@ export class Comparisons {
       if (pack?.problem) throw new Error(`"${pack.title}" cannot run. ${pack.problem}`);
     }
     const agents = await pickAgents(this.connection, uris[0] ?? "", TITLE, last?.agents ?? []);
-    const repeat = await pickRepeat(TITLE, last?.repeat ?? 1, (repeat) =>
-      this.connection.request("arena.forecast", { uris, agents, repeat, repo }),
+    const subject = { uris, agents, repo };
+    const size = await pickSize(TITLE, agents, last, (plan) =>
+      this.forecast({ ...subject, ...plan }),
     );
-    await this.run({ uris, agents, repeat, repo });
+    const question = size.untilDecided ? await pickQuestion(TITLE, agents) : {};
+    await this.propose({ ...subject, ...size, ...question, maxCostUsd: last?.maxCostUsd });
+  }
+
+  async compareInstructions(edit: InstructionEdit, plan: Plan = UNTIL_DECIDED): Promise<void> {
+    requireTrust();
+    const { question, ...subject } = await planInstructions(this.connection, edit);
+    await this.propose({ ...plan, ...subject, baseline: subject.agents[0] }, question);
   }
 
   async again(): Promise<void> {
+    requireTrust();
     const last = this.memory.get<Choice>(LAST_CHOICE);
+    if (last?.edit) return this.compareInstructions(last.edit, last);
     for (const uri of last?.uris ?? []) await this.packs.refresh(uri);
     // After a pack was renamed or deleted, there is no same choice to make.
-    await (last?.uris.every((uri) => this.packs.get(uri)) ? this.run(last) : this.compare());
+    await (last?.uris.every((uri) => this.packs.get(uri)) ? this.propose(last) : this.compare());
   }
 
   async run(choice: Choice): Promise<void> {
     await this.memory.update(LAST_CHOICE, choice);
-    const cluster =
-      vscode.workspace.getConfiguration("arena").get("cluster", "").trim() || undefined;
-    await announceRun(this.runs, await this.jobs.execute("arena.run", { ...choice, cluster }));
+    await announceRun(this.runs, await this.jobs.execute("arena.run", argumentsOf(choice)));
+  }
+
+  private async propose(choice: Choice, question?: string): Promise<void> {
+    const plan = await confirmPlan(
+      question ?? `Start a comparison on ${counted(choice.uris.length, "pack")}?`,
+      choice,
+      (plan) => this.forecast({ ...choice, ...plan }),
+      revisionsOfComparison(TITLE, choice.agents),
+    );
+    await this.run({ ...choice, ...plan });
+  }
+
+  private forecast(choice: Choice) {
+    return this.connection.request("arena.forecast", argumentsOf(choice));
   }
 
   async prove(given?: { uri: string }): Promise<void> {
     requireTrust();
     const argument = given ?? { uri: await pickPack(this.packs, "Prove Pack") };
-    const { task, proven, problems } = await this.jobs.execute("arena.prove", argument);
-    if (proven) inform(`${task} is proven.`);
-    else warn(`${task} is not proven. ${problems.join(" ")}`);
+    const { proven, summary } = await this.jobs.execute("arena.prove", argument);
+    (proven ? inform : warn)(summary);
   }
 
   async judge(argument: { uri: string; id?: string }): Promise<void> {
@@ -80,4 +110,9 @@ export class Comparisons {
         : `${passed} of ${counted(judges.length, "judge")} passed`;
     vscode.window.setStatusBarMessage(label(`${summary} on the working tree`), 8000);
   }
+}
+
+function argumentsOf({ edit: _, ...choice }: Choice) {
+  const cluster = vscode.workspace.getConfiguration("arena").get("cluster", "").trim();
+  return { ...choice, cluster: cluster || undefined };
 }

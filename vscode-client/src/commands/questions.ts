@@ -29,13 +29,24 @@ export async function askCount(
 ): Promise<number> {
   const other = { count: 0, label: "Another number...", alwaysShow: true };
   const { count } = await askOne([...items, other], options);
-  if (count) return count;
-  const typed = await askText({
-    ...options,
-    validateInput: (text) =>
-      /^\s*[1-9]\d*\s*$/.test(text) ? undefined : "Give a whole number from 1.",
-  });
-  return Number(typed);
+  return count || askNumber(options, wholeFrom(1));
+}
+
+/** `check` says what is wrong. It gets NaN for anything but a plain number, so "1,5" is refused. */
+export async function askNumber(
+  options: vscode.InputBoxOptions,
+  check: (given: number, text: string) => string | undefined,
+): Promise<number> {
+  const numberIn = (text: string) => Number(/^\$?(\d+\.?\d*|\.\d+)%?$/.exec(text)?.[1]);
+  const validateInput = (text: string) => check(numberIn(text.trim()), text.trim());
+  return numberIn(await askText({ ...options, validateInput }));
+}
+
+export function wholeFrom(least: number) {
+  return (given: number) =>
+    Number.isSafeInteger(given) && given >= least
+      ? undefined
+      : `Give a whole number from ${least}.`;
 }
 
 /** Enter with nothing ticked takes the highlighted row, rather than doing nothing. */

@@ -1,16 +1,23 @@
-/** Going back to a stored run: Resume, Rerun and Rejudge, and the offer after an interruption. */
+/** Going back to a stored run: Resume, Extend, Rerun, Rejudge, and the offer after an interruption. */
 
 import * as vscode from "vscode";
 import type { Jobs } from "../jobs";
 import type { Commands, RunHeading } from "../protocol";
-import { ACTION_MEANINGS, ACTION_TITLES, commandFor, type RunAction } from "../runActions";
+import {
+  ACTION_MEANINGS,
+  ACTION_TITLES,
+  actionsOf,
+  commandFor,
+  type RunAction,
+} from "../runActions";
 import { newlyInterrupted, type SeenStates } from "../runLists";
 import type { Connection } from "../server/connection";
 import { requireTrust } from "../server/messages";
 import { counted, label, moment, unlinked } from "../text";
 import type { Runs } from "../views/runs/tree";
 import { pickRun } from "./pickers";
-import { answered, askOne, askText } from "./questions";
+import { askCostLimit, confirmPlan, type Plan, showForecast } from "./plans";
+import { askNumber, askOne, wholeFrom } from "./questions";
 import { announceRun } from "./reports";
 
 const SEEN_STATES = "seenRunStates";
@@ -30,17 +37,25 @@ export class Replays {
     requireTrust();
     const headings = await this.runs.refresh();
     const title = ACTION_TITLES[action];
-    const fitting = headings.filter((each) => each.actions.includes(action));
+    const fitting = headings.filter((each) =>
+      action === "extend" ? each.extension : each.actions.includes(action),
+    );
     // These may cost money, so even the only candidate is shown first.
     const run = given ?? (await pickRun(fitting, title, `There is no run to ${action}.`));
-    if (action === "rerun") await this.confirmRerun(run);
-    const choices = action === "resume" ? await askHowToResume(this.runs.find(run)) : {};
+    if (action === "extend") return this.extend(run);
+    if (action === "rerun") {
+      await showForecast(
+        "Rerun every trial?",
+        await this.connection.request("arena.forecastRerun", { run }),
+      );
+    }
+    const choices = action === "resume" ? await askHowToResume(await this.runs.fetch(run)) : {};
     await announceRun(this.runs, await this.jobs.execute(`arena.${action}`, { run, ...choices }));
   }
 
   async pickAction(heading: RunHeading): Promise<void> {
     const items = [
-      ...heading.actions.map((action) => ({
+      ...actionsOf(heading).map((action) => ({
         label: ACTION_TITLES[action],
         description: ACTION_MEANINGS[action],
         command: commandFor(action),
@@ -51,16 +66,25 @@ export class Replays {
     await vscode.commands.executeCommand((await askOne(items, options)).command, { heading });
   }
 
-  /** Its button is one click away, and every trial calls an agent again. */
-  private async confirmRerun(run: string): Promise<void> {
-    // The run may be older than those that are listed.
-    const { tasks, variants, settings } = await this.connection.request("arena.getRun", { run });
-    const trials = counted(tasks.length * variants.length * settings.repeat, "trial");
-    const agents = variants.map(({ agent }) => agent).join(", ");
-    const detail = `This calls the agents again, and may cost money: ${agents}.`;
-    await answered(
-      vscode.window.showWarningMessage(`Rerun ${trials}?`, { modal: true, detail }, "Rerun"),
+  private async extend(run: string): Promise<void> {
+    const heading = await this.runs.fetch(run);
+    if (!heading?.extension) throw new Error("This run cannot be extended. Start a new one.");
+    const { repeat, untilDecided } = heading.extension;
+    const title = ACTION_TITLES.extend;
+    const plan = await confirmPlan(
+      `Extend the run of "${heading.title}"?`,
+      { repeat, untilDecided },
+      (plan) => this.connection.request("arena.forecastExtension", { run, ...plan }),
+      {
+        "Cost limit": (plan: Plan) => askCostLimit(title, plan.maxCostUsd ?? heading.maxCostUsd),
+        Repeats: async (plan: Plan) => {
+          const prompt = `It has ${counted(heading.repeat, "repeat")}. How many in all?`;
+          const options = { title, prompt, value: String(plan.repeat) };
+          return { repeat: await askNumber(options, wholeFrom(heading.repeat + 1)) };
+        },
+      },
     );
+    await announceRun(this.runs, await this.jobs.execute("arena.extend", { run, ...plan }));
   }
 
   private async offerIfInterrupted(): Promise<void> {
@@ -86,13 +110,10 @@ async function askHowToResume(heading?: RunHeading) {
   const choices: Omit<Commands["arena.resume"]["arguments"], "run"> = {};
   if (!heading) return choices;
   if (heading.state === "cost-limit") {
-    const typed = await askText({
-      title: "Resume",
-      prompt: "The run stopped at its cost limit. What may it cost in all, in US dollars?",
-      validateInput: (text) =>
-        Number(text) > 0 && Number.isFinite(Number(text)) ? undefined : "Give a number above 0.",
-    });
-    choices.maxCostUsd = Number(typed);
+    Object.assign(
+      choices,
+      await askCostLimit("Resume: the run stopped at its cost limit", heading.maxCostUsd),
+    );
   }
   if (heading.unjudgedTrials) {
     const lost = counted(heading.unjudgedTrials, "unscored trial");

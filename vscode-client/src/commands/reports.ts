@@ -42,6 +42,7 @@ export async function announceRun(runs: Runs, { runId, state }: Run): Promise<vo
   const commands: Record<string, string> = {
     "Show Report": "arena-ls.showReport",
     "Show Runs": "arena.runs.focus",
+    ...(heading.extension?.isAdvised && { Extend: "arena-ls.extendRun" }),
     ...(heading.actions.includes("resume") && { Resume: "arena-ls.resumeRun" }),
   };
   void vscode.window

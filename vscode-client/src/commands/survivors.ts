@@ -7,7 +7,7 @@ import type { Packs } from "../packs";
 import type { SettleSurvivorArguments, ShowSurvivorsArguments } from "../protocol";
 import type { Connection } from "../server/connection";
 import { inform, reported, requireTrust, warn } from "../server/messages";
-import { counted, label, unlinked } from "../text";
+import { label, unlinked } from "../text";
 import { textUri } from "../versions";
 import { pickPack } from "./pickers";
 import { askOne } from "./questions";
@@ -30,15 +30,11 @@ export class Survivors {
     requireTrust();
     const pack = given ?? { uri: await pickPack(this.packs, "Prove Pack with Mutants") };
     const proof = await this.jobs.execute("arena.prove", { ...pack, mutate: true });
-    const { task, proven, problems, strength } = proof;
-    if (!proven) return warn(`${task} is not proven. ${problems.join(" ")}`);
-    if (!strength?.mutants) return warn(`${task} is proven, but no mutant could be tried.`);
-    const { mutants, possible, survivors } = strength;
-    const tried = `${counted(mutants, "mutant")} tried, of ${possible} possible`;
-    if (survivors.length === 0) return inform(`${task} is proven. ${tried}, and no new survivor.`);
-    const message = unlinked(`${task} is proven. ${tried}, and ${survivors.length} survived.`);
+    const { proven, strength, summary } = proof;
+    if (!proven || !strength?.mutants) return warn(summary);
+    if (strength.survivors.length === 0) return inform(summary);
     void reported(async () => {
-      if (await vscode.window.showWarningMessage(message, "Show Survivors")) {
+      if (await vscode.window.showWarningMessage(unlinked(summary), "Show Survivors")) {
         await this.show({ uri: pack.uri, repo: pack.repo });
       }
     })();
@@ -59,7 +55,7 @@ export class Survivors {
       "vscode.diff",
       textUri(`reference/${path}`, reference),
       textUri(`mutant/${path}`, mutant),
-      `${posix.basename(path)} (reference ↔ mutant ${id})`,
+      `${posix.basename(path)} ${sidesOf(id)}`,
       { selection: new vscode.Range(line - 1, 0, line - 1, 0) },
     );
     void reported(async () => {
@@ -75,5 +71,12 @@ export class Survivors {
     const open = vscode.workspace.textDocuments.find(({ uri }) => String(uri) === survivor.uri);
     if (open?.isDirty) await open.save();
     await this.connection.request(command, survivor);
+    const { tabGroups } = vscode.window;
+    const tabs = tabGroups.all.flatMap((group) => group.tabs);
+    await tabGroups.close(tabs.filter((tab) => tab.label.endsWith(sidesOf(survivor.id))));
   }
+}
+
+function sidesOf(mutant: string): string {
+  return `(reference ↔ mutant ${mutant})`;
 }

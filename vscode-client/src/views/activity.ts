@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Job, JobEvent, Jobs } from "../jobs";
-import type { Judgement, MinedPacks, Proof, TraceEvent } from "../protocol";
+import type { Judgement, MinedPacks, SummarisedProof, TraceEvent } from "../protocol";
 import { withoutControls } from "../text";
 import { isFailure, trialName } from "../trials";
 
@@ -61,7 +61,7 @@ export function linesOf(job: Job, event: JobEvent): string[] {
 /** A comparison's findings were already logged, trial by trial. */
 function findings({ command }: Job, answer: unknown): string[] {
   if (command === "arena.prove") {
-    const { proven, problems } = answer as Proof;
+    const { proven, problems } = answer as SummarisedProof;
     return proven ? ["✓ Proven"] : problems.map((problem) => `✗ ${problem}`);
   }
   if (command === "arena.mine") {

@@ -3,7 +3,7 @@
 import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
 import type { RunHeading } from "../protocol";
-import { ACTION_TITLES, commandFor } from "../runActions";
+import { ACTION_TITLES, actionsOf, commandFor } from "../runActions";
 import { latestLike, runIdOf } from "../runLists";
 import type { Connection } from "../server/connection";
 import { isSilent } from "../server/messages";
@@ -92,7 +92,7 @@ export class Pages implements vscode.Disposable {
     panel.onDidChangeViewState(() => this.redrawIfStale(page));
     panel.webview.onDidReceiveMessage((clicked: unknown) => {
       const heading = this.headingOf(page.subject);
-      const action = heading?.actions.find((each) => each === clicked);
+      const action = heading && actionsOf(heading).find((each) => each === clicked);
       if (action) void vscode.commands.executeCommand(commandFor(action), { heading });
     });
     return page;
@@ -129,7 +129,8 @@ export class Pages implements vscode.Disposable {
 
   private async render(subject: PageSubject): Promise<string> {
     const nonce = newNonce();
-    const actions = this.headingOf(subject)?.actions ?? [];
+    const heading = this.headingOf(subject);
+    const actions = heading ? actionsOf(heading) : [];
     const buttons = Object.fromEntries(actions.map((action) => [action, ACTION_TITLES[action]]));
     const { html } = await this.request(subject, nonce);
     return inShell(html, { nonce, subject, buttons });

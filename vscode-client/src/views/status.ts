@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { Job, Jobs } from "../jobs";
 import type { Packs } from "../packs";
 import type { RunHeading } from "../protocol";
-import { ACTION_TITLES, commandFor } from "../runActions";
+import { ACTION_TITLES, actionsOf, commandFor } from "../runActions";
 import type { Connection } from "../server/connection";
 import { label, moment, standingsTooltip, tooltip } from "../text";
 import type { Runs } from "./runs/tree";
@@ -36,9 +36,14 @@ export function createStatusItem(
       ? new vscode.ThemeColor("statusBarItem.warningBackground")
       : undefined;
     if (job) {
-      const hint = tooltip(job.title).appendMarkdown("\n\n[Cancel](command:arena-ls.cancel)");
+      const figures = (job.runFolder && runs.find(job.runFolder)?.liveFigures) || [];
+      const text = [progressOf(job), ...figures.map((figure) => figure.label)].join(" · ");
+      const sentences = figures.map((figure) => figure.sentence).join("\n");
+      const hint = tooltip(job.title, sentences).appendMarkdown(
+        "\n\n[Cancel](command:arena-ls.cancel)",
+      );
       hint.isTrusted = { enabledCommands: ["arena-ls.cancel"] };
-      show(`$(loading~spin) Arena: ${label(progressOf(job))}`, hint, "arena-ls.showActivity");
+      show(`$(loading~spin) Arena: ${label(text)}`, hint, "arena-ls.showActivity");
     } else if (failed) {
       show(
         "$(debug-disconnect) Arena",
@@ -67,15 +72,19 @@ export function createStatusItem(
 }
 
 function lastRunHint(last: RunHeading): vscode.MarkdownString {
-  const hint = standingsTooltip(last.title, last, `Last run, ${moment(last.createdAt)}`);
+  const hint = standingsTooltip(
+    last.conclusion ?? last.title,
+    last,
+    `${last.title}, ${moment(last.createdAt)}`,
+  );
   // A link ends at the first bracket, which `encodeURIComponent` leaves alone.
   const argument = encodeURIComponent(JSON.stringify([last.uri]))
     .replaceAll("(", "%28")
     .replaceAll(")", "%29");
-  const links = last.actions.map(
+  const links = actionsOf(last).map(
     (action) => `[${ACTION_TITLES[action]}](command:${commandFor(action)}?${argument})`,
   );
-  hint.isTrusted = { enabledCommands: last.actions.map(commandFor) };
+  hint.isTrusted = { enabledCommands: actionsOf(last).map(commandFor) };
   return hint.appendMarkdown(`\n\n${links.join(" · ")}`);
 }
 

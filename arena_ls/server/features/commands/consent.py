@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcException
 
 from arena_ls.agents.registry import disclosure
 from arena_ls.pack.model import PackFile
+from arena_ls.results.records.forecast import Forecast
 from arena_ls.runner.consent import involved
 from arena_ls.runner.request import Options
 from arena_ls.server.jobs import refuse_if_restricted
@@ -17,6 +18,7 @@ from arena_ls.server.workspace.packs import places_of
 from arena_ls.settings import trust
 
 _RUN = "Run"
+_START = "Start"
 
 
 async def ask_to_run(
@@ -64,6 +66,13 @@ async def ask_trust(server: Server, subject: str, *parts: list[str]) -> None:
         )
     for part in parts:
         trust.remember(part)
+
+
+async def ask_to_spend(server: Server, question: str, forecast: Forecast) -> None:
+    """For a plan that the server chose. Raises unless the user agrees to its forecast."""
+    message = " ".join([question, forecast.plan, forecast.summary, *forecast.warnings])
+    if await ask(server, message, [_START, "Cancel"]) != _START:
+        raise NotRunError("declined", "Nothing was run.")
 
 
 async def ask(

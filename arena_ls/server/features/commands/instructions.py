@@ -8,7 +8,7 @@ from arena_ls.pack.load import find_packs
 from arena_ls.results.records.run import Run
 from arena_ls.runner.equipment.instruction_edit import InstructionEdit
 from arena_ls.server.features.commands import running
-from arena_ls.server.features.commands.consent import ask
+from arena_ls.server.features.commands.consent import ask, ask_to_spend
 from arena_ls.server.jobs import refuse_if_restricted
 from arena_ls.server.messages.failures import NotRunError
 from arena_ls.server.messages.instructions import InstructionsArguments, InstructionsPlan
@@ -16,8 +16,6 @@ from arena_ls.server.messages.jobs import ComparisonArguments
 from arena_ls.server.server import Server
 from arena_ls.server.workspace.homes import home_of, local_path
 from arena_ls.server.workspace.packs import pack_as_shown, places_of, runner_options
-
-_START = "Start"
 
 
 def plan_instructions(server: Server, arguments: InstructionsArguments) -> InstructionsPlan:
@@ -67,9 +65,7 @@ async def compare_instructions(server: Server, arguments: InstructionsArguments)
         }
     )
     forecast = await asyncio.to_thread(running.forecast, server, comparison)
-    outlook = " ".join([forecast.summary, *forecast.warnings])
-    if await ask(server, f"Compare the two versions? {outlook}", [_START, "Cancel"]) != _START:
-        raise NotRunError("declined", "Nothing was run.")
+    await ask_to_spend(server, "Compare the two versions?", forecast)
     return await running.run(server, comparison)
 
 

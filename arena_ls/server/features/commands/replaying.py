@@ -6,19 +6,21 @@ from functools import partial
 from pathlib import Path
 
 from arena_ls.pack.model import PackFile
+from arena_ls.reports.view.progress import extension_offer
 from arena_ls.results.records.forecast import Forecast
 from arena_ls.results.records.run import Run
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.runner.request import Extension, Options
 from arena_ls.runner.stored import extending, rejudging, replay
 from arena_ls.runner.stored.tasks import stored_packs
-from arena_ls.server.features.commands.consent import ask_to_run, ask_trust
+from arena_ls.server.features.commands.consent import ask_to_run, ask_to_spend, ask_trust
 from arena_ls.server.features.commands.running import names_of, run_trials
 from arena_ls.server.jobs import refuse_if_busy, refuse_if_restricted
 from arena_ls.server.messages.runs import ExtendArguments, ResumeArguments, StoredRunArguments
 from arena_ls.server.server import Server
 from arena_ls.server.workspace.homes import stored_run
 from arena_ls.server.workspace.packs import pack_as_shown, pack_of_task, runner_options
+from arena_ls.settings.project import ProjectSettings
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,9 @@ class _OpenedRun:
     options: Options
     uris: list[str]
     """Where its packs are now, or were if they are gone."""
+
+    def project(self) -> ProjectSettings:
+        return self.options.settings(replay.home_of(self.run, self.options))
 
 
 async def resume(server: Server, arguments: ResumeArguments) -> Run:
@@ -47,7 +52,9 @@ async def resume(server: Server, arguments: ResumeArguments) -> Run:
 
 async def extend(server: Server, arguments: ExtendArguments) -> Run:
     earlier = await _open(server, arguments.run)
-    _extended(earlier, arguments)
+    outlook = await asyncio.to_thread(_forecast_extension, earlier, arguments)
+    if arguments.repeat is None:
+        await ask_to_spend(server, "Extend the run?", outlook)
     packs = await _agree_to_stored(server, earlier)
 
     work = partial(
@@ -56,19 +63,21 @@ async def extend(server: Server, arguments: ExtendArguments) -> Run:
         [],
         _changes(arguments),
         earlier.options,
-        extension=Extension(arguments.repeat, arguments.until_decided),
+        extension=_extension(earlier.run, arguments),
     )
     return await run_trials(server, f"Extending the run of {names_of(packs)}", work, earlier.uris)
 
 
-async def forecast(server: Server, arguments: ExtendArguments) -> Forecast:
+async def forecast_extension(server: Server, arguments: ExtendArguments) -> Forecast:
     earlier = await _open(server, arguments.run)
+    return await asyncio.to_thread(_forecast_extension, earlier, arguments)
 
-    def work() -> Forecast:
-        project = earlier.options.settings(replay.home_of(earlier.run, earlier.options))
-        return extending.forecast_extension(earlier.stored, _extended(earlier, arguments), project)
 
-    return await asyncio.to_thread(work)
+async def forecast_rerun(server: Server, arguments: StoredRunArguments) -> Forecast:
+    earlier = await _open(server, arguments.run)
+    return await asyncio.to_thread(
+        lambda: extending.forecast_rerun(earlier.stored, earlier.run, earlier.project())
+    )
 
 
 async def rerun(server: Server, arguments: StoredRunArguments) -> Run:
@@ -93,10 +102,20 @@ def _changes(arguments: ResumeArguments | ExtendArguments) -> dict[str, float]:
     return {} if arguments.max_cost_usd is None else {"max_cost_usd": arguments.max_cost_usd}
 
 
-def _extended(earlier: _OpenedRun, arguments: ExtendArguments) -> Run:
+def _extension(run: Run, arguments: ExtendArguments) -> Extension:
+    if arguments.repeat is not None:
+        return Extension(arguments.repeat, arguments.until_decided)
+    if offer := extension_offer(run):
+        return Extension(offer.repeat, offer.until_decided or arguments.until_decided)
+    # The runner says why it cannot be extended.
+    return Extension(run.settings.repeat + 1)
+
+
+def _forecast_extension(earlier: _OpenedRun, arguments: ExtendArguments) -> Forecast:
     """Raises if the run cannot be extended in this way."""
-    extension = Extension(arguments.repeat, arguments.until_decided)
-    return extending.continued(earlier.stored, earlier.run, _changes(arguments), extension)
+    extension = _extension(earlier.run, arguments)
+    extended = extending.continued(earlier.stored, earlier.run, _changes(arguments), extension)
+    return extending.forecast_extension(earlier.stored, extended, earlier.project())
 
 
 async def _open(server: Server, name: str) -> _OpenedRun:

@@ -15,7 +15,6 @@ from arena_ls.pack.model import PackFile
 from arena_ls.reports.view.run import RunView
 from arena_ls.results.records.evidence import Judgement
 from arena_ls.results.records.forecast import Forecast
-from arena_ls.results.records.proofs import Proof
 from arena_ls.results.records.run import Run, ScoreMode
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.runner.comparison.compare import compare, preview
@@ -33,6 +32,7 @@ from arena_ls.server.messages.jobs import (
     ComparisonArguments,
     JudgeTreeArguments,
     ProveArguments,
+    SummarisedProof,
 )
 from arena_ls.server.results.citations import cite
 from arena_ls.server.server import Server
@@ -92,7 +92,7 @@ async def run_trials(
     return record
 
 
-async def prove(server: Server, arguments: ProveArguments) -> Proof:
+async def prove(server: Server, arguments: ProveArguments) -> SummarisedProof:
     [pack], options = await _prepare(server, [arguments.uri], arguments.repo)
 
     await ask_to_run(server, [pack], [], options)
@@ -110,8 +110,9 @@ async def prove(server: Server, arguments: ProveArguments) -> Proof:
         uris=[arguments.uri],
     )
     await server.results.refresh()
-    _report(server, proof_summary(proof))
-    return proof
+    summary = proof_summary(proof)
+    _report(server, summary)
+    return SummarisedProof(**dict(proof), summary=summary)
 
 
 async def judge(server: Server, arguments: JudgeTreeArguments) -> Judgement:

@@ -121,6 +121,10 @@ def _read_heading(folder: Path) -> RunHeading | DamagedRunHeading:
             for task in run.tasks
         },
         actions=view.actions,
+        extension=view.extension,
+        live_figures=view.live_figures,
+        repeat=run.settings.repeat,
+        max_cost_usd=run.settings.max_cost_usd,
         planned_trials=view.planned_trials,
         ended_trials=view.ended_trials,
         unjudged_trials=view.unjudged_trials,

@@ -83,7 +83,8 @@ def _to_code_lens(
         "cancel": {"job": job},
     }
     if last:
-        arguments |= {key: {"run": last.folder.as_uri()} for key in ("resume", "rerun", "rejudge")}
+        of_run = {"run": last.folder.as_uri()}
+        arguments |= dict.fromkeys(("resume", "extend", "rerun", "rejudge"), of_run)
     if lens.kind in arguments:
         name = f"arena.{_COMMAND_BY_KIND.get(lens.kind, lens.kind)}"
         command = types.Command(title=lens.title, command=name, arguments=[arguments[lens.kind]])

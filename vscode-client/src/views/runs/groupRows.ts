@@ -5,12 +5,13 @@ import type {
   AgentResult,
   CaveatSummary,
   DamagedRunHeading,
+  LiveFigure,
   Run,
   RunHeading,
   TaskRecord,
   Trial,
 } from "../../protocol";
-import { ACTION_MEANINGS, commandFor } from "../../runActions";
+import { ACTION_MEANINGS, ACTION_TITLES, actionsOf, commandFor } from "../../runActions";
 import { counted, moment, standingsTooltip, tooltip } from "../../text";
 import { type TrialName, trialName } from "../../trials";
 import { groupIcon, INFO_ICON, RUN_ICONS, SPINNER, WARNING_ICON } from "./icons";
@@ -47,7 +48,7 @@ export class RunNode extends Node {
     this.description = state + heading.title;
     this.iconPath = RUN_ICONS[heading.state];
     this.tooltip = standingsTooltip(heading.title, heading, `Run ${heading.runId}`);
-    this.contextValue = ["run", ...heading.actions].join(" ");
+    this.contextValue = ["run", ...actionsOf(heading)].join(" ");
     this.children = async () => runRows({ heading, run: await load(), working: underWay() });
   }
 }
@@ -59,11 +60,15 @@ function runRows(shown: Shown): Node[] {
   const rows = run.tasks.flatMap((task) =>
     isSuite ? taskRow(shown, task) : agentRows(shown, task),
   );
-  if (run.state === "running") return rows;
+  if (run.state === "running") return [...heading.liveFigures.map(figureRow), ...rows];
+  const { extension } = heading;
   const canResume = run.state !== "complete" && heading.actions.includes("resume");
   return [
-    ...(canResume ? [resumeRow(heading)] : []),
     conclusionRow(heading),
+    ...(canResume ? [actionRow(heading, "resume", heading.progress)] : []),
+    ...(extension?.isAdvised
+      ? [actionRow(heading, "extend", `to ${extension.repeat} repeats`)]
+      : []),
     ...(heading.caveats.length ? [caveatsRow(heading.caveats)] : []),
     ...(isSuite ? heading.standings.map(standingRow) : []),
     ...rows,
@@ -123,18 +128,27 @@ function standingRow({ agent, result }: AgentResult): Node {
   return row;
 }
 
-function resumeRow(heading: RunHeading): Node {
-  const row = noteRow("Resume", new vscode.ThemeIcon("debug-continue"));
-  row.description = heading.progress;
-  row.tooltip = ACTION_MEANINGS.resume;
-  row.command = { command: commandFor("resume"), title: "Resume", arguments: [heading.uri] };
+function actionRow({ uri }: RunHeading, action: "resume" | "extend", description: string): Node {
+  const title = ACTION_TITLES[action];
+  const row = noteRow(title, new vscode.ThemeIcon(action === "resume" ? "debug-continue" : "add"));
+  row.description = description;
+  row.tooltip = ACTION_MEANINGS[action];
+  row.command = { command: commandFor(action), title, arguments: [uri] };
   return row;
 }
 
-/** A narrow side bar would cut the whole sentence off before its "No winner". */
-function conclusionRow({ headline, conclusion }: RunHeading): Node {
+/** A narrow side bar would cut the whole sentence off. */
+function conclusionRow({ uri, headline, conclusion }: RunHeading): Node {
   const row = noteRow(headline, new vscode.ThemeIcon("law"));
   row.tooltip = tooltip(headline, conclusion ?? "");
+  row.command = { command: "arena-ls.showReport", title: "Show Report", arguments: [uri] };
+  return row;
+}
+
+function figureRow({ label, sentence }: LiveFigure): Node {
+  const row = noteRow(label, new vscode.ThemeIcon("pulse"));
+  row.description = sentence;
+  row.tooltip = tooltip(label, sentence);
   return row;
 }
 

@@ -72,6 +72,12 @@ export class Runs implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     return this.headings.find(({ runId }) => runId === runIdOf(run));
   }
 
+  /** As `find`, but also a run that is older than those listed, as a pack's lens may name. */
+  async fetch(run: string): Promise<RunHeading | undefined> {
+    while (!this.find(run) && this.limit < this.total) await this.showOlder();
+    return this.find(run);
+  }
+
   async reload(): Promise<void> {
     await this.refresh();
     this.changes.fire();

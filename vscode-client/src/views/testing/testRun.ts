@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Job, JobEvent } from "../../jobs";
-import type { Judgement, JudgeResult, Proof, Trial } from "../../protocol";
+import type { Judgement, JudgeResult, SummarisedProof, Trial } from "../../protocol";
 import { withoutControls } from "../../text";
 import { linesOf } from "../activity";
 import { messageAt, type StoredResults } from "./storedResults";
@@ -69,7 +69,7 @@ export class JobTestRun {
 
   private async settle(answer: unknown, error?: string): Promise<void> {
     if (this.job.runFolder) await this.settleComparison();
-    if (answer && this.job.command === "arena.prove") this.settleProof(answer as Proof);
+    if (answer && this.job.command === "arena.prove") this.settleProof(answer as SummarisedProof);
     if (answer && this.job.command === "arena.judge") {
       this.decideAll((answer as Judgement).judges, "Working tree");
     }
@@ -89,7 +89,7 @@ export class JobTestRun {
     }
   }
 
-  private settleProof(proof: Proof): void {
+  private settleProof(proof: SummarisedProof): void {
     for (const item of this.undecided) {
       if (proof.judges.find((judge) => judge.id === item.id)?.worth !== "flaky") continue;
       this.undecided.delete(item);
