@@ -45,6 +45,7 @@ def test_pytest_options_that_would_hide_tests_are_undone(repo):
         ({"test": "istanbul cover _mocha -- -b -u tdd"}, "mocha -u tdd --reporter tap"),
         ({"test": "tsc && mocha --bail"}, "npm test -- --no-bail --reporter tap"),
         ({"test": "jest --bail 1 -u --coverageDirectory out"}, "jest --coverageDirectory out"),
+        ({"test": "vitest --run typecheck && vitest run"}, "vitest run"),
         ({"test": "jest test/*.js"}, "npm test"),
         ({"test": "node --experimental-vm-modules node_modules/jest/bin/jest.js"}, "npm test"),
         ({"pretest": "eslint .", "test": "nyc tape test/*.js | faucet"}, "tape 'test/*.js'"),

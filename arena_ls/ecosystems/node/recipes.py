@@ -23,6 +23,8 @@ _RUNNERS = {
 }
 _NEED_FILES = ("tape",)
 """Runners that find no test unless a script names the files."""
+_VITEST_JOBS = {"typecheck", "--typecheck.only", "bench"}
+"""What Vitest does instead of running the tests."""
 _TEST_SCRIPTS = ("test", "test:unit", "test:node", "unit", "tests", "tests-only", "test:only")
 _BUILDS = re.compile(r"\b(build|compile|generate|tsup|rollup|babel|tsc\b(?!.*--noEmit))")
 _ANOTHER_SCRIPT = re.compile(r"(?:npm|pnpm|yarn)(?: -s| --silent)?(?: run(?:-script)?)? (\S+)")
@@ -165,6 +167,8 @@ def _runner_check(tree: FileTree, part: _Part, earlier: list[_Part]) -> Check | 
     if at is None or _ANOTHER_SCRIPT.fullmatch(part.text):
         return None
     runner = _program(words[at])
+    if runner == "vitest" and _VITEST_JOBS.intersection(words[at:]):
+        return None
     env = dict(word.split("=", 1) for word in words[:at] if re.match(r"\w+=", word))
     # Node's own options, such as --experimental-vm-modules, would be lost without the script.
     has_options = at > 1 and "node" in words[: at - 1] and words[at - 1].startswith("-")
