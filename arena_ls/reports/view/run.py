@@ -16,8 +16,13 @@ from arena_ls.reports.view.conclusion import (
 )
 from arena_ls.reports.view.overview.grid import TaskGrid, task_grid
 from arena_ls.reports.view.overview.plot import Plot, success_plot
+from arena_ls.reports.view.overview.progress import (
+    ExtensionOffer,
+    LiveFigure,
+    extension_offer,
+    live_figures,
+)
 from arena_ls.reports.view.overview.variants import SummaryRow, summary_rows, table_notes
-from arena_ls.reports.view.progress import ExtensionOffer, LiveFigure, extension_offer, live_figures
 from arena_ls.reports.view.rows import PairRow, describe_test, pair_rows
 from arena_ls.reports.view.task import TaskView
 from arena_ls.reports.view.trials import EarlyEnding, early_endings

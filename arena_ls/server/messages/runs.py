@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from arena_ls.reports.view.progress import ExtensionOffer, LiveFigure
+from arena_ls.reports.view.overview.progress import ExtensionOffer, LiveFigure
 from arena_ls.results.records.evidence import Verdict
 from arena_ls.results.records.run import RunState
 from arena_ls.server.messages.base import Arguments, Outgoing

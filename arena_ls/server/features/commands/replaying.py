@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from arena_ls.pack.model import PackFile
-from arena_ls.reports.view.progress import extension_offer
+from arena_ls.reports.view.overview.progress import extension_offer
 from arena_ls.results.records.forecast import Forecast
 from arena_ls.results.records.run import Run
 from arena_ls.results.store.runs import StoredRun
