@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from arena_ls.pack.bundled import TASKPACKS
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
+from arena_ls.results.records.improvement import Improvement
 from arena_ls.results.store.atomic import write_atomically
 from arena_ls.text.quoting import yaml_scalar as scalar
 
@@ -24,6 +26,9 @@ class Scaffolded:
     warnings: list[str]
     summary: str = ""
     """What was found and put in the pack."""
+    about_prompt: Sequence[str] = ()
+    """Those of the warnings that another prompt would end."""
+    improvement: Improvement | None = None
 
 
 def check_output(output: Path, *, force: bool) -> None:

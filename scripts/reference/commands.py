@@ -23,7 +23,8 @@ INTRODUCTION = """\
 |---|---|
 | 0 | All is well. `validate` may have warnings, and `export` succeeds whatever the run's outcome. |
 | 1 | A finding: a trial did not succeed, a proof failed, `validate` found an error, `apply` met a \
-conflict, `mine --build` made no pack, or an agent named to `doctor` cannot run. |
+conflict, `mine --build` made no pack, `improve` got no usable answer or no proven pack, or an \
+agent named to `doctor` cannot run. |
 | 2 | The job could not be done. This includes an unscored trial and a run that stopped early. |
 | 3 | A run with `--baseline` is undecided. |
 

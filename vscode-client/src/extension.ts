@@ -5,6 +5,7 @@ import { addVariant, checkAgents } from "./commands/agents";
 import { Changes } from "./commands/changes";
 import { Comparisons } from "./commands/comparisons";
 import { exportRuns } from "./commands/exports";
+import { Improvements } from "./commands/improvements";
 import { instructionFile } from "./commands/instructions";
 import { markTrial } from "./commands/marks";
 import { Mining } from "./commands/mining";
@@ -44,8 +45,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const comparisons = new Comparisons(context.workspaceState, connection, jobs, packs, runs);
   const changes = new Changes(connection);
   const survivors = new Survivors(connection, jobs, packs);
+  const improvements = new Improvements(connection, jobs, packs);
   const newPacks = new NewPacks(connection, jobs);
-  const mining = new Mining(jobs, packs, comparisons);
+  const mining = new Mining(jobs, packs, comparisons, improvements);
   const replays = new Replays(context.workspaceState, connection, jobs, runs);
   const activity = createActivityChannel(jobs);
   let tests: TestingView | undefined;
@@ -53,7 +55,7 @@ export function activate(context: vscode.ExtensionContext): void {
   packs.onDidChange(() => {
     if (packs.all.length) tests ??= createTestingView(connection, packs, jobs, comparisons);
   });
-  Object.assign(connection.middleware, lensMiddleware(comparisons, survivors));
+  Object.assign(connection.middleware, lensMiddleware(comparisons, survivors, improvements));
 
   const commands: Record<string, (...args: never[]) => unknown> = {
     runComparison: (clicked?: unknown, selected?: unknown) =>
@@ -71,6 +73,8 @@ export function activate(context: vscode.ExtensionContext): void {
       comparisons.prove(clicked instanceof vscode.Uri ? { uri: String(clicked) } : undefined),
     provePackWithMutants: (clicked?: unknown) =>
       survivors.prove(clicked instanceof vscode.Uri ? { uri: String(clicked) } : undefined),
+    improvePack: (clicked?: unknown) =>
+      improvements.start(clicked instanceof vscode.Uri ? [{ uri: String(clicked) }] : undefined),
     mineHistory: () => mining.start(),
     newPackFromCommit: () => newPacks.fromCommit(),
     newPackFromGoal: () => newPacks.fromGoal(),

@@ -14,6 +14,7 @@ type JobCommand =
   | "arena.run"
   | `arena.${RunAction}`
   | "arena.prove"
+  | "arena.improve"
   | "arena.judge"
   | "arena.newPack"
   | "arena.mine";

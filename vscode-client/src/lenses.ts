@@ -3,11 +3,16 @@
 import * as vscode from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
 import type { Comparisons } from "./commands/comparisons";
+import type { Improvements } from "./commands/improvements";
 import type { Survivors } from "./commands/survivors";
 import { actionOf, commandFor } from "./runActions";
 import { reported } from "./server/messages";
 
-export function lensMiddleware(comparisons: Comparisons, survivors: Survivors): Middleware {
+export function lensMiddleware(
+  comparisons: Comparisons,
+  survivors: Survivors,
+  improvements: Improvements,
+): Middleware {
   return {
     executeCommand(command, args, next) {
       const [argument] = args;
@@ -23,6 +28,8 @@ export function lensMiddleware(comparisons: Comparisons, survivors: Survivors): 
         const file = vscode.Uri.parse(argument.uri);
         return vscode.commands.executeCommand("arena-ls.compareInstructions", file);
       }
+      if (command === "arena.improve" && !argument.assist)
+        return reported(() => improvements.start([argument]))();
       if (command === "arena.showSurvivors") return reported(() => survivors.show(argument))();
       if (command === "arena.saveSurvivor" || command === "arena.dismissSurvivor")
         return reported(() => survivors.settle(command, argument))();

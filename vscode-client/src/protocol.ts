@@ -43,6 +43,20 @@ export interface Commands {
     answer: SummarisedProof;
   };
   /**
+   * Has an agent draft a prompt and hidden tests, and try the task. Without `assist`, the server asks for an agent, and then whether to spend.
+   */
+  "arena.improve": {
+    arguments: ImproveArguments;
+    answer: ImprovedPack;
+  };
+  /**
+   * Says what `arena.improve` would spend. It needs `assist`.
+   */
+  "arena.planImprovement": {
+    arguments: ImproveArguments;
+    answer: ImprovementPlan;
+  };
+  /**
    * Gives the mutants that the last proof let through. A plain client is shown their diff.
    */
   "arena.showSurvivors": {
@@ -922,6 +936,85 @@ export interface Survivor {
   patch: string;
   patchEncoding: "utf-8" | "latin-1";
 }
+export interface ImproveArguments {
+  /**
+   * A pack's URI. It must be saved.
+   */
+  uri: string;
+  /**
+   * A URI, or a path from the workspace folder.
+   */
+  repo?: string | null;
+  /**
+   * The agent to pay.
+   */
+  assist?: string | null;
+  /**
+   * By default, all three goes.
+   */
+  only?: ("prompt" | "tests" | "attempt")[];
+  /**
+   * Also replace a prompt that is no draft.
+   */
+  rewritePrompt?: boolean;
+  maxMutants?: number | null;
+  /**
+   * No go starts once it is spent.
+   */
+  maxCostUsd?: number | null;
+}
+export interface ImprovedPack {
+  improvement: Improvement;
+  /**
+   * The URI of a file with the reviews and the diff.
+   */
+  report: string | null;
+}
+export interface Improvement {
+  schemaVersion: "arena.improvement/v1";
+  task: string;
+  path: string;
+  agent: string;
+  changed: boolean;
+  proven: boolean;
+  cancelled: boolean;
+  summary: string;
+  drafts: DraftReview[];
+  problems: string[];
+  diff: string;
+  survivorsBefore: number | null;
+  survivorsAfter: number | null;
+  attempt: BlindAttempt | null;
+  goes: number;
+  costUsd: number | null;
+  answers: string | null;
+}
+export interface DraftReview {
+  kind: "prompt" | "test" | "wrong-solution";
+  name: string;
+  kept: boolean;
+  reason: string;
+  tests: string[];
+}
+/**
+ * The agent's answer to the task, given only the prompt.
+ */
+export interface BlindAttempt {
+  solved: boolean | null;
+  reason: string;
+  failures: string[];
+  patch: string | null;
+}
+/**
+ * What would be spent.
+ */
+export interface ImprovementPlan {
+  agent: string;
+  goes: ("prompt" | "tests" | "attempt")[];
+  costUsd: number | null;
+  summary: string;
+  notes: string[];
+}
 export interface ShowSurvivorsArguments {
   /**
    * A pack's URI.
@@ -1137,14 +1230,26 @@ export interface NewPackArguments {
   goal?: string | null;
   template?: string | null;
   /**
-   * With `commit`: an agent to pay for a setup, if no recipe works.
+   * With `commit`: an agent to pay for a setup, and to improve the pack.
    */
   assist?: string | null;
+  /**
+   * With `assist`: when to stop.
+   */
+  maxCostUsd?: number | null;
+  /**
+   * With `assist`: do not improve the pack.
+   */
+  setupOnly?: boolean;
 }
 export interface NewPack {
   uri: string;
   summary: string;
   warnings: string[];
+  /**
+   * If it was improved: as for `arena.improve`.
+   */
+  report: string | null;
 }
 export interface MineArguments {
   /**
@@ -1168,9 +1273,13 @@ export interface MineArguments {
    */
   retry?: boolean;
   /**
-   * An agent to pay for setups, if no recipe works.
+   * An agent to pay for setups, and to improve.
    */
   assist?: string | null;
+  /**
+   * With `assist`: do not improve the packs.
+   */
+  setupOnly?: boolean;
   /**
    * With `assist`: when to stop.
    */

@@ -5,11 +5,22 @@ from typing import Literal, NamedTuple
 
 from arena_ls.authoring.run_feedback.matching import CurrentJudge, Matched
 from arena_ls.authoring.run_feedback.phrases import by_agent, ranking, tally
+from arena_ls.pack.drafts import is_draft
 from arena_ls.reports.view.run import RunView
 from arena_ls.text.phrases import counted
 
 LensAction = Literal[
-    "run", "prove", "mutate", "survivors", "judge", "cancel", "resume", "extend", "rerun", "rejudge"
+    "run",
+    "prove",
+    "mutate",
+    "improve",
+    "survivors",
+    "judge",
+    "cancel",
+    "resume",
+    "extend",
+    "rerun",
+    "rejudge",
 ]
 Information = Literal["ranking", "proof", "verdicts", "worth", "workingTree"]
 
@@ -37,6 +48,7 @@ def lenses(matched: Matched, *, busy: bool = False) -> list[Lens]:
         *_verdicts(matched),
         *_worth(matched),
         *_mutants(matched, busy=busy),
+        *_improving(matched, busy=busy),
         *_working_tree(matched),
     ]
     return sorted(found, key=lambda lens: lens.offset)
@@ -100,6 +112,17 @@ def _mutants(matched: Matched, *, busy: bool) -> Iterator[Lens]:
         yield _over(match.current, title, "survivors" if count else "worth", match.current.id)
     elif last and last.proof.proven and not (busy or matched.proof_is_stale):
         yield Lens(0, "Prove with mutants", "mutate")
+
+
+def _improving(matched: Matched, *, busy: bool) -> Iterator[Lens]:
+    """Only where something is known to be amiss, since it costs money."""
+    pack, last = matched.analysis.pack, matched.results.last_proof
+    if pack and pack.reference_solution and not busy:
+        wrong = last.proof.wrong_solutions if last and not matched.proof_is_stale else []
+        is_weak = any(each.applies and not each.rejected_by for each in wrong)
+        is_weak |= bool(matched.strength and matched.strength.survivors)
+        if is_weak or is_draft(pack.prompt, pack.drafted_prompt):
+            yield Lens(0, "Improve pack", "improve")
 
 
 def _working_tree(matched: Matched) -> Iterator[Lens]:

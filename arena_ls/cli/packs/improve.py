@@ -85,4 +85,6 @@ def command(
         shared.print_json(improvement)
     else:
         print_improvement(screen, improvement)
+    if improvement.cancelled:
+        raise typer.Exit(2)
     raise typer.Exit(0 if improvement.proven and not improvement.problems else 1)

@@ -9,6 +9,7 @@ import typer
 from arena_ls.cli import options as shared
 from arena_ls.cli.jobs import observed, runner_options
 from arena_ls.errors import ArenaError
+from arena_ls.reports.terminal.improvement import print_improvement
 from arena_ls.reports.terminal.text import QUIET, Screen, make_console
 from arena_ls.repository.location import locate
 from arena_ls.runner.events import Notice
@@ -33,7 +34,16 @@ Assist = Annotated[
     typer.Option(
         "--assist",
         metavar="AGENT",
-        help="Pay this agent to propose a setup for a commit that does not build.",
+        help="Pay this agent to improve each pack, and for a setup if a commit does not build.",
+    ),
+]
+SetupOnly = Annotated[
+    bool, typer.Option("--setup-only", help="With --assist: ask only for setups.")
+]
+MaxCost = Annotated[
+    float | None,
+    typer.Option(
+        "--max-cost", min=0, metavar="USD", help="With --assist: stop once this much is spent."
     ),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace a pack that exists.")]
@@ -62,6 +72,8 @@ def command(
     test_command: TestCommand = None,
     setup_timeout: SetupTimeout = None,
     assist: Assist = None,
+    setup_only: SetupOnly = False,
+    max_cost: MaxCost = None,
     force: Force = False,
     repo: shared.Repo = None,
     config: shared.Config = None,
@@ -82,12 +94,18 @@ def command(
         raise ArenaError("--setup-timeout goes with --from-commit. Otherwise, set `timeoutMs`.")
     if assist is not None and from_commit is None:
         raise ArenaError("--assist goes with --from-commit.")
+    if assist is None and (setup_only or max_cost is not None):
+        raise ArenaError("--max-cost and --setup-only go with --assist.")
     options = runner_options(repo, config, sandbox, allow_eval, allow)
     home = locate(None, repo=repo).home
-    assistance = None if assist is None else Assistance(assist, home, options)
+    assistance = (
+        None
+        if assist is None
+        else Assistance(assist, home, options, max_cost, setup_only=setup_only)
+    )
     if from_commit is not None:
         with observed() as observer:
-            for line in assistance.announcement if assistance else ():
+            for line in [*assistance.announcement, *assistance.forecast] if assistance else ():
                 observer.tell(Notice(line))
             made = pack_from_commit(
                 home,
@@ -100,6 +118,7 @@ def command(
                 force=force,
                 assistance=assistance,
             )
+            made = assistance.improve(made, options, observer) if assistance else made
     elif goal is not None:
         made = pack_from_goal(
             home,
@@ -119,6 +138,7 @@ def command(
         facts: dict[str, object] = {"proven": proven, "warnings": made.warnings}
         if assistance:
             facts["assist"] = {"questions": assistance.questions, "costUsd": assistance.cost.usd}
+            facts["improvement"] = made.improvement and made.improvement.model_dump(mode="json")
         shared.print_json({"path": str(made.path), **facts})
     else:
         _report(made, home, is_drafted=from_commit is not None)
@@ -137,6 +157,8 @@ def _report(made: Scaffolded, home: Path, *, is_drafted: bool) -> None:
         screen.say(made.summary)
     for warning in made.warnings:
         screen.say(warning, mark="caveat")
+    if made.improvement:
+        print_improvement(screen, made.improvement)
     screen.gap()
     step = "Review the prompt, which is a draft. Then" if is_drafted else "Then"
     screen.say((f"{step} try the pack with scripted agents:", QUIET), indent=0)

@@ -8,8 +8,17 @@ import typer
 
 from arena_ls.cli import options as shared
 from arena_ls.cli.jobs import observed, runner_options
-from arena_ls.cli.packs.init_taskpack import Assist, Force, SetupTimeout, TestCommand, run_command
+from arena_ls.cli.packs.init_taskpack import (
+    Assist,
+    Force,
+    MaxCost,
+    SetupOnly,
+    SetupTimeout,
+    TestCommand,
+    run_command,
+)
 from arena_ls.errors import ArenaError
+from arena_ls.reports.terminal.improvement import print_improvement
 from arena_ls.reports.terminal.text import QUIET, Piece, Screen, header, make_console
 from arena_ls.repository.history import log
 from arena_ls.repository.location import locate
@@ -57,10 +66,8 @@ def command(
         bool, typer.Option("--retry", help="Also try the commits that were refused earlier.")
     ] = False,
     assist: Assist = None,
-    max_cost: Annotated[
-        float | None,
-        typer.Option(min=0, metavar="USD", help="With --assist: stop once this much is spent."),
-    ] = None,
+    setup_only: SetupOnly = False,
+    max_cost: MaxCost = None,
     force: Force = False,
     repo: shared.Repo = None,
     config: shared.Config = None,
@@ -72,6 +79,8 @@ def command(
     """Rank the commits that would make good packs, and build the best of them."""
     if max_cost is not None and assist is None:
         raise ArenaError("--max-cost goes with --assist. Without it, mining pays no agent.")
+    if setup_only and assist is None:
+        raise ArenaError("--setup-only goes with --assist.")
     if not build and (assist is not None or retry):
         raise ArenaError("--assist and --retry go with --build N.")
     home = locate(None, repo=repo).home
@@ -84,7 +93,11 @@ def command(
     folder = output or home / DEFAULT_FOLDER
     if folder.is_file():
         raise ArenaError(f"{folder} is a file. With --output, name a folder for the packs.")
-    assistance = None if assist is None else Assistance(assist, home, options, max_cost)
+    assistance = (
+        None
+        if assist is None
+        else Assistance(assist, home, options, max_cost, setup_only=setup_only)
+    )
     request = MiningRequest(
         home,
         folder,
@@ -101,7 +114,7 @@ def command(
         assistance=assistance,
     )
     with observed() as observer:
-        for line in assistance.announcement if assistance else ():
+        for line in [*assistance.announcement, *assistance.forecast] if assistance else ():
             observer.tell(Notice(line))
         result = build_packs(request, observer)
     if as_json:
@@ -157,6 +170,8 @@ def _print_result(screen: Screen, result: MiningResult, request: MiningRequest) 
             screen.say(outcome.message, indent=4)
             for warning in outcome.made.warnings:
                 screen.say(warning, mark="caveat")
+            if outcome.made.improvement:
+                print_improvement(screen, outcome.made.improvement)
         else:
             cause, _, details = outcome.message.partition("\n")
             screen.say(cause, mark="failed")
@@ -219,6 +234,7 @@ def _candidate_json(candidate: Candidate) -> dict[str, Any]:
 
 def _outcome_json(outcome: BuildResult) -> dict[str, Any]:
     made = outcome.made
+    improvement = made.improvement if made else None
     return {
         "commit": outcome.candidate.commit,
         "proven": made is not None,
@@ -227,6 +243,7 @@ def _outcome_json(outcome: BuildResult) -> dict[str, Any]:
         "message": outcome.message,
         "warnings": made.warnings if made else [],
         "strength": outcome.strength and _strength_json(outcome.strength),
+        "improvement": improvement and improvement.model_dump(mode="json", exclude={"diff"}),
     }
 
 

@@ -18,4 +18,4 @@ def print_improvement(screen: Screen, improvement: Improvement) -> None:
         else:
             screen.say(text, mark=mark)
     if improvement.answers:
-        screen.unbroken((f"Questions and answers: {improvement.answers}", QUIET))
+        screen.unbroken((f"Questions, answers and patches: {improvement.answers}", QUIET))

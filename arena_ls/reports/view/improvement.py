@@ -1,6 +1,7 @@
 """What came of improving a pack, a line for each thing."""
 
 from collections.abc import Iterator
+from textwrap import wrap
 from typing import Literal
 
 from arena_ls.results.records.improvement import Improvement
@@ -35,3 +36,13 @@ def improvement_lines(improvement: Improvement) -> Iterator[tuple[LineMark, str]
     cost = improvement.cost_usd
     spent = "at an unknown cost" if cost is None else f"for {dollars(cost)}"
     yield "note", f"{counted(improvement.goes, 'go', 'goes')}, {spent}."
+
+
+def improvement_text(improvement: Improvement) -> str:
+    """A diff with the lines above it, each a comment, so that no line reads as a change."""
+    said = [f"{improvement.task}: {improvement.summary}", ""]
+    for mark, text in improvement_lines(improvement):
+        said += wrap(text, 98, initial_indent="    " * (mark == "quote"), subsequent_indent="  ")
+    if improvement.attempt and improvement.attempt.patch:
+        said.append(f"The attempt: {improvement.attempt.patch}")
+    return "\n".join([*(f"# {line}".rstrip() for line in said), "", improvement.diff])

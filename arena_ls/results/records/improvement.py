@@ -48,6 +48,8 @@ class Improvement(Record):
     agent: str
     changed: bool
     proven: bool
+    cancelled: bool = False
+    """During the attempt. Any earlier, there is no record, and the pack is as it was."""
     summary: str
     drafts: list[DraftReview] = []
     problems: list[str] = []
@@ -61,4 +63,4 @@ class Improvement(Record):
     goes: int
     cost_usd: float | None
     answers: str | None = None
-    """The folder that holds each question and answer, kept or not."""
+    """The folder that holds the questions, the answers and their diff, kept or not."""

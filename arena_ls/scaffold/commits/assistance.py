@@ -4,10 +4,11 @@ import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from arena_ls.errors import ArenaError
+from arena_ls.errors import ArenaError, CancelledError
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import PackFile
 from arena_ls.results.usage import Cost
@@ -17,12 +18,15 @@ from arena_ls.runner.consent import involved
 from arena_ls.runner.events import Notice, Observer, Stage
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.guards import Guards
+from arena_ls.runner.trial.pool import TestbedPool
 from arena_ls.runner.trial.testbed import prepare_testbed
 from arena_ls.scaffold.commits import proposals
 from arena_ls.scaffold.commits.changes import CommitChange, UnfitCommitError
 from arena_ls.scaffold.commits.plans import Plan
 from arena_ls.scaffold.commits.proposals import Proposal
-from arena_ls.scaffold.writing import literal_glob
+from arena_ls.scaffold.improvement.improving import improve
+from arena_ls.scaffold.improvement.planning import GOES, allotted, cost_of, likely
+from arena_ls.scaffold.writing import Scaffolded, literal_glob
 from arena_ls.text.phrases import some_of
 
 _POLL_SECONDS = 0.2
@@ -55,15 +59,28 @@ class Assistance:
     """Threads may share it: they take turns, so that each gains from what the last one proved."""
 
     def __init__(
-        self, agent: str, repo: Path, options: Options, max_cost_usd: float | None = None
+        self,
+        agent: str,
+        repo: Path,
+        options: Options,
+        max_cost_usd: float | None = None,
+        *,
+        setup_only: bool = False,
     ) -> None:
         self._assistant = Assistant(agent, options.settings(repo), max_cost_usd)
         self._lock = threading.Lock()
+        self._repo = repo.resolve()
+        self._goes = [] if setup_only else list(GOES)
         self.announcement = [
             f"If a commit does not build, {agent} is asked for a setup and a test command, at "
             "your cost. They then run here, the setup with the network.",
             *self._assistant.disclosure,
         ]
+        """What the user agrees to."""
+        if self._goes:
+            self.announcement.insert(1, f"For each pack, {allotted(self._goes, agent)}")
+        cost = cost_of(self._goes, agent, "", repo, options)
+        self.forecast = [likely(cost, max_cost_usd)] if self._goes else []
 
     @property
     def cost(self) -> Cost:
@@ -118,6 +135,39 @@ class Assistance:
                 ending = f"The proposal of {agent} was not kept. {error.problem}"
             lines = [refusal.problem, ending, self._assistant.bill]
             raise UnfitCommitError(refusal.reason, "\n".join(lines))
+
+    def improve(
+        self,
+        made: Scaffolded,
+        options: Options,
+        observer: Observer,
+        pool: TestbedPool | None = None,
+        *,
+        most_mutants: int | None = None,
+    ) -> Scaffolded:
+        """The pack is proven and saved, so nothing that goes wrong here may lose it."""
+        if not self._goes:
+            return made
+        try:
+            with self._turn(observer):
+                if self.is_exhausted:
+                    raise NoAnswerError("The cost limit has been reached.")
+                improvement = improve(
+                    load_pack(made.path),
+                    self._assistant,
+                    self._goes,
+                    replace(options, repo=self._repo),
+                    observer,
+                    most_mutants=most_mutants,
+                    pool=pool,
+                )
+        except (ArenaError, CancelledError, OSError) as error:
+            cause = "It was cancelled." if isinstance(error, CancelledError) else str(error)
+            return replace(made, warnings=[*made.warnings, f"The pack was not improved. {cause}"])
+        has_new_prompt = any(each.kept and each.kind == "prompt" for each in improvement.drafts)
+        ended = made.about_prompt if has_new_prompt else ()
+        warnings = [warning for warning in made.warnings if warning not in ended]
+        return replace(made, warnings=warnings, improvement=improvement)
 
     @contextmanager
     def _turn(self, observer: Observer) -> Iterator[None]:

@@ -1,7 +1,7 @@
 """Whether a prompt says too much about a commit, or too little."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from arena_ls.pack.model import Pack
 from arena_ls.repository.fairness.expectation import unstated
@@ -21,7 +21,7 @@ _COMMENT = re.compile(r"""("[^"]*"|'[^']*')|(^|\s)(#|//).*|^\s*(/\*|\*).*""")
 def review(change: CommitChange, pack: Pack) -> list[str]:
     prompt, patch = pack.prompt, change.patch()
     warnings = []
-    if leaks := quoted_lines(prompt, patch) or _quoted_code(prompt, change, patch):
+    if leaks := leaked_code(prompt, patch, change.sources, change.tests):
         warnings.append(
             f"The prompt leaks the solution: it quotes {some_of([f'`{x}`' for x in leaks], 8)}. "
             "Describe the behaviour instead."
@@ -48,12 +48,19 @@ def _unstated(change: CommitChange, pack: Pack) -> list[str]:
     return [each.description for each in unstated(needed, pack.prompt)]
 
 
-def _quoted_code(prompt: str, change: CommitChange, patch: str) -> list[str]:
+def leaked_code(prompt: str, patch: str, sources: Sequence[str], tests: Sequence[str]) -> list[str]:
+    """What the prompt quotes of a fix. The patch changes these sources and tests."""
+    return quoted_lines(prompt, patch) or _quoted_code(prompt, patch, sources, tests)
+
+
+def _quoted_code(
+    prompt: str, patch: str, sources: Sequence[str], tests: Sequence[str]
+) -> list[str]:
     """Expressions that the commit adds, too short for `quoted_lines`, and that no test needs."""
     files = read_diff(patch)
     added, removed = ({file.path: file.lines(sign) for file in files} for sign in "+-")
-    source = _code(added, change.sources)
-    known = _code(removed, change.sources) + _code(added, change.tests)
+    source = _code(added, sources)
+    known = _code(removed, sources) + _code(added, tests)
     known += "".join(line for line in source.splitlines() if "assert" in line)
     spans = re.findall(r"`([^`\n]+)`", prompt)
     statements = [line.strip() for line in source.splitlines()]

@@ -111,7 +111,8 @@ def pack_from_commit(
             change, output, options, observer, tried=plans, refusal=error, prove=prove
         )
         proven.warnings.insert(0, origin)
-    warnings = [*review(proven.change, proven.pack_file.pack), *proven.warnings]
+    about_prompt = review(proven.change, proven.pack_file.pack)
+    warnings = [*about_prompt, *proven.warnings]
     save(marked_as_draft(proven.pack_file), force=force)
     try:
         save_proof(repo, proven.proof)
@@ -121,7 +122,7 @@ def pack_from_commit(
         f"Proven: {proven.lists.fixed_count} went from failing to passing, "
         f"and {proven.lists.kept_count} kept passing."
     )
-    return Scaffolded(output, warnings, summary)
+    return Scaffolded(output, warnings, summary, about_prompt)
 
 
 def _first_that_works(

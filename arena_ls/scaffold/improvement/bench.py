@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from arena_ls.ecosystems.reports.cases import Case
+from arena_ls.ecosystems.reports.renaming import without_volatile_values
 from arena_ls.judges.evaluation import FailedError
 from arena_ls.judges.recording import Recording
 from arena_ls.repository.objects import LINK, Edits, ObjectStore
@@ -34,6 +35,13 @@ class Showing:
 
     def having(self, status: str) -> set[JudgedTest]:
         return {test for test, case in self.cases.items() if case.status == status}
+
+    def new_since(self, earlier: "Showing") -> set[JudgedTest]:
+        """An id that holds an address or a time is not new for having changed."""
+        gone = earlier.cases.keys() - self.cases.keys()
+        renamed = {(judge, without_volatile_values(name)) for judge, name in gone}
+        new = self.cases.keys() - earlier.cases.keys()
+        return {test for test in new if (test[0], without_volatile_values(test[1])) not in renamed}
 
 
 class DraftBench:

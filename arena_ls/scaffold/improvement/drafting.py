@@ -1,7 +1,9 @@
 """The two goes in which the agent drafts. It sees the reference solution and the hidden tests."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
+from difflib import unified_diff
 from pathlib import Path
 
 from arena_ls.repository.fairness.reading import task_expectations
@@ -44,11 +46,11 @@ class Drafting:
         question = prompt_question(pack, self._fix, self._tests, needed)
         answer = self._ask("prompt", question, PromptAnswer)
         try:
-            wording = checked_prompt(answer, pack, self._fix, needed)
+            wording = checked_prompt(answer, pack, self._fix, self._tests, needed)
         except UnfitDraftError as error:
             kept, reason = False, error.problem
         else:
-            kept, reason = True, "It quotes no line of the fix, and gives what the tests need."
+            kept, reason = True, "It quotes no code of the fix, and gives what the tests need."
             self.revision = replace(self.revision, wording=wording)
         self.reviews.append(DraftReview(kind="prompt", name="prompt", kept=kept, reason=reason))
 
@@ -65,10 +67,24 @@ class Drafting:
         self.reviews += screening.reviews
         self.rejected = {name for name, each in mutants.items() if each in screening.rejected}
 
-    def tests_diff(self) -> str:
-        store, tests = self._bench.store, self.revision.tests
-        edits = {path: store.put(file.content, file.mode) for path, file in tests.items()}
-        return self._bench.diff(edits, over=self._solved)
+    def without_tests(self) -> "Drafting":
+        """Only the prompt, which cannot undo a proof."""
+        rest = copy(self)
+        rest.revision = replace(self.revision, tests={}, lenders=(), listed=(), wrong=())
+        rest.reviews = [each for each in self.reviews if each.kind == "prompt"]
+        rest.reviews += undone([each for each in self.reviews if each.kind != "prompt"])
+        rest.rejected = set()
+        return rest
+
+    def diff(self) -> str:
+        """Tests are shown where they run, against the hidden files that they add to."""
+        revision, store = self.revision, self._bench.store
+        old, new = revision.original, revision.pack_file()
+        edits = {path: store.put(file.content, file.mode) for path, file in revision.tests.items()}
+        parts = [_text_diff(old.path, old.text, new.text), self._bench.diff(edits, self._solved)]
+        for name, patch in revision.patches().items():
+            parts.append(_text_diff(Path(name), None, patch.decode(errors="replace")))
+        return "".join(parts)
 
     def _ask(self, go: Go, question: str, form: type[Answer]) -> Answer:
         testbed = self._bench.testbed
@@ -102,3 +118,19 @@ class Drafting:
         testbed = self._bench.testbed
         edits = apply_patch(testbed.workspace.store, testbed.workspace.files, patch)
         return testbed.protection.sort(edits).judged
+
+
+def undone(reviews: Sequence[DraftReview]) -> list[DraftReview]:
+    facts = {"kept": False, "reason": "It passed its own checks, but the pack cannot take it."}
+    return [each.model_copy(update=facts) if each.kept else each for each in reviews]
+
+
+def _text_diff(path: Path, old: str | None, new: str) -> str:
+    before, after = (
+        text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+        for text in (old, new)
+    )
+    names = "/dev/null" if old is None else f"a/{path.name}", f"b/{path.name}"
+    lines = list(unified_diff(before, after, *names, lineterm=""))
+    header = [f"diff --git a/{path.name} b/{path.name}", *["new file mode 100644"] * (old is None)]
+    return "\n".join([*header, *lines, ""]) if lines else ""

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
-from difflib import unified_diff
-from pathlib import Path
 
 from arena_ls.errors import ArenaError, CancelledError
 from arena_ls.pack.load import read_pack_text
 from arena_ls.pack.model import PackFile
 from arena_ls.results.records.improvement import BlindAttempt, Go, Improvement
 from arena_ls.results.records.proofs import Proof, load_proof, save_proof
-from arena_ls.results.store.atomic import arena_folder
+from arena_ls.results.store.atomic import arena_folder, write_atomically
 from arena_ls.results.store.writer import new_run_id
 from arena_ls.runner.assistant import Assistant, NoAnswerError
 from arena_ls.runner.comparison.planning import GuardedTask, frozen_tasks
@@ -24,7 +22,7 @@ from arena_ls.runner.trial.testbed import Testbed
 from arena_ls.scaffold.additions import write_pack
 from arena_ls.scaffold.improvement.attempt import attempt_task
 from arena_ls.scaffold.improvement.bench import DraftBench
-from arena_ls.scaffold.improvement.drafting import Drafting
+from arena_ls.scaffold.improvement.drafting import Drafting, undone
 from arena_ls.scaffold.improvement.planning import GOES
 from arena_ls.text.phrases import counted, listed
 
@@ -71,7 +69,7 @@ class _Job:
         asked, spent = assistant.questions, assistant.cost.usd
         with self._pool.lend(self._frozen.task, self._frozen.guards, self._observer) as testbed:
             assistant.check(testbed)
-            first = self._first_proof(testbed, most_mutants if "tests" in goes else 0)
+            first = self._first_proof(testbed, "tests" in goes, most_mutants)
             bench = DraftBench(testbed, first.baseline, self._observer)
             drafting = Drafting(assistant, bench, first, self._log)
             drafting.revision.check_editable(goes)
@@ -81,12 +79,16 @@ class _Job:
                         draft()
                 except NoAnswerError as error:
                     self._problems.append(error.problem)
-            diff = _diff(drafting)
-        proof = self._adopt(drafting, first) if diff else None
-        changed, last, reviews = proof is not None, proof or first, drafting.reviews
-        if diff and not changed:
-            undone = {"kept": False, "reason": "It passed its checks, but the pack is unchanged."}
-            reviews = [each.model_copy(update=undone) if each.kept else each for each in reviews]
+            diff, prompt_diff = drafting.diff(), drafting.without_tests().diff()
+        proof = None
+        if diff:
+            write_atomically(self._log / "drafts.diff", diff.encode(errors="replace"))
+            proof = self._adopt(drafting, first)
+        if proof is None and first.proven and prompt_diff not in ("", diff):
+            drafting, diff = drafting.without_tests(), prompt_diff
+            proof = self._adopt(drafting, first)
+        changed, last = proof is not None, proof or first
+        reviews = drafting.reviews if changed else undone(drafting.reviews)
         if not diff:
             self._problems += first.problems
         drafted = {name for each in reviews if each.kept for name in each.tests}
@@ -99,9 +101,10 @@ class _Job:
             agent=assistant.name,
             changed=changed,
             proven=last.proven,
+            cancelled=self._observer.cancellation.is_set(),
             summary=_summary(kinds, is_proven=last.proven),
             drafts=reviews,
-            problems=self._problems,
+            problems=list(dict.fromkeys(self._problems)),
             diff=diff if changed else "",
             survivors_before=_survivors(first),
             survivors_after=_survivors(last),
@@ -115,19 +118,19 @@ class _Job:
         tasks = frozen_tasks([pack_file], self._options, self._observer)
         return self._cleanup.enter_context(tasks)[0]
 
-    def _first_proof(self, testbed: Testbed, most_mutants: int | None) -> Proof:
+    def _first_proof(self, testbed: Testbed, drafts_tests: bool, most_mutants: int | None) -> Proof:
         """Raises, before anything is spent, if more is amiss than a test could mend."""
         task, home = self._frozen.task, self._frozen.home
         proof = load_proof(home, task.pack.id)
         if proof is None or proof.key != task.proof_key or not proof.proven:
             proof = prove_on(testbed, self._frozen, self._observer, ablate=False)
-        mendable = {each.problem for each in proof.wrong_solutions if each.applies}
+        mendable = {each.problem for each in proof.wrong_solutions if each.applies and drafts_tests}
         if others := [problem for problem in proof.problems if problem not in mendable]:
             lines = [f"{task.pack.id} is not proven, so no draft could be checked:", *others]
             raise ArenaError("\n  ".join(lines) + "\nNo agent was started.")
-        if proof.strength and (most_mutants or 0) <= proof.strength.mutants:
+        if proof.strength and (not drafts_tests or (most_mutants or 0) <= proof.strength.mutants):
             proof = with_strength(proof, proof.strength.in_view_of(task.pack))
-        elif most_mutants != 0:
+        elif drafts_tests and most_mutants != 0:
             strength = measure_strength(testbed, proof, self._observer, most_mutants)
             proof = with_strength(proof, strength)
         save_proof(home, proof)
@@ -184,24 +187,3 @@ def _summary(kept: Sequence[str], *, is_proven: bool) -> str:
     gains = ["a drafted prompt"] * ("prompt" in kept)
     gains += [counted(kept.count(k), f"drafted {noun}") for k, noun in nouns.items() if k in kept]
     return f"The pack has gained {listed(gains)}, and is proven."
-
-
-def _diff(drafting: Drafting) -> str:
-    """Tests are shown where they run, against the hidden files that they add to."""
-    revision = drafting.revision
-    old, new = revision.original, revision.pack_file()
-    parts = [_text_diff(old.path, old.text, new.text), drafting.tests_diff()]
-    for name, patch in revision.patches().items():
-        parts.append(_text_diff(Path(name), None, patch.decode(errors="replace")))
-    return "".join(parts)
-
-
-def _text_diff(path: Path, old: str | None, new: str) -> str:
-    before, after = (
-        text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
-        for text in (old, new)
-    )
-    names = "/dev/null" if old is None else f"a/{path.name}", f"b/{path.name}"
-    lines = list(unified_diff(before, after, *names, lineterm=""))
-    header = [f"diff --git a/{path.name} b/{path.name}", *["new file mode 100644"] * (old is None)]
-    return "\n".join([*header, *lines, ""]) if lines else ""

@@ -36,13 +36,15 @@ def plan_improvement(
     if "prompt" in goes and not (rewrite_prompt or is_draft(pack.prompt, pack.drafted_prompt)):
         goes.remove("prompt")
         notes.append("The prompt is left alone, since it is not marked as a draft.")
+    if not goes:
+        raise ArenaError(f"The prompt of {pack.id} is no draft, so it is replaced only on request.")
     if is_bundled(pack_file.path) and goes != ["attempt"]:
         raise ArenaError(f"{pack.id} is a bundled pack. Copy it to change it.")
     if pack.reference_solution is None:
         raise ArenaError(f"{pack.id} has no referenceSolution to check a draft against. Add one.")
     home = places_of(pack_file, options).home
     cost = cost_of(goes, agent, pack.id, home, options)
-    summary = spending(goes, agent, cost, max_cost_usd)
+    summary = f"{allotted(goes, agent)} {likely(cost, max_cost_usd)}"
     return ImprovementPlan(agent=agent, goes=goes, cost_usd=cost, summary=summary, notes=notes)
 
 
@@ -53,15 +55,15 @@ def cost_of(
     return None if each is None else round(each * len(goes), 6)
 
 
-def spending(goes: Sequence[Go], agent: str, cost: float | None, limit: float | None) -> str:
-    if not goes:
-        return f"{agent} is asked nothing."
-    said = f"{agent} gets {counted(len(goes), 'go', 'goes')} at your cost, to "
-    said += f"{listed([GOES[go] for go in goes])}. "
+def allotted(goes: Sequence[Go], agent: str) -> str:
+    aims = listed([GOES[go] for go in goes])
+    return f"{agent} gets {counted(len(goes), 'go', 'goes')} at your cost, to {aims}."
+
+
+def likely(cost: float | None, limit: float | None) -> str:
+    said = f"Going by its trials, that is about {dollars(cost)} for a pack."
     if cost is None:
-        said += "No earlier run says what that will cost."
-    else:
-        said += f"Going by its trials, that is about {dollars(cost)}."
+        said = "No earlier run says what that will cost."
     if limit is not None:
         said += f" No go starts once {dollars(limit)} is spent, or after one of unknown cost."
     return said

@@ -123,7 +123,7 @@ class Screening:
         task = bench.task_with(revision)
         bench.use(task)
         first = bench.judge(bench.reference)
-        new = first.cases.keys() - self._on_reference.cases.keys()
+        new = first.new_since(self._on_reference)
         if failure := _failure(first, new):
             raise UnfitDraftError(f"It fails on the reference solution. {failure}")
         if new and not new & first.having("passed"):

@@ -13,6 +13,7 @@ from arena_ls.errors import ArenaError, CancelledError
 from arena_ls.pack.identity import digest
 from arena_ls.pack.load import load_pack
 from arena_ls.remedies import Remedy, for_terminal
+from arena_ls.results.records.proofs import load_proof
 from arena_ls.results.records.strength import Strength
 from arena_ls.runner.events import CommitTried, Event, Observer, Stage
 from arena_ls.runner.proof.proving import add_strength
@@ -27,7 +28,7 @@ from arena_ls.scaffold.mining.candidates import DEFAULT_DEPTH, Candidate, candid
 from arena_ls.scaffold.mining.duplicates import identity_of, packs_by_commit
 from arena_ls.scaffold.mining.refusals import Refusals
 from arena_ls.scaffold.mining.results import BuildResult, MiningResult
-from arena_ls.scaffold.writing import slug
+from arena_ls.scaffold.writing import Scaffolded, slug
 
 DEFAULT_FOLDER = "taskpacks"
 DEFAULT_MUTANTS = 5
@@ -189,6 +190,9 @@ class _Miner:
             # What fails while it is being stopped says nothing about the commit.
             return None if cancellation.is_set() else BuildResult(candidate, None, reason, message)
         strength = self._strength(candidate, made.path)
+        if request.assistance:
+            made = self._improved(candidate, made, request.assistance)
+            strength = self._stored_strength(made) or strength
         if strength:
             made = replace(made, summary=f"{made.summary} {strength.summary}")
         return BuildResult(candidate, made, None, made.summary, strength)
@@ -206,6 +210,17 @@ class _Miner:
             )
         except (ArenaError, CancelledError, OSError):
             return None
+
+    def _improved(
+        self, candidate: Candidate, made: Scaffolded, assistance: Assistance
+    ) -> Scaffolded:
+        """With the mutants that were just tried, and no others."""
+        observer = Observer(partial(self._tell, candidate), self._observer.cancellation)
+        return assistance.improve(made, self._request.options, observer, self._pool, most_mutants=0)
+
+    def _stored_strength(self, made: Scaffolded) -> Strength | None:
+        proof = load_proof(self._request.repo, made.improvement.task) if made.improvement else None
+        return proof.strength if proof else None
 
     def _tell(self, candidate: Candidate, event: Event) -> None:
         if isinstance(event, Stage):

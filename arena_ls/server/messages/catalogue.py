@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from arena_ls.results.history.differences import RunDifferences
 from arena_ls.results.records.evidence import Judgement
 from arena_ls.results.records.forecast import Forecast
+from arena_ls.results.records.improvement import ImprovementPlan
 from arena_ls.results.records.run import Run
 from arena_ls.server.messages import agents, instructions, jobs, mining, packs, patches, runs
 from arena_ls.server.messages.base import Arguments
@@ -59,6 +60,19 @@ _COMMANDS = [
         jobs.ProveArguments,
         jobs.SummarisedProof,
         "Proves a pack's judges against its reference and wrong solutions.",
+    ),
+    ServerCommand(
+        "arena.improve",
+        jobs.ImproveArguments,
+        jobs.ImprovedPack,
+        "Has an agent draft a prompt and hidden tests, and try the task. "
+        "Without `assist`, the server asks for an agent, and then whether to spend.",
+    ),
+    ServerCommand(
+        "arena.planImprovement",
+        jobs.ImproveArguments,
+        ImprovementPlan,
+        "Says what `arena.improve` would spend. It needs `assist`.",
     ),
     ServerCommand(
         "arena.showSurvivors",

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from arena_ls.results.records.improvement import Go, Improvement
 from arena_ls.results.records.proofs import Proof
 from arena_ls.server.messages.base import Arguments, Outgoing
 
@@ -45,6 +46,21 @@ class ProveArguments(Arguments):
 class SummarisedProof(Proof):
     summary: str
     """Whether the pack is proven, and how strong its judges are, for a notification."""
+
+
+class ImproveArguments(Arguments):
+    uri: str = Field(description="A pack's URI. It must be saved.")
+    repo: str | None = Field(None, description=_REPO)
+    assist: str | None = Field(None, description="The agent to pay.")
+    only: list[Go] = Field([], description="By default, all three goes.")
+    rewrite_prompt: bool = Field(False, description="Also replace a prompt that is no draft.")
+    max_mutants: int | None = Field(None, ge=0, strict=True)
+    max_cost_usd: float | None = Field(None, ge=0, description="No go starts once it is spent.")
+
+
+class ImprovedPack(Outgoing):
+    improvement: Improvement
+    report: str | None = Field(description="The URI of a file with the reviews and the diff.")
 
 
 class JudgeTreeArguments(Arguments):

@@ -13,7 +13,8 @@ class MineArguments(PlaceArguments):
     depth: int | None = Field(None, ge=1, strict=True, description="How many commits to read.")
     test_command: str | None = Field(None, description="By default, it is detected.")
     retry: bool = Field(False, description="Also try the commits that were refused earlier.")
-    assist: str | None = Field(None, description="An agent to pay for setups, if no recipe works.")
+    assist: str | None = Field(None, description="An agent to pay for setups, and to improve.")
+    setup_only: bool = Field(False, description="With `assist`: do not improve the packs.")
     max_cost_usd: float | None = Field(None, ge=0, description="With `assist`: when to stop.")
 
 

@@ -102,14 +102,17 @@ class NewPackArguments(CheckNewPackArguments):
     goal: str | None = None
     template: str | None = None
     assist: str | None = Field(
-        None, description="With `commit`: an agent to pay for a setup, if no recipe works."
+        None, description="With `commit`: an agent to pay for a setup, and to improve the pack."
     )
+    max_cost_usd: float | None = Field(None, ge=0, description="With `assist`: when to stop.")
+    setup_only: bool = Field(False, description="With `assist`: do not improve the pack.")
 
 
 class NewPack(Outgoing):
     uri: str
     summary: str
     warnings: list[str]
+    report: str | None = Field(None, description="If it was improved: as for `arena.improve`.")
 
 
 class DemoArguments(Arguments):

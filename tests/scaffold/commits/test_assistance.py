@@ -56,7 +56,7 @@ def test_a_proposal_that_proves_is_shown_marked_and_reused(unbuildable, no_recip
     repo = unbuildable
     with_agent(repo, GOOD)
     flags = ["--from-commit", "HEAD", "--test-command", CHECK, "--assist", "helper", "--json"]
-    result = arena("init-taskpack", *flags, cwd=repo)
+    result = arena("init-taskpack", *flags, "--setup-only", cwd=repo)
     assert result.returncode == 0, result.stderr
     said = " ".join(result.stderr.split())
     assert said.index("at your cost") < said.index("Setup: python -S generate.py")

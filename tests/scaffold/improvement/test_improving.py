@@ -14,7 +14,7 @@ from arena_ls.runner.request import Options
 from arena_ls.scaffold.additions import accept_prompt, add_solution
 from arena_ls.scaffold.improvement.improving import improve
 from arena_ls.scaffold.improvement.planning import plan_improvement
-from tests.support.repositories import arena
+from tests.support.repositories import arena, arena_json
 from tests.support.samples.weak_pack import (
     LINE,
     OTHER_WAY,
@@ -160,3 +160,15 @@ def test_a_prompt_that_a_person_accepted_is_rewritten_only_on_request(pack):
     accept_prompt(pack)
     assert goes() == ["tests", "attempt"]
     assert goes(rewrite_prompt=True, only=["prompt"]) == ["prompt"]
+
+
+def test_a_mined_pack_is_improved_within_the_cost_limit(repo, pack):
+    pack.unlink()
+    with_helper(repo, prompt={"prompt": PROMPT})
+    flags = ["--build", 1, "--test-command", f"python -S {TESTS}", "--max-mutants", 0]
+    mined = arena_json("mine", *flags, "--assist", "helper", "--max-cost", 0.2, cwd=repo)
+    [made] = mined["tried"]
+    assert mined["assist"] == {"questions": 1, "costUsd": 0.25}
+    assert load_pack(repo / made["path"]).pack.prompt == f"{PROMPT}\n"
+    assert "cost limit" in made["improvement"]["problems"][0]
+    assert not any("only a few words" in warning for warning in made["warnings"])

@@ -22,7 +22,7 @@ async def test_an_agent_is_paid_only_once_the_user_agrees(start_editor, tmp_path
     }
     write(tmp_path, files)
     editor = await start_editor(tmp_path)
-    wanted = {"commit": "HEAD", "testCommand": CHECK, "assist": "helper"}
+    wanted = {"commit": "HEAD", "testCommand": CHECK, "assist": "helper", "setupOnly": True}
 
     editor.answers = ["Cancel", "Run"]
     with pytest.raises(JsonRpcException, match="not trusted"):

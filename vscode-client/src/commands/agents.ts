@@ -71,6 +71,7 @@ export async function pickAgent(
   uri: string,
   names: string[],
   title: string,
+  placeHolder = "Which agent should try both? These read the file.",
 ): Promise<string> {
   const { agents } = await connection.request("arena.listAgents", { uri });
   const checked = await vscode.window.withProgress(
@@ -78,7 +79,6 @@ export async function pickAgent(
     () => recentStates(connection, uri, agents).catch(() => agents),
   );
   const offered = checked.filter(({ name }) => names.includes(name));
-  const placeHolder = "Which agent should try both? These read the file.";
   const { agent } = await askOne(agentItems(offered, "not checked"), { title, placeHolder });
   return agent?.name ?? "";
 }

@@ -7,6 +7,7 @@ import type { MinedPacks } from "../protocol";
 import { reported, requireTrust } from "../server/messages";
 import { counted, unlinked } from "../text";
 import type { Comparisons } from "./comparisons";
+import type { Improvements } from "./improvements";
 import { pickFolder } from "./pickers";
 import { askCount } from "./questions";
 
@@ -22,6 +23,7 @@ export class Mining {
     private readonly jobs: Jobs,
     packs: Packs,
     private readonly comparisons: Comparisons,
+    private readonly improvements: Improvements,
   ) {
     // The file watcher may be switched off, or at its limit.
     jobs.onEvent(({ event }) => {
@@ -46,6 +48,8 @@ export class Mining {
     const uris = mined.packs.map((pack) => pack.uri);
     const offers: Record<string, () => unknown> = {};
     if (uris.length) offers["Run Comparison"] = () => this.comparisons.compare(uris);
+    if (uris.length)
+      offers["Improve Packs"] = () => this.improvements.start(uris.map((uri) => ({ uri })));
     if (mined.ending === "cancelled") offers.Continue = () => this.mine(uri, missing, false);
     else if (missing && mined.skipped.some(({ reason }) => reason === "refused-earlier")) {
       offers["Retry Refused"] = () => this.mine(uri, missing, true);

@@ -6,6 +6,7 @@ import type { NewPackArguments } from "../protocol";
 import type { Connection } from "../server/connection";
 import { inform, requireTrust, warn } from "../server/messages";
 import { label } from "../text";
+import { showDrafts } from "./improvements";
 import { pickFolder } from "./pickers";
 import { type Answers, runWizard, type Step, type TextStep } from "./wizard";
 
@@ -80,7 +81,7 @@ export class NewPacks {
       }));
     return {
       key: ASSIST,
-      placeholder: "Which agent should propose a setup? You pay for its work.",
+      placeholder: "Which agent should propose a setup, and then improve the pack? You pay for it.",
       items: [...items, { value: "", label: "No agent" }],
     };
   }
@@ -164,5 +165,6 @@ export class NewPacks {
     await vscode.window.showTextDocument(vscode.Uri.parse(pack.uri), { preview: false });
     if (pack.summary) inform(pack.summary);
     for (const warning of pack.warnings) warn(warning);
+    if (pack.report) await showDrafts(pack.report);
   }
 }

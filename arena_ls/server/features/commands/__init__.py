@@ -20,6 +20,8 @@ HANDLERS = {
     "arena.planInstructions": "instructions:plan_instructions",
     "arena.forecast": "running:forecast",
     "arena.prove": "running:prove",
+    "arena.improve": "proofs.improving:improve",
+    "arena.planImprovement": "proofs.improving:plan",
     "arena.showSurvivors": "proofs.survivors:show",
     "arena.saveSurvivor": "proofs.survivors:save",
     "arena.dismissSurvivor": "proofs.survivors:dismiss",

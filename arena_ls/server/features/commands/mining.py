@@ -11,6 +11,7 @@ from arena_ls.scaffold.mining.candidates import DEFAULT_DEPTH
 from arena_ls.scaffold.mining.results import BuildResult
 from arena_ls.server.features.commands.consent import ask_trust
 from arena_ls.server.features.commands.new_packs import trusted_assistance
+from arena_ls.server.features.commands.proofs.improving import saved_report
 from arena_ls.server.jobs import run_job
 from arena_ls.server.messages.failures import NotRunError, with_short_paths
 from arena_ls.server.messages.mining import MineArguments, MinedPacks, UnusedCommit
@@ -27,9 +28,7 @@ async def mine(server: Server, arguments: MineArguments) -> MinedPacks:
     tests = f"`{arguments.test_command}`" if arguments.test_command else "tests"
     involved = [f"Repository: {home}", f"The setup and {tests} of past commits, in copies of it"]
     await ask_trust(server, f"the past commits of {home.name}", involved)
-    assistance = await trusted_assistance(
-        server, arguments.uri, arguments.assist, arguments.max_cost_usd
-    )
+    assistance = await trusted_assistance(server, arguments)
 
     def worded(message: str, remedy: Remedy | None = None) -> str:
         return with_short_paths(for_editor(message, remedy), server.folders)
@@ -58,6 +57,7 @@ async def mine(server: Server, arguments: MineArguments) -> MinedPacks:
                 uri=made.path.as_uri(),
                 summary=made.summary,
                 warnings=[worded(warning) for warning in made.warnings],
+                report=saved_report(made.improvement),
             )
             for made in result.packs
         ],

@@ -24,9 +24,11 @@ from arena_ls.scaffold.mining.candidates import candidates
 from arena_ls.scaffold.templates import TEMPLATES, pack_from_template
 from arena_ls.server.features.commands.agent_choice import DEMO_AGENTS
 from arena_ls.server.features.commands.consent import ask_trust
+from arena_ls.server.features.commands.proofs.improving import saved_report
 from arena_ls.server.jobs import refuse_if_restricted, run_job
 from arena_ls.server.messages.base import Arguments
 from arena_ls.server.messages.failures import explained, with_short_paths
+from arena_ls.server.messages.mining import MineArguments
 from arena_ls.server.messages.packs import (
     CheckNewPackArguments,
     CommitInfo,
@@ -80,20 +82,22 @@ async def new_pack(server: Server, arguments: NewPackArguments) -> NewPack:
     title = f"Making a pack from {arguments.commit[:12]}" if arguments.commit else "Making a pack"
     if arguments.assist is not None and not arguments.commit:
         raise ArenaError('arena.newPack takes "assist" only with "commit".')
-    assistance = await trusted_assistance(server, arguments.uri, arguments.assist)
+    assistance = await trusted_assistance(server, arguments)
     return await run_job(server, title, partial(_scaffold, server, arguments, assistance))
 
 
 async def trusted_assistance(
-    server: Server, uri: str | None, agent: str | None, max_cost_usd: float | None = None
+    server: Server, wanted: NewPackArguments | MineArguments
 ) -> Assistance | None:
     """The agent is resolved first, so what runs is what the user agreed to."""
-    if agent is None:
+    if (agent := wanted.assist) is None:
         return None
     refuse_if_restricted(server)
-    home = home_of(server, uri)
+    home = home_of(server, wanted.uri)
     options = replace(runner_options(server, None), cwd=home)
-    assistance = await asyncio.to_thread(Assistance, agent, home, options, max_cost_usd)
+    assistance = await asyncio.to_thread(
+        Assistance, agent, home, options, wanted.max_cost_usd, setup_only=wanted.setup_only
+    )
     await ask_trust(server, f"the agent {agent}", [f"Repository: {home}", *assistance.announcement])
     return assistance
 
@@ -118,6 +122,7 @@ def _scaffold(
             test_command=tests,
             assistance=assistance,
         )
+        made = assistance.improve(made, options, observer) if assistance else made
     elif wanted.goal:
         output = _free_file(home, wanted.goal)
         made = pack_from_goal(
@@ -128,7 +133,12 @@ def _scaffold(
         output = _free_file(home, name)
         made = pack_from_template(home, name, output, test_command=tests, options=options)
     warnings = [with_short_paths(warning, server.folders) for warning in made.warnings]
-    return NewPack(uri=made.path.as_uri(), summary=made.summary, warnings=warnings)
+    return NewPack(
+        uri=made.path.as_uri(),
+        summary=made.summary,
+        warnings=warnings,
+        report=saved_report(made.improvement),
+    )
 
 
 def _subject(home: Path, revision: str) -> str:

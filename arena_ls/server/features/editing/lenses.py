@@ -78,6 +78,7 @@ def _to_code_lens(
         "run": argument,
         "prove": argument,
         "mutate": argument | {"mutate": True},
+        "improve": argument,
         "survivors": argument,
         "judge": argument | {"id": lens.judge},
         "cancel": {"job": job},

@@ -18,6 +18,7 @@ _FOR_SURVIVORS = {
     "arena.saveSurvivor": "Save mutant {} as a wrong solution",
     "arena.dismissSurvivor": "Dismiss mutant {} as harmless",
 }
+_IMPROVABLE = ("draft-prompt", "weak-judges")
 _KIND = types.CodeActionKind.QuickFix
 _SETTING_BY_CODE = {"command-not-allowed": "arena.allow", "inline-eval": "arena.allowEval"}
 
@@ -36,7 +37,7 @@ def register(server: Server) -> None:
         # Some clients ask with the cursor's place, and list the diagnostics of its whole line.
         listed = [(each.code, each.range) for each in params.context.diagnostics]
         settings = _SETTING_BY_CODE if is_vscode(server) else {}
-        actions = []
+        actions, improvable = [], []
         for finding in server.diagnostics.findings(document):
             if not _has_actions(finding, settings):
                 continue
@@ -44,6 +45,8 @@ def register(server: Server) -> None:
             touched = finding.start <= end and start <= finding.end
             if not touched and (diagnostic.code, diagnostic.range) not in listed:
                 continue
+            if finding.code in _IMPROVABLE:
+                improvable.append(diagnostic)
             if not isinstance(finding, Finding):
                 actions += _for_survivor(server, document, finding, diagnostic)
                 continue
@@ -62,21 +65,34 @@ def register(server: Server) -> None:
                         edit=types.WorkspaceEdit(changes={document.uri: edits}),
                     )
                 )
-        return actions
+        return [*actions, _improving(server, document, improvable)] if improvable else actions
 
 
 def _has_actions(finding: "Finding | ResultFinding", settings: dict[str, str]) -> bool:
     if isinstance(finding, Finding):
         return bool(finding.fixes) or finding.code in settings
-    return finding.survivor is not None
+    return finding.survivor is not None or finding.code in _IMPROVABLE
+
+
+def _pack_of(server: Server, document: Document) -> dict[str, str]:
+    repo = server.results.repo_of(document.path) if document.path else None
+    return {"uri": document.uri, **({"repo": str(repo)} if repo else {})}
+
+
+def _improving(
+    server: Server, document: Document, diagnostics: list[types.Diagnostic]
+) -> types.CodeAction:
+    title = "Improve the pack with an agent..."
+    command = types.Command(title, "arena.improve", arguments=[_pack_of(server, document)])
+    return types.CodeAction(title, _KIND, diagnostics, command=command)
 
 
 def _for_survivor(
     server: Server, document: Document, finding: "ResultFinding", diagnostic: types.Diagnostic
 ) -> list[types.CodeAction]:
-    argument = {"uri": document.uri, "id": finding.survivor}
-    if document.path and (repo := server.results.repo_of(document.path)):
-        argument["repo"] = str(repo)
+    if finding.survivor is None:
+        return []
+    argument = {**_pack_of(server, document), "id": finding.survivor}
     titles = {name: title.format(finding.survivor) for name, title in _FOR_SURVIVORS.items()}
     return [
         types.CodeAction(
