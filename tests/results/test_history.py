@@ -84,10 +84,11 @@ def test_a_row_sums_up_the_same_experiment_over_runs(add, folder):
     [
         ([trial()], {}, {None}),
         ([trial(), trial("b")], {}, {0}),
+        ([trial(duration_ms=1000), trial("b", duration_ms=90_000)], {}, {0}),
         ([trial(ending="crashed"), trial("b", "failed")], {}, {0}),
         ([trial(), trial("b", "failed")], {"tasks": [task(baseline=[judge()])]}, {None}),
     ],
-    ids=["alone", "level", "the best failure", "passes untouched"],
+    ids=["alone", "level", "only quicker", "the best failure", "passes untouched"],
 )
 def test_what_is_no_win(add, folder, trials, fields, rates):
     add(*trials, **fields)

@@ -10,8 +10,8 @@ from arena_ls.results.records.variants import changed_names
 from arena_ls.text.phrases import listed
 
 WHAT_A_WIN_IS = (
-    "A win is a run in which the variant alone was ranked first, with a success. "
-    "That takes no more than being quicker, so it is weaker than a run's winner."
+    "A win is a run in which the variant alone had the best outcomes, with a success. "
+    "A lead of one trial is enough, so it is weaker than a run's winner."
 )
 _LONGEST_VALUE = 40
 _FIELDS = {

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from arena_ls.results.records.run import SUCCESSES, Run, TaskRecord, Trial
 from arena_ls.results.records.variants import VariantRecord
 from arena_ls.results.scoring.outcomes import passes_untouched
+from arena_ls.results.statistics.standings import outcome_key
 
 
 class TrialDigest(NamedTuple):
@@ -134,14 +135,16 @@ def _experiment(run: Run, task: TaskRecord, variant: VariantRecord) -> str:
 
 
 def _won(task: TaskRecord, agent: str) -> bool | None:
-    """Whether it alone was ranked first, with a success. That is weaker than being `winner`."""
+    """Whether its outcomes alone were the best, with a success. That is weaker than `winner`."""
     standings = task.statistics.standings if task.statistics else []
     ranked = [standing for standing in standings if standing.scored]
     if len(ranked) < 2 or passes_untouched(task.baseline):
         return None
     if all(standing.agent != agent for standing in ranked):
         return None
-    return ranked[0].agent == agent and ranked[0].successes > 0 and ranked[1].rank != 1
+    # The rank also goes by score, which among equal outcomes is mostly timing noise.
+    first, second = ranked[:2]
+    return first.agent == agent and first.successes > 0 and outcome_key(first) < outcome_key(second)
 
 
 def _digest_trial(trial: Trial) -> TrialDigest:

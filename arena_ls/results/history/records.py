@@ -60,7 +60,7 @@ class HistoryRow(Figures):
     contests: int
     """The runs in which it was scored beside a rival."""
     win_rate: float | None
-    """The share of contests in which it alone was ranked first, with a success."""
+    """The share of contests in which its outcomes alone were the best, with a success."""
     first_seen_at: datetime
     last_seen_at: datetime
     latest_run: str
