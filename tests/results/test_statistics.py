@@ -72,7 +72,7 @@ def test_the_first_pass_rate_counts_successes_without_a_retry():
 @pytest.mark.parametrize(
     ("counts", "winner", "sentence"),
     [
-        ([(1, 1), (0, 1)], None, "a passed; b failed. No winner yet: about 3 more trials each"),
+        ([(1, 1), (0, 1)], None, "a passed; b failed. No winner yet: a new run with about 3 more"),
         ([(3, 3), (0, 3)], None, "about 1 more trial each"),
         ([(4, 4), (0, 4)], "a", "a wins: the gap is unlikely to be chance (p = 0.029)."),
         ([(0, 3), (0, 3)], None, "a and b succeeded in 0 of 3 trials. No winner: nobody did"),
@@ -237,9 +237,9 @@ def test_one_tasks_winner_among_many_is_said_to_be_weaker_evidence(count, doubte
     assert ("among 4 tasks one such gap may be chance" in record.statistics.sentence) == doubted
 
 
-def test_the_way_to_settle_it_names_the_repeats_to_ask_for():
+def test_the_repeats_that_would_settle_it_are_those_of_a_new_run():
     sentence = concluded(*repeats("a", 3, 3), *repeats("b", 0, 3)).statistics.sentence
-    assert "1 more trial each (4 repeats in one run)" in sentence
+    assert "a new run with about 1 more trial each (4 repeats)" in sentence
 
 
 def test_successes_on_a_retry_are_not_passed_off_as_first_passes():

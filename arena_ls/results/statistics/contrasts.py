@@ -126,9 +126,9 @@ def _weigh(
         gap = f"a gap this small would take over {MOST_SUGGESTED} more trials each to confirm"
         return "inconclusive", f"{lead}No winner: {gap}.", None
     more = max(filter(None, needs))
-    # Trials of different runs are never pooled, so the total is what the reader must ask for.
-    trials = f"{counted(more, 'more trial')} each ({have + more} repeats in one run)"
-    advice = f"about {trials} would settle it, if these rates hold"
+    # An extended run has another test, for which the decision gives the number.
+    trials = f"{counted(more, 'more trial')} each ({have + more} repeats)"
+    advice = f"a new run with about {trials} would settle it, if these rates hold"
     return "inconclusive", f"{lead}No winner yet: {advice}.", more
 
 
