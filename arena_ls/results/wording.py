@@ -70,7 +70,7 @@ def dollars(usd: float | None, quality: Quality = "known") -> str:
         return UNKNOWN
     if 0 < usd < 0.0005:
         return "<$0.001" if quality == "known" else "~$0.001"
-    amount = f"${usd:.3f}" if 0 < usd < 0.1 else f"${usd:,.2f}"
+    amount = f"${usd:.3f}" if 0 < usd < 0.0995 else f"${usd:,.2f}"
     return amount if quality == "known" else f"~{amount}"
 
 

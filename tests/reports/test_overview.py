@@ -12,7 +12,7 @@ from arena_ls.results.history.rates import Sample
 from arena_ls.results.records.decision import Decision, DroppedVariant
 from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.usage import Cost
-from tests.support.samples.runs import judge, repeats, run, task, trial
+from tests.support.samples.runs import judge, repeats, run, task, trial, variant
 
 
 def rows(*trials, **fields):
@@ -38,6 +38,21 @@ def test_a_success_costs_its_failures_too_and_no_gap_becomes_a_zero():
         "free": "$0.00",
     }
     assert shown["limited"].notes == ["1 unscored"]
+
+
+def test_what_a_cost_per_success_leaves_out_is_named():
+    lost = trial(ending="rate-limit", judges=[], usd=0.25)
+    view = RunView(run(trial(usd=2, replaced_usd=1), lost, trial("b", usd=1)))
+    assert [row.cost_per_success for row in view.rows] == ["$2.00", "$1.00"]
+    assert "leaves out $1.25 that a spent on unscored, cancelled or redone" in view.table_note
+    assert "leaves out" not in RunView(run(trial(usd=2))).table_note
+
+
+def test_variants_that_may_have_changed_share_one_caveat():
+    variants = [variant(name, unpinned=["docker"]) for name in "ab"]
+    groups = RunView(run(trial("a"), trial("b"), variants=variants)).caveats
+    [[message]] = [group.messages for group in groups if group.code == "identity-unknown"]
+    assert message.startswith("a and b may")
 
 
 def test_a_task_counts_once_and_one_that_passes_untouched_not_at_all():

@@ -13,6 +13,7 @@ def test_a_cost_shows_how_well_it_is_known():
     assert wording.dollars(0) == "$0.00"
     assert wording.dollars(0.0001) == "<$0.001"
     assert wording.dollars(0.042) == "$0.042"
+    assert wording.dollars(sum([0.1] * 10) / 10) == "$0.10"
     assert wording.dollars(1.5, "estimated") == "~$1.50"
 
 

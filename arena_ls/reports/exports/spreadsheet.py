@@ -52,6 +52,7 @@ _COLUMNS: dict[str, Callable[[Run, Trial], str | float | None]] = {
     "startedAt": lambda run, trial: trial.started_at.astimezone(UTC).isoformat(timespec="seconds"),
     "taskVersion": lambda run, trial: _task(run, trial).identity,
     "rejudgeOf": lambda run, trial: run.rejudge_of,
+    "replacedUsd": lambda run, trial: trial.replaced_usd or None,
 }
 
 

@@ -63,12 +63,12 @@ def variant_caveats(variant: VariantRecord, trials: Sequence[Trial]) -> list[Cav
         )
         caveats.append(Caveat(code="agent-changed", agent=agent, message=message))
     if variant.lock.unpinned and any(trial.ending in JUDGED_ENDINGS for trial in trials):
-        message = (
-            f"A change in {listed(variant.lock.unpinned, 3)} would go unnoticed, so {agent} may "
-            "not be the same agent in every trial. Give it a `version` in arena.toml, and change "
-            "that when the agent changes."
+        predicate = (
+            "may have changed between trials, since a change in "
+            f"{listed(variant.lock.unpinned, 3)} would go unnoticed. Set a `version` in "
+            "arena.toml, and change it when the agent changes."
         )
-        caveats.append(Caveat(code="identity-unknown", agent=agent, message=message))
+        caveats.append(Caveat.of_agent(agent, predicate, code="identity-unknown"))
     if variant.preflight.state == "unverified":
         predicate = f"{ran} without a full check: {variant.preflight.message}"
         caveats.append(Caveat.of_agent(agent, predicate, code="preflight-unverified", routine=True))

@@ -12,7 +12,8 @@ from arena_ls.results.history.rates import Sample
 from arena_ls.results.records.design import FIRST_RELEASE_DESIGN
 from arena_ls.results.records.run import SUCCESSES, Run, Trial
 from arena_ls.results.records.variants import VariantRecord
-from arena_ls.text.phrases import counted
+from arena_ls.results.scoring.outcomes import SCORED
+from arena_ls.text.phrases import counted, listed
 
 _MOST_FAILURE_MODES = 2
 
@@ -63,6 +64,13 @@ class SummaryRow:
         if sample.cost.usd is not None and not sample.successes:
             return "no success"
         return wording.dollars(sample.cost_per_success, sample.cost.quality) if self.rate else ""
+
+    @property
+    def lost_usd(self) -> float:
+        """Spent on trials with no verdict. An outage's bill says nothing of the variant's price."""
+        unjudged = (trial for trial in self.trials if trial.outcome not in SCORED)
+        replaced = sum(trial.replaced_usd for trial in self.trials)
+        return replaced + sum(trial.cost.usd or 0 for trial in unjudged)
 
     @property
     def time(self) -> str:
@@ -149,7 +157,11 @@ def summary_rows(run: Run) -> list[SummaryRow]:
 def table_notes(run: Run, rows: Sequence[SummaryRow]) -> list[str]:
     """What a reader needs in order not to misread the rows."""
     is_sequential = run.design.stopping_rule != FIRST_RELEASE_DESIGN.stopping_rule
+    lost = listed(
+        [f"{wording.dollars(row.lost_usd)} that {row.agent} spent" for row in rows if row.lost_usd]
+    )
     notes = {
+        f"Cost per success leaves out {lost} on unscored, cancelled or redone trials.": bool(lost),
         "A cost that starts with ~ is an estimate.": any(
             row.sample.cost.quality == "estimated" for row in rows
         ),
