@@ -28,6 +28,8 @@ class Notice:
 
     message: str
     remedy: Remedy | None = None
+    code: str | None = None
+    """That of the caveat under which the run's report says it again, if it does."""
 
 
 @dataclass(frozen=True)

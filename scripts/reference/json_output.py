@@ -16,7 +16,7 @@ Later releases may add keys. An unknown amount is `null`, never 0. The schema of
 RECORDS = reachable(Run, Proof, Improvement, ImprovementPlan, RunDifferences)
 DOCUMENTS = {
     "`run`, `rerun`, `rejudge`, `show`": "A [Run](#run), which is also the stored `run.json`",
-    "`run --dry-run`": "`output`, `plannedTrials`, `involved` and `forecast`, which "
+    "`run --dry-run`": "`output`, `plannedTrials`, `involved`, `caveats` and `forecast`, which "
     "[the decision's page](decision.md#the-forecast) describes",
     "`prove`": "A [Proof](#proof)",
     "`improve`": "An [Improvement](#improvement), or with `--dry-run` an "

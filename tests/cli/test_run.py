@@ -5,8 +5,9 @@ import sys
 import pytest
 
 from arena_ls.cli.main import COMMANDS
+from arena_ls.pack.drafts import marked_as_draft
 from tests.support.repositories import arena, arena_json, git
-from tests.support.samples.projects import FIX, HAS_FIX
+from tests.support.samples.projects import BUGGY, FIX, HAS_FIX, patch
 
 DEMO = ("run", "--task", "core:failing-test-fix", "--agents", "demo-fast,demo-thorough")
 
@@ -132,3 +133,23 @@ def test_a_prompt_that_a_comment_cuts_is_pointed_out_before_the_job(project, com
     result = arena(*command, "cut.taskpack.yaml", "--json", cwd=project.root)
     assert "cut.taskpack.yaml:3:13: warning[cut-by-comment]" in result.stderr
     assert "error" not in json.loads(result.stdout)
+
+
+def test_the_dry_run_of_many_drafts_fits_a_screen_and_warns_of_instructions(project):
+    project.write({"fix.patch": patch(BUGGY, BUGGY.replace("a - b", "exact_sum([a + b])"))})
+    pack = project.pack(HAS_FIX, baseCommit=project.head, referenceSolution={"patch": "fix.patch"})
+    draft = marked_as_draft(pack).text
+    packs = {f"t{n}.taskpack.yaml": draft.replace("id: task", f"id: t{n}") for n in range(6)}
+    project.write({**packs, "AGENTS.md": "Add with `exact_sum()`."})
+    variants = {"a": "", "b": "", "tells": 'instructions = ["AGENTS.md"]'}
+    agent = '[agents.{}]\nadapter = "command"\ncommand = ["true"]\n{}\n'
+    project.write({"arena.toml": "".join(agent.format(*each) for each in variants.items())})
+    flags = ("--task", ".", "--agents", "a,b,tells", "--until-decided", "--dry-run")
+    result = arena("run", *flags, cwd=project.root)
+    assert result.stderr.count("warning[draft-prompt]") == 1
+    assert "(and 5 more like it)" in result.stderr
+    assert "and 198 more" in result.stdout
+    assert result.stdout.count("a and b do not get today's AGENTS.md") == 1
+    assert result.stdout.count("gives away part of the fix") == 3
+    assert len(result.stdout.splitlines()) < 30
+    assert not (project.root / ".arena").exists()

@@ -1,30 +1,23 @@
 """`arena run`"""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Annotated, get_args
 
 import typer
 
 from arena_ls.cli import options as shared
 from arena_ls.cli.comparisons import question
+from arena_ls.cli.comparisons.dry_run import print_extension, print_new_run
 from arena_ls.cli.jobs import load_packs, observed, report_run, runner_options, stored_run
 from arena_ls.cli.warnings import print_warnings
-from arena_ls.errors import ArenaError, printable
-from arena_ls.results.design import UNTIL_DECIDED, PlannedTrial
-from arena_ls.results.records.forecast import Forecast
+from arena_ls.errors import ArenaError
+from arena_ls.results.design import UNTIL_DECIDED
 from arena_ls.results.records.run import Run, ScoreMode
-from arena_ls.results.store.runs import StoredRun
-from arena_ls.runner.comparison.compare import check_request, compare, preview
-from arena_ls.runner.comparison.rounds import trials_ahead
-from arena_ls.runner.consent import involved
-from arena_ls.runner.request import Comparison, Extension, Options
-from arena_ls.runner.stored.extending import continued, forecast_extension
-from arena_ls.runner.stored.replay import home_of, options_for
+from arena_ls.runner.comparison.compare import compare
+from arena_ls.runner.request import Comparison, Extension
+from arena_ls.runner.stored.extending import continued
 from arena_ls.runner.stored.replay import resume as resume_run
-from arena_ls.runner.stored.tasks import stored_packs
 from arena_ls.runner.trial.guards import places_of
-from arena_ls.text.ci_commands import inert_text
 
 _MODES = get_args(ScoreMode)
 
@@ -122,7 +115,7 @@ def command(
         run = stored.load()
         changes = _settings_for_going_on(run, names, settings, extending=extension is not None)
         if dry_run:
-            _print_extension(
+            print_extension(
                 stored, continued(stored, run, changes, extension), options, as_json=as_json
             )
             return
@@ -146,7 +139,7 @@ def command(
         request = Comparison(packs, names, options, output, **settings)  # type: ignore[arg-type]
         print_warnings(packs, options)
         if dry_run:
-            _print_new_run(request, as_json=as_json)
+            print_new_run(request, as_json=as_json)
             return
         with observed(brief=True) as observer:
             stored = compare(request, observer)
@@ -180,46 +173,3 @@ def _settings_for_going_on(
             f"Leave the option out, or {way_out}."
         )
     return {name: given[name] for name in free if name in given}
-
-
-def _print_new_run(request: Comparison, *, as_json: bool) -> None:
-    _, runs = check_request(request)
-    lines = involved(request.packs, request.agents, request.options)
-    _print_plan(runs, *preview(request), lines, as_json=as_json)
-
-
-def _print_extension(stored: StoredRun, run: Run, options: Options, *, as_json: bool) -> None:
-    options = options_for(run, options)
-    forecast = forecast_extension(stored, run, options.settings(home_of(run, options)))
-    lines = involved(stored_packs(stored, run), [each.agent for each in run.variants], options)
-    _print_plan(stored.folder.parent, trials_ahead(run), forecast, lines, as_json=as_json)
-
-
-def _print_plan(
-    runs: Path,
-    trials: Sequence[PlannedTrial],
-    forecast: Forecast,
-    involves: Sequence[str],
-    *,
-    as_json: bool,
-) -> None:
-    if as_json:
-        shared.print_json(
-            {
-                "output": str(runs),
-                "involved": involves,
-                "plannedTrials": [trial._asdict() for trial in trials],
-                "forecast": forecast.model_dump(mode="json"),
-            }
-        )
-        return
-    plan = [
-        f"Trials that would run, in this order, into {runs}:",
-        *(f"  {trial.task}  {trial.agent}  #{trial.repeat}" for trial in trials),
-        "",
-        *involves,
-        *([""] if involves else []),
-        f"Forecast: {forecast.summary}",
-        *(f"Warning: {warning}" for warning in forecast.warnings),
-    ]
-    print(inert_text(printable("\n".join(plan))))

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from arena_ls.authoring.rules.secrets import SECRET_IN_ENV
 from arena_ls.pack.findings import Finding
-from arena_ls.reports.terminal.text import QUIET, Screen, make_console, plain
+from arena_ls.reports.terminal.text import QUIET, Piece, Screen, make_console, plain
 from arena_ls.text.lines import LineIndex
 from arena_ls.text.phrases import counted
 
@@ -57,18 +57,22 @@ def print_excerpts(checked: Sequence[CheckedFile]) -> None:
 def print_findings(screen: Screen, file: CheckedFile) -> None:
     lines = LineIndex(_without_secrets(file))
     for finding in file.findings:
-        _print_excerpt(screen, file.path, lines, finding)
+        screen.unbroken(*finding_line(file, finding), indent=0)
+        _print_excerpt(screen, lines, finding)
 
 
-def _print_excerpt(screen: Screen, path: Path, lines: LineIndex, finding: Finding) -> None:
+def finding_line(file: CheckedFile, finding: Finding) -> list[Piece]:
+    line, column = LineIndex(file.text).position(finding.start)
+    return [
+        (f"{file.path}:{line + 1}:{column + 1}: ", "bold"),
+        (f"{finding.severity}[{finding.code}]", _STYLES[finding.severity]),
+        f": {finding.message}",
+    ]
+
+
+def _print_excerpt(screen: Screen, lines: LineIndex, finding: Finding) -> None:
     line, column = lines.position(finding.start)
     style = _STYLES[finding.severity]
-    screen.unbroken(
-        (f"{path}:{line + 1}:{column + 1}: ", "bold"),
-        (f"{finding.severity}[{finding.code}]", style),
-        f": {finding.message}",
-        indent=0,
-    )
     source, end = lines.line_text(line), column + finding.end - finding.start
     before, marked = source[:column], source[column:end]
     before = plain(before if len(before) <= _CONTEXT else "..." + before[-_CONTEXT:])

@@ -13,6 +13,7 @@ from rich.text import Text
 
 from arena_ls.remedies import for_terminal
 from arena_ls.reports.terminal.text import QUIET, Piece, Screen, styled
+from arena_ls.reports.view.caveats import caveat_title
 from arena_ls.reports.view.timeline import describe_event
 from arena_ls.results import wording
 from arena_ls.results.records.run import SUCCESSES, Trial
@@ -32,7 +33,10 @@ _LONGEST_SILENCE_S = 60
 def live_progress(
     console: Console, *, brief: bool = False
 ) -> Iterator[Callable[[events.Event], None]]:
-    """Gives an observer's `tell`, which any thread may call. `brief` logs only the first steps."""
+    """Gives an observer's `tell`, which any thread may call.
+
+    `brief` logs only the first steps, and the first warning of each kind.
+    """
     live = console.is_terminal and not console.is_dumb_terminal
     progress = _Progress(Screen(console), live=live, brief=brief)
     if not live:
@@ -70,6 +74,7 @@ class _Progress:
         self._outcomes: Counter[str] = Counter()
         self._brief = brief
         self._steps_logged = 0
+        self._warnings: list[events.Notice] = []
         self._logged_at = time.monotonic()
         self._several_tasks = False
         self._repeated = False
@@ -82,9 +87,10 @@ class _Progress:
                     self._steps_logged += 1
                     if not self._brief or self._steps_logged <= _MOST_STEPS_LISTED or self._is_due:
                         self._log((message, QUIET))
-                case events.Notice(message, remedy):
-                    self._screen.say(for_terminal(message, remedy), indent=0, mark="caveat")
+                case events.Notice():
+                    self._warn(event)
                 case events.RunStarted(stored, planned_trials):
+                    self._count_warnings()
                     run = stored.load()
                     self._several_tasks = len(run.tasks) > 1
                     self._repeated = run.settings.repeat > 1
@@ -147,6 +153,22 @@ class _Progress:
         }
         said = ", ".join(f"{count} {word}" for word, count in counts.items() if count)
         return f"{self._count} {said}"
+
+    def _warn(self, notice: events.Notice) -> None:
+        """Every pack of a suite may bring the same one, which would bury the others."""
+        if self._brief and not self._planned:
+            if notice in self._warnings:
+                return
+            is_alike = notice.code and any(notice.code == each.code for each in self._warnings)
+            self._warnings.append(notice)
+            if is_alike:
+                return
+        self._screen.say(for_terminal(notice.message, notice.remedy), indent=0, mark="caveat")
+
+    def _count_warnings(self) -> None:
+        codes = Counter(notice.code for notice in self._warnings if notice.code)
+        if more := [f"{caveat_title(code)} ({n - 1} more)" for code, n in codes.items() if n > 1]:
+            self._screen.say(f"Left to the report: {', '.join(more)}.", indent=0, mark="caveat")
 
     def _end(self, trial: Trial) -> None:
         started = events.TrialStarted(trial.task, trial.agent, trial.repeat)

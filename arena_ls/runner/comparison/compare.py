@@ -12,6 +12,7 @@ from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
 from arena_ls.results.decision.rounds import deciding_tasks
 from arena_ls.results.design import PlannedTrial, plan_trials
+from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.forecast import Forecast
 from arena_ls.results.records.run import RunSettings
 from arena_ls.results.store.runs import StoredRun, runs_folder
@@ -26,6 +27,7 @@ from arena_ls.runner.comparison.planning import (
 )
 from arena_ls.runner.comparison.question import design_for, refuse_undecidable, repeats_for
 from arena_ls.runner.comparison.rounds import run_missing_trials
+from arena_ls.runner.equipment.caveats import instruction_caveats, may_have_caveats
 from arena_ls.runner.events import Notice, Observer
 from arena_ls.runner.request import Comparison, Options
 from arena_ls.runner.trial.guards import Guards, places_of
@@ -77,6 +79,20 @@ def preview(request: Comparison) -> tuple[list[PlannedTrial], Forecast]:
     return trials, forecast(
         design, settings, len(tasks), request.agents, trials, runs=runs, project=project
     )
+
+
+def preview_instructions(request: Comparison) -> list[Caveat]:
+    """What the run would say of its variants' instructions. It takes snapshots and runs nothing."""
+    agents, runs = check_request(request)
+    options = replace(request.options, sandbox="off")
+    home = places_of(request.packs[0], options).home
+    packs = [
+        pack_file
+        for pack_file in request.packs
+        if any(may_have_caveats(agent, pack_file.pack, home) for agent in agents)
+    ]
+    with frozen_tasks(packs, options, Observer(), runs=runs) as tasks:
+        return instruction_caveats(agents, [each.task for each in tasks], home)
 
 
 def check_request(request: Comparison) -> tuple[list[Agent], Path]:

@@ -71,7 +71,7 @@ def check_passable(
         way_out = "Start what the tests need, or mend the judge or the reference solution."
         raise UnworkableJudgesError("\n".join([*problems, f"  {way_out}"]))
     for problem in problems:
-        observer.tell(Notice(problem, Remedy("prove")))
+        observer.tell(Notice(problem, Remedy("prove"), code="baseline-failing"))
 
 
 def point_out_doubts(testbed: Testbed, observer: Observer) -> None:

@@ -24,7 +24,8 @@ def audit_prompts(
     ]
     for record in audited:
         if record.unstated_expectations:
-            observer.tell(Notice(f"{record.task}: {next(prompt_caveats(record)).message}"))
+            caveat = next(prompt_caveats(record))
+            observer.tell(Notice(f"{record.task}: {caveat.message}", code=caveat.code))
     return audited
 
 

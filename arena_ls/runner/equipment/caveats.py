@@ -7,6 +7,7 @@ from pathlib import Path
 
 from arena_ls.agents.protocol import Agent
 from arena_ls.ecosystems.files import is_test_file
+from arena_ls.pack.model import Pack
 from arena_ls.repository.git import finish_git
 from arena_ls.repository.objects import Files, ObjectStore
 from arena_ls.repository.patches.diffs import read_diff
@@ -32,17 +33,25 @@ def with_caveats(
     observer: Observer,
 ) -> list[VariantRecord]:
     """Also tells the observer, so that the user can still cancel."""
-    snapshots = _Snapshots()
-    found = [
-        [*_absent(agent, tasks, home, snapshots), *_leaks(agent, tasks)] if _runs(variant) else []
-        for agent, variant in zip(agents, variants, strict=True)
-    ]
-    for caveat in (caveat for caveats in found for caveat in caveats):
-        observer.tell(Notice(caveat.message))
+    running = [agent for agent, variant in zip(agents, variants, strict=True) if _runs(variant)]
+    found = instruction_caveats(running, tasks, home)
+    for notice in dict.fromkeys(Notice(caveat.message, code=caveat.code) for caveat in found):
+        observer.tell(notice)
     return [
-        variant.model_copy(update={"caveats": caveats})
-        for variant, caveats in zip(variants, found, strict=True)
+        variant.model_copy(update={"caveats": [c for c in found if c.agent == variant.agent]})
+        for variant in variants
     ]
+
+
+def instruction_caveats(agents: Sequence[Agent], tasks: Sequence[Task], home: Path) -> list[Caveat]:
+    leaks = [caveat for agent in agents for caveat in _leaks(agent, tasks)]
+    return [*leaks, *_absent(agents, tasks, home)]
+
+
+def may_have_caveats(agent: Agent, pack: Pack, home: Path) -> bool:
+    """Known without a snapshot, which is slow to take."""
+    may_leak = pack.reference_solution and any(agent.overlay.files.values())
+    return bool(may_leak or (_is_pinned(pack) and _todays_instructions(agent, home)))
 
 
 class _Snapshots(dict[str, Files]):
@@ -56,14 +65,25 @@ def _runs(variant: VariantRecord) -> bool:
     return variant.tier != "scripted" and variant.preflight.state in ("ready", "unverified")
 
 
-def _absent(
-    agent: Agent, tasks: Sequence[Task], home: Path, snapshots: _Snapshots
-) -> Iterator[Caveat]:
-    """A pinned pack has the instructions of its day, which may be none."""
+def _is_pinned(pack: Pack) -> bool:
+    return bool(pack.base_commit) and pack.repo_source == "user"
+
+
+def _todays_instructions(agent: Agent, home: Path) -> list[str]:
+    """The repository's files that the agent would read, and that its variant leaves in place."""
     overlay = agent.overlay
-    today = [name for name in agent.placement.read_at_top(home) if name not in overlay.files]
-    pinned = [t for t in tasks if t.manifest.base_commit and t.pack.repo_source == "user"]
-    for name in () if overlay.removed else today:
+    read = () if overlay.removed else agent.placement.read_at_top(home)
+    return [name for name in read if name not in overlay.files]
+
+
+def _absent(agents: Sequence[Agent], tasks: Sequence[Task], home: Path) -> Iterator[Caveat]:
+    """A pinned pack has the instructions of its day, which may be none."""
+    readers: dict[str, list[str]] = {}
+    for agent in agents:
+        for name in _todays_instructions(agent, home):
+            readers.setdefault(name, []).append(agent.name)
+    pinned, snapshots = [task for task in tasks if _is_pinned(task.pack)], _Snapshots()
+    for name, who in readers.items():
         without = [task for task in pinned if name not in snapshots.of(task)]
         older = [
             task
@@ -78,13 +98,16 @@ def _absent(
             for some, state in ((without, "without it"), (older, "with another version of it"))
             if some
         ]
-        yield Caveat(
-            code="instructions-absent",
-            agent=agent.name,
-            routine=not without,
-            message=f"{agent.name} does not get today's {name}: {', and '.join(facts)}. To give "
-            f'it to every task, set `instructions = ["{name}"]` in a variant in arena.toml.',
+        # One message for all of its readers, so that reports show it once.
+        message = (
+            f"{listed(who)} {'does' if len(who) == 1 else 'do'} not get today's {name}: "
+            f"{', and '.join(facts)}. To give it to every task, set "
+            f'`instructions = ["{name}"]` in a variant in arena.toml.'
         )
+        for reader in who:
+            yield Caveat(
+                code="instructions-absent", agent=reader, routine=not without, message=message
+            )
 
 
 def _differs(task: Task, files: Files, name: str, today: Path) -> bool:
