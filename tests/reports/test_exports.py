@@ -104,6 +104,18 @@ def test_junit_stays_well_formed_with_characters_that_xml_forbids(tmp_path):
     assert r"\x00\x1b[2J" in root.find(".//testcase").get("classname")
 
 
+def test_csv_has_all_that_was_spent(tmp_path):
+    [row] = rows(store(tmp_path, run(trial(usd=2, replaced_usd=0.5))))
+    assert (row["costUsd"], row["replacedUsd"]) == ("2.0", "0.5")
+
+
+def test_the_advice_follows_the_decision_and_is_no_part_of_it(tmp_path):
+    stored = store(tmp_path, run(trial("a"), trial("b", "failed")))
+    _, decision, advice, *_ = markdown(stored).split("\n\n")
+    assert decision.endswith("carries the gap.**")
+    assert advice.startswith("Extend the run to about 7 repeats")
+
+
 def test_csv_leaves_empty_what_is_unknown(tmp_path):
     table = {(row["agent"], row["repeat"]): row for row in rows(report_runs.mixed(tmp_path))}
     columns = ("success", "costUsd", "costQuality", "outputTokens")

@@ -59,7 +59,7 @@ def test_the_score_comes_after_everything_that_explains_it(stored):
 def test_the_compact_form_fits_and_points_to_the_rest(stored):
     *lines, extend, hint = shown(print_run, stored.load(), stored).splitlines()
     more = stored.load().decision.repeats_to_decide
-    assert extend.endswith(f"--extend {stored.folder} --repeat {more}")
+    assert extend.endswith(f"--extend {stored.folder} --repeat {more} --until-decided")
     text = "\n".join(lines)
     assert re.search(r"good +1 of 1 +100% +21-100% +unknown +10s\n.*bad +0 of 1", text)
     assert "+new" not in text
@@ -215,6 +215,33 @@ def test_progress_is_plain_lines_away_from_a_terminal(stored):
         "Running good",
         "! Mind the gap.",
         "[1/2] ✓ good: passed (10s)",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("state", "command"),
+    [("cancelled", "--resume {}`"), ("complete", "--extend {} --repeat 7 --until-decided")],
+)
+def test_the_command_to_go_on_finds_a_run_that_is_stored_elsewhere(tmp_path, state, command):
+    stored = store(tmp_path, run(trial("a"), trial("b", "failed"), state=state))
+    text = "".join(shown(print_run, stored.load(), stored).split())
+    assert "".join(command.format(stored.folder).split()) in text
+
+
+def test_warnings_that_recur_with_every_pack_are_counted(stored):
+    def prepare(console):
+        with live_progress(console, brief=True) as tell:
+            for number in range(50):
+                tell(events.Notice("A judge runs check.py."))
+                tell(events.Notice(f"t{number} is unfair.", code="unstated-expectation"))
+            tell(events.Notice("This plan can decide nothing."))
+            tell(events.RunStarted(stored, 2))
+
+    assert shown(prepare).splitlines() == [
+        "! A judge runs check.py.",
+        "! t0 is unfair.",
+        "! This plan can decide nothing.",
+        "! Left to the report: tests need what the prompt lacks (49 more).",
     ]
 
 

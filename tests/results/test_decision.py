@@ -119,14 +119,30 @@ def test_unscored_trials_count_against_the_decision(design):
     lost = [trial("b", ending="outage")] * 6
     decision = run(*repeats("a", 10, 10), *lost, *repeats("b", 0, 4), design=design).decision
     assert (decision.choice, decision.obstacle, decision.unscored) == (None, "unscored", 6)
-    assert "redo" in decision.sentence
+    assert "redo" in decision.remarks[0]
     assert run(*repeats("a", 10, 10), lost[0], *repeats("b", 0, 9), design=design).decision.choice
 
 
 def test_a_trial_whose_judge_broke_is_not_offered_for_redoing():
     trials = [*repeats("a", 3, 3), trial("b", "error"), *repeats("b", 0, 2)]
-    sentence = run(*trials).decision.sentence
-    assert "1 unscored trial against it. Extend the run" in sentence
+    remarks = " ".join(run(*trials).decision.remarks)
+    assert "1 unscored trial against it. Extend the run" in remarks
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({}, "carries the gap."),
+        ({"rejudge_of": "earlier"}, "(exploratory)."),
+        ({"design": rules.extended(FIXED)}, "(a second look, so the level is 10%)."),
+        ({"design": FIXED.model_copy(update={"plan": "later"})}, "does not know"),
+    ],
+)
+def test_the_decision_is_one_sentence_with_all_that_qualifies_it(fields, words):
+    trials = [*repeats("a", 12, 12), *repeats("b", 11, 12), *repeats("c", 0, 12)]
+    sentence = run(*trials, **fields).decision.sentence
+    assert words in sentence
+    assert ". " not in sentence
 
 
 def test_an_incomplete_round_is_not_weighed():
@@ -202,7 +218,7 @@ def test_cheaper_needs_comparable_costs(cost, cheaper):
 
 def test_the_advised_extension_decides_if_the_rates_hold():
     decision = run(*on_tasks("a", [1] * 3, 1), *on_tasks("b", [0] * 3, 1)).decision
-    assert "Extend the run to about 3 repeats" in decision.sentence
+    assert "Extend the run to about 3 repeats" in decision.remarks[0]
     for size, choice in ((2, None), (3, "a")):
         trials = [*on_tasks("a", [size] * 3, size), *on_tasks("b", [0] * 3, size)]
         assert run(*trials, design=rules.extended(FIXED)).decision.choice == choice
@@ -237,3 +253,15 @@ def test_the_best_of_three_is_found_with_under_half_of_the_trials():
     runs = simulate(SEQUENTIAL, {"a": [0.9] * 8, "b": [0.6] * 8, "c": [0.3] * 8}, 10, 300)
     assert share(runs, lambda each: each.choice == "a") >= 0.93
     assert statistics.median(each.trials for each in runs) <= 104
+
+
+def test_an_undecided_leader_is_set_against_the_rival_that_it_cannot_shake_off():
+    record = run(trial("a", "failed"), trial("b"), trial("c"))
+    assert (record.decision.gap.agent, record.decision.gap.rival) == ("b", "c")
+
+
+def test_trials_of_an_unfinished_round_are_said_to_be_left_out():
+    trials = [*repeats("a", 3, 3), *repeats("b", 0, 2)]
+    decision = run(*trials, design=SEQUENTIAL, state="cost-limit").decision
+    assert "2 of 2 trials" in decision.sentence
+    assert "Only complete rounds are weighed, which leaves out 1 later trial." in decision.remarks

@@ -739,6 +739,7 @@ export interface Decision {
   choice: string | null;
   headline: string;
   sentence: string;
+  remarks: string[];
   obstacle:
     | (
         | "no-rival"

@@ -41,6 +41,7 @@ def markdown(stored: StoredRun) -> str:
     opening = [
         f"## {escaped(view.title)}",
         f"**{escaped(view.conclusion.sentence)}**",
+        escaped(view.conclusion.remarks),
         *_variants(view),
         *(_plot(view.plot) if view.plot else ()),
         *(_grid(view.grid) if view.is_suite else ()),

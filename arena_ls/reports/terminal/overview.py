@@ -18,6 +18,8 @@ _TASK_WIDTH = 32
 def print_overview(screen: Screen, view: RunView, *, every_task: bool) -> None:
     screen.gap()
     screen.say((view.conclusion.sentence, "bold"), indent=0)
+    if view.conclusion.remarks:
+        screen.say(view.conclusion.remarks, indent=0)
     if view.is_suite:
         screen.heading(view.title)
     elif view.tasks:

@@ -46,7 +46,8 @@ def print_run(
     """A suite's tasks are detailed only with `everything`, or one at a time by `print_task`."""
     screen, view = Screen(console), RunView(run)
     print_overview(screen, view, every_task=detail != "compact")
-    print_caveat_groups(screen, [_for_terminal(group, run) for group in view.caveats], detail)
+    name = _run_name(stored) if stored else run.run_id
+    print_caveat_groups(screen, [_for_terminal(each, run, name) for each in view.caveats], detail)
     is_summary = view.is_suite and detail != "everything"
     if is_summary:
         _print_endings(screen, view.unscored_endings, "", detail)
@@ -63,17 +64,23 @@ def print_run(
 def print_task(console: Console, task: TaskView, stored: StoredRun, detail: Detail) -> None:
     screen = Screen(console)
     screen.heading(task.record.task, task.record.title)
-    screen.say(task.conclusion.sentence)
+    screen.say(task.conclusion.in_full)
     print_caveat_groups(screen, task.caveats, detail)
     _print_tasks(screen, [task], stored, detail)
     _print_footer(screen, task.run, stored, detail, is_summary=False)
 
 
-def _for_terminal(group: CaveatGroup, run: Run) -> CaveatGroup:
+def _run_name(stored: StoredRun) -> str:
+    """What a command that is typed here finds the run by."""
+    usual = stored.folder.parent == runs_folder(Path.cwd())
+    return stored.folder.name if usual else shlex.quote(short_path(stored.folder))
+
+
+def _for_terminal(group: CaveatGroup, run: Run, name: str) -> CaveatGroup:
     if group.code != "run-incomplete" or run.state == "running" or run.rejudge_of:
         return group
     limit = " --max-cost USD" if run.state == "cost-limit" else ""
-    command = f"`arena run --resume {run.run_id}{limit}` does that."
+    command = f"`arena run --resume {name}{limit}` does that."
     return group._replace(messages=[f"{message} {command}" for message in group.messages])
 
 
@@ -173,10 +180,10 @@ def _print_footer(
     screen: Screen, run: Run, stored: StoredRun, detail: Detail, *, is_summary: bool
 ) -> None:
     screen.gap()
-    usual = stored.folder.parent == runs_folder(Path.cwd())
-    name = stored.folder.name if usual else shlex.quote(short_path(stored.folder))
+    name = _run_name(stored)
     if repeats := RunView(run).repeats_to_decide:
-        command = f"arena run --extend {name} --repeat {repeats}"
+        # An extended run has the same test either way, so it may as well stop paying when it can.
+        command = f"arena run --extend {name} --repeat {repeats} --until-decided"
         screen.unbroken(("To add trials: ", QUIET), command, indent=0)
     if is_summary and detail == "compact":
         screen.unbroken(("Every task and caveat: ", QUIET), f"arena show {name}", indent=0)

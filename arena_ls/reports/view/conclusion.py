@@ -36,6 +36,11 @@ class Conclusion:
     headline: str
     winner: str | None = None
     without_winner: str = "No winner"
+    remarks: str = ""
+
+    @property
+    def in_full(self) -> str:
+        return f"{self.sentence} {self.remarks}".strip()
 
 
 def of_statistics(finding: StatisticalFinding, sentence: str, winner: str | None) -> Conclusion:
@@ -50,6 +55,7 @@ def of_decision(decision: Decision) -> Conclusion:
         decision.headline,
         decision.choice,
         without_winner="Undecided",
+        remarks=" ".join(decision.remarks),
     )
 
 

@@ -110,11 +110,7 @@ class RunView:
 
     @cached_property
     def caveats(self) -> list[CaveatGroup]:
-        """Without those that the decision's sentence already gives."""
-        decision = self.run.decision
-        said = ("exploratory", "second-look") if decision and decision.choice else ()
-        caveats = [caveat for caveat in self.run.caveats if caveat.code not in said]
-        return caveats_to_show(caveats, len(self.tasks))
+        return caveats_to_show(self.run.caveats, len(self.tasks))
 
     @property
     def repeats_to_decide(self) -> int | None:
@@ -176,7 +172,7 @@ class RunView:
     def notice(self) -> str:
         """What to tell the user when the run ends."""
         if not self.state:
-            return self.conclusion.sentence
+            return self.conclusion.in_full
         return f"The run was {self.state.lower()} after {counted(self.ended_trials, 'trial')}."
 
     @property

@@ -52,6 +52,7 @@ def decide(run: Run) -> Decision:
     words = {
         "headline": sentences.headline(decision),
         "sentence": sentences.sentence(run, decision),
+        "remarks": sentences.remarks(run, decision),
     }
     return decision.model_copy(update=words)
 
@@ -121,11 +122,11 @@ def _claims_in_order(design: Design, results: Results, weighing: Weighing) -> li
         key=lambda claim: (claim.agent != weighing.choice, -claim.rounds, claim.evidence),
     )
     if design.baseline is None:
-        leader = max(
-            weighing.contenders, key=lambda agent: success_rate(results[agent][: weighing.rounds])
-        )
+        rates = {agent: success_rate(own[: weighing.rounds]) for agent, own in results.items()}
+        leader = max(weighing.contenders, key=rates.__getitem__)
         own = (claim for claim in weighing.claims if claim.agent == leader)
-        return [*sorted(own, key=lambda claim: claim.progress), *settled]
+        # Few trials give no evidence against any rival, and then the closest is the best of them.
+        return [*sorted(own, key=lambda claim: (claim.progress, -rates[claim.rival])), *settled]
 
     def precedence(claim: Weighed) -> tuple[bool, float, bool]:
         decided = (claim.agent, claim.finding) == (weighing.choice, weighing.finding)

@@ -4,7 +4,7 @@ from arena_ls.results.design import EXACT, UNTIL_DECIDED, unknown_rules
 from arena_ls.results.records.decision import Claim, Decision, Gap, Obstacle
 from arena_ls.results.records.run import JUDGED_ENDINGS, SUCCESSES, Run
 from arena_ls.results.scoring.outcomes import SCORED
-from arena_ls.results.wording import EXPLORATORY, percent, points, second_look, trials_done
+from arena_ls.results.wording import percent, points, trials_done
 from arena_ls.text.phrases import counted, listed
 
 _HEADLINES: dict[Obstacle | None, str] = {
@@ -34,19 +34,26 @@ def headline(decision: Decision) -> str:
 
 
 def sentence(run: Run, decision: Decision) -> str:
+    """It is often quoted alone, so it says itself if the usual level does not hold."""
     gap = decision.gap
     if gap is None:
-        parts = [_unweighed(run, decision)]
-    elif decision.choice:
-        parts = [_decided(run, decision, gap)]
-    else:
-        parts = [_undecided(decision, gap), _beaten(decision), _unscored(run, decision)]
-        parts.append(_way_on(run, decision))
+        return _unweighed(run, decision)
+    words = _decided(run, decision, gap) if decision.choice else _undecided(decision, gap)
     if decision.exploratory:
-        parts.append(EXPLORATORY)
-    elif decision.second_look and gap:
-        parts.append(second_look(run.design))
-    return " ".join(filter(None, parts))
+        return f"{words} (exploratory)."
+    if decision.second_look:
+        look = "second" if run.design.earlier_looks == 1 else "further"
+        return f"{words} (a {look} look, so the level is {decision.level * 100:g}%)."
+    return f"{words}."
+
+
+def remarks(run: Run, decision: Decision) -> list[str]:
+    if decision.gap is None:
+        return []
+    parts = [_left_out(run, decision)]
+    if not decision.choice:
+        parts += [_beaten(decision), _unscored(run, decision), _way_on(run, decision)]
+    return list(filter(None, parts))
 
 
 def standing(decision: Decision) -> str:
@@ -74,7 +81,7 @@ def _unweighed(run: Run, decision: Decision) -> str:
         return "Undecided: the untouched repository passes, so a success shows nothing."
     if decision.obstacle == "unknown-design":
         unknown = unknown_rules(run.design) or "The run's baseline is none of its variants."
-        return f"Undecided. {unknown}"
+        return f"Undecided: {unknown[0].lower()}{unknown[1:]}"
     if decision.obstacle == "no-rival":
         scored = [t for t in run.trials if t.outcome in SCORED and t.task in decision.tasks]
         won = sum(trial.outcome in SUCCESSES for trial in scored)
@@ -97,21 +104,21 @@ def _decided(run: Run, decision: Decision, gap: Gap) -> str:
         claim = f"is better than {listed(others, 3)}"
     who = f"The baseline {gap.agent}" if gap.agent == decision.baseline else gap.agent
     cost = _cost(gap, named=len(run.variants) > 2)
-    return f"{who} {claim} {where}{cost}: it {_record(gap)}, and {_carriers(decision, gap)}."
+    return f"{who} {claim} {where}{cost}: it {_record(gap)}, and {_carriers(decision, gap)}"
 
 
 def _undecided(decision: Decision, gap: Gap) -> str:
     if decision.obstacle == "no-evidence":
-        return "Undecided: no trial was scored, so there is nothing to compare."
+        return "Undecided: no trial was scored, so there is nothing to compare"
     if decision.obstacle == "no-success":
-        return "Undecided: no trial succeeded, so no task carries a gap."
+        return "Undecided: no trial succeeded, so no task carries a gap"
     if not gap.scored or not gap.rival_scored:
-        return f"Undecided: {gap.rival if gap.scored else gap.agent} had no scored trial."
+        return f"Undecided: {gap.rival if gap.scored else gap.agent} had no scored trial"
     opening = "Undecided"
     if decision.margin:
         challenger = gap.rival if gap.agent == decision.baseline else gap.agent
         opening += f" whether {challenger} is within {points(decision.margin)} of the baseline"
-    return f"{opening}: {gap.agent} {_record(gap)}, and {_carriers(decision, gap)}."
+    return f"{opening}: {gap.agent} {_record(gap)}, and {_carriers(decision, gap)}"
 
 
 def _record(gap: Gap) -> str:
@@ -144,6 +151,17 @@ def _cost(gap: Gap, *, named: bool) -> str:
         than = f" than {gap.rival}" if named else ""
         return f", and cheaper{than} (by {percent(1 - ratio)}, observed and not tested)"
     return f", at {ratio:.1f} times {f'the cost of {gap.rival}' if named else 'the cost'}"
+
+
+def _left_out(run: Run, decision: Decision) -> str:
+    """Why the sentence counts fewer trials than the table does."""
+    scored = (t for t in run.trials if t.outcome in SCORED and t.task in decision.tasks)
+    if not (later := sum(trial.repeat > decision.rounds for trial in scored)):
+        return ""
+    rule = "Only complete rounds are weighed"
+    if decision.choice and run.design.stopping_rule == UNTIL_DECIDED:
+        rule = f"It was decided in round {decision.rounds}"
+    return f"{rule}, which leaves out {counted(later, 'later trial')}."
 
 
 def _beaten(decision: Decision) -> str:

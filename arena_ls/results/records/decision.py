@@ -63,6 +63,9 @@ class Decision(Record):
     headline: str
     """A few words, for a title or a status bar."""
     sentence: str
+    """One sentence."""
+    remarks: list[str] = []
+    """What it leaves out, what else is shown, and how to go on. A sentence each."""
     obstacle: Obstacle | None = None
     """Why it is undecided."""
     test: str

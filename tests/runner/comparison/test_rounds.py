@@ -139,7 +139,7 @@ def test_extending_a_fixed_size_pays_for_what_is_new_and_is_a_second_look(tmp_pa
     assert test.run.decision.choice is None
     run = test.go_on(Extension(8))
     assert (test.calls.total(), run.decision.choice, run.tasks[0].winner) == (16, "a", None)
-    assert "second look at the run, so the level that holds is 10%" in run.decision.sentence
+    assert "a second look, so the level is 10%" in run.decision.sentence
     assert test.go_on(Extension(9)).decision.level == 0.1
     (test.stored.folder / RUN_FILE).write_text("damaged")
     assert test.stored.load().design == run.design

@@ -115,7 +115,7 @@ def _read_heading(folder: Path) -> RunHeading | DamagedRunHeading:
         state=run.state,
         summary=view.trial_counts,
         headline=view.conclusion.headline,
-        conclusion=view.conclusion.sentence,
+        conclusion=view.conclusion.in_full,
         packs={
             task.task: Path(run.repository, task.pack_path).absolute().as_uri()
             for task in run.tasks
