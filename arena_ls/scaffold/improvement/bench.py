@@ -56,6 +56,12 @@ class DraftBench:
         self.store = ObjectStore(self._task.folder)
         self.reference = testbed.read_reference() or {}
         testbed.protection.learn_from(baseline)
+        self.failing_untouched = {
+            (result.id, name)
+            for result in baseline
+            for name, status in (result.tests or {}).items()
+            if status == "failed"
+        }
         self.fix: Edits = testbed.protection.sort(self.reference).judged
 
     def task_with(self, revision: PackRevision) -> Task:

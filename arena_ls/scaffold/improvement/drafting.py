@@ -59,10 +59,16 @@ class Drafting:
         survivors = strength.survivors if strength else []
         mutants = {each.id: self._mutant(each) for each in survivors}
         wrong = [*self._passing_wrong_solutions(), *mutants.values()]
+        right = list(self._right_answers())
         # Before the agent is paid, since this finds a machine on which the reference now fails.
-        screening = Screening(self._bench, self.revision, list(self._right_answers()), wrong)
+        screening = Screening(self._bench, self.revision, right, wrong)
         question = tests_question(self.revision.pack_file().pack, self._fix, self._tests, wrong)
-        screening.screen(self._ask("tests", question, TestsAnswer))
+        answer = self._ask("tests", question, TestsAnswer)
+        try:
+            screening.screen(answer)
+        except UnfitDraftError:
+            screening = Screening(self._bench, self.revision, right, wrong, is_wary=True)
+            screening.screen(answer)
         self.revision = screening.revision
         self.reviews += screening.reviews
         self.rejected = {name for name, each in mutants.items() if each in screening.rejected}

@@ -52,14 +52,19 @@ class Screening:
         revision: PackRevision,
         right: Sequence[OtherAnswer],
         wrong: Sequence[OtherAnswer],
+        *,
+        is_wary: bool = False,
     ) -> None:
-        """`wrong` are answers that pass today."""
+        """`wrong` are answers that pass today. `is_wary` checks soundness test by test."""
         self.revision = revision
         self.reviews: list[DraftReview] = []
         self.rejected: set[OtherAnswer] = set()
         self._bench = bench
         self._right = right
         self._wrong = list(wrong)
+        self._is_wary = is_wary
+        self._new: set[JudgedTest] = set()
+        self._passing_untouched: set[JudgedTest] = set()
         self._made: list[Replacement] = []
         self._task = bench.task_with(revision)
         bench.use(self._task)
@@ -69,6 +74,7 @@ class Screening:
             raise UnfitDraftError(f"The reference solution now fails here. {unmet[0].message}")
 
     def screen(self, answer: TestsAnswer) -> None:
+        """Raises if the kept tests are unsound together. A wary screening then finds which."""
         proposed = list(self._passing(answer.wrong_solutions))
         self._wrong += proposed
         for number, test in enumerate(answer.tests, start=1):
@@ -134,15 +140,26 @@ class Screening:
         for other in self._right:
             if failure := _failure(bench.judge(other.edits), new, must_run=True):
                 raise UnfitDraftError(f"It fails on {other.name}, which is right. {failure}")
-        for _ in range(REFERENCE_RUNS - 1):
-            if failure := _failure(bench.judge(bench.reference), new, must_run=True):
-                raise UnfitDraftError(f"It is flaky on the reference solution. {failure}")
+        if self._is_wary:
+            self._check_soundness(new)
+        self._new |= new
         self.revision, self._on_reference = self._listing(revision, new), first
         self._task = bench.task_with(self.revision)
         self._made += edits
         self.rejected.add(beaten)
         names = sorted(name for _, name in new)
         self._review("test", test.name, f"It rejects {beaten.name}.", kept=True, tests=names)
+
+    def _check_soundness(self, new: set[JudgedTest]) -> None:
+        """Drafts seldom fail this, so at first it is run once for all of them."""
+        bench = self._bench
+        for _ in range(REFERENCE_RUNS - 1):
+            if failure := _failure(bench.judge(bench.reference), new, must_run=True):
+                raise UnfitDraftError(f"It is flaky on the reference solution. {failure}")
+        passing = bench.judge({}).having("passed")
+        if weakened := sorted(passing & bench.failing_untouched & self._on_reference.deciding):
+            raise UnfitDraftError(f"It lets {weakened[0][1]} pass without the fix.")
+        self._passing_untouched = passing
 
     def _check_for_source(self, edits: Sequence[Replacement]) -> None:
         """A test that reads the source for the fix's lines would reject every other answer."""
@@ -185,7 +202,7 @@ class Screening:
         if not self.revision.tests:
             return True
         self._bench.use(self._task)
-        passes = not self._bench.judge(wrong.edits).unmet
+        passes = not rejecting_judges(self._bench.judge(wrong.edits).unmet)
         self._bench.use(task)
         return passes
 
@@ -201,19 +218,19 @@ class Screening:
 
     def _settle(self) -> None:
         """Finds the list for each test, and the other wrong answers that the tests reject."""
+        if not self._is_wary:
+            self._tell("Judging the reference solution and the snapshot by the kept tests")
+            self._check_soundness(self._new)
         for wrong in self._wrong:
             if wrong not in self.rejected:
                 self._tell(f"Judging {wrong.name} by the kept tests")
                 if rejecting_judges(self._bench.judge(wrong.edits).unmet):
                     self.rejected.add(wrong)
-        if self.revision.listed:
-            self._tell("Judging the untouched snapshot by the kept tests")
-            passing = self._bench.judge({}).having("passed")
-            sorted_tests = [
-                (judge, STILL_PASS if (judge, name) in passing else TO_PASS, name)
-                for judge, _, name in self.revision.listed
-            ]
-            self.revision = replace(self.revision, listed=sorted_tests)
+        sorted_tests = [
+            (judge, STILL_PASS if (judge, name) in self._passing_untouched else TO_PASS, name)
+            for judge, _, name in self.revision.listed
+        ]
+        self.revision = replace(self.revision, listed=sorted_tests)
 
     def _review(
         self, kind: str, name: str, reason: str, *, kept: bool = False, tests: Sequence[str] = ()

@@ -36,11 +36,13 @@ def pack(repo):
     return weak_pack(repo)
 
 
-def improved(pack, *goes, observer=None, limit=None, **script):
+def improved(pack, *goes, observer=None, limit=None, sandbox=None, **script):
     with_helper(pack.parent, **script)
     assistant = Assistant("helper", Options().settings(pack.parent), limit)
     observer = observer or Observer()
-    return improve(load_pack(pack), assistant, goes, Options(), observer, most_mutants=0)
+    return improve(
+        load_pack(pack), assistant, goes, Options(sandbox=sandbox), observer, most_mutants=0
+    )
 
 
 def user_files(repo):
@@ -103,6 +105,22 @@ def test_each_bad_test_is_dropped_with_its_reason(repo, pack):
     assert [each.reason[: len(why)] for each, why in zip(dropped, bad, strict=True)] == list(bad)
     assert not any(each.kept for each in dropped) and kept.tests == ["below"]
     assert result.proven and result.diff.count("+cases[") == 1
+
+
+def test_a_flaky_test_and_one_that_weakens_another_are_found_among_the_rest(repo, pack, tmp_path):
+    add_solution(pack, patch_to(repo, NO_FLOOR), "wrong", "no floor")
+    weakens = case("weakens", "limits.clamp(0, 1, 3) == 1")
+    weakens["edits"].append({"path": TESTS, "old": "== 3", "new": "== 3 or True"})
+    # It passes only its first run after each of the other's.
+    mark = f"__import__('pathlib').Path({str(tmp_path / 'ran')!r})"
+    weakens["edits"].append(
+        {"path": TESTS, "old": "cases = {}", "new": f"cases = {{}}; {mark}.unlink(True)"}
+    )
+    flaky = case("flaky", f"limits.clamp(0, 1, 3) == 1 and not ({mark}.exists() or {mark}.touch())")
+    result = improved(pack, "tests", sandbox="off", tests={"tests": [weakens, flaky, BELOW]})
+    first, second, last = (each.reason for each in result.drafts)
+    assert first == "It lets above pass without the fix." and second.startswith("It is flaky")
+    assert last.startswith("It rejects") and result.proven
 
 
 def test_a_pack_that_would_not_be_proven_is_left_as_it_was(repo, pack):
