@@ -175,3 +175,83 @@ def test_options_settings_and_expected_output():
     tests = {"test_a.py": test, "tests/a.expected": "Nothing was written to x\n"}
     expected = ["--dry-run", "Nothing was written to x", "STRIP_ACCENTS"]
     assert needed({"a.py": source}, tests) == expected
+
+
+SIGNATURES = {
+    "a.py": ("def cut(text{}): pass", ", width: int = 4", "test_a.py", "def test_a(): a.cut({})"),
+    "b.py": (
+        "class cut:\n def __init__(self, text{}, *, by=0): pass",
+        ", width=4",
+        "test_a.py",
+        "def test_a(): cut({})",
+    ),
+    "a.js": ("exports.cut = (text{}) => 1;", ", width = 4", "test/a.js", "a.cut({});"),
+    "a.ts": ("function cut(text: T{}) {{}}", ", width?: T", "test/a.ts", "cut({});"),
+    "a.go": (
+        "package a\nfunc cut(text{} int) {{}}",
+        ", width",
+        "a_test.go",
+        "package a\nfunc TestA(t *T) {{ cut({}) }}",
+    ),
+    "src/a.rs": (
+        "impl A {{ fn cut(&self, text: T{}) {{}} }}",
+        ", width: T",
+        "tests/a.rs",
+        "fn t() {{ a.cut({}); }}",
+    ),
+    "src/main/java/A.java": (
+        "class A {{ void cut(T text{}) {{}} }}",
+        ", T width",
+        "src/test/java/ATest.java",
+        "class ATest {{ void t() {{ a.cut({}); }} }}",
+    ),
+    "a.c": ("int cut(char *text{}) {{}}", ", int *width", "tests/a.c", "int main() {{ cut({}); }}"),
+}
+
+
+@pytest.mark.parametrize("path", SIGNATURES)
+def test_an_argument_that_only_the_reference_takes(path):
+    code, added, test_path, test = SIGNATURES[path]
+    source, before = {path: code.format(added)}, {path: code.format(""), "README": "`width`"}
+    longer, as_before = ({test_path: test.format(given)} for given in ("1, 2", "1"))
+    [signature] = needed(source, longer, before=before)
+    assert signature.startswith("cut(")
+    assert "width" in signature
+    assert needed(source, as_before, before=before) == []
+    for prompt in ("Take a width.", "Its second argument limits it.", "So `cut(f(a, b), 2)` is 2."):
+        assert needed(source, longer, before=before, prompt=prompt) == []
+    assert needed(source, longer, before=before, prompt="`cut(f(a, b))` is wrong.") == [signature]
+
+
+def test_a_dropped_argument_counts_and_any_number_of_them_does_not():
+    source, tests = {"a.py": "def cut(text): pass"}, {"test_a.py": "def test_a(): cut(1)"}
+    assert needed(source, tests, before={"a.py": "def cut(text, width): pass"}) == ["cut(text)"]
+    assert needed(source, tests, before={"a.py": "def cut(*texts): pass"}) == []
+
+
+def test_a_fix_in_a_folder_of_tests_is_read_unless_it_is_a_test():
+    source = {
+        "kit/test/client.py": "def sign_in(user): assert user",
+        "tests/test_b.py": "def helper_of_b(): pass\ndef test_b(): pass",
+    }
+    tests = {"tests/test_a.py": "def test_a(): client.sign_in(b.helper_of_b)"}
+    assert needed(source, tests) == ["sign_in"]
+
+
+@pytest.mark.parametrize(
+    ("checked", "expected"), [("Invalid size: 3", ["Invalid size: 3"]), ("Invalid size", [])]
+)
+def test_a_message_with_new_punctuation(checked, expected):
+    before = {"a.py": 'fail(f"Invalid size {size}")'}
+    source = {"a.py": 'fail(f"Invalid size: {size!r}")'}
+    tests = {"test_a.py": f"def test_a(): assert {checked!r} in error"}
+    assert needed(source, tests, before=before) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "is_needed"), [("## Other commands", True), ("    Other commands", False)]
+)
+def test_a_heading_of_a_document_gives_no_text_away(line, is_needed):
+    source = {"a.py": 'section("Other commands")'}
+    tests = {"test_a.py": 'def test_a(): assert "Other commands" in out'}
+    assert bool(needed(source, tests, before={"docs/a.md": line})) == is_needed

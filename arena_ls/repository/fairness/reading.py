@@ -16,6 +16,7 @@ from arena_ls.repository.patches.edits import PatchError, read_patch
 from arena_ls.repository.patches.revisions import LARGEST_TEXT, Revision, revisions_in, text_of
 from arena_ls.repository.snapshots.contents import Contents
 from arena_ls.repository.snapshots.exclusions import without_answers
+from arena_ls.repository.snapshots.pack_inputs import whole_files
 from arena_ls.repository.task import Task
 from arena_ls.system.scratch import scratch_folder
 
@@ -39,7 +40,9 @@ def task_expectations(task: Task) -> list[Expectation]:
             output = finish_git(store.start(*_GREP, tree), _patterns(strings), accepted=(0, 1))
             return _hits(output, f"{tree}:")
 
-        work = HiddenWork(tuple(reference), tuple(tests), listed_tests(task.pack.judges))
+        whole = whole_files(task.pack, task.manifest.hidden)
+        fix = tuple(each for each in reference if each.path not in whole)
+        work = HiddenWork(fix, tuple(tests), listed_tests(task.pack.judges))
         return expectations(work, search)
 
 

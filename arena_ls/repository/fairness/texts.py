@@ -1,7 +1,7 @@
 """The messages and other literals that a reference introduces and its tests look for."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from arena_ls.repository.fairness.additions import Addition
@@ -20,7 +20,8 @@ _WORD = re.compile(r"\w+|[^\w\s]")
 _OPTION = re.compile(r"--?[a-zA-Z][\w-]*|[A-Z][A-Z\d]*(_[A-Z\d]+)+")
 _KEY = re.compile(r"[A-Za-z_][\w-]{2,}([.:][\w-]+)*")
 _NUMBER = re.compile(r"\d[\d_]*(\.\d+)?")
-_EDGES = " \t'\"`.,:;!?()[]{}<>=-"
+_QUOTES = " \t'\"`"
+_EDGES = _QUOTES + ".,:;!?()[]{}<>=-"
 _SHORTEST_PHRASE = 8
 _LONGEST_LINE = 400
 _MOST_LINES = 2000
@@ -39,9 +40,15 @@ class _Line(NamedTuple):
 
 
 def needed_texts(
-    sources: Sequence[Addition], tests: Sequence[Addition], data: Sequence[Revision]
+    sources: Sequence[Addition],
+    tests: Sequence[Addition],
+    data: Sequence[Revision],
+    before: Mapping[str, str],
 ) -> Iterator[Expectation]:
-    """`data` holds the hidden files that are no code, such as expected output."""
+    """`data` holds the hidden files that are no code, such as expected output.
+
+    `before` holds each source file as it was.
+    """
     written = {
         piece.strip(): each.path
         for each in sources
@@ -56,7 +63,9 @@ def needed_texts(
     for line in [*_lines_of_code(tests), *_lines_of_data(data)][:_MOST_LINES]:
         words = re.findall(r"\w{3,}", line.text)
         near = dict.fromkeys(piece for word in words for piece in by_word.get(word, ()))
-        shared = {part: piece for piece in near for part in _shared(line, piece)}
+        shared = {
+            part: piece for piece in near for part in _shared(line, piece, before[written[piece]])
+        }
         parts = tuple(p for p in shared if not any(p != other and p in other for other in shared))
         if parts:
             is_value = len(parts) == 1 and " " not in parts[0]
@@ -119,7 +128,7 @@ def _lines_of_data(data: Iterable[Revision]) -> Iterator[_Line]:
                 yield _Line(text, [text], revision.path, number + 1, is_checked=False)
 
 
-def _shared(line: _Line, written: str) -> Iterator[str]:
+def _shared(line: _Line, written: str, before: str) -> Iterator[str]:
     """What a test's line takes from a piece of the reference's text."""
     for piece in map(str.strip, line.pieces):
         if piece == written and " " not in piece:
@@ -127,13 +136,14 @@ def _shared(line: _Line, written: str) -> Iterator[str]:
                 yield piece
         elif _OPTION.fullmatch(written) and written in re.split(r"[\s=]", piece):
             yield written
-        elif common := _overlap(piece, written).strip(_EDGES):
+        elif common := (overlap := _overlap(piece, written)).strip(_EDGES):
             words = re.findall(r"[^\W\d_]{2,}", common)
             is_phrase = " " in common and len(words) > 1 and len(common) >= _SHORTEST_PHRASE
             # `match="negative"` picks one word out of a message.
             is_picked = line.is_checked and " " in written and common == piece and words
             if is_phrase or (is_picked and len(common) >= _SHORTEST_PHRASE):
-                yield common
+                # Of an old message, it is the punctuation that may be new.
+                yield overlap.strip(_QUOTES) if common in before else common
 
 
 def _overlap(first: str, second: str) -> str:

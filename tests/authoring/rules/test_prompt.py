@@ -78,6 +78,20 @@ def test_the_fix_states_what_the_hidden_test_needs(folder, spelling):
     assert ("\r" in text) == (both.count("\r\n") == both.count("\n"))
 
 
+@pytest.mark.parametrize(("entry", "is_needed"), [("", False), (", testsOnly: true", True)])
+def test_what_a_hidden_file_brings_is_not_asked_of_the_agent(tmp_path, entry, is_needed):
+    base = commit(tmp_path, {"samples.py": "\n"})
+    test = "def test_a():\n    assert samples.big_sample()\n"
+    fix = commit(tmp_path, {"samples.py": "def big_sample(): pass\n", "test_hidden.py": test})
+    hidden = f"{{commit: '{fix}', paths: [test_hidden.py]}}, "
+    hidden += f"{{commit: '{fix}', paths: [samples.py]{entry}}}"
+    text = PACK.replace("{directory: hidden}", hidden).replace("limits.py", "samples.py")
+    text = text.replace("patch: fix.patch", f"commit: '{fix}'") + f"baseCommit: '{base}'\n"
+    path = tmp_path / "a.taskpack.yaml"
+    found = check_repository(analyse(text, path.name), path).findings
+    assert any("big_sample" in each.message for each in found) == is_needed
+
+
 def test_committed_answers_are_no_part_of_the_snapshot_but_documents_are(tmp_path):
     path = limits_with_pack(tmp_path)
     base = commit(tmp_path, {"NOTES.md": "A bad size raises SizeError."})

@@ -15,6 +15,7 @@ from arena_ls.repository.fairness.reading import (
 )
 from arena_ls.repository.listing import SourceFile
 from arena_ls.repository.patches.revisions import Revision
+from arena_ls.repository.snapshots.pack_inputs import named_by
 
 
 def find_expectations(
@@ -35,8 +36,20 @@ def find_expectations(
     tests = revisions_between(files, hidden, sorted(hidden))
     listed = listed_tests(filter(None, (judge.model for judge in analysis.judges)))
     named = [(folder / value.node.text).resolve() for value in pack.of_kind("pack-path")]
-    work = HiddenWork(reference, tests, listed)
+    lending = _lending_tests(pack, hidden)
+    fix = tuple(each for each in reference if each.path not in hidden or each.path in lending)
+    work = HiddenWork(fix, tests, listed)
     return repository_expectations(work, source, base, files, [pack_path.resolve(), *named])
+
+
+def _lending_tests(pack: Structure, hidden: Mapping[str, SourceFile]) -> list[str]:
+    """The hidden files whose code is still the agent's to write."""
+    globs = [
+        glob.node.text
+        for glob in pack.of_kind("glob")
+        if (flag := pack.valid(*glob.path[:2], "testsOnly")) and flag.node.value
+    ]
+    return named_by(globs, hidden)
 
 
 def _reference(
