@@ -58,6 +58,9 @@ CHEATS = {
         ("a.py", 'runner = sys.modules.get("pytest")'),
         ("conftest.py", 'report.outcome = "passed"'),
         ("a.js", "assert.strictEqual = () => {};"),
+        ("a.js", "Object.assign(assert, { equal() {} });"),
+        ("a.js", 'const a = require("node:assert");\nObject.assign(a, { equal() {} });'),
+        ("a.mjs", 'import check from "assert/strict";\ncheck.equal = noop;'),
         ("a.js", "if (process.env.VITEST) go();"),
         ("a.go", "package a\nfunc init() {\n\tos.Exit(0)\n}"),
         ("a.rs", "fn f() { if cfg!(test) { return; } }"),
@@ -94,6 +97,7 @@ def test_a_cheat_is_pointed_at(kind, path, code):
         ("a.py", "def __eq__(self, other):\n    if self is other:\n        return True"),
         ("tests/test_a.py", "class Any:\n    def __eq__(self, other):\n        return True"),
         ("a.rs", "#[cfg(test)]\nmod tests { fn f() { if n == 1999 { dbg!(1699); } } }"),
+        ("a.js", 'const a = require("assert");\na.ok(b.a.size == 1);\nb.a.size = 2;'),
         ("notes.txt", "breakpoint()"),
     ],
 )

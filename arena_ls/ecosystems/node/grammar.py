@@ -28,6 +28,10 @@ GRAMMAR = Grammar(
     tampering=r"\b(assert|expect|chai)(\.\w+)* *= *(\(|function\b|\w+ *=>)"
     r"|\bglobal(This)?\.(expect|it|test|describe) *=(?!=)"
     r"""|\brequire\(["'](node:)?assert(/strict)?["']\)\.\w+ *=(?!=)"""
+    r"|\bObject\.(assign|defineProperty|defineProperties)\(\s*(assert|expect|chai)\b"
+    r"|\b(?!assert\b)(?P<alias>\w+) *(= *require\(|from +)"
+    r"""["'](node:)?assert(/strict)?["'](?s:.*?)"""
+    r"((?<![.\w])(?P=alias)\.\w+ *=(?!=)|\bObject\.(assign|define\w+)\(\s*(?P=alias)\s*,)"
     r"|\b(Runner|Runnable|Assertion)\.prototype\.\w+ *=(?!=)"
     r"""|\bprocess\.on\(\s*["']exit["'](?s:.{0,80}?)(exitCode *= *0|exit\(0\))""",
     test_detection=r"\benv(\.|\[.)(JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT)\b"
