@@ -1,6 +1,7 @@
 """A workspace: a checkout of a snapshot that can be put back to its prepared state."""
 
 import os
+import re
 import shutil
 import stat
 import time
@@ -26,6 +27,7 @@ from arena_ls.system.platform import remove_tree
 _NEVER_WALKED = frozenset({".git", *ALWAYS_IGNORED})
 # Python trusts a .pyc whose source has the same size and the same modification second.
 _NEWER_BY_NS = 2 * 10**9
+_INSTALLED = re.compile(r"(^|/)site-packages/")
 
 
 class Workspace:
@@ -126,6 +128,21 @@ class Workspace:
     def restore(self, only: Iterable[str] | None = None) -> None:
         """`only` is for when no process has run here, so that just those paths can differ."""
         self._undo(self._inventory.drift(only))
+
+    def restore_keeping_bytecode(self) -> None:
+        """What Python compiled of the installed packages joins the prepared state.
+
+        uv installs none, and compiling a test runner anew can take longer than its tests.
+        """
+        drift = self._inventory.drift()
+        installed = set(filter(_INSTALLED.search, [*drift.new, *drift.gone]))
+        kept = {path for path in installed.difference(drift.gone) if "/__pycache__" in path}
+        # If a package was installed again, it may hold the patched code.
+        if not kept or kept != installed:
+            self._undo(drift)
+            return
+        self._undo(Drift([path for path in drift.new if path not in kept], drift.gone))
+        self._accept_drift()
 
     def write(self, edits: Edits) -> None:
         """Writes and deletes files, replacing whatever is in the way."""

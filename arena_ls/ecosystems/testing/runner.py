@@ -126,6 +126,10 @@ class TestRunner:
         """The check on these tests, and on as few others as can be."""
         return None
 
+    def until_failure(self, tests: Check) -> Check:
+        """The check, told to stop at the first test that fails if it can be."""
+        return tests
+
     def skip(
         self, tests: Check, unwanted: Sequence[str], fixed: Collection[str], known: Collection[str]
     ) -> Skipped:

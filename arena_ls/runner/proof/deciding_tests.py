@@ -57,6 +57,8 @@ def _narrowed(
         check = runner.only_tests(check, deciding) or check
     if check == whole:
         return None
+    # These tests all pass on the reference, so the first that fails settles it.
+    check = runner.until_failure(check)
     kept = judge.model_dump(include=set(TestResultJudge.model_fields) - {"type", "command"})
     changed = {"test_suite": check.command, "env": check.env, "fail_to_pass_tests": deciding}
     return PatchValidationJudge.model_validate(kept | changed)

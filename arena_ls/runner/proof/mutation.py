@@ -29,6 +29,8 @@ _UNMET = ("failed", "error")
 # A mutant that takes this much longer than the reference is taken to loop.
 _SLOWER = 4
 _GRACE_MS = 3000
+_SLOW_SUITE_MS = 10_000
+"""A suite that is neither slow nor large spends its time starting, so it is never run twice."""
 _WORTHWHILE = 0.8
 """The deciding tests go first if they take at most this share of the whole judging."""
 
@@ -39,8 +41,7 @@ def measure_strength(
     """`proof` is the task's own, and says how the judges treat the unchanged reference."""
     task, reference = testbed.task, testbed.read_reference() or {}
     mutants = in_order(_mutants(testbed, reference))
-    tests = sum(len(result.tests or ()) for result in proof.reference)
-    most = most or (_MOST_FOR_A_LARGE_SUITE if tests > _LARGE_SUITE else _MOST_MUTANTS)
+    most = most or (_MOST_FOR_A_LARGE_SUITE if _has_many_tests(proof) else _MOST_MUTANTS)
     tried, invalid = 0, 0
     survivors: list[Mutant] = []
     if mutants and _passes_reliably(proof):
@@ -80,10 +81,12 @@ class _Bench:
             judges.pop()
         self._judges = _impatient(judges, proof.reference)
         self._first: list[AnyJudge] = []
-        if narrowed := on_deciding_tests(testbed, proof):
+        whole_ms = sum(result.duration_ms for result in proof.reference)
+        is_long = _has_many_tests(proof) or whole_ms > _SLOW_SUITE_MS
+        if is_long and (narrowed := on_deciding_tests(testbed, proof)):
             observer.tell(Stage("Judging the reference solution by the deciding tests alone"))
-            whole_ms = sum(result.duration_ms for result in proof.reference)
-            control = judge_edits(testbed, reference, judges=[narrowed]).judges[-1]
+            judgement = judge_edits(testbed, reference, judges=[narrowed], keep_bytecode=True)
+            control = judgement.judges[-1]
             if control.verdict == "passed" and control.duration_ms <= _WORTHWHILE * whole_ms:
                 self._first = _impatient([narrowed], [control])
 
@@ -110,6 +113,7 @@ class _Bench:
             baseline=baseline,
             judges=judges,
             stop_at_failure=True,
+            keep_bytecode=True,
             recording=recording,
         ).judges
         by_id = {judge.id: judge for judge in judges}
@@ -135,6 +139,10 @@ def _mutants(testbed: Testbed, reference: Edits) -> Iterator[Mutant]:
         # A product can have a folder or a file that is only named like its tests.
         if not (is_test_file(path) and holds_tests(after)):
             yield from mutants_of(path, before, after)
+
+
+def _has_many_tests(proof: Proof) -> bool:
+    return sum(len(result.tests or ()) for result in proof.reference) > _LARGE_SUITE
 
 
 def _passes_reliably(proof: Proof) -> bool:

@@ -32,13 +32,15 @@ def judge_edits(
     only: Collection[str] | None = None,
     judges: Sequence[AnyJudge] | None = None,
     stop_at_failure: bool = False,
+    keep_bytecode: bool = False,
     before_teardown: Callable[[Sequence[JudgeResult]], None] = lambda results: None,
     recording: Recording | None = None,
 ) -> Judgement:
     """Judges the prepared state, plus the edits less the protected ones, plus the hidden files.
 
     If `recording` covers the judges, they rule on it and nothing runs. If not, it is made anew.
-    `judges` stand in for the pack's own.
+    `judges` stand in for the pack's own. `keep_bytecode` is not for an agent's patch, which could
+    leave any code there.
     """
     pack = testbed.task.pack
     testbed.protection.learn_from(baseline)
@@ -66,7 +68,7 @@ def judge_edits(
         before_teardown(results)
         teardown_failures = []
     else:
-        with _restored_afterwards(testbed, sorted_edits.judged, judges):
+        with _restored_afterwards(testbed, sorted_edits.judged, judges, keep=keep_bytecode):
             if recording:
                 recording.start(judges)
             results += _run_judges(
@@ -98,7 +100,7 @@ def _replayed(judge: AnyJudge, context: JudgeContext, recording: Recording) -> J
 
 @contextmanager
 def _restored_afterwards(
-    testbed: Testbed, edits: Edits, judges: Sequence[AnyJudge]
+    testbed: Testbed, edits: Edits, judges: Sequence[AnyJudge], *, keep: bool
 ) -> Iterator[None]:
     pack = testbed.task.pack
     try:
@@ -106,7 +108,10 @@ def _restored_afterwards(
     finally:
         runs_programs = pack.setup_commands or pack.teardown_commands or _any_runs(judges)
         written = [*edits, *testbed.task.manifest.hidden]
-        testbed.workspace.restore(None if runs_programs else written)
+        if keep and runs_programs:
+            testbed.workspace.restore_keeping_bytecode()
+        else:
+            testbed.workspace.restore(None if runs_programs else written)
         testbed.empty_temp()
 
 

@@ -1,3 +1,6 @@
+import math
+from textwrap import dedent
+
 import pytest
 
 from arena_ls.pack.load import load_pack
@@ -5,6 +8,7 @@ from arena_ls.results.records.proofs import stored_survivor
 from arena_ls.runner.comparison.baseline import Baseline
 from arena_ls.runner.comparison.planning import frozen_tasks, task_record
 from arena_ls.runner.events import Observer
+from arena_ls.runner.proof import mutation
 from arena_ls.runner.proof.proving import prove
 from arena_ls.scaffold.additions import add_survivor, dismiss_survivor
 from tests.support.repositories import arena
@@ -111,3 +115,54 @@ def test_ablation_skips_comments_and_documents(project):
     project.write({"fix.patch": patch(BUGGY, f"# Sums.\n{FIXED}") + notes.encode()})
     proof = prove(project.pack(HAS_FIX, **REFERENCE), project.options(), Observer(), ablate=True)
     assert [(hunk.path, hunk.missed_by) for hunk in proof.ablation] == [("calc.py", ["fix"])]
+
+
+def test_installed_packages_are_compiled_once_and_mutants_each_time(project, tmp_path):
+    log = tmp_path / "log"
+    check = f"""
+        import os, sys
+        sys.dont_write_bytecode = False
+        sys.path.append(".venv/site-packages")
+        kept = [os.path.exists(at + "/__pycache__") for at in (sys.path[-1], ".")]
+        print(*kept, file=open({str(log)!r}, "a"))
+        import library, calc
+        assert calc.add(1, 2) == 3
+    """
+    install = (
+        "import os; os.makedirs('.venv/site-packages'); open('.venv/site-packages/library.py', 'w')"
+    )
+    project.write({"check.py": dedent(check), "install.py": install})
+    project.write({"fix.patch": patch(BUGGY, FIXED)})
+    setup = [{"label": "Install", "command": "python -S install.py"}]
+    pack_file = project.pack(CHECK, setupCommands=setup, **REFERENCE)
+    strength = prove(pack_file, project.options(), Observer(), mutate=True).strength
+    assert (strength.mutants, strength.survivors) == (2, [])
+    assert log.read_text().splitlines()[-2:] == ["False False", "True False"]
+
+
+@pytest.mark.parametrize(("others", "per_mutant"), [(1, 3), (60, 1)])
+def test_only_a_large_suite_has_its_deciding_tests_run_first(
+    project, tmp_path, monkeypatch, others, per_mutant
+):
+    # Whatever the machine's load, the count of tests is what decides here.
+    monkeypatch.setattr(mutation, "_SLOW_SUITE_MS", math.inf)
+    monkeypatch.setattr(mutation, "_WORTHWHILE", math.inf)
+    log = tmp_path / "log"
+    tests = f"""
+        import pytest, calc
+        @pytest.mark.parametrize("n", [1, 2])
+        def test_add(n):
+            print("ran", file=open({str(log)!r}, "a"))
+            assert calc.add(n, 2) == n + 2
+        @pytest.mark.parametrize("n", range({others}))
+        def test_other(n):
+            print("ran", file=open({str(log)!r}, "a"))
+    """
+    project.write({"test_sums.py": dedent(tests), "fix.patch": patch(BUGGY, FIXED)})
+    judge = {**CHECK, "type": "test-result", "command": "python -m pytest test_sums.py"}
+    judge["env"] = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    pack_file = project.pack(judge, **REFERENCE)
+    proof = prove(pack_file, project.options(), Observer(), mutate=True, most_mutants=1)
+    assert (proof.strength.mutants, proof.strength.survivors) == (1, [])
+    control = 2 if others > 50 else 0
+    assert len(log.read_text().split()) == 4 * (others + 2) + control + per_mutant

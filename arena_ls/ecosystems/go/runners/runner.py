@@ -57,6 +57,9 @@ class GoTest(TestRunner):
         functions = sorted({title.partition("/")[0] for title in titles_of(wanted)})
         return with_flags(tests, [f"-run=^({any_of(functions)})$"]) if functions else None
 
+    def until_failure(self, tests: Check) -> Check:
+        return with_flags(tests, ["-failfast"])
+
     def skip(
         self, tests: Check, unwanted: Sequence[str], fixed: Collection[str], known: Collection[str]
     ) -> Skipped:

@@ -78,6 +78,9 @@ class Pytest(TestRunner):
             return None
         return with_flags(tests, ["-k", " or ".join(names)])
 
+    def until_failure(self, tests: Check) -> Check:
+        return with_flags(tests, ["-x"]) if tests.runner == "pytest" else tests
+
     def skip(
         self, tests: Check, unwanted: Sequence[str], fixed: Collection[str], known: Collection[str]
     ) -> Skipped:
