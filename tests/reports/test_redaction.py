@@ -52,6 +52,11 @@ def test_a_caveat_of_a_new_kind_keeps_only_its_name(stored):
     assert (kept.message, kept.predicate) == ("Odd patch (a). The details are left out.", None)
 
 
+def test_a_shared_report_still_says_which_instructions_were_absent(stored):
+    caveat = Caveat(code="instructions-absent", agent="a", message="a does not get AGENTS.md.")
+    assert redacted(stored.load().model_copy(update={"caveats": [caveat]})).caveats == [caveat]
+
+
 def test_the_decision_and_the_figures_stay(stored, tmp_path):
     for record in (stored.load(), report_runs.team(tmp_path, tasks=4).load()):
         whole, shared = RunView(record), RunView(redacted(record))

@@ -30,7 +30,7 @@ _WORDED_BY_US = """passes-untouched run-incomplete baseline-failing flaky basic-
     experimental-adapter policy-relaxed not-sandboxed unproven capped-failed capped-critical
     concurrent cost-estimated cost-unavailable tokens-unavailable scope-unconstrained
     snapshot-unpinned run-local left-workspace mark-disagrees draft-prompt
-    exploratory second-look"""
+    exploratory second-look instructions-absent"""
 """The caveats that name nothing but tasks, variants and judges."""
 
 _Kept = TypeVar("_Kept", bound=Record)
