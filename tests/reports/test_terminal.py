@@ -228,6 +228,11 @@ def test_the_command_to_go_on_finds_a_run_that_is_stored_elsewhere(tmp_path, sta
     assert "".join(command.format(stored.folder).split()) in text
 
 
+def test_a_decision_that_waits_for_unscored_trials_gives_the_command(tmp_path):
+    stored = store(tmp_path, run(trial("a"), trial("b", ending="outage", judges=[])))
+    assert f"--resume {stored.folder} --redo-unscored\n" in shown(print_run, stored.load(), stored)
+
+
 def test_warnings_that_recur_with_every_pack_are_counted(stored):
     def prepare(console):
         with live_progress(console, brief=True) as tell:

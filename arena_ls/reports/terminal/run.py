@@ -181,7 +181,11 @@ def _print_footer(
 ) -> None:
     screen.gap()
     name = _run_name(stored)
-    if repeats := RunView(run).repeats_to_decide:
+    view = RunView(run)
+    if view.unjudged_trials and "resume" in view.actions and run.state == "complete":
+        command = f"arena run --resume {name} --redo-unscored"
+        screen.unbroken(("To redo the unscored trials: ", QUIET), command, indent=0)
+    elif repeats := view.repeats_to_decide:
         # An extended run has the same test either way, so it may as well stop paying when it can.
         command = f"arena run --extend {name} --repeat {repeats} --until-decided"
         screen.unbroken(("To add trials: ", QUIET), command, indent=0)

@@ -21,6 +21,8 @@ def continued(
     stored: StoredRun, run: Run, changes: Mapping[str, object], extension: Extension | None
 ) -> Run:
     """The run as it goes on. Its tasks, judges, baseline and margin never change."""
+    if run.rejudge_of and extension:
+        raise ArenaError(f"This run only judges. Extend {run.rejudge_of}, and rejudge that.")
     if run.rejudge_of:
         raise ArenaError("This run only judges.", remedy=Remedy("rejudge", run.rejudge_of))
     rules.require_known_design(run)

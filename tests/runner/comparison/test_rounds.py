@@ -221,6 +221,12 @@ def test_the_forecast_comes_from_history_and_is_unknown_without(project):
     assert "cost limit of $5.00" in forecast.warnings[1]
 
 
+def test_extending_a_rejudged_run_points_to_the_original(tmp_path):
+    record = runs.run(runs.trial("a"), runs.trial("b"), rejudge_of="earlier")
+    with pytest.raises(ArenaError, match="Extend earlier"):
+        continued(runs.store(tmp_path, record), record, {}, Extension(5))
+
+
 def test_the_forecast_warns_of_a_margin_out_of_reach(project):
     _, forecast = preview(request(project, until_decided=True, baseline="a", margin=0.1))
     assert (forecast.trials, len(forecast.warnings)) == (20, 1)
