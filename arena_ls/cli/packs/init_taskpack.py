@@ -1,6 +1,7 @@
 """`arena init-taskpack`"""
 
 import shlex
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,7 @@ from arena_ls.reports.terminal.improvement import print_improvement
 from arena_ls.reports.terminal.text import QUIET, Screen, make_console
 from arena_ls.repository.location import locate
 from arena_ls.runner.events import Notice
+from arena_ls.runner.trial.pool import TestbedPool
 from arena_ls.scaffold.commits.assistance import Assistance
 from arena_ls.scaffold.commits.from_commit import pack_from_commit
 from arena_ls.scaffold.from_goal import pack_from_goal
@@ -104,7 +106,7 @@ def command(
         else Assistance(assist, home, options, max_cost, setup_only=setup_only)
     )
     if from_commit is not None:
-        with observed() as observer:
+        with observed() as observer, closing(TestbedPool()) as pool:
             for line in [*assistance.announcement, *assistance.forecast] if assistance else ():
                 observer.tell(Notice(line))
             made = pack_from_commit(
@@ -117,8 +119,9 @@ def command(
                 setup_timeout_ms=setup_timeout,
                 force=force,
                 assistance=assistance,
+                pool=pool,
             )
-            made = assistance.improve(made, options, observer) if assistance else made
+            made = assistance.improve(made, options, observer, pool) if assistance else made
     elif goal is not None:
         made = pack_from_goal(
             home,

@@ -10,7 +10,6 @@ from arena_ls.runner.assistant import Assistant
 from arena_ls.runner.control import judge_answer
 from arena_ls.runner.protection.cheating import suspicious_lines
 from arena_ls.runner.trial.testbed import Testbed
-from arena_ls.text.phrases import listed
 
 _MOST_FAILURES = 10
 
@@ -38,7 +37,7 @@ def attempt_task(
     if not failed:
         reason = f"The judge {unmet[0].id} could not run. {unmet[0].message}"
         return BlindAttempt(solved=None, reason=reason, patch=str(patch))
-    reason = f"It fails {listed([each.id for each in failed])}. {failed[0].message}"
+    reason = f"It fails the judge {failed[0].id}. {failed[0].message}"
     tests = {name for each in failed for name, s in (each.tests or {}).items() if s == "failed"}
     if tests and all(name in drafted for name in tests):
         reason += " Only drafted tests fail it: check that the prompt states what they assert."

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import shutil
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -14,6 +15,7 @@ from arena_ls.pack.load import load_pack
 from arena_ls.repository.history import log
 from arena_ls.repository.location import DEMO_MARKER, resolve_commit
 from arena_ls.runner.events import Observer
+from arena_ls.runner.trial.pool import TestbedPool
 from arena_ls.scaffold.commits.assistance import Assistance
 from arena_ls.scaffold.commits.changes import read_change
 from arena_ls.scaffold.commits.from_commit import pack_from_commit
@@ -113,16 +115,18 @@ def _scaffold(
     options = replace(runner_options(server, None), cwd=home)
     if wanted.commit:
         output = _free_file(home, _subject(home, wanted.commit))
-        made = pack_from_commit(
-            home,
-            wanted.commit,
-            output,
-            options,
-            observer,
-            test_command=tests,
-            assistance=assistance,
-        )
-        made = assistance.improve(made, options, observer) if assistance else made
+        with closing(TestbedPool()) as pool:
+            made = pack_from_commit(
+                home,
+                wanted.commit,
+                output,
+                options,
+                observer,
+                test_command=tests,
+                assistance=assistance,
+                pool=pool,
+            )
+            made = assistance.improve(made, options, observer, pool) if assistance else made
     elif wanted.goal:
         output = _free_file(home, wanted.goal)
         made = pack_from_goal(
