@@ -13,6 +13,7 @@ from tests.support.samples.greeter import SLEEPER
 from tests.support.samples.shop import FIXED, PACK, shop_with_history
 
 CORE = PROJECT / "taskpacks" / "core"
+OWN_REPOSITORIES = ("applying", "auditing", "instructions", "mining")
 INSTALL_PYTEST = b"""
 setupCommands:
   - {label: Make an environment, command: python -m venv .venv}
@@ -58,10 +59,14 @@ def shop(roots):
 
 @pytest.fixture
 def window(vscode, roots, invoicing, shop):
-    """A trusted workspace of both repositories, with nothing open."""
+    """One trusted workspace for all tests, with nothing open. A new window is slow to start."""
     workspace = roots / "work.code-workspace"
     if not workspace.exists():
-        folders = [{"path": root.name} for root in (invoicing, shop)]
+        # A test that brings its own repository makes it in one of these.
+        others = [
+            write(roots / name, {".gitignore": "__pycache__/\n"}) for name in OWN_REPOSITORIES
+        ]
+        folders = [{"path": root.name} for root in (invoicing, shop, *others)]
         workspace.write_bytes(json.dumps({"folders": folders}).encode())
     if vscode.place != workspace:
         vscode.open(workspace)
@@ -71,8 +76,12 @@ def window(vscode, roots, invoicing, shop):
 
 
 def pytest_collection_modifyitems(items):
-    """The first test of test_vscode.py needs an editor that has not installed its server yet."""
-    items.sort(key=lambda item: item.path.name != "test_vscode.py")
+    """The first test of test_vscode.py needs an editor that has not installed its server yet.
+
+    test_reload.py leaves the shared window, so it comes last.
+    """
+    places = {"test_vscode.py": -1, "test_reload.py": 1}
+    items.sort(key=lambda item: places.get(item.path.name, 0))
 
 
 @pytest.hookimpl(wrapper=True)

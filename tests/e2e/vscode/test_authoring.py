@@ -2,7 +2,6 @@
 
 from playwright.sync_api import expect
 
-from tests.support.editors.vscode import repeat
 from tests.support.repositories import git
 
 
@@ -27,11 +26,7 @@ def test_a_commit_is_found_by_its_subject_and_a_refused_program_leads_to_its_set
     keyboard.press("ArrowLeft")
     keyboard.press("ArrowLeft")
     expect(window.editor.locator(".squiggly-error")).to_have_count(1)
-    keyboard.press("Control+.")
-    fix = window.page.locator(".action-widget").get_by_text("Open the setting arena.allow")
     settings = window.page.locator(".settings-editor")
-    expect(fix).to_be_visible()
-    # The menu ignores the mouse until it has moved.
-    repeat(lambda: fix.click(force=True, timeout=2000), until=settings)
+    window.quick_fix("Open the setting arena.allow", settings)
     expect(settings.locator(".setting-item-label").first).to_have_text("Allow")
     window.page.locator(".monaco-modal-editor-block").get_by_role("button", name="Close").click()

@@ -27,7 +27,7 @@ def test_results_outlast_a_reload_and_an_interrupted_run_is_resumed(vscode, tmp_
 
     vscode.open(root)
     vscode.show("Arena")
-    expect(vscode.status).to_contain_text(re.compile("No winner.*noop failed"))
+    expect(vscode.status).to_contain_text(re.compile("Undecided.*noop failed"))
     # The results are there before the first editor is.
     vscode.show("Testing")
     expect(vscode.row("Greet the world")).to_have_attribute("aria-label", re.compile("Failed"))
@@ -50,7 +50,7 @@ def test_results_outlast_a_reload_and_an_interrupted_run_is_resumed(vscode, tmp_
     expect(report).to_contain_text("demo-thorough")
     vscode.command("Arena: Run Comparison")
     vscode.choose_agents("demo-fast", "tardy")
-    vscode.pick("1 trial each")
+    vscode.start("1 trial each")
     expect(vscode.dialog).to_contain_text("sleep 15")
     vscode.press("Run")
     expect(vscode.status).to_contain_text("tardy")

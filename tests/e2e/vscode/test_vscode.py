@@ -35,7 +35,7 @@ def compare(window, *agents):
     expect(window.picker).to_contain_text("1 Selected")
     window.press("OK", window.picker)
     window.choose_agents(*agents)
-    window.pick("1 trial each")
+    window.start("1 trial each")
 
 
 def test_from_an_empty_window_to_the_demo_and_through_a_crash(vscode):
@@ -190,7 +190,7 @@ def test_the_editor_answers_during_a_run_and_cancel_ends_the_agent(window):
     window.open_file(DISCOUNT)
     window.click_lens("Run comparison", window.picker)
     window.choose_agents("sleeper")
-    window.pick("1 trial each")
+    window.start("1 trial each")
     expect(window.dialog).to_contain_text("sleeper.py")
     window.press("Run")
     expect(window.status).to_contain_text("sleeper")
@@ -222,7 +222,7 @@ def test_a_real_agent_runs_an_unsaved_pack_and_gets_a_report(window, shop):
     expect(window.choice("claude-code")).to_contain_text("missing")
     window.photograph("agents")
     window.choose_agents("codex-mock", "noop")
-    window.pick("1 trial each")
+    window.start("1 trial each")
     expect(window.dialog).to_contain_text("sends your code to http://127.0.0.1")
     window.press("Run")
     expect(window.row("codex-mock passed ·")).to_be_visible()
@@ -231,7 +231,9 @@ def test_a_real_agent_runs_an_unsaved_pack_and_gets_a_report(window, shop):
 
     window.command("Notifications: Clear All Notifications")
     window.command("Arena: Run Again")
-    window.press("Show Report", window.toast("codex-mock passed"))
+    expect(window.dialog).to_contain_text("can decide nothing")
+    window.start()
+    window.press("Show Report", window.toast("Undecided: codex-mock succeeded"))
     expect(window.webview.locator("body")).to_contain_text("Not saved yet")
     policy = window.webview.locator("meta[http-equiv=Content-Security-Policy]").first
     expect(policy).to_have_attribute(

@@ -254,6 +254,23 @@ class Window:
         expect(count).to_have_text(f"{len(names)} Selected")
         self.picker.get_by_role("button", name="OK").click()
 
+    def start(self, size=None):
+        """Agrees to the forecast, after choosing a size if one is asked for."""
+        if size:
+            self.pick(size)
+        self.press("Start")
+
+    def change_plan(self, part, value):
+        self.press("Change Plan...")
+        self.pick(part)
+        self.answer(value, "Press 'Enter'")
+
+    def quick_fix(self, title, effect):
+        """At the cursor. The menu ignores the mouse until that has moved."""
+        fix = self.page.locator(".action-widget").get_by_text(title).first
+        repeat(lambda: self.page.keyboard.press("Control+."), until=fix)
+        repeat(lambda: fix.click(force=True, timeout=2000), until=effect)
+
     def answer(self, text, question=None):
         if question:
             expect(self.picker).to_contain_text(question)

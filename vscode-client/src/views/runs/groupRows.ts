@@ -147,7 +147,6 @@ function conclusionRow({ uri, headline, conclusion }: RunHeading): Node {
 
 function figureRow({ label, sentence }: LiveFigure): Node {
   const row = noteRow(label, new vscode.ThemeIcon("pulse"));
-  row.description = sentence;
   row.tooltip = tooltip(label, sentence);
   return row;
 }
