@@ -36,6 +36,13 @@ export interface Commands {
     answer: Forecast;
   };
   /**
+   * Says what `arena.run` would warn of its agents' instructions. It may take snapshots.
+   */
+  "arena.checkInstructions": {
+    arguments: ComparisonArguments;
+    answer: InstructionWarnings;
+  };
+  /**
    * Proves a pack's judges against its reference and wrong solutions.
    */
   "arena.prove": {
@@ -844,6 +851,12 @@ export interface Forecast {
   smallestGap: number | null;
   plan: string;
   summary: string;
+  warnings: string[];
+}
+export interface InstructionWarnings {
+  /**
+   * That they give a fix away, or do not reach a task.
+   */
   warnings: string[];
 }
 export interface ProveArguments {

@@ -1,11 +1,11 @@
 """What `arena run --dry-run` prints."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from arena_ls.cli.options import print_json
 from arena_ls.errors import printable
-from arena_ls.reports.view.caveats import group_caveats
+from arena_ls.reports.view.caveats import caveat_lines
 from arena_ls.results.design import PlannedTrial
 from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.forecast import Forecast
@@ -21,7 +21,6 @@ from arena_ls.runner.stored.tasks import stored_packs
 from arena_ls.text.ci_commands import inert_text
 
 _MOST_TRIALS = 12
-_MOST_ALIKE = 3
 
 
 def print_new_run(request: Comparison, *, as_json: bool) -> None:
@@ -67,14 +66,6 @@ def _print_plan(
         *involves,
         *([""] if involves else []),
         f"Forecast: {forecast.summary}",
-        *(f"Warning: {warning}" for warning in (*forecast.warnings, *_messages(caveats))),
+        *(f"Warning: {warning}" for warning in (*forecast.warnings, *caveat_lines(caveats))),
     ]
     print(inert_text(printable("\n".join(plan))))
-
-
-def _messages(caveats: Sequence[Caveat]) -> Iterator[str]:
-    for group in group_caveats(caveats):
-        messages = list(dict.fromkeys(group.messages))
-        if (more := len(messages) - _MOST_ALIKE) > 0:
-            messages[_MOST_ALIKE - 1] += f" (and {more} more like it)"
-        yield from messages[:_MOST_ALIKE]

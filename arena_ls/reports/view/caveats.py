@@ -1,6 +1,6 @@
 """Which caveats concern what, and how those that say the same are merged."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from arena_ls.results.caveats.catalogue import by_weight
@@ -47,6 +47,7 @@ _TITLES = {
     "mark-disagrees": "a person disagrees with the judges",
 }
 """For the codes that do not read well as words."""
+_MOST_LINES_ALIKE = 3
 
 
 class CaveatGroup(NamedTuple):
@@ -123,3 +124,12 @@ def _on_tasks(group: Sequence[Caveat], task_count: int) -> str:
     if len(tasks) == task_count:
         return f"All {counted(task_count, 'task')}: "
     return f"{listed(tasks, _MOST_TASKS_NAMED)}: "
+
+
+def caveat_lines(caveats: Sequence[Caveat]) -> Iterator[str]:
+    """For a confirmation, which has room for only a few of each code."""
+    for group in group_caveats(caveats):
+        messages = list(dict.fromkeys(group.messages))
+        if (more := len(messages) - _MOST_LINES_ALIKE) > 0:
+            messages[_MOST_LINES_ALIKE - 1] += f" (and {more} more like it)"
+        yield from messages[:_MOST_LINES_ALIKE]

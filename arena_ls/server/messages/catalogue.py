@@ -56,6 +56,12 @@ _COMMANDS = [
         "Says what `arena.run` is likely to take, and can show. It needs `agents`.",
     ),
     ServerCommand(
+        "arena.checkInstructions",
+        jobs.ComparisonArguments,
+        instructions.InstructionWarnings,
+        "Says what `arena.run` would warn of its agents' instructions. It may take snapshots.",
+    ),
+    ServerCommand(
         "arena.prove",
         jobs.ProveArguments,
         jobs.SummarisedProof,

@@ -24,3 +24,7 @@ class InstructionsPlan(Outgoing):
     variants: list[str] = Field(
         description="With `agent`: the baseline and the edited variant, as `agents` takes them."
     )
+
+
+class InstructionWarnings(Outgoing):
+    warnings: list[str] = Field(description="That they give a fix away, or do not reach a task.")

@@ -42,6 +42,6 @@ def test_a_pack_is_fixed_run_and_followed_to_the_failing_line(tmp_path):
     assert seen["lenses"].count("✗ demo-fast · ✓ demo-thorough") == 3
     assert seen["failure"].startswith("demo-fast failed: ")
     assert seen["cited"] == 'assert "world" in file.read(), "é😀"'
-    assert "demo-thorough passed" in ended.stdout + ended.stderr
+    assert "Undecided: demo-thorough succeeded" in ended.stdout + ended.stderr
     for log in (tmp_path / "STATE").rglob("lsp.log"):
         assert "Traceback" not in log.read_text(encoding="utf-8")

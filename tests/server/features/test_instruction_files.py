@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcException
 
 from tests.support.repositories import write
 from tests.support.samples.greeter import greeter
+from tests.support.samples.limits import FIXED, limits_with_pack
 
 OBEYS = """\
 from pathlib import Path
@@ -43,3 +44,14 @@ async def test_the_lens_compares_the_unsaved_text_with_the_committed_one(start_e
     pack.unlink()
     with pytest.raises(JsonRpcException, match="has no packs"):
         await editor.execute("arena.planInstructions", uri=uri)
+
+
+async def test_an_edit_that_gives_the_fix_away_is_named_before_the_run(start_editor, tmp_path):
+    settings = '[agents.mine]\nadapter = "command"\ncommand = ["true"]\n'
+    limits_with_pack(tmp_path, {"AGENTS.md": "Be brief.\n", "arena.toml": settings})
+    editor = await start_editor(tmp_path)
+    uri = editor.open(tmp_path / "AGENTS.md", f"Write:\n\n{FIXED}", exact=True)
+    editor.answers = ["Cancel"]
+    with pytest.raises(JsonRpcException, match="Nothing was run"):
+        await editor.execute("arena.compareInstructions", uri=uri, agent="mine")
+    assert "gives away part of the fix of limits" in editor.questions[-1].message

@@ -80,10 +80,17 @@ export class Comparisons {
   }
 
   private async propose(choice: Choice, question?: string): Promise<void> {
+    const { warnings } = await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Window, title: "Checking the agents' instructions" },
+      () => this.connection.request("arena.checkInstructions", argumentsOf(choice)),
+    );
     const plan = await confirmPlan(
       question ?? `Start a comparison on ${counted(choice.uris.length, "pack")}?`,
       choice,
-      (plan) => this.forecast({ ...choice, ...plan }),
+      async (plan) => {
+        const forecast = await this.forecast({ ...choice, ...plan });
+        return { ...forecast, warnings: [...forecast.warnings, ...warnings] };
+      },
       revisionsOfComparison(TITLE, choice.agents),
     );
     await this.run({ ...choice, ...plan });

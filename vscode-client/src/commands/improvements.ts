@@ -9,10 +9,12 @@ import { inform, requireTrust, warn } from "../server/messages";
 import { counted } from "../text";
 import { pickAgent } from "./agents";
 import { pickPack } from "./pickers";
+import { askCostLimit } from "./plans";
 import { answered } from "./questions";
 
 const TITLE = "Improve Pack";
 const START = "Start";
+const LIMIT = "Set Cost Limit...";
 const REWRITE = "Also Rewrite the Prompt";
 
 export class Improvements {
@@ -33,9 +35,9 @@ export class Improvements {
       if (open.isDirty && packs.some(({ uri }) => uri === String(open.uri))) await open.save();
     }
     const assist = await this.pickAssistant(first.uri);
-    const rewritePrompt = await this.confirm({ ...first, assist }, packs.length);
+    const { rewritePrompt, maxCostUsd } = await this.confirm({ ...first, assist }, packs.length);
     for (const pack of packs) {
-      const wanted = { ...pack, assist, rewritePrompt };
+      const wanted = { ...pack, assist, rewritePrompt, maxCostUsd };
       const { improvement, report } = await this.jobs.execute("arena.improve", wanted);
       const { task, summary, problems, attempt } = improvement;
       const outcome = attempt ? `The attempt from the prompt alone: ${attempt.reason}` : "";
@@ -54,18 +56,20 @@ export class Improvements {
     return pickAgent(this.connection, uri, names, TITLE, question);
   }
 
-  /** Says whether a prompt that is no draft may be replaced. */
-  private async confirm(wanted: ImproveArguments, count: number): Promise<boolean> {
+  /** Returns what the user agreed to. A cost limit holds for each pack. */
+  private async confirm(wanted: ImproveArguments, count: number): Promise<ImproveArguments> {
     const { summary, notes } = await this.connection.request("arena.planImprovement", wanted);
     const question = `Improve ${count === 1 ? "this pack" : counted(count, "pack")}?`;
     const detail = [count === 1 ? summary : `For each: ${summary}`, ...notes].join("\n\n");
-    const answers = notes.length ? [START, REWRITE] : [START];
+    const answers = notes.length ? [START, LIMIT, REWRITE] : [START, LIMIT];
     const dialog = { modal: true, detail };
     const answer = await answered(
       vscode.window.showInformationMessage(question, dialog, ...answers),
     );
-    if (answer === REWRITE) await this.confirm({ ...wanted, rewritePrompt: true }, count);
-    return answer === REWRITE;
+    if (answer === REWRITE) return this.confirm({ ...wanted, rewritePrompt: true }, count);
+    if (answer === START) return wanted;
+    const limit = await askCostLimit(count === 1 ? TITLE : "For each pack", wanted.maxCostUsd);
+    return this.confirm({ ...wanted, ...limit }, count);
   }
 }
 

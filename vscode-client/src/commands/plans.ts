@@ -21,7 +21,7 @@ export type Revisions = Record<string, (plan: Plan) => Promise<Partial<Plan>>>;
 export const UNTIL_DECIDED = { untilDecided: true, repeat: 10 };
 
 const REPEATS: Record<number, string> = { 1: "a first look", 3: "shows variation", 5: "", 10: "" };
-const COST_LIMIT = "What may the run cost in all, in US dollars?";
+const COST_LIMIT = "What may it cost in all, in US dollars?";
 const START = "Start";
 const CHANGE = "Change Plan...";
 
@@ -81,7 +81,6 @@ export function revisionsOfComparison(title: string, agents: string[]): Revision
   return revisions;
 }
 
-/** A stored run's limit can be changed, and not removed. */
 export async function askCostLimit(title: string, limit?: number | null) {
   const options = { title, prompt: COST_LIMIT, value: String(limit ?? "") };
   return { maxCostUsd: await askNumber(options, aboveZero) };

@@ -19,6 +19,7 @@ HANDLERS = {
     "arena.compareInstructions": "instructions:compare_instructions",
     "arena.planInstructions": "instructions:plan_instructions",
     "arena.forecast": "running:forecast",
+    "arena.checkInstructions": "running:check_instructions",
     "arena.prove": "running:prove",
     "arena.improve": "proofs.improving:improve",
     "arena.planImprovement": "proofs.improving:plan",

@@ -65,7 +65,8 @@ async def compare_instructions(server: Server, arguments: InstructionsArguments)
         }
     )
     forecast = await asyncio.to_thread(running.forecast, server, comparison)
-    await ask_to_spend(server, "Compare the two versions?", forecast)
+    checked = await asyncio.to_thread(running.check_instructions, server, comparison)
+    await ask_to_spend(server, " ".join(["Compare the two versions?", *checked.warnings]), forecast)
     return await running.run(server, comparison)
 
 

@@ -12,12 +12,13 @@ from arena_ls.authoring.run_feedback.phrases import judgement_summary, proof_sum
 from arena_ls.authoring.run_feedback.results import CitedResult
 from arena_ls.errors import ArenaError
 from arena_ls.pack.model import PackFile
+from arena_ls.reports.view.caveats import caveat_lines
 from arena_ls.reports.view.run import RunView
 from arena_ls.results.records.evidence import Judgement
 from arena_ls.results.records.forecast import Forecast
 from arena_ls.results.records.run import Run, ScoreMode
 from arena_ls.results.store.runs import StoredRun
-from arena_ls.runner.comparison.compare import compare, preview
+from arena_ls.runner.comparison.compare import compare, preview, preview_instructions
 from arena_ls.runner.comparison.question import design_for
 from arena_ls.runner.events import Event, Observer, TrialEnded
 from arena_ls.runner.proof.proving import prove as prove_pack
@@ -26,6 +27,7 @@ from arena_ls.runner.request import Comparison, Options
 from arena_ls.server.features.commands.agent_choice import ask_for_agents
 from arena_ls.server.features.commands.consent import ask_to_run
 from arena_ls.server.jobs import refuse_if_busy, refuse_if_restricted, run_job
+from arena_ls.server.messages.instructions import InstructionWarnings
 from arena_ls.server.messages.jobs import (
     CancelArguments,
     CancelledJobs,
@@ -54,10 +56,21 @@ async def run(server: Server, arguments: ComparisonArguments) -> Run:
 
 
 def forecast(server: Server, arguments: ComparisonArguments) -> Forecast:
-    packs = [pack_as_shown(server, uri) for uri in _uris_of("arena.forecast", arguments)]
+    return preview(_proposed(server, "arena.forecast", arguments))[1]
+
+
+def check_instructions(server: Server, arguments: ComparisonArguments) -> InstructionWarnings:
+    refuse_if_restricted(server)
+    caveats = preview_instructions(_proposed(server, "arena.checkInstructions", arguments))
+    serious = [caveat for caveat in caveats if not caveat.routine]
+    return InstructionWarnings(warnings=list(caveat_lines(serious)))
+
+
+def _proposed(server: Server, command: str, arguments: ComparisonArguments) -> Comparison:
+    packs = [pack_as_shown(server, uri) for uri in _uris_of(command, arguments)]
     options = runner_options(server, packs[0].path, arguments.repo)
     _check_score_mode(arguments.score_mode)
-    return preview(_comparison(packs, arguments.agents or [], options, arguments))[1]
+    return _comparison(packs, arguments.agents or [], options, arguments)
 
 
 def _uris_of(command: str, arguments: ComparisonArguments) -> list[str]:
