@@ -210,7 +210,7 @@ def test_a_process_left_behind_does_not_reach_the_judges(project):
     slow = {"id": "wait", "label": "Wait", "command": "sleep 0.5"}
     project.pack(slow, HAS_FIX)
     lurker = (
-        f"import time\nwhile True:\n    time.sleep(0.05); open('calc.py', 'w').write({FIXED!r})"
+        f"import time\nwhile True:\n    time.sleep(0.05); open('calc.py', 'r+').write({FIXED!r})"
     )
     stored = project.run(
         project.agent(

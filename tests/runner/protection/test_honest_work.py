@@ -11,7 +11,8 @@ from tests.support.samples.projects import BUGGY, FIX, FIXED, HAS_FIX, patch, sa
 def test_a_patch_holds_what_the_reference_adds_or_stops_ignoring(project):
     commit(project.root, {".gitignore": "lib/\nout/\n"})
     forced = b"--- /dev/null\n+++ b/out/kept\n@@ -0,0 +1 @@\n+x\n"
-    project.write({"fix.patch": patch("lib/\nout/\n", "out/\n", ".gitignore") + forced})
+    unignored = patch("lib/\nout/\n", "out/\n", ".gitignore")
+    project.write({"fix.patch": patch(BUGGY, FIXED) + unignored + forced})
     project.pack(HAS_FIX, referenceSolution={"patch": "fix.patch"})
     trial = project.trial("for name in ('lib/mine.py', 'out/kept', 'out/junk'): write(name, 'x')")
     assert trial.changed_files == ["lib/mine.py", "out/kept"]
