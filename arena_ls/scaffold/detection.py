@@ -45,6 +45,17 @@ def owners(tree: Tree, paths: Sequence[str]) -> list[Project]:
     return [project for project, _ in counts.most_common()]
 
 
+def projects_to_test(tree: Tree, tests: Sequence[str], sources: Sequence[str]) -> list[Project]:
+    """Those of the tests, unless these are scripts that the build of the sources starts."""
+    of_tests, of_sources = owners(tree, tests), owners(tree, sources)
+    if of_tests and of_sources and not of_tests[0].is_declared(tree):
+        markers = of_sources[0].ecosystem.files.markers
+        builds = "\n".join(tree.text(p) for p in tree.paths if posixpath.basename(p) in markers)
+        if any(posixpath.basename(path) in builds for path in tests):
+            return of_sources
+    return of_tests or of_sources or main_projects(tree)
+
+
 def main_projects(tree: Tree) -> list[Project]:
     """Those at the root; without any, the largest ones in subfolders."""
     projects = owners(tree, [path for path in tree.paths if not _is_aside(path)])

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena_ls.scaffold.detection import main_projects, owners
+from arena_ls.scaffold.detection import main_projects, owners, projects_to_test
 from arena_ls.scaffold.tree import tree_of
 from tests.support.repositories import write
 
@@ -126,3 +126,11 @@ def test_a_package_without_test_settings_is_tested_from_the_root(repo, own, comm
         host = SimpleNamespace(has=lambda _: True, version=lambda _: None)
         tests = project.recipes(tree, host)[0].tests
     assert (tests.command, tests.cwd) == (command, cwd)
+
+
+@pytest.mark.parametrize(("script", "owner"), [("spec_test.py", "cmake"), ("other.py", "python")])
+def test_a_script_that_the_build_starts_is_tested_through_that_build(repo, script, owner):
+    tests, sources = ["test/spec_test.py"], ["src/a.c"]
+    builds = {"CMakeLists.txt": "", "test/CMakeLists.txt": f"add_test(spec python {script})"}
+    with tree_of(write(repo, builds | dict.fromkeys([*tests, *sources], ""))) as tree:
+        assert projects_to_test(tree, tests, sources)[0].ecosystem.name == owner

@@ -16,8 +16,7 @@ from arena_ls.scaffold.commits.changes import CommitChange, UnfitCommitError
 from arena_ls.scaffold.commits.drafting import draft_from, gist
 from arena_ls.scaffold.commits.listing import Lists
 from arena_ls.scaffold.detection import (
-    main_projects,
-    owners,
+    projects_to_test,
     with_test_command,
 )
 from arena_ls.scaffold.host import host_for
@@ -70,11 +69,7 @@ def plans_for(
     with tree_of(repository, change.parent) as parent, tree_of(repository, change.commit) as after:
         # The commit may bring a project's first tests.
         tree = parent.overlaid(after, change.files_with_tests)
-        projects = (
-            owners(tree, change.files_with_tests)
-            or owners(tree, change.sources)
-            or main_projects(tree)
-        )
+        projects = projects_to_test(tree, change.files_with_tests, change.sources)
         with host_for(repository, options) as host:
             recipes = projects[0].recipes(tree, host) if projects else []
     if projects and projects[0].ecosystem.tests_need_less:
