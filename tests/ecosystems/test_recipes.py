@@ -72,7 +72,11 @@ def test_manifests_as_windows_saves_them(repo, encoding):
     [
         (".mocharc.yml", "bail: true", "mocha --no-bail --reporter tap"),
         (".mocharc.json", '{"bail": false}', "mocha --reporter tap"),
-        ("ava.config.js", "export default {failFast: true}", "ava --no-fail-fast --tap"),
+        (
+            "ava.config.js",
+            "export default {failFast: true}",
+            "ava --no-fail-fast --timeout=2m --tap",
+        ),
         ("jest.config.js", "module.exports = {bail: 1}", "jest --bail=0"),
         ("vite.config.ts", "export default {test: {bail: 1}}", "vitest run --bail=0"),
     ],

@@ -7,7 +7,8 @@ from arena_ls.ecosystems.manifests import table
 from arena_ls.ecosystems.protocols import FileTree
 from arena_ls.ecosystems.versions import numbers
 
-_REPORT = {"mocha": ["--reporter", "tap"], "ava": ["--tap"]}
+# After ten seconds with no result, as on a busy machine, AVA leaves tests out of its report.
+_REPORT = {"mocha": ["--reporter", "tap"], "ava": ["--timeout=2m", "--tap"]}
 _SWITCHES = (
     r"--(coverage(\.enabled)?|collectCoverage|experimental-test-coverage|watch(All)?|bail"
     r"|fail-fast|update(Snapshot|-snapshots)?|onlyChanged|check-coverage|cov|100)"
