@@ -51,7 +51,7 @@ async def test_a_run_from_the_lens_ends_on_the_lines_that_it_concerns(start_edit
     [reports] = editor.progress_reports.values()
     assert (reports[0].cancellable, reports[-1].kind) == (True, "end")
     assert any("demo-fast" in (report.message or "") for report in reports[1:-1])
-    assert "demo-thorough passed" in editor.messages[-1].message
+    assert "Undecided: demo-thorough succeeded" in editor.messages[-1].message
     assert editor.events == editor.changed_results == []
 
     found = failures(editor, uri)
