@@ -102,3 +102,11 @@ def test_the_project_is_built_for_tests_that_may_load_its_build(tmp_path, test, 
 def test_node_tap_is_given_the_flags_of_its_version(tmp_path):
     [best, *_] = found(tmp_path, 2022, devDependencies={"tap": "^16.0.1"})
     assert best.tests.command == "tap --no-coverage --no-check-coverage --reporter=tap"
+
+
+def test_an_install_that_builds_is_not_the_step_to_repeat_after_a_patch(tmp_path):
+    [best, *_] = found(tmp_path, 2024, scripts={"prepare": "tsc", "test": "jest"})
+    assert [step.command.split(" -")[0] for step in best.setup] == [
+        "npm install",
+        "npm run prepare",
+    ]

@@ -33,6 +33,8 @@ class Install:
     """The major versions of Node on which it works."""
     env: Mapping[str, str] = field(default_factory=dict)
     """What the checks need, should a script start the manager."""
+    runs_prepare: bool = True
+    """Whether it runs the project's own `prepare` script."""
 
 
 def install_root(tree: FileTree) -> FileTree:
@@ -67,7 +69,7 @@ def loose_installs(root: FileTree) -> list[Install]:
         pins = {name: _PIN.fullmatch(str(version)) for name, version in wanted.items()}
         widened = [f"{name}@{pin[1]}" for name, pin in pins.items() if pin]
         commands.append(f"{loose} {_NPM_FLAGS} {shlex.join(['--no-package-lock', *widened])}")
-    return [Install("npm", [_step(root, command)]) for command in commands]
+    return [Install("npm", [_step(root, command)], runs_prepare=False) for command in commands]
 
 
 def _declared(root: FileTree) -> tuple[str, str]:
@@ -136,7 +138,8 @@ def _yarn(root: FileTree, pinned: str, host: Machine) -> Install:
     # Without node_modules, the test runner would not be on PATH.
     env = {"YARN_NODE_LINKER": "node-modules"}
     steps = [_manager_step("Yarn", package), _step(root, "yarn install", **env)]
-    return Install("yarn", steps, range(_oldest_node(_NODE_BY_YARN, version), ANY_NODE.stop), env)
+    nodes = range(_oldest_node(_NODE_BY_YARN, version), ANY_NODE.stop)
+    return Install("yarn", steps, nodes, env, runs_prepare=False)
 
 
 def _berry(root: FileTree, pinned: str) -> str | None:

@@ -44,13 +44,19 @@ def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     tests = _from_the_root(tree, root) or _tests(tree, scripts, _packages(tree) | _packages(root))
     has_node = host.has("node") and host.has("npm")
     needs_install = _packages(tree) or _packages(root) or root.folder != tree.folder
-    nothing = Install("npm", [])
+    nothing = Install("npm", [], runs_prepare=False)
     installs = [exact_install(root, host), *loose_installs(root)] if needs_install else [nothing]
     found = []
     for install in installs:
         best, *others = node_choices(tree, install.nodes, host)
         plain = replace(_checks(tree, root, tests, install), toolchain=best)
-        found += _with_build(tree, plain)
+        if tree.date and install.runs_prepare and _BUILDS.search(scripts.get("prepare", "")):
+            # Only the last step runs again after a patch, and that should not be the install.
+            command = f"{install.manager} run prepare"
+            step = SetupStep("Build the project", command, tree.folder)
+            found.append(plain := replace(plain, setup=[*plain.setup, step]))
+        else:
+            found += _with_build(tree, plain)
         # Another Node mends what the tests or an install script do, and no missing package.
         found += [replace(plain, toolchain=each) for each in others if install in installs[:2]]
     if not needs_install and has_node and _needs_only_node(found[0], scripts):
@@ -65,7 +71,9 @@ def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
 
 def _with_build(tree: FileTree, plain: Recipe) -> list[Recipe]:
     """Tests may load the project's build, which CI or an earlier script would have made."""
-    if not (tree.date and plain.build and plain.tests) or plain.tests.command.startswith("npm "):
+    if not (tree.date and plain.build and plain.tests) or plain.tests.command.startswith(
+        "npm test"
+    ):
         return [plain]
     step = SetupStep("Build the project", plain.build.command, tree.folder, plain.build.env)
     built = replace(plain, setup=[*plain.setup, step])
