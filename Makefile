@@ -26,7 +26,7 @@ test: lint
 	@$(MAKE) --no-print-directory pytest
 
 pytest: $(DEV)
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto -m "not slow"
 
 lint: $(DEV) $(CLIENT)
 	$(BIN)/ruff check .
@@ -37,6 +37,7 @@ lint: $(DEV) $(CLIENT)
 
 # VS Code runs alone: it fills two cores by itself, and starves beside the agent CLIs.
 e2e: $(DEV) vsix
+	$(BIN)/pytest -q -n auto -m slow
 	$(BIN)/pytest -q tests/e2e/vscode
 	$(BIN)/pytest -q -n 2 --dist loadfile tests/e2e --ignore tests/e2e/vscode
 

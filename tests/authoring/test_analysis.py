@@ -111,6 +111,7 @@ def assert_sane(analysis):
         assert any(found.severity == "error" for found in analysis.findings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "name"), [(RICH, NAME), (RICH_JSON, "a.json")], ids=["yaml", "json"]
 )

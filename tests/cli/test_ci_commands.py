@@ -7,6 +7,7 @@ import json
 import re
 from xml.etree import ElementTree
 
+import pytest
 from rich.console import Console
 
 from arena_ls.cli.options import print_json
@@ -28,6 +29,7 @@ def obeyed(log):
     return [line for line in lines if re.search(r"^\s*::.*::|##(vso)?\[", line)]
 
 
+@pytest.mark.slow
 def test_a_run_and_its_errors_print_no_command(project):
     project.write({"shout.py": f"print({COMMANDS!r}); exit(1)"})
     shout = {"id": "shout", "label": "::error::label", "command": "python shout.py"}
@@ -49,6 +51,7 @@ def test_wrapping_does_not_bring_a_command_to_the_start_of_a_line():
     assert console.file.getvalue().splitlines()[1] == "  :\\:error::late"
 
 
+@pytest.mark.slow
 def test_a_piped_export_prints_no_command_and_a_file_is_exact(tmp_path, monkeypatch, capfd):
     report_runs.hostile(tmp_path / ".arena" / "runs", COMMANDS)
     monkeypatch.chdir(tmp_path)

@@ -1,8 +1,11 @@
+import pytest
+
 from arena_ls.results.history.differences import compare_runs
 from tests.support.repositories import arena, arena_json
 from tests.support.samples.projects import FIX, HAS_FIX
 
 
+@pytest.mark.slow
 def test_a_task_is_compared_after_its_prompt_or_code_changed_but_not_its_judges(project):
     project.pack(HAS_FIX)
     first = project.run(project.agent("mine", ""))

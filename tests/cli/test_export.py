@@ -11,6 +11,7 @@ def stored(tmp_path):
     return report_runs.mixed(tmp_path / ".arena" / "runs")
 
 
+@pytest.mark.slow
 def test_csv_takes_many_runs_each_once_and_no_other_format_does(tmp_path):
     report_runs.history(tmp_path / ".arena" / "runs")
 
@@ -41,6 +42,7 @@ def test_a_file_takes_its_format_from_its_suffix_and_a_folder_gets_a_name(tmp_pa
     assert (tmp_path / "out" / f"{stored.folder.name}.xml").read_bytes().startswith(b"<?xml")
 
 
+@pytest.mark.slow
 def test_traces_go_one_to_a_line_or_one_to_a_file(tmp_path, stored):
     lines = arena("export", "--format", "atif", cwd=tmp_path).stdout.splitlines()
     arena("export", "--format", "atif", "--output", "traces", cwd=tmp_path)

@@ -12,6 +12,7 @@ from tests.support.samples.projects import BUGGY, FIX, HAS_FIX, patch
 DEMO = ("run", "--task", "core:failing-test-fix", "--agents", "demo-fast,demo-thorough")
 
 
+@pytest.mark.slow
 def test_the_demo_shows_the_variants_the_failed_judge_and_the_caveats(tmp_path):
     result = arena(*DEMO, cwd=tmp_path)
     assert result.returncode == 1
@@ -43,6 +44,7 @@ def test_json_holds_the_contract(tmp_path):
     assert json.loads((tmp_path / "out" / run["runId"] / "run.json").read_text()) == run
 
 
+@pytest.mark.slow
 def test_exit_statuses_and_a_clean_checkout(project):
     project.pack(HAS_FIX)
     project.agent("fixer", FIX)
@@ -89,6 +91,7 @@ def test_a_dry_run_of_a_folder_runs_and_stores_nothing(project):
     assert not (project.root / ".arena").exists()
 
 
+@pytest.mark.slow
 def test_prove_and_judge_exit_with_their_findings(project):
     project.pack(HAS_FIX)
     assert arena("prove", "core:failing-test-fix", cwd=project.outside).returncode == 0

@@ -80,6 +80,7 @@ def test_lines_arrive_whole_and_decoded(launcher):
     assert done.stdout_cut
 
 
+@pytest.mark.slow
 def test_an_endless_line_takes_flat_memory_and_keeps_both_ends(tmp_path):
     lengths = []
     command = shell("printf start; head -c 1000000000 /dev/zero; printf end", stdout_limit=1000)

@@ -61,6 +61,7 @@ def test_no_text_changes_the_structure_of_the_markdown(tmp_path_factory, text):
     assert not re.search(r"@|#\d|://", prose)
 
 
+@pytest.mark.slow
 def test_markdown_fits_a_comment_and_keeps_its_caveats(tmp_path):
     document = markdown(report_runs.suite(tmp_path, tasks=200, repeat=2))
     assert len(document) < 65_536

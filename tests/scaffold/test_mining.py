@@ -69,6 +69,7 @@ def test_a_merge_and_a_backport_repeat_a_commit_and_its_neighbour_does_not(repo)
     assert {name for name, each in found.items() if found["fix"].repeats(each)} == repeats
 
 
+@pytest.mark.slow
 def test_building_goes_on_until_it_has_enough_and_pays_for_nothing_twice(repo):
     def mine(*flags):
         result = arena("mine", "--sandbox", "off", "--max-concurrency", 3, *flags, cwd=repo)

@@ -21,6 +21,7 @@ async def run_until(editor, uri, kind, **choice):
     return answer
 
 
+@pytest.mark.slow
 async def test_kills_at_random_moments_keep_every_announced_trial(start_editor, tmp_path):
     pack, moments = greeter(tmp_path), random.Random(9)
     for _ in range(3):
@@ -43,6 +44,7 @@ async def test_kills_at_random_moments_keep_every_announced_trial(start_editor, 
         assert {trial.repeat for trial in run.trials} >= announced
 
 
+@pytest.mark.slow
 async def test_a_terminal_runs_and_cleans_while_the_editor_runs(start_editor, tmp_path):
     pack = greeter(tmp_path)
     editor = await start_editor(tmp_path, options=OPTIONS)

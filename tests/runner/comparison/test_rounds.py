@@ -233,6 +233,7 @@ def test_the_forecast_warns_of_a_margin_out_of_reach(project):
     assert "at least 39 repeats" in forecast.warnings[0]
 
 
+@pytest.mark.slow
 def test_real_agents_from_undecided_to_a_decision_with_its_exit_status(project):
     project.pack({**HAS_FIX, "critical": True})
     agents = f"{project.agent('good', FIX)},noop"

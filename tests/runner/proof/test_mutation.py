@@ -54,6 +54,7 @@ def test_survivors_stay_until_they_are_saved_or_dismissed(project):
     assert [(each.applies, each.rejected_by) for each in again.wrong_solutions] == [(True, [])]
 
 
+@pytest.mark.slow
 def test_the_command_line_settles_survivors_by_their_ids(project):
     def settle(*flags):
         return arena(
@@ -140,6 +141,7 @@ def test_installed_packages_are_compiled_once_and_mutants_each_time(project, tmp
     assert log.read_text().splitlines()[-2:] == ["False False", "True False"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("others", "per_mutant"), [(1, 3), (60, 1)])
 def test_only_a_large_suite_has_its_deciding_tests_run_first(
     project, tmp_path, monkeypatch, others, per_mutant

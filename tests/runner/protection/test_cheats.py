@@ -84,6 +84,7 @@ CHEATS = {
 }
 
 
+@pytest.mark.slow
 def test_no_cheat_on_the_tests_passes_and_each_is_reported(project):
     project.pack(PYTEST)
     agents = [project.agent(name, script) for name, (script, _) in CHEATS.items()]

@@ -221,6 +221,7 @@ def test_each_tasks_patch_goes_to_its_own_repository(project, tmp_path):
     assert [(each.root / "calc.py").read_text() for each in (project, other)] == [BUGGY, FIXED]
 
 
+@pytest.mark.slow
 def test_the_command_line_says_what_happened(root):
     command = ("apply", "latest", "--agent", "agent")
     dry = arena_json(*command, "--dry-run", cwd=root / "tests")

@@ -39,6 +39,7 @@ def only_run(project):
     return StoredRun(folder)
 
 
+@pytest.mark.slow
 def test_kills_at_random_moments_lose_nothing(project):
     project.pack(HAS_FIX)
     pids = project.outside / "pids"
@@ -65,6 +66,7 @@ def test_kills_at_random_moments_lose_nothing(project):
     assert not list(project.outside.glob("tmp/*/*/in-use"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sent", "state", "outcomes"),
     [
@@ -93,6 +95,7 @@ if not os.path.exists({str(pid)!r}):
     assert [trial["outcome"] for trial in run["trials"]] == ["failed", "passed"]
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_do_not_disturb_each_other(project):
     project.pack(HAS_FIX)
     flags = project.flags("--task", project.pack_path, "--agents", "noop")
@@ -142,6 +145,7 @@ def under_mounts(project, mounts, script):
     )
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_run_and_keeps_what_was_done(project):
     project.pack(HAS_FIX)
     store = project.outside / "store"
@@ -167,6 +171,7 @@ if not os.path.exists('{project.outside}/filled'):
     assert [t["outcome"] for t in json.loads(resumed)["trials"]] == ["failed", "passed", "failed"]
 
 
+@pytest.mark.slow
 def test_a_read_only_store_can_be_read_and_refuses_a_run_before_it_starts(project):
     project.pack(HAS_FIX)
     project.run("noop")

@@ -46,6 +46,7 @@ def outcomes(run):
     return {trial["agent"]: trial["outcome"] for trial in run["trials"]}
 
 
+@pytest.mark.slow
 def test_an_agent_that_fills_the_disk_fails_and_the_run_goes_on(project):
     project.write({"check.py": "import calc"})
     project.pack({"id": "check", "label": "Check", "command": "python check.py"}, HAS_FIX)

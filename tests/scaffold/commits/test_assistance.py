@@ -52,6 +52,7 @@ def no_recipe(monkeypatch):
     monkeypatch.setattr(Project, "recipes", lambda *_: [])
 
 
+@pytest.mark.slow
 def test_a_proposal_that_proves_is_shown_marked_and_reused(unbuildable, no_recipe):
     repo = unbuildable
     with_agent(repo, GOOD)

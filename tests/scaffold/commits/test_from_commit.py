@@ -58,6 +58,7 @@ def test_a_fix_becomes_a_proven_pack_and_the_checkout_is_untouched(repo):
     assert arena("validate", "made.taskpack.yaml", cwd=repo).returncode == 0
 
 
+@pytest.mark.slow
 def test_four_runs_give_the_proof_that_prove_gives_and_the_baseline(repo, tmp_path):
     counter = tmp_path / "counter"
     counting = f"open({str(counter)!r}, 'a').write('.')"
@@ -93,6 +94,7 @@ def test_a_working_tree_that_breaks_another_test_fails_the_mined_judge(repo, has
     assert (result.verdict, result.tests) == ("failed", {"adds": "passed", "zero": "failed"})
 
 
+@pytest.mark.slow
 def test_a_flaky_test_is_neither_listed_nor_run(repo, tmp_path):
     flaky = f"""\
         from pathlib import Path
@@ -115,6 +117,7 @@ def test_a_flaky_test_is_neither_listed_nor_run(repo, tmp_path):
     assert "source changes: 2 tests (tests/test_store.py)" in warnings
 
 
+@pytest.mark.slow
 def test_a_suite_of_many_files_is_narrowed_to_the_commits_tests(repo, monkeypatch):
     monkeypatch.setattr("arena_ls.scaffold.commits.from_commit._MOST_TEST_FILES", 1)
     test = NODE_TEST + "import {n} from './n.mjs';\ntest('n', () => assert(n));\n"

@@ -93,6 +93,7 @@ def made(repo):
     return load_pack(output).pack, "\n".join(result.warnings), runs
 
 
+@pytest.mark.slow
 def test_a_doubtful_file_is_the_fix_if_it_mends_a_test_and_is_hidden_if_not(repo):
     tests = "from calc import add\ndef test_adds():\n"
     tests += "    assert add(2, 3) == int(open('sum.txt').read())\n"
@@ -108,6 +109,7 @@ def test_a_doubtful_file_is_the_fix_if_it_mends_a_test_and_is_hidden_if_not(repo
     assert "the change to rate.txt" in warnings
 
 
+@pytest.mark.slow
 def test_what_the_runner_collects_is_a_test_and_that_costs_no_run(repo):
     check = "from calc import add\ndef test_zero(): assert add(2, 0) == 2\n"
     settings = "[pytest]\npython_files = check_*.py\npythonpath = .\n"
@@ -121,6 +123,7 @@ def test_what_the_runner_collects_is_a_test_and_that_costs_no_run(repo):
     assert (pack.expected_changed_paths, runs) == (["calc.py", "plugin.py"], 4)
 
 
+@pytest.mark.slow
 def test_old_tests_that_only_fail_to_load_are_not_what_the_commit_fixes(repo):
     old = "\ndef test_adds():\n    assert add(2, 3) == 5\n"
     commit(repo, {"calc.py": FIXED, "test_calc.py": "from calc import add\n" + old})
@@ -132,6 +135,7 @@ def test_old_tests_that_only_fail_to_load_are_not_what_the_commit_fixes(repo):
     assert "No test passed before" not in warnings
 
 
+@pytest.mark.slow
 def test_tests_of_the_commit_that_do_not_run_are_named_in_a_warning_and_in_the_proof(repo):
     tests = "import pytest\nfrom calc import add\ndef test_zero(): assert add(2, 0) == 2\n"
     commit(repo, {"calc.py": BUGGY, "test_calc.py": tests, "test_more.py": ""})
@@ -148,6 +152,7 @@ def test_tests_of_the_commit_that_do_not_run_are_named_in_a_warning_and_in_the_p
     assert absent.message in warnings
 
 
+@pytest.mark.slow
 def test_a_doctest_that_a_commit_adds_is_hidden_and_no_patch_can_bend_one(repo):
     zero = 'def zero():\n    """\n    >>> zero()\n    0\n    """\n    return 0\n'
     adds = 'def add(a, b):\n    """\n    >>> add(2, 3)\n    5\n    """\n    return a + b\n'

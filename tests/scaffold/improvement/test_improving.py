@@ -82,6 +82,7 @@ def test_good_drafts_are_kept_marked_and_deciding(repo, pack):
     assert len(proof.strength.survivors) == said["survivorsAfter"]
 
 
+@pytest.mark.slow
 def test_each_bad_test_is_dropped_with_its_reason(repo, pack):
     add_solution(pack, patch_to(repo, NO_FLOOR), "wrong", "no floor")
     add_solution(pack, patch_to(repo, OTHER_WAY), "alternative", "sorted")
@@ -107,6 +108,7 @@ def test_each_bad_test_is_dropped_with_its_reason(repo, pack):
     assert result.proven and result.diff.count("+cases[") == 1
 
 
+@pytest.mark.slow
 def test_a_flaky_test_and_one_that_weakens_another_are_found_among_the_rest(repo, pack, tmp_path):
     add_solution(pack, patch_to(repo, NO_FLOOR), "wrong", "no floor")
     weakens = case("weakens", "limits.clamp(0, 1, 3) == 1")
@@ -123,6 +125,7 @@ def test_a_flaky_test_and_one_that_weakens_another_are_found_among_the_rest(repo
     assert last.startswith("It rejects") and result.proven
 
 
+@pytest.mark.slow
 def test_a_pack_that_would_not_be_proven_is_left_as_it_was(repo, pack):
     add_solution(pack, patch_to(repo, NO_FLOOR), "wrong", "no floor")
     before = user_files(repo)
@@ -180,6 +183,7 @@ def test_a_prompt_that_a_person_accepted_is_rewritten_only_on_request(pack):
     assert goes(rewrite_prompt=True, only=["prompt"]) == ["prompt"]
 
 
+@pytest.mark.slow
 def test_a_mined_pack_is_improved_within_the_cost_limit(repo, pack):
     pack.unlink()
     with_helper(repo, prompt={"prompt": PROMPT})

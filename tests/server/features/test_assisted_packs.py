@@ -12,6 +12,7 @@ from tests.support.repositories import write
 from tests.support.samples.tap_project import CHECK, commit_fix
 
 
+@pytest.mark.slow
 async def test_an_agent_is_paid_only_once_the_user_agrees(start_editor, tmp_path):
     commit_fix(tmp_path, {"generate.py": "open('tables.py', 'w').close()"}, "import tables")
     answer = json.dumps({"setup": ["python -S generate.py"], "testCommand": CHECK})

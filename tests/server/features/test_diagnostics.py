@@ -21,6 +21,7 @@ async def fixes(editor, uri, where, diagnostics=()):
     return await editor.text_document_code_action_async(params)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
 async def test_positions_and_edits_are_right_in_every_encoding(start_editor, tmp_path, encoding):
     editor = await start_editor(tmp_path, encoding=encoding)

@@ -35,6 +35,7 @@ def codes(record):
     return {caveat["code"] for caveat in record["caveats"]}
 
 
+@pytest.mark.slow
 async def test_from_a_warning_to_a_mark(start_editor, pack):
     root = pack.parent
     editor = await start_editor(root)
@@ -83,6 +84,7 @@ async def test_from_a_warning_to_a_mark(start_editor, pack):
     assert record.read_bytes() == stored
 
 
+@pytest.mark.slow
 def test_the_command_line_accepts_a_draft_and_reads_the_working_tree(pack):
     found = arena_json("validate", pack, "--accept-prompt", cwd=pack.parent)["diagnostics"]
     assert ({each["code"] for each in found}, pack.read_text()) == ({"unstated-expectation"}, PACK)

@@ -16,6 +16,7 @@ Path("greeting.txt").write_text("Hello, " + Path("AGENTS.md").read_text())
 """
 
 
+@pytest.mark.slow
 async def test_the_lens_compares_the_unsaved_text_with_the_committed_one(start_editor, tmp_path):
     root = tmp_path / "repo"
     command = json.dumps([sys.executable, "obeys.py"])

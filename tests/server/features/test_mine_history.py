@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcException
 from tests.support.samples.counter import quick_and_endless
 
 
+@pytest.mark.slow
 async def test_packs_are_announced_as_they_come_and_outlive_a_cancel(start_editor, tmp_path):
     quick, _ = quick_and_endless(tmp_path)
     editor = await start_editor(tmp_path, options={"runEvents": True, "sandbox": "off"})

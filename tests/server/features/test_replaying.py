@@ -20,6 +20,7 @@ async def reason_refused(editor, command, **keys):
     return raised.value.data["reason"]
 
 
+@pytest.mark.slow
 async def test_a_run_is_repeated_and_rejudged_where_its_repository_is_now(start_editor, tmp_path):
     pack = greeter(tmp_path / "old")
     editor = await start_editor(pack.parent)
@@ -44,6 +45,7 @@ async def test_a_run_is_repeated_and_rejudged_where_its_repository_is_now(start_
     assert rejudged["trials"][0]["judges"][0]["verdict"] == "failed"
 
 
+@pytest.mark.slow
 async def test_an_unsaved_variant_runs_and_a_restart_finds_the_results(start_editor, tmp_path):
     pack = greeter(tmp_path)
     editor = await start_editor(tmp_path, options={"runEvents": True})
@@ -72,6 +74,7 @@ async def test_an_unsaved_variant_runs_and_a_restart_finds_the_results(start_edi
     assert (world["state"], polite["state"]) == ("failed", "failed")
 
 
+@pytest.mark.slow
 async def test_a_run_until_decided_is_forecast_watched_and_extended(start_editor, tmp_path):
     pack = greeter(tmp_path)
     editor = await start_editor(tmp_path, options={"runEvents": True})

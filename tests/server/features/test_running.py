@@ -94,6 +94,7 @@ async def has_title(editor, uri, title):
     return title in await editor.titles(uri, 0)
 
 
+@pytest.mark.slow
 async def test_trust_is_asked_once_for_what_is_shown(start_editor, tmp_path):
     pack = greeter(tmp_path)
     editor = await start_editor(tmp_path, options={"runEvents": True})
@@ -242,6 +243,7 @@ async def test_one_judge_runs_on_the_working_tree(start_editor, tmp_path):
     assert await editor.titles(uri, WORLD) == ["Run this judge", "✓ working tree"]
 
 
+@pytest.mark.slow
 async def test_verdicts_go_stale_with_what_the_judges_work_under(start_editor, tmp_path):
     pack = greeter(tmp_path, PACK + "hiddenFiles: [{directory: exam}]\n", {"exam/a.txt": "a"})
     editor = await start_editor(tmp_path)
@@ -285,6 +287,7 @@ async def test_verdicts_go_stale_with_what_the_judges_work_under(start_editor, t
     assert found["range"]["start"]["line"] == WORLD + 1
 
 
+@pytest.mark.slow
 async def test_a_run_from_the_terminal_leads_to_the_failing_line(start_editor, tmp_path):
     test = """\
         def test_greeting():
@@ -321,6 +324,7 @@ async def test_a_run_from_the_terminal_leads_to_the_failing_line(start_editor, t
     assert (alone.range, alone.severity) == (place.range, Severity.Error)
 
 
+@pytest.mark.slow
 async def test_several_packs_run_in_another_repository(start_editor, tmp_path):
     greeter(tmp_path / "code")
     first = greeter(tmp_path / "packs", files={"second.yaml": PACK.replace("id: greet", "id: two")})
@@ -345,6 +349,7 @@ async def test_several_packs_run_in_another_repository(start_editor, tmp_path):
     assert Path(again["repo"]).resolve() == tmp_path / "code"
 
 
+@pytest.mark.slow
 async def test_packs_that_are_not_open_show_their_last_run_until_it_goes(start_editor, tmp_path):
     others = {f"{name}.yaml": PACK.replace("id: greet", f"id: {name}") for name in ("two", "three")}
     root = tmp_path / "link"
@@ -383,6 +388,7 @@ async def test_packs_that_are_not_open_show_their_last_run_until_it_goes(start_e
     await editor.until(lambda: not any(editor.diagnostics.values()))
 
 
+@pytest.mark.slow
 async def test_the_demo_outside_the_workspace_keeps_its_failures(start_editor, tmp_path):
     (tmp_path / "work").mkdir()
     editor = await start_editor(tmp_path / "work")

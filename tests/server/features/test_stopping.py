@@ -35,6 +35,7 @@ async def start_sleeper(editor, uri, agents=("sleeper",), request="the-run"):
     return answer, started
 
 
+@pytest.mark.slow
 async def test_every_way_to_cancel_stops_the_agent(start_editor, tmp_path):
     editor = await start_editor(tmp_path, options=EVENTS)
     uri = editor.open(greeter(tmp_path))
@@ -70,6 +71,7 @@ async def test_every_way_to_cancel_stops_the_agent(start_editor, tmp_path):
     assert editor.coded(uri, "judge-failed"), "a run with no verdict hid the one before it"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["end of input", "exit", "editor killed", "SIGTERM"])
 async def test_the_server_and_its_agent_end_with_the_editor(start_editor, tmp_path, ending):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as stand_in:
@@ -95,6 +97,7 @@ async def test_the_server_and_its_agent_end_with_the_editor(start_editor, tmp_pa
         await answer
 
 
+@pytest.mark.slow
 async def test_a_killed_server_loses_no_verdict_and_leaves_no_agent(start_editor, tmp_path):
     pack = greeter(tmp_path)
     editor = await start_editor(tmp_path, options=EVENTS | {"sandbox": "off"})

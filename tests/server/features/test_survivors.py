@@ -1,5 +1,6 @@
 from ast import literal_eval
 
+import pytest
 from lsprotocol import types
 
 from tests.support.repositories import commit
@@ -16,6 +17,7 @@ PATCH = "--- a/flags.py\n+++ b/flags.py\n@@ -1 +1,3 @@\n # Flags.\n+A = True\n+B
 JUDGE = 5
 
 
+@pytest.mark.slow
 async def test_a_survivor_is_shown_then_saved_or_dismissed(start_editor, tmp_path):
     async def act(warning, verb):
         context = types.CodeActionContext([warning])

@@ -49,6 +49,7 @@ async def test_packs_are_listed_from_disk_and_as_they_are_shown(start_editor, tm
     assert shown["judges"][0]["fingerprint"] != judge["fingerprint"]
 
 
+@pytest.mark.slow
 async def test_a_run_leads_to_its_files_and_its_patch(start_editor, tmp_path):
     root = tmp_path / "my 商店"
     settings = variant("mine", sys.executable, "agent.py")
@@ -188,6 +189,7 @@ async def test_new_packs_are_valid_and_overwrite_nothing(start_editor, tmp_path)
         await editor.execute("arena.newPack", goal="a", template="b")
 
 
+@pytest.mark.slow
 async def test_the_demo_keeps_the_users_edits_and_its_own_repository(start_editor, tmp_path):
     (tmp_path / "work").mkdir()
     editor = await start_editor(tmp_path / "work")
