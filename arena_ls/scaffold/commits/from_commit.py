@@ -37,6 +37,7 @@ from arena_ls.text.phrases import counted, some_of
 
 _MOST_TEST_FILES = 150
 """A count, and no time, so that a busy machine makes the same pack."""
+_SLOW_TESTS_MS = 20 * 60 * 1000
 BEYOND_HELP = ("nothing-fails-before", "flaky")
 """The reasons that lie in the commit, and not in how we build it."""
 _NONE_PASSED = (
@@ -141,6 +142,10 @@ def _first_that_works(
         try:
             proven = prove(plan)
         except UnfitCommitError as failure:
+            if failure.reason == "tests-too-slow" and plan.tests_timeout_ms is None:
+                observer.tell(Stage("Giving the tests more time"))
+                pending.insert(0, replace(plan, tests_timeout_ms=_SLOW_TESTS_MS))
+                continue
             failures.append((_name_of(plan, failure), failure))
             if failure.reason in ("nothing-fails-before", "tests-not-run"):
                 working = plan

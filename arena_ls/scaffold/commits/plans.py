@@ -37,6 +37,8 @@ class Plan:
     drafted_by: str = ""
     """The agent that proposed the setup and the test command."""
     mends: int = 0
+    """How often a setup step has been changed to get past its error."""
+    tests_timeout_ms: int | None = None
 
     def pack(self, lists: Lists | None = None, notes: Sequence[str] = ()) -> PackFile:
         """Without lists it is a draft, whose judge reports on every test."""
@@ -52,6 +54,7 @@ class Plan:
             toolchain=self.toolchain,
             setup=self.setup,
             tests=self.tests,
+            tests_timeout_ms=self.tests_timeout_ms,
             lists=lists,
             notes=notes,
             drafted_by=self.drafted_by,

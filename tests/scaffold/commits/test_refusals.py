@@ -46,7 +46,15 @@ def test_a_fallback_that_works_passes_the_first_error_on(repo, monkeypatch):
     assert "Its error: error: the lock file needs version 11" in from_head(repo)[1]
 
 
+def test_a_slow_suite_is_given_more_time(repo, monkeypatch):
+    monkeypatch.setattr("arena_ls.judges.commands.execution.DEFAULT_TIMEOUT_MS", 1)
+    commit_fix(repo, {})
+    with_recipes(monkeypatch, Recipe(tests=suite(CHECK, "", None)))
+    assert from_head(repo)[0].judges[0].timeout_ms == 1_200_000
+
+
 def test_a_suite_that_does_not_end_is_refused_and_not_narrowed(repo, monkeypatch):
+    monkeypatch.setattr("arena_ls.scaffold.commits.from_commit._SLOW_TESTS_MS", 1)
     monkeypatch.setattr("arena_ls.judges.commands.execution.DEFAULT_TIMEOUT_MS", 1)
     commit_fix(repo, {"tests/test_slow.py": "import time\ntime.sleep(60)\n"})
     with_recipes(monkeypatch, Recipe(tests=suite("python -m pytest", "", "pytest")))
