@@ -66,8 +66,9 @@ _UNPROVEN = {
 
 
 def by_weight(caveats: Iterable[Caveat]) -> list[Caveat]:
-    """Each once, the routine ones last."""
-    return sorted(dict.fromkeys(caveats), key=lambda c: (c.routine, CODES.index(c.code)))
+    """Each once, the routine ones last. A code that only proofs have comes first."""
+    ranks = {code: rank for rank, code in enumerate(CODES)}
+    return sorted(dict.fromkeys(caveats), key=lambda c: (c.routine, ranks.get(c.code, -1)))
 
 
 def task_caveats(task: TaskRecord, trials: Sequence[Trial] = ()) -> list[Caveat]:

@@ -4,12 +4,13 @@ from textwrap import dedent
 import pytest
 
 from arena_ls.pack.load import load_pack
+from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.proofs import stored_survivor
 from arena_ls.runner.comparison.baseline import Baseline
 from arena_ls.runner.comparison.planning import frozen_tasks, task_record
 from arena_ls.runner.events import Observer
 from arena_ls.runner.proof import mutation
-from arena_ls.runner.proof.proving import prove
+from arena_ls.runner.proof.proving import prove, with_strength
 from arena_ls.scaffold.additions import add_survivor, dismiss_survivor
 from tests.support.repositories import arena
 from tests.support.samples.projects import BUGGY, FIXED, HAS_FIX, patch
@@ -44,6 +45,9 @@ def test_survivors_stay_until_they_are_saved_or_dismissed(project):
     assert proof.strength.survivors == [first, second]
     assert in_runs() == ("proven", [first.place, second.place])
     assert "weak-judges" in codes(prove(pack_file, project.options(), Observer()))
+
+    unrun = proof.model_copy(update={"caveats": [Caveat(code="test-not-run", message="No.")]})
+    assert codes(with_strength(unrun, proof.strength)) == ["test-not-run", "weak-judges"]
 
     dismiss_survivor(path, stored_survivor(project.root, proof.task, first.id))
     assert in_runs() == ("proven", [second.place])
