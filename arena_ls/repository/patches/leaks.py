@@ -2,6 +2,7 @@
 
 import re
 
+from arena_ls.ecosystems.documents import is_document
 from arena_ls.ecosystems.files import is_test_file
 from arena_ls.repository.patches.diffs import read_diff
 
@@ -13,10 +14,12 @@ _NOT_THE_ANSWER = re.compile(r"#|//|/\*|\*|import |from \S+ import |(async )?def
 def quoted_lines(prompt: str, patch: str) -> list[str]:
     """The lines of code that the patch adds and the prompt repeats, whatever the spacing.
 
-    Short lines, comments, imports, signatures and tests do not count: a fair prompt names those.
-    Nor do lines that the patch only moves, which the repository shows anyway.
+    Short lines, comments, imports, signatures, tests and documents do not count: a fair prompt
+    names those. Nor do lines that the patch only moves, which the repository shows anyway.
     """
-    code = [file for file in read_diff(patch) if not is_test_file(file.path)]
+    code = [
+        file for file in read_diff(patch) if not (is_test_file(file.path) or is_document(file.path))
+    ]
     old = {_squeezed(line) for file in code for line in file.lines("-", " ")}
     added = [line.strip() for file in code for line in file.lines("+")]
     said = _squeezed(prompt)

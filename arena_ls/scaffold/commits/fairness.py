@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from arena_ls.ecosystems.documents import is_document
 from arena_ls.pack.model import Pack
 from arena_ls.repository.fairness.expectation import unstated
 from arena_ls.repository.fairness.needs import HiddenWork, listed_tests
@@ -59,7 +60,7 @@ def _quoted_code(
     """Expressions that the commit adds, too short for `quoted_lines`, and that no test needs."""
     files = read_diff(patch)
     added, removed = ({file.path: file.lines(sign) for file in files} for sign in "+-")
-    source = _code(added, sources)
+    source = _code(added, (path for path in sources if not is_document(path)))
     known = _code(removed, sources) + _code(added, tests)
     known += "".join(line for line in source.splitlines() if "assert" in line)
     spans = re.findall(r"`([^`\n]+)`", prompt)

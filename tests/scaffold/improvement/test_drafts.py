@@ -56,6 +56,15 @@ def check(prompt, title=None):
     return checked_prompt(PromptAnswer(prompt=prompt, title=title), pack, FIX, "", NEEDED)
 
 
+@pytest.mark.parametrize(
+    "usage", ["With `pages(size=0)` it fails.", "count = pages(items, size=0)"]
+)
+def test_a_prompt_may_show_a_call_that_the_fix_documents(usage):
+    readme = f"--- a/README.md\n+++ b/README.md\n@@ -0,0 +1 @@\n+{usage}\n"
+    pack, answer = load_pack(Path("a.yaml"), BLOCK).pack, PromptAnswer(prompt=f"{GOOD} {usage}")
+    assert usage in checked_prompt(answer, pack, FIX + readme, "", NEEDED)[1]
+
+
 def test_a_fair_prompt_is_kept_without_its_control_characters():
     assert check(f"\x1b{GOOD}\r\n", " A\nB ") == ("A B", f"{GOOD}\n")
 
