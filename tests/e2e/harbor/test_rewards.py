@@ -102,7 +102,7 @@ def test_the_judgement_equals_that_of_a_run(project, tmp_path):
     pack = project.pack(
         {**HAS_FIX, "critical": True},
         {"id": "hidden", "label": "Laid", "type": "file-exists", "path": "answer.txt"},
-        {"id": "extra", "label": "Extra", "type": "file-exists", "path": "new.log"},
+        {"id": "extra", "label": "Extra", "type": "file-exists", "path": "absent.txt"},
         setupCommands=[{"label": "Stamp", "command": "python stamp.py"}],
         hiddenFiles=[{"directory": "hidden"}],
         changePolicy={"forbiddenPaths": ["stamp.txt", "out"]},
@@ -124,6 +124,7 @@ def test_the_judgement_equals_that_of_a_run(project, tmp_path):
     graded = exported.grade()
 
     assert (graded.reward, trial.outcome) == (1, "partial"), graded.output
+    assert "new.log" in trial.changed_files
     local, there = trial.model_dump(mode="json"), graded.judgement
     for key in ("outcome", "changedFiles", "patchHash", "protectedEdits", "addedTests"):
         assert there[key] == local[key], key
