@@ -36,10 +36,11 @@ lint: $(DEV) $(CLIENT)
 	npm --prefix vscode-client run --silent check
 
 # VS Code runs alone: it fills two cores by itself, and starves beside the agent CLIs.
+# The rest often wait for a download or a timeout, so a third worker keeps both cores busy.
 e2e: $(DEV) vsix
 	$(BIN)/pytest -q -n auto -m slow
 	$(BIN)/pytest -q tests/e2e/vscode
-	$(BIN)/pytest -q -n 2 --dist loadfile tests/e2e --ignore tests/e2e/vscode
+	$(BIN)/pytest -q -n 3 --dist loadfile tests/e2e --ignore tests/e2e/vscode
 
 vsix: $(VENV) $(CLIENT) $(PIP_WHEEL)
 	@echo "Building the wheel and the extension"

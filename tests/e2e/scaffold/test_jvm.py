@@ -108,7 +108,8 @@ def test_maven(tmp_path, monkeypatch):
     [judge] = pack.judges
     assert judge.test_suite.startswith("mvn ")
     # The new test does not compile before the fix, and takes only its own module with it.
-    assert judge.fail_to_pass_tests == ["core::a.CalcTest::zero", "core::a.TwoTest::two"]
+    assert judge.fail_to_pass_tests == ["core::a.TwoTest::two"]
+    assert judge.pass_to_pass_tests == ["core::a.CalcTest::zero"]
     assert "broken by the commit: 5 tests" in warnings
 
 
