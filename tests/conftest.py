@@ -1,4 +1,11 @@
+import sys
+
 import pytest
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("parser") and sys.version_info >= (3, 15):
+        pytest.importorskip("ast_grep_py")
 
 
 @pytest.fixture(autouse=True)

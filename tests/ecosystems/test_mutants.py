@@ -3,6 +3,8 @@ import pytest
 from arena_ls.ecosystems.mutation.mutants import in_order, mutants_of
 from arena_ls.ecosystems.mutation.source import same_behaviour
 
+pytestmark = pytest.mark.parser
+
 C_BODY = "if (a < 3 && b) { g(); } return a;"
 FUNCTIONS = {
     "a.py": "def f(a, b):\n    if a < 3 and b:\n        g()\n    return a\n",

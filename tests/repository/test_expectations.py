@@ -8,6 +8,8 @@ from arena_ls.repository.fairness.expectation import unstated
 from arena_ls.repository.fairness.needs import HiddenWork, expectations
 from arena_ls.repository.patches.revisions import Revision
 
+pytestmark = pytest.mark.parser
+
 
 def needed(source, tests, *, before=None, prompt="", listed=()):
     before = before or {}

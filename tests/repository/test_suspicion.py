@@ -5,6 +5,8 @@ import pytest
 from arena_ls.repository.patches.revisions import Revision
 from arena_ls.repository.patches.suspicion import suspicions
 
+pytestmark = pytest.mark.parser
+
 TESTS = """
 check(slug("Crème brûlée"), "creme-brulee")
 check(total(1999, 15), 1699)

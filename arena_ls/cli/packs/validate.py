@@ -18,6 +18,7 @@ from arena_ls.cli.packs.validate_output import (
     print_annotations,
     print_excerpts,
 )
+from arena_ls.ecosystems.code.parser import HAS_PARSER, UNCHECKED
 from arena_ls.errors import ArenaError, printable
 from arena_ls.pack.bundled import pack_path
 from arena_ls.pack.dialects.policy import CommandPolicy
@@ -67,6 +68,8 @@ def command(
         _check(path, policy, repo, is_settings=path == config or path.suffix.lower() == ".toml")
         for path in {os.path.realpath(path): path for path in paths}.values()
     ]
+    if not HAS_PARSER:
+        print(UNCHECKED, file=sys.stderr)
     if json:
         options.print_json(as_json(checked))
     elif github:

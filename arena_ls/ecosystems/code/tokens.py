@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from arena_ls.ecosystems.code.grammar import Grammar
+from arena_ls.ecosystems.code.parser import HAS_PARSER
 from arena_ls.ecosystems.files import ecosystem_of
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def grammar_of(path: str) -> Grammar | None:
 def tokens_on(path: str, code: str, lines: Sequence[int]) -> list[SourceToken]:
     """The tokens that touch these lines, which are in order. Broken code gives what it can."""
     grammar = grammar_of(path)
-    if grammar is None or not lines:
+    if grammar is None or not lines or not HAS_PARSER:
         return []
     from ast_grep_py import SgRoot
 

@@ -1,12 +1,15 @@
 """One change to a text, as an operator proposes it."""
 
-from enum import IntEnum
-from typing import NamedTuple
+from __future__ import annotations
 
-from ast_grep_py import SgNode
+from enum import IntEnum
+from typing import TYPE_CHECKING, NamedTuple
 
 from arena_ls.ecosystems.mutation.source import span
 from arena_ls.text.phrases import shortened
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 _MOST_SHOWN = 70
 

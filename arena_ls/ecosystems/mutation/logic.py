@@ -1,12 +1,16 @@
 """The operators that change what code does: conditions, operators, calls and statements."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
-
-from ast_grep_py import SgNode
+from typing import TYPE_CHECKING
 
 from arena_ls.ecosystems.mutation.changes import Alteration, Rank, code, replacing, replacing_part
 from arena_ls.ecosystems.mutation.source import Source, parts, span
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 _LOGICAL = ("and", "or", "&&", "||", "??")
 _BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}

@@ -1,25 +1,30 @@
 """A source file as a syntax tree, less the parts that do not make its behaviour."""
 
+from __future__ import annotations
+
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from ast_grep_py import SgNode, SgRoot
-
+from arena_ls.ecosystems.code.parser import HAS_PARSER
 from arena_ls.ecosystems.files import ecosystem_of
 from arena_ls.ecosystems.inline_tests import with_tests_of
 from arena_ls.ecosystems.mutation.grammar import MutationGrammar
 from arena_ls.ecosystems.tools import Tools
 
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
 _BLOCKS = ("block", "statement_block", "compound_statement", "statement_list", "else_clause")
 
 
-def parsed(path: str, text: str) -> "Source | None":
+def parsed(path: str, text: str) -> Source | None:
     """None for a language that cannot be mutated."""
     ecosystem = ecosystem_of(path)
     tools = ecosystem.tools() if ecosystem else Tools()
     language = tools.grammar and tools.grammar.languages.get(posixpath.splitext(path)[1])
-    if language and tools.mutation and path.endswith(tools.mutation.only_suffix):
+    if HAS_PARSER and language and tools.mutation and path.endswith(tools.mutation.only_suffix):
         return Source(tools.mutation, language, text)
     return None
 
@@ -44,6 +49,8 @@ def parts(node: SgNode) -> list[SgNode]:
 
 class Source:
     def __init__(self, grammar: MutationGrammar, language: str, text: str) -> None:
+        from ast_grep_py import SgRoot
+
         self.grammar = grammar
         self.language = language
         self.text = text
@@ -55,7 +62,8 @@ class Source:
         return len(self.root.find_all(kind="ERROR"))
 
     def tokens(self) -> list[str]:
-        found, waiting = [], list[SgNode | None]([self.root])
+        found = []
+        waiting: list[SgNode | None] = [self.root]
         while waiting:
             node = waiting.pop()
             if node is None:

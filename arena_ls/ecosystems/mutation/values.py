@@ -1,13 +1,17 @@
 """The operators that change what code says: constants, members and patterns."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
-
-from ast_grep_py import SgNode
+from typing import TYPE_CHECKING
 
 from arena_ls.ecosystems.mutation.changes import Alteration, Rank, code, replacing_part
 from arena_ls.ecosystems.mutation.logic import callee_of
 from arena_ls.ecosystems.mutation.source import Source, parts, span
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 _INTEGER = re.compile(r"(-?(?:0|[1-9][\d_]*?))(_?[uUlLn]{0,3}|_?[iu](?:\d+|size)|\.0*)")
 _QUOTED = re.compile(r'(?s)(\w*#*(?:"""|\'\'\'|["\'`]))(.*?)("""|\'\'\'|["\'`])#*')

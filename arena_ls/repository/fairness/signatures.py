@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from arena_ls.ecosystems.code.parser import HAS_PARSER
 from arena_ls.ecosystems.code.tokens import grammar_of
 from arena_ls.repository.fairness.additions import Addition
 from arena_ls.repository.fairness.expectation import Expectation
@@ -74,6 +75,8 @@ def _arguments(use: Addition) -> "list[SgNode] | None":
 
 
 def _signatures(files: Iterable[tuple[str, str]]) -> dict[str, list[_Signature]]:
+    if not HAS_PARSER:
+        return {}
     from ast_grep_py import SgRoot
 
     found: dict[str, list[_Signature]] = defaultdict(list)

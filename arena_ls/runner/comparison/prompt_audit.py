@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from arena_ls.ecosystems.code.parser import HAS_PARSER, UNCHECKED
 from arena_ls.pack.drafts import is_draft
 from arena_ls.pack.model import Pack
 from arena_ls.repository.fairness.expectation import unstated
@@ -18,6 +19,8 @@ def audit_prompts(
     records: Sequence[TaskRecord], tasks: Sequence[Task], observer: Observer
 ) -> list[TaskRecord]:
     """What is unstated is said before anything is spent, so that the user can still cancel."""
+    if not HAS_PARSER and any(task.pack.hidden_files for task in tasks):
+        observer.tell(Notice(UNCHECKED))
     audited = [
         with_prompt_audit(record, task, task.pack)
         for record, task in zip(records, tasks, strict=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
+from arena_ls.ecosystems.code.parser import require_parser
 from arena_ls.judges.recording import Recording
 from arena_ls.pack.identity import judging_fingerprint
 from arena_ls.pack.model import CHANGE_POLICY_ID, PackFile
@@ -53,6 +54,8 @@ def prove(
     mutate: bool = False,
     most_mutants: int | None = None,
 ) -> Proof:
+    if mutate:
+        require_parser("Making mutants")
     with (
         frozen_tasks([pack_file], options, observer) as [frozen],
         prepare_testbed(frozen.task, frozen.guards, observer) as testbed,

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+from arena_ls.ecosystems.code.parser import require_parser
 from arena_ls.errors import ArenaError, CancelledError
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import PackFile
@@ -149,6 +150,7 @@ class Assistance:
         if not self._goes:
             return made
         try:
+            require_parser("Checking a draft")
             with self._turn(observer):
                 if self.is_exhausted:
                     raise NoAnswerError("The cost limit has been reached.")

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from arena_ls.ecosystems.code.parser import require_parser
 from arena_ls.errors import ArenaError
 from arena_ls.pack.bundled import is_bundled
 from arena_ls.pack.drafts import is_draft
@@ -42,6 +43,8 @@ def plan_improvement(
         raise ArenaError(f"{pack.id} is a bundled pack. Copy it to change it.")
     if pack.reference_solution is None:
         raise ArenaError(f"{pack.id} has no referenceSolution to check a draft against. Add one.")
+    if goes != ["attempt"]:
+        require_parser("Checking a draft")
     home = places_of(pack_file, options).home
     cost = cost_of(goes, agent, pack.id, home, options)
     summary = f"{allotted(goes, agent)} {likely(cost, max_cost_usd)}"

@@ -9,6 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from arena_ls import __version__
+from arena_ls.ecosystems.code.parser import HAS_PARSER
 from arena_ls.errors import ArenaError, CancelledError
 from arena_ls.pack.identity import digest
 from arena_ls.pack.load import load_pack
@@ -200,7 +201,7 @@ class _Miner:
     def _strength(self, candidate: Candidate, pack: Path) -> Strength | None:
         """The pack is proven and saved, so nothing that goes wrong here may lose it."""
         request = self._request
-        if not request.most_mutants:
+        if not request.most_mutants or not HAS_PARSER:
             return None
         observer = Observer(partial(self._tell, candidate), self._observer.cancellation)
         options = replace(request.options, repo=request.repo.resolve())

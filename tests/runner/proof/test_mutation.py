@@ -15,6 +15,8 @@ from arena_ls.scaffold.additions import add_survivor, dismiss_survivor
 from tests.support.repositories import arena
 from tests.support.samples.projects import BUGGY, FIXED, HAS_FIX, patch
 
+pytestmark = pytest.mark.parser
+
 REFERENCE = {"referenceSolution": {"patch": "fix.patch"}}
 CHECK = {"id": "check", "type": "command", "label": "Check", "command": "python -S check.py"}
 

@@ -27,6 +27,8 @@ from tests.support.samples.weak_pack import (
     wrong_solution,
 )
 
+pytestmark = pytest.mark.parser
+
 BELOW = case("below", "limits.clamp(0, 1, 3) == 1")
 NO_FLOOR = "def clamp(value, low, high):\n    return min(value, high)\n"
 

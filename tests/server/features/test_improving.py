@@ -9,6 +9,8 @@ from pygls.uris import to_fs_path
 
 from tests.support.samples.weak_pack import FIXED, PROMPT, weak_pack, with_helper
 
+pytestmark = pytest.mark.parser
+
 
 @pytest.mark.slow
 async def test_a_pack_is_improved_once_the_user_agrees_to_the_cost(start_editor, tmp_path):

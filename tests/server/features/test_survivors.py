@@ -5,6 +5,8 @@ from lsprotocol import types
 
 from tests.support.repositories import commit
 
+pytestmark = pytest.mark.parser
+
 PACK = """\
 id: flags
 title: Set the flags
