@@ -19,7 +19,8 @@ DESCRIBE = """
         content = str(path.readlink()).encode() if path.is_symlink() else (
             path.read_bytes() if path.is_file() else b'')
         print(path, oct(path.lstat().st_mode), hashlib.sha256(content).hexdigest())
-    print(os.listdir(os.environ['TMPDIR']))
+    # Each attempt has a folder of its own there, whose name ends at random.
+    print([name.partition('-')[0] for name in os.listdir(os.environ['TMPDIR'])])
 """
 VANDALS = {
     "forges": """
