@@ -20,7 +20,7 @@ DESCRIBE = """
             path.read_bytes() if path.is_file() else b'')
         print(path, oct(path.lstat().st_mode), hashlib.sha256(content).hexdigest())
     # Each attempt has a folder of its own there, whose name ends at random.
-    print([name.partition('-')[0] for name in os.listdir(os.environ['TMPDIR'])])
+    print(sorted(name.partition('-')[0] for name in os.listdir(os.environ['TMPDIR'])))
 """
 VANDALS = {
     "forges": """

@@ -61,6 +61,7 @@ def test_a_draft_is_one_until_it_is_edited_or_accepted(spelling):
     assert drafts(marked_as_draft(load_pack(Path(name), rewritten)).text, name)
 
 
+@pytest.mark.parser
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_the_fix_states_what_the_hidden_test_needs(folder, spelling):
     text, path = SPELLINGS[spelling], folder / name_of(spelling)
@@ -78,6 +79,7 @@ def test_the_fix_states_what_the_hidden_test_needs(folder, spelling):
     assert ("\r" in text) == (both.count("\r\n") == both.count("\n"))
 
 
+@pytest.mark.parser
 @pytest.mark.parametrize(("entry", "is_needed"), [("", False), (", testsOnly: true", True)])
 def test_what_a_hidden_file_brings_is_not_asked_of_the_agent(tmp_path, entry, is_needed):
     base = commit(tmp_path, {"samples.py": "\n"})
@@ -92,6 +94,7 @@ def test_what_a_hidden_file_brings_is_not_asked_of_the_agent(tmp_path, entry, is
     assert any("big_sample" in each.message for each in found) == is_needed
 
 
+@pytest.mark.parser
 def test_committed_answers_are_no_part_of_the_snapshot_but_documents_are(tmp_path):
     path = limits_with_pack(tmp_path)
     base = commit(tmp_path, {"NOTES.md": "A bad size raises SizeError."})

@@ -134,6 +134,7 @@ def test_a_suite_of_many_files_is_narrowed_to_the_commits_tests(repo, monkeypatc
     assert "package.json" not in warnings
 
 
+@pytest.mark.parser
 def test_a_merge_into_a_node_package_of_a_monorepo(repo):
     package = json.dumps({"type": "module", "scripts": {"test": "node --test"}})
     test = NODE_TEST + "import * as calc from '../calc.js';\n"

@@ -40,6 +40,7 @@ def test_a_fair_prompt_gets_no_warning(change):
     assert review(change, FAIR) == []
 
 
+@pytest.mark.parser
 def test_names_and_messages_that_cannot_be_guessed_are_listed(change):
     [needed] = review(change, "Keep the numbers that people enter within sensible bounds.")
     assert needed.startswith(
