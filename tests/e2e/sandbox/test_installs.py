@@ -141,7 +141,8 @@ def test_an_old_go_commit_is_compiled_once_and_its_modules_are_kept(home, go_pro
     test = 'package app\nimport "testing"\nfunc TestIt(t *testing.T) { t.Logf("%d", "a") }\n'
     base = commit(project.root, {"go.mod": manifest, "app.go": source, "app_test.go": test})
     with tree_of(project.root, base) as tree:
-        best, completing = recipes(tree, SimpleNamespace(has=lambda program: True))
+        host = SimpleNamespace(has=lambda program: True, version=lambda program: None)
+        best, completing = recipes(tree, host)
 
     def run_twice(recipe):
         judge = {"id": "tests", "label": "T", "type": "command", "command": recipe.tests.command}
