@@ -68,7 +68,11 @@ def test_results_outlast_a_reload_and_an_interrupted_run_is_resumed(vscode, tmp_
     assert states(root) == ["complete", "complete"]
 
     rejudge = vscode.webview.get_by_role("button", name="Rejudge")
-    repeat(rejudge.click, until=vscode.page.locator(".part.sidebar [aria-level='1']").nth(2))
+    third_run = vscode.page.locator(".part.sidebar [aria-level='1']").nth(2)
+    # On a busy machine the row comes late, and another click would rejudge twice.
+    started = vscode.status.and_(vscode.page.locator("[aria-label*='Rejudging']"))
+    repeat(rejudge.click, until=started.or_(third_run).first)
+    expect(third_run).to_be_visible()
     expect(vscode.status).to_contain_text("tardy succeeded")
     arena("run", "--task", pack, "--agents", "reference", cwd=root)
     expect(vscode.status).to_contain_text("reference succeeded")
