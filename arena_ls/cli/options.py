@@ -18,6 +18,12 @@ class SandboxChoice(StrEnum):
 
 
 PackArgument = Annotated[str, typer.Argument(metavar="PACK", help="A pack file, or core:<id>.")]
+TrialTask = Annotated[
+    str | None, typer.Option(metavar="ID", help="The task, if the run has several.")
+]
+TrialRepeat = Annotated[
+    int | None, typer.Option(metavar="N", help="The trial, if the agent's patches differ.")
+]
 RunArgument = Annotated[
     str, typer.Argument(metavar="RUN", help="A run's folder, its id, or `latest`.")
 ]

@@ -19,12 +19,8 @@ from arena_ls.text.phrases import listed
 def command(
     run: shared.RunArgument,
     agent: Annotated[str, typer.Option(metavar="NAME", help="Whose patch to apply.")],
-    task: Annotated[
-        str | None, typer.Option(metavar="ID", help="The task, if the run has several.")
-    ] = None,
-    repeat: Annotated[
-        int | None, typer.Option(metavar="N", help="The trial, if the agent's patches differ.")
-    ] = None,
+    task: shared.TrialTask = None,
+    repeat: shared.TrialRepeat = None,
     new_tests: Annotated[
         bool, typer.Option("--new-tests", help="Also add its new tests, which were not judged.")
     ] = False,

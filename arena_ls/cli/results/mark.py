@@ -18,12 +18,8 @@ from arena_ls.text.ci_commands import inert_text
 def command(
     run: shared.RunArgument,
     agent: Annotated[str, typer.Option(metavar="NAME", help="Whose answer to mark.")],
-    task: Annotated[
-        str | None, typer.Option(metavar="ID", help="The task, if the run has several.")
-    ] = None,
-    repeat: Annotated[
-        int | None, typer.Option(metavar="N", help="The trial, if the agent's patches differ.")
-    ] = None,
+    task: shared.TrialTask = None,
+    repeat: shared.TrialRepeat = None,
     right: Annotated[
         bool, typer.Option("--right", help="Add it to the pack's alternative solutions.")
     ] = False,
