@@ -80,6 +80,8 @@ def test_restricted_mode_authors_and_runs_nothing(vscode, tmp_path):
 
     vscode.open(root, trust=False)
     vscode.open_file(DISCOUNT)
+    # An editor that loses the focus gives up asking for its lenses.
+    expect(vscode.lens("Run comparison")).to_be_visible()
     vscode.command("Problems: Focus on Problems View")
     expect(vscode.problem("inline-eval")).to_be_visible()
     vscode.click_lens("Run comparison", vscode.toast("Arena runs nothing in Restricted Mode"))

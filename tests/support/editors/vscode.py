@@ -29,6 +29,7 @@ VSIX = PROJECT / "vscode-client" / "arena-ls.vsix"
 WHEELS = TOOLS / "wheels"
 PATIENCE_MS = int(os.environ.get("ARENA_TEST_PATIENCE_MS", 120_000))
 _TRY_MS = 8000
+_PACE_SECONDS = 0.45
 _ADDRESS = "127.0.0.1:8123"
 _SETTINGS = {
     # The desktop's default, which differs from the browser's.
@@ -163,6 +164,7 @@ class Window:
         self._storage = data / "User" / "globalStorage" / "arena-ls.arena-ls"
         self.place = None
         self._seen = set()
+        self._acted_at = 0.0
         self.picker = page.locator(".quick-input-widget")
         self.typed = self.picker.locator(".quick-input-box input")
         self.dialog = page.locator(".monaco-dialog-box")
@@ -282,7 +284,8 @@ class Window:
         self._rest_mouse()
 
     def press(self, button, where=None):
-        (where or self.dialog).get_by_role("button", name=button, exact=True).click()
+        with self._at_a_persons_pace():
+            (where or self.dialog).get_by_role("button", name=button, exact=True).click()
 
     def toast(self, text):
         return self.page.locator(".notification-list-item", has_text=text)
@@ -337,8 +340,16 @@ class Window:
             self.typed.fill(query, timeout=_TRY_MS)
             found.click(timeout=_TRY_MS)
 
-        _keep_trying(look)
+        with self._at_a_persons_pace():
+            _keep_trying(look)
         self._rest_mouse()
+
+    @contextmanager
+    def _at_a_persons_pace(self):
+        """VS Code shows at most three notifications in 0.8 seconds, and drops the next."""
+        time.sleep(max(0, self._acted_at + _PACE_SECONDS - time.monotonic()))
+        yield
+        self._acted_at = time.monotonic()
 
     def _rest_mouse(self):
         """Left where a picker was, it would raise a tooltip over the next thing to click."""
