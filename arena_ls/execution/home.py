@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena_ls.ecosystems.builds.home_files import CACHES, INSTALLATIONS, SETTINGS
-from arena_ls.execution.backends.protocol import Backend, Launch
+from arena_ls.execution.backends.protocol import Backend, BackendWrapper, Launch
 from arena_ls.execution.environment import host_path
 from arena_ls.execution.process.command import Completed
 from arena_ls.system.folders import packages_folder
@@ -17,12 +17,12 @@ _SHARED = {".local", "share", "state", ".config", ".cache", "Library", "Applicat
 """Folders in which any program makes a folder of its own."""
 
 
-class BackendWithHome:
+class BackendWithHome(BackendWrapper):
     """Gives the private home to each command that asks for no other."""
 
     def __init__(self, backend: Backend, home: Path) -> None:
-        self.isolates, self.note = backend.isolates, backend.note
-        self._backend, self._home = backend, home
+        super().__init__(backend)
+        self._home = home
 
     def run(self, launch: Launch) -> Completed:
         if "HOME" in (*launch.command.pass_env, *launch.command.env):

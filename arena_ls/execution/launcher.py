@@ -1,17 +1,19 @@
 """The one way to start a pack's steps and judges, and agents, in a workspace."""
 
+import copy
 import os
 import shutil
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from arena_ls.ecosystems.python.toolchain import OWN_PYTHON, own_uv
 from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.execution import caches
 from arena_ls.execution.backends.host import HostBackend
-from arena_ls.execution.backends.protocol import Backend, Launch, Mounts
+from arena_ls.execution.backends.protocol import Backend, Launch, Mounts, Network
 from arena_ls.execution.environment import (
     NEVER,
     host_path,
@@ -53,10 +55,23 @@ class Launcher:
         self._own_python = own_python
         self.toolchain = toolchain or Selection()
         self._real_root = self.root.resolve()
+        self.network: Network | None = None
+        """The private network that every command joins."""
+        self._network_variables: Mapping[str, str] = {}
 
     @property
     def sandboxed(self) -> bool:
         return self._backend.isolates
+
+    def open_network(self) -> AbstractContextManager[Network]:
+        """Raises NoNetworkError where there can be none."""
+        return self._backend.open_network()
+
+    def inside(self, network: Network, variables: Mapping[str, str] | None = None) -> "Launcher":
+        """A launcher whose commands have only this network, and these variables over all others."""
+        joined = copy.copy(self)
+        joined.network, joined._network_variables = network, variables or {}
+        return joined
 
     def environment(self, command: Command) -> dict[str, str]:
         host = host_variables((*self._pass_env, *command.pass_env), network=command.network)
@@ -75,7 +90,7 @@ class Launcher:
         if self._own_python:
             # Whatever else is installed beside us must not change a bundled pack's verdicts.
             variables["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-        variables |= {**self.toolchain.variables, **command.env}
+        variables |= {**self.toolchain.variables, **command.env, **self._network_variables}
         return {name: value for name, value in variables.items() if name not in NEVER}
 
     def which(self, program: str) -> Path | None:
@@ -118,6 +133,7 @@ class Launcher:
             self._mounts(command, program, environment["PATH"]),
             on_line=on_line,
             should_stop=lambda: self.cancellation.is_set() or (stop is not None and stop.is_set()),
+            network=self.network,
         )
         completed = self._backend.run(launch)
         self.cancellation.check()

@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from arena_ls.ecosystems.registry import TOOLCHAINS
-from arena_ls.execution.backends.protocol import Backend, Launch
+from arena_ls.execution.backends.protocol import Backend, BackendWrapper, Launch
 from arena_ls.execution.caches import CACHE, INSTALLED, SandboxCaches
 from arena_ls.execution.process.command import Completed
 from arena_ls.system.folders import packages_folder
@@ -74,10 +74,10 @@ class PackageCache:
                 yield kept, installed, downloads.wanted(root)
 
 
-class _BackendWithCache:
+class _BackendWithCache(BackendWrapper):
     def __init__(self, backend: Backend, folder: Path) -> None:
-        self.isolates, self.note = backend.isolates, backend.note
-        self._backend, self._folder = backend, folder
+        super().__init__(backend)
+        self._folder = folder
 
     def run(self, launch: Launch) -> Completed:
         mounts = replace(launch.mounts, writable=(*launch.mounts.writable, self._folder))

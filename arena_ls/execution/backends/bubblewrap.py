@@ -2,14 +2,17 @@
 
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from arena_ls.execution.backends.bubblewrap_mounts import mount_arguments
 from arena_ls.execution.backends.host import HostBackend
-from arena_ls.execution.backends.protocol import Backend, Launch
+from arena_ls.execution.backends.protocol import Backend, Launch, Network
+from arena_ls.execution.network.errors import NoNetworkError
+from arena_ls.execution.network.namespace import NamespaceNetwork, hold_namespace
 from arena_ls.execution.process.command import Completed
 from arena_ls.execution.process.keeper import STATUS_DESCRIPTOR
 from arena_ls.execution.process.supervision import CommandPrefix, not_started, supervise
@@ -25,6 +28,12 @@ _OWN_PROC = ("--proc", "/proc")
 _ROOT_NESTING = ("--cap-add", "CAP_SETFCAP")
 # The kernel checks /proc/sys by user id, so root could write there without any capability.
 _ROOT_PROC = ("--ro-bind", "/proc/sys", "/proc/sys")
+# Bubblewrap makes the network, since AppArmor may let no other program make a namespace. Not with
+# --die-with-parent, which would tie the network to the thread that opened it.
+_NEW_NETWORK = (
+    *("--unshare-user", "--unshare-net", "--cap-add", "CAP_NET_ADMIN"),
+    *("--dev-bind", "/", "/", "--"),
+)
 _LOADER = ("LD_", "GCONV_PATH", "GLIBC_TUNABLES")
 
 
@@ -38,16 +47,20 @@ class BubblewrapBackend:
     def run(self, launch: Launch) -> Completed:
         try:
             mounts = mount_arguments(launch.mounts)
+            joining = _joining(launch.network) if launch.network else []
         except OSError as error:
             return not_started(f"Cannot start {launch.command.argv[0]}: {error}.")
+        except NoNetworkError as error:
+            return not_started(error.problem)
         # Bubblewrap itself starts outside, so it must not load a library of the pack's choosing.
         environment = launch.environment
         late = {name: value for name, value in environment.items() if name.startswith(_LOADER)}
         arguments = [
+            *joining,
             *self.boundary,
             *(word for name, value in late.items() for word in ("--setenv", name, value)),
             *mounts,
-            *(() if launch.command.network else ("--unshare-net",)),
+            *(() if launch.command.network or joining else ("--unshare-net",)),
             *("--json-status-fd", STATUS_DESCRIPTOR, "--chdir", str(launch.cwd), "--"),
         ]
         return supervise(
@@ -60,6 +73,15 @@ class BubblewrapBackend:
             should_stop=launch.should_stop,
         )
 
+    @contextmanager
+    def open_network(self) -> Iterator[Network]:
+        with hold_namespace([self.boundary[0], *_NEW_NETWORK]) as network:
+            if problem := _problem_with([*_joining(network), *self.boundary]):
+                raise NoNetworkError(
+                    "refused", f"The sandbox cannot join a private network here ({problem})."
+                )
+            yield network
+
 
 def find_bubblewrap() -> Backend:
     """Where bubblewrap cannot be used, the host, with a note that says why."""
@@ -70,9 +92,19 @@ def find_bubblewrap() -> Backend:
     return HostBackend("The sandbox needs bubblewrap (bwrap), which is not installed.")
 
 
+def _joining(network: Network) -> list[str]:
+    """Bubblewrap cannot join a network. It starts inside, and gives up every right over it."""
+    assert isinstance(network, NamespaceNetwork)
+    if not (program := shutil.which("nsenter")):
+        raise NoNetworkError(
+            "refused", "A private network needs nsenter, from util-linux, which is not installed."
+        )
+    return [str(Path(program).absolute()), *network.nsenter_options(), "--"]
+
+
 def _failed_to_start(status: bytes, stderr: str) -> bool:
     # Bubblewrap reports an exit code only for a command that it managed to start.
-    return b'"exit-code"' not in status and stderr.startswith("bwrap:")
+    return b'"exit-code"' not in status and stderr.startswith(("bwrap:", "nsenter:"))
 
 
 @cache

@@ -1,8 +1,10 @@
 """Runs commands directly on this machine, with the user's own access."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-from arena_ls.execution.backends.protocol import Launch
+from arena_ls.execution.backends.protocol import Launch, Network
+from arena_ls.execution.network.errors import NoNetworkError
 from arena_ls.execution.process.command import Completed
 from arena_ls.execution.process.supervision import supervise
 
@@ -21,3 +23,6 @@ class HostBackend:
             on_line=launch.on_line,
             should_stop=launch.should_stop,
         )
+
+    def open_network(self) -> AbstractContextManager[Network]:
+        raise NoNetworkError("unsandboxed", f"A private network needs the sandbox. {self.note}")

@@ -1,6 +1,8 @@
 """What a backend is given, and what it must do."""
 
+import socket as sockets
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -24,6 +26,16 @@ class Mounts:
     """Toolchains, certificates and settings that the environment names."""
 
 
+class Network(Protocol):
+    """A loopback interface that only the commands that join it share. It leads nowhere else."""
+
+    def answers(self, port: int) -> bool:
+        """Whether something inside listens on this TCP port, at either loopback address."""
+
+    def socket(self, family: sockets.AddressFamily = sockets.AF_INET) -> sockets.socket:
+        """A new TCP socket that binds and connects inside. May raise NoNetworkError."""
+
+
 @dataclass(frozen=True)
 class Launch:
     """A command with its program, folder and environment resolved."""
@@ -36,6 +48,8 @@ class Launch:
     mounts: Mounts
     on_line: LineListener | None
     should_stop: Callable[[], bool]
+    network: Network | None = None
+    """One that this backend opened. The command then has no other, whatever it is allowed."""
 
 
 class Backend(Protocol):
@@ -51,3 +65,17 @@ class Backend(Protocol):
 
     def run(self, launch: Launch) -> Completed:
         """Returns, or raises, only once every process of the command is dead."""
+
+    def open_network(self) -> AbstractContextManager[Network]:
+        """Raises NoNetworkError where there can be none. End its commands before leaving it."""
+
+
+class BackendWrapper:
+    """A base for backends that change each launch, and leave all else to another."""
+
+    def __init__(self, backend: Backend) -> None:
+        self.isolates, self.note = backend.isolates, backend.note
+        self._backend = backend
+
+    def open_network(self) -> AbstractContextManager[Network]:
+        return self._backend.open_network()
