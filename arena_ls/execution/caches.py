@@ -12,7 +12,7 @@ from pathlib import Path
 
 from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.ecosystems.toolchain import Store
-from arena_ls.system.platform import remove_tree
+from arena_ls.system.files import remove_tree
 
 CACHE = ".cache"
 INSTALLED = Path(".arena", "installed")

@@ -8,13 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
-from arena_ls.system import platform
 from arena_ls.system.folders import cache_folder
+from arena_ls.system.programs import shim
 
 
 def shim_folder(programs: Mapping[str, list[str]]) -> Path:
     """A folder of these stand-ins. It lies in our cache, where no sandboxed command can write."""
-    scripts = dict(platform.shim(name, argv) for name, argv in programs.items())
+    scripts = dict(shim(name, argv) for name, argv in programs.items())
     digest = hashlib.sha256(repr(scripts).encode()).hexdigest()[:16]
     folder = cache_folder() / "shims" / digest
     try:

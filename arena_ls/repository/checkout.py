@@ -22,7 +22,7 @@ from arena_ls.repository.objects import (
 )
 from arena_ls.repository.patches.edits import among, edits_between
 from arena_ls.repository.tags import Tag, commit_with_tags
-from arena_ls.system.platform import remove_tree
+from arena_ls.system.files import remove_tree
 
 _NEVER_WALKED = frozenset({".git", *ALWAYS_IGNORED})
 # Python trusts a .pyc whose source has the same size and the same modification second.

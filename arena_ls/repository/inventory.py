@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from arena_ls.system.platform import change_stamp
+from arena_ls.system.files import change_stamp
 
 
 class FileStatus(NamedTuple):

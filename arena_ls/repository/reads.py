@@ -10,7 +10,7 @@ from pathlib import Path
 
 from arena_ls.ecosystems.files import is_dependency_file, is_test_file
 from arena_ls.repository.objects import LINK, Files
-from arena_ls.system.platform import records_reads
+from arena_ls.system.files import records_reads
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import stat
 from pathlib import Path
 
 from arena_ls.repository.inventory import Inventory
-from arena_ls.system.platform import remove_tree
+from arena_ls.system.files import remove_tree
 
 
 class SavedFolder:

@@ -2,14 +2,14 @@
 
 import errno
 import os
+import shutil
 import stat
+import sys
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-
-from arena_ls.system.platform import free_space, size_on_disk
 
 STORAGE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 _PROBE_BYTES = 256 << 10
@@ -23,7 +23,10 @@ class Space(NamedTuple):
 
 
 def room_at(folder: Path) -> Space:
-    return Space(*free_space(folder))
+    if sys.platform == "win32":
+        return Space(shutil.disk_usage(folder).free)
+    status = os.statvfs(folder)
+    return Space(status.f_bavail * status.f_frsize, status.f_favail)
 
 
 def taken_since(since_ns: int, folders: Iterable[Path], device: int) -> Space:
@@ -37,7 +40,7 @@ def taken_since(since_ns: int, folders: Iterable[Path], device: int) -> Space:
             if status.st_dev != device:
                 continue
             if max(status.st_ctime_ns, status.st_mtime_ns) > since_ns:
-                seen[status.st_ino] = size_on_disk(status)
+                seen[status.st_ino] = _size_on_disk(status)
             if stat.S_ISDIR(status.st_mode):
                 with os.scandir(path) as entries:
                     pending += [entry.path for entry in entries]
@@ -52,3 +55,7 @@ def check_writable(folder: Path) -> None:
 
 def is_storage_fault(error: BaseException) -> bool:
     return getattr(error, "errno", None) in STORAGE_FAULTS
+
+
+def _size_on_disk(status: os.stat_result) -> int:
+    return status.st_size if sys.platform == "win32" else status.st_blocks * 512

@@ -13,7 +13,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from arena_ls.errors import ArenaError
-from arena_ls.system.platform import WINDOWS, is_private_folder, remove_tree
+from arena_ls.system.files import is_private_folder, remove_tree
+from arena_ls.system.platform import WINDOWS
 
 _LOCK = "owner.lock"
 _SHORT = "short"

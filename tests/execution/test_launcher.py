@@ -11,7 +11,7 @@ import pytest
 from arena_ls.errors import CancelledError
 from arena_ls.execution.process.command import Command
 from arena_ls.execution.process.output import LINE_LIMIT
-from arena_ls.system.platform import remove_tree
+from arena_ls.system.files import remove_tree
 from tests.support.launchers import living, make_launcher, python, script, shell, wait_until
 from tests.support.repositories import PROJECT
 
@@ -199,11 +199,11 @@ def test_without_adoption_the_mark_finds_a_process_that_left_its_group(mark):
     driver = f"""if True:
         import sys
         from arena_ls.execution.process import keeper
-        from arena_ls.system import platform
-        platform.LINUX = False
+        from arena_ls.system import processes
+        processes._adopt_orphans = lambda: False
         escape = {ESCAPE.replace("{}", "os.environ")!r}
         argv = [sys.executable, "-c", "if True:" + escape, {mark!r}, "0"]
-        tree = platform.ProcessTree(argv, {{}})
+        tree = processes.ProcessTree(argv, {{}})
         tree.wait()
         assert not tree.is_gone()
         keeper._end(tree)

@@ -31,7 +31,7 @@ from arena_ls.results.records.variants import Preflight, VariantLock, VariantRec
 from arena_ls.results.usage import TraceEvent
 from arena_ls.settings.equipment import Equipment
 from arena_ls.settings.project import ProjectSettings, Variant
-from arena_ls.system.platform import remove_tree
+from arena_ls.system.files import remove_tree
 
 _OUTPUT_LIMIT = 4 * 1024 * 1024
 _TRACED_LINES = 2000

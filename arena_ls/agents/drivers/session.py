@@ -17,7 +17,7 @@ from arena_ls.agents.transcript import HOME
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Command, Completed
 from arena_ls.settings.project import Provider, Variant
-from arena_ls.system.platform import remove_tree
+from arena_ls.system.files import remove_tree
 
 QUESTION_TIMEOUT_MS = 120_000
 

@@ -12,7 +12,7 @@ import marshal
 import os
 import time
 
-from arena_ls.system.platform import ProcessTree, open_inherited
+from arena_ls.system.processes import ProcessTree, open_inherited
 
 GRACE_SECONDS = 2.0
 STATUS_DESCRIPTOR = "<status>"

@@ -17,7 +17,7 @@ from typing import Any, Literal, cast
 
 from arena_ls.execution.process.command import Command, Completed, LineListener
 from arena_ls.execution.process.output import Excerpt, LineSplitter
-from arena_ls.system import platform
+from arena_ls.system.processes import detached_with, kill_group
 
 Interruption = Literal["timed-out", "stopped"]
 
@@ -119,7 +119,7 @@ class _Keeper:
         for channel, pipe in zip(_CHANNELS, reading, strict=True):
             threading.Thread(target=self._read, args=(channel, pipe), daemon=True).start()
         try:
-            options, self._report_handle = platform.detached_with(writing[2])
+            options, self._report_handle = detached_with(writing[2])
             self._process = subprocess.Popen(
                 _keeper_argv(),
                 stdin=subprocess.PIPE,
@@ -184,7 +184,7 @@ class _Keeper:
 
     def _kill_orphans(self) -> None:
         if (pid := self.reported("started")) and not self.reported("exited"):
-            platform.kill_group(int(pid))
+            kill_group(int(pid))
             # What escaped the group may hold the pipes open for ever.
             self._give_up_at = time.monotonic() + 1
 

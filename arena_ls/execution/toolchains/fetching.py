@@ -24,7 +24,7 @@ from arena_ls.execution.toolchains.finding import (
     mark_fetched,
 )
 from arena_ls.system.cancellation import Cancellation
-from arena_ls.system.platform import remove_tree
+from arena_ls.system.files import remove_tree
 
 _LIMIT_MS = 15 * 60 * 1000
 _RETRY_AFTER_SECONDS = 120

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from arena_ls.ecosystems.versions import Installs, Versions, numbers, satisfies
 from arena_ls.execution.environment import host_variables, outside
-from arena_ls.system import platform
 from arena_ls.system.folders import cache_folder
+from arena_ls.system.programs import program_in
 
 _PROBE_SECONDS = 30
 _CONDA_ENVIRONMENTS = (
@@ -115,7 +115,7 @@ def _listed_conda_environments() -> list[Path]:
 def _programs(versions: Versions, folder: Path, wanted: str) -> Iterator[Path]:
     minor = ".".join(wanted.split(".")[:2])
     for name in versions.names.split():
-        if found := platform.program_in(str(folder), name.format(minor)):
+        if found := program_in(str(folder), name.format(minor)):
             yield Path(found)
 
 

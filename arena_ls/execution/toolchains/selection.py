@@ -13,8 +13,8 @@ from arena_ls.execution.environment import path_outside
 from arena_ls.execution.shims import shim_folder
 from arena_ls.execution.toolchains.fetching import fetch
 from arena_ls.execution.toolchains.finding import Installation, fetched_folder, find
-from arena_ls.system import platform
 from arena_ls.system.cancellation import Cancellation
+from arena_ls.system.programs import program_in
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,6 @@ def _commands(versions: Versions, found: Installation) -> dict[str, list[str]]:
     commands = {name.format(minor): [main] for name in versions.names.split()}
     commands |= {name: [main, *arguments] for name, arguments in versions.modules}
     for name in versions.companions.split():
-        if companion := platform.program_in(str(found.program.parent), name):
+        if companion := program_in(str(found.program.parent), name):
             commands[name] = [companion]
     return commands

@@ -24,7 +24,7 @@ from arena_ls.runner.events import Notice, Observer, Stage
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.guards import places_of
 from arena_ls.runner.trial.prompt import first_prompt
-from arena_ls.system.platform import remove_tree
+from arena_ls.system.files import remove_tree
 from arena_ls.system.scratch import scratch_folder
 
 _PARTS = ("environment", "solution", "tests", "instruction.md", "task.toml")

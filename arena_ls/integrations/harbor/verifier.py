@@ -21,7 +21,7 @@ from arena_ls.runner.events import Event, Notice, Observer, Stage
 from arena_ls.runner.trial.guards import Guards
 from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.testbed import prepare_testbed
-from arena_ls.system.platform import remove_tree
+from arena_ls.system.files import remove_tree
 from arena_ls.system.scratch import scratch_root
 from arena_ls.text.legible import legible
 

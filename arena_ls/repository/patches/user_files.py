@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from arena_ls.errors import ArenaError
 from arena_ls.repository.objects import EXECUTABLE, LINK, REGULAR
 from arena_ls.repository.patches.versions import FileVersion
-from arena_ls.system.platform import remove_tree
+from arena_ls.system.files import remove_tree
 
 
 def read_version(tree: Path, path: str) -> FileVersion | None:

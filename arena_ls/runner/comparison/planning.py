@@ -31,7 +31,7 @@ from arena_ls.runner.executors.local import Executor, LocalExecutor
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.guards import Guards, places_of
 from arena_ls.runner.trial.prompt import first_prompt
-from arena_ls.system.platform import remove_tree
+from arena_ls.system.files import remove_tree
 from arena_ls.system.scratch import remove_abandoned_scratch
 
 _RUNS_TO_SHARE_WITH = 20

@@ -17,7 +17,7 @@ from arena_ls.runner.events import Notice, Observer, TrialEnded
 from arena_ls.runner.executors.local import Executor, ExecutorLostError
 from arena_ls.runner.trial.attempts import TrialSpec
 from arena_ls.system.disk_space import is_storage_fault
-from arena_ls.system.platform import remove_tree
+from arena_ls.system.files import remove_tree
 
 _SECONDS_BETWEEN_SAVES = 0.2
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from arena_ls.errors import ArenaError
 from arena_ls.execution.package_caches import idle_package_caches
 from arena_ls.results.store.runs import StoredRun, list_runs, opened_files_folder
+from arena_ls.system.files import remove_tree
 from arena_ls.system.folders import baselines_folder
-from arena_ls.system.platform import remove_tree
 from arena_ls.system.scratch import remove_abandoned_scratch
 
 

@@ -20,7 +20,7 @@ from arena_ls.results.usage import Tokens
 from arena_ls.runner.trial.redaction import clean_judgement
 from arena_ls.runner.trial.steps import StepFailure, changes_dependencies, run_setup, run_teardown
 from arena_ls.runner.trial.testbed import Testbed
-from arena_ls.system.platform import change_stamp
+from arena_ls.system.files import change_stamp
 
 
 def judge_edits(

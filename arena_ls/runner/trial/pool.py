@@ -11,7 +11,7 @@ from arena_ls.repository.task import Task
 from arena_ls.runner.events import Observer
 from arena_ls.runner.trial.guards import Guards
 from arena_ls.runner.trial.testbed import Testbed, prepare_testbed
-from arena_ls.system.platform import free_space
+from arena_ls.system.disk_space import room_at
 from arena_ls.system.scratch import scratch_root
 
 _FEWEST_KEPT = 5
@@ -32,7 +32,7 @@ class TestbedPool:
     def __init__(self) -> None:
         self._idle: list[_Kept] = []
         self._lock = threading.Lock()
-        self._free_at_first = free_space(scratch_root())
+        self._free_at_first = room_at(scratch_root())
 
     @contextmanager
     def lend(self, task: Task, guards: Guards, observer: Observer) -> Iterator[Testbed]:
@@ -74,8 +74,8 @@ class TestbedPool:
 
     def _surplus(self) -> _Kept | None:
         """The one that has been idle longest, while they are too many or take too much room."""
-        now = free_space(scratch_root())
-        is_crowded = self._free_at_first[0] - now[0] > _MOST_BYTES or any(
+        now = room_at(scratch_root())
+        is_crowded = self._free_at_first.size - now.size > _MOST_BYTES or any(
             first - left > first * _SHARE_OF_FREE_SPACE
             for first, left in zip(self._free_at_first, now, strict=True)
         )

@@ -19,7 +19,7 @@ from arena_ls.runner.comparison.planning import frozen_tasks
 from arena_ls.runner.events import Observer
 from arena_ls.runner.trial.testbed import prepare_testbed
 from arena_ls.scaffold.tree import tree_of
-from arena_ls.system.platform import remove_tree
+from arena_ls.system.files import remove_tree
 from tests.support.launchers import make_launcher
 from tests.support.repositories import BIN, commit, write
 from tests.support.tools import require

@@ -14,8 +14,8 @@ from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Comparison
 from arena_ls.runner.stored.cleaning import clean
 from arena_ls.runner.trial import installation
+from arena_ls.system.files import records_reads
 from arena_ls.system.folders import packages_folder
-from arena_ls.system.platform import records_reads
 from tests.support.launchers import isolating_backend
 from tests.support.repositories import commit, write
 from tests.support.samples.projects import BUGGY, FIX, HAS_FIX, said

@@ -1,6 +1,6 @@
 import os
 
-from arena_ls.system.platform import change_stamp, is_private_folder, remove_tree
+from arena_ls.system.files import change_stamp, is_private_folder, remove_tree
 from tests.support.launchers import wait_until
 from tests.support.repositories import write
 

@@ -1,0 +1,90 @@
+"""Removing files and telling that they changed, on each system."""
+
+# These run for every file of a workspace, where pathlib would cost more than the calls.
+# ruff: noqa: PTH101, PTH104, PTH106, PTH108, PTH118, PTH123
+
+import os
+import stat
+import sys
+
+_WINDOWS = sys.platform == "win32"
+_FICLONE = 0x40049409
+
+
+def remove_tree(path: "str | os.PathLike[str]") -> None:
+    """Removes a file, link or folder of any depth, whatever its modes. It may be absent."""
+    top = os.fspath(path)
+    try:
+        if not _is_real_folder(os.lstat(top)):
+            _unlink(top)
+            return
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    folders, hoisted = [top], []
+    for folder in folders:
+        os.chmod(folder, stat.S_IRWXU)
+        with os.scandir(folder) as listing:
+            entries = list(listing)
+        for entry in entries:
+            if not entry.is_dir(follow_symlinks=False) or not _is_real_folder(os.lstat(entry)):
+                _unlink(entry.path)
+            elif len(folder) < len(top) + 200:
+                folders.append(entry.path)
+            else:
+                # A tree can be deeper than the longest path that the system accepts.
+                hoisted.append(os.path.join(top, os.urandom(8).hex()))
+                os.chmod(entry.path, stat.S_IRWXU)
+                os.rename(entry.path, hoisted[-1])
+                folders.append(hoisted[-1])
+    for folder in reversed(folders):
+        os.rmdir(folder)
+
+
+def change_stamp(status: os.stat_result) -> tuple[int, ...]:
+    """What differs once a file has changed. Only on Windows can a program put it all back."""
+    stamp = (status.st_mode, status.st_size, status.st_mtime_ns)
+    # On Windows ctime is the creation time, and a folder's listing has no inode numbers.
+    return stamp if _WINDOWS else (*stamp, status.st_ctime_ns, status.st_ino)
+
+
+def records_reads(spare_file: "str | os.PathLike[str]") -> bool:
+    """Whether, on this file system, a new file cannot be read or copied without a trace."""
+    if sys.platform != "linux":
+        return False
+    import fcntl
+
+    with open(spare_file, "w+b", buffering=0) as file, open(f"{spare_file}.clone", "wb") as clone:
+        file.write(b"probe")
+        os.utime(spare_file, (0, 1))
+        os.pread(file.fileno(), 1, 0)
+        try:
+            fcntl.ioctl(clone, _FICLONE, file.fileno())
+        except OSError:
+            # With whole seconds, a read could have the same time as the checkout.
+            return os.fstat(file.fileno()).st_atime_ns % 10**9 != 0
+        # A clone has a file's content without reading it.
+        return False
+
+
+def is_private_folder(path: "str | os.PathLike[str]") -> bool:
+    """Whether this is a real folder of ours that nobody else can write to."""
+    if sys.platform == "win32":
+        return True
+    status = os.lstat(path)
+    is_ours = status.st_uid == os.geteuid()
+    return stat.S_ISDIR(status.st_mode) and is_ours and not status.st_mode & 0o022
+
+
+def _is_real_folder(status: os.stat_result) -> bool:
+    """A Windows junction looks like a folder, but leads elsewhere."""
+    return stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0)
+
+
+def _unlink(path: str) -> None:
+    try:
+        os.unlink(path)
+    except PermissionError:
+        if not _WINDOWS:
+            raise
+        os.chmod(path, stat.S_IWRITE)
+        os.unlink(path)

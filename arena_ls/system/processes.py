@@ -1,0 +1,176 @@
+"""Starting a command so that all of its processes can be found and ended.
+
+The keeper imports this module for every command, without site-packages. Imports are inside the
+functions because at the top they would slow every command's start.
+"""
+
+# Importing pathlib would double the cost of the keeper.
+# ruff: noqa: PTH115, PTH123, PTH208
+
+import errno
+import os
+import sys
+
+_MARK = "ARENA_COMMAND"
+_PR_SET_CHILD_SUBREAPER = 36
+_KILL_ON_JOB_CLOSE = 0x2000
+
+
+def detached_with(descriptor: int) -> tuple[dict[str, object], int]:
+    """Popen's options for a child that Ctrl-C does not reach and that inherits this descriptor,
+    and the number by which the child can open it."""
+    if sys.platform == "win32":
+        import msvcrt
+        import subprocess
+
+        handle = msvcrt.get_osfhandle(descriptor)
+        os.set_handle_inheritable(handle, True)
+        startup = subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]})
+        return {"startupinfo": startup, "creationflags": subprocess.CREATE_NO_WINDOW}, handle
+    return {"start_new_session": True, "pass_fds": [descriptor]}, descriptor
+
+
+def open_inherited(number: int) -> int:
+    if sys.platform == "win32":
+        import msvcrt
+
+        return msvcrt.open_osfhandle(number, os.O_WRONLY)
+    return number
+
+
+def kill_group(leader: int) -> None:
+    """The last resort once a keeper is gone. On Windows the job object ended them already."""
+    if sys.platform != "win32":
+        try:
+            os.killpg(leader, 9)
+        except OSError:
+            return
+
+
+class ProcessTree:
+    """One command and every process that comes from it, as its keeper sees them.
+
+    Linux hands orphans to the keeper. Windows ends a job's processes when the keeper exits.
+    Elsewhere a process is known by its group, or by a mark in its environment.
+    """
+
+    def __init__(self, argv: list[str], environment: dict[str, str]) -> None:
+        self._mark = os.urandom(8).hex()
+        self._adopts = sys.platform == "linux" and _adopt_orphans()
+        if sys.platform == "win32":
+            import subprocess
+
+            _join_new_job()
+            self._process = subprocess.Popen(argv, env=environment, stdin=0, stdout=1, stderr=2)
+            self.pid = self._process.pid
+        else:
+            marks = {} if self._adopts else {_MARK: self._mark}
+            self.pid = _spawn(argv, environment | marks)
+
+    def wait(self) -> int:
+        """Blocks until the command itself ends. A signal gives 128 plus its number."""
+        if sys.platform == "win32":
+            return self._process.wait()
+        while True:
+            pid, status = os.wait()
+            if pid == self.pid:
+                code = os.waitstatus_to_exitcode(status)
+                return code if code >= 0 else 128 - code
+
+    def signal(self, number: int, *, spare_first: bool = False) -> None:
+        if sys.platform == "win32":
+            self._process.kill()
+            return
+        for pid in self._members():
+            if not (spare_first and pid == self.pid):
+                try:
+                    os.kill(pid, number)
+                except OSError:
+                    continue
+
+    def is_gone(self) -> bool:
+        """Reaps dead children. Call it only after `wait` has returned."""
+        if sys.platform == "win32":
+            return True
+        if not self._adopts:
+            return not self._members()
+        try:
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+        except ChildProcessError:
+            return True
+        return False
+
+    def _members(self) -> list[int]:
+        return _descendants() if self._adopts else _marked(self.pid, self._mark)
+
+
+def _spawn(argv: list[str], environment: dict[str, str]) -> int:
+    # Python ignores SIGPIPE and SIGXFSZ, and a background job SIGINT; a command expects none of it.
+    defaults = (1, 2, 3, 13, 15, 25)
+    try:
+        return os.posix_spawn(argv[0], argv, environment, setpgroup=0, setsigdef=defaults)
+    except OSError as error:
+        if error.errno != errno.ENOEXEC:
+            raise
+    # A script with no #! line goes to the shell, as it does in the sandbox.
+    return _spawn(["/bin/sh", *argv], environment)
+
+
+def _adopt_orphans() -> bool:
+    try:
+        import ctypes
+
+        # A /proc that belongs to another PID namespace would name the wrong processes.
+        is_our_proc = os.readlink("/proc/self") == str(os.getpid())
+        return is_our_proc and not ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    except (ImportError, OSError):
+        return False
+
+
+def _descendants() -> list[int]:
+    children: dict[int, list[int]] = {}
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        try:
+            with open(f"/proc/{name}/stat", "rb") as file:
+                parent = int(file.read().rpartition(b")")[2].split()[1])
+        except (OSError, IndexError):
+            continue
+        children.setdefault(parent, []).append(int(name))
+    family = [os.getpid()]
+    for pid in family:
+        family += children.pop(pid, [])
+    return family[1:]
+
+
+def _marked(group: int, mark: str) -> list[int]:
+    import psutil
+
+    members = []
+    for process in psutil.process_iter():
+        try:
+            if process.status() != psutil.STATUS_ZOMBIE and (
+                os.getpgid(process.pid) == group or process.environ().get(_MARK) == mark
+            ):
+                members.append(process.pid)
+        except (OSError, psutil.Error):
+            continue
+    return members
+
+
+def _join_new_job() -> None:
+    """The job's one handle closes when this process ends, however it ends."""
+    if sys.platform == "win32":
+        import ctypes
+
+        kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+        kernel.CreateJobObjectW.restype = ctypes.c_void_p
+        job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
+        # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, whose flags follow two 64-bit times.
+        limits = (ctypes.c_uint32 * (36 if sys.maxsize > 2**32 else 28))()
+        limits[4] = _KILL_ON_JOB_CLOSE
+        if not (
+            kernel.SetInformationJobObject(job, 9, limits, ctypes.sizeof(limits))
+            and kernel.AssignProcessToJobObject(job, ctypes.c_void_p(-1))
+        ):
+            raise ctypes.WinError(ctypes.get_last_error())
