@@ -82,5 +82,7 @@ class Tools(NamedTuple):
     """Given the programs and scripts that are run and all files, those loaded around the tests."""
     imported_files: Callable[[str, bytes, str], Iterable[str]] | None = None
     """Given a file, its content and the script's folder, each path that its imports may mean."""
+    declared_tests: Callable[[str], Iterable[str]] | None = None
+    """Given the text of one of its `test_lists`, the files that only tests are built from."""
     grammar: Grammar | None = None
     mutation: MutationGrammar | None = None

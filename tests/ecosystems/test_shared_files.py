@@ -132,6 +132,13 @@ def test_a_block_that_comes_back_for_its_tests_brings_nothing_else():
     assert joined("CMakeLists.txt", b"", block) == b"\nif(UNIX)\nelse()\nadd_test(a b)\nendif()"
 
 
+def test_a_program_that_a_test_runs_keeps_its_test_file_whatever_its_name():
+    old = b"add_executable(xmltest xmltest.c xml.c)\nadd_test(all xmltest)"
+    new = old.replace(b"xmltest.c xml.c", b"other.c")
+    assert joined("CMakeLists.txt", new, old).count(b"xmltest.c") == 1
+    assert b"xml.c" not in joined("CMakeLists.txt", new, old)
+
+
 def test_a_hidden_list_brings_its_new_test_and_not_its_fix():
     test = "add_executable(more tests/more.c)\ntarget_link_libraries(more calc)\nadd_test(m more)\n"
     commit = CMAKE.replace("calc.c", "calc.c theirs.c").replace("endif", f"{test}endif")

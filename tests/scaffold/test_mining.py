@@ -28,6 +28,32 @@ def test_fixes_rank_above_chores_and_other_commits_are_left_out(repo):
     assert [each.commit for each in candidates(repo)] == [fix, chore]
 
 
+def test_a_fix_that_only_rewords_its_tests_or_pleases_a_tool_comes_after_a_real_one(repo):
+    def edit(number, tests, message):
+        return commit(repo, {"n.py": f"n = {number}\n", "test_n.py": tests}, message)
+
+    edit(0, "a\n", "Begin")
+    real = edit(1, "a\nb\n", "Allow one")
+    reworded = edit(2, "c\nd\n", "Fix the names")
+    tool = edit(3, "c\nd\ne\n", "cargo fix")
+    assert [each.commit for each in candidates(repo)] == [real, reworded, tool]
+
+
+def test_tests_that_their_paths_do_not_show_make_candidates(repo):
+    lists = "add_executable(xmltest xmltest.c xml.c)\nadd_test(NAME all COMMAND xmltest)\n"
+    code = dict.fromkeys(("xml.c", "xmltest.c", "latest.c", "rows.py"), "")
+    code |= {"check_rows.py": "def test_a(): ...\n", "db.py": "def test_connection(): ...\n"}
+    commit(repo, {**code, "CMakeLists.txt": lists, "main.py": "import db\n"})
+    for number, pair in enumerate(
+        ("xml.c xmltest.c", "xml.c latest.c", "rows.py check_rows.py", "rows.py db.py")
+    ):
+        commit(repo, {path: f"{code[path]}n = {number}\n" for path in pair.split()})
+    assert sorted((each.sources, each.tests) for each in candidates(repo)) == [
+        (["rows.py"], ["check_rows.py"]),
+        (["xml.c"], ["xmltest.c"]),
+    ]
+
+
 def test_a_repository_without_commits_has_no_candidates(repo):
     git(repo, "init", "-q")
     assert candidates(repo) == []

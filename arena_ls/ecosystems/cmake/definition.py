@@ -19,8 +19,11 @@ def _tools() -> Tools:
     from arena_ls.ecosystems.cmake.grammar import GRAMMAR
     from arena_ls.ecosystems.cmake.mutation import MUTATION
     from arena_ls.ecosystems.cmake.runner import CTest
+    from arena_ls.ecosystems.cmake.statements import declared_tests
 
-    return Tools(grammar=GRAMMAR, mutation=MUTATION, runners=(CTest(),))
+    return Tools(
+        grammar=GRAMMAR, mutation=MUTATION, runners=(CTest(),), declared_tests=declared_tests
+    )
 
 
 def _recipes(tree: FileTree, host: Machine) -> list[Recipe]:

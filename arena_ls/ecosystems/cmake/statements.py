@@ -1,7 +1,7 @@
 """The commands of a CMake file that decide what tests run and how."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,6 +19,11 @@ _PROBE = re.compile(r"(?i)test_?big_?endian|include Test(For|CXX)")
 _BLOCKS = ("if", "foreach", "while", "function", "macro", "block")
 _OF_PRODUCT = ("project", "add_library", "install", "message")
 """They may well have `test` in a name."""
+_RUNS_A_TEST = re.compile(r"add_test|\w+_(discover|add)_tests")
+_OWN_FOLDER = re.compile(r"^\$\{CMAKE_CURRENT_(SOURCE|LIST)_DIR\}/")
+
+_Targets = Mapping[str, Collection[str]]
+"""Each test program, with the files that it alone is built from, where those are known."""
 
 
 class _Command(NamedTuple):
@@ -35,12 +40,48 @@ class _Command(NamedTuple):
 def parse_lists(text: str) -> Statement | None:
     try:
         commands = list(_commands(text))
-        targets = {each.subject for each in commands if _builds_a_test(each)}
-        children, unopened = _statements(iter(commands), targets)
+        named: _Targets = {each.subject: () for each in commands if _builds_a_test(each)}
+        children, unopened = _statements(iter(commands), {**named, **_run_as_tests(commands)})
     except ValueError:
         return None
     end = sum(len(piece) for each in commands for piece in each.pieces)
     return None if unopened else Statement("", "", children=children, tail=text[end:])
+
+
+def declared_tests(text: str) -> list[str]:
+    """The files that only test programs are built from."""
+    try:
+        programs = _run_as_tests(list(_commands(text)))
+    except ValueError:
+        return []
+    return [_OWN_FOLDER.sub("", word.strip('"')) for files in programs.values() for word in files]
+
+
+def _run_as_tests(commands: Sequence[_Command]) -> _Targets:
+    run: set[str] = set()
+    shipped: set[str] = set()
+    for name, words, _ in commands:
+        if _RUNS_A_TEST.fullmatch(name):
+            run.update(re.findall(r"[\w.+-]+", " ".join(words)))
+        elif name == "install":
+            shipped.update(words)
+    # A test may also run the product's own program.
+    programs = [
+        each
+        for each in commands
+        if each.name == "add_executable" and each.subject in run - shipped
+        if any("test" in word.lower() for word in each.words)
+    ]
+    shared = {word for each in commands if each not in programs for word in _built_from(each)}
+    return {
+        each.subject: [word for word in _built_from(each) if word not in shared]
+        for each in programs
+    }
+
+
+def _built_from(command: _Command) -> list[str]:
+    is_target = command.name in ("add_executable", "add_library")
+    return list(filter(_is_code, command.words[1:])) if is_target else []
 
 
 def _commands(text: str) -> Iterator[_Command]:
@@ -62,7 +103,7 @@ def _commands(text: str) -> Iterator[_Command]:
 
 
 def _statements(
-    commands: Iterator[_Command], targets: Collection[str]
+    commands: Iterator[_Command], targets: _Targets
 ) -> tuple[list[Statement], _Command | None]:
     """Also the command that ends their block."""
     found: list[Statement] = []
@@ -83,7 +124,7 @@ def _statements(
     return found, None
 
 
-def _statement(command: _Command, targets: Collection[str]) -> Statement:
+def _statement(command: _Command, targets: _Targets) -> Statement:
     name, words, pieces = command
     whole, line = "".join(pieces), " ".join([name, *words])
     if name in ("else", "elseif") or _PROBE.search(line):
@@ -105,8 +146,9 @@ def _statement(command: _Command, targets: Collection[str]) -> Statement:
         return Statement(whole, line)
     # The source files that a test is built from are the patch's to choose.
     named = words.index(command.subject) + 1
+    declared = [word for word in targets.get(command.subject, ()) if "test" in word.lower()]
     children = [
-        Statement(piece, word, "test" if _is_test_code(word) else "source")
+        Statement(piece, word, "test" if word in declared or _is_test_code(word) else "source")
         for word, piece in zip(words[named:], pieces[named + 1 : -1], strict=True)
     ]
     if is_for_test:

@@ -21,6 +21,7 @@ from arena_ls.ecosystems.files import (
     supports_tests,
 )
 from arena_ls.ecosystems.inline_tests import may_hold_tests, with_tests_of
+from arena_ls.ecosystems.roles.build_files import is_declared_test
 from arena_ls.ecosystems.roles.definitions import defined_tests
 from arena_ls.text.decoding import decode
 
@@ -126,6 +127,8 @@ class Usage:
         return "unsure" if holds_tests(content) else "product"
 
     def _of_code(self, path: str) -> Use:
+        if is_declared_test(path, self._read) and not self.is_loaded_by_product(path):
+            return "tests"
         is_helper, is_in_suite = bool(_TEST_HELPER.search(path)), self._is_in_suite(path)
         if may_hold_tests(path) and (is_helper or _DOUBLE.search(path) or "test" in _stem(path)):
             # Its declaration says whether it is compiled for the tests alone.

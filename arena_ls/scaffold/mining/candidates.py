@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from arena_ls.repository.location import top_level
 from arena_ls.scaffold.commits.drafting import draft_from
 from arena_ls.scaffold.commits.roles.sorting import kind_of
 from arena_ls.scaffold.mining.inline_tests import TestLines, inline_test_lines
+from arena_ls.scaffold.mining.unnamed_tests import unnamed_tests
 
 DEFAULT_DEPTH = 1000
 _YEARS_OF_SUPPORT = 5
@@ -25,7 +26,8 @@ _FEATURE = re.compile(r"\b(feat|add\w*|support\w*|allow\w*|implement\w*)\b", re.
 _CHORE = re.compile(
     r"\b(refactor\w*|renam\w+|bump|revert|release|typos?|lint\w*|style\w*|reformat\w*|clean ?up"
     r"|chore|docs?|ci|pre-commit|upgrade|drop|typing|type hints?|mypy|ruff|prettier|deps|perf"
-    r"|simplif\w+|migrat\w+|spelling|fix tests?"
+    r"|simplif\w+|migrat\w+|spelling|wording|fix tests?|clippy|\w*fmt|(cargo|go) fix|edition"
+    r"|(compil\w+|deprecation|build) warnings?"
     r"|update (\w+ )?(dependencies|requirements|project))\b",
     re.I,
 )
@@ -52,10 +54,12 @@ def candidates(repo: Path, *, depth: int = DEFAULT_DEPTH) -> list[Candidate]:
     merges: dict[frozenset[str], str] = {}
     log = log_with_line_counts(repo, depth)
     inline = inline_test_lines(repo, depth, (line for entry in log for line in entry[4:]))
+    changes = ([path for path, _, _ in _files(entry[4:])] for entry in log)
+    unnamed = unnamed_tests(repo, log[0][0], changes) if log else set()
     for commit, parents, date, message, *counts in log:
         is_merge = " " in parents
         candidate = _candidate(
-            commit, date, message, counts, inline.get(commit, {}), is_merge=is_merge
+            commit, date, message, counts, inline.get(commit, {}), unnamed, is_merge=is_merge
         )
         if parents and candidate:
             # A merge of one commit repeats it, and the commit's own message says more.
@@ -90,15 +94,23 @@ def _candidate(
     message: str,
     counts: list[str],
     inline: TestLines,
+    unnamed: Collection[str],
     *,
     is_merge: bool,
 ) -> Candidate | None:
-    files = list(_files(counts))
-    sources = {path: added + removed for path, added, removed in files if kind_of(path) == "source"}
-    tests = {path: added for path, added, _ in files if kind_of(path) == "test"}
+    sources: dict[str, int] = {}
+    tests: dict[str, int] = {}
+    growth = 0
+    for path, added, removed in _files(counts):
+        if (kind := kind_of(path)) == "test" or path in unnamed:
+            tests[path] = added
+            growth += added - removed
+        elif kind == "source":
+            sources[path] = added + removed
     for path, (added, removed) in inline.items():
         if path in sources and added + removed:
             tests[path] = added
+            growth += added - removed
             sources[path] -= added + removed
             if sources[path] <= 0:
                 del sources[path]
@@ -116,6 +128,8 @@ def _candidate(
         - (3 if subject.startswith("Merge") else 0)
         + min(len(draft_from(message).prompt.split()), 40) / 20
         + min(sum(tests.values()), 10) / 10
+        # A fix adds a case. Tests that are only reworded mostly pass before the commit too.
+        - (2 if growth <= 0 else 0)
         # About 20 lines in one file is work enough to tell agents apart, and can be described.
         - abs(math.log((sum(written) + 1) / 20)) * 0.7
         - math.log2(len(sources)) * 0.7

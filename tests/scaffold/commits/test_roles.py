@@ -21,6 +21,9 @@ GO = {"go.mod": "module m", "core.go": "", "core_test.go": "func TestA(t *testin
 RUST = {"Cargo.toml": "", "src/core.rs": "", "tests/core.rs": "#[test]\nfn a() {}"}
 JAVA = {"pom.xml": "", "src/main/java/core.java": "", "src/test/java/coreTest.java": ""}
 C = {"CMakeLists.txt": "", "src/core.c": "", "tests/core.c": "int main() {}"}
+RUN = (
+    "add_executable(xmltest xmltest.c main.c)\nadd_test(NAME all COMMAND $<TARGET_FILE:xmltest>)\n"
+)
 SUITE = {"testing/test_rows.py": "def test_a(): ..."}
 
 
@@ -72,6 +75,12 @@ SUITE = {"testing/test_rows.py": "def test_a(): ..."}
         (JAVA, "src/main/resources/fixtures/in.json", {}, "source"),
         (JAVA, "src/main/java/test/AbTest.java", {}, "source"),
         (C, "src/test/probe.h", {"src/main.c": '#include "test/probe.h"'}, "source"),
+        (C, "xmltest.c", {"CMakeLists.txt": RUN}, "test"),
+        (C, "main.c", {"CMakeLists.txt": RUN}, "source"),
+        (C, "src/test_xml/main.c", {"src/test_xml/CMakeLists.txt": RUN}, "test"),
+        (C, "xmltest.c", {"CMakeLists.txt": f"{RUN}install(TARGETS xmltest)"}, "source"),
+        (C, "xmltest.c", {"CMakeLists.txt": f"{RUN}add_library(xml xmltest.c)"}, "source"),
+        (C, "xmltest.c", {"CMakeLists.txt": "add_executable(xmltest xmltest.c)"}, "source"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
