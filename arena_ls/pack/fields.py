@@ -21,6 +21,10 @@ WorkspaceFolder = Annotated[
 ]
 PackFolder = Annotated[Text, Field(json_schema_extra={"x-kind": "pack-path", "x-folder": True})]
 PackPath = Annotated[Text, Field(json_schema_extra={"x-kind": "pack-path"})]
+ContainerPath = Annotated[Text, Field(json_schema_extra={"x-kind": "container-path"})]
+ContainerFolder = Annotated[
+    Text, Field(json_schema_extra={"x-kind": "container-path", "x-folder": True})
+]
 Commit = Annotated[Text, Field(json_schema_extra={"x-kind": "commit", "x-as-typed": True})]
 Regex = Annotated[Text, Field(json_schema_extra={"x-kind": "regex"})]
 RegexFlags = Annotated[str, Field(json_schema_extra={"x-kind": "regex-flags"})]

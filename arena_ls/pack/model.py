@@ -8,6 +8,7 @@ from pydantic import Field, WithJsonSchema, model_validator
 
 from arena_ls.ecosystems.registry import VERSIONS
 from arena_ls.ecosystems.versions import VERSION
+from arena_ls.pack.containers.source import ContainerSource
 from arena_ls.pack.fields import (
     AsTyped,
     CommandLine,
@@ -162,6 +163,11 @@ class Pack(PackModel):
     )
     env_allow_list: list[Text] = Field(
         [], description="Names of host variables to pass to the agent, steps and judges."
+    )
+    container: ContainerSource | None = Field(
+        None,
+        description="The image, Dockerfile or devcontainer in which setup, services, judges and "
+        "the agent run, through Podman or Docker. Default: this machine.",
     )
     toolchain: Annotated[dict[str, str], WithJsonSchema(_TOOLCHAIN_SCHEMA)] = Field(
         {},

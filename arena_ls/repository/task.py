@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from arena_ls.errors import ArenaError
+from arena_ls.pack.containers.spec import ContainerSpec
 from arena_ls.pack.identity import digest, judging_fingerprint
 from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import Pack, PackFile
@@ -51,6 +52,7 @@ class Manifest(BaseModel):
     """Ignore rules from above the snapshot's root."""
     tags: list[Tag] = []
     """What `git describe` answers from."""
+    container: ContainerSpec | None = None
 
 
 @dataclass(frozen=True)

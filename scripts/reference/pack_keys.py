@@ -1,5 +1,6 @@
 """The page of a pack's keys, from its models."""
 
+from arena_ls.pack.containers.source import ContainerSource
 from arena_ls.pack.metadata import AntiContamination, DifficultyEvolution, GithubIssue, Metadata
 from arena_ls.pack.model import ChangePolicy, HarmlessMutant, HiddenFiles, Pack, Solution, Step
 from scripts.reference.tables import described
@@ -17,6 +18,7 @@ SECTIONS = {
     "harmlessMutants": HarmlessMutant,
     "hiddenFiles": HiddenFiles,
     "setupCommands and teardownCommands": Step,
+    "container": ContainerSource,
     "changePolicy": ChangePolicy,
     "metadata": Metadata,
     "metadata.githubIssue": GithubIssue,

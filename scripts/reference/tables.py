@@ -3,7 +3,12 @@
 import inspect
 import json
 
-_KINDS = {"string": "text", "object": "map", "json-pointer": "JSON pointer"}
+_KINDS = {
+    "string": "text",
+    "object": "map",
+    "json-pointer": "JSON pointer",
+    "container-path": "path",
+}
 
 
 def table(head, rows):

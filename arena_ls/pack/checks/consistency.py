@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import combinations
 
 from arena_ls.pack.checks.keys import IGNORED_KEY, MISSING_KEY
 from arena_ls.pack.checks.structure import KeyPath, Structure, Value
-from arena_ls.pack.checks.value_errors import INVALID_VALUE
+from arena_ls.pack.checks.value_errors import INVALID_VALUE, bad_container_name
+from arena_ls.pack.containers.source import VARIABLE_NAME, ContainerSource, is_image_name
 from arena_ls.pack.findings import Finding, Rule, shown
 from arena_ls.pack.syntax.editing import adding
 
@@ -19,8 +21,9 @@ IMPOSSIBLE_BOUNDS = Rule(
 CONFLICTING_KEYS = Rule(
     "conflicting-keys",
     "error",
-    "Two keys are alternatives, and both are set: a solution has `commit` or `patch`, and an "
-    "entry of `hiddenFiles` has `commit` with `paths`, or `directory`.",
+    "Two keys are alternatives, and both are set: a solution has `commit` or `patch`, an "
+    "entry of `hiddenFiles` has `commit` with `paths`, or `directory`, and `container` has "
+    "`image`, `dockerfile` or `devcontainer`.",
 )
 EMPTY_POLICY = Rule(
     "empty-change-policy",
@@ -57,6 +60,7 @@ def check_judge_consistency(judge: Structure, judge_type: str) -> Iterator[Findi
 def check_pack_consistency(pack: Structure) -> Iterator[Finding]:
     yield from _repo_source(pack)
     yield from _change_policy(pack)
+    yield from _container(pack)
     yield from _variable_names(pack)
     solutions = _maps(pack, "Solution")
     for solution in solutions:
@@ -108,6 +112,26 @@ def _change_policy(pack: Structure) -> Iterator[Finding]:
     if limits and all(limit is False or limit == [] for limit in limits.values()):
         message = "This policy constrains nothing. Give it a limit, or remove it."
         yield EMPTY_POLICY.at(policy.token, message)
+
+
+def _container(pack: Structure) -> Iterator[Finding]:
+    container = pack.valid("container")
+    if not container:
+        return
+    for first, second in combinations(ContainerSource.needs_one_of, 2):
+        yield from _exclusive(pack, container, first, second)
+    for source in ("image", "devcontainer"):
+        for option in ("context", "target", "args"):
+            if pack.valid("container", source) and (value := pack.valid("container", option)):
+                message = f"`{option}` is for `dockerfile`, and cannot be used with `{source}`."
+                yield CONFLICTING_KEYS.at(value.key or value.token, message)
+    if (image := pack.valid("container", "image")) and not is_image_name(image.node.text):
+        image.is_valid = False
+        yield bad_container_name("`image`", image.node, image.token)
+    arguments = pack.valid("container", "args")
+    for name, (key, node) in arguments.node.entries.items() if arguments else ():
+        if not re.fullmatch(VARIABLE_NAME, name) or "\0" in node.text:
+            yield INVALID_VALUE.at(key, f"{shown(name)} cannot be a build argument.")
 
 
 def _repo_source(pack: Structure) -> Iterator[Finding]:

@@ -176,5 +176,6 @@ _CHECKS = {
     "regex-flags": _flags,
     "json-pointer": _pointer,
     "workspace-path": _workspace_path,
+    "container-path": _workspace_path,
     "commit": _commit,
 }

@@ -61,6 +61,8 @@ def explain(
             return INVALID_VALUE.at(
                 where, f"{name} must be one version, such as 18 or 3.8, and no range or name."
             )
+        case "pattern" if path[0] == "container":
+            return bad_container_name(name, node, where)
         case "pattern":
             return bad_pack_id(node, where)
         case "minimum":
@@ -106,6 +108,11 @@ def bad_pack_id(node: Node, where: Spanned) -> Finding:
         f"{shown(node.text)} cannot be an `id`: use up to 64 of `a-z`, `0-9` and inner hyphens.",
         retyping(node, slug) if slug else None,
     )
+
+
+def bad_container_name(name: str, node: Node, where: Spanned) -> Finding:
+    wanted = "an image's name, such as `team/dev:3`" if name == "`image`" else "a stage's name"
+    return INVALID_VALUE.at(where, f"{name} must be {wanted}, not {shown(node.text)}.")
 
 
 def _name(path: tuple[str | int, ...]) -> str:

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from arena_ls.ecosystems.roles.shared_files import joined
 from arena_ls.pack.bundled import is_bundled
+from arena_ls.pack.containers.spec import ContainerSpec
 from arena_ls.pack.identity import digest
 from arena_ls.pack.model import HiddenFiles, PackFile, Solution
 from arena_ls.repository.listing import SourceFile, list_files
 from arena_ls.repository.location import Places, resolve_commit, uses_own_python
 from arena_ls.repository.objects import Blob, ObjectStore
 from arena_ls.repository.patches.edits import edits_between, write_patch
+from arena_ls.repository.snapshots.container_files import find_container
 from arena_ls.repository.snapshots.contents import Contents, import_tree
 from arena_ls.repository.snapshots.exclusions import own_files, without_answers
 from arena_ls.repository.snapshots.exports import is_export
@@ -82,6 +84,7 @@ class _Freezer:
         self._store = ObjectStore(scratch / "store")
         # Solutions are kept as patches, so their objects stay out of the task's own store.
         self._drafts = ObjectStore(scratch / "drafts")
+        self._added_for_container: Mapping[str, SourceFile] = {}
 
     def freeze(self, taken: TakenSnapshots, *, working_tree: bool) -> Task:
         pack = self._pack_file.pack
@@ -93,6 +96,7 @@ class _Freezer:
             hidden |= self._hidden(entry, files)
         if base is None:
             self._drop_copies(files, whole_files(pack, hidden))
+        container = self._container(files, hidden)
         reference = pack.reference_solution
         manifest = Manifest(
             pack_path=str(self._pack_file.path.resolve()),
@@ -111,6 +115,7 @@ class _Freezer:
             own_python=uses_own_python(self._source),
             tags=[] if is_bundled(self._source) else nearest_tags(self._source, base or "HEAD"),
             outer_ignores=outer_ignores(self._source, base) if pack.repo_source == "user" else [],
+            container=container,
         )
         task = Task(self._folder, self._pack_file, manifest)
         (self._store.folder / "objects").rename(task.objects)
@@ -130,7 +135,25 @@ class _Freezer:
 
     def _visible(self, commit: str | None) -> dict[str, SourceFile]:
         files = list_files(self._source, commit)
-        return without_answers(files, self._source, self._private, self._contents)
+        visible = without_answers(files, self._source, self._private, self._contents)
+        return {**self._added_for_container, **visible}
+
+    def _container(
+        self, files: dict[str, SourceFile], hidden: Mapping[str, Blob | None]
+    ) -> ContainerSpec | None:
+        """Adds to the snapshot what it lacks of the container's files."""
+        named = self._pack_file.pack.container
+        if named is None:
+            return None
+
+        def working_tree() -> dict[str, SourceFile]:
+            return {path: file for path, file in self._visible(None).items() if path not in hidden}
+
+        spec, self._added_for_container = find_container(
+            named, self._source.name, files, working_tree, self._contents
+        )
+        files |= self._added_for_container
+        return spec
 
     def _visible_tree(self, store: ObjectStore, files: Mapping[str, SourceFile]) -> str:
         return import_tree(store, files, self._contents, self._cancellation, is_export)
