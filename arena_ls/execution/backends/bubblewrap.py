@@ -17,6 +17,7 @@ from arena_ls.execution.process.command import Completed
 from arena_ls.execution.process.keeper import STATUS_DESCRIPTOR
 from arena_ls.execution.process.supervision import CommandPrefix, not_started, supervise
 from arena_ls.system import platform
+from arena_ls.system.users import NOBODY
 
 _BOUNDARY = (
     *("--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts"),
@@ -28,6 +29,8 @@ _OWN_PROC = ("--proc", "/proc")
 _ROOT_NESTING = ("--cap-add", "CAP_SETFCAP")
 # The kernel checks /proc/sys by user id, so root could write there without any capability.
 _ROOT_PROC = ("--ro-bind", "/proc/sys", "/proc/sys")
+# Inside, root's files are then this user's.
+_ROOT_AS_NOBODY = ("--uid", str(NOBODY), "--gid", str(NOBODY))
 # Bubblewrap makes the network, since AppArmor may let no other program make a namespace. Not with
 # --die-with-parent, which would tie the network to the thread that opened it.
 _NEW_NETWORK = (
@@ -55,9 +58,11 @@ class BubblewrapBackend:
         # Bubblewrap itself starts outside, so it must not load a library of the pack's choosing.
         environment = launch.environment
         late = {name: value for name, value in environment.items() if name.startswith(_LOADER)}
+        steps_down = launch.command.unprivileged and platform.is_superuser()
         arguments = [
             *joining,
             *self.boundary,
+            *(_ROOT_AS_NOBODY if steps_down else ()),
             *(word for name, value in late.items() for word in ("--setenv", name, value)),
             *mounts,
             *(() if launch.command.network or joining else ("--unshare-net",)),

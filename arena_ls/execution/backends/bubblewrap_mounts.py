@@ -7,7 +7,7 @@ stays hidden inside a readable installation.
 import os
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -40,7 +40,7 @@ def mount_arguments(mounts: Mounts) -> list[str]:
         table.expose_interpreter(program)
     for path in mounts.toolchain_paths:
         table.expose(path)
-    return table.arguments()
+    return table.arguments(mounts.substitutes)
 
 
 class _MountTable:
@@ -112,13 +112,15 @@ class _MountTable:
             if named := re.match(rb"#!\s*(/[^\s\0]+)", file.read(512)):
                 self.expose_program(Path(os.fsdecode(named[1])))
 
-    def arguments(self) -> list[str]:
+    def arguments(self, substitutes: Mapping[Path, Path]) -> list[str]:
+        sources = {_real(path): str(source) for path, source in substitutes.items()}
         arguments: list[str] = []
         sealed: list[str] = []
         for path in sorted(self._rules, key=lambda path: (len(path.parts), path)):
             access, around, name = self._rules[path], self._access(path.parent), str(path)
             if access in ("readable", "writable"):
-                arguments += ["--bind" if access == "writable" else "--ro-bind", name, name]
+                option = "--bind" if access == "writable" else "--ro-bind"
+                arguments += [option, sources.get(path, name), name]
             elif access == "private" and around in ("private", "hidden"):
                 arguments += ["--tmpfs", name] if around == "hidden" else ["--dir", name]
             elif around in ("private", "hidden"):

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from arena_ls.execution.backends.protocol import Launch, Network
 from arena_ls.execution.network.errors import NoNetworkError
 from arena_ls.execution.process.command import Completed
-from arena_ls.execution.process.supervision import supervise
+from arena_ls.execution.process.supervision import not_started, supervise
+from arena_ls.system.platform import is_superuser
+from arena_ls.system.users import as_nobody
 
 
 @dataclass(frozen=True)
@@ -15,9 +17,17 @@ class HostBackend:
     isolates = False
 
     def run(self, launch: Launch) -> Completed:
+        argv = launch.argv
+        if launch.command.unprivileged and is_superuser():
+            if not (prefix := as_nobody()):
+                return not_started(
+                    f"{launch.command.argv[0]} must not run as root, and setpriv, from "
+                    "util-linux, is not installed to start it as another user."
+                )
+            argv = [*prefix, *argv]
         return supervise(
             launch.command,
-            launch.argv,
+            argv,
             launch.cwd,
             launch.environment,
             on_line=launch.on_line,

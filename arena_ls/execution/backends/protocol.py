@@ -3,7 +3,7 @@
 import socket as sockets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -24,6 +24,8 @@ class Mounts:
     """Each needs its installation and its interpreter too."""
     toolchain_paths: Sequence[Path] = ()
     """Toolchains, certificates and settings that the environment names."""
+    substitutes: Mapping[Path, Path] = field(default_factory=dict)
+    """For a writable path, another folder of the host's to show in its place."""
 
 
 class Network(Protocol):
