@@ -29,6 +29,14 @@ def read_result(transcript: Transcript, record: Json) -> None:
     elif transcript.finished:
         transcript.good_response()
     else:
-        causes = (record["error"]["message"], *record["errors"], record["result"])
-        cause = next((each.text for each in causes if each.text), "")
-        transcript.failed(cause, record["api_error_status"].count)
+        cause, status = cause_in(record), record["api_error_status"].count
+        # A failed run's `result` can be what the model said last.
+        if not status and transcript.last_words and cause.strip().endswith(transcript.last_words):
+            transcript.gave_up(cause)
+        else:
+            transcript.failed(cause, status)
+
+
+def cause_in(result: Json) -> str:
+    causes = (result["error"]["message"], *result["errors"], result["result"])
+    return next((each.text for each in causes if each.text), "")

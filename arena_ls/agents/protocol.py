@@ -7,7 +7,7 @@ from typing import Protocol
 
 from arena_ls.agents.equipment.placement import Overlay, Placement
 from arena_ls.execution.launcher import Launcher
-from arena_ls.results.records.run import Ending
+from arena_ls.results.records.run import Ending, LastingError
 from arena_ls.results.records.variants import VariantLock, VariantRecord
 from arena_ls.results.usage import Cost, Tokens, TraceEvent
 
@@ -52,6 +52,7 @@ class Attempt:
     """Values that must not be stored, should they turn up in the patch or a judge's output."""
     usage_problem: str = ""
     """Why what the agent reported of its spending could not be used."""
+    lasting_error: LastingError | None = None
 
 
 class Agent(Protocol):

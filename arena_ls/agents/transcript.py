@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from arena_ls.agents.failures import Failure, classify
+from arena_ls.agents.failures import Failure, classify, classify_failed_call
 from arena_ls.execution.process.command import Stream
 from arena_ls.results.usage import Tokens, TraceEvent
 
@@ -61,12 +61,17 @@ class Json:
 class Transcript:
     """A subclass reads one CLI's output, and calls the methods below `close` for what it finds."""
 
+    shows_first_answer = False
+    """Whether it prints its model's first answer at once, so that silence means there was none."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.events: list[TraceEvent] = []
         """Events that have not been passed on yet."""
         self.answered = False
         """Whether the model has given at least one good response."""
+        self.last_words = ""
+        """The model's latest message."""
         self.failure: tuple[Failure, str] | None = None
         """The provider's latest failure, unless a good response came after it."""
         self.failures = 0
@@ -114,6 +119,7 @@ class Transcript:
     def said(self, text: str, *, reasoning: bool = False) -> None:
         self.good_response()
         if text.strip():
+            self.last_words = self.last_words if reasoning else text.strip()
             self.events.append(TraceEvent(kind="reasoning" if reasoning else "message", text=text))
 
     def called(self, tool: str, call_id: str, arguments: Any) -> None:
@@ -137,17 +143,28 @@ class Transcript:
         if tokens.total:
             self.total = tokens
 
-    def retrying(self, message: str, status: int | None = None) -> None:
-        """Notes a model call that failed. CLIs retry only what is the provider's fault."""
-        self._refused(classify(message, status) or "outage", message)
-
-    def failed(self, message: str, status: int | None = None) -> None:
-        """Notes an error that the CLI may not get over."""
-        if failure := classify(message, status):
+    def retrying(
+        self, message: str, status: int | None = None, reported: Failure | None = None
+    ) -> None:
+        """Notes a model call that failed. CLIs retry what is the provider's fault."""
+        if failure := classify_failed_call(message, status, reported):
             self._refused(failure, message)
         else:
-            self.failure, self.error = None, message or "The CLI reported an error."
-            self.events.append(TraceEvent(kind="error", text=self.error))
+            self.gave_up(message)
+
+    def failed(
+        self, message: str, status: int | None = None, reported: Failure | None = None
+    ) -> None:
+        """Notes an error that the CLI may not get over. `reported` is its own name for the kind."""
+        if failure := classify(message, status, reported):
+            self._refused(failure, message)
+        else:
+            self.gave_up(message)
+
+    def gave_up(self, message: str) -> None:
+        """Notes an error that is not the provider's, whatever its words."""
+        self.failure, self.error = None, message or "The CLI reported an error."
+        self.events.append(TraceEvent(kind="error", text=self.error))
 
     def _refused(self, failure: Failure, message: str) -> None:
         self.failures += 1

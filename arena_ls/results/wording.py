@@ -29,6 +29,12 @@ ENDING_LABELS: dict[Ending, str] = {
     "agent-changed": "changed after the run began",
     "cancelled": "was cancelled",
 }
+LASTING_ERROR_STEPS: dict[str, str] = {
+    "login": "Log in again, or renew the key.",
+    "billing": "Add credit, or raise the spending limit with the provider.",
+    "usage-limit": "Wait for the limit to reset, or raise it with the provider.",
+    "unknown-model": "Check the model's name, and that the account may use it.",
+}
 COMPONENT_LABELS = {
     "status": "success",
     "tests": "tests",

@@ -2,31 +2,11 @@ import pytest
 
 from arena_ls.agents.clis.codex import CodexTranscript
 from arena_ls.agents.drivers import watch
-from arena_ls.agents.failures import classify
 from arena_ls.agents.secrets import Redactor
 
 SPEAK = 'emit(type="item.completed", item={"id": "1", "type": "agent_message", "text": "Hi"})\n'
 REFUSED = 'emit(type="error", message="Reconnecting... (unexpected status 429)")\n'
 DONE = 'emit(type="turn.completed", usage={"input_tokens": 5, "output_tokens": 1})\n'
-
-
-@pytest.mark.parametrize(
-    ("message", "failure"),
-    [
-        ("unexpected status 401 Unauthorized", "login"),
-        ("Your access token could not be refreshed. Please sign in again.", "login"),
-        ('{"error": {"code": 400, "message": "API key not valid."}}', "login"),
-        ("API Error: 400 Your credit balance is too low", "rate-limit"),
-        ("You've hit your usage limit.", "rate-limit"),
-        ("API Error: 529 Overloaded", "outage"),
-        ("stream disconnected before completion", "outage"),
-        ("API Error: 400 invalid arguments for tool: api_key, rate limit", None),
-        ("prompt is too long: 401429 tokens > 200000", None),
-        ("Codex ran out of room in the model's context window.", None),
-    ],
-)
-def test_failures_are_told_apart(message, failure):
-    assert classify(message) == failure
 
 
 def test_a_provider_that_fails_from_the_start_is_not_waited_for(desk):

@@ -21,7 +21,7 @@ ENDINGS = {
     "nologin": "login",
     "429": "rate-limit",
     "down": "outage",
-    "hang": "timed-out",
+    "hang": "outage",
     "latehang": "timed-out",
     "loop": "out-of-turns",
 }
@@ -32,7 +32,9 @@ ENDINGS = {
 )
 def test_each_scene_gets_its_ending(desk, adapter, scene):
     attempt = desk.replay(adapter, recording(adapter, scene))
-    assert attempt.ending == ENDINGS[scene], attempt.message
+    # Aider's one call is all of its work, so a late answer may be a long one.
+    expected = "timed-out" if (adapter, scene) == ("aider", "hang") else ENDINGS[scene]
+    assert attempt.ending == expected, attempt.message
     assert bool(attempt.message) == (attempt.ending != "finished" or scene == "denied")
 
 

@@ -642,6 +642,7 @@ export interface Trial {
     | "agent-changed"
     | "cancelled";
   message: string;
+  lastingError: ("login" | "billing" | "usage-limit" | "unknown-model") | null;
   durationMs: number | null;
   tokens: Tokens;
   cost: Cost;

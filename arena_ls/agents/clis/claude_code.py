@@ -4,9 +4,10 @@ import json
 from pathlib import PurePath
 
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
-from arena_ls.agents.blocks import read_blocks, read_result
+from arena_ls.agents.blocks import cause_in, read_blocks, read_result
 from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.equipment.servers import write_config
+from arena_ls.agents.failures import Failure, is_long_wait
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.transcript import Json, Transcript, add_up, count_tokens
 from arena_ls.results.usage import Tokens
@@ -15,6 +16,24 @@ from arena_ls.system.platform import is_superuser
 _TOOLS = "Bash,PowerShell,WebFetch,WebSearch"
 _SESSIONS = ".claude/projects/*/*.jsonl"
 _ADDRESS = "ANTHROPIC_BASE_URL"
+
+_ERRORS: dict[str, Failure] = {
+    "authentication_failed": "login",
+    "oauth_org_not_allowed": "login",
+    "cloud_credential_error": "login",
+    "verification_required": "login",
+    "account_on_hold": "billing",
+    "billing_error": "billing",
+    "model_not_found": "unknown-model",
+    "rate_limit": "rate-limit",
+    "overloaded": "outage",
+    "server_error": "outage",
+}
+_REQUEST_ERRORS = ("invalid_request", "max_output_tokens")
+_OWN_ENDINGS = (
+    *("prompt_too_long", "blocking_limit", "rapid_refill_breaker", "image_error"),
+    "malformed_tool_use_exhausted",
+)
 
 
 def invoke(setup: Setup) -> Invocation:
@@ -46,19 +65,28 @@ def invoke(setup: Setup) -> Invocation:
 
 
 class ClaudeTranscript(Transcript):
+    shows_first_answer = True
+    _has_api_error = False
+    """Whether the last message was the CLI's own report of a call that failed."""
+
     def read_record(self, record: Json) -> None:
         match record["type"].text, record["subtype"].text:
             case "system", "init":
                 self.model = record["model"].text or None
             case "system", "api_retry":
-                status = record["error_status"].count
-                cause = f"HTTP {status} ({record['error'].text})" if status else "no connection"
-                self.retrying(cause, status)
+                self._read_retry(record)
             # The CLI passes its own errors off as messages, from a model of this name.
-            case "assistant" | "user", _ if record["message"]["model"].text != "<synthetic>":
+            case "assistant", _ if record["message"]["model"].text == "<synthetic>":
+                if record["error"] and not record["parent_tool_use_id"]:
+                    self._read_api_error(record)
+            case "assistant" | "user", _:
                 read_blocks(self, record)
             case "result", _:
                 self._read_result(record)
+
+    def good_response(self) -> None:
+        super().good_response()
+        self._has_api_error = False
 
     def close(self, exit_code: int | None) -> None:
         """When it is stopped it prints no result, but notes its spending in the session's log."""
@@ -78,7 +106,37 @@ class ClaudeTranscript(Transcript):
             # It prices a model that it does not know as if it were one of Anthropic's.
             self.usd = None
         self.denied = [_call(each) for each in record["permission_denials"]]
-        read_result(self, record)
+        # After a stalled answer, the result may call the run a success.
+        if self._has_api_error and self.failure:
+            return
+        if record["is_error"] and record["terminal_reason"].text in _OWN_ENDINGS:
+            self.gave_up(cause_in(record))
+        elif not (self._has_api_error and record["terminal_reason"].text == "api_error"):
+            read_result(self, record)
+
+    def _read_retry(self, record: Json) -> None:
+        status, kind = record["error_status"].count, record["error"].text
+        cause = f"HTTP {status} ({kind})" if status else "no connection"
+        wait = (record["retry_delay_ms"].amount or 0) / 1000
+        if status == 429 and is_long_wait(wait):
+            self.retrying(f"{cause}, with a wait of {wait / 60:.0f} minutes", status, "usage-limit")
+        else:
+            self.retrying(cause, status, _reported(kind, status))
+
+    def _read_api_error(self, record: Json) -> None:
+        message = " ".join(block["text"].text for block in record["message"]["content"])
+        status, kind = record["api_error_status"].count, record["error"].text
+        if status or kind in _REQUEST_ERRORS:
+            # Some spending limits come as a bad request, so the words still count.
+            self.failed(message, status or 400, _reported(kind, status))
+        else:
+            self.retrying(message, status, _reported(kind, status))
+        self.finished, self._has_api_error = False, True
+
+
+def _reported(kind: str, status: int | None) -> Failure | None:
+    """It calls any 403 a failed login, and a later version may have kinds that we do not know."""
+    return None if status == 403 else _ERRORS.get(kind)
 
 
 def _call(denial: Json) -> str:

@@ -20,6 +20,7 @@ _CACHES = (
     *(".cache", "Library/Caches", ".npm", ".local/share/pnpm/store", "Library/pnpm/store"),
     *("go/pkg", ".cargo/registry", ".cargo/git", ".m2/repository"),
 )
+_REFUSED = ("login", "forbidden", "billing", "usage-limit")
 _NOT_ARGUMENTS = ("id", "type", "status", "aggregated_output", "exit_code", "result", "error")
 
 
@@ -67,6 +68,8 @@ def _room_for_tools(home: Path) -> list[str]:
 
 
 class CodexTranscript(Transcript):
+    shows_first_answer = True
+
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self._begun: set[str] = set()
@@ -100,7 +103,7 @@ class CodexTranscript(Transcript):
 
     def _read_error(self, message: str) -> None:
         # Where a proxy refuses WebSockets, Codex gives up on them by itself and uses HTTP.
-        if re.search(r"wss?://|websocket", message, re.I) and classify(message) != "login":
+        if re.search(r"wss?://|websocket", message, re.I) and classify(message) not in _REFUSED:
             return
         if message.startswith("Reconnecting"):
             self.retrying(message)

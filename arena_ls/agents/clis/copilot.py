@@ -2,6 +2,7 @@
 
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.equipment.placement import Placement
+from arena_ls.agents.failures import Failure
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.tables import write_table
 from arena_ls.agents.transcript import Json, Transcript, add_up, count_tokens, read_report
@@ -9,6 +10,8 @@ from arena_ls.results.usage import Tokens
 
 _USAGE = "usage.json"
 _ADDRESS = "COPILOT_PROVIDER_BASE_URL"
+
+_ERRORS: dict[str, Failure] = {"quota": "billing", "rate_limit": "rate-limit"}
 
 
 def invoke(setup: Setup) -> Invocation:
@@ -34,6 +37,7 @@ def invoke(setup: Setup) -> Invocation:
 
 
 class CopilotTranscript(Transcript):
+    shows_first_answer = True
     _gave_up = False
 
     def read_record(self, record: Json) -> None:
@@ -55,7 +59,8 @@ class CopilotTranscript(Transcript):
                 status, cause = data["statusCode"].count, data["errorMessage"].text
                 self.failed(Json.parse(cause)["message"].text or cause, status)
             case "session.error":
-                self.failed(data["message"].text, data["statusCode"].count)
+                reported = _ERRORS.get(data["errorType"].text)
+                self.failed(data["message"].text, data["statusCode"].count, reported)
                 self._gave_up = True
             case "result":
                 self.finished = record["exitCode"].value == 0 and not self._gave_up

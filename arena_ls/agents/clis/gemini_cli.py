@@ -6,6 +6,7 @@ from pathlib import Path
 
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.equipment.placement import Placement
+from arena_ls.agents.failures import Failure
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.tables import Table
 from arena_ls.agents.transcript import Json, Transcript, count_tokens
@@ -16,6 +17,12 @@ _ADDRESS = "GOOGLE_GEMINI_BASE_URL"
 _RETRY = re.compile(r"Attempt \d+ failed")
 _NO_LOGIN = 41
 _STATUS_BY_EXIT = {status % 256: status for status in (401, 403, 429, 500, 502, 503, 504)}
+
+_ERRORS: dict[str, Failure] = {
+    "TerminalQuotaError": "usage-limit",
+    "RetryableQuotaError": "rate-limit",
+    "ModelNotFoundError": "unknown-model",
+}
 
 
 def invoke(setup: Setup) -> Invocation:
@@ -56,6 +63,8 @@ def server_tables(servers: Mapping[str, McpServer]) -> Table:
 
 
 class GeminiTranscript(Transcript):
+    shows_first_answer = True
+
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self._pieces: list[str] = []
@@ -115,7 +124,7 @@ class GeminiTranscript(Transcript):
         elif error["type"].text.startswith("FatalTool"):
             self.error = error["message"].text
         elif error["type"].text != "FatalCancellationError":
-            self.failed(error["message"].text)
+            self.failed(error["message"].text, reported=_ERRORS.get(error["type"].text))
 
 
 ADAPTER = Adapter(

@@ -28,6 +28,7 @@ _KEY = "ARENA_PROVIDER_KEY"
 _FAILED_CALL = re.compile(
     r'level=ERROR .*message="stream error".* small=false .*error\.error="(.*)'
 )
+_OWN_ERRORS = ("ContextOverflowError", "MessageOutputLengthError")
 _NO_SUCH_MODEL = re.compile(r'level=ERROR .* error="ProviderModelNotFoundError: ([^"]*)')
 
 
@@ -66,6 +67,7 @@ def invoke(name: str, setup: Setup) -> Invocation:
 
 
 class OpenCodeTranscript(Transcript):
+    shows_first_answer = True
     _no_such_model = ""
 
     def read_record(self, record: Json) -> None:
@@ -96,7 +98,9 @@ class OpenCodeTranscript(Transcript):
     def close(self, exit_code: int | None) -> None:
         if self._no_such_model and not self.answered:
             # It knows no model of a provider that it has no key for.
-            self.failed(f"{self._no_such_model} Is there a login for its provider?", 401)
+            self.failed(
+                f"{self._no_such_model} Is there a login for its provider?", reported="login"
+            )
 
     def _read_step(self, part: Json) -> None:
         usage = part["tokens"]
@@ -120,6 +124,8 @@ class OpenCodeTranscript(Transcript):
         if message.startswith("Unexpected server error"):
             # This error comes from OpenCode's own server, not from the provider.
             self.error = message
+        elif error["name"].text in _OWN_ERRORS:
+            self.gave_up(message or error["name"].text)
         else:
             self.failed(message or error["name"].text, status)
 

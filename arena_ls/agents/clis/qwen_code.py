@@ -39,6 +39,8 @@ def invoke(setup: Setup) -> Invocation:
 
 
 class QwenTranscript(Transcript):
+    shows_first_answer = True
+
     def read_record(self, record: Json) -> None:
         self.poll()
         message = record["message"]

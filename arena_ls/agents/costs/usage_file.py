@@ -1,4 +1,4 @@
-"""What a `command` agent says that it spent."""
+"""What a `command` agent says that it spent, and whether its provider let it down."""
 
 import os
 from pathlib import Path
@@ -16,7 +16,7 @@ VARIABLE = "ARENA_USAGE_FILE"
 
 _LARGEST = 64 * 1024
 _Count = Annotated[float, Field(ge=0, le=1e15, multiple_of=1)]
-_EXPECTED = {"usd": "a number of dollars, 0 or more", "model": "text"}
+_EXPECTED = {"usd": "a number of dollars, 0 or more", "model": "text", "providerError": "text"}
 
 
 class ReportedUsage(BaseModel):
@@ -29,9 +29,10 @@ class ReportedUsage(BaseModel):
     output: _Count | None = None
     usd: Annotated[float, Field(ge=0, le=1e9)] | None = None
     model: str | None = None
+    provider_error: str | None = None
 
     def tokens(self, *, ran_to_its_end: bool) -> Tokens:
-        counts = self.model_dump(exclude={"usd", "model"}, exclude_none=True)
+        counts = self.model_dump(exclude={"usd", "model", "provider_error"}, exclude_none=True)
         # As with a CLI, a total of 0 means that nobody counted.
         if not any(counts.values()):
             return Tokens()

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 
 from arena_ls.agents.adapter import Adapter, Invocation
 from arena_ls.agents.costs.pricing import cost_of
+from arena_ls.agents.drivers.endings import Ended, ending_of, exit_message
 from arena_ls.agents.drivers.program import Program, find_program
 from arena_ls.agents.drivers.session import QUESTION_TIMEOUT_MS, Session, open_session
-from arena_ls.agents.drivers.watch import Watch, ending_of, exit_message, tokens_of
+from arena_ls.agents.drivers.watch import Watch, tokens_of
 from arena_ls.agents.equipment.placement import (
     Overlay,
     Placement,
@@ -28,6 +29,7 @@ from arena_ls.errors import CancelledError
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Completed
 from arena_ls.results.records.variants import Preflight, VariantLock, VariantRecord
+from arena_ls.results.wording import LASTING_ERROR_STEPS
 from arena_ls.settings.equipment import Equipment
 from arena_ls.settings.project import ProjectSettings, Provider, Variant
 
@@ -249,6 +251,7 @@ class CliAgent:
             return Preflight(state="ready", message=message, version=so_far.version)
         key = self._provider and self._provider.api_key_env
         next_steps = {
+            **LASTING_ERROR_STEPS,
             "login": f"Check the key in {key}." if key else self._adapter.login.how,
             "rate-limit": "Wait, or raise the limit with the provider.",
             "outage": "Check the network and the provider's address.",
@@ -256,7 +259,7 @@ class CliAgent:
         return Preflight(
             state="blocked",
             message=attempt.message,
-            next_step=next_steps.get(attempt.ending),
+            next_step=next_steps.get(attempt.lasting_error or attempt.ending),
             version=so_far.version,
         )
 
@@ -283,12 +286,14 @@ class CliAgent:
         cancelled = completed is None
         completed = completed or Completed("stopped", None, "", "", watch.elapsed_ms)
         watch.close(completed.exit_code)
-        ending, message = ending_of(transcript, completed, assignment.timeout_ms, redactor)
+        ended = Ended("cancelled")
+        if not cancelled:
+            ended = ending_of(transcript, completed, assignment.timeout_ms, redactor, watch.lost_ms)
         tokens = tokens_of(transcript, ran_to_its_end=completed.ending == "exited")
         return Attempt(
-            "cancelled" if cancelled else ending,
+            ended.ending,
             completed.duration_ms,
-            "" if cancelled else message,
+            ended.message,
             tokens,
             cost_of(
                 transcript.usd,
@@ -302,6 +307,7 @@ class CliAgent:
             redactor.text(completed.stderr),
             adapter.litter,
             redactor.values,
+            lasting_error=ended.lasting_error,
         )
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from arena_ls.agents.costs import usage_file
 from arena_ls.agents.costs.pricing import cost_of
+from arena_ls.agents.drivers.endings import exit_message, refusal, time_message
 from arena_ls.agents.drivers.program import Program, find_program, missing_script
-from arena_ls.agents.drivers.watch import exit_message, time_message
 from arena_ls.agents.equipment.placement import (
     Overlay,
     Placement,
@@ -19,6 +19,7 @@ from arena_ls.agents.equipment.placement import (
     record_of,
 )
 from arena_ls.agents.equipment.servers import LocalServers, write_config
+from arena_ls.agents.failures import classify_failed_call
 from arena_ls.agents.home.instructions import hash_variables
 from arena_ls.agents.identity import pinning
 from arena_ls.agents.protocol import Assignment, Attempt
@@ -178,7 +179,12 @@ class CommandAgent:
         )
         if usage.usd:
             cost = cost.model_copy(update={"quality": "known" if is_whole else "estimated"})
-        return replace(attempt, tokens=tokens, cost=cost, model=model)
+        attempt = replace(attempt, tokens=tokens, cost=cost, model=model)
+        cause = redactor.text(usage.provider_error or "").strip()
+        failure = classify_failed_call(cause) if cause else None
+        if failure is None or attempt.ending == "cancelled":
+            return attempt
+        return replace(attempt, **refusal(failure, cause, answered=bool(tokens.total))._asdict())
 
     def _work(self, program: Program, assignment: Assignment, folder: Path) -> Attempt:
         launcher, servers = assignment.launcher, self._servers(assignment.launcher)

@@ -11,8 +11,8 @@ from itertools import pairwise, starmap
 from pathlib import Path
 from urllib.parse import parse_qsl
 
+from arena_ls.agents.drivers.endings import exit_message
 from arena_ls.agents.drivers.program import Program, find_program
-from arena_ls.agents.drivers.watch import exit_message
 from arena_ls.agents.secrets import MARK, Redactor, secret_values
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Command

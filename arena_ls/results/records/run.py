@@ -37,6 +37,7 @@ Ending = Literal[
     "agent-changed",
     "cancelled",
 ]
+LastingError = Literal["login", "billing", "usage-limit", "unknown-model"]
 
 SUCCESSES: frozenset[Outcome] = frozenset({"passed", "partial"})
 JUDGED_ENDINGS: frozenset[Ending] = frozenset({"finished", "crashed", "timed-out", "out-of-turns"})
@@ -54,6 +55,8 @@ class Trial(Judgement):
     ending: Ending
     message: str = ""
     """Why the agent ended as it did, where it did not simply finish; or what held it back."""
+    lasting_error: LastingError | None = None
+    """A refusal by the provider that will not pass by itself, and so stops the variant."""
     duration_ms: int | None = None
     """The agent's own time, over all attempts. None if it never started."""
     tokens: Tokens = Tokens()

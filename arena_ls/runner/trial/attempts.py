@@ -210,6 +210,7 @@ class _TrialRunner:
             "suspicious_lines": suspicious_lines(self._testbed, edits),
             "ending": attempt.ending,
             "message": attempt.message,
+            "lasting_error": attempt.lasting_error,
             "retries": retry,
             "outcome": outcome_of(attempt.ending, judgement.judges, self._spec.baseline),
         }
