@@ -4,6 +4,10 @@ import pytest
 
 
 def pytest_runtest_setup(item):
+    if item.get_closest_marker("linux") and sys.platform != "linux":
+        pytest.skip("needs Linux")
+    if item.get_closest_marker("posix") and sys.platform == "win32":
+        pytest.skip("needs a POSIX system")
     if item.get_closest_marker("parser") and sys.version_info >= (3, 15):
         pytest.importorskip("ast_grep_py")
 
