@@ -59,6 +59,7 @@ class Workspace:
         """The files of the prepared state that a patch can change."""
         self._commit()
         self._inventory = Inventory(root, self._clock)
+        self._inventory.refuse_merged_names(self.files)
         self._back_up_untracked()
 
     def include_setup(self) -> None:
@@ -246,7 +247,8 @@ class Workspace:
         new = [path for path in present if path not in self.files and not matches_any(litter, path)]
         ignored = self._ignored(new, ignore_rules)
         wanted = [*among(self.files, present), *(path for path in new if path not in ignored)]
-        return edits_between(among(self.files, drift.gone), self.store.add(self.root, wanted))
+        added = self.store.add(self.root, wanted, self.files)
+        return edits_between(among(self.files, drift.gone), added)
 
     def _no_longer_ignored(self, drift: Drift, edits: Edits, litter: Sequence[str]) -> Edits:
         """The new files that edited ignore rules let in. Deleting the rules lets in none."""

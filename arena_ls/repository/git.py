@@ -8,13 +8,19 @@ from pathlib import Path
 from typing import IO
 
 from arena_ls.errors import ArenaError
+from arena_ls.repository.git_version import GIT_NOT_FOUND, installed_git
 from arena_ls.system.disk_space import STORAGE_FAULTS
+from arena_ls.system.processes import detached
+from arena_ls.text.decoding import exact_bytes, exact_text
+
+NO_FILE = "/dev/null"
+"""Git for Windows understands this name too, and refuses `nul` in some places."""
 
 _READ_ONLY = (
     *("-c", "core.fsmonitor=false"),
-    *("-c", f"core.hooksPath={os.devnull}"),
+    *("-c", f"core.hooksPath={NO_FILE}"),
     *("-c", "log.showSignature=false"),
-    *("-c", "protocol.allow=never"),
+    *("-c", "core.longpaths=true"),
 )
 # The other GIT_ variables, as set inside a hook, would aim git at another repository.
 _KEPT_VARIABLES = ("GIT_CONFIG", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES")
@@ -46,9 +52,24 @@ def read_git(repository: Path, *arguments: str) -> bytes:
     try:
         return finish_git(start_reading(repository, *arguments))
     except GitError as error:
-        if _MISSING_OBJECT.search(error.cause) and is_partial_clone(repository):
-            raise PartialCloneError(repository, error.cause) from None
+        _blame_partial_clone(repository, error.cause)
         raise
+
+
+def search_git(repository: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+    """As `read_git`, for a `git grep`, which may find nothing."""
+    search = start_reading(repository, *arguments)
+    output, errors = search.communicate(stdin)
+    # An old git goes on past a file that it lacks, as if the text were not in it.
+    _blame_partial_clone(repository, errors.decode(errors="replace"))
+    if search.returncode not in (0, 1):
+        raise _failure(search.returncode, errors)
+    return output
+
+
+def _blame_partial_clone(repository: Path, cause: str) -> None:
+    if _MISSING_OBJECT.search(cause) and is_partial_clone(repository):
+        raise PartialCloneError(repository, cause) from None
 
 
 def is_partial_clone(repository: Path) -> bool:
@@ -60,7 +81,8 @@ def start_reading(
     repository: Path, *arguments: str, index: Path | None = None
 ) -> "subprocess.Popen[bytes]":
     """`index` takes the place of the repository's own."""
-    variables = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
+    # Older gits ignore GIT_NO_LAZY_FETCH, and a user's setting could override `protocol.allow`.
+    variables = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
     variables |= {"GIT_INDEX_FILE": str(index)} if index else {}
     return start_git([*_READ_ONLY, *arguments], repository, variables)
 
@@ -78,19 +100,19 @@ def start_git(
     }
     try:
         return subprocess.Popen(
-            ["git", *arguments],
+            [installed_git().program, *arguments],
             cwd=cwd,
             env={**inherited, "LC_ALL": "C", **variables},
             stdin=subprocess.PIPE,
             stdout=stdout,
             stderr=subprocess.PIPE,
             # Ctrl-C is ours to handle: it must not kill git half-way through a restore.
-            start_new_session=True,
+            **detached(),
         )
     except (FileNotFoundError, NotADirectoryError):
         if not cwd.is_dir():
             raise GitError(f"{cwd} is not a folder") from None
-        raise ArenaError("git was not found. Install it, and put it on PATH.") from None
+        raise ArenaError(GIT_NOT_FOUND) from None
 
 
 def finish_git(
@@ -98,19 +120,23 @@ def finish_git(
 ) -> bytes:
     output, errors = process.communicate(stdin)
     if process.returncode not in accepted:
-        cause = errors.decode(errors="replace").strip()
-        for number in STORAGE_FAULTS:
-            # At the end of a line only: elsewhere the words could be a file's name.
-            if re.search(rf": {os.strerror(number)}$", cause, re.MULTILINE):
-                raise OSError(number, os.strerror(number))
-        raise GitError(cause or f"exit status {process.returncode}")
+        raise _failure(process.returncode, errors)
     return output or b""
+
+
+def _failure(status: int, errors: bytes) -> GitError | OSError:
+    cause = errors.decode(errors="replace").strip()
+    for number in STORAGE_FAULTS:
+        # At the end of a line only: elsewhere the words could be a file's name.
+        if re.search(rf": {os.strerror(number)}$", cause, re.MULTILINE):
+            return OSError(number, os.strerror(number))
+    return GitError(cause or f"exit status {status}")
 
 
 def split_names(output: bytes) -> list[str]:
     """The entries of a `-z` listing."""
-    return os.fsdecode(output).split("\0")[:-1]
+    return exact_text(output).split("\0")[:-1]
 
 
 def join_names(names: Sequence[str]) -> bytes:
-    return os.fsencode("".join(f"{name}\0" for name in names))
+    return exact_bytes("".join(f"{name}\0" for name in names))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena_ls.repository.git import GitError, finish_git, read_git, split_names, start_reading
+from arena_ls.repository.git import GitError, PartialCloneError, read_git, search_git, split_names
 
 # A repository's own settings must neither change a diff nor run a program to make it.
 _PLAIN_DIFF = ("--no-renames", "--relative", "--no-ext-diff", "--no-textconv", "--no-color")
@@ -82,9 +82,15 @@ def file_at(repository: Path, commit: str, path: str) -> bytes:
 
 def file_or_nothing(repository: Path, commit: str, path: str) -> bytes:
     """Empty where the commit has nothing at that path, or a submodule."""
-    with suppress(GitError):
+    try:
         return file_at(repository, commit, path)
-    return b""
+    except PartialCloneError:
+        # Git words a submodule's commit as it does a file that was never fetched.
+        if read_git(repository, "ls-tree", commit, "--", f":(literal){path}").startswith(b"160000"):
+            return b""
+        raise
+    except GitError:
+        return b""
 
 
 def changed_paths(repository: Path, old: str, new: str, *, deleted: bool = True) -> list[str]:
@@ -104,7 +110,7 @@ def paths_at(repository: Path, commit: str) -> list[str]:
 
 def files_with_text(repository: Path, commit: str, text: str) -> list[str]:
     search = ("grep", "-l", "-z", "-I", "-F", "--no-color", "--no-full-name", "-e", text, commit)
-    output = finish_git(start_reading(repository, *search, "--", "."), accepted=(0, 1))
+    output = search_git(repository, *search, "--", ".")
     return [name.removeprefix(f"{commit}:") for name in split_names(output)]
 
 

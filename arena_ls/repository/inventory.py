@@ -3,11 +3,13 @@
 import os
 import stat
 import time
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from arena_ls.errors import ArenaError
 from arena_ls.system.files import change_stamp
 
 
@@ -50,6 +52,22 @@ class Inventory:
             yield prefix + name
             if stat.S_ISDIR(entry.mode):
                 yield from self.paths(f"{prefix}{name}/")
+
+    def refuse_merged_names(self, files: Iterable[str]) -> None:
+        """Git tells `Docs` from `docs`, and the disks of macOS and Windows seldom do.
+
+        An edit would be put down to the wrong file, and a protected one would go unguarded.
+        """
+        present = set(self.paths())
+        lost = [path for path in files if path not in present]
+        spellings = {_folded(path): path for path in present} if lost else {}
+        for path in lost:
+            if other := spellings.get(_folded(path)):
+                raise ArenaError(
+                    f"The snapshot's {path} became {other} in the workspace, since this disk does "
+                    "not tell such names apart. Give them one spelling in the repository, or set "
+                    "TMPDIR to a folder on a case-sensitive disk."
+                )
 
     def drift(self, only: Iterable[str] | None = None) -> Drift:
         """What differs now. Folders get their recorded permissions back, so as to be readable.
@@ -119,3 +137,7 @@ class Inventory:
 
 def _entry(status: os.stat_result) -> FileStatus:
     return FileStatus(status.st_mode, status.st_mtime_ns, hash(change_stamp(status)))
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFD", path).casefold()

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from arena_ls.ecosystems.files import GENERATED, INSTALL_FOLDERS
-from arena_ls.repository.git import finish_git, join_names, split_names, start_git
+from arena_ls.repository.git import NO_FILE, finish_git, join_names, split_names, start_git
+from arena_ls.system.platform import WINDOWS
 
 REGULAR, EXECUTABLE, LINK = "100644", "100755", "120000"
 
@@ -24,10 +25,11 @@ _CONFIG = f"""\
 \tautocrlf = false
 \tfsmonitor = false
 \tquotePath = false
+\tlongpaths = true
 \tcompression = 1
 \thooksPath = .git/hooks
-\texcludesFile = {os.devnull}
-\tattributesFile = {os.devnull}
+\texcludesFile = {NO_FILE}
+\tattributesFile = {NO_FILE}
 [user]
 \tname = arena
 \temail = arena@localhost
@@ -38,6 +40,8 @@ _CONFIG = f"""\
 [fastimport]
 \tunpackLimit = 0
 """
+# `git init` finds this out for itself. Without it, every script would show as changed.
+_WITHOUT_MODES = "[core]\n\tfileMode = false\n\tsymlinks = false\n"
 
 
 class Blob(NamedTuple):
@@ -55,7 +59,7 @@ def make_git_folder(folder: Path, ignored: Sequence[str] = ()) -> None:
     for name in ("objects/pack", "objects/info", "refs/heads", "info"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     (folder / "HEAD").write_bytes(b"ref: refs/heads/main\n")
-    (folder / "config").write_bytes(_CONFIG.encode())
+    (folder / "config").write_bytes((_CONFIG + (_WITHOUT_MODES if WINDOWS else "")).encode())
     (folder / "info/exclude").write_bytes("\n".join((*ignored, *ALWAYS_IGNORED, "")).encode())
     (folder / "info/attributes").write_bytes(
         b"* -text -eol -filter -ident -working-tree-encoding !diff\n"
@@ -89,7 +93,7 @@ class ObjectStore:
             "GIT_DIR": str(self.folder),
             "GIT_WORK_TREE": str(work_tree or self.folder / "refs"),
             "GIT_INDEX_FILE": str(index or self.folder / "index"),
-            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_GLOBAL": NO_FILE,
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_CONFIG_COUNT": "0",
             "GIT_CONFIG_PARAMETERS": "",
@@ -130,11 +134,12 @@ class ObjectStore:
     def files(self, tree: str) -> dict[str, Blob]:
         return _parse_listing(self.git("ls-tree", "-r", "-z", tree), oid_column=2)
 
-    def add(self, root: Path, paths: Sequence[str]) -> dict[str, Blob]:
-        """Stores these files of a folder."""
+    def add(self, root: Path, paths: Sequence[str], before: Files | None = None) -> dict[str, Blob]:
+        """Stores these files of a folder. Windows has no modes, so they keep those of `before`."""
         if not paths:
             return {}
-        with self.index({}) as index:
+        known = {path: before[path] for path in paths if path in before} if before else {}
+        with self.index(known if WINDOWS else {}) as index:
             update = ("update-index", "--add", "-z", "--stdin")
             self.git(*update, stdin=join_names(paths), index=index, work_tree=root)
             return self.indexed(index)

@@ -1,6 +1,5 @@
 """The tags from which builds take a commit's version, and a blank history that carries them."""
 
-import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from arena_ls.repository.git import GitError, read_git
 from arena_ls.repository.objects import ObjectStore
+from arena_ls.text.decoding import exact_text
 
 _MOST_SERIES = 6
 _SIGNATURE = "arena <arena@localhost> 946684800 +0000"
@@ -28,7 +28,7 @@ def earlier_tags(repository: Path, commit: str) -> dict[str, bool]:
         output = read_git(repository, *listing, "--format=%(objecttype) %(refname)", "refs/tags")
     except GitError:
         return {}
-    rows = (line.partition(" refs/tags/") for line in os.fsdecode(output).split("\n")[:-1])
+    rows = (line.partition(" refs/tags/") for line in exact_text(output).split("\n")[:-1])
     return {name: kind == "tag" for kind, _, name in rows if name.isprintable()}
 
 
@@ -44,7 +44,7 @@ def nearest_tags(repository: Path, commit: str) -> list[Tag]:
     tags: dict[str, Tag] = {}
     for options in questions:
         with suppress(GitError):
-            answer = os.fsdecode(read_git(repository, "describe", "--long", *options, commit))
+            answer = exact_text(read_git(repository, "describe", "--long", *options, commit))
             name, distance, _ = answer.rsplit("-", 2)
             if name in known:
                 tags[name] = Tag(name, int(distance), known[name])

@@ -1,6 +1,5 @@
 """Asks an agent for a draft. The caller keeps a draft only if it passes a check of its own."""
 
-import os
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,7 +20,7 @@ from arena_ls.runner.equipment.laying import LaidOverlay
 from arena_ls.runner.trial.prompt import first_prompt
 from arena_ls.runner.trial.testbed import Testbed
 from arena_ls.settings.project import ProjectSettings
-from arena_ls.text.decoding import decode
+from arena_ls.text.decoding import decode, exact_bytes, exact_text
 
 ANSWER_FILE = "arena-answer.json"
 
@@ -98,8 +97,8 @@ class Assistant:
             raise NoAnswerError(f"{self.name} could not work. {attempt.message}".strip())
         file = testbed.private / "attempt.patch"
         testbed.write_patch(edits, file)
-        patch = _redactor(testbed, attempt).text(os.fsdecode(file.read_bytes()))
-        return edits, os.fsencode(patch)
+        patch = _redactor(testbed, attempt).text(exact_text(file.read_bytes()))
+        return edits, exact_bytes(patch)
 
     def _attempt(self, testbed: Testbed, prompt: str) -> tuple[Attempt, LaidOverlay]:
         if self.is_exhausted:

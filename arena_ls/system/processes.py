@@ -11,14 +11,26 @@ import errno
 import os
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _MARK = "ARENA_COMMAND"
 _PR_SET_CHILD_SUBREAPER = 36
 _KILL_ON_JOB_CLOSE = 0x2000
 
 
-def detached_with(descriptor: int) -> tuple[dict[str, object], int]:
-    """Popen's options for a child that Ctrl-C does not reach and that inherits this descriptor,
-    and the number by which the child can open it."""
+def detached() -> "dict[str, Any]":
+    """Popen's options for a child that Ctrl-C does not reach, and that opens no window."""
+    if sys.platform == "win32":
+        import subprocess
+
+        return {"creationflags": subprocess.CREATE_NO_WINDOW}
+    return {"start_new_session": True}
+
+
+def detached_with(descriptor: int) -> "tuple[dict[str, Any], int]":
+    """For a child that also inherits this descriptor, with the number by which it can open it."""
     if sys.platform == "win32":
         import msvcrt
         import subprocess
@@ -26,8 +38,8 @@ def detached_with(descriptor: int) -> tuple[dict[str, object], int]:
         handle = msvcrt.get_osfhandle(descriptor)
         os.set_handle_inheritable(handle, True)
         startup = subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]})
-        return {"startupinfo": startup, "creationflags": subprocess.CREATE_NO_WINDOW}, handle
-    return {"start_new_session": True, "pass_fds": [descriptor]}, descriptor
+        return {**detached(), "startupinfo": startup}, handle
+    return {**detached(), "pass_fds": [descriptor]}, descriptor
 
 
 def open_inherited(number: int) -> int:

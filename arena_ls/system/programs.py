@@ -1,12 +1,19 @@
 """Finding a program, and standing in for one."""
 
-# ruff: noqa: PTH113, PTH118
+# ruff: noqa: PTH113, PTH117, PTH118
 
 import os
 import shlex
 import sys
 
 _WINDOWS = sys.platform == "win32"
+
+
+def which(name: str, path: str | None = None) -> str | None:
+    """Skips relative entries of PATH, which could find a program in an untrusted repository."""
+    folders = os.get_exec_path() if path is None else path.split(os.pathsep)
+    found = (program_in(folder, name) for folder in folders if os.path.isabs(folder))
+    return next(filter(None, found), None)
 
 
 def program_in(folder: str, name: str) -> str | None:

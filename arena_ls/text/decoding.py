@@ -1,5 +1,7 @@
 """Bytes to text, and back."""
 
+import sys
+
 import webencodings
 
 
@@ -15,3 +17,16 @@ def encode_like(original: bytes, text: str) -> bytes:
     mark = "\ufeff".encode(encoding)
     content = text.removeprefix("\ufeff").encode(encoding)
     return mark + content if original.startswith(mark) else content
+
+
+def exact_text(content: bytes) -> str:
+    """Any bytes, as text in which names are spelt as the file system spells them.
+
+    `os.fsdecode` does the same, except on Windows, where it refuses what is not UTF-8.
+    """
+    return content.decode(sys.getfilesystemencoding(), "surrogateescape")
+
+
+def exact_bytes(text: str) -> bytes:
+    """The bytes that `exact_text` was given."""
+    return text.encode(sys.getfilesystemencoding(), "surrogateescape")

@@ -1,7 +1,9 @@
 import json
+import re
 import socket
 
 import pytest
+from packaging.version import Version
 
 from arena_ls.errors import ArenaError
 from arena_ls.pack.load import load_pack
@@ -150,6 +152,8 @@ def test_a_partial_clone_is_refused_with_a_command_that_mends_it(repo, tmp_path_
     ):
         with pytest.raises(ArenaError, match=r"partial clone.*`git fetch --refetch --no-filter`"):
             action()
+    if Version(re.search(r"\d+\.\d+", git(clone, "version"))[0]) < Version("2.36"):
+        return
     git(clone, "fetch", "-q", "--refetch", "--no-filter")
     assert [each.commit for each in candidates(clone)] == [fix]
     assert current_proof_key(pinned, Places(clone, clone))

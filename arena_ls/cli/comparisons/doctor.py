@@ -7,8 +7,10 @@ import typer
 from rich.table import Table
 
 from arena_ls.cli.options import Config, JsonOption, Repo, SandboxOption, print_json
+from arena_ls.errors import ArenaError
 from arena_ls.execution.backends.selection import choose_backend
 from arena_ls.reports.terminal.text import make_console, styled
+from arena_ls.repository.git_version import OldGitError, installed_git
 from arena_ls.results.records.variants import VariantRecord
 from arena_ls.runner.request import Options
 from arena_ls.runner.roster import check_agents
@@ -33,8 +35,9 @@ def command(
 ) -> None:
     """Check which agents are installed and logged in.
 
-    The exit status is 1 if an agent named in --agents cannot run.
+    The exit status is 1 if an agent named in --agents cannot run, and 2 if git is too old.
     """
+    git = _git()
     names = [name.strip() for name in (agents or "").split(",") if name.strip()]
     options = Options(repo=repo, config=config, sandbox=sandbox.value if sandbox else None)
     backend = choose_backend(options.sandbox)
@@ -44,11 +47,24 @@ def command(
         records = check_agents(names or None, options, probe_auth=probe_auth)
     if as_json:
         rows = [_row(record) for record in records]
-        print_json({"agents": rows, "sandbox": {"active": backend.isolates, "note": backend.note}})
+        isolation = {"active": backend.isolates, "note": backend.note}
+        print_json({"agents": rows, "sandbox": isolation, "git": git})
     else:
         _print(records, backend.note)
+        if git["problem"]:
+            make_console().print(styled((git["problem"], "red")), soft_wrap=True)
     if names and any(record.preflight.state in ("missing", "blocked") for record in records):
         raise typer.Exit(1)
+
+
+def _git() -> dict[str, str | None]:
+    """The agents can be checked without git."""
+    try:
+        return {"version": installed_git().version, "problem": None}
+    except OldGitError:
+        raise
+    except ArenaError as error:
+        return {"version": None, "problem": str(error)}
 
 
 def _row(record: VariantRecord) -> dict[str, object]:

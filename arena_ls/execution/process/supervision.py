@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 from arena_ls.execution.process.command import Command, Completed, LineListener
 from arena_ls.execution.process.output import Excerpt, LineSplitter
@@ -126,7 +126,7 @@ class _Keeper:
                 stdout=writing[0],
                 stderr=writing[1],
                 env={key: os.environ[key] for key in _INTERPRETER_VARIABLES if key in os.environ},
-                **cast(dict[str, Any], options),
+                **options,
             )
         finally:
             for pipe in writing:

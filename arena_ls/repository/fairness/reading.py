@@ -1,6 +1,5 @@
 """Finds the expectations of a frozen task, or of a pack in the user's repository."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import lru_cache
@@ -9,7 +8,7 @@ from pathlib import Path
 from arena_ls.repository import history
 from arena_ls.repository.fairness.expectation import Expectation
 from arena_ls.repository.fairness.needs import HiddenWork, expectations, listed_tests
-from arena_ls.repository.git import finish_git, start_reading
+from arena_ls.repository.git import finish_git, search_git
 from arena_ls.repository.listing import SourceFile, list_files
 from arena_ls.repository.objects import ObjectStore
 from arena_ls.repository.patches.edits import PatchError, read_patch
@@ -19,6 +18,7 @@ from arena_ls.repository.snapshots.exclusions import without_answers
 from arena_ls.repository.snapshots.pack_inputs import whole_files
 from arena_ls.repository.task import Task
 from arena_ls.system.scratch import scratch_folder
+from arena_ls.text.decoding import exact_text
 
 _GREP = ("grep", "--null", "-I", "-F", "--no-color", "--no-line-number", "--no-column", "-f", "-")
 _LONGEST_LINE = 2000
@@ -90,8 +90,8 @@ def texts_of(files: Mapping[str, SourceFile], paths: Sequence[str]) -> dict[str,
 
 def _grep(source: Path, commit: str | None, strings: tuple[str, ...]) -> list[tuple[str, str]]:
     where = [commit] if commit else ["--no-index", "--exclude-standard"]
-    search = start_reading(source, "-c", "grep.fullName=false", *_GREP, *where, "--", ".")
-    output = finish_git(search, _patterns(strings), accepted=(0, 1))
+    search = ("-c", "grep.fullName=false", *_GREP, *where, "--", ".")
+    output = search_git(source, *search, stdin=_patterns(strings))
     return list(_hits(output, f"{commit}:" if commit else ""))
 
 
@@ -107,4 +107,4 @@ def _hits(output: bytes, prefix: str) -> Iterator[tuple[str, str]]:
         path, _, line = row.partition(b"\0")
         # A bundle or a source map holds every short word, and tells a reader nothing.
         if line and len(line) <= _LONGEST_LINE:
-            yield os.fsdecode(path).removeprefix(prefix), line.decode(errors="replace")
+            yield exact_text(path).removeprefix(prefix), line.decode(errors="replace")

@@ -1,7 +1,6 @@
 """The one reader of unified diffs. `unidiff` reads them; this adds how git writes names."""
 
 import codecs
-import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -9,6 +8,8 @@ from pathlib import Path
 
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import Hunk, PatchedFile, PatchSet
+
+from arena_ls.text.decoding import exact_bytes, exact_text
 
 _GIT_HEADER = "diff --git "
 _NO_FILE = "/dev/null"
@@ -82,7 +83,7 @@ def without_binary_content(patch: str) -> str:
 
 
 def changes_of(patch: Path) -> list[FilePatch]:
-    return changes_in(os.fsdecode(patch.read_bytes())) if patch.is_file() else []
+    return changes_in(exact_text(patch.read_bytes())) if patch.is_file() else []
 
 
 def changes_in(patch: str) -> list[FilePatch]:
@@ -103,7 +104,7 @@ def readable_path(path: str) -> str:
 
 def quoted(name: str) -> str:
     """A name as git writes an unusual one, which it also reads for any other."""
-    return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(name)) + '"'
+    return '"' + "".join(f"\\{byte:03o}" for byte in exact_bytes(name)) + '"'
 
 
 def _sections(patch: str) -> list[str]:
@@ -192,7 +193,7 @@ def _unquoted(name: str) -> str:
     if not (len(name) > 1 and name[0] == name[-1] == '"'):
         return name
     try:
-        escaped = codecs.decode(os.fsencode(name[1:-1]), "unicode_escape")
-        return os.fsdecode(escaped.encode("latin-1"))
+        escaped = codecs.decode(exact_bytes(name[1:-1]), "unicode_escape")
+        return exact_text(escaped.encode("latin-1"))
     except UnicodeError:
         return name

@@ -1,6 +1,5 @@
 """From edits to a patch file, and back."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -12,7 +11,7 @@ from arena_ls.repository.git import GitError, finish_git
 from arena_ls.repository.objects import ALWAYS_IGNORED, Blob, Edits, Files, ObjectStore
 from arena_ls.repository.patches.diff_paths import located
 from arena_ls.repository.patches.diffs import FilePatch, quoted, read_diff
-from arena_ls.text.decoding import decode
+from arena_ls.text.decoding import decode, exact_bytes, exact_text
 
 
 class PatchError(ArenaError):
@@ -47,11 +46,11 @@ def read_patch(store: ObjectStore, files: Files, patch: Path) -> dict[str, Blob 
 def apply_patch(store: ObjectStore, files: Files, patch: bytes) -> dict[str, Blob | None]:
     if not patch:
         return {}
-    text = os.fsdecode(patch)
+    text = exact_text(patch)
     parts = located(read_diff(text), files)
     if cause := _unreadable(text, parts):
         raise PatchError(cause)
-    patch, before = os.fsencode(_with_git_names(text, parts)), among(files, named_paths(parts))
+    patch, before = exact_bytes(_with_git_names(text, parts)), among(files, named_paths(parts))
     # Otherwise git takes a hunk without context to belong at the end of its file.
     flags = [] if any(part.lines(" ") for part in parts) else ["--unidiff-zero"]
     try:
@@ -76,8 +75,8 @@ def git_apply(
 
 def for_git_apply(patch: bytes, files: Files) -> bytes:
     """The patch with names that a plain `git apply` finds among these files."""
-    text = os.fsdecode(patch)
-    return os.fsencode(_with_git_names(text, located(read_diff(text), files)))
+    text = exact_text(patch)
+    return exact_bytes(_with_git_names(text, located(read_diff(text), files)))
 
 
 def named_paths(parts: Iterable[FilePatch]) -> set[str]:

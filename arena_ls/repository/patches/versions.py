@@ -1,7 +1,6 @@
 """Both versions of each file in a stored patch, which itself holds only the changed lines."""
 
 import hashlib
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ from arena_ls.repository.git import GitError, read_git
 from arena_ls.repository.objects import REGULAR, Blob, ObjectStore
 from arena_ls.repository.patches.diffs import FilePatch, changes_in, part_for
 from arena_ls.repository.patches.edits import PatchError, git_apply
+from arena_ls.text.decoding import exact_bytes
 
 
 class FileVersion(NamedTuple):
@@ -94,7 +94,7 @@ def _patched(
     store: ObjectStore, files: Mapping[str, FileVersion], patch: str, *flags: str
 ) -> dict[str, FileVersion]:
     blobs = {path: store.put(file.content, file.mode) for path, file in files.items()}
-    edited = {**blobs, **(git_apply(store, blobs, os.fsencode(patch), *flags) if patch else {})}
+    edited = {**blobs, **(git_apply(store, blobs, exact_bytes(patch), *flags) if patch else {})}
     kept = {path: blob for path, blob in edited.items() if blob}
     contents = store.read_many(list(kept.values()), limit=1 << 62)
     return {path: FileVersion(blob.mode, contents[blob]) for path, blob in kept.items()}

@@ -21,6 +21,7 @@ from arena_ls.repository.git import (
 from arena_ls.repository.listing import SourceFile
 from arena_ls.repository.objects import LINK, Blob, ObjectStore
 from arena_ls.system.cancellation import Cancellation
+from arena_ls.text.decoding import exact_bytes
 
 _CHUNK = 1 << 20
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})\nsize \d+\n")
@@ -189,4 +190,4 @@ def _chunks(path: str, size: int, stream: IO[bytes]) -> Iterator[bytes]:
 
 def _quoted(path: str) -> bytes:
     escaped = path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
-    return os.fsencode(f'"{escaped}"')
+    return exact_bytes(f'"{escaped}"')

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from arena_ls.repository.git import GitError, read_git
+from arena_ls.repository.history import file_or_nothing
 from arena_ls.repository.listing import is_in_git
 from arena_ls.repository.location import top_level
 from arena_ls.text.decoding import decode
@@ -26,11 +26,8 @@ def outer_ignores(source: Path, commit: str | None) -> list[str]:
 
 def _lines(top: Path, path: str, commit: str | None) -> list[str]:
     try:
-        if commit:
-            content = read_git(top, "cat-file", "blob", f"{commit}:{path}")
-        else:
-            content = (top / path).read_bytes()
-    except (GitError, OSError):
+        content = file_or_nothing(top, commit, path) if commit else (top / path).read_bytes()
+    except OSError:
         return []
     lines = decode(content).splitlines()
     return [line for line in lines if line.strip() and not line.startswith("#")]

@@ -1,6 +1,5 @@
 """A trial's edits, recovered from its stored patch and checked against its record."""
 
-import os
 from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice, product
@@ -27,6 +26,7 @@ from arena_ls.runner.protection.judged_manifest import in_own_layout, restoratio
 from arena_ls.runner.protection.runner_config import Section
 from arena_ls.runner.stored.patch import intact_patch
 from arena_ls.runner.trial.artifacts import REDACTED_PATCH
+from arena_ls.text.decoding import exact_text
 from arena_ls.text.phrases import listed
 
 _MOST_TRIES = 1000
@@ -42,7 +42,7 @@ class StoredEdits:
         folder = stored.trial_folder(trial)
         self._was_redacted = (folder / REDACTED_PATCH).exists()
         has_patch = (folder / PATCH_FILE).exists()
-        patch = os.fsdecode((folder / PATCH_FILE).read_bytes()) if has_patch else ""
+        patch = exact_text((folder / PATCH_FILE).read_bytes()) if has_patch else ""
         files = changes_in(patch)
         self.paths = [file.path for file in files]
         self._check_listing(files)

@@ -1,7 +1,6 @@
 """Whether a stored patch is still what the agent wrote. Damage must never count against it."""
 
 import hashlib
-import os
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
@@ -10,6 +9,7 @@ from arena_ls.repository.objects import Blob, Edits, Files
 from arena_ls.repository.patches.diffs import changes_in, changes_of, readable_path
 from arena_ls.results.records.run import Trial
 from arena_ls.results.store.runs import PATCH_FILE, StoredRun
+from arena_ls.text.decoding import exact_text
 
 _CHANGED = "The stored patch is damaged: it is no longer what the agent wrote."
 
@@ -30,7 +30,7 @@ def intact_patch(stored: StoredRun, trial: Trial) -> Path:
         if trial.patch_digest:
             intact = patch_digest(patch) == trial.patch_digest
         else:
-            files = len(changes_in(os.fsdecode(patch.read_bytes())))
+            files = len(changes_in(exact_text(patch.read_bytes())))
             # A trial that was never judged has no list of files to go by.
             intact = files == len(trial.changed_files) or not trial.judges
     except OSError as error:

@@ -1,6 +1,5 @@
 """A testbed on which a task is tried as it would be with other hidden files and another text."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -18,6 +17,7 @@ from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.testbed import Testbed
 from arena_ls.scaffold.improvement.answers import UnfitDraftError
 from arena_ls.scaffold.improvement.revision import PackRevision
+from arena_ls.text.decoding import exact_text
 
 JudgedTest = tuple[str, str]
 """The id of a judge, and that of a test in its report."""
@@ -101,7 +101,7 @@ class DraftBench:
         return file.read_bytes()
 
     def diff(self, edits: Edits, over: Edits | None = None) -> str:
-        return os.fsdecode(self.patch(edits, over)).encode(errors="replace").decode()
+        return exact_text(self.patch(edits, over)).encode(errors="replace").decode()
 
     def judge(self, edits: Edits) -> Showing:
         recording = Recording()

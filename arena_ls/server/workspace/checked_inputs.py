@@ -14,6 +14,7 @@ from arena_ls.repository.patches.edits import as_git_wrote_it
 from arena_ls.repository.sorted_files import SortedFiles
 from arena_ls.server.workspace.commits import commit_named, committed_files
 from arena_ls.server.workspace.working_files import WorkingFiles, working_files
+from arena_ls.text.decoding import exact_text
 
 # A file's times come from a clock that runs a little behind.
 _CLOCK_LAG_NS = 20_000_000
@@ -76,7 +77,7 @@ class CheckedInputs:
     def _patched_files(self) -> Iterator[tuple[Path, FilePatch]]:
         """The checks go by the working tree's names, and read only what a patch changes."""
         for place in filter(os.path.isfile, self._watched) if self._trees else ():
-            patch = read_diff(os.fsdecode(as_git_wrote_it(place.read_bytes())))
+            patch = read_diff(exact_text(as_git_wrote_it(place.read_bytes())))
             for tree in self._trees:
                 with tree.lock:
                     files = located(patch, tree.files)
@@ -104,7 +105,7 @@ def _context_stamp(path: Path, patch: FilePatch) -> object:
     """Stays the same through edits that leave the lines around each hunk alone."""
     if not patch.hunks or not os.path.isfile(path):  # noqa: PTH113 - never raises
         return _changed_at(path)
-    content = os.fsdecode(path.read_bytes())
+    content = exact_text(path.read_bytes())
     text = _whole_lines(content)
     lines = ((line.value for line in hunk.source_lines()) for hunk in patch.hunks)
     wanted = [_whole_lines("".join(each)) for each in lines]

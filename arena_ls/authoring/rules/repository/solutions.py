@@ -26,6 +26,7 @@ from arena_ls.repository.patches.leaks import quoted_lines
 from arena_ls.repository.patches.revisions import Revision, revisions_in
 from arena_ls.repository.snapshots.contents import Contents, import_tree
 from arena_ls.system.cancellation import Cancellation
+from arena_ls.text.decoding import exact_text
 
 PATCH_DOES_NOT_APPLY = Rule(
     "patch-does-not-apply",
@@ -121,7 +122,7 @@ def patched_files(patch: Path, files: Mapping[str, SourceFile]) -> tuple[Revisio
 
 def _apply(patch: bytes, files: Mapping[str, SourceFile]) -> _Applied:
     """It is applied as a run applies it, in a private store."""
-    paths = named_paths(located(read_diff(os.fsdecode(patch)), files))
+    paths = named_paths(located(read_diff(exact_text(patch)), files))
     named = {path: files[path] for path in paths if path in files}
     with closing(Contents()) as contents:
         on_disk = (contents.read(p, file, sys.maxsize) for p, file in named.items() if not file.oid)
