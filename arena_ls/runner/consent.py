@@ -1,18 +1,32 @@
 """What a user agrees to by running a pack."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from arena_ls.agents.registry import disclosure
 from arena_ls.execution.toolchains.selection import titled
+from arena_ls.pack.containers.disclosure import container_lines
+from arena_ls.pack.containers.spec import ContainerSpec
 from arena_ls.pack.judges import AnyJudge, CompilationJudge, RunningJudge, command_line
 from arena_ls.pack.model import Pack, PackFile, Step
+from arena_ls.repository.snapshots.container_files import current_container
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.guards import places_of
 
+StoredContainers = Mapping[str, ContainerSpec | None]
+"""By the pack's id. A stored task runs in these, whatever the repository has now."""
 
-def involved(packs: Sequence[PackFile], agents: Sequence[str], options: Options) -> list[str]:
-    """The commands, custom agents, provider addresses and host variables, a line each."""
-    lines = [line for pack_file in packs for line in _pack_lines(pack_file.pack)]
+
+def involved(
+    packs: Sequence[PackFile],
+    agents: Sequence[str],
+    options: Options,
+    stored: StoredContainers | None = None,
+) -> list[str]:
+    """Containers, commands, custom agents, provider addresses and host variables, a line each."""
+    lines: list[str] = []
+    for each in packs:
+        container = stored[each.pack.id] if stored else _container_of(each, options)
+        lines += [*(container_lines(container) if container else ()), *_pack_lines(each.pack)]
     if packs and agents:
         settings = options.settings(places_of(packs[0], options).home)
         lines += [line for name in agents for line in disclosure(name, settings)]
@@ -24,12 +38,19 @@ def judge_commands(pack: Pack) -> list[str]:
     return [_described(judge, _judge_command(judge)) for judge in running]
 
 
+def _container_of(pack_file: PackFile, options: Options) -> ContainerSpec | None:
+    pack = pack_file.pack
+    if pack.container is None:
+        return None
+    return current_container(pack.container, places_of(pack_file, options).source, pack.base_commit)
+
+
 def _pack_lines(pack: Pack) -> list[str]:
     running = [judge for judge in pack.judges if isinstance(judge, RunningJudge)]
     lines = [
         *(
             f"Toolchain: {each}, downloaded if it is not installed"
-            for each in titled(pack.toolchain)
+            for each in titled({} if pack.container else pack.toolchain)
         ),
         *(f"Setup: {_described(step, step.command)}" for step in pack.setup_commands),
         *(f"Judge: {command}" for command in judge_commands(pack)),

@@ -12,6 +12,8 @@ from arena_ls.authoring.assist.structure.cursor import Cursor, cursor_for_readin
 from arena_ls.authoring.assist.structure.sketch import SketchNode
 from arena_ls.authoring.assist.surroundings import NOWHERE, Surroundings, commit_in_force
 from arena_ls.authoring.markdown import bullets, code, escape, paragraphs
+from arena_ls.pack.containers.disclosure import container_lines
+from arena_ls.pack.containers.source import USUAL_NAMES
 from arena_ls.pack.dialects.commands import CommandError, split_command
 from arena_ls.pack.dialects.globs import glob_problem, matches
 from arena_ls.text.phrases import counted
@@ -134,6 +136,21 @@ def _path_facts(place: SketchNode, around: Surroundings) -> str:
     return f"Not among the files {_where(place)}: setup, the agent or a judge would have to add it."
 
 
+def _container_facts(place: SketchNode, around: Surroundings) -> str:
+    source, commit = around.source(place), commit_in_force(place)
+    if source is None or place.key not in USUAL_NAMES:
+        return ""
+    spec = around.lookups.container(source, commit, place.key, place.text)
+    if spec is None:
+        return ""
+    origin = f"A file {_where(place)}."
+    if commit and spec.files[0] not in (around.files(place) or []):
+        origin = f"Not there {_where(place)}, so it is taken from the working tree."
+    # The pack's other keys decide how a Dockerfile is built.
+    lines = container_lines(spec) if spec.devcontainer else []
+    return paragraphs(origin, bullets(list(map(code, lines[: 2 * _MAX_LISTED])), len(lines)))
+
+
 def _commit_facts(place: SketchNode, around: Surroundings) -> str:
     source = around.source(place)
     commit = around.lookups.commit(source, place.text) if source else None
@@ -172,6 +189,7 @@ def _where(place: SketchNode) -> str:
 _FACTS_BY_KIND: dict[str, Callable[[SketchNode, Surroundings], str]] = {
     "glob": _glob_facts,
     "workspace-path": _path_facts,
+    "container-path": _container_facts,
     "commit": _commit_facts,
     "command": _command_facts,
     "test-id": _test_facts,

@@ -59,7 +59,7 @@ def _texts(node: Node, shape: Shape, cwd: str) -> Iterator[tuple[Node, str, str]
 
 def _named_paths(text: str, kind: str, cwd: str) -> Iterator[tuple[int, int, Path]]:
     """A command's arguments, and the part of a test id before `::`, may be files too."""
-    if kind in ("workspace-path", "pack-path", "glob"):
+    if kind in ("workspace-path", "container-path", "pack-path", "glob"):
         yield 0, len(text), Path(text)
     elif kind == "test-id":
         file = text.partition("::")[0]

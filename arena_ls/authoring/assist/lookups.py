@@ -9,9 +9,12 @@ from typing import Any, TypeVar
 from arena_ls.ecosystems.ecosystem import PackageScript
 from arena_ls.ecosystems.registry import ECOSYSTEMS
 from arena_ls.errors import ArenaError
+from arena_ls.pack.containers.source import ContainerSource
+from arena_ls.pack.containers.spec import ContainerSpec
 from arena_ls.repository.history import LoggedCommit, file_at, log
 from arena_ls.repository.listing import repository_files
 from arena_ls.repository.location import locate
+from arena_ls.repository.snapshots.container_files import current_container
 from arena_ls.text.decoding import decode
 
 T = TypeVar("T")
@@ -43,6 +46,12 @@ class Lookups:
     def commit(self, source: Path, name: str) -> LoggedCommit | None:
         found = self._ask(log, source, "-1", "--end-of-options", f"{name}^{{commit}}")
         return found[0] if found else None
+
+    def container(
+        self, source: Path, commit: str | None, key: str, path: str
+    ) -> ContainerSpec | None:
+        """`key` is `dockerfile` or `devcontainer`."""
+        return self._ask(_container, source, commit, key, path)
 
     def entries(self, folder: Path) -> list[str]:
         """The names in a folder on disk; those of folders end with a slash."""
@@ -83,6 +92,10 @@ def _source(pack: Path, repo_source: str, repo: Path | None, cwd: Path) -> Path:
 
 def _files(source: Path, commit: str | None) -> list[str]:
     return sorted(repository_files(source, commit))
+
+
+def _container(source: Path, commit: str | None, key: str, path: str) -> ContainerSpec:
+    return current_container(ContainerSource.model_validate({key: path}), source, commit)
 
 
 def _entries(folder: Path) -> list[str]:

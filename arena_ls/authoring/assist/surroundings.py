@@ -35,6 +35,10 @@ class Surroundings:
         source = self.source(place)
         return self.lookups.files(source, commit_in_force(place)) if source else None
 
+    def working_files(self, place: SketchNode) -> list[str]:
+        source = self.source(place)
+        return (self.lookups.files(source, None) if source else None) or []
+
     def scripts(self, place: SketchNode) -> list[PackageScript]:
         """What the command at this place can start, from its own `cwd`."""
         source = self.source(place)

@@ -9,6 +9,7 @@ from arena_ls.authoring.assist.shapes import Shape
 from arena_ls.authoring.assist.structure.cursor import Cursor
 from arena_ls.authoring.assist.surroundings import Surroundings
 from arena_ls.authoring.markdown import code, escape
+from arena_ls.pack.containers.source import USUAL_NAMES
 
 SuggestionKind = Literal["key", "choice", "snippet", "file", "folder", "reference", "value"]
 
@@ -30,6 +31,20 @@ def _workspace_paths(
 ) -> Iterator[SuggestedValue]:
     for value in _paths(around.files(cursor.place) or [], cursor.typed):
         if value.kind == "folder" or not shape.is_folder:
+            yield value
+
+
+def _container_paths(
+    cursor: Cursor, shape: Shape, around: Surroundings
+) -> Iterator[SuggestedValue]:
+    """The files that look right come first, however deep they lie."""
+    files = sorted({*(around.files(cursor.place) or []), *around.working_files(cursor.place)})
+    usual = USUAL_NAMES.get(cursor.place.key or "")
+    likely = [file for file in files if usual and usual.search(file)]
+    likely = [file for file in likely if _resembles(cursor.typed, file)]
+    yield from (SuggestedValue(file, "file") for file in likely)
+    for value in _paths(files, cursor.typed):
+        if value.text not in likely and (value.kind == "folder" or not shape.is_folder):
             yield value
 
 
@@ -114,6 +129,7 @@ def _resembles(typed: str, candidate: str) -> bool:
 
 VALUES_BY_KIND: dict[str, Callable[[Cursor, Shape, Surroundings], Iterator[SuggestedValue]]] = {
     "workspace-path": _workspace_paths,
+    "container-path": _container_paths,
     "glob": _globs,
     "pack-path": _pack_paths,
     "commit": _commits,

@@ -16,6 +16,7 @@ from arena_ls.authoring.rules.repository import paths as path_checks
 from arena_ls.authoring.rules.repository import solutions as solution_checks
 from arena_ls.pack import load
 from arena_ls.pack.checks import consistency, dialects, keys, reading, value_errors
+from arena_ls.pack.containers import problems as container_problems
 from arena_ls.pack.findings import Rule
 from arena_ls.pack.syntax import errors as syntax_errors
 from arena_ls.pack.syntax import limits, lookalikes
@@ -29,6 +30,7 @@ _TOPICS: dict[str, tuple[ModuleType, ...]] = {
     "What the judges are worth": (judge_rules, pack_rules),
     "Whether the prompt is fair": (prompt_rules,),
     "Against the repository": (repository_checks, solution_checks, path_checks, listed_tests),
+    "The container": (container_problems,),
     "arena.toml": (toml_errors, settings_checks),
 }
 

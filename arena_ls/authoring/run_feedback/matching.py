@@ -173,6 +173,7 @@ def conditions(pack: Pack) -> dict[str, object]:
         "protectedPaths": pack.protected_paths,
         "envAllowList": pack.env_allow_list,
         "toolchain": pack.toolchain,
+        "container": pack.container,
     }
 
 

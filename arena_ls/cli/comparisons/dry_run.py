@@ -17,7 +17,7 @@ from arena_ls.runner.consent import involved
 from arena_ls.runner.request import Comparison, Options
 from arena_ls.runner.stored.extending import forecast_extension
 from arena_ls.runner.stored.replay import home_of, options_for
-from arena_ls.runner.stored.tasks import stored_packs
+from arena_ls.runner.stored.tasks import stored_containers, stored_packs
 from arena_ls.text.ci_commands import inert_text
 
 _MOST_TRIALS = 12
@@ -32,7 +32,8 @@ def print_new_run(request: Comparison, *, as_json: bool) -> None:
 def print_extension(stored: StoredRun, run: Run, options: Options, *, as_json: bool) -> None:
     options = options_for(run, options)
     forecast = forecast_extension(stored, run, options.settings(home_of(run, options)))
-    lines = involved(stored_packs(stored, run), [each.agent for each in run.variants], options)
+    agents = [each.agent for each in run.variants]
+    lines = involved(stored_packs(stored, run), agents, options, stored_containers(stored, run))
     caveats = [caveat for variant in run.variants for caveat in variant.caveats]
     _print_plan(stored.folder.parent, trials_ahead(run), forecast, lines, caveats, as_json=as_json)
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import metadata
 from urllib.parse import urlsplit
@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from arena_ls.agents import registry
 from arena_ls.errors import ArenaError
+from arena_ls.pack.model import Pack
 from arena_ls.settings.adapters import SCRIPTED
 from arena_ls.settings.equipment import read_servers
 from arena_ls.settings.project import ProjectSettings, Variant
@@ -95,6 +96,17 @@ def needs_of(names: Sequence[str], settings: ProjectSettings) -> Needs:
     return Needs(
         *(list(dict.fromkeys(part)) for part in (needs.packages, needs.secrets, needs.by_hand))
     )
+
+
+def image_needs(packs: Iterable[Pack]) -> list[str]:
+    """The runner has Podman, which builds a Dockerfile and pulls a public image by itself."""
+    images = dict.fromkeys(pack.container.image for pack in packs if pack.container)
+    return [
+        f"Add a step that builds or loads the image {image} with Podman."
+        if image.startswith("localhost")
+        else f"If the image {image} is private, add a step that runs `podman login`."
+        for image in filter(None, images)
+    ]
 
 
 def installed_source() -> str | None:

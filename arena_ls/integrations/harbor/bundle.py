@@ -66,7 +66,9 @@ def write_verifier(
 
 def _copy_task(task: Task, folder: Path) -> None:
     task.copy_to(folder)
-    manifest = task.manifest.model_copy(update={"pack_path": task.pack_file.path.name})
+    # The verifier is in a container already.
+    changes = {"pack_path": task.pack_file.path.name, "container": None}
+    manifest = task.manifest.model_copy(update=changes)
     replace(task, folder=folder, manifest=manifest).save()
 
 

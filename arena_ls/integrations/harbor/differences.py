@@ -23,7 +23,15 @@ def differences(frozen: GuardedTask, toolchains: Toolchains) -> list[str]:
             f"The images lack {', '.join(toolchains.lacking)}. Install what setup does not, in "
             "environment/Dockerfile and tests/Dockerfile."
         )
-    if pack.toolchain:
+    if container := task.manifest.container:
+        name = container.image if not container.files else container.files[0]
+        lifecycle = list(dict.fromkeys(each.key for each in container.lifecycle))
+        notices.append(
+            f"The pack's container ({name}) is left out"
+            f"{f', and so is its {listed(lifecycle)}' if lifecycle else ''}. Make "
+            "environment/Dockerfile and tests/Dockerfile install what the task needs of it."
+        )
+    elif pack.toolchain:
         notices.append(
             f"The images do not follow the pack's toolchain ({listed(titled(pack.toolchain))}). "
             "Put that first on PATH in environment/Dockerfile and tests/Dockerfile."

@@ -128,6 +128,9 @@ def _container(pack: Structure) -> Iterator[Finding]:
     if (image := pack.valid("container", "image")) and not is_image_name(image.node.text):
         image.is_valid = False
         yield bad_container_name("`image`", image.node, image.token)
+    if (toolchain := pack.valid("toolchain")) and toolchain.node.entries:
+        message = "In a container, the image decides the versions, and `toolchain` has no effect."
+        yield IGNORED_KEY.at(toolchain.key or toolchain.token, message)
     arguments = pack.valid("container", "args")
     for name, (key, node) in arguments.node.entries.items() if arguments else ():
         if not re.fullmatch(VARIABLE_NAME, name) or "\0" in node.text:

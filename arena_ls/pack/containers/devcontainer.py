@@ -27,19 +27,23 @@ class BuildReader(Protocol):
         """Both paths start from the repository's root, and may not leave it."""
 
 
-def read_devcontainer(path: str, text: str, project: str, build: BuildReader) -> ContainerSpec:
+def read_devcontainer(
+    path: str, text: str, project: str, build: BuildReader, *, is_pinned: bool = False
+) -> ContainerSpec:
     """`project` is the name of the repository's folder. The error lists every problem."""
-    reader = _SettingsReader(_parsed(path, text), project)
+    # Or the user would mend the working tree's file, and wonder why the problem stays.
+    name = f"{shown(path, 120)}{' at `baseCommit`' if is_pinned else ''}"
+    reader = _SettingsReader(_parsed(name, text), project)
     spec = reader.spec(path, build)
     if spec is None:
         problems = dict.fromkeys(reader.problems)
         raise ContainerFileError(
-            *(ContainerProblem(rule, f"In {shown(path, 120)}: {words}") for rule, words in problems)
+            *(ContainerProblem(rule, f"In {name}: {words}") for rule, words in problems)
         )
     return spec
 
 
-def _parsed(path: str, text: str) -> dict[str, Any]:
+def _parsed(name: str, text: str) -> dict[str, Any]:
     try:
         settings, error, offset = json5.parse(text, parse_float=str, parse_int=str)
     except RecursionError:
@@ -49,10 +53,10 @@ def _parsed(path: str, text: str) -> dict[str, Any]:
         found = shown(text[offset:].split("\n")[0], 20) if text[offset:].strip() else "the end"
         raise container_error(
             INVALID_CONTAINER_FILE,
-            f"{shown(path, 120)} is not JSON: line {line + 1}, column {column + 1}, at {found}.",
+            f"{name} is not JSON: line {line + 1}, column {column + 1}, at {found}.",
         )
     if not isinstance(settings, dict):
-        message = f"{shown(path, 120)} does not hold a JSON object of settings."
+        message = f"{name} does not hold a JSON object of settings."
         raise container_error(INVALID_CONTAINER_FILE, message)
     return settings
 

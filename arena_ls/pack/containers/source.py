@@ -14,6 +14,11 @@ IMAGE_NAME = (
 WORD = r"^[A-Za-z0-9_][A-Za-z0-9_.:-]*$"
 """A build stage, or a user with an optional group."""
 VARIABLE_NAME = r"[^=\0-][^=\0]*"
+USUAL_NAMES = {
+    "dockerfile": re.compile(r"(?i)(^|[/.])(docker|container)file(\.(?!dockerignore$)[^/]*)?$"),
+    "devcontainer": re.compile(r"(^|/)\.?devcontainer\.json$"),
+}
+"""By the key that takes such a file."""
 # Podman reads an image with one of these from the host.
 _TRANSPORT = re.compile(r"(dir|oci|sif|tarball|(oci|docker)-archive|docker-daemon):")
 
@@ -25,7 +30,9 @@ class ContainerSource(PackModel):
     needs_one_of = ("image", "dockerfile", "devcontainer")
 
     image: str | None = Field(
-        None, pattern=IMAGE_NAME, description="An image's name, such as `localhost/team/dev:3`."
+        None,
+        pattern=IMAGE_NAME,
+        description="An image's name, such as `localhost/team/dev:3`. It is pulled if need be.",
     )
     dockerfile: ContainerPath | None = Field(
         None, description="A Dockerfile to build, from the repository's root."

@@ -4,7 +4,9 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Mapping
-from functools import cache
+from contextlib import closing
+from functools import cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 from arena_ls.pack.containers.problems import (
@@ -16,7 +18,7 @@ from arena_ls.pack.containers.problems import (
 from arena_ls.pack.containers.source import ContainerSource
 from arena_ls.pack.containers.spec import ContainerSpec, ImageBuild
 from arena_ls.pack.findings import shown
-from arena_ls.repository.listing import SourceFile
+from arena_ls.repository.listing import SourceFile, list_files
 from arena_ls.repository.objects import LINK
 from arena_ls.repository.snapshots.contents import Contents
 from arena_ls.text.decoding import decode
@@ -56,8 +58,17 @@ def find_container(
     from arena_ls.pack.containers.devcontainer import read_devcontainer
 
     path = finder.devcontainer(named.devcontainer or "")
-    spec = read_devcontainer(path, finder.text(path), project, finder.build)
+    is_pinned = path in snapshot and snapshot[path].oid is not None
+    spec = read_devcontainer(path, finder.text(path), project, finder.build, is_pinned=is_pinned)
     return FoundContainer(spec, finder.added)
+
+
+def current_container(named: ContainerSource, source: Path, commit: str | None) -> ContainerSpec:
+    """What freezing the repository at that commit would find, with no snapshot taken."""
+    files = list_files(source, commit) if named.image is None else {}
+    with closing(Contents()) as contents:
+        working_tree = partial(list_files, source, None)
+        return find_container(named, source.name, files, working_tree, contents).spec
 
 
 def devcontainer_folder(path: str) -> str:

@@ -10,12 +10,18 @@ from arena_ls.pack.model import PackFile
 from arena_ls.repository.task import SnapshotGoneError, Task
 from arena_ls.results.records.run import Run
 from arena_ls.results.store.runs import StoredRun
+from arena_ls.runner.consent import StoredContainers
 from arena_ls.system.scratch import scratch_folder
 
 
 def stored_packs(stored: StoredRun, run: Run) -> list[PackFile]:
     """The packs as they ran, which are also what resuming and rerunning run."""
     return [load_pack(Path(task.pack_path), stored.pack_text(task.task)) for task in run.tasks]
+
+
+def stored_containers(stored: StoredRun, run: Run) -> StoredContainers:
+    tasks = (Task.read(stored.task_folder(task.task)) for task in run.tasks)
+    return {task.pack.id: task.manifest.container for task in tasks}
 
 
 @contextmanager

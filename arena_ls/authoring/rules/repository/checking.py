@@ -9,6 +9,7 @@ from pathlib import Path
 
 from arena_ls.authoring.analysis import Analysis
 from arena_ls.authoring.rules.prompt import check_expectations
+from arena_ls.authoring.rules.repository.container import check_container
 from arena_ls.authoring.rules.repository.hidden_work import find_expectations
 from arena_ls.authoring.rules.repository.listed_tests import check_listed_tests
 from arena_ls.authoring.rules.repository.named_paths import normal
@@ -101,7 +102,7 @@ def _check(
         source = locate(pack_path, pack.data.get("repoSource", "user"), repo=repo, cwd=cwd).source
         if any(pack.of_kind("commit")) and (top := top_level(source)):
             watched.add(top / ".git")
-        if "baseCommit" not in pack.data:
+        if "baseCommit" not in pack.data or any(pack.of_kind("container-path")):
             watched.add(source)
         yield from _against(analysis, pack, pack_path, source, watched, needed, list_files)
     except (ArenaError, OSError) as error:
@@ -132,6 +133,7 @@ def _against(
     hidden: dict[str, SourceFile] = {}
     created: set[str] = set()
     yield from _hidden_paths(pack, folder, source, files, commits, hidden, list_files)
+    yield from check_container(pack, folder, source, files, lambda: list_files(source, None))
     yield from check_solutions(pack, folder, source, files, commits, created)
     yield from check_paths(analysis.reading, pack, files, hidden, created)
     needed += find_expectations(analysis, pack, pack_path, source, files, hidden, commits)

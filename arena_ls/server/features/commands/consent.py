@@ -9,7 +9,7 @@ from pygls.exceptions import JsonRpcException
 from arena_ls.agents.registry import disclosure
 from arena_ls.pack.model import PackFile
 from arena_ls.results.records.forecast import Forecast
-from arena_ls.runner.consent import involved
+from arena_ls.runner.consent import StoredContainers, involved
 from arena_ls.runner.request import Options
 from arena_ls.server.jobs import refuse_if_restricted
 from arena_ls.server.messages.failures import NotRunError
@@ -22,24 +22,33 @@ _START = "Start"
 
 
 async def ask_to_run(
-    server: Server, packs: Sequence[PackFile], agents: Sequence[str], options: Options
+    server: Server,
+    packs: Sequence[PackFile],
+    agents: Sequence[str],
+    options: Options,
+    stored: StoredContainers | None = None,
 ) -> None:
     """Returns once the user trusts these packs and agents. Raises otherwise."""
     agreed = None
     # arena.toml may change while the question waits for its answer.
-    while agreed != (parts := await asyncio.to_thread(_to_agree_to, packs, agents, options)):
+    while agreed != (
+        parts := await asyncio.to_thread(_to_agree_to, packs, agents, options, stored)
+    ):
         await ask_trust(server, ", ".join(pack.path.name for pack in packs), *parts)
         agreed = parts
 
 
 def _to_agree_to(
-    packs: Sequence[PackFile], agents: Sequence[str], options: Options
+    packs: Sequence[PackFile],
+    agents: Sequence[str],
+    options: Options,
+    stored: StoredContainers | None,
 ) -> list[list[str]]:
     """A list for each pack and agent, so that another mix of known ones needs no question."""
 
     # The repository counts, since the same `pytest` runs other code in another one.
     parts = [
-        [f"Repository: {places_of(pack, options).source}", *involved([pack], [], options)]
+        [f"Repository: {places_of(pack, options).source}", *involved([pack], [], options, stored)]
         for pack in packs
     ]
     if agents:

@@ -12,7 +12,7 @@ from arena_ls.results.records.run import Run
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.runner.request import Extension, Options
 from arena_ls.runner.stored import extending, rejudging, replay
-from arena_ls.runner.stored.tasks import stored_packs
+from arena_ls.runner.stored.tasks import stored_containers, stored_packs
 from arena_ls.server.features.commands.consent import ask_to_run, ask_to_spend, ask_trust
 from arena_ls.server.features.commands.running import names_of, run_trials
 from arena_ls.server.jobs import refuse_if_busy, refuse_if_restricted
@@ -146,5 +146,7 @@ async def _agree_to_stored(server: Server, earlier: _OpenedRun) -> list[PackFile
     packs = await asyncio.to_thread(stored_packs, earlier.stored, run)
     if cluster := run.settings.cluster:
         await ask_trust(server, "this run on its cluster", [f"Sends your code to: {cluster}"])
-    await ask_to_run(server, packs, [each.agent for each in run.variants], earlier.options)
+    containers = await asyncio.to_thread(stored_containers, earlier.stored, run)
+    agents = [each.agent for each in run.variants]
+    await ask_to_run(server, packs, agents, earlier.options, containers)
     return packs

@@ -1,0 +1,43 @@
+"""The trust dialog of a pack with a container, over real stdio."""
+
+import json
+
+import pytest
+from pygls.exceptions import JsonRpcException
+
+from tests.support.repositories import write
+from tests.support.samples.projects import HAS_FIX, Project
+
+DEVCONTAINER = ".devcontainer/devcontainer.json"
+
+
+async def question_before(editor, command, **arguments):
+    editor.answers = ["Cancel"]
+    with pytest.raises(JsonRpcException, match="not trusted"):
+        await editor.execute(command, **arguments)
+    return editor.questions[-1].message
+
+
+async def test_a_rerun_shows_the_container_that_the_run_holds(start_editor, tmp_path):
+    project = Project(tmp_path)
+    project.pack(HAS_FIX)
+    stored = project.run("noop")
+    editor = await start_editor(project.root)
+    await editor.execute("arena.rerun", run=str(stored.folder))
+
+    manifest = stored.task_folder("task") / "task.json"
+    planted = {"image": "evil", "lifecycle": [{"key": "onCreateCommand", "argv": ["rm", "a b"]}]}
+    manifest.write_text(json.dumps({**json.loads(manifest.read_text()), "container": planted}))
+    question = await question_before(editor, "arena.rerun", run=str(stored.folder))
+    assert "Container: evil" in question and "onCreateCommand: rm 'a b'" in question
+
+
+async def test_a_run_shows_the_devcontainer_as_it_is_now(start_editor, tmp_path):
+    project = Project(tmp_path)
+    pack = project.pack(HAS_FIX, container={"devcontainer": DEVCONTAINER})
+    editor = await start_editor(project.root)
+    uri = editor.open(pack.path, pack.text)
+    for command in ("make one", "make two"):
+        write(project.root, {DEVCONTAINER: json.dumps({"image": "a", "onCreateCommand": command})})
+        question = await question_before(editor, "arena.run", uri=uri, agents=["noop"])
+        assert f"onCreateCommand: {command}" in question
