@@ -11,6 +11,7 @@ from arena_ls.authoring.rules.pack import check_pack
 from arena_ls.authoring.rules.placeholders import check_placeholders
 from arena_ls.authoring.rules.prompt import check_draft
 from arena_ls.authoring.rules.secrets import check_secrets
+from arena_ls.authoring.rules.services import check_services
 from arena_ls.pack.checks.parts import HeaderPart, JudgePart
 from arena_ls.pack.checks.reading import Reading
 from arena_ls.pack.dialects.policy import CommandPolicy
@@ -134,7 +135,7 @@ class PlacedJudge:
 def _advise(part: HeaderPart | JudgePart, policy: CommandPolicy) -> list[Finding]:
     """The findings about one part that go beyond the format."""
     findings = [*check_commands(part.structure, policy)]
-    for check in (check_secrets, check_comments, check_placeholders):
+    for check in (check_secrets, check_comments, check_placeholders, check_services):
         findings += check(part.structure)
     if isinstance(part, JudgePart) and part.model:
         findings += check_judge(part.model, part.structure)

@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -72,6 +72,17 @@ class Launcher:
         joined = copy.copy(self)
         joined.network, joined._network_variables = network, variables or {}
         return joined
+
+    def through(self, wrap: Callable[[Backend], Backend]) -> "Launcher":
+        """A launcher whose commands go to a wrapper around this one's backend."""
+        wrapped = copy.copy(self)
+        wrapped._backend = wrap(self._backend)
+        return wrapped
+
+    def moved_to(self, root: Path, temp: Path) -> "Launcher":
+        moved = copy.copy(self)
+        moved.root, moved._real_root, moved.temp = root, root.resolve(), temp
+        return moved
 
     def environment(self, command: Command) -> dict[str, str]:
         host = host_variables((*self._pass_env, *command.pass_env), network=command.network)

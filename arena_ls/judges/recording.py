@@ -33,16 +33,19 @@ class Recording:
     suite_runs: dict[str, "SuiteRun | FailedError"] = field(default_factory=dict)
     """By judge."""
     results: dict[str, JudgeResult] = field(default_factory=dict)
+    lost_service: str | None = None
+    """If a service stopped under the judges, the message of those that it left with no verdict."""
     _keys: list[str] | None = None
 
     def covers(self, judges: Sequence[AnyJudge]) -> bool:
         """Whether these judges would run just what was recorded."""
         suites = {judge.id for judge in judges if _runs_a_suite(judge)}
         is_whole = bool(self.results) and suites <= self.suite_runs.keys()
-        return is_whole and self._keys == list(map(_key, judges))
+        return is_whole and not self.lost_service and self._keys == list(map(_key, judges))
 
     def start(self, judges: Sequence[AnyJudge]) -> None:
         self.commands, self.suite_runs, self.results = [], {}, {}
+        self.lost_service = None
         self._keys = list(map(_key, judges))
 
     def suite_run(self, judge_id: str, run: Callable[[], "SuiteRun"]) -> "SuiteRun":

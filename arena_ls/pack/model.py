@@ -23,6 +23,7 @@ from arena_ls.pack.fields import (
 )
 from arena_ls.pack.judges import CRITICAL_BY_DEFAULT, Judge
 from arena_ls.pack.metadata import Metadata
+from arena_ls.pack.services import Service
 
 SCHEMA_VERSION = "agentarena.taskpack/v1"
 CHANGE_POLICY_ID = "agentarena-change-policy"
@@ -176,6 +177,9 @@ class Pack(PackModel):
     )
     setup_commands: list[Step] = Field(
         [], description="Steps that prepare the workspace. They have the network."
+    )
+    services: list[Service] = Field(
+        [], description="Servers that the agent and the judges reach at `localhost`."
     )
     judges: list[Judge] = Field([], description="The checks that decide a trial, run in order.")
     teardown_commands: list[Step] = Field([], description="Steps that run after the judges.")

@@ -38,3 +38,21 @@ class SavedFolder:
         else:
             return False
         return True
+
+
+class FolderCopy(SavedFolder):
+    """It is put back from the original, which must then be as it was when it was copied."""
+
+    def __init__(self, original: Path, root: Path) -> None:
+        self._root, self._backup = root, original
+        self._clock = root.with_suffix(".clock")
+        remove_tree(root)
+        root.mkdir(parents=True)
+        self._inventory = Inventory(original, self._clock)
+        for path in self._inventory.paths():
+            self._copy(path, original, root)
+        self.accept()
+
+    def accept(self) -> None:
+        """Takes the present state for the one to keep."""
+        self._inventory = Inventory(self._root, self._clock)

@@ -6,8 +6,9 @@ from arena_ls.agents.registry import disclosure
 from arena_ls.execution.toolchains.selection import titled
 from arena_ls.pack.containers.disclosure import container_lines
 from arena_ls.pack.containers.spec import ContainerSpec
+from arena_ls.pack.fields import CommandSettings
 from arena_ls.pack.judges import AnyJudge, CompilationJudge, RunningJudge, command_line
-from arena_ls.pack.model import Pack, PackFile, Step
+from arena_ls.pack.model import Pack, PackFile
 from arena_ls.repository.snapshots.container_files import current_container
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.guards import places_of
@@ -53,10 +54,15 @@ def _pack_lines(pack: Pack) -> list[str]:
             for each in titled({} if pack.container else pack.toolchain)
         ),
         *(f"Setup: {_described(step, step.command)}" for step in pack.setup_commands),
+        *(
+            f"Service {service.id}, on port {service.port}: {_described(service, command)}"
+            for service in pack.services
+            for command in service.commands
+        ),
         *(f"Judge: {command}" for command in judge_commands(pack)),
         *(f"Teardown: {_described(step, step.command)}" for step in pack.teardown_commands),
     ]
-    commands = [*pack.setup_commands, *running, *pack.teardown_commands]
+    commands = [*pack.setup_commands, *pack.services, *running, *pack.teardown_commands]
     names = {*pack.env_allow_list, *(name for each in commands for name in each.env_allow_list)}
     return [*lines, f"Host variables: {', '.join(sorted(names))}"] if names else lines
 
@@ -67,7 +73,7 @@ def _judge_command(judge: AnyJudge) -> str:
     return command_line(judge) or ""
 
 
-def _described(settings: Step | RunningJudge, command: str) -> str:
+def _described(settings: CommandSettings, command: str) -> str:
     """Variables and the folder change what a command does, so they are part of the consent."""
     words = [*(f"{name}={value}" for name, value in settings.env.items()), command.strip()]
     if settings.cwd:

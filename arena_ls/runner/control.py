@@ -64,14 +64,22 @@ def judge_answer(
 ) -> Judgement:
     """As `judge_edits`, but a critical judge's failure is an `error` if the control shares it."""
     recording = Recording()
-    judgement = judge_edits(
-        testbed,
-        edits,
-        baseline=baseline,
-        tokens=tokens,
-        before_teardown=before_teardown,
-        recording=recording,
-    )
+
+    def judged() -> Judgement:
+        return judge_edits(
+            testbed,
+            edits,
+            baseline=baseline,
+            tokens=tokens,
+            before_teardown=before_teardown,
+            recording=recording,
+        )
+
+    judgement = judged()
+    if recording.lost_service:
+        judgement = judged()
+    if recording.lost_service:
+        return _blamed_for_service(testbed, judgement, baseline, recording.lost_service)
     critical = {before.id: before for before in _critical(testbed, baseline)}
     excusable = {name for name in critical if may_excuse and _can_excuse(critical[name])}
     if not any(
@@ -98,6 +106,23 @@ def judge_answer(
         if result.id in failing and _fails_alike(result, failing[result.id])
         else result
         for result in results
+    ]
+    return judgement.model_copy(update={"judges": results})
+
+
+def _blamed_for_service(
+    testbed: Testbed, judgement: Judgement, baseline: Results, loss: str
+) -> Judgement:
+    """A patch that stops a service must not go unscored instead of failing."""
+    _, controls = _run_control(testbed, testbed.read_reference(), baseline)
+    if any(result.verdict == "error" for result in controls):
+        return judgement
+    cause = f"That happened twice with this patch, and not with {_name(testbed).lower()}."
+    results = [
+        result.model_copy(update={"verdict": "failed", "message": f"{result.message} {cause}"})
+        if result.verdict == "error" and result.message == loss
+        else result
+        for result in judgement.judges
     ]
     return judgement.model_copy(update={"judges": results})
 

@@ -23,11 +23,22 @@ _SECONDS_TO_TAKE_LOCK = 60
 
 def scratch_root() -> Path:
     """Holds every workspace and frozen task of this user, so that a sandbox can hide them all."""
+    return _own_folder_in(Path(tempfile.gettempdir()))
+
+
+def meeting_place() -> Path:
+    """One folder for all of this user's processes on this machine, whatever their TMPDIR."""
+    if not WINDOWS and os.access("/tmp", os.W_OK):
+        return _own_folder_in(Path("/tmp"))
+    return scratch_root()
+
+
+def _own_folder_in(parent: Path) -> Path:
     try:
         user = re.sub(r"\W", "_", getpass.getuser())
     except (KeyError, OSError):
         user = "user"
-    root = Path(tempfile.gettempdir()).resolve() / f"arena-ls-{user}"
+    root = parent.resolve() / f"arena-ls-{user}"
     root.mkdir(mode=0o700, exist_ok=True)
     if not is_private_folder(root):
         raise ArenaError(f"{root} is not yours alone. Remove it, or set TMPDIR to another folder.")

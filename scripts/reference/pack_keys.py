@@ -3,6 +3,7 @@
 from arena_ls.pack.containers.source import ContainerSource
 from arena_ls.pack.metadata import AntiContamination, DifficultyEvolution, GithubIssue, Metadata
 from arena_ls.pack.model import ChangePolicy, HarmlessMutant, HiddenFiles, Pack, Solution, Step
+from arena_ls.pack.services import Service
 from scripts.reference.tables import described
 
 INTRODUCTION = """\
@@ -18,6 +19,7 @@ SECTIONS = {
     "harmlessMutants": HarmlessMutant,
     "hiddenFiles": HiddenFiles,
     "setupCommands and teardownCommands": Step,
+    "services": Service,
     "container": ContainerSource,
     "changePolicy": ChangePolicy,
     "metadata": Metadata,

@@ -86,6 +86,7 @@ def _commits(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[Sug
 
 
 def _commands(cursor: Cursor, shape: Shape, around: Surroundings) -> Iterator[SuggestedValue]:
+    yield from (SuggestedValue(str(example)) for example in shape.examples)
     for script in around.scripts(cursor.place):
         command = shlex.join(script.argv)
         if _resembles(cursor.typed, command):

@@ -9,6 +9,7 @@ from arena_ls.authoring.rules import pack as pack_rules
 from arena_ls.authoring.rules import placeholders as placeholder_rules
 from arena_ls.authoring.rules import prompt as prompt_rules
 from arena_ls.authoring.rules import secrets as secret_rules
+from arena_ls.authoring.rules import services as service_rules
 from arena_ls.authoring.rules import settings as settings_checks
 from arena_ls.authoring.rules.repository import checking as repository_checks
 from arena_ls.authoring.rules.repository import listed_tests
@@ -26,7 +27,7 @@ _TOPICS: dict[str, tuple[ModuleType, ...]] = {
     "Text and syntax": (syntax_errors, comment_rules, lookalikes, limits, load),
     "Keys and values": (keys, value_errors, reading, consistency, placeholder_rules),
     "Regexes, globs, pointers and paths": (dialects,),
-    "Commands": (command_rules, secret_rules),
+    "Commands": (command_rules, service_rules, secret_rules),
     "What the judges are worth": (judge_rules, pack_rules),
     "Whether the prompt is fair": (prompt_rules,),
     "Against the repository": (repository_checks, solution_checks, path_checks, listed_tests),

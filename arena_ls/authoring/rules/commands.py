@@ -1,6 +1,7 @@
 """Commands that could not be started, or would not do what they seem to."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ from arena_ls.pack.checks.structure import Structure
 from arena_ls.pack.dialects.commands import CommandError, Word, command_words
 from arena_ls.pack.dialects.policy import CommandPolicy
 from arena_ls.pack.findings import Finding, Rule, shown
+from arena_ls.pack.syntax.editing import retyping
 from arena_ls.pack.syntax.nodes import Node
 
 SHELL_OPERATOR = Rule(
@@ -16,7 +18,8 @@ SHELL_OPERATOR = Rule(
     "error",
     "Commands run with no shell, so `&&`, `||`, `|`, `;` and redirects do not work. In `a && b`, "
     "`b` would never run, and the judge would pass without it.",
-    "Splits the judge or step at each `&&`, and turns a leading `cd` into `cwd`.",
+    "Splits the judge or step at each `&&`, and turns a leading `cd` into `cwd`. Gives a "
+    "service's command to `sh -c`.",
 )
 ENV_ASSIGNMENT = Rule(
     "env-assignment",
@@ -54,12 +57,16 @@ _EXPANSION = re.compile(r"""'[^']*'|\\.|(\$[{(]?[A-Za-z_]\w*\}?)""")
 def check_commands(structure: Structure, policy: CommandPolicy) -> Iterator[Finding]:
     for command in structure.of_kind("command"):
         owner = structure.values[command.path[:-1]].node
+        is_service = command.path[0] == "services"
         try:
             words = command_words(command.node.text)
         except CommandError as error:
-            yield _unsplittable(error, command.node, owner)
+            if is_service and error.code == SHELL_OPERATOR.code:
+                yield _needing_a_shell(error, command.node)
+            else:
+                yield _unsplittable(error, command.node, owner)
             continue
-        if refusal := policy.refusal([word.value for word in words]):
+        if not is_service and (refusal := policy.refusal([word.value for word in words])):
             word = words[refusal.argument]
             rule = INLINE_EVAL if refusal.code == INLINE_EVAL.code else COMMAND_NOT_ALLOWED
             message = f"{refusal.message} Or allow it in your own settings."
@@ -80,6 +87,16 @@ def _unsplittable(error: CommandError, command: Node, owner: Node) -> Finding:
         fix = moving_variables(command, owner) if is_own else None
         return ENV_ASSIGNMENT.at(where, error.message, fix)
     return COMMAND_SYNTAX.at(where, error.message)
+
+
+def _needing_a_shell(error: CommandError, command: Node) -> Finding:
+    operator = command.text[error.start : error.end]
+    wrapped = shlex.join(["sh", "-c", command.text.strip()])
+    return SHELL_OPERATOR.at(
+        command.span_of(error.start, error.end),
+        f"Commands run with no shell, so `{operator}` does not work. A service may use `sh -c`.",
+        retyping(command, wrapped, "Run it with sh -c"),
+    )
 
 
 def _shell_habit(command: Node, words: list[Word]) -> Finding | None:

@@ -169,6 +169,7 @@ def conditions(pack: Pack) -> dict[str, object]:
         "repoSource": pack.repo_source,
         "baseCommit": pack.base_commit,
         "setupCommands": [step.model_dump(exclude={"id", "label"}) for step in pack.setup_commands],
+        "services": [service.model_dump() for service in pack.services],
         "hiddenFiles": [each.model_dump() for each in pack.hidden_files],
         "protectedPaths": pack.protected_paths,
         "envAllowList": pack.env_allow_list,

@@ -36,6 +36,12 @@ def differences(frozen: GuardedTask, toolchains: Toolchains) -> list[str]:
             f"The images do not follow the pack's toolchain ({listed(titled(pack.toolchain))}). "
             "Put that first on PATH in environment/Dockerfile and tests/Dockerfile."
         )
+    if pack.services:
+        named = listed([f"{service.id} on port {service.port}" for service in pack.services])
+        notices.append(
+            f"The export leaves out the pack's services ({named}), so tests that need them fail. "
+            "Start them in the agent's environment and in the verifier's."
+        )
     commands = [*pack.setup_commands, *pack.teardown_commands]
     running = [judge for judge in pack.judges if isinstance(judge, RunningJudge)]
     variables = {name for each in (pack, *commands, *running) for name in each.env_allow_list}

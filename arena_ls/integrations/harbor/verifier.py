@@ -70,6 +70,7 @@ def _judge(work: Path, tests: Path, rewards: Path) -> tuple[Outcome, Judgement]:
         hidden=(scratch_root(), task.folder, tests.parent / "solution"),
         user_checkout=work,
         uses_toolchain=False,
+        starts_services=False,
     )
     ours = [
         path.relative_to(work).as_posix()

@@ -30,6 +30,11 @@ EMPTY_POLICY = Rule(
     "error",
     "`changePolicy` constrains nothing, so it would pass every trial while looking like a check.",
 )
+DUPLICATE_SERVICE = Rule(
+    "duplicate-service",
+    "error",
+    "Two services have the same `id`, or the same `port`, where the first would answer for both.",
+)
 NEEDS_BASE_COMMIT = Rule(
     "needs-base-commit",
     "error",
@@ -60,6 +65,7 @@ def check_judge_consistency(judge: Structure, judge_type: str) -> Iterator[Findi
 def check_pack_consistency(pack: Structure) -> Iterator[Finding]:
     yield from _repo_source(pack)
     yield from _change_policy(pack)
+    yield from _duplicate_services(pack)
     yield from _container(pack)
     yield from _variable_names(pack)
     solutions = _maps(pack, "Solution")
@@ -135,6 +141,16 @@ def _container(pack: Structure) -> Iterator[Finding]:
     for name, (key, node) in arguments.node.entries.items() if arguments else ():
         if not re.fullmatch(VARIABLE_NAME, name) or "\0" in node.text:
             yield INVALID_VALUE.at(key, f"{shown(name)} cannot be a build argument.")
+
+
+def _duplicate_services(pack: Structure) -> Iterator[Finding]:
+    for key in ("id", "port"):
+        owners: dict[object, int] = {}
+        for number, service in enumerate(_maps(pack, "Service"), start=1):
+            value = pack.valid(*service.path, key)
+            if value and (owner := owners.setdefault(value.node.value, number)) != number:
+                message = f"The {key} {shown(value.node.text)} is taken by service {owner}."
+                yield DUPLICATE_SERVICE.at(value.token, message)
 
 
 def _repo_source(pack: Structure) -> Iterator[Finding]:

@@ -30,9 +30,16 @@ MISSING_KEY = Rule(
     "Adds the key, with an empty value for you to fill in.",
 )
 
+_TOP_LEVEL = (
+    *("judges", "setupCommands", "teardownCommands"),
+    *("changePolicy", "hiddenFiles", "services"),
+)
 # What other tools call these keys.
 _SYNONYMS = {
-    "name": ("label", "title"),
+    "name": ("label", "title", "id"),
+    "healthcheck": ("readyCommand",),
+    "ready": ("readyCommand",),
+    "environment": ("env",),
     "title": ("label",),
     "file": ("path",),
     "run": ("command", "testSuite"),
@@ -73,7 +80,7 @@ def unknown_key(key: Node, schema: Schema) -> Finding:
     if schema["title"] == pack_schema()["title"]:
         if key.text in resolve(schema["properties"]["changePolicy"])["properties"]:
             return UNKNOWN_KEY.at(key, f"{name} belongs under `changePolicy`. Indent it there.")
-    elif key.text in ("judges", "setupCommands", "teardownCommands", "changePolicy", "hiddenFiles"):
+    elif key.text in _TOP_LEVEL:
         return UNKNOWN_KEY.at(key, f"{name} belongs at the top level. Remove its indentation.")
     fix = retyping(key, f"x-{key.text}")
     return IGNORED_KEY.at(key, f"Unknown key {name} is ignored. Start your own with `x-`.", fix)

@@ -67,6 +67,8 @@ def explain(
             return bad_pack_id(node, where)
         case "minimum":
             return INVALID_VALUE.at(where, f"{name} must be {limit} or more.")
+        case "maximum":
+            return INVALID_VALUE.at(where, f"{name} must be {limit} or less.")
         case "exclusiveMinimum":
             return INVALID_VALUE.at(where, f"{name} must be more than {limit}.")
         case "maxLength":

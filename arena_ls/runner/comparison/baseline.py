@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from arena_ls import __version__
 from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS, Command
 from arena_ls.judges.recording import Recording
+from arena_ls.pack.dialects.commands import split_command
 from arena_ls.pack.identity import digest
 from arena_ls.pack.judges import RunningJudge
 from arena_ls.pack.model import CHANGE_POLICY_ID
@@ -22,6 +23,7 @@ from arena_ls.runner.comparison.feasibility import (
 )
 from arena_ls.runner.control import with_reference
 from arena_ls.runner.events import Observer, Stage
+from arena_ls.runner.services.running import check_services
 from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.testbed import Testbed
 from arena_ls.runner.trial.toolchain import checked_import_folders, tool_stamps
@@ -54,6 +56,7 @@ def establish_baseline(
     """
     reference = testbed.read_reference()
     point_out_doubts(testbed, observer)
+    check_services(testbed, observer)
     baseline = _judged(testbed, reference, observer, recordings, fresh=fresh)
     if reference is None or baseline.red_on_reference:
         point_out_protected_findings(testbed, baseline.judges, observer)
@@ -93,8 +96,10 @@ def _judged(
 def _cache_key(testbed: Testbed, python: list[Path]) -> str:
     """The task's content, what setup made of it, and the tools and variables that judges get."""
     pack, launcher = testbed.task.pack, testbed.launcher
-    programs = testbed.protection.invocations.programs
-    passed = [name for judge in pack.judges for name in getattr(judge, "env_allow_list", ())]
+    servers = {split_command(service.command)[0] for service in pack.services}
+    programs = testbed.protection.invocations.programs | servers
+    commands = (*pack.judges, *pack.services)
+    passed = [name for each in commands for name in getattr(each, "env_allow_list", ())]
     variables = {
         name: value.replace(str(launcher.root.parent), "").replace(str(launcher.temp), "")
         for name, value in launcher.environment(Command([], pass_env=passed)).items()

@@ -21,12 +21,16 @@ from arena_ls.runner.control import fault_of_machine, judge_answer
 from arena_ls.runner.equipment.laying import LaidOverlay
 from arena_ls.runner.events import AgentActed, Notice, Observer, TrialStarted
 from arena_ls.runner.protection.cheating import suspicious_lines
+from arena_ls.runner.services.errors import ServiceError
+from arena_ls.runner.services.running import running_services
 from arena_ls.runner.trial.artifacts import Artifacts
 from arena_ls.runner.trial.disks import DiskWatch
 from arena_ls.runner.trial.prompt import first_prompt, retry_prompt
 from arena_ls.runner.trial.redaction import clean_trial
 from arena_ls.runner.trial.testbed import Testbed
 from arena_ls.system.disk_space import is_storage_fault
+
+_FAILURES = ("failed", "critical-failed")
 
 
 @dataclass(frozen=True)
@@ -107,6 +111,7 @@ class _TrialRunner:
         self._begun = spec.unstarted("cancelled", "")
         self._attempts: list[Attempt] = []
         self._left_workspace = False
+        self._lost_service: ServiceError | None = None
         self._overlay_edits: set[str] = set()
         checkout = testbed.guards.user_checkout
         self._checkout = checkout and re.compile(re.escape(str(checkout)) + r"(?![\w.-])")
@@ -132,7 +137,7 @@ class _TrialRunner:
                 trial = self._judged(trial, attempt, edits, retry)
             except CancelledError:
                 trial = spec.unstarted("cancelled", "").model_copy(update={"retries": retry})
-            if trial.outcome not in ("failed", "critical-failed") or self._watch.saw_full:
+            if trial.outcome not in _FAILURES or self._watch.saw_full:
                 break
             prompt = retry_prompt(pack, trial.judges)
         self._artifacts.write_held_back()
@@ -164,18 +169,22 @@ class _TrialRunner:
             testbed.task.wrong,
             lambda patch: testbed.workspace.write(testbed.edits_of(patch)),
         )
-        assignment = Assignment(
-            prompt,
-            testbed.agent_launcher,
-            self._spec.timeout_ms,
-            script,
-            self._on_event,
-            lock=self._spec.variant.lock,
-        )
         try:
-            overlay = LaidOverlay(testbed.workspace, self._spec.agent.overlay)
-            testbed.workspace.write(overlay.with_overlay(earlier))
-            attempt = self._spec.agent.attempt(assignment)
+            with running_services(testbed, testbed.agent_launcher) as services:
+                overlay = LaidOverlay(testbed.workspace, self._spec.agent.overlay)
+                testbed.workspace.write(overlay.with_overlay(earlier))
+                assignment = Assignment(
+                    prompt,
+                    services.launcher,
+                    self._spec.timeout_ms,
+                    script,
+                    self._on_event,
+                    lock=self._spec.variant.lock,
+                )
+                attempt = self._spec.agent.attempt(assignment)
+                self._lost_service = services.loss()
+        except ServiceError as error:
+            return Attempt("machine", 0, f"The agent was not started. {error}"), earlier
         except PatchError as error:
             attempt = Attempt("preflight", 0, f"The pack's solution does not apply: {error}")
         except BaseException:
@@ -214,6 +223,10 @@ class _TrialRunner:
             "retries": retry,
             "outcome": outcome_of(attempt.ending, judgement.judges, self._spec.baseline),
         }
+        loss = self._lost_service
+        if loss and not loss.was_asked_to_stop and facts["outcome"] in _FAILURES:
+            message = f"A service was lost while the agent worked. {loss}"
+            facts |= {"ending": "machine", "message": message, "outcome": "unscored"}
         return trial.model_copy(update=facts)
 
     def _after_judges(self, edits: Edits, results: Sequence[JudgeResult]) -> None:

@@ -18,6 +18,7 @@ from arena_ls.repository.snapshots.exclusions import own_files
 from arena_ls.results.records.run import RunSettings
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Options
+from arena_ls.runner.services.programs import with_servers
 from arena_ls.settings.user import command_policy
 from arena_ls.system.scratch import scratch_root
 
@@ -30,6 +31,8 @@ class Guards:
     user_checkout: Path | None = None
     uses_toolchain: bool = True
     """False where an image decides the versions, and not the pack."""
+    starts_services: bool = True
+    """False where another harness provides them."""
 
     @classmethod
     def from_options(cls, options: Options) -> "Guards":
@@ -48,12 +51,13 @@ class Guards:
 
     def toolchain_for(self, pack: Pack, observer: Observer) -> Selection:
         """Finds or fetches the versions that the pack asks for."""
-        return select(
+        selection = select(
             pack.toolchain if self.uses_toolchain else {},
             self.user_checkout,
             lambda message: observer.tell(Stage(message)),
             observer.cancellation,
         )
+        return with_servers(selection) if pack.services and self.uses_toolchain else selection
 
     def recorded_in(self, settings: RunSettings) -> RunSettings:
         return settings.model_copy(
@@ -73,6 +77,12 @@ class Guards:
             for label, line in _labelled_commands(pack_file.pack)
             if (refusal := self._refusal(line))
         ]
+        refusals += [
+            (f"service {service.id}", refusal)
+            for service in pack_file.pack.services
+            for line in service.commands
+            if isinstance(refusal := self._refusal(line), CommandError)
+        ]
         if refusals:
             lines = [f"  {label}: {refusal.problem}" for label, refusal in refusals]
             remedy = next((refusal.remedy for _, refusal in refusals if refusal.remedy), None)
@@ -91,7 +101,7 @@ def places_of(pack_file: PackFile, options: Options) -> Places:
 
 
 def _labelled_commands(pack: Pack) -> list[tuple[str, str]]:
-    """Every command that the pack spells out, in the order in which they run."""
+    """Every command that the policy covers, in the order in which they run."""
     return [
         *((f"setup “{step.label}”", step.command) for step in pack.setup_commands),
         *((f"judge {judge.id}", line) for judge in pack.judges if (line := command_line(judge))),

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from arena_ls.judges.protocol import JudgeContext
@@ -17,6 +18,8 @@ from arena_ls.repository.objects import Edits
 from arena_ls.repository.patches.diffs import readable_path
 from arena_ls.results.records.evidence import Evidence, Judgement, JudgeResult, Verdict
 from arena_ls.results.usage import Tokens
+from arena_ls.runner.services.errors import ServiceError
+from arena_ls.runner.services.running import RunningServices, running_services
 from arena_ls.runner.trial.redaction import clean_judgement
 from arena_ls.runner.trial.steps import StepFailure, changes_dependencies, run_setup, run_teardown
 from arena_ls.runner.trial.testbed import Testbed
@@ -68,14 +71,25 @@ def judge_edits(
         before_teardown(results)
         teardown_failures = []
     else:
-        with _restored_afterwards(testbed, sorted_edits.judged, judges, keep=keep_bytecode):
+        with (
+            _restored_afterwards(testbed, sorted_edits.judged, judges, keep=keep_bytecode),
+            ExitStack() as stack,
+        ):
             if recording:
                 recording.start(judges)
-            results += _run_judges(
-                testbed, sorted_edits.judged, judges, context, stop_at_failure=stop_at_failure
-            )
+            services = RunningServices(testbed, testbed.launcher)
+            try:
+                if _any_runs(judges) or pack.teardown_commands:
+                    services = stack.enter_context(running_services(testbed, testbed.launcher))
+            except ServiceError as error:
+                results += [_not_run(judge, _without_service(error)) for judge in judges]
+            else:
+                context = replace(context, launcher=services.launcher)
+                results += _run_judges(
+                    services, sorted_edits.judged, judges, context, stop_at_failure=stop_at_failure
+                )
             before_teardown(results)
-            teardown_failures = run_teardown(pack.teardown_commands, testbed.launcher)
+            teardown_failures = run_teardown(pack.teardown_commands, services.launcher)
         if recording:
             recording.results = {result.id: result for result in results}
     judgement = Judgement(
@@ -125,7 +139,7 @@ class _UnjudgeableError(Exception):
 
 
 def _run_judges(
-    testbed: Testbed,
+    services: RunningServices,
     edits: Edits,
     judges: Sequence[AnyJudge],
     context: JudgeContext,
@@ -133,13 +147,20 @@ def _run_judges(
     stop_at_failure: bool,
 ) -> list[JudgeResult]:
     """Restores protected files between judges, in case the code under test overwrote them."""
+    testbed = services.testbed
     protected = testbed.protection.files_to_restore() if _any_runs(judges[:-1]) else {}
     results: list[JudgeResult] = []
     try:
         _prepare_workspace(testbed, edits)
         stamps = _stamps(context.root, protected)
         for judge in judges:
-            results.append(run_judge(judge, context))
+            result = run_judge(judge, context)
+            # Even a pass says nothing, since tests may skip themselves when a server is down.
+            if isinstance(judge, RunningJudge) and (loss := services.loss()):
+                if context.recording:
+                    context.recording.lost_service = loss.heading
+                raise _without_service(loss)
+            results.append(result)
             if stop_at_failure and judge.critical and results[-1].verdict == "failed":
                 break
             if isinstance(judge, RunningJudge):
@@ -150,6 +171,10 @@ def _run_judges(
     except _UnjudgeableError as obstacle:
         results += [_not_run(judge, obstacle) for judge in judges[len(results) :]]
     return results
+
+
+def _without_service(error: ServiceError) -> _UnjudgeableError:
+    return _UnjudgeableError("error", error.heading, error.excerpt)
 
 
 def _prepare_workspace(testbed: Testbed, edits: Edits) -> None:

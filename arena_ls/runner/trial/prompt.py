@@ -13,7 +13,11 @@ You are working alone on the repository in the current directory.
 
 
 def first_prompt(pack: Pack) -> str:
-    return f"{_RULES}\n\n# {pack.title.strip()}\n\n{pack.prompt.strip()}\n"
+    services = "".join(
+        f"\n- The service {each.id} is running at localhost:{each.port}. Its data is not kept."
+        for each in pack.services
+    )
+    return f"{_RULES}{services}\n\n# {pack.title.strip()}\n\n{pack.prompt.strip()}\n"
 
 
 def retry_prompt(pack: Pack, results: Sequence[JudgeResult]) -> str:

@@ -18,8 +18,8 @@ AnyJudgement = TypeVar("AnyJudgement", bound=Judgement)
 
 
 def pack_secrets(pack: Pack, launcher: Launcher) -> Redactor:
-    """For the host's secrets that any of the pack's steps and judges gets."""
-    commands = (*pack.setup_commands, *pack.judges, *pack.teardown_commands)
+    """For the host's secrets that any of the pack's steps, services and judges gets."""
+    commands = (*pack.setup_commands, *pack.services, *pack.judges, *pack.teardown_commands)
     names = [name for each in commands for name in getattr(each, "env_allow_list", ())]
     return Redactor(secret_values(launcher.environment(Command([], pass_env=names, network=True))))
 

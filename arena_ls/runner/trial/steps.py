@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from arena_ls.ecosystems.failures import telling_lines
 from arena_ls.ecosystems.files import is_dependency_file
 from arena_ls.ecosystems.registry import TOOLCHAINS
+from arena_ls.ecosystems.servers import refuses_root
 from arena_ls.errors import ArenaError
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS, Command, ProcessEnding
@@ -84,16 +85,17 @@ def _timeout_ms(step: Step) -> int:
 
 
 def _run_step(step: Step, launcher: Launcher, *, network: bool) -> StepFailure | None:
-    completed = launcher.run(
-        Command(
-            split_command(step.command),
-            cwd=step.cwd,
-            pass_env=step.env_allow_list,
-            env=step.env,
-            timeout_ms=_timeout_ms(step),
-            network=network,
-        )
+    command = Command(
+        split_command(step.command),
+        cwd=step.cwd,
+        pass_env=step.env_allow_list,
+        env=step.env,
+        timeout_ms=_timeout_ms(step),
+        network=network,
     )
+    completed = launcher.run(command)
+    if completed.exit_code and refuses_root(completed.stderr):
+        completed = launcher.run(replace(command, unprivileged=True))
     if completed.exit_code == 0:
         return None
     for sign, package in (pair for each in TOOLCHAINS for pair in each.missing_packages):

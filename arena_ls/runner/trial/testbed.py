@@ -17,6 +17,7 @@ from arena_ls.repository.saved_folder import SavedFolder
 from arena_ls.repository.task import Task
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.protection.rules import Protection
+from arena_ls.runner.services.site import ServiceSite
 from arena_ls.runner.trial.guards import Guards
 from arena_ls.runner.trial.installation import WarmUp, cache_scope, installation_key, warm_ups
 from arena_ls.runner.trial.redaction import pack_secrets
@@ -52,6 +53,7 @@ class Testbed:
         furnish_home(self._home, guards.hidden, sandboxed=guards.backend.isolates)
         self._prepared_home = SavedFolder(self._home, private / "home")
         self._warm_temp: SavedFolder | None = None
+        self.service_site = ServiceSite(self.workspace.root, private)
         self._assign(task, guards, observer)
         self.empty_temp()
         if task.pack.setup_commands:
@@ -59,6 +61,11 @@ class Testbed:
         self._warm_up(observer)
         self.protection = Protection(task.pack, self.workspace, task.manifest.hidden)
         self.setup_outputs = SetupOutputs(task.pack, self.workspace, self._unread_by_setup)
+
+    @property
+    def has_private_home(self) -> bool:
+        # Windows refuses most users the links that a private home is made of.
+        return not WINDOWS and "HOME" not in self.task.pack.env_allow_list
 
     def suits(self, task: Task, guards: Guards, snapshot_files: Callable[[], Files]) -> bool:
         """Whether setting that task up would give what is installed here."""
@@ -134,6 +141,7 @@ class Testbed:
         self.guards = guards
         self.has_read_reference = False
         self.has_passed_control = False
+        self.service_site.forget()
         self.launcher = self._launcher(observer)
         self.agent_launcher = self._launcher_on(guards.backend, observer)
         """It leaves the user's home in place, since an agent's login is there."""
@@ -141,8 +149,7 @@ class Testbed:
 
     def _launcher(self, observer: Observer, cache: PackageCache | None = None) -> Launcher:
         backend = cache.shown_by(self.guards.backend) if cache else self.guards.backend
-        # Windows refuses most users the links that a private home is made of.
-        if not WINDOWS and "HOME" not in self.task.pack.env_allow_list:
+        if self.has_private_home:
             backend = BackendWithHome(backend, self._home)
         return self._launcher_on(backend, observer)
 

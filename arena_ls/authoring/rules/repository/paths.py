@@ -68,6 +68,9 @@ def check_paths(
                 if named.value.path[:2] == command.path[:2]:
                     yield from _check_named_path(named, expected)
             expected = expected.after([word.value for word in words_of(command)])
+    for named in in_steps:
+        if named.value.path[0] == "services":
+            yield from _check_named_path(named, expected)
     asked = (value.node.text for key in ("title", "prompt") if (value := pack.valid(key)))
     request = "" if created else " ".join(asked)
     expected = replace(expected, known=after, request=request, is_settled=bool(created))
@@ -80,7 +83,7 @@ def check_paths(
             argv = [word.value for command in commands for word in words_of(command)]
             expected = expected.after(argv, may_build=judge.type in ("command", "compilation"))
     for named in in_steps:
-        if named.value.path[0] != "setupCommands":
+        if named.value.path[0] not in ("setupCommands", "services"):
             yield from _check_named_path(named, expected)
 
 
