@@ -110,6 +110,8 @@ class Toolchain(NamedTuple):
     """More variables for a command that has the network, given its words and its variables."""
     sandbox_settings: Callable[[CacheFolders], Mapping[str, str]] | None = None
     """Variables that send caches to where a sandboxed command may write."""
+    container_settings: Callable[[Path, str, bool], Mapping[str, str]] | None = None
+    """Variables for a container, given the workspace, its home and whether there is a network."""
     hooks_that_write: Callable[[], Sequence[Path]] | None = None
     """Folders to hide, since the hooks in them fail where the home folder is read-only."""
     import_folders: Callable[[Judging], list[Path]] | None = None

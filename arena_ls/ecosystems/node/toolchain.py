@@ -26,6 +26,11 @@ def _sandbox_settings(folders: CacheFolders) -> dict[str, str]:
     }
 
 
+def _container_settings(root: Path, home: str, network: bool) -> dict[str, str]:
+    """The workspace is a disk of its own there, so pnpm would put its store inside it."""
+    return _for_pnpm("store_dir", f"{home}/.local/share/pnpm/store") if network else {}
+
+
 def _for_pnpm(setting: str, value: str) -> dict[str, str]:
     """pnpm changed its prefix in version 11."""
     return {f"{prefix}_config_{setting}": value for prefix in ("npm", "pnpm")}
@@ -60,6 +65,7 @@ TOOLCHAIN = Toolchain(
     package_caches=("npm/_cacache", "pnpm", "yarn"),
     installer_settings=_installer_settings,
     sandbox_settings=_sandbox_settings,
+    container_settings=_container_settings,
     error_signs=(
         r"ERR_PNPM_\w+|^npm (ERR!|error) (?!code |path |errno |syscall |command failed|E[A-Z]+$)\S"
         r"|^error .*(incompatible|lockfile)|YN00(01|09|28|35):|error TS\d+:"

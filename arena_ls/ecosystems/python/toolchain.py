@@ -50,10 +50,16 @@ def _installer_settings(network: bool) -> dict[str, str]:
 
 def _sandbox_settings(folders: CacheFolders) -> dict[str, str]:
     variables = {"UV_TOOL_DIR": str(folders.cache / "uv-tools")}
-    if not folders.network and os.access(folders.root / ".venv", os.F_OK):
-        # Setup made the environment; `uv run` could only fail at refreshing it.
-        variables["UV_NO_SYNC"] = "1"
-    return variables | _user_site(folders)
+    return variables | _no_sync(folders.root, network=folders.network) | _user_site(folders)
+
+
+def _container_settings(root: Path, home: str, network: bool) -> dict[str, str]:
+    return _no_sync(root, network=network)
+
+
+def _no_sync(root: Path, *, network: bool) -> dict[str, str]:
+    """Setup made the environment; `uv run` could only fail at refreshing it."""
+    return {"UV_NO_SYNC": "1"} if not network and os.access(root / ".venv", os.F_OK) else {}
 
 
 def _user_site(folders: CacheFolders) -> dict[str, str]:
@@ -104,6 +110,7 @@ TOOLCHAIN = Toolchain(
     command_settings=_command_settings,
     installer_settings=_installer_settings,
     sandbox_settings=_sandbox_settings,
+    container_settings=_container_settings,
     hooks_that_write=_pyenv_hooks,
     import_folders=import_folders,
     stall_signs="ReadTimeoutError|network timeout",

@@ -24,6 +24,8 @@ class Mounts:
     """Each needs its installation and its interpreter too."""
     toolchain_paths: Sequence[Path] = ()
     """Toolchains, certificates and settings that the environment names."""
+    elsewhere: Mapping[str, Path] = field(default_factory=dict)
+    """For a container, readable paths by the other places that they have inside."""
     substitutes: Mapping[Path, Path] = field(default_factory=dict)
     """For a writable path, another folder of the host's to show in its place."""
 

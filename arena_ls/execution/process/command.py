@@ -32,6 +32,8 @@ class Command:
     keeps_interpreter: bool = False
     """Whether the program itself starts as it would without the pack's toolchain. An agent may
     not run on the project's old Node, which is still what its own commands get."""
+    installs: bool = False
+    """Whether later commands need what it writes to a container's own files."""
     unprivileged: bool = False
     """Where it would run as root, it has another user id, and the same access to files."""
 

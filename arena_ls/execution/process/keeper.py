@@ -23,7 +23,7 @@ _SIGKILL, _SIGTERM = 9, 15
 
 def main() -> None:
     lifeline = os.fdopen(os.dup(0), "rb")
-    wrapper, argv, cwd, environment, stdin, report_handle = marshal.load(lifeline)
+    wrapper, argv, cwd, environment, stdin, settle_seconds, report_handle = marshal.load(lifeline)
     report = open_inherited(report_handle)
     os.set_inheritable(report, bool(wrapper))
     wrapper = [str(report) if word == STATUS_DESCRIPTOR else word for word in wrapper]
@@ -39,6 +39,9 @@ def main() -> None:
     _signal.signal(_SIGTERM, lambda *_: tree.signal(_SIGKILL))
     _report(report, f"started {tree.pid}")
     exit_code = tree.wait()
+    settled_at = time.monotonic() + settle_seconds
+    while not tree.is_gone() and time.monotonic() < settled_at:
+        time.sleep(0.01)
     _end(tree)
     _report(report, f"exited {exit_code}")
     os._exit(0)

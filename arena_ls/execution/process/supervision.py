@@ -46,8 +46,12 @@ def supervise(
     wrapper: CommandPrefix | None = None,
     on_line: LineListener | None = None,
     should_stop: Callable[[], bool] = lambda: False,
+    settle_seconds: float = 0,
 ) -> Completed:
-    """Returns, or raises, only once every process of the command is dead."""
+    """Returns, or raises, only once every process of the command is dead.
+
+    What the command leaves running has `settle_seconds` to end by itself.
+    """
     started = time.monotonic()
     output = _CapturedOutput(command.stdout_limit, on_line)
     try:
@@ -57,7 +61,8 @@ def supervise(
     interruption: Interruption | None = None
     try:
         prefix = list(wrapper.argv) if wrapper else []
-        keeper.send(prefix, list(argv), str(cwd), dict(environment), command.stdin or b"")
+        stdin = command.stdin or b""
+        keeper.send(prefix, list(argv), str(cwd), dict(environment), stdin, settle_seconds)
         while keeper.has_open_pipes():
             if interruption is None and keeper.is_alive():
                 if should_stop():
