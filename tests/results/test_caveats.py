@@ -70,6 +70,7 @@ CASES = {
     "mode-mismatch": lambda: run(trial(), settings={"score_mode": "issue-resolution"}),
     "judge-error": lambda: run(trial(judges=[judge(), judge("x", "error", critical=False)])),
     "protected-edited": lambda: run(trial(protected_edits=["tests/test_a.py"])),
+    "variant-stopped": lambda: run(trial(ending="rate-limit", lasting_error="billing")),
     "unscored-trials": lambda: run(trial(ending="rate-limit")),
     "judge-skipped": lambda: run(trial(judges=[judge(), judge("x", "skipped")])),
     "lock-differs": lambda: run(trial(), rerun_of="1", lock_differences=["a: version 2, was 1"]),

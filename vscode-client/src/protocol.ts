@@ -99,6 +99,13 @@ export interface Commands {
     answer: Run;
   };
   /**
+   * Says what `arena.resume` is likely to take, and can show.
+   */
+  "arena.forecastResume": {
+    arguments: ResumeArguments;
+    answer: Forecast;
+  };
+  /**
    * Adds repeats to a finished run.
    */
   "arena.extend": {
@@ -1445,6 +1452,14 @@ export interface RunHeading {
   plannedTrials: number;
   endedTrials: number;
   unjudgedTrials: number;
+  /**
+   * Those of them that only `redoUnscored` runs again.
+   */
+  keptTrials: number;
+  /**
+   * Why a provider stopped a variant, and what to do.
+   */
+  stops: string[];
   progress: string;
   caveats: CaveatSummary[];
   tasks: {

@@ -20,11 +20,15 @@ export function latestLike(run: RunHeading, headings: RunHeading[]): RunHeading 
   return headings.find(follows) ?? run;
 }
 
-/** A run that was interrupted since the last look. Of those never seen, only the newest counts. */
+/**
+ * A run that was interrupted since the last look. Of those never seen, only the newest counts.
+ * One that a provider stopped is announced when its job ends.
+ */
 export function newlyInterrupted(headings: RunHeading[], seen: SeenStates): RunHeading | undefined {
   return headings.find(
-    ({ runId, state, actions }, index) =>
+    ({ runId, state, actions, stops }, index) =>
       state === "interrupted" &&
+      !stops.length &&
       actions.includes("resume") &&
       (seen[runId] === "running" || (index === 0 && !seen[runId])),
   );

@@ -23,6 +23,32 @@ test("a rerun starts only once the user has agreed to the server's forecast", as
   assert.deepEqual(started, ["arena.rerun"]);
 });
 
+test("resuming a stopped variant shows why it stopped, and then the forecast", async () => {
+  const stopped = heading({ state: "interrupted", actions: ["resume"], stops: ["Add credit."] });
+  const asked: string[] = [];
+  const replays = new Replays(
+    {} as never,
+    { request: async (command: string) => asked.push(command) && forecast() } as never,
+    {
+      execute: async (command: string) => asked.push(command) && run({ state: "interrupted" }),
+    } as never,
+    {
+      onDidList() {},
+      refresh: async () => [stopped],
+      fetch: async () => stopped,
+      find: () => stopped,
+    } as never,
+  );
+  await assert.rejects(replays.start("resume", stopped.uri), CancellationError);
+  assert.deepEqual(asked, ["arena.forecastResume"]);
+
+  screen.answers = ["Start"];
+  await replays.start("resume", stopped.uri);
+  assert.equal(asked.at(-1), "arena.resume");
+  assert.match(screen.dialogs.join(), /14 trials.*Add credit/s);
+  assert.equal(newlyInterrupted([stopped], {}), undefined);
+});
+
 test("an interruption is offered once", () => {
   const stopped = heading({ state: "interrupted", actions: ["resume"] });
   const newer = heading({ runId: "3" });

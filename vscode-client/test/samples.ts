@@ -62,6 +62,8 @@ export function heading(changes: Partial<RunHeading> = {}, agents = RANKING): Ru
     plannedTrials: 72,
     endedTrials: 72,
     unjudgedTrials: 0,
+    keptTrials: 0,
+    stops: [],
     progress: "72 of 72 trials done",
     caveats: [],
     tasks: Object.fromEntries(TASKS.map((task) => [task, { ...results, agents, trials }])),

@@ -15,7 +15,7 @@ from arena_ls.runner.comparison.compare import check_request, preview, preview_i
 from arena_ls.runner.comparison.rounds import trials_ahead
 from arena_ls.runner.consent import involved
 from arena_ls.runner.request import Comparison, Options
-from arena_ls.runner.stored.extending import forecast_extension
+from arena_ls.runner.stored.extending import forecast_rest
 from arena_ls.runner.stored.replay import home_of, options_for
 from arena_ls.runner.stored.tasks import stored_containers, stored_packs
 from arena_ls.text.ci_commands import inert_text
@@ -29,13 +29,17 @@ def print_new_run(request: Comparison, *, as_json: bool) -> None:
     _print_plan(runs, *preview(request), lines, preview_instructions(request), as_json=as_json)
 
 
-def print_extension(stored: StoredRun, run: Run, options: Options, *, as_json: bool) -> None:
+def print_rest(
+    stored: StoredRun, run: Run, options: Options, *, redo_unscored: bool, as_json: bool
+) -> None:
     options = options_for(run, options)
-    forecast = forecast_extension(stored, run, options.settings(home_of(run, options)))
+    project = options.settings(home_of(run, options))
+    forecast = forecast_rest(stored, run, project, redo_unscored=redo_unscored)
+    trials = trials_ahead(run, redo_unscored=redo_unscored)
     agents = [each.agent for each in run.variants]
     lines = involved(stored_packs(stored, run), agents, options, stored_containers(stored, run))
     caveats = [caveat for variant in run.variants for caveat in variant.caveats]
-    _print_plan(stored.folder.parent, trials_ahead(run), forecast, lines, caveats, as_json=as_json)
+    _print_plan(stored.folder.parent, trials, forecast, lines, caveats, as_json=as_json)
 
 
 def _print_plan(

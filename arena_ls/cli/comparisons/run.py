@@ -7,7 +7,7 @@ import typer
 
 from arena_ls.cli import options as shared
 from arena_ls.cli.comparisons import question
-from arena_ls.cli.comparisons.dry_run import print_extension, print_new_run
+from arena_ls.cli.comparisons.dry_run import print_new_run, print_rest
 from arena_ls.cli.jobs import load_packs, observed, report_run, runner_options, stored_run
 from arena_ls.cli.warnings import print_warnings
 from arena_ls.errors import ArenaError
@@ -102,8 +102,6 @@ def command(
     settings = {name: value for name, value in given.items() if value is not None}
     if resume is not None and extend is not None:
         raise ArenaError("--resume finishes a run and --extend adds to one. Give only one of them.")
-    if resume is not None and dry_run:
-        raise ArenaError(f"--dry-run cannot go with --resume. See `arena show {resume}`.")
     if (earlier := extend if resume is None else resume) is not None:
         extension = None
         if extend is not None:
@@ -115,9 +113,8 @@ def command(
         run = stored.load()
         changes = _settings_for_going_on(run, names, settings, extending=extension is not None)
         if dry_run:
-            print_extension(
-                stored, continued(stored, run, changes, extension), options, as_json=as_json
-            )
+            run = continued(stored, run, changes, extension)
+            print_rest(stored, run, options, redo_unscored=redo_unscored, as_json=as_json)
             return
         with observed(brief=True) as observer:
             resume_run(

@@ -182,7 +182,9 @@ def _print_footer(
     screen.gap()
     name = _run_name(stored)
     view = RunView(run)
-    if view.unjudged_trials and "resume" in view.actions and run.state == "complete":
+    if view.stops and "resume" in view.actions:
+        screen.unbroken(("To go on: ", QUIET), f"arena run --resume {name}", indent=0)
+    elif view.unjudged_trials and "resume" in view.actions and run.state == "complete":
         command = f"arena run --resume {name} --redo-unscored"
         screen.unbroken(("To redo the unscored trials: ", QUIET), command, indent=0)
     elif repeats := view.repeats_to_decide:

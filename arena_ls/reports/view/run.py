@@ -29,6 +29,7 @@ from arena_ls.reports.view.trials import EarlyEnding, early_endings
 from arena_ls.results import wording
 from arena_ls.results.design import planned_trials, unknown_rules
 from arena_ls.results.records.run import JUDGED_ENDINGS, SUCCESSES, Run
+from arena_ls.results.stops import refused_trials, stop_sentences
 from arena_ls.text.phrases import counted
 
 RunAction = Literal["resume", "rerun", "rejudge"]
@@ -142,8 +143,18 @@ class RunView:
 
     @property
     def unjudged_trials(self) -> int:
-        """Those lost to an outage, a limit or the like, which resuming redoes only if asked to."""
+        """Those lost to an outage, a limit or the like."""
         return sum(trial.ending not in {*JUDGED_ENDINGS, "cancelled"} for trial in self.run.trials)
+
+    @property
+    def kept_trials(self) -> int:
+        """The unjudged ones that resuming redoes only if asked to."""
+        return self.unjudged_trials - len(refused_trials(self.run))
+
+    @property
+    def stops(self) -> list[str]:
+        """Each variant that its provider stopped: why, and what to do."""
+        return list(stop_sentences(self.run).values())
 
     @property
     def progress(self) -> str:
@@ -172,8 +183,9 @@ class RunView:
     def notice(self) -> str:
         """What to tell the user when the run ends."""
         if not self.state:
-            return self.conclusion.in_full
-        return f"The run was {self.state.lower()} after {counted(self.ended_trials, 'trial')}."
+            return " ".join([self.conclusion.in_full, *self.stops])
+        ended = f"The run was {self.state.lower()} after {counted(self.ended_trials, 'trial')}."
+        return " ".join([ended, *self.stops])
 
     @property
     def actions(self) -> list[RunAction]:

@@ -16,6 +16,7 @@ CODES = (
     "suspicious-patch",
     "failing-tests-edited",
     "run-damaged",
+    "variant-stopped",
     "run-incomplete",
     "agent-changed",
     "baseline-failing",

@@ -16,6 +16,7 @@ from arena_ls.results.records.variants import (
     own_hashes,
 )
 from arena_ls.results.scoring.components import OUTSIDE_C
+from arena_ls.results.stops import VARIANT_STOPPED, stop_sentences
 from arena_ls.results.wording import EXPLORATORY, second_look, trials_done
 from arena_ls.text.phrases import counted, listed
 
@@ -96,6 +97,8 @@ def _of_run(run: Run) -> Iterator[Caveat]:
         yield Caveat(code="exploratory", message=EXPLORATORY)
     elif run.design.earlier_looks and len(run.variants) > 1:
         yield Caveat(code="second-look", message=second_look(run.design))
+    for agent, sentence in stop_sentences(run).items():
+        yield Caveat(code=VARIANT_STOPPED, agent=agent, message=sentence)
     if run.state in _STOPPED:
         message = f"{_STOPPED[run.state]}, with {trials_done(run)}."
         if run.state != "running" and not run.rejudge_of:

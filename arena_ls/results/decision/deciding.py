@@ -27,6 +27,7 @@ from arena_ls.results.records.run import Run, Trial
 from arena_ls.results.scoring.outcomes import SCORED
 from arena_ls.results.statistics.binomial import sizes_above
 from arena_ls.results.statistics.paired import betting_evidence
+from arena_ls.results.stops import withheld_trials
 
 Rounds = Mapping[str, Sequence[Sequence[Trial]]]
 
@@ -69,7 +70,7 @@ def _obstacle_to_weighing(run: Run) -> Obstacle | None:
         return "unknown-design"
     if run.design.decision_test == EXACT:
         planned = len(run.tasks) * len(run.variants) * run.settings.repeat
-        if not may_test_at_fixed_size(run, run.trials, planned):
+        if not may_test_at_fixed_size(run, run.trials, planned - len(withheld_trials(run))):
             return "unfinished"
     return None
 

@@ -1,7 +1,7 @@
 """A run's results as complete rounds, and two variants' trials as pairs."""
 
 from collections.abc import Mapping, Sequence
-from itertools import count, takewhile
+from itertools import count, product, takewhile
 from typing import NamedTuple
 
 from arena_ls.results.records.run import SUCCESSES, Run, Trial
@@ -25,7 +25,10 @@ def deciding_tasks(run: Run) -> list[str]:
 
 
 def complete_rounds(run: Run) -> dict[str, list[list[Trial]]]:
-    """By variant, then round, then deciding task."""
+    """By variant, then round, then deciding task.
+
+    What a stopped variant did not run counts as unscored, so that the others can be weighed.
+    """
     tasks = deciding_tasks(run)
     ended = {(t.agent, t.repeat, t.task): t for t in run.trials if t.outcome != "cancelled"}
 
@@ -36,6 +39,10 @@ def complete_rounds(run: Run) -> dict[str, list[list[Trial]]]:
         )
         return list(takewhile(lambda trials: 0 < len(trials) == len(tasks), rounds))
 
+    if refused := [trial for trial in run.trials if trial.lasting_error]:
+        reached = max(len(rounds_of(variant.agent)) for variant in run.variants)
+        for trial, repeat, task in product(refused, range(1, reached + 1), tasks):
+            ended.setdefault((trial.agent, repeat, task), trial)
     return {variant.agent: rounds_of(variant.agent) for variant in run.variants}
 
 

@@ -6,6 +6,7 @@ from arena_ls.results import design as rules
 from arena_ls.results.decision.rounds import deciding_tasks
 from arena_ls.results.records.design import Design
 from arena_ls.results.records.run import Run
+from arena_ls.results.stops import is_worth_running_without
 from arena_ls.runner.request import Comparison
 from arena_ls.text.phrases import listed
 
@@ -36,20 +37,22 @@ def repeats_for(request: Comparison) -> int:
 
 
 def refuse_undecidable(run: Run) -> None:
-    """A run that waits for a decision would spend all of its rounds on none."""
-    if run.design.stopping_rule != rules.UNTIL_DECIDED:
-        return
-    if not deciding_tasks(run):
+    """A run that was asked for a decision would pay for its trials, and reach none."""
+    waits = run.design.stopping_rule == rules.UNTIL_DECIDED
+    if waits and not deciding_tasks(run):
         raise ArenaError(
             "Nothing can be decided, because the untouched repository passes every task. "
             "No agent was started.",
             remedy=Remedy("prove"),
         )
-    for variant in run.variants:
-        check = variant.preflight
-        if check.state in ("missing", "blocked"):
-            cause = f"{check.message} {check.next_step or ''}".strip()
-            raise ArenaError(
-                f"Nothing can be decided while {variant.agent} cannot run. {cause}\n"
-                "No agent was started."
-            )
+    unable = {
+        variant.agent: variant.preflight
+        for variant in run.variants
+        if variant.preflight.state in ("missing", "blocked")
+    }
+    if unable and (waits or not is_worth_running_without(run, unable)):
+        agent = min(unable, key=lambda each: each != run.design.baseline)
+        cause = f"{unable[agent].message} {unable[agent].next_step or ''}".strip()
+        raise ArenaError(
+            f"Nothing can be decided while {agent} cannot run. {cause}\nNo agent was started."
+        )

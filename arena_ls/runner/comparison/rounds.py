@@ -8,6 +8,7 @@ from arena_ls.remedies import Remedy
 from arena_ls.results.decision.deciding import decide
 from arena_ls.results.design import PlannedTrial, is_fixed_size, is_settled, planned_trials
 from arena_ls.results.records.run import JUDGED_ENDINGS, Ending, Run, spent_usd
+from arena_ls.results.stops import is_worth_running_without, refused_trials
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.results.store.writer import finish_run
 from arena_ls.runner.comparison.schedule import Schedule, has_ended
@@ -34,40 +35,46 @@ def run_missing_trials(
         _run_at_once(stored, schedule, observer, redo_unscored=redo_unscored)
     else:
         _run_in_rounds(stored, schedule, observer, redo_unscored=redo_unscored)
-    finish_run(stored, schedule.stopped_for or "complete")
+    state = schedule.stopped_for or "complete"
+    if schedule.stopped_variants and state in ("complete", "interrupted"):
+        state = "interrupted" if _missing(_weighed(schedule.run)) else "complete"
+    finish_run(stored, state)
 
 
-def trials_ahead(run: Run) -> list[PlannedTrial]:
-    """The most that a run in rounds may still run. The unscored ones come first."""
+def trials_ahead(run: Run, *, redo_unscored: bool = False) -> list[PlannedTrial]:
+    """The most that the run may still run. In rounds, the unscored ones come first."""
     run = _weighed(run)
-    return _missing(run) if is_settled(run) else [*_unjudged(run), *_missing(run)]
+    ahead = [*_to_redo(run, redo_unscored=redo_unscored), *_missing(run)]
+    if not is_fixed_size(run.design):
+        return ahead
+    wanted = set(ahead)
+    return [trial for trial in planned_trials(run) if trial in wanted]
 
 
 def _run_at_once(
     stored: StoredRun, schedule: Schedule, observer: Observer, *, redo_unscored: bool
 ) -> None:
-    run = schedule.run
-    wanted, unjudged = set(_missing(run)), _unjudged(run)
-    if redo_unscored:
-        wanted |= set(unjudged)
-    elif unjudged:
-        kept = counted(len(unjudged), "unscored trial")
-        observer.tell(Notice(f"Resuming keeps {kept}.", Remedy("redo-unscored")))
-    observer.tell(RunStarted(stored, len(wanted)))
-    schedule.run_all([trial for trial in planned_trials(run) if trial in wanted])
+    trials = trials_ahead(schedule.run, redo_unscored=redo_unscored)
+    if kept := set(_unjudged(schedule.run)).difference(trials):
+        message = f"Resuming keeps {counted(len(kept), 'unscored trial')}."
+        observer.tell(Notice(message, Remedy("redo-unscored")))
+    observer.tell(RunStarted(stored, len(trials)))
+    schedule.run_all(trials)
 
 
 def _run_in_rounds(
     stored: StoredRun, schedule: Schedule, observer: Observer, *, redo_unscored: bool
 ) -> None:
-    run = _weighed(schedule.run)
-    redone = _unjudged(run) if redo_unscored or not is_settled(run) else []
+    run, stopped = _weighed(schedule.run), schedule.stopped_variants
+    redone = _to_redo(run, redo_unscored=redo_unscored)
     observer.tell(RunStarted(stored, len(redone) + len(_missing(run))))
     schedule.run_all(redone)
     run = _weighed(schedule.run)
-    while not schedule.stopped_for and (missing := _missing(run)):
+    while not schedule.stopped_for and (missing := _missing(run, but=stopped)):
+        if not is_worth_running_without(run, stopped):
+            return
         number = min(trial.repeat for trial in missing)
-        if stalled := _stalled(run, number - 1):
+        if stalled := [agent for agent in _stalled(run, number - 1) if agent not in stopped]:
             schedule.stopped_for = "interrupted"
             problem = (
                 f"No trial of {listed(stalled)} could be scored in round {number - 1}, so the run "
@@ -81,29 +88,36 @@ def _run_in_rounds(
             lost = _unjudged(schedule.run, _PASSING_TROUBLE)
             schedule.run_all([trial for trial in trials if trial in lost])
         run = _weighed(schedule.run)
-        if set(trials) & set(_missing(run)):
+        if set(trials) & set(_missing(run, but=stopped)):
             # Only a stop leaves a trial missing, or an agent that is no longer the same.
             schedule.stopped_for = schedule.stopped_for or "interrupted"
             return
-        observer.tell(_round_ended(run, number, schedule.ended))
+        observer.tell(_round_ended(run, number, schedule.ended + len(_missing(run, but=stopped))))
     if is_settled(run) and not _missing(run):
         schedule.stopped_for = None
 
 
-def _round_ended(run: Run, number: int, ended: int) -> RoundEnded:
+def _round_ended(run: Run, number: int, planned: int) -> RoundEnded:
     assert run.decision is not None
     is_priced = any(trial.cost.usd is not None for trial in run.trials)
     spent = spent_usd(run.trials) if is_priced else None
-    return RoundEnded(number, run.settings.repeat, run.decision, spent, ended + len(_missing(run)))
+    return RoundEnded(number, run.settings.repeat, run.decision, spent, planned)
 
 
 def _weighed(run: Run) -> Run:
     return run.model_copy(update={"decision": decide(run)})
 
 
-def _missing(run: Run) -> list[PlannedTrial]:
+def _missing(run: Run, *, but: Collection[str] = ()) -> list[PlannedTrial]:
     ended = {PlannedTrial(t.task, t.agent, t.repeat) for t in run.trials if has_ended(t)}
-    return [trial for trial in planned_trials(run) if trial not in ended]
+    return [each for each in planned_trials(run) if each not in ended and each.agent not in but]
+
+
+def _to_redo(run: Run, *, redo_unscored: bool) -> list[PlannedTrial]:
+    """A run in rounds that is still undecided redoes every unscored trial unasked."""
+    if redo_unscored or not (is_fixed_size(run.design) or is_settled(run)):
+        return _unjudged(run)
+    return [PlannedTrial(trial.task, trial.agent, trial.repeat) for trial in refused_trials(run)]
 
 
 def _unjudged(run: Run, endings: Collection[Ending] | None = None) -> list[PlannedTrial]:

@@ -9,8 +9,10 @@ from pathlib import Path
 from arena_ls.agents.protocol import Agent
 from arena_ls.errors import ArenaError, CancelledError
 from arena_ls.remedies import Remedy
+from arena_ls.results.decision.deciding import decide
 from arena_ls.results.design import PlannedTrial
 from arena_ls.results.records.run import Run, RunState, Trial, spent_usd
+from arena_ls.results.stops import VARIANT_STOPPED, is_worth_running_without, stop_reason
 from arena_ls.results.store.runs import StoredRun
 from arena_ls.results.store.writer import save_trial
 from arena_ls.runner.events import Notice, Observer, TrialEnded
@@ -38,6 +40,8 @@ class Schedule:
         observer: Observer,
     ) -> None:
         self.stopped_for: RunState | None = None
+        self.stopped_variants: set[str] = set()
+        """Those that met a lasting error. A resumed run gives each a new chance."""
         self.ended = 0
         self._stored = stored
         self._run = run
@@ -84,6 +88,8 @@ class Schedule:
     def _take(self, planned: PlannedTrial) -> None:
         if self._observer.cancellation.is_set():
             self._stop_as_asked()
+        elif planned.agent in self.stopped_variants:
+            return
         elif self._limit is not None and self._spent >= self._limit:
             self.stopped_for = self.stopped_for or "cost-limit"
         if self.stopped_for:
@@ -108,6 +114,22 @@ class Schedule:
             self.ended += 1
         self._count_cost(spec, trial)
         self._observer.tell(TrialEnded(trial))
+        if trial.lasting_error:
+            self._stop_variant(trial)
+
+    def _stop_variant(self, trial: Trial) -> None:
+        """Its trials that are under way go on, since they may be nearly paid for."""
+        with self._lock:
+            if trial.agent in self.stopped_variants:
+                return
+            self.stopped_variants.add(trial.agent)
+            run = self.run.model_copy(update={"decision": decide(self.run)})
+            goes_on = is_worth_running_without(run, self.stopped_variants)
+            if not goes_on:
+                self.stopped_for = self.stopped_for or "interrupted"
+        others = "" if goes_on else " Nothing can be decided without it, so the others stop too."
+        message = f"{trial.agent} runs no more trials. {stop_reason(trial)}{others}"
+        self._observer.tell(Notice(message, code=VARIANT_STOPPED))
 
     def _save(self, trial: Trial) -> None:
         """Another trial may have filled the disk, and frees it when it ends."""

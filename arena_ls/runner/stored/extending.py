@@ -48,14 +48,16 @@ def continued(
     return run.model_copy(update={"settings": settings, "design": design})
 
 
-def forecast_extension(stored: StoredRun, run: Run, project: ProjectSettings) -> Forecast:
-    """Takes the run as `continued` returns it."""
+def forecast_rest(
+    stored: StoredRun, run: Run, project: ProjectSettings, *, redo_unscored: bool = False
+) -> Forecast:
+    """For resuming or extending. Takes the run as `continued` returns it."""
     outlook = forecast(
         run.design,
         run.settings,
         len(deciding_tasks(run)),
         [variant.agent for variant in run.variants],
-        trials_ahead(run),
+        trials_ahead(run, redo_unscored=redo_unscored),
         runs=stored.folder.parent,
         project=project,
         spent_usd=spent_usd(run.trials),

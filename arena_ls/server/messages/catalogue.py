@@ -107,6 +107,12 @@ _COMMANDS = [
     ServerCommand(
         "arena.resume", runs.ResumeArguments, Run, "Runs the trials that a stored run is missing."
     ),
+    ServerCommand(
+        "arena.forecastResume",
+        runs.ResumeArguments,
+        Forecast,
+        "Says what `arena.resume` is likely to take, and can show.",
+    ),
     ServerCommand("arena.extend", runs.ExtendArguments, Run, "Adds repeats to a finished run."),
     ServerCommand(
         "arena.forecastExtension",

@@ -95,6 +95,8 @@ class RunHeading(ResultSummary):
     planned_trials: int
     ended_trials: int
     unjudged_trials: int
+    kept_trials: int = Field(description="Those of them that only `redoUnscored` runs again.")
+    stops: list[str] = Field(description="Why a provider stopped a variant, and what to do.")
     progress: str
     caveats: list[CaveatSummary]
     tasks: dict[str, TaskSummary]

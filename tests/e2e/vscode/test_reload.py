@@ -63,6 +63,7 @@ def test_results_outlast_a_reload_and_an_interrupted_run_is_resumed(vscode, tmp_
     expect(vscode.tab).to_contain_text("Report")
     vscode.photograph("interrupted")
     vscode.press("Resume", notice)
+    vscode.press("Start")
     expect(vscode.row("tardy passed ·")).to_be_visible()
     expect(report).to_contain_text("tardy")
     assert states(root) == ["complete", "complete"]

@@ -7,6 +7,7 @@ import pytest
 from pygls.exceptions import JsonRpcException
 
 from tests.server.features.test_stopping import start_sleeper
+from tests.support.samples import runs
 from tests.support.samples.greeter import greeter
 
 
@@ -106,3 +107,27 @@ async def test_a_run_until_decided_is_forecast_watched_and_extended(start_editor
     assert (await editor.click(uri, "Extend"))["decision"]["choice"] == "demo-thorough"
     [heading] = (await editor.execute("arena.listRuns"))["runs"]
     assert heading["extension"] is None
+
+
+async def test_a_stopped_variant_is_explained_and_its_resumption_forecast(start_editor, tmp_path):
+    greeter(tmp_path)
+    refused = {"ending": "login", "lasting_error": "login", "message": "The login failed: 401"}
+    record = runs.run(
+        runs.trial("a", usd=2),
+        runs.trial("a", repeat=2, ending="outage", judges=[]),
+        runs.trial("b", usd=1),
+        runs.trial("b", repeat=2, judges=[], **refused),
+        settings={"repeat": 3},
+        state="interrupted",
+    )
+    runs.store(tmp_path / ".arena" / "runs", record)
+    editor = await start_editor(tmp_path)
+    [heading] = (await editor.execute("arena.listRuns"))["runs"]
+    assert (heading["unjudgedTrials"], heading["keptTrials"]) == (2, 1)
+    assert heading["stops"] == [
+        "b was stopped, with 1 trial not run. The login failed: 401. Log in again, or renew the "
+        "key. Then resume the run."
+    ]
+    for redo, expected in ((False, (3, 4)), (True, (4, 6))):
+        plan = await editor.execute("arena.forecastResume", run=heading["uri"], redoUnscored=redo)
+        assert (plan["trials"], plan["costUsd"]) == expected

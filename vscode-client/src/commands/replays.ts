@@ -50,6 +50,12 @@ export class Replays {
       );
     }
     const choices = action === "resume" ? await askHowToResume(await this.runs.fetch(run)) : {};
+    if (action === "resume") {
+      await showForecast(
+        "Resume the run?",
+        await this.connection.request("arena.forecastResume", { run, ...choices }),
+      );
+    }
     await announceRun(this.runs, await this.jobs.execute(`arena.${action}`, { run, ...choices }));
   }
 
@@ -115,11 +121,12 @@ async function askHowToResume(heading?: RunHeading) {
       await askCostLimit("Resume: the run stopped at its cost limit", heading.maxCostUsd),
     );
   }
-  if (heading.unjudgedTrials) {
-    const lost = counted(heading.unjudgedTrials, "unscored trial");
+  if (heading.keptTrials) {
+    const lost = counted(heading.keptTrials, "unscored trial");
     const again = { label: `Try ${lost} again`, redo: true };
     const missing = { label: "Run only the missing trials", redo: false };
-    const items = heading.state === "complete" ? [again] : [again, missing];
+    const hasMore = heading.state !== "complete" || heading.stops.length > 0;
+    const items = hasMore ? [again, missing] : [again];
     const options = { title: "Resume", placeHolder: "Some trials were never judged" };
     choices.redoUnscored = (await askOne(items, options)).redo;
   }

@@ -36,18 +36,21 @@ export async function announceRun(runs: Runs, { runId, state }: Run): Promise<vo
   const heading = runs.find(runId);
   // The user knows of their own Cancel, and an interruption has a notice of its own.
   if (!heading || state === "cancelled") return;
-  if (state === "interrupted" && heading.actions.includes("resume")) return;
+  const { stops } = heading;
+  if (state === "interrupted" && heading.actions.includes("resume") && !stops.length) return;
   const conclusion = state === "complete" ? heading.conclusion : null;
-  const message = unlinked(conclusion ?? `${heading.title}: ${heading.brief}.`);
+  const message = unlinked(
+    [...stops, conclusion ?? `${heading.title}: ${heading.brief}.`].join(" "),
+  );
   const commands: Record<string, string> = {
     "Show Report": "arena-ls.showReport",
     "Show Runs": "arena.runs.focus",
     ...(heading.extension?.isAdvised && { Extend: "arena-ls.extendRun" }),
     ...(heading.actions.includes("resume") && { Resume: "arena-ls.resumeRun" }),
   };
-  void vscode.window
-    .showInformationMessage(message, ...Object.keys(commands))
-    .then(
-      (answer) => answer && vscode.commands.executeCommand(commands[answer] ?? "", { heading }),
-    );
+  const { showWarningMessage, showInformationMessage } = vscode.window;
+  const show = stops.length ? showWarningMessage : showInformationMessage;
+  void show(message, ...Object.keys(commands)).then(
+    (answer) => answer && vscode.commands.executeCommand(commands[answer] ?? "", { heading }),
+  );
 }

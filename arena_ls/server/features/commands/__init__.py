@@ -30,6 +30,7 @@ HANDLERS = {
     "arena.resume": "replaying:resume",
     "arena.extend": "replaying:extend",
     "arena.forecastExtension": "replaying:forecast_extension",
+    "arena.forecastResume": "replaying:forecast_resume",
     "arena.forecastRerun": "replaying:forecast_rerun",
     "arena.rerun": "replaying:rerun",
     "arena.rejudge": "replaying:rejudge",

@@ -73,6 +73,18 @@ async def forecast_extension(server: Server, arguments: ExtendArguments) -> Fore
     return await asyncio.to_thread(_forecast_extension, earlier, arguments)
 
 
+async def forecast_resume(server: Server, arguments: ResumeArguments) -> Forecast:
+    earlier = await _open(server, arguments.run)
+
+    def work() -> Forecast:
+        run = extending.continued(earlier.stored, earlier.run, _changes(arguments), None)
+        return extending.forecast_rest(
+            earlier.stored, run, earlier.project(), redo_unscored=arguments.redo_unscored
+        )
+
+    return await asyncio.to_thread(work)
+
+
 async def forecast_rerun(server: Server, arguments: StoredRunArguments) -> Forecast:
     earlier = await _open(server, arguments.run)
     return await asyncio.to_thread(
@@ -115,7 +127,7 @@ def _forecast_extension(earlier: _OpenedRun, arguments: ExtendArguments) -> Fore
     """Raises if the run cannot be extended in this way."""
     extension = _extension(earlier.run, arguments)
     extended = extending.continued(earlier.stored, earlier.run, _changes(arguments), extension)
-    return extending.forecast_extension(earlier.stored, extended, earlier.project())
+    return extending.forecast_rest(earlier.stored, extended, earlier.project())
 
 
 async def _open(server: Server, name: str) -> _OpenedRun:

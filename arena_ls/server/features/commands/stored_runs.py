@@ -128,6 +128,8 @@ def _read_heading(folder: Path) -> RunHeading | DamagedRunHeading:
         planned_trials=view.planned_trials,
         ended_trials=view.ended_trials,
         unjudged_trials=view.unjudged_trials,
+        kept_trials=view.kept_trials,
+        stops=view.stops,
         progress=view.progress,
         caveats=[CaveatSummary(title=group.title, **group._asdict()) for group in view.caveats],
         tasks={task.record.task: _task_summary(task) for task in view.tasks},
