@@ -108,6 +108,13 @@ class Toolchain(NamedTuple):
     """Variables that hold with or without a sandbox, given whether there is a network."""
     command_settings: Callable[[Sequence[str], Mapping[str, str]], Mapping[str, str]] | None = None
     """More variables for a command that has the network, given its words and its variables."""
+    proxy_settings: Callable[[str, int, Mapping[str, str]], Mapping[str, str]] | None = None
+    """Given a proxy's host and port and a command's variables, what its tools need to use it.
+
+    They are for tools that ignore HTTPS_PROXY, or let a settings file of the user's win over it.
+    """
+    offline_settings: tuple[tuple[str, str], ...] = ()
+    """Variables that make its installers take everything from their caches."""
     sandbox_settings: Callable[[CacheFolders], Mapping[str, str]] | None = None
     """Variables that send caches to where a sandboxed command may write."""
     container_settings: Callable[[Path, str, bool], Mapping[str, str]] | None = None

@@ -5,8 +5,9 @@ import os
 import shutil
 import sys
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 
 from arena_ls.ecosystems.python.toolchain import OWN_PYTHON, own_uv
@@ -22,6 +23,8 @@ from arena_ls.execution.environment import (
     outside,
     path_outside,
 )
+from arena_ls.execution.network.gateway import Gateway
+from arena_ls.execution.network.hosts import EVERYONE
 from arena_ls.execution.process.command import Command, Completed, LineListener
 from arena_ls.execution.process.supervision import not_started
 from arena_ls.execution.shims import is_shim_folder, shim_folder
@@ -58,6 +61,7 @@ class Launcher:
         self.network: Network | None = None
         """The private network that every command joins."""
         self._network_variables: Mapping[str, str] = {}
+        self.gateway: Gateway | None = None
 
     @property
     def sandboxed(self) -> bool:
@@ -83,6 +87,16 @@ class Launcher:
         moved = copy.copy(self)
         moved.root, moved._real_root, moved.temp = root, root.resolve(), temp
         return moved
+
+    def behind(self, gateway: Gateway) -> "Launcher":
+        """A launcher whose commands, if they may have the network, have only this gateway."""
+        guarded = copy.copy(self)
+        guarded.gateway = gateway
+        return guarded
+
+    def with_way_out(self, own_ports: Collection[int]) -> "Launcher":
+        """For a private network with services on these ports. A seal stays as it is."""
+        return self.behind(replace(self.gateway or Gateway(EVERYONE), own_ports=own_ports))
 
     def environment(self, command: Command) -> dict[str, str]:
         host = host_variables((*self._pass_env, *command.pass_env), network=command.network)
@@ -146,7 +160,8 @@ class Launcher:
             should_stop=lambda: self.cancellation.is_set() or (stop is not None and stop.is_set()),
             network=self.network,
         )
-        completed = self._backend.run(launch)
+        backend, gateway = self._backend, self.gateway
+        completed = gateway.run(backend, launch) if gateway else backend.run(launch)
         self.cancellation.check()
         return completed
 

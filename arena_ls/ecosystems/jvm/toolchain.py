@@ -1,6 +1,6 @@
 """Maven's local repository and Gradle's home."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from arena_ls.ecosystems.toolchain import CacheFolders, Downloads, Store, Toolchain
@@ -28,6 +28,16 @@ def _sandbox_settings(folders: CacheFolders) -> dict[str, str]:
     return {"MAVEN_OPTS": " ".join(options).strip()}
 
 
+def _proxy_settings(host: str, port: int, given: Mapping[str, str]) -> dict[str, str]:
+    """Not in JAVA_TOOL_OPTIONS, which every JVM repeats in its output."""
+    options = [
+        *(f"-D{each}.proxyHost={host} -D{each}.proxyPort={port}" for each in ("http", "https")),
+        "-Daether.connector.http.useSystemProperties=true",
+    ]
+    names = ("MAVEN_OPTS", "GRADLE_OPTS")
+    return {name: " ".join([given.get(name, ""), *options]).strip() for name in names}
+
+
 TOOLCHAIN = Toolchain(
     program="java",
     variables="JAVA_HOME MAVEN_OPTS MAVEN_ARGS MAVEN_USER_HOME GRADLE_OPTS GRADLE_USER_HOME",
@@ -37,6 +47,7 @@ TOOLCHAIN = Toolchain(
         Store("GRADLE_USER_HOME", "gradle", ".gradle", ("gradle.properties", "init.*")),
     ),
     downloads=(Downloads(_REPOSITORY, _shared_downloads),),
+    proxy_settings=_proxy_settings,
     sandbox_settings=_sandbox_settings,
     stall_signs=r"(?i)\b(connect|connection|read) timed out",
     error_signs=r"^\[ERROR\] (?!COMPILATION ERROR)\S|\.java:\d+: error: |^e: "

@@ -1,6 +1,7 @@
 """Node and its package managers."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from arena_ls.ecosystems.toolchain import CacheFolders, ImagePart, Store, Toolchain
@@ -29,6 +30,11 @@ def _sandbox_settings(folders: CacheFolders) -> dict[str, str]:
 def _container_settings(root: Path, home: str, network: bool) -> dict[str, str]:
     """The workspace is a disk of its own there, so pnpm would put its store inside it."""
     return _for_pnpm("store_dir", f"{home}/.local/share/pnpm/store") if network else {}
+
+
+def _proxy_settings(host: str, port: int, given: Mapping[str, str]) -> dict[str, str]:
+    url = f"http://{host}:{port}"
+    return {"NODE_USE_ENV_PROXY": "1"} | _for_pnpm("proxy", url) | _for_pnpm("https_proxy", url)
 
 
 def _for_pnpm(setting: str, value: str) -> dict[str, str]:
@@ -64,6 +70,8 @@ TOOLCHAIN = Toolchain(
     ),
     package_caches=("npm/_cacache", "pnpm", "yarn"),
     installer_settings=_installer_settings,
+    proxy_settings=_proxy_settings,
+    offline_settings=tuple(_for_pnpm("offline", "true").items()),
     sandbox_settings=_sandbox_settings,
     container_settings=_container_settings,
     error_signs=(

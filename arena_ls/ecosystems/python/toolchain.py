@@ -109,6 +109,9 @@ TOOLCHAIN = Toolchain(
     package_caches=("pip", "uv"),
     command_settings=_command_settings,
     installer_settings=_installer_settings,
+    proxy_settings=lambda host, port, given: {"PIP_PROXY": f"http://{host}:{port}"},
+    # pip cannot install from its cache alone, so it had better give up at once.
+    offline_settings=(("UV_OFFLINE", "1"), ("PIP_RETRIES", "0")),
     sandbox_settings=_sandbox_settings,
     container_settings=_container_settings,
     hooks_that_write=_pyenv_hooks,

@@ -36,6 +36,8 @@ TOOLCHAIN = Toolchain(
     ),
     downloads=(Downloads("cargo/registry/cache", _locked_crates),),
     warm_up=_warm_up,
+    proxy_settings=lambda host, port, given: {"CARGO_HTTP_PROXY": f"http://{host}:{port}"},
+    offline_settings=(("CARGO_NET_OFFLINE", "true"),),
     error_signs=r"^error(\[E\d+\])?: (?!could not compile|test failed|\d+ targets? failed)",
     image=(
         ImagePart(

@@ -33,6 +33,7 @@ _MODULES = (
 )
 _DEPENDENCIES = {
     "filelock": "filelock",
+    "h11": "h11",
     "jsonschema": "jsonschema",
     "platformdirs": "platformdirs",
     "psutil": "psutil",

@@ -47,7 +47,8 @@ def running_services(testbed: Testbed, launcher: Launcher) -> Iterator[RunningSe
         try:
             if launcher.sandboxed:
                 network = stack.enter_context(launcher.open_network())
-                own, launcher = own.inside(network), launcher.inside(network)
+                ports = [service.port for service in services]
+                own, launcher = own.inside(network), launcher.inside(network).with_way_out(ports)
             else:
                 stack.enter_context(turn_on_host(services, launcher.cancellation))
             processes = _start(testbed, own, stack)
