@@ -7,6 +7,7 @@ functions because at the top they would slow every command's start.
 # Importing pathlib would double the cost of the keeper.
 # ruff: noqa: PTH115, PTH123, PTH208
 
+import _thread
 import errno
 import os
 import sys
@@ -14,6 +15,8 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from arena_ls.system.process_search import ProcessSearch
 
 _MARK = "ARENA_COMMAND"
 _PR_SET_CHILD_SUBREAPER = 36
@@ -63,21 +66,28 @@ class ProcessTree:
     """One command and every process that comes from it, as its keeper sees them.
 
     Linux hands orphans to the keeper. Windows ends a job's processes when the keeper exits.
-    Elsewhere a process is known by its group, or by a mark in its environment.
+    Elsewhere they have to be searched for.
     """
 
     def __init__(self, argv: list[str], environment: dict[str, str]) -> None:
-        self._mark = os.urandom(8).hex()
-        self._adopts = sys.platform == "linux" and _adopt_orphans()
+        self.pid: int
+        self._search: ProcessSearch
+        self._adopts: bool = sys.platform == "linux" and _adopt_orphans()
         if sys.platform == "win32":
             import subprocess
 
             _join_new_job()
             self._process = subprocess.Popen(argv, env=environment, stdin=0, stdout=1, stderr=2)
             self.pid = self._process.pid
+        elif self._adopts:
+            self.pid = _spawn(argv, environment)
         else:
-            marks = {} if self._adopts else {_MARK: self._mark}
-            self.pid = _spawn(argv, environment | marks)
+            from arena_ls.system import process_search
+
+            mark = os.urandom(8).hex()
+            self.pid = _spawn(argv, environment | {_MARK: mark})
+            self._search = process_search.ProcessSearch(self.pid, _MARK, mark)
+            _thread.start_new_thread(self._search.follow, ())
 
     def wait(self) -> int:
         """Blocks until the command itself ends. A signal gives 128 plus its number."""
@@ -114,7 +124,7 @@ class ProcessTree:
         return False
 
     def _members(self) -> list[int]:
-        return _descendants() if self._adopts else _marked(self.pid, self._mark)
+        return _descendants() if self._adopts else self._search.members()
 
 
 def _spawn(argv: list[str], environment: dict[str, str]) -> int:
@@ -153,21 +163,6 @@ def _descendants() -> list[int]:
     for pid in family:
         family += children.pop(pid, [])
     return family[1:]
-
-
-def _marked(group: int, mark: str) -> list[int]:
-    import psutil
-
-    members = []
-    for process in psutil.process_iter():
-        try:
-            if process.status() != psutil.STATUS_ZOMBIE and (
-                os.getpgid(process.pid) == group or process.environ().get(_MARK) == mark
-            ):
-                members.append(process.pid)
-        except (OSError, psutil.Error):
-            continue
-    return members
 
 
 def _join_new_job() -> None:

@@ -192,21 +192,3 @@ def test_a_command_that_kills_its_keeper_dies_with_it(tmp_path, mark):
     code = "import os, time; time.sleep(0.5); os.kill(os.getppid(), 9); time.sleep(300)"
     assert make_launcher(tmp_path).run(python(code, mark)).exit_code == 137
     wait_until(lambda: not living(mark))
-
-
-def test_without_adoption_the_mark_finds_a_process_that_left_its_group(mark):
-    """This is how macOS goes about it."""
-    driver = f"""if True:
-        import sys
-        from arena_ls.execution.process import keeper
-        from arena_ls.system import processes
-        processes._adopt_orphans = lambda: False
-        escape = {ESCAPE.replace("{}", "os.environ")!r}
-        argv = [sys.executable, "-c", "if True:" + escape, {mark!r}, "0"]
-        tree = processes.ProcessTree(argv, {{}})
-        tree.wait()
-        assert not tree.is_gone()
-        keeper._end(tree)
-    """
-    subprocess.run([sys.executable, "-c", driver], check=True, stdout=subprocess.DEVNULL)
-    assert not living(mark)

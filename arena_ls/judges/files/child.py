@@ -67,5 +67,5 @@ def _cpu_seconds(pid: int) -> float:
     try:
         process = psutil.Process(pid)
         return sum(sum(each.cpu_times()[:2]) for each in (process, *process.children()))
-    except psutil.Error:
+    except (psutil.Error, OSError, SystemError):
         return 0
