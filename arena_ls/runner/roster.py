@@ -15,7 +15,7 @@ from arena_ls.runner.request import Options
 from arena_ls.runner.trial.guards import Guards
 from arena_ls.settings.project import ProjectSettings
 from arena_ls.system.cancellation import Cancellation
-from arena_ls.system.scratch import scratch_folder
+from arena_ls.system.scratch import scratch_folder, short_folder
 
 _AT_ONCE = 4
 
@@ -65,7 +65,7 @@ def _check(
         (folder / "workspace").mkdir()
         launcher = Launcher(
             folder / "workspace",
-            folder / "tmp",
+            short_folder(folder),
             backend=guards.backend,
             hidden=guards.hidden,
             user_checkout=guards.user_checkout,

@@ -14,7 +14,7 @@ from arena_ls.repository.location import top_level
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.guards import Guards
 from arena_ls.runner.trial.toolchain import probe_output
-from arena_ls.system.scratch import scratch_folder
+from arena_ls.system.scratch import scratch_folder, short_folder
 
 
 class Host:
@@ -60,7 +60,7 @@ def host_for(repository: Path, options: Options) -> Iterator[Host]:
         (scratch / "empty").mkdir()
         launcher = Launcher(
             scratch / "empty",
-            scratch / "tmp",
+            short_folder(scratch),
             backend=Guards.from_options(options).backend,
             user_checkout=repository if top in (None, Path.home()) else top,
         )

@@ -27,8 +27,9 @@ _NOT_ARGUMENTS = ("id", "type", "status", "aggregated_output", "exit_code", "res
 def invoke(setup: Setup) -> Invocation:
     variant, route = setup.variant, setup.route
     settings = {"approval_policy": "never", "model_reasoning_effort": variant.reasoning}
-    # It skips its helper programs if its home is inside the temporary folder.
-    (temp := setup.folder / "tmp").mkdir(exist_ok=True)
+    # It skips its helper programs if its home is inside the temporary folder. The short name
+    # leaves room for a socket's path.
+    (temp := setup.folder.with_name("t")).mkdir(exist_ok=True)
     env = {"CODEX_HOME": str(setup.home.path / ".codex"), "TMPDIR": str(temp)}
     if route:
         provider = {"name": "arena", "base_url": route.base_url, "env_key": _KEY}
