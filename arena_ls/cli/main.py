@@ -9,6 +9,7 @@ from difflib import get_close_matches
 
 from arena_ls import __version__
 from arena_ls.errors import ArenaError, CancelledError, printable
+from arena_ls.system.platform import WINDOWS
 from arena_ls.text.ci_commands import inert_json, inert_text
 
 COMMANDS = {
@@ -48,7 +49,8 @@ _ERROR_STATUS = 2
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            # Into a file or a pipe, Windows would write a code page that lacks most characters.
+            stream.reconfigure(errors="replace", encoding="utf-8" if WINDOWS else None)
     name, *arguments = sys.argv[1:] or ["--help"]
     try:
         if name in ("--help", "-h", "help"):

@@ -2,7 +2,6 @@
 
 import copy
 import os
-import shutil
 import sys
 import threading
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -29,8 +28,8 @@ from arena_ls.execution.process.command import Command, Completed, LineListener
 from arena_ls.execution.process.supervision import not_started
 from arena_ls.execution.shims import is_shim_folder, shim_folder
 from arena_ls.execution.toolchains.selection import Selection
-from arena_ls.system import platform
 from arena_ls.system.cancellation import Cancellation
+from arena_ls.system.programs import program_in, which
 
 
 class Launcher:
@@ -144,8 +143,6 @@ class Launcher:
         words = self.toolchain.replaced_interpreter(program) if command.keeps_interpreter else []
         if words and (interpreter := _find(words[0], cwd, path)):
             argv = [str(interpreter), *words[1:], *argv]
-        if problem := platform.argument_problem(argv):
-            return not_started(problem)
         try:
             self.temp.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -184,9 +181,9 @@ class Launcher:
             name: [other]
             for toolchain in TOOLCHAINS
             for name, other in toolchain.fallbacks
-            if shutil.which(other, path=host) and not shutil.which(name, path=host)
+            if which(other, host) and not which(name, host)
         }
-        if not shutil.which("uv", path=host):
+        if not which("uv", host):
             fallbacks |= own_uv()
         return [*own, *folders, *([str(shim_folder(fallbacks))] if fallbacks else [])]
 
@@ -223,7 +220,7 @@ def _find(program: str, cwd: Path, path: str) -> Path | None:
     if Path(program).name != program:
         path, program = str((cwd / program).parent), Path(program).name
     folders = (str(cwd / folder) for folder in path.split(os.pathsep))
-    found = (platform.program_in(folder, program) for folder in folders)
+    found = (program_in(folder, program) for folder in folders)
     return next((Path(each) for each in found if each), None)
 
 

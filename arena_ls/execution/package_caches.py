@@ -15,8 +15,8 @@ from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.execution.backends.protocol import Backend, BackendWrapper, Launch
 from arena_ls.execution.caches import CACHE, INSTALLED, SandboxCaches
 from arena_ls.execution.process.command import Completed
+from arena_ls.system.files import remove_tree
 from arena_ls.system.folders import packages_folder
-from arena_ls.system.platform import remove_tree
 
 _IN_USE = "in-use"
 """Left behind by a setup that was killed, whose half-written files a tool might trust."""

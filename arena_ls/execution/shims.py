@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
+from arena_ls.system.files import replace_file
 from arena_ls.system.folders import cache_folder
 from arena_ls.system.programs import shim
 
@@ -42,4 +43,4 @@ def _ensure_script(path: Path, content: bytes) -> None:
         draft = Path(drafts) / path.name
         draft.write_bytes(content)
         draft.chmod(0o755)
-        draft.replace(path)
+        replace_file(draft, path)

@@ -1,19 +1,24 @@
 """Removing files and telling that they changed, on each system."""
 
 # These run for every file of a workspace, where pathlib would cost more than the calls.
-# ruff: noqa: PTH101, PTH104, PTH106, PTH108, PTH118, PTH123
+# ruff: noqa: PTH100, PTH101, PTH104, PTH108, PTH118, PTH123
 
+import errno
 import os
 import stat
 import sys
+import time
+from collections.abc import Callable
 
 _WINDOWS = sys.platform == "win32"
 _FICLONE = 0x40049409
+_LEADS_AWAY = 0x20000000
+_PAUSES = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2)
 
 
 def remove_tree(path: "str | os.PathLike[str]") -> None:
     """Removes a file, link or folder of any depth, whatever its modes. It may be absent."""
-    top = os.fspath(path)
+    top = _verbatim(os.fspath(path)) if _WINDOWS else os.fspath(path)
     try:
         if not _is_real_folder(os.lstat(top)):
             _unlink(top)
@@ -37,14 +42,21 @@ def remove_tree(path: "str | os.PathLike[str]") -> None:
                 os.rename(entry.path, hoisted[-1])
                 folders.append(hoisted[-1])
     for folder in reversed(folders):
-        os.rmdir(folder)
+        _patiently(os.rmdir, folder)
+
+
+def replace_file(draft: "os.PathLike[str]", target: "os.PathLike[str]") -> None:
+    """Renames one file over another, which somebody may be reading."""
+    _patiently(os.replace, draft, target)
 
 
 def change_stamp(status: os.stat_result) -> tuple[int, ...]:
     """What differs once a file has changed. Only on Windows can a program put it all back."""
-    stamp = (status.st_mode, status.st_size, status.st_mtime_ns)
-    # On Windows ctime is the creation time, and a folder's listing has no inode numbers.
-    return stamp if _WINDOWS else (*stamp, status.st_ctime_ns, status.st_ino)
+    if _WINDOWS:
+        # Its ctime is the creation time. A folder's listing has no inode numbers, and does not
+        # make an .exe executable as `stat` does.
+        return status.st_mode & ~0o111, status.st_size, status.st_mtime_ns
+    return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
 def records_reads(spare_file: "str | os.PathLike[str]") -> bool:
@@ -76,8 +88,8 @@ def is_private_folder(path: "str | os.PathLike[str]") -> bool:
 
 
 def _is_real_folder(status: os.stat_result) -> bool:
-    """A Windows junction looks like a folder, but leads elsewhere."""
-    return stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0)
+    """A Windows junction looks like a folder, but leads elsewhere. OneDrive's folders do not."""
+    return stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0) & _LEADS_AWAY
 
 
 def _unlink(path: str) -> None:
@@ -87,4 +99,26 @@ def _unlink(path: str) -> None:
         if not _WINDOWS:
             raise
         os.chmod(path, stat.S_IWRITE)
-        os.unlink(path)
+        _patiently(os.unlink, path)
+
+
+def _patiently(change: Callable[..., None], *paths: "str | os.PathLike[str]") -> None:
+    """Windows refuses while a reader, a virus scanner or a dying process has the file open."""
+    for pause in _PAUSES if _WINDOWS else ():
+        try:
+            return change(*paths)
+        except OSError as error:
+            # A deleted file stays in its folder until it is closed.
+            if error.errno not in (errno.EACCES, errno.ENOTEMPTY):
+                raise
+        time.sleep(pause)
+    return change(*paths)
+
+
+def _verbatim(path: str) -> str:
+    """The form in which Windows takes more than 260 characters, and a file called `nul`."""
+    if os.sep != "\\" or path.startswith("\\\\?\\"):
+        return path
+    folder, name = os.path.split(os.path.normpath(path))
+    whole = os.path.join(os.path.abspath(folder), name)
+    return "\\\\?\\" + ("UNC" + whole[1:] if whole.startswith("\\\\") else whole)

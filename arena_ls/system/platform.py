@@ -4,16 +4,18 @@ import os
 import sys
 
 from arena_ls.system.files import remove_tree as remove_tree
-from arena_ls.system.programs import argument_problem as argument_problem
-from arena_ls.system.programs import program_in as program_in
 
 WINDOWS = sys.platform == "win32"
 LINUX = sys.platform == "linux"
 
 VENV_BIN = "Scripts" if WINDOWS else "bin"
-SYSTEM_VARIABLES = (
-    ("APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES", "SYSTEMDRIVE") if WINDOWS else ()
-)
+SYSTEM_VARIABLES = {
+    "win32": """
+        APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) PROGRAMW6432 SYSTEMDRIVE
+        HOMEDRIVE HOMEPATH OS PROCESSOR_ARCHITECTURE NUMBER_OF_PROCESSORS PSMODULEPATH
+    """,
+    "darwin": "DEVELOPER_DIR SDKROOT",
+}.get(sys.platform, "").split()
 """Host variables beyond the format's, without which this system's tools do not start."""
 
 

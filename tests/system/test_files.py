@@ -1,5 +1,12 @@
+import errno
+import ntpath
 import os
+from types import SimpleNamespace
 
+import pytest
+
+from arena_ls.results.store.atomic import write_atomically
+from arena_ls.system import files
 from arena_ls.system.files import change_stamp, is_private_folder, remove_tree
 from tests.support.launchers import wait_until
 from tests.support.repositories import write
@@ -45,3 +52,46 @@ def test_a_shared_or_linked_folder_is_not_private(tmp_path):
     assert not is_private_folder(tmp_path / "link")
     tmp_path.chmod(0o777)
     assert not is_private_folder(tmp_path)
+
+
+def refuse_at_first(monkeypatch, name, times):
+    """As Windows does while another process has the file open."""
+    real, refusals = getattr(os, name), iter(range(times))
+
+    def change(*paths):
+        if next(refusals, None) is not None:
+            raise PermissionError(errno.EACCES, "in use")
+        real(*paths)
+
+    monkeypatch.setattr(files, "_WINDOWS", True)
+    monkeypatch.setattr(files, "_PAUSES", (0, 0, 0))
+    monkeypatch.setattr(os, name, change)
+
+
+@pytest.mark.parametrize("call", ["unlink", "rmdir"])
+def test_on_windows_removing_waits_for_an_open_file(tmp_path, monkeypatch, call):
+    write(tmp_path, {"tree/file": ""})
+    refuse_at_first(monkeypatch, call, 3)
+    remove_tree(tmp_path / "tree")
+    assert not list(tmp_path.iterdir())
+
+
+def test_on_windows_saving_waits_for_a_reader_but_not_for_ever(tmp_path, monkeypatch):
+    refuse_at_first(monkeypatch, "replace", 7)
+    with pytest.raises(PermissionError):
+        write_atomically(tmp_path / "run.json", b"first")
+    write_atomically(tmp_path / "run.json", b"second")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"second"]
+
+
+@pytest.mark.parametrize(
+    ("path", "verbatim"),
+    [
+        (r"C:\work/a\..\nul", r"\\?\C:\work\nul"),
+        (r"\\server\share\a", r"\\?\UNC\server\share\a"),
+        (r"\\?\C:\a", r"\\?\C:\a"),
+    ],
+)
+def test_on_windows_any_name_can_be_removed(monkeypatch, path, verbatim):
+    monkeypatch.setattr(files, "os", SimpleNamespace(sep="\\", path=ntpath))
+    assert files._verbatim(path) == verbatim

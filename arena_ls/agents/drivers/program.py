@@ -2,12 +2,12 @@
 
 import os
 import re
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena_ls.execution.launcher import Launcher
+from arena_ls.system.programs import which
 
 _INTERPRETER = re.compile(
     r"(python|pypy)[\d.]*|py|node|deno|bun|tsx|npx|uv|(ba|da|z)?sh|pwsh|ruby|perl|php|java|env"
@@ -42,9 +42,9 @@ def find_program(command: Sequence[str], folder: Path, launcher: Launcher) -> Pr
     """Only the program and its script start from `folder`; other paths mean the workspace."""
     name, *arguments = command
     if Path(name).name == name:
-        found = shutil.which(name) or launcher.which(name)
+        found = which(name) or launcher.which(name)
     else:
-        found = shutil.which(folder / os.path.expanduser(name))  # noqa: PTH111
+        found = which(str(folder.absolute() / os.path.expanduser(name)))  # noqa: PTH111
     if found is None:
         return None
     program = Path(os.path.abspath(found))  # noqa: PTH100 (a venv's python must stay a link)

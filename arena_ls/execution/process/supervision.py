@@ -17,6 +17,7 @@ from typing import Any, Literal
 
 from arena_ls.execution.process.command import Command, Completed, LineListener
 from arena_ls.execution.process.output import Excerpt, LineSplitter
+from arena_ls.system.batch_files import BatchFileError, without_cmd
 from arena_ls.system.processes import detached_with, kill_group
 
 Interruption = Literal["timed-out", "stopped"]
@@ -55,7 +56,13 @@ def supervise(
     started = time.monotonic()
     output = _CapturedOutput(command.stdout_limit, on_line)
     try:
+        if wrapper is None:
+            argv, environment = without_cmd(
+                argv, environment, skip_stand_ins=command.keeps_interpreter
+            )
         keeper = _Keeper()
+    except BatchFileError as error:
+        return not_started(str(error))
     except OSError as error:
         return not_started(f"Cannot start {command.argv[0]}: {error.strerror}.")
     interruption: Interruption | None = None

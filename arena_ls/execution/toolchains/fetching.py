@@ -1,7 +1,6 @@
 """Installing a version into our cache. No code of the repository runs, so no sandbox is used."""
 
 import os
-import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -25,6 +24,7 @@ from arena_ls.execution.toolchains.finding import (
 )
 from arena_ls.system.cancellation import Cancellation
 from arena_ls.system.files import remove_tree
+from arena_ls.system.programs import which
 
 _LIMIT_MS = 15 * 60 * 1000
 _RETRY_AFTER_SECONDS = 120
@@ -95,7 +95,7 @@ def _ways(versions: Versions, wanted: str, target: Path) -> list[_Way]:
 
 def _conda() -> str | None:
     names = (os.environ.get("MAMBA_EXE"), "micromamba", "mamba", os.environ.get("CONDA_EXE"))
-    return next(filter(None, (shutil.which(name) for name in (*names, "conda") if name)), None)
+    return next(filter(None, (which(name) for name in (*names, "conda") if name)), None)
 
 
 @contextmanager
