@@ -38,7 +38,7 @@ NEVER = _names(
 
 def host_variables(asked_for: Iterable[str], *, network: bool) -> dict[str, str]:
     names = (*BASELINE, *platform.SYSTEM_VARIABLES, *(NETWORK if network else ()))
-    return {
+    return platform.SYSTEM_SETTINGS | {
         name: os.environ[name]
         for name in (*names, *asked_for, *extra_variables())
         if name in os.environ

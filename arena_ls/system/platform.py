@@ -17,6 +17,8 @@ SYSTEM_VARIABLES = {
     "darwin": "DEVELOPER_DIR SDKROOT",
 }.get(sys.platform, "").split()
 """Host variables beyond the format's, without which this system's tools do not start."""
+SYSTEM_SETTINGS = {"PYTHONIOENCODING": "utf-8"} if WINDOWS else {}
+"""On a pipe, Python there would misread a prompt, and fail to print what a console shows."""
 
 
 def is_superuser() -> bool:
