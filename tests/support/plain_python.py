@@ -31,12 +31,15 @@ def plain_programs():
 
 
 def _create(packages):
-    venv.create(_FOLDER, clear=True, symlinks=True)
+    venv.create(_FOLDER, clear=True, symlinks=sys.platform != "win32")
     for package in packages:
         for name in {file.parts[0] for file in package.files} - {"..", "__pycache__"}:
             source = Path(package.locate_file(name))
             (shutil.copytree if source.is_dir() else shutil.copy2)(source, _place("purelib") / name)
     script = _place("scripts") / "pytest"
+    if sys.platform == "win32":
+        script.with_suffix(".cmd").write_text('@"%~dp0\\python.exe" -P -m pytest %*\n')
+        return
     start = "import sys, pytest; sys.exit(pytest.console_main())"
     script.write_text(f"#!{script.with_name('python')}\n{start}\n")
     script.chmod(0o755)
