@@ -1,12 +1,15 @@
 """The judges' word on the untouched snapshot, which decides whether a task can run at all."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from arena_ls import __version__
+from arena_ls.ecosystems.ecosystem import Ecosystem
+from arena_ls.ecosystems.files import ecosystem_of
+from arena_ls.ecosystems.registry import ECOSYSTEMS
 from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS, Command
 from arena_ls.judges.recording import Recording
 from arena_ls.pack.dialects.commands import split_command
@@ -100,9 +103,16 @@ def _cache_key(testbed: Testbed, python: list[Path]) -> str:
     programs = testbed.protection.invocations.programs | servers
     commands = (*pack.judges, *pack.services)
     passed = [name for each in commands for name in getattr(each, "env_allow_list", ())]
+    used = _ecosystems_in_use(testbed, programs)
+    for each in used:
+        programs |= {*each.toolchain.program.split(), *each.programs.interpreters}
+    # PATH differs from shell to shell, so it counts by the programs that are found on it.
+    others = " ".join(each.toolchain.variables for each in ECOSYSTEMS if each not in used)
+    left_out = {"PATH", *others.split()}.difference(passed)
     variables = {
         name: value.replace(str(launcher.root.parent), "").replace(str(launcher.temp), "")
         for name, value in launcher.environment(Command([], pass_env=passed)).items()
+        if name not in left_out
     }
     return digest(
         [
@@ -116,6 +126,12 @@ def _cache_key(testbed: Testbed, python: list[Path]) -> str:
             testbed.workspace.setup_outcome(),
         ]
     )
+
+
+def _ecosystems_in_use(testbed: Testbed, programs: Set[str]) -> list[Ecosystem]:
+    """A test may start the tools of any language that the repository has."""
+    with_files = set(map(ecosystem_of, testbed.workspace.files))
+    return [each for each in ECOSYSTEMS if each in with_files or programs & each.programs.allowed]
 
 
 def _is_worth_keeping(testbed: Testbed, baseline: Baseline) -> bool:

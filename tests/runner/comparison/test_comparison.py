@@ -119,6 +119,25 @@ def test_the_baseline_is_cached_by_content(project):
     assert judges_the_baseline()
 
 
+def test_the_baseline_stays_cached_in_another_shell_unless_its_own_tools_differ(
+    project, monkeypatch
+):
+    def judges_the_baseline(**variables):
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        events = []
+        project.run("noop", observer=Observer(events.append))
+        return any(isinstance(event, Stage) and "untouched" in event.message for event in events)
+
+    project.pack({"type": "command", "label": "Adds", "command": "python calc.py"})
+    assert judges_the_baseline()
+    path = f"{project.outside}{os.pathsep}{os.environ['PATH']}"
+    assert not judges_the_baseline(PATH=path, JAVA_HOME="/another/jdk")
+    assert judges_the_baseline(UV_PYTHON_INSTALL_DIR=str(project.outside))
+    (project.outside / "python").symlink_to(sys.executable)
+    assert judges_the_baseline()
+
+
 def test_setup_is_paid_once_and_again_only_for_new_dependencies(project):
     count = project.outside / "count"
     install = f"""
