@@ -86,6 +86,26 @@ def test_a_run_in_rounds_stops_at_its_decision(cluster, project):
     assert (run["state"], run["decision"]["choice"], len(run["trials"])) == ("complete", "good", 14)
 
 
+def test_a_variant_with_no_credit_stops_and_is_resumed(cluster, project):
+    project.pack({**HAS_FIX, "critical": True})
+    credit = project.outside / "credit"
+    script = f"""
+        if not os.path.exists({str(credit)!r}):
+            write(os.environ["ARENA_USAGE_FILE"], '{{"providerError": "Out of credits"}}')
+        {FIX}"""
+    agents = f"{project.agent('poor', script)},noop"
+    run = json.loads(
+        start_run(project, cluster, "--agents", agents, "--repeat", 4).communicate()[0]
+    )
+    errors = [trial["lastingError"] for trial in run["trials"] if trial["agent"] == "poor"]
+    # One may have been under way on the other worker.
+    assert errors in (["billing"], ["billing"] * 2)
+    assert (run["state"], len(run["trials"]) - len(errors)) == ("interrupted", 4)
+    credit.touch()
+    run = arena_json("run", "--resume", "latest", *project.flags(), cwd=project.root)
+    assert (run["state"], run["decision"]["choice"]) == ("complete", "poor")
+
+
 def test_verdicts_equal_the_local_ones(cluster, tmp_path):
     def judged(*more):
         packs = ("--task", "core:failing-test-fix", "--agents", "demo-fast,demo-thorough,noop")

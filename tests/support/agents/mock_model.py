@@ -7,6 +7,11 @@ server plays every part: http://127.0.0.1:8099/ok/v1, /401/v1, and so on.
 
     ok             calls the CLI's file tool (its shell tool with --shell), then says "Done."
     401, 429, 500  refuses every call, as does 403
+    credit, cap    refuses as each API does when the credit is gone, or a spending cap is reached
+    limit          refuses with a 429 that lasts for two hours
+    nomodel        knows no such model
+    overflow       finds the prompt too long
+    stall          begins its answer, and never ends it
     late401 ...    answers the first call and refuses the second
     blip           refuses the second call once with a 429, then recovers
     hang           never answers; latehang answers the first call only
@@ -37,6 +42,39 @@ CHATTER = (
     "litellm.RateLimitError: RateLimitError: 429 Too Many Requests\n"
     "Attempt 1 failed with status 429. Not logged in."
 )
+QUOTA = "You exceeded your current quota, please check your plan and billing details."
+# By mode and API: the status, the error's type and its message. "" stands for the other APIs.
+REFUSALS = {
+    "credit": {
+        "anthropic": (400, "invalid_request_error", "Your credit balance is too low."),
+        "": (429, "insufficient_quota", QUOTA),
+    },
+    "cap": {
+        "anthropic": (
+            400,
+            "invalid_request_error",
+            "You have reached your specified API usage limits.",
+        ),
+        "openai_responses": (429, "usage_limit_reached", "The usage limit has been reached"),
+        "gemini": (429, "RESOURCE_EXHAUSTED", "Your project has exceeded its spending cap."),
+        "": (402, "payment_required", "Insufficient credits."),
+    },
+    "limit": {"": (429, "rate_limit_error", "Rate limit reached. Please try again in 2h0m0s.")},
+    "nomodel": {
+        "anthropic": (404, "not_found_error", "model: mock"),
+        "gemini": (404, "NOT_FOUND", "models/mock is not found for API version v1beta."),
+        "": (404, "model_not_found", "The model `mock` does not exist."),
+    },
+    "overflow": {
+        "anthropic": (400, "invalid_request_error", "prompt is too long: 250000 tokens > 200000"),
+        "gemini": (400, "INVALID_ARGUMENT", "The input exceeds the maximum number of tokens."),
+        "": (400, "context_length_exceeded", "This model's maximum context length is 128000."),
+    },
+}
+REFUSAL_HEADERS = {
+    "cap": {"x-codex-rate-limit-reached-type": "workspace_owner_usage_limit_reached"},
+    "limit": {"Retry-After": "7200"},
+}
 WORKING_FOLDER = re.compile(
     r"(?:working directory|<cwd>|workspace directories|working in the directory)[^/]{0,40}"
     r"(/[^\s\\\"<`]+)",
@@ -156,8 +194,17 @@ def plan(body, mode, script):
     return "Mock title", None, SIDE_CALL
 
 
+def error_body(api, code, message, kind, openai_code, google_status):
+    if api == "gemini":
+        return {"error": {"code": code, "message": message, "status": google_status}}
+    if api == "anthropic":
+        return {"type": "error", "error": {"type": kind, "message": message}}
+    return {"error": {"message": message, "type": kind, "code": openai_code, "param": None}}
+
+
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
+    stalls = False
 
     def log_message(self, *_):
         pass
@@ -173,12 +220,17 @@ class Handler(BaseHTTPRequestHandler):
             with self.server.lock, log.open("a", encoding="utf-8") as file:
                 file.write(json.dumps({**entry, "body": body}) + "\n")
 
-    def send(self, code, data, ctype="application/json"):
+    def send(self, code, data, ctype="application/json", headers=()):
         data = (data if isinstance(data, str) else json.dumps(data)).encode()
         self.send_response(code)
         self.send_header("Content-Type", ctype)
         self.send_header("Content-Length", str(len(data)))
+        for name, value in headers:
+            self.send_header(name, value)
         self.end_headers()
+        if self.stalls:
+            self.wfile.write(b"\n\n".join(data.split(b"\n\n")[:3]) + b"\n\n")
+            time.sleep(3600)
         if self.command != "HEAD":
             self.wfile.write(data)
 
@@ -243,6 +295,9 @@ class Handler(BaseHTTPRequestHandler):
             mode = "429"
         if mode == "hang":
             return time.sleep(3600)
+        if mode in REFUSALS:
+            return self.refuse(api, mode)
+        self.stalls = mode == "stall"
         if mode.isdigit():
             return self.fail(api, int(mode))
         return getattr(self, api)(body, *plan(body, mode, self.server.script))
@@ -264,14 +319,12 @@ class Handler(BaseHTTPRequestHandler):
             ),
             500: ("Internal error (mock)", "api_error", "server_error", "INTERNAL"),
         }[code]
-        self.send(
-            code,
-            {"error": {"code": code, "message": msg, "status": status}}
-            if api == "gemini"
-            else {"type": "error", "error": {"type": kind, "message": msg}}
-            if api == "anthropic"
-            else {"error": {"message": msg, "type": kind, "code": oai, "param": None}},
-        )
+        self.send(code, error_body(api, code, msg, kind, oai, status))
+
+    def refuse(self, api, mode):
+        code, kind, message = REFUSALS[mode].get(api) or REFUSALS[mode][""]
+        body = error_body(api, code, message, kind, kind, kind)
+        self.send(code, body, headers=REFUSAL_HEADERS.get(mode, {}).items())
 
     def openai_responses(self, body, text, call, u):
         if not call:
