@@ -116,6 +116,11 @@ def test_the_workspace_folder_says_where_commands_run(folder, mount, cwd):
     assert step.command == ("/w/api/x" if cwd else "/w/x")
 
 
+def test_any_value_that_json_can_spell_is_text():
+    spec = read(r'{"image": "a", "containerEnv": {"A": "\ud83d\ude00", "B": NaN, "C": 1e3}}')
+    assert spec.container_env == {"A": "\U0001f600", "B": "NaN", "C": "1e3"}
+
+
 def test_commands_run_as_the_remote_user_or_else_the_containers():
     assert with_settings(containerUser="a", remoteUser="b").user == "b"
     assert with_settings(containerUser="1000:1000").user == "1000:1000"

@@ -47,7 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const survivors = new Survivors(connection, jobs, packs);
   const improvements = new Improvements(connection, jobs, packs);
   const newPacks = new NewPacks(connection, jobs);
-  const mining = new Mining(jobs, packs, comparisons, improvements);
+  const mining = new Mining(connection, jobs, packs, comparisons, improvements);
   const replays = new Replays(context.workspaceState, connection, jobs, runs);
   const activity = createActivityChannel(jobs);
   let tests: TestingView | undefined;

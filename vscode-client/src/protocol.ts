@@ -183,6 +183,13 @@ export interface Commands {
     answer: CommitList;
   };
   /**
+   * Lists the repository's devcontainers, in which packs can be made.
+   */
+  "arena.listDevcontainers": {
+    arguments: PlaceArguments;
+    answer: DevcontainerList;
+  };
+  /**
    * Says what `arena.newPack` would refuse before it runs anything.
    */
   "arena.checkNewPack": {
@@ -1213,6 +1220,19 @@ export interface CommitInfo {
   commit: string;
   subject: string;
 }
+export interface DevcontainerList {
+  devcontainers: DevcontainerInfo[];
+}
+export interface DevcontainerInfo {
+  /**
+   * From the repository's root.
+   */
+  path: string;
+  /**
+   * Why it cannot be used.
+   */
+  problem: string | null;
+}
 export interface CheckNewPackArguments {
   /**
    * A pack or a folder. By default, the workspace.
@@ -1249,6 +1269,18 @@ export interface NewPackArguments {
    * By default, it is detected.
    */
   testCommand?: string | null;
+  /**
+   * For packs from commits: an image to run in.
+   */
+  image?: string | null;
+  /**
+   * Or a Dockerfile, from the repository's root.
+   */
+  dockerfile?: string | null;
+  /**
+   * Or a devcontainer.json, likewise.
+   */
+  devcontainer?: string | null;
   goal?: string | null;
   template?: string | null;
   /**
@@ -1278,6 +1310,18 @@ export interface MineArguments {
    * A pack or a folder. By default, the workspace.
    */
   uri?: string | null;
+  /**
+   * For packs from commits: an image to run in.
+   */
+  image?: string | null;
+  /**
+   * Or a Dockerfile, from the repository's root.
+   */
+  dockerfile?: string | null;
+  /**
+   * Or a devcontainer.json, likewise.
+   */
+  devcontainer?: string | null;
   /**
    * How many new packs to make.
    */

@@ -10,16 +10,20 @@ import typer
 from arena_ls.cli import options as shared
 from arena_ls.cli.jobs import observed, runner_options
 from arena_ls.errors import ArenaError
+from arena_ls.pack.containers.source import ContainerSource
 from arena_ls.reports.terminal.improvement import print_improvement
 from arena_ls.reports.terminal.text import QUIET, Screen, make_console
 from arena_ls.repository.location import locate
+from arena_ls.repository.snapshots.container_files import USUAL_PLACES
 from arena_ls.runner.events import Notice
 from arena_ls.runner.trial.pool import TestbedPool
 from arena_ls.scaffold.commits.assistance import Assistance
 from arena_ls.scaffold.commits.from_commit import pack_from_commit
+from arena_ls.scaffold.container import chosen_container, devcontainers
 from arena_ls.scaffold.from_goal import pack_from_goal
 from arena_ls.scaffold.templates import TEMPLATES, pack_from_template
 from arena_ls.scaffold.writing import Scaffolded
+from arena_ls.text.phrases import some_of
 
 TestCommand = Annotated[
     str | None,
@@ -48,6 +52,22 @@ MaxCost = Annotated[
         "--max-cost", min=0, metavar="USD", help="With --assist: stop once this much is spent."
     ),
 ]
+Devcontainer = Annotated[
+    bool, typer.Option("--devcontainer", help="Run in the repository's devcontainer.")
+]
+DevcontainerFile = Annotated[
+    str | None,
+    typer.Option(
+        "--devcontainer-file", metavar="PATH", help="Run in this one, from the repository's root."
+    ),
+]
+Dockerfile = Annotated[
+    str | None,
+    typer.Option(
+        "--dockerfile", metavar="PATH", help="Run in what this builds, from the repository's root."
+    ),
+]
+Image = Annotated[str | None, typer.Option("--image", metavar="NAME", help="Run in this image.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace a pack that exists.")]
 
 
@@ -73,6 +93,10 @@ def command(
     ] = Path("task.taskpack.yaml"),
     test_command: TestCommand = None,
     setup_timeout: SetupTimeout = None,
+    devcontainer: Devcontainer = False,
+    devcontainer_file: DevcontainerFile = None,
+    dockerfile: Dockerfile = None,
+    image: Image = None,
     assist: Assist = None,
     setup_only: SetupOnly = False,
     max_cost: MaxCost = None,
@@ -94,12 +118,15 @@ def command(
         raise ArenaError("--expect goes with --goal. Otherwise, edit expectedChangedPaths.")
     if setup_timeout and from_commit is None:
         raise ArenaError("--setup-timeout goes with --from-commit. Otherwise, set `timeoutMs`.")
+    if (devcontainer or devcontainer_file or dockerfile or image) and from_commit is None:
+        raise ArenaError("A container goes with --from-commit. Otherwise, set `container`.")
     if assist is not None and from_commit is None:
         raise ArenaError("--assist goes with --from-commit.")
     if assist is None and (setup_only or max_cost is not None):
         raise ArenaError("--max-cost and --setup-only go with --assist.")
     options = runner_options(repo, config, sandbox, allow_eval, allow)
     home = locate(None, repo=repo).home
+    container = container_option(home, devcontainer, devcontainer_file, dockerfile, image)
     assistance = (
         None
         if assist is None
@@ -120,6 +147,7 @@ def command(
                 force=force,
                 assistance=assistance,
                 pool=pool,
+                container=container,
             )
             made = assistance.improve(made, options, observer, pool) if assistance else made
     elif goal is not None:
@@ -145,6 +173,19 @@ def command(
         shared.print_json({"path": str(made.path), **facts})
     else:
         _report(made, home, is_drafted=from_commit is not None)
+
+
+def container_option(
+    home: Path, usual: bool, devcontainer: str | None, dockerfile: str | None, image: str | None
+) -> ContainerSource | None:
+    if usual and devcontainer is None:
+        found = devcontainers(home)
+        if not found:
+            raise ArenaError(f"{home} has no {' or '.join(USUAL_PLACES)}, or git ignores it.")
+        if found[1:] and found[0] not in USUAL_PLACES:
+            raise ArenaError(f"Give --devcontainer-file one of these: {some_of(found, 10)}.")
+        devcontainer = found[0]
+    return chosen_container(home, image=image, dockerfile=dockerfile, devcontainer=devcontainer)
 
 
 def run_command(task: Path, home: Path, agents: str) -> str:

@@ -10,11 +10,16 @@ from arena_ls.cli import options as shared
 from arena_ls.cli.jobs import observed, runner_options
 from arena_ls.cli.packs.init_taskpack import (
     Assist,
+    Devcontainer,
+    DevcontainerFile,
+    Dockerfile,
     Force,
+    Image,
     MaxCost,
     SetupOnly,
     SetupTimeout,
     TestCommand,
+    container_option,
     run_command,
 )
 from arena_ls.errors import ArenaError
@@ -65,6 +70,10 @@ def command(
     retry: Annotated[
         bool, typer.Option("--retry", help="Also try the commits that were refused earlier.")
     ] = False,
+    devcontainer: Devcontainer = False,
+    devcontainer_file: DevcontainerFile = None,
+    dockerfile: Dockerfile = None,
+    image: Image = None,
     assist: Assist = None,
     setup_only: SetupOnly = False,
     max_cost: MaxCost = None,
@@ -85,6 +94,7 @@ def command(
         raise ArenaError("--assist and --retry go with --build N.")
     home = locate(None, repo=repo).home
     options = runner_options(repo, config, sandbox, allow_eval, allow)
+    container = container_option(home, devcontainer, devcontainer_file, dockerfile, image)
     if not build:
         if test_command is not None:
             check_test_command(test_command, options)
@@ -112,6 +122,7 @@ def command(
         retry=retry,
         assistant=assist,
         assistance=assistance,
+        container=container,
     )
     with observed() as observer:
         for line in [*assistance.announcement, *assistance.forecast] if assistance else ():

@@ -11,6 +11,7 @@ from arena_ls.ecosystems.python.projects.installs import (
     InstallCommands,
     environment,
     is_versioned_by_git,
+    with_pip,
 )
 from arena_ls.ecosystems.python.projects.manifest import PythonManifest
 from arena_ls.ecosystems.python.projects.suites import needed_tools, suites
@@ -30,7 +31,12 @@ def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     found += [replace(recipe, toolchain=each) for each in nearby for recipe in dated]
     # Some indexes give no upload times, and uv then finds nothing as of any date.
     last = (nearby or [best])[0]
-    found += [replace(each, toolchain=last) for each in _undated(tree, manifest, tests)]
+    undated = [replace(each, toolchain=last) for each in _undated(tree, manifest, tests)]
+    # Our own uv stands in for a missing one, except in an image for another system than ours.
+    if host.output_of(["uv", "--version"]):
+        found += undated
+    else:
+        found = [replace(each, setup=with_pip(each.setup)) for each in undated]
 
     needed = {*needed_tools(tree, manifest, tests), *map(package_name, manifest.everything)}
     if "pytest-cov" not in needed_tools(tree, manifest, tests):

@@ -7,6 +7,7 @@ from typing import Any, Protocol, get_args
 
 import json5
 
+from arena_ls.errors import printable
 from arena_ls.pack.containers.problems import (
     INVALID_CONTAINER_FILE,
     ContainerFileError,
@@ -45,7 +46,10 @@ def read_devcontainer(
 
 def _parsed(name: str, text: str) -> dict[str, Any]:
     try:
-        settings, error, offset = json5.parse(text, parse_float=str, parse_int=str)
+        # A number is only ever a variable's value, which is text.
+        settings, error, offset = json5.parse(
+            text, parse_int=str, parse_float=str, parse_constant=str
+        )
     except RecursionError:
         settings, error = None, None
     if error and text.strip():
@@ -128,6 +132,7 @@ class _SettingsReader:
     def _commands(self, key: LifecycleKey) -> Iterator[LifecycleCommand]:
         value = self._settings.get(key)
         for name, command in value.items() if isinstance(value, dict) else [("", value)]:
+            name = printable(name)
             place = f"{key}.{name}" if name else key
             if not command:
                 continue
@@ -146,7 +151,8 @@ class _SettingsReader:
         found: dict[str, str | None] = {}
         for name, value in values.items():
             place = f"{key}.{name}"
-            if not re.fullmatch(VARIABLE_NAME, name) or isinstance(value, dict | list):
+            is_name = re.fullmatch(VARIABLE_NAME, name) and name.isprintable()
+            if not is_name or isinstance(value, dict | list):
                 self._invalid(f"{shown(place)} must be a variable's name, with text for its value.")
             elif isinstance(value, bool):
                 found[name] = str(value).lower()

@@ -9,7 +9,7 @@ from arena_ls.pack.identity import digest
 
 def container_lines(spec: ContainerSpec) -> list[str]:
     lines = _build_lines(spec.build) if spec.build else []
-    lines += [f"Container: {spec.image}, pulled if it is not here"] if spec.image else []
+    lines += [f"Container: {spec.image}"] if spec.image else []
     lines += [f"Container user: {spec.user}"] if spec.user else []
     lines += [
         f"Container variable: {name}={value}"

@@ -32,7 +32,7 @@ class ContainerSource(PackModel):
     image: str | None = Field(
         None,
         pattern=IMAGE_NAME,
-        description="An image's name, such as `localhost/team/dev:3`. It is pulled if need be.",
+        description="An image's name, such as `localhost/team/dev:3`. Pull or build it first.",
     )
     dockerfile: ContainerPath | None = Field(
         None, description="A Dockerfile to build, from the repository's root."

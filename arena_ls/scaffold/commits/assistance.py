@@ -1,6 +1,5 @@
 """An agent's help with a commit that no recipe builds. Only a proof lets its proposal stand."""
 
-import json
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,8 +9,8 @@ from typing import TypeVar
 
 from arena_ls.ecosystems.code.parser import require_parser
 from arena_ls.errors import ArenaError, CancelledError
+from arena_ls.pack.containers.source import ContainerSource
 from arena_ls.pack.load import load_pack
-from arena_ls.pack.model import PackFile
 from arena_ls.results.usage import Cost
 from arena_ls.runner.assistant import Assistant, NoAnswerError
 from arena_ls.runner.comparison.planning import frozen_tasks
@@ -23,11 +22,11 @@ from arena_ls.runner.trial.pool import TestbedPool
 from arena_ls.runner.trial.testbed import prepare_testbed
 from arena_ls.scaffold.commits import proposals
 from arena_ls.scaffold.commits.changes import CommitChange, UnfitCommitError
-from arena_ls.scaffold.commits.plans import Plan
+from arena_ls.scaffold.commits.plans import Plan, bare_parent
 from arena_ls.scaffold.commits.proposals import Proposal
 from arena_ls.scaffold.improvement.improving import improve
 from arena_ls.scaffold.improvement.planning import GOES, allotted, cost_of, likely
-from arena_ls.scaffold.writing import Scaffolded, literal_glob
+from arena_ls.scaffold.writing import Scaffolded
 from arena_ls.text.phrases import some_of
 
 _POLL_SECONDS = 0.2
@@ -105,11 +104,12 @@ class Assistance:
         tried: Sequence[Plan],
         refusal: UnfitCommitError,
         prove: Callable[[Plan], Outcome],
+        container: ContainerSource | None = None,
     ) -> tuple[Outcome, str]:
         """What `prove` made of a proposal, and where that came from. Raises if none proves."""
 
         def attempt(agent: str, proposal: Proposal) -> Outcome:
-            plan = proposal.plan(change, output, agent)
+            plan = proposal.plan(change, output, agent).within(container)
             draft = plan.pack()
             lines = "".join(f"\n  {line}" for line in involved([draft], [], options))
             observer.tell(Notice(f"{agent} proposes for {change.short}:{lines}"))
@@ -128,7 +128,7 @@ class Assistance:
                     return outcome, f"{_drafted(known.agent)} It did so for {known.commit[:7]}."
             agent = self._assistant.name
             try:
-                proposal = self._ask(change, output, options, observer, tried, refusal)
+                proposal = self._ask(change, output, options, observer, tried, refusal, container)
                 return attempt(agent, proposal), f"{_drafted(agent)} {self._assistant.bill}"
             except NoAnswerError as error:
                 ending = error.problem
@@ -188,6 +188,7 @@ class Assistance:
         observer: Observer,
         tried: Sequence[Plan],
         refusal: UnfitCommitError,
+        container: ContainerSource | None,
     ) -> Proposal:
         lines = involved([tried[0].pack()], [], options) if tried else []
         question = _QUESTION.format(
@@ -196,7 +197,7 @@ class Assistance:
             error=refusal.problem,
         )
         with (
-            frozen_tasks([_bare_parent(change, output)], options, observer) as [frozen],
+            frozen_tasks([bare_parent(change, output, container)], options, observer) as [frozen],
             prepare_testbed(frozen.task, frozen.guards, observer) as testbed,
         ):
             observer.tell(Stage(f"Asking {self._assistant.name} how to build {change.short}"))
@@ -206,17 +207,3 @@ class Assistance:
 
 def _drafted(agent: str) -> str:
     return f"Review the setup and the test command, which {agent} drafted."
-
-
-def _bare_parent(change: CommitChange, output: Path) -> PackFile:
-    """A pack with no setup to fail, and no solution."""
-    paths = list(map(literal_glob, change.tests))
-    pack = {
-        "id": f"parent-of-{change.short}",
-        "title": "The parent",
-        "prompt": "None",
-        "baseCommit": change.parent,
-        "hiddenFiles": [{"commit": change.commit, "paths": paths}] if paths else [],
-        "judges": [{"type": "glob", "label": "There are files", "pattern": "**"}],
-    }
-    return load_pack(output, json.dumps(pack, ensure_ascii=False))

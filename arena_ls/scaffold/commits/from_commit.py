@@ -9,6 +9,7 @@ from typing import NamedTuple
 from arena_ls.ecosystems.files import is_named_as_test
 from arena_ls.ecosystems.reports.cases import SEPARATOR
 from arena_ls.ecosystems.roles.definitions import defined_tests
+from arena_ls.pack.containers.source import ContainerSource
 from arena_ls.pack.drafts import marked_as_draft
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
@@ -24,13 +25,25 @@ from arena_ls.scaffold.commits.deselection import only_changed
 from arena_ls.scaffold.commits.diagnosis import DraftRun, UnworkableError, cause_of, refusal
 from arena_ls.scaffold.commits.fairness import review
 from arena_ls.scaffold.commits.listing import Lists, lists_of
-from arena_ls.scaffold.commits.observation import DraftWorkspace, draft_workspace
-from arena_ls.scaffold.commits.plans import Plan, absent_submodules, after_failed_step, plans_for
+from arena_ls.scaffold.commits.observation import (
+    NO_CONTAINER,
+    DraftWorkspace,
+    draft_workspace,
+    parent_container,
+)
+from arena_ls.scaffold.commits.plans import (
+    Plan,
+    absent_submodules,
+    after_failed_step,
+    bare_parent,
+    plans_for,
+)
 from arena_ls.scaffold.commits.roles.settling import settle
 from arena_ls.scaffold.commits.roles.unchanged import unchanged_tests
 from arena_ls.scaffold.commits.rounds import observe
 from arena_ls.scaffold.commits.tallying import SortedTests
 from arena_ls.scaffold.detection import check_test_command
+from arena_ls.scaffold.host import host_for
 from arena_ls.scaffold.writing import Scaffolded, check_output, save
 from arena_ls.text.decoding import decode
 from arena_ls.text.phrases import counted, some_of
@@ -38,8 +51,9 @@ from arena_ls.text.phrases import counted, some_of
 _MOST_TEST_FILES = 150
 """A count, and no time, so that a busy machine makes the same pack."""
 _SLOW_TESTS_MS = 20 * 60 * 1000
-BEYOND_HELP = ("nothing-fails-before", "flaky")
-"""The reasons that lie in the commit, and not in how we build it."""
+BEYOND_HELP = ("nothing-fails-before", "flaky", NO_CONTAINER)
+"""The reasons that lie in the commit or its container, and not in how we build it."""
+_NOTHING_FIXED = ("nothing-fails-before", "tests-not-run")
 _NONE_PASSED = (
     "No test passed before the commit. If they crashed or did not load, those in failToPassTests "
     "may include some that do not concern the task."
@@ -81,6 +95,7 @@ def pack_from_commit(
     stalls: Stalls | None = None,
     assistance: Assistance | None = None,
     pool: TestbedPool | None = None,
+    container: ContainerSource | None = None,
 ) -> Scaffolded:
     """Writes the pack and stores its proof, or raises and writes nothing.
 
@@ -103,13 +118,27 @@ def pack_from_commit(
 
     plans: list[Plan] = []
     try:
-        plans = plans_for(change, output, options, test_command)
+        with (
+            parent_container(
+                change, bare_parent(change, output, container), options, observer, pool
+            )
+            if container
+            else host_for(repo, options)
+        ) as machine:
+            plans = plans_for(change, output, machine, test_command, container)
         proven = _first_that_works(plans, prove, observer)
     except UnfitCommitError as error:
         if assistance is None or error.reason in BEYOND_HELP:
             raise
         proven, origin = assistance.rescue(
-            change, output, options, observer, tried=plans, refusal=error, prove=prove
+            change,
+            output,
+            options,
+            observer,
+            tried=plans,
+            refusal=error,
+            prove=prove,
+            container=container,
         )
         proven.warnings.insert(0, origin)
     about_prompt = review(proven.change, proven.pack_file.pack)
@@ -147,7 +176,10 @@ def _first_that_works(
                 pending.insert(0, replace(plan, tests_timeout_ms=_SLOW_TESTS_MS))
                 continue
             failures.append((_name_of(plan, failure), failure))
-            if failure.reason in ("nothing-fails-before", "tests-not-run"):
+            # The image may lack what the commit's tests need, or hold a release with its fix.
+            if plan.container and not plan.setup and failure.reason in _NOTHING_FIXED:
+                continue
+            if failure.reason in _NOTHING_FIXED:
                 working = plan
             elif not isinstance(failure, UnworkableError):
                 break

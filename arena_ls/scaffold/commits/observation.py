@@ -8,6 +8,7 @@ from dataclasses import replace
 from arena_ls.ecosystems.files import is_dependency_file, is_named_as_test
 from arena_ls.ecosystems.recipe import Check
 from arena_ls.ecosystems.registry import TOOLCHAINS
+from arena_ls.errors import ArenaError
 from arena_ls.execution.toolchains.errors import ToolchainError
 from arena_ls.judges.commands.tidying import Tidier
 from arena_ls.judges.recording import Recording
@@ -25,11 +26,14 @@ from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.pool import TestbedPool
 from arena_ls.runner.trial.steps import SetupError, StepFailure
 from arena_ls.runner.trial.testbed import Testbed, prepare_testbed
-from arena_ls.scaffold.commits.changes import CommitChange
+from arena_ls.scaffold.commits.changes import CommitChange, UnfitCommitError
 from arena_ls.scaffold.commits.diagnosis import DraftRun, UnworkableError, failed_tests
 from arena_ls.scaffold.commits.plans import Plan
 from arena_ls.scaffold.commits.rounds import CommitState, Rounds
+from arena_ls.scaffold.container import ContainerMachine
 from arena_ls.text.phrases import some_of
+
+NO_CONTAINER = "container-failed"
 
 _KEPT_OUTPUT = 1_000_000
 _STAGES: dict[CommitState, str] = {
@@ -167,6 +171,31 @@ def draft_workspace(
                 reason, message, remedy, output=failure.output, step=failure.step.command
             ) from None
         yield DraftWorkspace(plan, testbed, frozen, observer, freeze)
+
+
+@contextmanager
+def parent_container(
+    change: CommitChange,
+    bare: PackFile,
+    options: Options,
+    observer: Observer,
+    pool: TestbedPool | None,
+) -> Iterator[ContainerMachine]:
+    """After its lifecycle commands. A plan with no setup then finds it ready in the pool."""
+    prepare = pool.lend if pool else prepare_testbed
+    heading = f"The container does not work at the parent of commit {change.short}"
+    with ExitStack() as cleanup:
+        try:
+            (frozen,) = cleanup.enter_context(frozen_tasks([bare], options, observer))
+            testbed = cleanup.enter_context(prepare(frozen.task, frozen.guards, observer))
+        except SetupError as error:
+            message = f"{heading}: {error.failure.describe(advice=False)}"
+            raise UnfitCommitError(NO_CONTAINER, message) from None
+        except ArenaError as error:
+            message = f"{heading}. {error.problem}"
+            raise UnfitCommitError(NO_CONTAINER, message, error.remedy) from None
+        yield ContainerMachine(testbed.launcher)
+        testbed.restore()
 
 
 def _has_stalled(failure: StepFailure) -> bool:

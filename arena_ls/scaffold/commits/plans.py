@@ -1,17 +1,20 @@
 """The ways to set up and test a commit, best first, each of which can draft the pack."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from arena_ls.ecosystems.protocols import Machine
 from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep
 from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.ecosystems.testing.advice import runners_that_report
+from arena_ls.pack.containers.source import ContainerSource
+from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
 from arena_ls.repository.location import top_level
-from arena_ls.runner.request import Options
 from arena_ls.scaffold.commits.changes import CommitChange, UnfitCommitError
 from arena_ls.scaffold.commits.drafting import draft_from, gist
 from arena_ls.scaffold.commits.listing import Lists
@@ -19,9 +22,8 @@ from arena_ls.scaffold.detection import (
     projects_to_test,
     with_test_command,
 )
-from arena_ls.scaffold.host import host_for
 from arena_ls.scaffold.tree import tree_of
-from arena_ls.scaffold.writing import render, slug
+from arena_ls.scaffold.writing import literal_glob, render, slug
 
 _MOST_MENDS = 5
 
@@ -39,6 +41,7 @@ class Plan:
     mends: int = 0
     """How often a setup step has been changed to get past its error."""
     tests_timeout_ms: int | None = None
+    container: ContainerSource | None = None
 
     def pack(self, lists: Lists | None = None, notes: Sequence[str] = ()) -> PackFile:
         """Without lists it is a draft, whose judge reports on every test."""
@@ -51,6 +54,7 @@ class Plan:
             change=self.change,
             draft=draft_from(self.change.message),
             subfolder="" if subfolder == "." else subfolder,
+            container=self.container,
             toolchain=self.toolchain,
             setup=self.setup,
             tests=self.tests,
@@ -60,27 +64,38 @@ class Plan:
             drafted_by=self.drafted_by,
         )
 
+    def within(self, container: ContainerSource | None) -> "Plan":
+        """In a container, the image decides the versions."""
+        return replace(self, container=container, toolchain={}) if container else self
+
 
 def pack_id(message: str, commit: str) -> str:
     return f"{slug(gist(draft_from(message).title), 'commit')}-{commit[:7]}"
 
 
 def plans_for(
-    change: CommitChange, output: Path, options: Options, test_command: str | None
+    change: CommitChange,
+    output: Path,
+    host: Machine,
+    test_command: str | None,
+    container: ContainerSource | None = None,
 ) -> list[Plan]:
     repository = change.repository
     with tree_of(repository, change.parent) as parent, tree_of(repository, change.commit) as after:
         # The commit may bring a project's first tests.
         tree = parent.overlaid(after, change.files_with_tests)
         projects = projects_to_test(tree, change.files_with_tests, change.sources)
-        with host_for(repository, options) as host:
-            recipes = projects[0].recipes(tree, host) if projects else []
+        recipes = projects[0].recipes(tree, host) if projects else []
     if projects and projects[0].ecosystem.tests_need_less:
         recipes.sort(key=lambda recipe: not recipe.offline)
     if test_command:
         recipes = [with_test_command(r, test_command, repository) for r in recipes or [Recipe()]]
+    if container:
+        recipes = [*_with_no_setup(recipes), *recipes]
     plans = [
-        Plan(change, output, each.setup, each.tests, bool(test_command), each.toolchain)
+        Plan(change, output, each.setup, each.tests, bool(test_command), each.toolchain).within(
+            container
+        )
         for each in recipes
         if each.tests
     ]
@@ -93,6 +108,29 @@ def plans_for(
             Remedy("give-test-command"),
         )
     return plans
+
+
+def _with_no_setup(recipes: list[Recipe]) -> list[Recipe]:
+    """A team's container usually has what the tests need, so it is first tried as it is."""
+    checks = [each.tests for each in recipes if each.tests]
+    # Variables put the workspace's sources ahead of a release that the image may have installed.
+    alike = [each for each in checks if each.command == checks[0].command]
+    return [Recipe(tests=max(alike, key=lambda each: len(each.env)))] if alike else []
+
+
+def bare_parent(change: CommitChange, output: Path, container: ContainerSource | None) -> PackFile:
+    """A pack with no setup to fail, and no solution."""
+    paths = list(map(literal_glob, change.tests))
+    pack = {
+        "id": f"parent-of-{change.short}",
+        "title": "The parent",
+        "prompt": "None",
+        "baseCommit": change.parent,
+        "hiddenFiles": [{"commit": change.commit, "paths": paths}] if paths else [],
+        **({"container": container.model_dump(exclude_defaults=True)} if container else {}),
+        "judges": [{"type": "glob", "label": "There are files", "pattern": "**"}],
+    }
+    return load_pack(output, json.dumps(pack, ensure_ascii=False))
 
 
 def after_failed_step(failed: Plan, command: str, output: str, later: list[Plan]) -> list[Plan]:

@@ -11,9 +11,11 @@ from pathlib import Path
 from arena_ls import __version__
 from arena_ls.ecosystems.code.parser import HAS_PARSER
 from arena_ls.errors import ArenaError, CancelledError
+from arena_ls.pack.containers.source import ContainerSource
 from arena_ls.pack.identity import digest
 from arena_ls.pack.load import load_pack
 from arena_ls.remedies import Remedy, for_terminal
+from arena_ls.repository.snapshots.container_files import current_container
 from arena_ls.results.records.proofs import load_proof
 from arena_ls.results.records.strength import Strength
 from arena_ls.runner.events import CommitTried, Event, Observer, Stage
@@ -56,6 +58,7 @@ class MiningRequest:
     assistant: str | None = None
     """The name of the agent behind `assistance`."""
     assistance: Assistance | None = None
+    container: ContainerSource | None = None
     worded: Callable[[str, Remedy | None], str] = for_terminal
 
 
@@ -95,8 +98,15 @@ class _Miner:
         self._packs = packs_by_commit(request.repo, request.folder)
         options = request.options
         guards = [options.sandbox, options.allow_eval, sorted(options.allow)]
-        conditions = digest([__version__, request.test_command, request.setup_timeout_ms, guards])
-        self._refusals = Refusals(request.repo, conditions)
+        conditions: list[object] = [
+            __version__,
+            request.test_command,
+            request.setup_timeout_ms,
+            guards,
+        ]
+        if request.container:
+            conditions.append(current_container(request.container, request.repo, None).model_dump())
+        self._refusals = Refusals(request.repo, digest(conditions))
         self._earlier = {
             each.commit: refusal
             for each in ([] if request.retry else found)
@@ -182,6 +192,7 @@ class _Miner:
                 stalls=self._stalls,
                 assistance=request.assistance,
                 pool=self._pool,
+                container=request.container,
             )
         except CancelledError:
             return None

@@ -16,7 +16,7 @@ _LASTING = _IN_THE_COMMIT | {
     "tests-do-not-run",
     "tests-not-run",
 }
-_COSTLY = frozenset({"setup-failed", "setup-stalled", "tests-too-slow"})
+_COSTLY = frozenset({"setup-failed", "setup-stalled", "tests-too-slow", "container-failed"})
 """The network or the machine's load may be the cause, so these are tried again, after the rest."""
 
 

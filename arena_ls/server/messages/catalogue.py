@@ -172,6 +172,12 @@ _COMMANDS = [
         "Lists commits that could become packs.",
     ),
     ServerCommand(
+        "arena.listDevcontainers",
+        packs.PlaceArguments,
+        packs.DevcontainerList,
+        "Lists the repository's devcontainers, in which packs can be made.",
+    ),
+    ServerCommand(
         "arena.checkNewPack",
         packs.CheckNewPackArguments,
         packs.NewPackCheck,

@@ -5,10 +5,10 @@ from typing import Literal
 from pydantic import Field
 
 from arena_ls.server.messages.base import Outgoing
-from arena_ls.server.messages.packs import NewPack, PlaceArguments
+from arena_ls.server.messages.packs import ContainerArguments, NewPack
 
 
-class MineArguments(PlaceArguments):
+class MineArguments(ContainerArguments):
     build: int = Field(ge=1, strict=True, description="How many new packs to make.")
     depth: int | None = Field(None, ge=1, strict=True, description="How many commits to read.")
     test_command: str | None = Field(None, description="By default, it is detected.")

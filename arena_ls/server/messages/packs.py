@@ -87,6 +87,21 @@ class CommitList(Outgoing):
     commits: list[CommitInfo]
 
 
+class DevcontainerInfo(Outgoing):
+    path: str = Field(description="From the repository's root.")
+    problem: str | None = Field(description="Why it cannot be used.")
+
+
+class DevcontainerList(Outgoing):
+    devcontainers: list[DevcontainerInfo]
+
+
+class ContainerArguments(PlaceArguments):
+    image: str | None = Field(None, description="For packs from commits: an image to run in.")
+    dockerfile: str | None = Field(None, description="Or a Dockerfile, from the repository's root.")
+    devcontainer: str | None = Field(None, description="Or a devcontainer.json, likewise.")
+
+
 class CheckNewPackArguments(PlaceArguments):
     commit: str | None = None
     expect: list[str] = Field([], description="Paths or globs where the change should go.")
@@ -98,7 +113,7 @@ class NewPackCheck(Outgoing):
     expect: list[str] = Field(description="The globs, as they were understood.")
 
 
-class NewPackArguments(CheckNewPackArguments):
+class NewPackArguments(ContainerArguments, CheckNewPackArguments):
     goal: str | None = None
     template: str | None = None
     assist: str | None = Field(

@@ -41,3 +41,21 @@ async def test_a_run_shows_the_devcontainer_as_it_is_now(start_editor, tmp_path)
         write(project.root, {DEVCONTAINER: json.dumps({"image": "a", "onCreateCommand": command})})
         question = await question_before(editor, "arena.run", uri=uri, agents=["noop"])
         assert f"onCreateCommand: {command}" in question
+
+
+async def test_devcontainers_are_listed_and_agreed_to_before_packs_are_made(start_editor, tmp_path):
+    project = Project(tmp_path)
+    editor = await start_editor(project.root)
+    assert await editor.execute("arena.listDevcontainers") == {"devcontainers": []}
+
+    refused = ".devcontainer/gpu/devcontainer.json"
+    project.write({DEVCONTAINER: '{"image": "a", "onCreateCommand": "make"}'})
+    project.write({refused: '{"image": "a", "runArgs": ["--gpus=all"]}'})
+    usual, other = (await editor.execute("arena.listDevcontainers"))["devcontainers"]
+    assert usual == {"path": DEVCONTAINER, "problem": None}
+    assert other["path"] == refused and "`runArgs`" in other["problem"]
+
+    wanted = {"commit": "HEAD", "devcontainer": DEVCONTAINER}
+    assert "onCreateCommand: make" in await question_before(editor, "arena.newPack", **wanted)
+    with pytest.raises(JsonRpcException, match="`runArgs`"):
+        await editor.execute("arena.mine", build=1, devcontainer=refused)

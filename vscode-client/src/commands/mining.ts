@@ -3,13 +3,15 @@
 import * as vscode from "vscode";
 import type { Jobs } from "../jobs";
 import type { Packs } from "../packs";
-import type { MinedPacks } from "../protocol";
+import type { MineArguments, MinedPacks } from "../protocol";
+import type { Connection } from "../server/connection";
 import { reported, requireTrust } from "../server/messages";
 import { counted, unlinked } from "../text";
 import type { Comparisons } from "./comparisons";
+import { devcontainerStep } from "./devcontainers";
 import type { Improvements } from "./improvements";
 import { pickFolder } from "./pickers";
-import { askCount } from "./questions";
+import { askCount, askOne } from "./questions";
 
 const TITLE = "Mine History";
 const COUNTS = [
@@ -20,6 +22,7 @@ const COUNTS = [
 
 export class Mining {
   constructor(
+    private readonly connection: Connection,
     private readonly jobs: Jobs,
     packs: Packs,
     private readonly comparisons: Comparisons,
@@ -36,23 +39,28 @@ export class Mining {
     const uri = await pickFolder();
     const items = COUNTS.map((item) => ({ ...item, label: counted(item.count, "pack") }));
     const build = await askCount(items, { title: TITLE, placeHolder: "How many new packs?" });
-    await this.mine(uri, build, false);
+    const step = await devcontainerStep(this.connection, uri);
+    const place =
+      step && (await askOne(step.items, { title: TITLE, placeHolder: step.placeholder }));
+    await this.mine({ uri, build, devcontainer: place?.value || undefined });
   }
 
-  private async mine(uri: string, build: number, retry: boolean): Promise<void> {
-    const mined = await this.jobs.execute("arena.mine", { uri, build, retry });
-    void reported(() => this.offerNextStep(mined, uri, build - mined.packs.length))();
+  private async mine(request: MineArguments): Promise<void> {
+    const mined = await this.jobs.execute("arena.mine", request);
+    void reported(() => this.offerNextStep(mined, request))();
   }
 
-  private async offerNextStep(mined: MinedPacks, uri: string, missing: number): Promise<void> {
+  private async offerNextStep(mined: MinedPacks, request: MineArguments): Promise<void> {
+    const missing = request.build - mined.packs.length;
+    const goOn = (retry: boolean) => this.mine({ ...request, build: missing, retry });
     const uris = mined.packs.map((pack) => pack.uri);
     const offers: Record<string, () => unknown> = {};
     if (uris.length) offers["Run Comparison"] = () => this.comparisons.compare(uris);
     if (uris.length)
       offers["Improve Packs"] = () => this.improvements.start(uris.map((uri) => ({ uri })));
-    if (mined.ending === "cancelled") offers.Continue = () => this.mine(uri, missing, false);
+    if (mined.ending === "cancelled") offers.Continue = () => goOn(false);
     else if (missing && mined.skipped.some(({ reason }) => reason === "refused-earlier")) {
-      offers["Retry Refused"] = () => this.mine(uri, missing, true);
+      offers["Retry Refused"] = () => goOn(true);
     }
     offers["Show Details"] = () => vscode.commands.executeCommand("arena-ls.showActivity");
     const review = uris.length ? " Review the prompts, which are drafts." : "";

@@ -6,11 +6,15 @@ import type { NewPackArguments } from "../protocol";
 import type { Connection } from "../server/connection";
 import { inform, requireTrust, warn } from "../server/messages";
 import { label } from "../text";
+import { devcontainerStep } from "./devcontainers";
 import { showDrafts } from "./improvements";
 import { pickFolder } from "./pickers";
 import { type Answers, runWizard, type Step, type TextStep } from "./wizard";
 
-type PackSource = Pick<NewPackArguments, "commit" | "goal" | "expect" | "template" | "assist">;
+type PackSource = Pick<
+  NewPackArguments,
+  "commit" | "goal" | "expect" | "template" | "assist" | "devcontainer"
+>;
 
 const ANOTHER_COMMIT = "another";
 const ASSIST = "assist";
@@ -50,6 +54,7 @@ export class NewPacks {
           : { problem: "Name a commit." },
     };
     const assistant = await this.assistantStep(uri);
+    const place = await devcontainerStep(this.connection, uri);
     const isTyped = (answers: Answers) => answers.listed === ANOTHER_COMMIT;
     await this.ask(
       "New Pack from Commit",
@@ -58,11 +63,13 @@ export class NewPacks {
       (answers) => [
         listed,
         ...(isTyped(answers) ? [typed] : []),
+        ...(place ? [place] : []),
         ...(ASSIST in answers ? [assistant] : []),
       ],
       (answers) => ({
         commit: (isTyped(answers) ? answers.typed : answers.listed) ?? "",
         assist: answers[ASSIST] || undefined,
+        devcontainer: (place && answers[place.key]) || undefined,
       }),
     );
   }

@@ -2,8 +2,8 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from arena_ls.ecosystems.protocols import FileTree
@@ -104,6 +104,16 @@ def environment(folder: str) -> SetupStep:
     # Setup runs again, over its own result, when a patch changes the dependencies.
     command = shlex.join(["uv", "venv", "--allow-existing", "--no-project", *_PYTHON])
     return SetupStep("Make an environment", command, folder)
+
+
+def with_pip(steps: Sequence[SetupStep]) -> list[SetupStep]:
+    """The steps of an install that has no date and no `uv.lock`, for a machine without uv."""
+    return [
+        replace(step, command="python -m venv .venv")
+        if step == environment(step.cwd)
+        else replace(step, command=f"python -m {step.command.removeprefix('uv ')}")
+        for step in steps
+    ]
 
 
 def is_versioned_by_git(tree: FileTree) -> bool:

@@ -40,6 +40,7 @@ HANDLERS = {
     "arena.findJudge": "pack_list:find_judge",
     "arena.listTemplates": "new_packs:list_templates",
     "arena.listCommits": "new_packs:list_commits",
+    "arena.listDevcontainers": "new_packs:list_devcontainers",
     "arena.checkNewPack": "new_packs:check_new_pack",
     "arena.newPack": "new_packs:new_pack",
     "arena.mine": "mining:mine",

@@ -10,7 +10,7 @@ from arena_ls.scaffold.mining.building import DEFAULT_FOLDER, MiningRequest, bui
 from arena_ls.scaffold.mining.candidates import DEFAULT_DEPTH
 from arena_ls.scaffold.mining.results import BuildResult
 from arena_ls.server.features.commands.consent import ask_trust
-from arena_ls.server.features.commands.new_packs import trusted_assistance
+from arena_ls.server.features.commands.new_packs import trusted_assistance, trusted_container
 from arena_ls.server.features.commands.proofs.improving import saved_report
 from arena_ls.server.jobs import run_job
 from arena_ls.server.messages.failures import NotRunError, with_short_paths
@@ -28,6 +28,7 @@ async def mine(server: Server, arguments: MineArguments) -> MinedPacks:
     tests = f"`{arguments.test_command}`" if arguments.test_command else "tests"
     involved = [f"Repository: {home}", f"The setup and {tests} of past commits, in copies of it"]
     await ask_trust(server, f"the past commits of {home.name}", involved)
+    container = await trusted_container(server, arguments)
     assistance = await trusted_assistance(server, arguments)
 
     def worded(message: str, remedy: Remedy | None = None) -> str:
@@ -43,6 +44,7 @@ async def mine(server: Server, arguments: MineArguments) -> MinedPacks:
         retry=arguments.retry,
         assistant=arguments.assist,
         assistance=assistance,
+        container=container,
         worded=worded,
     )
     # A second job would build the same commits.

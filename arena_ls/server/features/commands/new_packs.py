@@ -11,14 +11,19 @@ from pathlib import Path
 
 from arena_ls.errors import ArenaError
 from arena_ls.pack.bundled import TASKPACKS, core_packs
+from arena_ls.pack.containers.disclosure import container_lines
+from arena_ls.pack.containers.problems import ContainerFileError
+from arena_ls.pack.containers.source import ContainerSource
 from arena_ls.pack.load import load_pack
 from arena_ls.repository.history import log
 from arena_ls.repository.location import DEMO_MARKER, resolve_commit
+from arena_ls.repository.snapshots.container_files import current_container
 from arena_ls.runner.events import Observer
 from arena_ls.runner.trial.pool import TestbedPool
 from arena_ls.scaffold.commits.assistance import Assistance
 from arena_ls.scaffold.commits.changes import read_change
 from arena_ls.scaffold.commits.from_commit import pack_from_commit
+from arena_ls.scaffold.container import chosen_container, devcontainers
 from arena_ls.scaffold.detection import check_test_command
 from arena_ls.scaffold.expected_paths import expected_globs
 from arena_ls.scaffold.from_goal import pack_from_goal
@@ -35,8 +40,11 @@ from arena_ls.server.messages.packs import (
     CheckNewPackArguments,
     CommitInfo,
     CommitList,
+    ContainerArguments,
     DemoArguments,
     DemoPack,
+    DevcontainerInfo,
+    DevcontainerList,
     NewPack,
     NewPackArguments,
     NewPackCheck,
@@ -64,6 +72,21 @@ def list_commits(server: Server, arguments: PlaceArguments) -> CommitList:
     )
 
 
+def list_devcontainers(server: Server, arguments: PlaceArguments) -> DevcontainerList:
+    refuse_if_restricted(server)
+    home = home_of(server, arguments.uri)
+
+    def problem(path: str) -> str | None:
+        try:
+            current_container(ContainerSource(devcontainer=path), home, None)
+        except ContainerFileError as error:
+            return " ".join(each.message for each in error.problems)
+        return None
+
+    found = [DevcontainerInfo(path=path, problem=problem(path)) for path in devcontainers(home)]
+    return DevcontainerList(devcontainers=found)
+
+
 def check_new_pack(server: Server, arguments: CheckNewPackArguments) -> NewPackCheck:
     try:
         home = home_of(server, arguments.uri)
@@ -84,8 +107,33 @@ async def new_pack(server: Server, arguments: NewPackArguments) -> NewPack:
     title = f"Making a pack from {arguments.commit[:12]}" if arguments.commit else "Making a pack"
     if arguments.assist is not None and not arguments.commit:
         raise ArenaError('arena.newPack takes "assist" only with "commit".')
+    if (arguments.image or arguments.dockerfile or arguments.devcontainer) and not arguments.commit:
+        raise ArenaError('arena.newPack takes a container only with "commit".')
+    container = await trusted_container(server, arguments)
     assistance = await trusted_assistance(server, arguments)
-    return await run_job(server, title, partial(_scaffold, server, arguments, assistance))
+    return await run_job(
+        server, title, partial(_scaffold, server, arguments, container, assistance)
+    )
+
+
+async def trusted_container(server: Server, wanted: ContainerArguments) -> ContainerSource | None:
+    if (wanted.image, wanted.dockerfile, wanted.devcontainer) == (None, None, None):
+        return None
+    refuse_if_restricted(server)
+    home = home_of(server, wanted.uri)
+    container = await asyncio.to_thread(
+        chosen_container,
+        home,
+        image=wanted.image,
+        dockerfile=wanted.dockerfile,
+        devcontainer=wanted.devcontainer,
+    )
+    assert container
+    spec = await asyncio.to_thread(current_container, container, home, None)
+    earlier = [f"Or {path} as a past commit has it" for path in spec.files]
+    lines = [f"Repository: {home}", *container_lines(spec), *earlier]
+    await ask_trust(server, f"the container of {home.name}", lines)
+    return container
 
 
 async def trusted_assistance(
@@ -109,7 +157,11 @@ def create_demo(server: Server, arguments: DemoArguments) -> DemoPack:
 
 
 def _scaffold(
-    server: Server, wanted: NewPackArguments, assistance: Assistance | None, observer: Observer
+    server: Server,
+    wanted: NewPackArguments,
+    container: ContainerSource | None,
+    assistance: Assistance | None,
+    observer: Observer,
 ) -> NewPack:
     home, tests = home_of(server, wanted.uri), wanted.test_command
     options = replace(runner_options(server, None), cwd=home)
@@ -125,6 +177,7 @@ def _scaffold(
                 test_command=tests,
                 assistance=assistance,
                 pool=pool,
+                container=container,
             )
             made = assistance.improve(made, options, observer, pool) if assistance else made
     elif wanted.goal:
