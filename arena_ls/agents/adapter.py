@@ -7,7 +7,9 @@ from typing import Literal
 
 from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.home import Layout, PrivateHome
+from arena_ls.agents.tables import Table, read_table
 from arena_ls.agents.transcript import Transcript
+from arena_ls.results.records.variants import Billing
 from arena_ls.settings.mcp import McpServer
 from arena_ls.settings.project import Variant
 
@@ -37,6 +39,17 @@ class Setup:
     """Runs the CLI with these arguments, outside the agent's measured time."""
     servers: Mapping[str, McpServer] = field(default_factory=dict, repr=False)
     """The variant's MCP servers, ready to start."""
+    sealed: bool = False
+    """Whether every tool that searches or fetches the web must be off."""
+    workspace: Path | None = None
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """`variables`, over those that the CLI loads from the user's files."""
+        return {**self.home.file_variables, **self.variables}
+
+    def repository_settings(self, name: str) -> Table:
+        return (read_table(self.workspace / name) if self.workspace else None) or {}
 
 
 @dataclass(frozen=True)
@@ -50,6 +63,28 @@ class Invocation:
 
 
 @dataclass(frozen=True)
+class Keyring:
+    """What to tell a user whose login seems to be in a keyring, if a trial finds no other."""
+
+    problem: str
+    next_step: str
+
+
+@dataclass(frozen=True)
+class Account:
+    """Where the user's own login sends model calls, and who pays for them."""
+
+    hosts: Sequence[str] = ()
+    """URLs or names, for the model and for renewing the login. Empty if they are not known."""
+    billing: Billing | None = None
+    keyring: Keyring | None = None
+    leak: str = ""
+    """How one of the hosts can also serve a task's answer, as in `could reach GitHub's API`."""
+    variables: Mapping[str, str] | None = field(default=None, repr=False)
+    """Those in force, where they are not `Setup.environment`."""
+
+
+@dataclass(frozen=True)
 class Login:
     how: str
     """What the user should do if there is none."""
@@ -59,6 +94,14 @@ class Login:
     """Host variables that go with a login, such as a region. `*` matches any letters."""
     status: Sequence[str] = ()
     """Arguments that make the CLI exit non-zero if it has no login."""
+    models: Sequence[str] = ()
+    """Host variables that choose a model. They go with the login, and into the lock."""
+    needs: Callable[[str, Mapping[str, str]], Sequence[str]] | None = None
+    """More host variables, for this model and with these variables set."""
+    account: Callable[[Setup], Account] | None = None
+    """Not called for a variant with a provider."""
+    locate: Callable[[PrivateHome], Mapping[str, str]] | None = None
+    """Variables that lead the CLI to a login which cannot be copied into its private home."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +127,8 @@ class Adapter:
     reasoning_flag: str | None = None
     """For a CLI that only warns of a bad value. The preflight tries it with `--version`."""
     placement: Placement = field(default_factory=Placement)
+    seals: bool = False
+    """Whether `invoke` honours `Setup.sealed`. If not, a sealed run refuses the CLI."""
 
 
 def option(flag: str, value: object) -> list[str]:

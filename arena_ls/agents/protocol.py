@@ -32,6 +32,8 @@ class Assignment:
     """Called with each trace event as it happens, with secrets already removed."""
     lock: VariantLock | None = None
     """What the run knows the agent as. An agent that no longer matches it does not start."""
+    sealed: bool = False
+    """Switches the agent's own web tools off. The launcher is what cuts off the network."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Attempt:
     usage_problem: str = ""
     """Why what the agent reported of its spending could not be used."""
     lasting_error: LastingError | None = None
+    key_source: str | None = None
+    """Where the CLI said that it took an API key from."""
 
 
 class Agent(Protocol):
@@ -74,8 +78,18 @@ class Agent(Protocol):
         """The caller lays it over the workspace before an attempt."""
         ...
 
-    def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
-        """Checks the agent on this machine, and locks its settings for the launcher's workspace."""
+    def preflight(
+        self,
+        launcher: Launcher,
+        *,
+        probe_auth: bool = False,
+        sealed: bool = False,
+        allowed_hosts: Sequence[str] = (),
+    ) -> VariantRecord:
+        """Checks the agent on this machine, and locks its settings for the launcher's workspace.
+
+        `allowed_hosts` are those that the user lets a sealed agent reach, besides the lock's.
+        """
         ...
 
     def attempt(self, assignment: Assignment) -> Attempt:

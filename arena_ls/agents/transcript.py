@@ -82,6 +82,8 @@ class Transcript:
         self.finished = False
         self.out_of_turns = False
         self.model: str | None = None
+        self.key_source: str | None = None
+        """Where the CLI says that it took an API key from."""
         self.usd: float | None = None
         self.total: Tokens | None = None
         """The CLI's own total, which is never added to the calls' counts."""

@@ -7,6 +7,7 @@ from arena_ls.system.files import remove_tree as remove_tree
 
 WINDOWS = sys.platform == "win32"
 LINUX = sys.platform == "linux"
+MACOS = sys.platform == "darwin"
 
 VENV_BIN = "Scripts" if WINDOWS else "bin"
 SYSTEM_VARIABLES = {

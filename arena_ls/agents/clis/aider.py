@@ -1,9 +1,12 @@
 """Aider. It exits 0 whatever happens, and prints the model's words among its own."""
 
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
+from arena_ls.agents.access.login import first_set
+from arena_ls.agents.access.vendors import vendor_addresses, vendor_variables
+from arena_ls.agents.adapter import Account, Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.clis.opencode import PROVIDER_KEYS
 from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.home import Layout, SettingsFile
@@ -12,6 +15,23 @@ from arena_ls.execution.process.command import Stream
 
 _ANALYTICS, _CALLS = "analytics.jsonl", "calls.txt"
 _CONVENTIONS = "CONVENTIONS.md"
+_SETTINGS = ".aider.conf.yml"
+_ROLES = {
+    "model": "AIDER_MODEL",
+    "weak-model": "AIDER_WEAK_MODEL",
+    "editor-model": "AIDER_EDITOR_MODEL",
+}
+_UNPREFIXED = {
+    "anthropic": r"claude|sonnet|opus|haiku",
+    "openai": r"gpt|chatgpt|o\d|[34]",
+    "gemini": r"gemini|flash",
+    "deepseek": r"deepseek|r1",
+    "xai": r"grok",
+}
+_BY_PREFERENCE = [
+    f"{name}_API_KEY" for name in ("OPENROUTER", "ANTHROPIC", "DEEPSEEK", "OPENAI", "GEMINI")
+]
+"""With no model named, it takes one of the first vendor that has a key."""
 _RESPONSE = re.compile(r"^LLM RESPONSE \S+\n((?:ASSISTANT .*\n)*)\n?", re.MULTILINE)
 _ERROR = re.compile(r"litellm\.\w+: ")
 _APPLIED = re.compile(r"Applied edit to (.+)")
@@ -50,8 +70,40 @@ def invoke(setup: Setup) -> Invocation:
     env = {"BROWSER": "true", "PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1", "COLUMNS": "1000"}
     if route:
         env |= {"OPENAI_API_KEY": route.key, "AIDER_OPENAI_API_KEY": route.key}
+    if setup.sealed:
+        env["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
     address = setup.variables.get("OPENAI_API_BASE") or setup.variables.get("OPENAI_BASE_URL")
     return Invocation(arguments, "yes-always", env, prompt_on_stdin=False, base_url=address)
+
+
+def _vendor(model: str) -> str:
+    prefix, slash, _ = model.partition("/")
+    known = (vendor for vendor, names in _UNPREFIXED.items() if re.match(names, model))
+    return prefix if slash else next(known, "")
+
+
+def _needs(model: str, variables: Mapping[str, str]) -> Sequence[str]:
+    return vendor_variables(_vendor(model or variables.get("AIDER_MODEL", "")))
+
+
+def _account(setup: Setup) -> Account:
+    variables = {**setup.variables, **setup.home.file_variables}
+    settings = Json(setup.home.settings(_SETTINGS) | setup.repository_settings(_SETTINGS))
+    main, *helpers = (variables.get(name) or settings[key].text for key, name in _ROLES.items())
+    by_key = (first_set(variables, *_BY_PREFERENCE) or "").partition("_")[0].lower()
+    main = setup.variant.model or main
+    hosts: list[str] = []
+    for vendor in (_vendor(main) if main else by_key, *map(_vendor, filter(None, helpers))):
+        stem = vendor.removesuffix("_chat").upper()
+        named = first_set(
+            variables, f"AIDER_{stem}_API_BASE", f"{stem}_API_BASE", f"{stem}_BASE_URL"
+        )
+        address = settings[f"{vendor}-api-base"].text or variables.get(named or "")
+        found = [address] if address else vendor_addresses(vendor, variables, setup.home.path)
+        if not found:
+            return Account(variables=variables)
+        hosts += found
+    return Account(hosts, variables=variables)
 
 
 class AiderTranscript(Transcript):
@@ -116,17 +168,22 @@ ADAPTER = Adapter(
         how="Set the key of the model's provider, such as OPENAI_API_KEY.",
         variables=PROVIDER_KEYS,
         related=["*_API_BASE", "OPENAI_BASE_URL", "AZURE_API_*", "AIDER_*_API_KEY"],
+        models=list(_ROLES.values()),
+        needs=_needs,
+        account=_account,
     ),
     layout=Layout(
         own=[".aider"],
         logins=[".aider/oauth-keys.env", ".env"],
-        settings=[SettingsFile(".aider.conf.yml", login=["*api-key", "openai-api-*", "set-env"])],
+        settings=[SettingsFile(_SETTINGS, login=["*api-key", "openai-api-*", "set-env"])],
         instructions=[".aider.model.settings.yml", ".aider.model.metadata.json"],
         caches=[".aider/caches/model_prices_and_context_window.json"],
     ),
     instructions=[".aider.conf.yml", ".aider.model.settings.yml", ".aiderignore"],
     litter=[".aider.tags.cache.v*/**", ".aider.chat.history.md", ".aider.input.history"],
     placement=Placement(_CONVENTIONS),
+    # It has no web tool, and never follows the prompt's links.
+    seals=True,
     invoke=invoke,
     transcript=AiderTranscript,
 )

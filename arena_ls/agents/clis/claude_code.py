@@ -1,21 +1,23 @@
 """Anthropic's Claude Code."""
 
-import json
 from pathlib import PurePath
 
-from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
+from arena_ls.agents.adapter import Adapter, Invocation, Setup, option
 from arena_ls.agents.blocks import cause_in, read_blocks, read_result
+from arena_ls.agents.clis import claude_login
+from arena_ls.agents.clis.claude_login import ADDRESS
 from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.equipment.servers import write_config
 from arena_ls.agents.failures import Failure, is_long_wait
 from arena_ls.agents.home import Layout, SettingsFile
+from arena_ls.agents.tables import write_table
 from arena_ls.agents.transcript import Json, Transcript, add_up, count_tokens
 from arena_ls.results.usage import Tokens
 from arena_ls.system.platform import is_superuser
 
-_TOOLS = "Bash,PowerShell,WebFetch,WebSearch"
+_SHELLS, _WEB_TOOLS = "Bash,PowerShell", "WebFetch,WebSearch"
 _SESSIONS = ".claude/projects/*/*.jsonl"
-_ADDRESS = "ANTHROPIC_BASE_URL"
+_CONNECTORS = "ENABLE_CLAUDEAI_MCP_SERVERS"
 
 _ERRORS: dict[str, Failure] = {
     "authentication_failed": "login",
@@ -42,7 +44,8 @@ def invoke(setup: Setup) -> Invocation:
     # make. It does not let root skip permissions, and root is who runs in most containers.
     as_root = is_superuser()
     mode = "acceptEdits" if as_root else "bypassPermissions"
-    tools = ",".join([_TOOLS, *(f"mcp__{name}" for name in setup.servers)])
+    allowed = _SHELLS if setup.sealed else f"{_SHELLS},{_WEB_TOOLS}"
+    tools = ",".join([allowed, *(f"mcp__{name}" for name in setup.servers)])
     arguments = [
         *("-p", "--output-format", "stream-json", "--verbose"),
         *("--allowedTools", tools, "--permission-mode", mode),
@@ -53,15 +56,23 @@ def invoke(setup: Setup) -> Invocation:
     if setup.servers:
         arguments += ["--mcp-config", write_config(setup.servers, setup.folder / "mcp.json")]
     env = {"DISABLE_AUTOUPDATER": "1"}
+    # Anyone's settings would win over a variable, but not over these.
+    pinned = claude_login.variants_routing(setup)
     if route:
-        env |= {_ADDRESS: route.base_url, "ANTHROPIC_API_KEY": route.key}
+        env |= {ADDRESS: route.base_url, "ANTHROPIC_API_KEY": route.key}
+        pinned[ADDRESS] = route.base_url
+    if route or setup.sealed:
         env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
-        # The repository's own settings would win over a variable, but not over these.
-        pinned = setup.folder / "route.json"
-        pinned.write_text(json.dumps({"env": {_ADDRESS: route.base_url}}), encoding="utf-8")
-        arguments += ["--settings", str(pinned)]
-    own = Json(setup.home.login_settings)["env"][_ADDRESS].text or setup.variables.get(_ADDRESS)
-    return Invocation(arguments, f"{mode}, and {_TOOLS}" if as_root else mode, env, base_url=own)
+    if variant.isolated or setup.sealed:
+        # A claude.ai login brings the account's connectors, such as one to GitHub.
+        env[_CONNECTORS] = pinned[_CONNECTORS] = "false"
+    if setup.sealed:
+        arguments += ["--disallowedTools", _WEB_TOOLS]
+    if pinned:
+        write_table(settings := setup.folder / "settings.json", {"env": pinned})
+        arguments += ["--settings", str(settings)]
+    own = {**setup.variables, **setup.home.file_variables, **variant.env}.get(ADDRESS)
+    return Invocation(arguments, f"{mode}, and {allowed}" if as_root else mode, env, base_url=own)
 
 
 class ClaudeTranscript(Transcript):
@@ -73,6 +84,8 @@ class ClaudeTranscript(Transcript):
         match record["type"].text, record["subtype"].text:
             case "system", "init":
                 self.model = record["model"].text or None
+                source = record["apiKeySource"].text
+                self.key_source = source if source not in ("", "none") else None
             case "system", "api_retry":
                 self._read_retry(record)
             # The CLI passes its own errors off as messages, from a model of this name.
@@ -155,36 +168,17 @@ def _tokens(usage: Json) -> Tokens:
     return count_tokens(*counts, prompt_includes_cache=False)
 
 
-_CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
-_LOGINS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", *_CLOUDS)
-_RELATED = (
-    *("ANTHROPIC_*BASE_URL", "ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_VERTEX_PROJECT_ID"),
-    *("ANTHROPIC_FOUNDRY_*", "CLOUD_ML_REGION", "AWS_REGION", "AWS_PROFILE"),
-    "AWS_BEARER_TOKEN_BEDROCK",
-)
-
 ADAPTER = Adapter(
     programs=["claude"],
     install="Install it: npm install -g @anthropic-ai/claude-code",
     tested_version="2.1.358",
     cost=True,
-    login=Login(
-        how="Run `claude auth login`, or set ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN.",
-        variables=_LOGINS,
-        related=_RELATED,
-        status=["auth", "status"],
-    ),
+    login=claude_login.LOGIN,
     layout=Layout(
         own=[".claude", ".cache/claude-cli-nodejs", ".local/state/claude"],
-        logins=[".claude/.credentials.json"],
+        logins=[claude_login.CREDENTIALS],
         settings=[
-            SettingsFile(
-                ".claude/settings.json",
-                login=[
-                    *("apiKeyHelper", "aws*", "forceLogin*", "env.AWS_*"),
-                    *(f"env.{name}" for name in (*_LOGINS, *_RELATED)),
-                ],
-            ),
+            SettingsFile(".claude/settings.json", login=claude_login.SETTINGS),
             SettingsFile(
                 ".claude.json", login=["oauthAccount", "primaryApiKey"], steering=["mcpServers"]
             ),
@@ -195,6 +189,7 @@ ADAPTER = Adapter(
         ],
         extensions=[".claude/plugins", ".claude/scripts"],
         moved_by={"CLAUDE_CONFIG_DIR": ".claude"},
+        logins_moved_by=claude_login.STORAGE,
     ),
     instructions=[
         *("**/CLAUDE.md", "**/CLAUDE.local.md", "AGENTS.md", ".mcp.json", ".claude/rules"),
@@ -210,6 +205,7 @@ ADAPTER = Adapter(
         skills=".claude/skills",
         mcp=True,
     ),
+    seals=True,
     invoke=invoke,
     transcript=ClaudeTranscript,
 )

@@ -4,17 +4,31 @@ import json
 import re
 from pathlib import Path
 
-from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
+from arena_ls.agents.adapter import Account, Adapter, Invocation, Keyring, Login, Setup, option
 from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.failures import classify
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.tables import Table
 from arena_ls.agents.transcript import Json, Transcript, add_up, count_tokens
+from arena_ls.results.records.variants import Billing
 from arena_ls.results.usage import Tokens
 from arena_ls.settings.mcp import McpServer
 
 _KEY = "ARENA_PROVIDER_KEY"
 _SETTINGS = ".codex/config.toml"
+_AUTH, _STORE = ".codex/auth.json", "cli_auth_credentials_store"
+_SEALED = {
+    "web_search": "disabled",
+    # Connectors, such as the one to GitHub, are served by the model's own host.
+    "features": {"apps": False},
+    "analytics": {"enabled": False},
+}
+_LOCAL_PROVIDERS = {"ollama": "http://localhost:11434", "lmstudio": "http://localhost:1234"}
+_IN_KEYRING = Keyring(
+    "It keeps its login in the system's keyring, under a name that no trial's private home has.",
+    f'Set `{_STORE} = "file"` in ~/.codex/config.toml and run `codex login` again. '
+    "Or set CODEX_API_KEY.",
+)
 _SESSIONS = ".codex/sessions/*/*/*/*.jsonl"
 _CACHES = (
     *(".cache", "Library/Caches", ".npm", ".local/share/pnpm/store", "Library/pnpm/store"),
@@ -39,6 +53,14 @@ def invoke(setup: Setup) -> Invocation:
     if setup.servers:
         servers = {name: _server(server) for name, server in setup.servers.items()}
         setup.home.change_settings(_SETTINGS, {"mcp_servers": servers})
+    if setup.sealed:
+        setup.home.change_settings(_SETTINGS, _SEALED)
+    # Its cached search turns live with full access, so only these two mean the same in any mode.
+    searches = setup.home.settings(_SETTINGS).get("web_search") != "disabled"
+    settings["web_search"] = "live" if searches else "disabled"
+    if _uses_keyring(setup):
+        # A renewed token would go to an entry that nobody reads, and the user be logged out.
+        setup.home.change_settings(_SETTINGS, {_STORE: "file"})
     # Where its own sandbox cannot start, Codex changes nothing and still exits 0.
     confined = not setup.sandboxed and setup.succeeds(["sandbox", "--", "git", "--version"])
     mode = "workspace-write" if confined else "danger-full-access"
@@ -52,7 +74,37 @@ def invoke(setup: Setup) -> Invocation:
     own = Json(setup.home.login_settings)
     address = own["model_providers"][own["model_provider"].text]["base_url"]
     base_url = (address or own["openai_base_url"]).text
-    return Invocation([*arguments, "-"], f"{mode}, no approvals", env, base_url=base_url or None)
+    permissions = f"{mode}, no approvals{', live web search' if confined and searches else ''}"
+    return Invocation([*arguments, "-"], permissions, env, base_url=base_url or None)
+
+
+def _account(setup: Setup) -> Account:
+    own, saved = Json(setup.home.login_settings), Json(setup.home.logins.get(_AUTH))
+    variables = {**setup.variables, **setup.home.file_variables}
+    name = own["model_provider"].text or "openai"
+    provider = own["model_providers"][name]
+    address = (own["openai_base_url"] if name == "openai" else provider["base_url"]).text
+    if name != "openai" and not provider["requires_openai_auth"]:
+        address, key = address or _LOCAL_PROVIDERS.get(name, ""), provider["env_key"].text
+        billing = Billing(kind="api-key", source=key) if key else None
+        return Account([address] if address else [], billing)
+    subscribed = saved["tokens"] and saved["auth_mode"].text != "apikey"
+    if variables.get("CODEX_API_KEY"):
+        replaced = "your ChatGPT subscription" if subscribed else None
+        billing = Billing(kind="api-key", source="CODEX_API_KEY", instead_of=replaced)
+        return Account([address or "api.openai.com"], billing)
+    has_token = variables.get("CODEX_ACCESS_TOKEN")
+    if saved["OPENAI_API_KEY"] and not (subscribed or has_token):
+        return Account([address or "api.openai.com"], Billing(kind="api-key", source=f"~/{_AUTH}"))
+    renewal = variables.get("CODEX_REFRESH_TOKEN_URL_OVERRIDE") or "auth.openai.com"
+    hosts = [address or "chatgpt.com", own["chatgpt_base_url"].text or "chatgpt.com", renewal]
+    source = "CODEX_ACCESS_TOKEN" if has_token else "ChatGPT"
+    billing = Billing(kind="subscription", source=source) if subscribed or has_token else None
+    return Account(hosts, billing, _IN_KEYRING if _uses_keyring(setup) else None)
+
+
+def _uses_keyring(setup: Setup) -> bool:
+    return setup.home.login_settings.get(_STORE) in ("keyring", "auto")
 
 
 def _server(server: McpServer) -> Table:
@@ -137,12 +189,16 @@ ADAPTER = Adapter(
         how="Run `codex login`, or set CODEX_API_KEY.",
         variables=["CODEX_API_KEY", "CODEX_ACCESS_TOKEN"],
         # `codex exec` does not log in with OPENAI_API_KEY.
-        related=["OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT"],
+        related=[
+            *("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT"),
+            *("CODEX_CA_CERTIFICATE", "CODEX_OSS_*"),
+        ],
         status=["login", "status"],
+        account=_account,
     ),
     layout=Layout(
         own=[".codex", ".agents"],
-        logins=[".codex/auth.json", ".codex/.env"],
+        logins=[_AUTH, ".codex/.env"],
         settings=[
             SettingsFile(
                 _SETTINGS,
@@ -165,6 +221,7 @@ ADAPTER = Adapter(
         skills=".agents/skills",
         mcp=True,
     ),
+    seals=True,
     invoke=invoke,
     transcript=CodexTranscript,
 )

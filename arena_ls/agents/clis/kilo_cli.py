@@ -1,6 +1,7 @@
 """Kilo CLI, a fork of OpenCode."""
 
 from dataclasses import replace
+from functools import partial
 
 from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup
 from arena_ls.agents.clis import opencode
@@ -21,13 +22,16 @@ ADAPTER = Adapter(
     login=Login(
         how="Run `kilo auth login`, or set the key of the model's provider.",
         variables=["KILO_API_KEY", *opencode.PROVIDER_KEYS],
-        related=["KILO_ORG_ID"],
+        related=["KILO_ORG_ID", "GOOGLE_GENERATIVE_AI_API_KEY"],
+        needs=opencode.needs,
+        account=partial(opencode.account, "kilo"),
     ),
     layout=opencode.layout("kilo", ".kilocode", ".local/state/kilo-sandbox-policy"),
     instructions=[*opencode.repository_files("kilo"), ".kilocode/rules", ".kilocode/skills"],
     litter=[*opencode.litter("kilo"), *opencode.litter("kilocode")],
     needs_model=True,
     placement=opencode.placement(".kilo/rules", ".kilocode/rules", ".kilocoderules"),
+    seals=True,
     invoke=invoke,
     transcript=opencode.OpenCodeTranscript,
 )

@@ -2,13 +2,16 @@
 
 import json
 import re
+from collections.abc import Mapping, Sequence
 from functools import partial
 
-from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
+from arena_ls.agents.access.vendors import vendor_addresses, vendor_variables
+from arena_ls.agents.adapter import Account, Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.home import Layout, SettingsFile
-from arena_ls.agents.tables import Table
+from arena_ls.agents.tables import Table, merge, read_table
 from arena_ls.agents.transcript import Json, Transcript, count_tokens
+from arena_ls.results.records.variants import Billing
 
 PROVIDER_KEYS = [
     f"{name}_API_KEY"
@@ -25,6 +28,8 @@ PROVIDER_KEYS = [
 ]
 
 _KEY = "ARENA_PROVIDER_KEY"
+# The last rule that matches wins, and a key that the user has too would keep its earlier place.
+_NO_WEB = {f"*{tool}": "deny" for tool in ("webfetch", "websearch", "codesearch")}
 _FAILED_CALL = re.compile(
     r'level=ERROR .*message="stream error".* small=false .*error\.error="(.*)'
 )
@@ -53,6 +58,11 @@ def invoke(name: str, setup: Setup) -> Invocation:
             else {"type": "local", "command": server.argv, "environment": server.env}
             for label, server in setup.servers.items()
         }
+    if setup.sealed:
+        # An agent's own rules come after the general ones.
+        agents = {each: {"permission": _NO_WEB} for each in _agents(name, setup)}
+        settings |= {"permission": _NO_WEB, "agent": agents}
+        env[f"{prefix}_DISABLE_MODELS_FETCH"] = "1"
     env[f"{prefix}_CONFIG_CONTENT"] = json.dumps(settings)
     arguments = [
         # Giving a title avoids a model call whose tokens the stream leaves out.
@@ -64,6 +74,49 @@ def invoke(name: str, setup: Setup) -> Invocation:
     ]
     own = Json(setup.home.login_settings)["provider"][(model or "").partition("/")[0]]
     return Invocation(arguments, "auto", env, base_url=own["options"]["baseURL"].text or None)
+
+
+def _agents(name: str, setup: Setup) -> list[str]:
+    """The built-in agents that have rules of their own, and those of the user and the project."""
+    names = {"explore"}
+    roots = [setup.home.path / ".config" / name]
+    roots += [setup.workspace, setup.workspace / f".{name}"] if setup.workspace else []
+    for root in roots:
+        for file in _config_files(name):
+            table = Json(read_table(root / file))
+            names |= {*table["agent"].table, *table["mode"].table}
+        folders = [] if root == setup.workspace else [root / "agent", root / "agents"]
+        for folder in folders:
+            files = (path.relative_to(folder) for path in folder.rglob("*.md"))
+            names |= {path.with_suffix("").as_posix() for path in files}
+    return sorted(names)
+
+
+def _config_files(name: str) -> list[str]:
+    files = (f"{stem}.json{c}" for stem in ("opencode", name) for c in ("", "c"))
+    return list(dict.fromkeys(["config.json", *files]))
+
+
+def needs(model: str, variables: Mapping[str, str]) -> Sequence[str]:
+    return vendor_variables(model.partition("/")[0])
+
+
+def account(name: str, setup: Setup) -> Account:
+    vendor = (setup.variant.model or "").partition("/")[0]
+    settings = setup.home.login_settings
+    for file in _config_files(name)[1:]:
+        settings = merge(settings, setup.repository_settings(file))
+    own = Json(settings)["provider"][vendor]
+    saved = Json(setup.home.logins.get(f".local/share/{name}/auth.json"))[vendor]
+    if vendor == "openai" and saved["type"].text == "oauth":
+        billing = Billing(kind="subscription", source="ChatGPT")
+        return Account(["chatgpt.com", "auth.openai.com"], billing)
+    address = (own["options"]["baseURL"] or own["options"]["endpoint"] or own["api"]).text
+    address = re.sub(r"\{env:(\w+)\}", lambda named: setup.variables.get(named[1], ""), address)
+    if address := address or setup.variables.get(f"{vendor.upper()}_BASE_URL", ""):
+        return Account([address])
+    region = {"AWS_REGION": own["options"]["region"].text} if own["options"]["region"] else {}
+    return Account(vendor_addresses(vendor, {**setup.variables, **region}, setup.home.path))
 
 
 class OpenCodeTranscript(Transcript):
@@ -132,9 +185,6 @@ class OpenCodeTranscript(Transcript):
 
 def layout(name: str, *also_own: str) -> Layout:
     config = f".config/{name}"
-    files = dict.fromkeys(
-        ["config.json", *(f"{stem}.json{c}" for stem in ("opencode", name) for c in ("", "c"))]
-    )
     return Layout(
         own=[
             *(config, f".local/share/{name}", f".local/state/{name}", f".cache/{name}"),
@@ -143,7 +193,7 @@ def layout(name: str, *also_own: str) -> Layout:
         logins=[f".local/share/{name}/auth.json"],
         settings=[
             SettingsFile(f"{config}/{file}", login=["provider"], bookkeeping=["$schema", "theme"])
-            for file in files
+            for file in _config_files(name)
         ],
         instructions=[
             *(
@@ -189,12 +239,15 @@ ADAPTER = Adapter(
         how="Run `opencode auth login`, or set the key of the model's provider.",
         variables=["OPENCODE_API_KEY", *PROVIDER_KEYS],
         related=["GOOGLE_GENERATIVE_AI_API_KEY"],
+        needs=needs,
+        account=partial(account, "opencode"),
     ),
     layout=layout("opencode"),
     instructions=repository_files("opencode"),
     litter=litter("opencode"),
     needs_model=True,
     placement=placement(".opencode/rules"),
+    seals=True,
     invoke=partial(invoke, "opencode"),
     transcript=OpenCodeTranscript,
 )

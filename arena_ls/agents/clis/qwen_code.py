@@ -1,19 +1,30 @@
 """Qwen Code."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
-from arena_ls.agents.adapter import Adapter, Invocation, Login, Setup, option
+from arena_ls.agents.access.login import first_set
+from arena_ls.agents.adapter import Account, Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.blocks import read_blocks, read_result
 from arena_ls.agents.clis.gemini_cli import server_tables
 from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.home.instructions import children
 from arena_ls.agents.transcript import Json, Transcript, count_tokens, read_report
+from arena_ls.results.records.variants import Billing
 from arena_ls.results.usage import Tokens
 
 _SETTINGS = ".qwen/settings.json"
 _CALLS = "calls"
 _OUT_OF_TURNS = 53
+_QWEN_LOGIN = ".qwen/oauth_creds.json"
+_ADDRESSES = {
+    "openai": ("OPENAI_BASE_URL", "dashscope.aliyuncs.com"),
+    "openai-responses": ("OPENAI_BASE_URL", "api.openai.com"),
+    "anthropic": ("ANTHROPIC_BASE_URL", "api.anthropic.com"),
+    "gemini": ("GOOGLE_GEMINI_BASE_URL", "generativelanguage.googleapis.com"),
+}
+"""For each of its protocols, the variable that names the address, and the default."""
 
 
 def invoke(setup: Setup) -> Invocation:
@@ -27,7 +38,10 @@ def invoke(setup: Setup) -> Invocation:
         setup.home.change_settings(_SETTINGS, {"model": {"reasoningEffort": variant.reasoning}})
     if setup.servers:
         setup.home.change_settings(_SETTINGS, {"mcpServers": server_tables(setup.servers)})
+    if setup.sealed:
+        setup.home.change_settings(_SETTINGS, {"privacy": {"usageStatisticsEnabled": False}})
     arguments = [
+        *option("--exclude-tools", "web_fetch,web_search" if setup.sealed else None),
         *("-o", "stream-json", "--approval-mode", "yolo"),
         # It retries in silence for minutes, and only this log of its calls shows that.
         *("--openai-logging", "--openai-logging-dir", str(setup.folder / _CALLS)),
@@ -36,6 +50,37 @@ def invoke(setup: Setup) -> Invocation:
         *option("--max-session-turns", variant.max_turns),
     ]
     return Invocation(arguments, "yolo", env, base_url=setup.variables.get("OPENAI_BASE_URL"))
+
+
+def _needs(model: str, variables: Mapping[str, str]) -> list[str]:
+    """Another vendor's key is a login only together with a model of that vendor."""
+    vendors = [name for name in ("ANTHROPIC", "GEMINI") if variables.get(f"{name}_MODEL")]
+    return [f"{name}_{part}" for name in vendors for part in ("API_KEY", "BASE_URL")]
+
+
+def _account(setup: Setup) -> Account:
+    own, variables = Json(setup.home.login_settings), setup.environment
+    auth = own["security"]["auth"]
+    key = first_set(variables, "OPENAI_API_KEY", "GEMINI_API_KEY", "ANTHROPIC_API_KEY") or ""
+    method = auth["selectedType"].text or key.partition("_")[0].lower()
+    if method == "qwen-oauth":
+        address = Json(setup.home.logins.get(_QWEN_LOGIN))["resource_url"].text
+        hosts = [address or "dashscope.aliyuncs.com", "chat.qwen.ai"]
+        return Account(hosts, Billing(kind="subscription", source="Qwen"))
+    model = setup.variant.model or own["model"]["name"].text
+    for entry in own["modelProviders"][method]:
+        if entry["id"].text == model and (address := entry["baseUrl"].text):
+            key = entry["envKey"].text
+            return Account([address], Billing(kind="api-key", source=key) if key else None)
+    variable, default = _ADDRESSES.get(method, ("", ""))
+    address = variables.get(variable) or auth["baseUrl"].text or default
+    billing = None
+    if key and method.startswith(key.partition("_")[0].lower()):
+        is_stray = _QWEN_LOGIN in setup.home.logins and not auth["selectedType"]
+        billing = Billing(
+            kind="api-key", source=key, instead_of="your Qwen login" if is_stray else None
+        )
+    return Account([address] if address else [], billing)
 
 
 class QwenTranscript(Transcript):
@@ -93,11 +138,14 @@ ADAPTER = Adapter(
     login=Login(
         how="Run `qwen` and use /auth, or set OPENAI_API_KEY and OPENAI_BASE_URL.",
         variables=["OPENAI_API_KEY", "DASHSCOPE_API_KEY", "BAILIAN_CODING_PLAN_API_KEY"],
-        related=["OPENAI_BASE_URL", "OPENAI_MODEL"],
+        related=["OPENAI_BASE_URL", "QWEN_OAUTH", "QWEN_DEFAULT_AUTH_TYPE"],
+        models=["OPENAI_MODEL", "QWEN_MODEL", "ANTHROPIC_MODEL", "GEMINI_MODEL"],
+        needs=_needs,
+        account=_account,
     ),
     layout=Layout(
         own=[".qwen", ".agents"],
-        logins=[".qwen/oauth_creds.json", ".qwen/.env", ".env"],
+        logins=[_QWEN_LOGIN, ".qwen/.env", ".env"],
         settings=[
             SettingsFile(
                 _SETTINGS,
@@ -137,6 +185,7 @@ ADAPTER = Adapter(
         skills=".agents/skills",
         mcp=True,
     ),
+    seals=True,
     invoke=invoke,
     transcript=QwenTranscript,
 )

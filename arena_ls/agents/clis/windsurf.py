@@ -1,5 +1,6 @@
 """Windsurf, which cannot be driven. It is listed so that the user learns why."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from arena_ls.agents.equipment.placement import Overlay, Placement
@@ -21,7 +22,14 @@ class BlockedAgent:
     placement: Placement = field(default_factory=Placement)
     overlay: Overlay = field(default_factory=Overlay)
 
-    def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
+    def preflight(
+        self,
+        launcher: Launcher,
+        *,
+        probe_auth: bool = False,
+        sealed: bool = False,
+        allowed_hosts: Sequence[str] = (),
+    ) -> VariantRecord:
         lock = VariantLock(adapter="windsurf")
         return VariantRecord(agent=self.name, tier="blocked", preflight=_PREFLIGHT, lock=lock)
 

@@ -6,7 +6,16 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
 
-from arena_ls.agents.adapter import Adapter, Invocation
+from arena_ls.agents.access import sealing
+from arena_ls.agents.access.login import (
+    account_of,
+    billing_caveats,
+    check_login,
+    observed_billing,
+    with_billing,
+)
+from arena_ls.agents.access.variables import matching
+from arena_ls.agents.adapter import Account, Adapter, Invocation
 from arena_ls.agents.costs.pricing import cost_of
 from arena_ls.agents.drivers.endings import Ended, ending_of, exit_message
 from arena_ls.agents.drivers.program import Program, find_program
@@ -57,7 +66,14 @@ class CliAgent:
     def overlay(self) -> Overlay:
         return overlay_of(self.equipment, self.placement)
 
-    def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
+    def preflight(
+        self,
+        launcher: Launcher,
+        *,
+        probe_auth: bool = False,
+        sealed: bool = False,
+        allowed_hosts: Sequence[str] = (),
+    ) -> VariantRecord:
         lock = VariantLock(
             adapter=self.variant.adapter,
             provider=self.variant.provider,
@@ -68,25 +84,32 @@ class CliAgent:
             isolated=self.variant.isolated,
             instructions=hash_equipment(self.equipment),
         )
-        program = self._find(launcher)
+        program, account = self._find(launcher), Account()
         if refused := refusal(self.equipment, self.placement, self.variant.adapter):
             preflight = refused
         elif program is None:
             preflight = self._not_found()
+        elif sealed and not self._adapter.seals:
+            preflight = sealing.CANNOT_SEAL
         else:
             try:
-                with self._session(program, launcher, "") as session:
-                    preflight, lock = self._inspect(session, lock)
+                with self._session(program, launcher, "", sealed=sealed) as session:
+                    account = account_of(self._adapter.login, session.setup)
+                    preflight, lock = self._inspect(session, lock, account, allowed_hosts)
             except OSError as error:
                 preflight = Preflight(state="blocked", message=_no_home(error))
         if probe_auth and preflight.state == "unverified":
             preflight = self._probe(launcher, preflight)
+        caveats = billing_caveats(self.name, preflight.billing)
+        if sealed and preflight.state in ("ready", "unverified"):
+            caveats += sealing.leak_caveats(self.name, account.leak, sealing.model_leak(lock.model))
         return VariantRecord(
             agent=self.name,
             tier=tier_of(self.variant.adapter),
-            preflight=preflight,
+            preflight=with_billing(preflight),
             lock=lock,
             equipment=record_of(self.equipment, self.variant.instructions),
+            caveats=caveats,
         )
 
     def attempt(self, assignment: Assignment) -> Attempt:
@@ -95,8 +118,12 @@ class CliAgent:
             return Attempt("preflight", 0, self._not_found().message)
         if obstacle := self._obstacle():
             return Attempt("preflight", 0, f"{obstacle.message} {obstacle.next_step}")
+        if assignment.sealed and not self._adapter.seals:
+            return Attempt("preflight", 0, sealing.CANNOT_SEAL.message)
         try:
-            with self._session(program, assignment.launcher, assignment.prompt) as session:
+            with self._session(
+                program, assignment.launcher, assignment.prompt, sealed=assignment.sealed
+            ) as session:
                 if change := self._change(session, assignment.lock):
                     return Attempt("agent-changed", 0, change)
                 return self._work(session, assignment)
@@ -141,14 +168,23 @@ class CliAgent:
         return None
 
     def _session(
-        self, program: Program, launcher: Launcher, prompt: str
+        self, program: Program, launcher: Launcher, prompt: str, *, sealed: bool
     ) -> AbstractContextManager[Session]:
         servers = LocalServers(self.equipment, self.settings.folder, self.variant.mcp, launcher)
         return open_session(
-            self._adapter, self.variant, self._provider, program, launcher, prompt, servers
+            self._adapter,
+            self.variant,
+            self._provider,
+            program,
+            launcher,
+            prompt,
+            servers,
+            sealed=sealed,
         )
 
-    def _inspect(self, session: Session, lock: VariantLock) -> tuple[Preflight, VariantLock]:
+    def _inspect(
+        self, session: Session, lock: VariantLock, account: Account, allowed_hosts: Sequence[str]
+    ) -> tuple[Preflight, VariantLock]:
         answer = session.ask(["--version"])
         if answer.exit_code != 0:
             cause = session.redactor.text(answer.stderr)
@@ -163,21 +199,34 @@ class CliAgent:
         own_address = invocation.base_url and _PRIVATE_PARTS.sub("", invocation.base_url)
         in_repository = repository_instructions(session.launcher.root, self.instructions)
         instructions = in_repository | session.setup.home.instructions | lock.instructions
-        turns = f"; at most {self.variant.max_turns} turns" if self.variant.max_turns else ""
+        sealed = session.setup.sealed
+        limits = f"; at most {self.variant.max_turns} turns" if self.variant.max_turns else ""
+        limits += "; no web tools" if sealed else ""
+        hosts = sealing.hosts_of(account.hosts) if sealed else []
+        models = matching(
+            account.variables or session.setup.environment, self._adapter.login.models
+        )
         facts = {
             "version": self._with_declared(version),
             "code": self._wrapper_code(session)
             | pinning.hash_code(session.servers.scripts, self.settings.folder),
             "unpinned": [] if version or self.variant.version else [self.variant.adapter],
             "base_url": lock.base_url or (own_address and session.redactor.text(own_address)),
-            "permissions": invocation.permissions + turns,
+            "permissions": invocation.permissions + limits,
             "instructions": instructions | hash_variables(self.variant.env),
+            "model_variables": {
+                name: session.redactor.text(value)
+                for name, value in sorted(models.items())
+                if name not in self.variant.env
+            },
+            "hosts": hosts,
         }
         preflight = (
             self._obstacle()
             or self._check_reasoning(session)
             or session.servers.check(session.command(Invocation((), "")))
-            or self._check_login(session)
+            or (sealing.refusal(hosts, session.servers.servers, allowed_hosts) if sealed else None)
+            or check_login(self._adapter.login, account, session.setup)
         )
         message = f"{preflight.message}{self._version_note(version)}"
         preflight = preflight.model_copy(update={"version": version, "message": message})
@@ -224,31 +273,16 @@ class CliAgent:
         next_step = "Correct `reasoning` in arena.toml."
         return Preflight(state="blocked", message=message, next_step=next_step)
 
-    def _check_login(self, session: Session) -> Preflight:
-        login, home = self._adapter.login, session.setup.home
-        variables = session.setup.variables
-        found = [name for name in (*login.variables, *home.named_variables) if variables.get(name)]
-        if self._provider:
-            message = f"It is set to use {self._provider.base_url}, which has not been tried."
-        elif sources := [*found, *home.login_files]:
-            message = f"It has a login in {sources[0]}, which has not been tried."
-        elif login.status and session.setup.succeeds(login.status):
-            message = "It says that it is logged in, which has not been tried."
-        elif login.status and not home.login_settings and not self.variant.pass_env:
-            return Preflight(state="blocked", message="It is not logged in.", next_step=login.how)
-        else:
-            message = "No login was found in its usual variables and files."
-            return Preflight(state="unverified", message=message, next_step=login.how)
-        next_step = "A run will show whether the login works."
-        return Preflight(state="unverified", message=message, next_step=next_step)
-
     def _probe(self, launcher: Launcher, so_far: Preflight) -> Preflight:
         script = Script(None, (), lambda patch: None)
         attempt = self.attempt(Assignment(_PROBE, launcher, QUESTION_TIMEOUT_MS, script))
         launcher.cancellation.check()
+        billing = observed_billing(so_far.billing, attempt.key_source)
         if attempt.ending == "finished":
             message = f"The model answered.{self._version_note(so_far.version)}"
-            return Preflight(state="ready", message=message, version=so_far.version)
+            return Preflight(
+                state="ready", message=message, version=so_far.version, billing=billing
+            )
         key = self._provider and self._provider.api_key_env
         next_steps = {
             **LASTING_ERROR_STEPS,
@@ -261,6 +295,7 @@ class CliAgent:
             message=attempt.message,
             next_step=next_steps.get(attempt.lasting_error or attempt.ending),
             version=so_far.version,
+            billing=billing,
         )
 
     def _work(self, session: Session, assignment: Assignment) -> Attempt:
@@ -307,6 +342,7 @@ class CliAgent:
             redactor.text(completed.stderr),
             adapter.litter,
             redactor.values,
+            key_source=transcript.key_source and redactor.text(transcript.key_source),
             lasting_error=ended.lasting_error,
         )
 

@@ -3,10 +3,12 @@
 import os
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from arena_ls.agents.access.sealing import leak_caveats
 from arena_ls.agents.costs import usage_file
 from arena_ls.agents.costs.pricing import cost_of
 from arena_ls.agents.drivers.endings import exit_message, refusal, time_message
@@ -39,6 +41,7 @@ _TRACED_LINES = 2000
 _LONGEST_MODEL = 200
 _USAGE = "usage.json"
 _HASH_PREFIX = "sha256:"
+_OWN_SEARCH = "ran as a command, whose provider's web search we cannot switch off"
 _PLACEMENT = Placement("AGENTS.md", ["**/AGENTS.md"], skills=".agents/skills", mcp=True)
 
 
@@ -64,7 +67,14 @@ class CommandAgent:
     def overlay(self) -> Overlay:
         return overlay_of(self.equipment, _PLACEMENT)
 
-    def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
+    def preflight(
+        self,
+        launcher: Launcher,
+        *,
+        probe_auth: bool = False,
+        sealed: bool = False,
+        allowed_hosts: Sequence[str] = (),
+    ) -> VariantRecord:
         program = find_program(self._command, self.folder, launcher)
         lock = VariantLock(
             adapter="command",
@@ -83,6 +93,7 @@ class CommandAgent:
             preflight=preflight,
             lock=lock,
             equipment=record_of(self.equipment, self.variant.instructions),
+            caveats=leak_caveats(self.name, _OWN_SEARCH if sealed and allowed_hosts else ""),
         )
 
     def attempt(self, assignment: Assignment) -> Attempt:

@@ -1,6 +1,7 @@
 """The built-in agents. They follow a script, say so, and invent no tokens or cost."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,7 +23,14 @@ class ScriptedAgent:
     placement: Placement = field(default_factory=Placement)
     overlay: Overlay = field(default_factory=Overlay)
 
-    def preflight(self, launcher: Launcher, *, probe_auth: bool = False) -> VariantRecord:
+    def preflight(
+        self,
+        launcher: Launcher,
+        *,
+        probe_auth: bool = False,
+        sealed: bool = False,
+        allowed_hosts: Sequence[str] = (),
+    ) -> VariantRecord:
         return VariantRecord(
             agent=self.name,
             tier="scripted",

@@ -4,9 +4,14 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from fnmatch import fnmatchcase
 from pathlib import Path
 
+from arena_ls.agents.access.variables import (
+    login_variables,
+    matching,
+    named_files,
+    secrets_in_file,
+)
 from arena_ls.agents.adapter import Adapter, Invocation, Route, Setup
 from arena_ls.agents.drivers.program import Program
 from arena_ls.agents.drivers.shell_startup import replace_startup_files
@@ -34,6 +39,8 @@ def open_session(
     launcher: Launcher,
     prompt: str,
     servers: LocalServers,
+    *,
+    sealed: bool,
 ) -> Iterator["Session"]:
     launcher.temp.mkdir(parents=True, exist_ok=True)
     folder = Path(tempfile.mkdtemp(prefix="cli-", dir=launcher.temp))
@@ -46,13 +53,8 @@ def open_session(
             isolated=variant.isolated,
             with_login=provider is None,
         )
-        login = (*adapter.login.variables, *adapter.login.related, *home.named_variables)
-        wanted = [*variant.pass_env, *(() if provider else login)]
-        variables = {
-            name: value
-            for name, value in os.environ.items()
-            if any(fnmatchcase(name, pattern) for pattern in wanted)
-        }
+        variables = matching(os.environ, variant.pass_env) | home.proxies
+        variables |= {} if provider else login_variables(adapter.login, variant, home)
         key = os.environ.get(provider.api_key_env or "") if provider else None
         setup = Setup(
             variant,
@@ -64,6 +66,8 @@ def open_session(
             launcher.sandboxed,
             succeeds=lambda arguments: session.ask(arguments).exit_code == 0,
             servers=servers.servers,
+            sealed=sealed,
+            workspace=launcher.root,
         )
         keys = [key or "", *(variables.get(name, "") for name in home.named_variables)]
         session = Session(program, launcher, setup, keys, servers)
@@ -88,9 +92,11 @@ class Session:
     ) -> None:
         self.program, self.launcher, self.setup = program, launcher, setup
         self.servers = servers
+        self._login_files = named_files(setup.variables, setup.home.file_variables)
+        in_files = [secret for path in self._login_files for secret in secrets_in_file(path)]
         environment = launcher.environment(self.command(Invocation((), "")))
         self.redactor = Redactor(
-            [*keys, *servers.secrets, *setup.home.secrets, *secret_values(environment)]
+            [*keys, *in_files, *servers.secrets, *setup.home.secrets, *secret_values(environment)]
         )
         replace_startup_files(setup.home.path, environment["PATH"])
 
@@ -101,7 +107,11 @@ class Session:
             env={**self.setup.variables, **invocation.env, **variant.env, **home.variables},
             timeout_ms=QUESTION_TIMEOUT_MS,
             network=True,
-            readable=[*self.program.readable(self.launcher), *self.servers.readable],
+            readable=[
+                *self.program.readable(self.launcher),
+                *self.servers.readable,
+                *self._login_files,
+            ],
             stdout_limit=_OUTPUT_LIMIT,
             keeps_interpreter=True,
         )

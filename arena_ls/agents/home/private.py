@@ -19,6 +19,10 @@ from arena_ls.agents.home.instructions import INSTALLED, children, hash_entries,
 from arena_ls.agents.home.renewal import Renewal
 from arena_ls.agents.secrets import secrets_in
 from arena_ls.agents.tables import Table, merge, read_table, split, texts, write_table
+from arena_ls.agents.transcript import Json
+
+_PROXY_VARIABLES = [f"{kind}_PROXY" for kind in ("HTTP", "HTTPS", "ALL", "NO")]
+_PROXIES = [f"env.{form}" for name in _PROXY_VARIABLES for form in (name, name.lower())]
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ class Layout:
     """Files that save it a download."""
     moved_by: Mapping[str, str] = field(default_factory=dict)
     """The variables with which a user can move a folder, each with that folder."""
+    logins_moved_by: str | None = None
+    """A variable that moves the login files alone."""
 
 
 class PrivateHome:
@@ -64,6 +70,13 @@ class PrivateHome:
         self.secrets: list[str] = []
         self.login_files: list[str] = []
         self.login_settings: Table = {}
+        self.logins: dict[str, Table] = {}
+        """The content of each login file that was copied."""
+        self.proxies: dict[str, str] = {}
+        """The proxy variables of the user's settings. There they would override a gateway's."""
+        movers = (*layout.moved_by, layout.logins_moved_by)
+        self.as_given = {name: value for name, value in variables.items() if name in movers}
+        """The user's own values of the variables that move things."""
         self._layout = layout
         self._real = Path(variables.get("HOME") or Path.home()).expanduser()
         self._moved = {
@@ -104,8 +117,18 @@ class PrivateHome:
             names += [text] if is_name else re.findall(r"(?:\{env:|^\$\{?)(\w+)", text)
         return names
 
+    @property
+    def file_variables(self) -> dict[str, str]:
+        """The variables in the user's `.env` files, and in the login's part of their settings."""
+        files = [table for name, table in self.logins.items() if name.endswith(".env")]
+        tables = (*reversed(files), Json(self.login_settings)["env"].table)
+        return {name: str(value) for table in tables for name, value in table.items()}
+
+    def settings(self, name: str) -> Table:
+        return read_table(self.path / name) or {}
+
     def change_settings(self, name: str, changes: Table) -> None:
-        write_table(self.path / name, merge(read_table(self.path / name) or {}, changes))
+        write_table(self.path / name, merge(self.settings(name), changes))
 
     def keep_renewed_tokens(self) -> list[str]:
         """Writes renewed tokens back to the user's login, and returns their values."""
@@ -143,10 +166,11 @@ class PrivateHome:
                 self._link(child, self.path / name)
 
     def _bring_login(self, name: str) -> None:
-        source = self._source(name)
+        folder = self.as_given.get(self._layout.logins_moved_by or "")
+        source = Path(folder, PurePosixPath(name).name) if folder else self._source(name)
         if not self._copy(source, name):
             return
-        table = read_table(source) or {}
+        table = self.logins[name] = read_table(source) or {}
         found = secrets_in(table)
         self.secrets += found
         self.login_files += [f"~/{name}"] if found else []
@@ -164,7 +188,9 @@ class PrivateHome:
         login, rest = split(table, file.login)
         steering = {} if isolated else split(split(rest, file.steering)[0], file.bookkeeping)[1]
         login = login if with_login else {}
-        write_table(self._target(file.path), merge(steering, login))
+        write_table(self._target(file.path), split(merge(steering, login), _PROXIES)[1])
+        proxies = Json(split(table, _PROXIES)[0])["env"].table
+        self.proxies |= {name: str(value) for name, value in proxies.items()}
         self.secrets += secrets_in(table)
         self.login_settings = merge(self.login_settings, login)
         self.login_files += [f"~/{file.path}"] if secrets_in(login) else []

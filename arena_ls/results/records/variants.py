@@ -12,12 +12,36 @@ OWN = "(own) "
 """In a lock's `instructions`, it starts the name of what the variant itself brings."""
 
 
+class Billing(Record):
+    """Who pays for a variant's model calls."""
+
+    kind: Literal["subscription", "api-key", "cloud"]
+    source: str
+    """The variable, setting or file that decides it. For a stored subscription, its vendor."""
+    instead_of: str | None = None
+    """The user's stored login, if the source overrides it."""
+
+    @property
+    def phrase(self) -> str:
+        is_variable = self.source.isupper()
+        payer = {
+            "subscription": f"the subscription of {self.source}"
+            if is_variable
+            else f"your {self.source} subscription",
+            "api-key": f"the API key from {self.source}",
+            "cloud": f"the cloud account that {self.source} selects",
+        }[self.kind]
+        return f"{payer}, and not {self.instead_of}" if self.instead_of else payer
+
+
 class Preflight(Record):
     state: Literal["ready", "unverified", "missing", "blocked"]
     """`ready` and `unverified` variants run; the trials of the others are unscored."""
     message: str
     next_step: str | None = None
     version: str | None = None
+    billing: Billing | None = None
+    """None where it is not known."""
 
 
 class VariantLock(Record):
@@ -41,6 +65,10 @@ class VariantLock(Record):
     """
     unpinned: list[str] = []
     """What `command` runs that no hash covers. Empty where the variant declares a version."""
+    model_variables: dict[str, str] = {}
+    """The user's variables that choose a model, such as `ANTHROPIC_MODEL`."""
+    hosts: list[str] = []
+    """In a sealed run, each `HOST:PORT` that its model and its login need."""
 
 
 class EquipmentRecord(Record):

@@ -53,6 +53,12 @@ class Desk:
         command = json.dumps([sys.executable, "agent.py"])
         return self.agent(f'[agents.mine]\nadapter = "{adapter}"\ncommand = {command}\n{more}')
 
+    def idle(self, name, more=""):
+        """An agent, named as `ADAPTER[:MODEL]`, whose program only prints a version."""
+        adapter, _, model = name.partition(":")
+        keys = f'adapter = "{adapter}"\ncommand = ["sh", "-c", "echo 1.2.3", "-"]\n'
+        return self.agent(f"[agents.mine]\n{keys}{more}", f"mine:{model}" if model else "mine")
+
     def attempt(self, agent, prompt="Do it.", timeout_ms=60_000, script=NO_SOLUTIONS):
         self.events.clear()
         assignment = Assignment(prompt, self.launcher, timeout_ms, script, self.events.append)
