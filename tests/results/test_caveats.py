@@ -59,6 +59,8 @@ CASES = {
     ),
     "agent-hindered": lambda: run(trial(message="Retry 1 could not be made: no login.")),
     "instructions-leak": lambda: found_at_the_start("instructions-leak"),
+    "leaky-seal": lambda: found_at_the_start("leaky-seal"),
+    "login-replaced": lambda: found_at_the_start("login-replaced"),
     "instructions-absent": lambda: found_at_the_start("instructions-absent"),
     "variant-files-edited": lambda: run(trial(variant_files_edited=["AGENTS.md"])),
     "usage-unreadable": lambda: run(trial(usage_problem="It is empty.")),

@@ -430,6 +430,15 @@ export interface Preflight {
   message: string;
   nextStep: string | null;
   version: string | null;
+  billing: Billing | null;
+}
+/**
+ * Who pays for a variant's model calls.
+ */
+export interface Billing {
+  kind: "subscription" | "api-key" | "cloud";
+  source: string;
+  insteadOf: string | null;
 }
 /**
  * The settings that make two trials the same experiment.
@@ -451,6 +460,10 @@ export interface VariantLock {
     [k: string]: string;
   } | null;
   unpinned: string[];
+  modelVariables: {
+    [k: string]: string;
+  };
+  hosts: string[];
 }
 /**
  * The names of what a variant brings. The lock has the hashes, and no content is stored.

@@ -41,6 +41,8 @@ _TITLES = {
     "run-local": "not a model benchmark",
     "instructions-leak": "instructions give a fix away",
     "instructions-absent": "today's instructions are absent",
+    "leaky-seal": "a way round the seal",
+    "login-replaced": "another account is billed",
     "variant-files-edited": "a variant edited its own files",
     "usage-unreadable": "unreadable usage",
     "unstated-expectation": "tests need what the prompt lacks",

@@ -198,7 +198,8 @@ def _differences(first: VariantLock, second: VariantLock) -> list[str]:
     differs = {
         "agent": not same_agent,
         "provider": (first.provider, first.base_url) != (second.provider, second.base_url),
-        "model": first.model != second.model,
+        "model": first.model != second.model
+        or (same_agent and first.model_variables != second.model_variables),
         "default model": not same_agent and first.model is None and second.model is None,
         "reasoning": first.reasoning != second.reasoning,
         "isolation": not same_isolation,

@@ -16,7 +16,7 @@ from arena_ls.results.history.digest import RunDigest, digest_run, unreadable_ru
 from arena_ls.results.store.runs import PLAN_FILE, RUN_FILE, TRIAL_FILE, StoredRun
 from arena_ls.system.folders import cache_folder
 
-_LAYOUT = 3
+_LAYOUT = 4
 _WAIT_SECONDS = 5
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS runs (

@@ -109,7 +109,8 @@ def lock_changes(before: VariantRecord, now: VariantRecord) -> Iterator[str]:
     variant, old, new = f"the variant {before.agent}", before.lock, now.lock
     for setting, was in old:
         value = getattr(new, setting)
-        if setting not in ("instructions", "code", "unpinned") and value != was:
+        # The hosts follow the login, which a user whose limit ran out may change.
+        if setting not in ("instructions", "code", "unpinned", "hosts") and value != was:
             yield f"{variant} had the {setting} {was}, and now has {value}"
     if files := changed_names(old.instructions, new.instructions):
         yield f"{variant} has other instructions in {', '.join(files)}"

@@ -34,7 +34,8 @@ def with_caveats(
 ) -> list[VariantRecord]:
     """Also tells the observer, so that the user can still cancel."""
     running = [agent for agent, variant in zip(agents, variants, strict=True) if _runs(variant)]
-    found = instruction_caveats(running, tasks, home)
+    found = [caveat for variant in variants for caveat in variant.caveats]
+    found += instruction_caveats(running, tasks, home)
     for notice in dict.fromkeys(Notice(caveat.message, code=caveat.code) for caveat in found):
         observer.tell(notice)
     return [

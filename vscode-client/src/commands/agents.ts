@@ -164,8 +164,15 @@ function agentItem(agent: AgentInfo, unchecked: string): AgentItem {
 function factsOf(agent: AgentInfo, unchecked: string, withCause: boolean): string {
   const { tier, preflight, description, configured } = agent;
   const cause = withCause && preflight?.state === "blocked" && preflight.message;
-  const facts = [preflight?.state ?? unchecked, tier, preflight?.version];
+  const facts = [preflight?.state ?? unchecked, tier, preflight?.version, payer(preflight)];
   return [...facts, cause || (configured && description)].filter(Boolean).join(" · ");
+}
+
+function payer(preflight: Preflight | null): string | undefined {
+  const billing = preflight?.billing;
+  if (!billing) return undefined;
+  if (billing.insteadOf) return `bills ${billing.source}, not ${billing.insteadOf}`;
+  return billing.kind === "subscription" ? "subscription" : `bills ${billing.source}`;
 }
 
 const QUESTIONS: Record<string, string> = {
