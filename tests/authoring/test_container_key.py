@@ -137,3 +137,10 @@ def test_consent_covers_all_that_the_container_runs(repository):
     ]
     write(repository, {".devcontainer/Dockerfile": "FROM base:1\nRUN three\nRUN one && two\n"})
     assert set(lines()) != set(before)
+
+
+def test_the_files_that_were_read_are_watched_even_if_they_are_refused(repository):
+    write(repository, {".devcontainer/Dockerfile": "Not yet."})
+    text = with_keys("container: {devcontainer: .devcontainer}")
+    watched = check_repository(analyse(text, NAME), repository / NAME).watched
+    assert {repository / DEVCONTAINER, repository / ".devcontainer/Dockerfile"} <= watched

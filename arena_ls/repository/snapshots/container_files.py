@@ -71,6 +71,12 @@ def current_container(named: ContainerSource, source: Path, commit: str | None) 
         return find_container(named, source.name, files, working_tree, contents).spec
 
 
+def lendable_paths(spec: ContainerSpec) -> list[str]:
+    """The files and folders that the working tree may have added to a snapshot."""
+    named = ((path, f"{path}.dockerignore", devcontainer_folder(path)) for path in spec.files)
+    return sorted({name.rstrip("/") for names in named for name in names if name})
+
+
 def devcontainer_folder(path: str) -> str:
     """The `.devcontainer/` that holds a file, and with it the scripts that it runs. Or nothing."""
     found = _FOLDER.match(path)

@@ -122,7 +122,10 @@ def _on_stored_snapshot(
     for pack in (earlier.objects / "pack").iterdir():
         if not (task.objects / "pack" / pack.name).exists():
             shutil.copyfile(pack, task.objects / "pack" / pack.name)
-    pinned = {"snapshot": snapshot, "base_commit": earlier.manifest.base_commit}
+    pinned: dict[str, object] = {"snapshot": snapshot, "base_commit": earlier.manifest.base_commit}
+    # Today's Dockerfile may be one that an agent's patch has edited since.
+    if task.pack.container == earlier.pack.container:
+        pinned["container"] = earlier.manifest.container
     task = replace(task, manifest=task.manifest.model_copy(update=pinned))
     task.save()
     return replace(current, task=task)

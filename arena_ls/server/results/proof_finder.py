@@ -2,12 +2,15 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from pathlib import Path
 
 from arena_ls.authoring.run_feedback.results import LastProof, listed_solutions
 from arena_ls.errors import ArenaError
 from arena_ls.pack.identity import judging_fingerprint
 from arena_ls.pack.model import PackFile
+from arena_ls.repository.listing import working_states
 from arena_ls.repository.location import Places
+from arena_ls.repository.snapshots.container_files import lendable_paths
 from arena_ls.repository.snapshots.exclusions import own_files
 from arena_ls.repository.snapshots.freezing import frozen
 from arena_ls.repository.snapshots.pack_inputs import whole_files
@@ -75,6 +78,7 @@ class ProofKeys:
 
     def __init__(self) -> None:
         self._frozen_for: object = None
+        self._lent: object = None
         self._task: Task | None = None
         self._hidden_files: HiddenFileCheck | None = None
         self._snapshot: WorkingSnapshot | None = None
@@ -89,10 +93,11 @@ class ProofKeys:
             raise ArenaError(f"{missing[0].name} is missing.")
         commits = [commit_named(source, name) for name in _commits(pack_file)]
         wanted = (source, commits, private, judging_fingerprint(pack), listed_solutions(pack))
-        if wanted != self._frozen_for or not (self._task and self._hidden_files):
+        is_current = wanted == self._frozen_for and self._lent == self._lent_now(source)
+        if not (is_current and self._task and self._hidden_files):
             with frozen(pack_file, places, Cancellation()) as self._task:
                 self._frozen_for, self._hidden_files = wanted, HiddenFileCheck(pack_file.path)
-            self._snapshot = None
+            self._snapshot, self._lent = None, self._lent_now(source)
         manifest = self._hidden_files.manifest_now(pack, source, self._task.manifest)
         if not pack.base_commit:
             self._snapshot = self._snapshot or WorkingSnapshot(source, [*private, scratch_root()])
@@ -102,6 +107,15 @@ class ProofKeys:
             )
             manifest = manifest.model_copy(update={"snapshot": snapshot})
         return replace(self._task, manifest=manifest)
+
+    def _lent_now(self, source: Path) -> object:
+        """The state of the container's files, which a pinned snapshot may take from the disk."""
+        manifest = self._task.manifest if self._task else None
+        if not (manifest and manifest.base_commit and manifest.container):
+            return None
+        names = lendable_paths(manifest.container)
+        states = working_states(source, names) if names else ()
+        return {(path, state.st_ctime_ns, state.st_size) for path, state in states}
 
 
 def _commits(pack_file: PackFile) -> list[str]:

@@ -112,3 +112,17 @@ def make(path, change):
     else:
         path.unlink()
     note_changes([path])
+
+
+def test_a_pinned_key_follows_the_container_files_that_the_working_tree_lends(tmp_path):
+    path = greeter(tmp_path)
+    keys = f"baseCommit: '{commit(tmp_path, {})}'\ncontainer: {{devcontainer: .devcontainer}}\n"
+    files = {".devcontainer/devcontainer.json": '{"dockerFile": "../Dockerfile"}'}
+    write(tmp_path, {path.name: PACK + keys, "Dockerfile": "FROM a", **files})
+    pack, places, kept = load_pack(path), Places(tmp_path, tmp_path), ProofKeys()
+    seen = {kept.current(pack, places)}
+    for change in ({"Dockerfile": "FROM other"}, {".devcontainer/up.sh": ""}):
+        write(tmp_path, change)
+        seen.add(key := kept.current(pack, places))
+        assert key == current_proof_key(pack, places)
+    assert len(seen) == 3

@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from arena_ls.authoring.analysis import Analysis
@@ -133,7 +134,9 @@ def _against(
     hidden: dict[str, SourceFile] = {}
     created: set[str] = set()
     yield from _hidden_paths(pack, folder, source, files, commits, hidden, list_files)
-    yield from check_container(pack, folder, source, files, lambda: list_files(source, None))
+    yield from check_container(
+        pack, folder, source, files, partial(list_files, source, None), watched
+    )
     yield from check_solutions(pack, folder, source, files, commits, created)
     yield from check_paths(analysis.reading, pack, files, hidden, created)
     needed += find_expectations(analysis, pack, pack_path, source, files, hidden, commits)

@@ -13,8 +13,22 @@ from arena_ls.pack.containers.problems import MISSING_CONTAINER_FILE, ContainerF
 from arena_ls.pack.containers.source import ContainerSource
 from arena_ls.pack.findings import Finding, shown
 from arena_ls.pack.syntax.editing import retyping
+from arena_ls.repository.listing import SourceFile
 from arena_ls.repository.snapshots.container_files import Listing, find_container
 from arena_ls.repository.snapshots.contents import Contents
+
+
+class _WatchedContents(Contents):
+    """Which files matter shows only as they are read: a devcontainer names its Dockerfile."""
+
+    def __init__(self, watched: set[Path]) -> None:
+        super().__init__()
+        self._watched = watched
+
+    def read(self, path: str, file: SourceFile, limit: int) -> bytes | None:
+        if file.oid is None:
+            self._watched.add(file.repository / path)
+        return super().read(path, file, limit)
 
 
 def check_container(
@@ -23,6 +37,7 @@ def check_container(
     source: Path,
     files: Listing,
     working_tree: Callable[[], Listing],
+    watched: set[Path],
 ) -> Iterator[Finding]:
     """`folder` is the pack's."""
     key = next((key for key in ("dockerfile", "devcontainer") if pack.valid("container", key)), "")
@@ -31,7 +46,7 @@ def check_container(
     file, context = pack.values["container", key], pack.valid("container", "context")
     named = {key: file.node.text, "context": context and context.node.text}
     try:
-        with closing(Contents()) as contents:
+        with closing(_WatchedContents(watched)) as contents:
             container = ContainerSource.model_validate(named)
             find_container(container, source.name, files, working_tree, contents)
     except ContainerFileError as error:
