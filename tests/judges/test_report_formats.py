@@ -286,3 +286,20 @@ def test_a_sarif_result_finds_its_rule_however_it_names_it(testbed, result, coun
     report = {"runs": [{"tool": tool, "results": [result]}]}
     lint = testbed.judge("lint-check", command=testbed.printing(json.dumps(report))).lint
     assert (lint.errors, lint.warnings) == counts
+
+
+@pytest.mark.parametrize(
+    ("title", "ids"),
+    [
+        (
+            "should be strictly equal",
+            ["adds should be strictly equal", "cuts should be strictly equal"],
+        ),
+        ("is right", ["is right"]),
+    ],
+)
+def test_the_assertions_of_tape_are_told_apart_by_their_tests(testbed, title, ids):
+    points = f"# adds\nok 1 {title}\nok 2 {title}\n# cuts\nnot ok 3 {title}\n"
+    output = f"TAP version 13\n{points}\n1..3\n# tests 3\n# pass  2\n# fail  1\n"
+    tests = testbed.judge("test-result", command=testbed.printing(output, 1)).tests
+    assert (list(tests), tests[ids[-1]]) == (ids, "failed")

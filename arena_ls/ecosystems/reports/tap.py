@@ -20,6 +20,10 @@ _PLAN = re.compile(r"^1\.\.(\d{1,9})\b", re.MULTILINE)
 _VERSION = re.compile(r"^TAP version \d+", re.MULTILINE)
 _DIRECTIVE = re.compile(r"(?:^|(?<!\\)\s)#\s*(?:skip|todo)\S*\s*(.*)", re.IGNORECASE)
 _ERROR = re.compile(r"^(?:error|message): (?:[|>]-?\n((?: .*\n|\n)+)|['\"`]?(.*?)['\"`]?$)", re.M)
+_TAPE = re.compile(r"(?m)^TAP version 13\r?\n(# .*\n)+(not )?ok 1 (?!- )")
+_UNNAMED = re.compile(
+    r"should (not )?(be (\w+ly )?(equal|equivalent|truthy|falsy)|throw)|\(unnamed assert\)"
+)
 
 
 @dataclass
@@ -45,8 +49,12 @@ def parse_tap(text: str, paths: ReportPaths) -> Report:
         raise ReportError("the output holds several TAP reports, and none can be trusted")
     points = _points(text)
     report = Report()
+    # tape reports assertions, under a comment with the test's name. Most have one of a few titles.
+    has_headings = _TAPE.search(text) and any(_UNNAMED.fullmatch(each.title) for each in points)
+    heading: list[str] = []
     for point in points:
-        _add(report, point, [], paths)
+        heading = (point.notes[-1:] or heading) if has_headings else []
+        _add(report, point, heading, paths)
     if re.search(r"^ *Bail out!", text, re.MULTILINE):
         report.problem = "the run bailed out"
     elif not plans:
