@@ -129,6 +129,8 @@ class Toolchain(NamedTuple):
     """A regex for a line in which an installer, a compiler or a runner names a failure's cause."""
     mend_install: Callable[[str, str], str | None] | None = None
     """Given a recipe's command and the output of its failure, one that may get further."""
+    lost_signs: str = ""
+    """A regex for an installer that cannot get a package, whichever version of it runs."""
     missing_packages: tuple[tuple[str, str], ...] = ()
     """What a setup step prints when a system package is missing, and that package."""
     image: tuple[ImagePart, ...] = ()

@@ -3,6 +3,7 @@
 import json
 import posixpath
 import re
+import time
 import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
@@ -21,6 +22,7 @@ from arena_ls.repository.tags import earlier_tags
 from arena_ls.text.decoding import decode
 
 _LARGEST_READ = 2 << 20
+_FOREBEARS = 200
 
 
 class Tree:
@@ -99,10 +101,13 @@ def tree_of(repository: Path, commit: str | None = None) -> Iterator[Tree]:
 
 
 def _date_of(repository: Path, commit: str) -> datetime | None:
-    """The committer's date: the author's may be long before the commit's parent."""
+    """The latest committer's date of it and its forebears, as a rebase may keep an older one."""
     oid = resolve_commit(repository, commit)
-    seconds = read_git(repository, "rev-list", "-1", "--timestamp", oid, "--").split()[0]
+    listing = read_git(repository, "rev-list", f"-{_FOREBEARS}", "--timestamp", oid, "--")
+    own, *earlier = (int(line.split()[0]) for line in listing.splitlines())
+    # One that lies in the future is from a wrong clock.
+    seconds = max([own, *(each for each in earlier if each <= time.time())])
     try:
-        return datetime.fromtimestamp(int(seconds), UTC)
+        return datetime.fromtimestamp(seconds, UTC)
     except (ValueError, OverflowError, OSError):
         return None

@@ -110,3 +110,15 @@ def test_an_install_that_builds_is_not_the_step_to_repeat_after_a_patch(tmp_path
         "npm install",
         "npm run prepare",
     ]
+
+
+def test_the_second_install_leaves_out_the_tools_that_neither_tests_nor_build_use(tmp_path):
+    scripts = {"test": "eslint . && covert test", "build": "babel src", "dist": "browserify a.js"}
+    scripts |= {"clean": "rimraf lib && mkdirp lib", "check": "tape test/*.js"}
+    names = "tape covert eslint @me/eslint-config babel preset browserify rimraf mkdirp"
+    files = {"test/index.js": "require('mkdirp/sync')", "eslint.config.js": "import 'eslint'"}
+    wanted = dict.fromkeys(names.split(), "1")
+    every = found(tmp_path, 2020, files, scripts=scripts, devDependencies=wanted)
+    _, lean, *_ = dict.fromkeys(each.setup[0].command for each in every)
+    assert lean.startswith("npm uninstall --no-save")
+    assert lean.endswith("=60000 covert eslint @me/eslint-config browserify rimraf")

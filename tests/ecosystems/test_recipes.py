@@ -5,7 +5,7 @@ import pytest
 
 from arena_ls.scaffold.detection import main_projects, owners, projects_to_test
 from arena_ls.scaffold.tree import tree_of
-from tests.support.repositories import write
+from tests.support.repositories import commit, write
 
 
 @pytest.fixture
@@ -21,6 +21,14 @@ def best(repo, files, programs=("node", "npm"), packages=("pytest",)):
     )
     with tree_of(repo) as tree:
         return main_projects(tree)[0].recipes(tree, host)[0]
+
+
+def test_a_commit_is_no_older_than_its_forebears_unless_their_clock_was_wrong(repo, monkeypatch):
+    for year in (2021, 2099, 2019):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{year}-06-01T12:00:00Z")
+        commit(repo, {"year": str(year)})
+    with tree_of(repo, "HEAD") as tree:
+        assert tree.date.year == 2021
 
 
 def test_pytest_is_installed_where_the_machine_lacks_it(repo):
@@ -59,6 +67,14 @@ def test_pytest_options_that_would_hide_tests_are_undone(repo):
 def test_node_test_command(repo, scripts, command):
     recipe = best(repo, {"package.json": json.dumps({"scripts": scripts}), "a.test.js": ""})
     assert (recipe.tests and recipe.tests.command) == command
+
+
+@pytest.mark.parametrize("script", ["node test", "covert test", "nyc node test | faucet"])
+def test_a_tape_suite_that_node_starts_runs_without_the_lint_and_the_audit(repo, script):
+    scripts = {"pretest": "node lint.js", "test": script, "posttest": "npx aud"}
+    package = json.dumps({"scripts": scripts, "devDependencies": {"tape": "5"}})
+    tests = best(repo, {"package.json": package, "test/index.js": ""}).tests
+    assert (tests.command, tests.type) == ("node test", "test-result")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

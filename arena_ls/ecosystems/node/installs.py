@@ -2,8 +2,8 @@
 
 import re
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from arena_ls.ecosystems.manifests import table
@@ -15,6 +15,8 @@ from arena_ls.ecosystems.versions import numbers
 
 # npm would wait five minutes before it retries a dead connection, which is all that a step has.
 _NPM_FLAGS = "--no-audit --no-fund --fetch-timeout=60000"
+_LOOSE = "--no-save --legacy-peer-deps --ignore-scripts"
+_NODES_WITH_NPM_7 = range(16, ANY_NODE.stop)
 _NPM_7 = datetime(2021, 10, 26, tzinfo=UTC)
 """When an npm that installs peer dependencies first came with a long-term Node."""
 _PNPM_10 = datetime(2025, 1, 7, tzinfo=UTC)
@@ -57,11 +59,9 @@ def exact_install(root: FileTree, host: Machine) -> Install:
 
 def loose_installs(root: FileTree) -> list[Install]:
     """An old commit's peer ranges and install scripts often no longer work."""
-    manifests = (path for path in root.paths if path.rpartition("/")[2] == "package.json")
-    # npm knows none of these, and its error would only distract from the real one.
-    if any(_OWN_PROTOCOL.search(root.text(path)) for path in manifests):
+    if _is_beyond_npm(root):
         return []
-    loose = "npm install --no-save --legacy-peer-deps --ignore-scripts"
+    loose = f"npm install {_LOOSE}"
     commands = [f"{loose}{_before(root)} {_NPM_FLAGS}"]
     if root.date:
         # A registry, or a company's mirror of it, may have lost a version or its date.
@@ -70,6 +70,21 @@ def loose_installs(root: FileTree) -> list[Install]:
         widened = [f"{name}@{pin[1]}" for name, pin in pins.items() if pin]
         commands.append(f"{loose} {_NPM_FLAGS} {shlex.join(['--no-package-lock', *widened])}")
     return [Install("npm", [_step(root, command)], runs_prepare=False) for command in commands]
+
+
+def installs_without(root: FileTree, tools: Sequence[str]) -> list[Install]:
+    """For a tool that can no longer be had. From npm 7 on, `uninstall` installs all the rest."""
+    if not tools or _is_beyond_npm(root):
+        return []
+    command = f"npm uninstall {_LOOSE}{_before(root)} {_NPM_FLAGS} {shlex.join(tools)}"
+    step = replace(_step(root, command), label="Install the dependencies, but for these tools")
+    return [Install("npm", [step], _NODES_WITH_NPM_7, runs_prepare=False)]
+
+
+def _is_beyond_npm(root: FileTree) -> bool:
+    """npm knows none of these protocols, and its error would only distract from the real one."""
+    manifests = (path for path in root.paths if path.rpartition("/")[2] == "package.json")
+    return any(_OWN_PROTOCOL.search(root.text(path)) for path in manifests)
 
 
 def _declared(root: FileTree) -> tuple[str, str]:
@@ -87,7 +102,7 @@ def _npm(root: FileTree) -> Install:
     is_old = written[1] == "1" if written else bool(root.date and root.date < _NPM_7)
     flags = f"{'--legacy-peer-deps ' * is_old}{_NPM_FLAGS}"
     needs_7 = (written and written[1] > "2") or "workspaces" in root.json("package.json")
-    nodes = range(16, ANY_NODE.stop) if needs_7 else ANY_NODE
+    nodes = _NODES_WITH_NPM_7 if needs_7 else ANY_NODE
     is_locked = root.has("package-lock.json", "npm-shrinkwrap.json")
     verb = "ci" if is_locked else f"install --no-package-lock{_before(root)}"
     return Install("npm", [_step(root, f"npm {verb} {flags}")], nodes)

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,7 +11,13 @@ from arena_ls.ecosystems.files import is_test_file
 from arena_ls.ecosystems.manifests import table
 from arena_ls.ecosystems.node.definition import NODE
 from arena_ls.ecosystems.node.flags import added_arguments, kept_arguments
-from arena_ls.ecosystems.node.installs import Install, exact_install, install_root, loose_installs
+from arena_ls.ecosystems.node.installs import (
+    Install,
+    exact_install,
+    install_root,
+    installs_without,
+    loose_installs,
+)
 from arena_ls.ecosystems.node.releases import node_choices
 from arena_ls.ecosystems.node.scripts import MANIFEST, scripts_in
 from arena_ls.ecosystems.protocols import FileTree, Machine
@@ -28,6 +34,8 @@ _VITEST_JOBS = {"typecheck", "--typecheck.only", "bench"}
 _TEST_SCRIPTS = ("test", "test:unit", "test:node", "unit", "tests", "tests-only", "test:only")
 _BUILDS = re.compile(r"\b(build|compile|generate|tsup|rollup|babel|tsc\b(?!.*--noEmit))")
 _ANOTHER_SCRIPT = re.compile(r"(?:npm|pnpm|yarn)(?: -s| --silent)?(?: run(?:-script)?)? (\S+)")
+_IMPORTED = re.compile(r"""\b(?:from|import|require)[ (]+['"]((?:@[\w.-]+/)?[\w.-]+)""")
+_RUNS_A_FILE = re.compile(r"(?:(?:nyc |c8 )?node|covert|istanbul cover) ([\w./-]+)(?: *\|[^|]*)?")
 
 
 class _Part(NamedTuple):
@@ -46,8 +54,10 @@ def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     needs_install = _packages(tree) or _packages(root) or root.folder != tree.folder
     nothing = Install("npm", [], runs_prepare=False)
     installs = [exact_install(root, host), *loose_installs(root)] if needs_install else [nothing]
+    is_plain_commit = tree.date and root.folder == tree.folder
+    lean = installs_without(root, _tools(tree, tests)) if is_plain_commit and tests else []
     found = []
-    for install in installs:
+    for install in (installs[0], *lean, *installs[1:]):
         best, *others = node_choices(tree, install.nodes, host)
         plain = replace(_checks(tree, root, tests, install), toolchain=best)
         if tree.date and install.runs_prepare and _BUILDS.search(scripts.get("prepare", "")):
@@ -121,6 +131,28 @@ def _packages(tree: FileTree) -> set[str]:
     return {name for key in ("dependencies", "devDependencies") for name in table(package, key)}
 
 
+def _tools(tree: FileTree, tests: Check) -> list[str]:
+    """The development dependencies that only scripts for linting, releasing and the like start."""
+    if tests.command.startswith("npm "):
+        return []
+    scripts = _scripts(tree)
+    builds = [part.text for name in ("build", "prepare") for part in _parts(scripts, name)]
+    suffixes = NODE.files.source_suffixes
+    code = (path for path in tree.paths if path.endswith(suffixes) and "lint" not in path)
+    imported = {name for path in code for name in _IMPORTED.findall(tree.text(path))}
+    needed = imported | {tests.runner, *_words([tests.command, *builds])}
+    started = _words(scripts.values())
+    return [
+        name
+        for name in table(tree.json(MANIFEST), "devDependencies")
+        if name not in needed and (name in started or re.search("lint|prettier", name))
+    ]
+
+
+def _words(commands: Iterable[str]) -> set[str]:
+    return {word for command in commands for word in re.findall(r"[\w@.-]+", command)}
+
+
 def _imports_packages(tree: FileTree) -> bool:
     """False where the only dependencies are tools, which the tests do without."""
     if tree.json("package.json").get("dependencies"):
@@ -141,6 +173,8 @@ def _tests(tree: FileTree, scripts: dict[str, str], packages: set[str]) -> Check
         for at, part in enumerate(parts):
             if check := _runner_check(tree, part, parts[:at]):
                 return check if files or check.runner != "node" else None
+    if "tape" in packages and (entry := _entry_file(scripts)):
+        return suite(shlex.join(["node", entry]), tree.folder, "tape")
     if runner := next((name for name in _RUNNERS if name in packages and files), None):
         words = [*_RUNNERS[runner], *added_arguments(tree, runner)]
         return suite(shlex.join(words), tree.folder, runner)
@@ -149,6 +183,13 @@ def _tests(tree: FileTree, scripts: dict[str, str], packages: set[str]) -> Check
     if "no test specified" not in scripts.get("test", "no test specified"):
         return suite("npm test", tree.folder, None)
     return None
+
+
+def _entry_file(scripts: dict[str, str]) -> str | None:
+    """The test file or folder that a script gives to Node itself, as tape allows."""
+    texts = (part.text for name in _TEST_SCRIPTS for part in _parts(scripts, name))
+    found = filter(None, map(_RUNS_A_FILE.fullmatch, texts))
+    return next((each[1] for each in found if "test" in each[1]), None)
 
 
 def _parts(scripts: dict[str, str], name: str, depth: int = 0) -> Iterator[_Part]:

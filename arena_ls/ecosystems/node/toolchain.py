@@ -45,7 +45,8 @@ def _for_pnpm(setting: str, value: str) -> dict[str, str]:
 def _mend_install(command: str, output: str) -> str | None:
     """A registry may have lost one version. Another of that time and major version may do."""
     lost = re.search(r"No matching version found for (@?[\w./-]+)@[\^~=]?(0\.\d+|\d+)\.", output)
-    if not lost or " --before=" not in command or f" {lost[1]}@" in command:
+    is_dated = command.startswith("npm install") and " --before=" in command
+    if not lost or not is_dated or f" {lost[1]}@" in command:
         return None
     return f"{command}{'' if ' --no-save' in command else ' --no-save'} {lost[1]}@{lost[2]}"
 
@@ -80,6 +81,7 @@ TOOLCHAIN = Toolchain(
         r"|^\s*(Syntax|Reference|Type)?Error( \[\w+\])?: |Cannot find (module|package) "
     ),
     mend_install=_mend_install,
+    lost_signs=r"(?m)^npm (ERR!|error) (code (ETARGET|E404)|An unknown git error)",
     stall_signs=r"network timeout|ETIMEDOUT|E\w+TIMEOUT",
     image=(
         ImagePart(

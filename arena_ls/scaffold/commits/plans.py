@@ -143,10 +143,12 @@ def after_failed_step(failed: Plan, command: str, output: str, later: list[Plan]
     if mended and failed.mends < _MOST_MENDS:
         return [_with_command(each, command, mended) for each in (failed, *later)]
     steps = list(failed.setup[: commands.index(command) + 1])
+    is_lost = any(each.lost_signs and re.search(each.lost_signs, output) for each in TOOLCHAINS)
     return [
         each
         for each in later
-        if (each.toolchain, list(each.setup[: len(steps)])) != (failed.toolchain, steps)
+        if list(each.setup[: len(steps)]) != steps
+        or (each.toolchain != failed.toolchain and not is_lost)
     ]
 
 

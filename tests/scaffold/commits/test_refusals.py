@@ -136,3 +136,10 @@ def test_only_the_package_that_a_registry_lacks_leaves_its_date(command, output,
     assert [each.setup[0].command for each in (mended, later[0])] == [command + added] * 2
     left = after_failed_step(mended, command + added, output, later)
     assert [each.setup for each in left] == [[FAILING]]
+
+
+@pytest.mark.parametrize(("code", "tries"), [("ETARGET", 0), ("EBADENGINE", 1)])
+def test_another_toolchain_is_not_tried_for_a_package_that_is_lost(code, tries):
+    first = Plan(None, None, [SetupStep("Install", "npm ci")], None, False)
+    later = [replace(first, toolchain={"node": "14"})]
+    assert len(after_failed_step(first, "npm ci", f"npm error code {code}", later)) == tries
