@@ -6,6 +6,7 @@ from pathlib import Path
 POSTGRESQL_INSTALLATIONS = (Path("/usr/lib/postgresql"), "*/bin")
 """Debian keeps the server's programs off PATH, in a folder for each version."""
 POSTGRESQL_PROGRAMS = ("postgres", "initdb", "pg_ctl")
+POSTGRESQL_SOCKETS = Path("/run/postgresql")
 
 _REFUSES_ROOT = re.compile(
     r"""(?i)"root" execution|can(not|'t| not) (be )?run (\w+ )?as root|run \w+ as root!"""

@@ -4,7 +4,7 @@ import copy
 import os
 import sys
 import threading
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
@@ -59,7 +59,6 @@ class Launcher:
         self._real_root = self.root.resolve()
         self.network: Network | None = None
         """The private network that every command joins."""
-        self._network_variables: Mapping[str, str] = {}
         self.gateway: Gateway | None = None
 
     @property
@@ -70,10 +69,10 @@ class Launcher:
         """Raises NoNetworkError where there can be none."""
         return self._backend.open_network()
 
-    def inside(self, network: Network, variables: Mapping[str, str] | None = None) -> "Launcher":
-        """A launcher whose commands have only this network, and these variables over all others."""
+    def inside(self, network: Network) -> "Launcher":
+        """A launcher whose commands have only this network."""
         joined = copy.copy(self)
-        joined.network, joined._network_variables = network, variables or {}
+        joined.network = network
         return joined
 
     def through(self, wrap: Callable[[Backend], Backend]) -> "Launcher":
@@ -114,7 +113,7 @@ class Launcher:
         if self._own_python:
             # Whatever else is installed beside us must not change a bundled pack's verdicts.
             variables["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-        variables |= {**self.toolchain.variables, **command.env, **self._network_variables}
+        variables |= {**self.toolchain.variables, **command.env}
         return {name: value for name, value in variables.items() if name not in NEVER}
 
     def which(self, program: str) -> Path | None:

@@ -48,7 +48,10 @@ def fault_of_machine(testbed: Testbed, baseline: Results) -> str | None:
     _, results = _run_control(testbed, testbed.read_reference(), baseline)
     for result in results:
         if result.id in watched and result.verdict != "passed":
-            return f"{_name(testbed)} now fails the judge {result.id}. {result.message}"
+            fault = f"{_name(testbed)} now fails the judge {result.id}. {result.message}"
+            # With no verdict, the output is that of a service or of setup, and names the cause.
+            outputs = [item.detail for item in result.evidence if result.verdict == "error"]
+            return "\n".join(filter(None, [fault, *outputs]))
     testbed.has_passed_control = True
     return None
 

@@ -58,12 +58,6 @@ def test_a_command_keeps_its_user_and_its_limits_in_a_network(launcher):
         assert launcher.inside(network).run(look).stdout == launcher.run(look).stdout != ""
 
 
-def test_the_variables_of_a_network_win(launcher):
-    with launcher.open_network() as network:
-        inside = launcher.inside(network, {"HTTP_PROXY": "ours"})
-        assert inside.run(shell("echo $HTTP_PROXY", env={"HTTP_PROXY": "own"})).stdout == "ours\n"
-
-
 def test_a_network_outlasts_the_thread_that_opened_it(tmp_path):
     backend = BackendWithHome(isolating_backend(), tmp_path)
     with ExitStack() as stack:

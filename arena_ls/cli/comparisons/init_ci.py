@@ -94,6 +94,7 @@ def command(
     arguments += [("--allow-eval", None)] if allow_eval else []
     needs = workflow.needs_of(names, load_settings(home, options.config))
     needs.by_hand += workflow.image_needs(each.pack for each in packs)
+    needs.by_hand += workflow.service_needs(each.pack for each in packs)
     source = install or workflow.installed_source()
     submodules = (root / ".gitmodules").is_file()
     text = workflow.workflow(

@@ -9,6 +9,7 @@ _SYSTEM = Programs(
     allowed=names("""
         git grep rg find fd ls cat echo printf printenv test diff cmp wc head tail sort uniq tr cut
         env type which where date jq yq tar gzip gunzip unzip zip mkdir cp touch true false sleep
+        initdb
     """),
     wrappers=(
         *(WrapperProgram(name, "system") for name in ("env", "timeout", "nice", "nohup", "time")),

@@ -7,7 +7,7 @@ stays hidden inside a readable installation.
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -30,6 +30,8 @@ _MOST_LINKS = 40
 def mount_arguments(mounts: Mounts) -> list[str]:
     table = _MountTable(mounts.hidden)
     for path in mounts.writable:
+        if path in mounts.substitutes:
+            table.substitute(path, mounts.substitutes[path])
         table.bind(path, "writable")
     for path in mounts.readable:
         table.bind(path, "readable")
@@ -40,7 +42,7 @@ def mount_arguments(mounts: Mounts) -> list[str]:
         table.expose_interpreter(program)
     for path in mounts.toolchain_paths:
         table.expose(path)
-    return table.arguments(mounts.substitutes)
+    return table.arguments()
 
 
 class _MountTable:
@@ -48,6 +50,7 @@ class _MountTable:
         self._rules: dict[Path, Access] = {}
         self._links: dict[Path, Path] = {}
         self._exposed: set[Path] = set()
+        self._sources: dict[Path, Path] = {}
         home = _real(Path.home())
         for folder in (*_SHARED, tempfile.gettempdir(), os.environ.get("XDG_RUNTIME_DIR")):
             if folder and Path(folder).is_dir() and _real(folder) != home:
@@ -71,6 +74,12 @@ class _MountTable:
             self._keep_links(path)
         if access == "writable" or self._access(real) in ("private", "hidden"):
             self._rules[real] = access
+
+    def substitute(self, path: Path, source: Path) -> None:
+        """Shows another folder in its place, so no rule for what the host has there applies."""
+        real = _real(path)
+        self._rules = {at: rule for at, rule in self._rules.items() if not at.is_relative_to(real)}
+        self._rules[real], self._sources[real] = "writable", source
 
     def expose(self, path: Path) -> None:
         """Shows a path that happens to be in a private folder. A hidden path stays hidden."""
@@ -112,15 +121,14 @@ class _MountTable:
             if named := re.match(rb"#!\s*(/[^\s\0]+)", file.read(512)):
                 self.expose_program(Path(os.fsdecode(named[1])))
 
-    def arguments(self, substitutes: Mapping[Path, Path]) -> list[str]:
-        sources = {_real(path): str(source) for path, source in substitutes.items()}
+    def arguments(self) -> list[str]:
         arguments: list[str] = []
         sealed: list[str] = []
         for path in sorted(self._rules, key=lambda path: (len(path.parts), path)):
             access, around, name = self._rules[path], self._access(path.parent), str(path)
             if access in ("readable", "writable"):
                 option = "--bind" if access == "writable" else "--ro-bind"
-                arguments += [option, sources.get(path, name), name]
+                arguments += [option, str(self._sources.get(path, path)), name]
             elif access == "private" and around in ("private", "hidden"):
                 arguments += ["--tmpfs", name] if around == "hidden" else ["--dir", name]
             elif around in ("private", "hidden"):

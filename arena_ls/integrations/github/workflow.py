@@ -109,6 +109,11 @@ def image_needs(packs: Iterable[Pack]) -> list[str]:
     ]
 
 
+def service_needs(packs: Iterable[Pack]) -> list[str]:
+    named = dict.fromkeys(each.id for pack in packs if not pack.container for each in pack.services)
+    return [f"Add a step that installs the server for the service {name}." for name in named]
+
+
 def installed_source() -> str | None:
     """The git address and commit that pip installed this copy from, if it needs no login."""
     try:

@@ -49,6 +49,8 @@ def running_services(testbed: Testbed, launcher: Launcher) -> Iterator[RunningSe
                 network = stack.enter_context(launcher.open_network())
                 ports = [service.port for service in services]
                 own, launcher = own.inside(network), launcher.inside(network).with_way_out(ports)
+                if not testbed.task.pack.container:
+                    own, launcher = map(testbed.service_site.with_sockets, (own, launcher))
             else:
                 stack.enter_context(turn_on_host(services, launcher.cancellation))
             processes = _start(testbed, own, stack)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from arena_ls.ecosystems.servers import POSTGRESQL_SOCKETS
 from arena_ls.execution.backends.protocol import Backend, BackendWrapper, Launch
 from arena_ls.execution.home import home_beside
 from arena_ls.execution.launcher import Launcher
@@ -25,6 +26,7 @@ class ServiceSite:
         self._private = private
         self._root = private / "services" / workspace.name
         self._places = {workspace: self._root, home_beside(workspace): home_beside(self._root)}
+        self._sockets = private / "sockets"
         self._copies: list[FolderCopy] = []
         self._temp: Path | None = None
         self.unprivileged: set[str] = set()
@@ -40,12 +42,14 @@ class ServiceSite:
         # Emptied, since another user could take the name of a folder that is removed.
         for path in temp.iterdir():
             remove_tree(path)
+        remove_tree(self._sockets)
+        self._sockets.mkdir()
         for copy in self._copies:
             copy.restore()
         self._copies = self._copies or [FolderCopy(*pair) for pair in self._places.items()]
         if launcher.sandboxed:
             # An installation holds absolute paths, so the copy is shown at the original's.
-            shown = launcher.through(lambda backend: _BackendOnCopy(backend, self._places))
+            shown = launcher.through(lambda backend: _BackendWithSubstitutes(backend, self._places))
             return shown.moved_to(launcher.root, temp)
         if self.unprivileged and is_superuser():
             # PostgreSQL wants to own its data.
@@ -54,16 +58,25 @@ class ServiceSite:
                 copy.accept()
         return launcher.moved_to(self._root, temp)
 
+    def with_sockets(self, launcher: Launcher) -> Launcher:
+        """Bubblewrap's /run is empty, and PostgreSQL and its clients expect a folder there."""
+        shared = {POSTGRESQL_SOCKETS: self._sockets}
+        return launcher.through(lambda backend: _BackendWithSubstitutes(backend, shared))
+
     def variables(self, launcher: Launcher) -> dict[str, str]:
         """Without a sandbox, the copy of the home folder has a path of its own."""
         return {} if launcher.sandboxed else {"HOME": str(home_beside(self._root))}
 
 
-class _BackendOnCopy(BackendWrapper):
+class _BackendWithSubstitutes(BackendWrapper):
     def __init__(self, backend: Backend, substitutes: Mapping[Path, Path]) -> None:
         super().__init__(backend)
         self._substitutes = substitutes
 
     def run(self, launch: Launch) -> Completed:
-        mounts = replace(launch.mounts, substitutes=self._substitutes)
+        mounts = replace(
+            launch.mounts,
+            writable=[*dict.fromkeys((*launch.mounts.writable, *self._substitutes))],
+            substitutes={**launch.mounts.substitutes, **self._substitutes},
+        )
         return self._backend.run(replace(launch, mounts=mounts))

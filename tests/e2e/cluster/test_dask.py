@@ -10,6 +10,7 @@ import pytest
 from tests.support.editors.lsp import start_editor
 from tests.support.repositories import BIN, arena, arena_environment, arena_json
 from tests.support.samples.projects import FIX, HAS_FIX, PYTEST
+from tests.support.samples.services import Store
 from tests.support.waiting import is_alive, wait_for
 
 __all__ = ["start_editor"]
@@ -135,6 +136,15 @@ def test_keys_come_from_the_workers_and_both_workers_work(project, cluster):
     said = {log.read_text() for log in project.root.glob(".arena/runs/**/stdout.log")}
     assert len(said) == 2, "each worker prepares one workspace, and uses it again"
     assert all(line.startswith("[redacted]") for line in said)
+
+
+def test_workers_on_one_machine_take_turns_with_a_service(project, cluster):
+    store = Store(project)
+    store.pack()
+    script = f"{store.ask}ask('a'); time.sleep(1); assert ask('b') == 'hello ab'\n{FIX}"
+    started = start_run(project, cluster, "--agents", project.agent("a", script), "--repeat", 3)
+    run = json.loads(started.communicate()[0])
+    assert [trial["outcome"] for trial in run["trials"]] == ["passed"] * 3
 
 
 async def test_the_editor_sends_its_trials_to_the_workers(project, cluster, start_editor):

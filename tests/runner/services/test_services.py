@@ -1,5 +1,6 @@
 """Services are fresh, private and gone afterwards, and their faults are no agent's."""
 
+import select
 import socket
 import subprocess
 import threading
@@ -58,15 +59,25 @@ def test_concurrent_trials_do_not_share_a_service(project, store, sandbox):
     assert [(each.outcome, said(stored, each)) for each in trials] == [("passed", "hello ab\n")] * 3
 
 
-@pytest.mark.slow
-def test_the_users_own_server_never_answers(project, store, sandbox):
+def test_without_the_sandbox_a_busy_port_is_refused(store, monkeypatch):
+    monkeypatch.setattr(turns, "_DYING_SECONDS", 0)
     store.pack()
-    with socket.create_server(("127.0.0.1", store.port)):
-        if sandbox == "off":
-            with pytest.raises(ArenaError, match=f"port {store.port} is already in use"):
-                store.trial(FIX)
-        else:
-            assert store.trial(FIX, sandbox=sandbox).outcome == "passed"
+    refusal = pytest.raises(ArenaError, match=f"port {store.port} is already in use")
+    with socket.create_server(("127.0.0.1", store.port)), refusal:
+        store.trial(FIX)
+
+
+@pytest.mark.slow
+def test_an_agent_and_a_judge_with_the_network_reach_the_host_but_for_that_port(project, store):
+    isolating_backend()
+    with socket.create_server(("127.0.0.1", 0)) as model:
+        visit = f"socket.create_connection({model.getsockname()})\n"
+        project.write({"check.py": (project.root / "check.py").read_text() + visit})
+        store.pack({**JUDGE, "network": True})
+        with socket.create_server(("127.0.0.1", store.port)) as users_own:
+            trial = store.trial(f"{visit}assert ask('a') == 'hello a'\n{FIX}", sandbox="require")
+            assert (trial.ending, trial.outcome) == ("finished", "passed")
+            assert select.select([users_own], [], [], 0)[0] == []
 
 
 @pytest.mark.parametrize("family", ["AF_INET6", "AF_UNIX"])
