@@ -12,6 +12,7 @@ Action = Literal[
     "give-test-command",
     "locate-pack",
     "mend-setup",
+    "open-network",
     "overwrite",
     "prove",
     "raise-cost-limit",
@@ -23,6 +24,7 @@ Action = Literal[
     "rerun",
     "resume",
     "run",
+    "seal",
 ]
 
 
@@ -71,6 +73,10 @@ _WORDING: dict[Action, tuple[str, str]] = {
         "Install what it lacks, or let an agent propose a setup with --assist AGENT.",
         "Install what it lacks, or let an agent propose a setup.",
     ),
+    "open-network": (
+        "A new run with --network open does without the seal.",
+        "A new comparison with an open network does without the seal.",
+    ),
     "overwrite": ("Name another file, or pass --force.", "Move it away, and try again."),
     "prove": ("`arena prove` shows why.", "Prove the pack to see why."),
     "raise-cost-limit": ("Raise it with --max-cost.", "Choose a higher limit."),
@@ -91,6 +97,7 @@ _WORDING: dict[Action, tuple[str, str]] = {
     "rerun": ("`arena rerun` repeats this run.", "Rerun repeats this run."),
     "resume": ("Go on with `arena run --resume {}`.", "Resume the run to go on."),
     "run": ("Start a new run with `arena run`.", "Start a new comparison."),
+    "seal": ("Add --network sealed, or leave out --allow-host.", "Seal it, or allow no host."),
 }
 
 

@@ -115,6 +115,12 @@ class Toolchain(NamedTuple):
     """
     offline_settings: tuple[tuple[str, str], ...] = ()
     """Variables that make its installers take everything from their caches."""
+    package_names: tuple[tuple[str, str], ...] = ()
+    """Manifests at the root, each with a regex whose group is the name that it is released as."""
+    release_commands: str = ""
+    """A regex for a command that downloads a release of the package NAME."""
+    release_pages: str = ""
+    """A regex for the addresses at which its releases can be read."""
     sandbox_settings: Callable[[CacheFolders], Mapping[str, str]] | None = None
     """Variables that send caches to where a sandboxed command may write."""
     container_settings: Callable[[Path, str, bool], Mapping[str, str]] | None = None

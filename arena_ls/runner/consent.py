@@ -12,6 +12,7 @@ from arena_ls.pack.model import Pack, PackFile
 from arena_ls.repository.snapshots.container_files import current_container
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.guards import places_of
+from arena_ls.text.phrases import listed
 
 StoredContainers = Mapping[str, ContainerSpec | None]
 """By the pack's id. A stored task runs in these, whatever the repository has now."""
@@ -32,6 +33,13 @@ def involved(
         settings = options.settings(places_of(packs[0], options).home)
         lines += [line for name in agents for line in disclosure(name, settings)]
     return list(dict.fromkeys(lines))
+
+
+def network_lines(options: Options) -> list[str]:
+    if options.seal is None:
+        return []
+    reached = listed(["each agent's model", *options.seal.hosts])
+    return [f"Network: sealed, but for {reached}"]
 
 
 def judge_commands(pack: Pack) -> list[str]:

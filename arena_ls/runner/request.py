@@ -1,12 +1,15 @@
 """What the command line and the editor ask of the runner."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from arena_ls.errors import ArenaError
+from arena_ls.execution.network.hosts import Allowlist
 from arena_ls.pack.model import PackFile
-from arena_ls.results.records.run import ScoreMode
+from arena_ls.remedies import Remedy
+from arena_ls.results.records.run import NetworkMode, ScoreMode
 from arena_ls.settings.equipment import path_from, private_mcp_files
 from arena_ls.settings.project import FILE_NAME, ProjectSettings, load_settings
 from arena_ls.text.decoding import decode
@@ -26,6 +29,15 @@ class Options:
     allow: Sequence[str] = ()
     shown_settings: Mapping[Path, str] = field(default_factory=dict, hash=False)
     """Each arena.toml that is open in an editor, saved or not, by its resolved path."""
+    seal: Allowlist | None = None
+    """The hosts that the user allows in a sealed run. The runner sets it from a request or run."""
+
+    def with_network(self, network: NetworkMode, allowed_hosts: Sequence[str]) -> "Options":
+        allowlist = Allowlist.of(allowed_hosts)
+        if network == "open" and allowed_hosts:
+            problem = "An open network reaches every host, so allowing one would restrict nothing."
+            raise ArenaError(problem, remedy=Remedy("seal"))
+        return replace(self, seal=None if network == "open" else allowlist)
 
     def settings(self, home: Path) -> ProjectSettings:
         return load_settings(home, self.config, shown=self.shown_settings)
@@ -58,6 +70,12 @@ class Comparison:
     until_decided: bool = False
     baseline: str | None = None
     margin: float | None = None
+    network: NetworkMode = "open"
+    allowed_hosts: Sequence[str] = ()
+
+    @property
+    def guarded_options(self) -> Options:
+        return self.options.with_network(self.network, self.allowed_hosts)
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,15 @@ def test_the_default_source_is_a_git_address_that_needs_no_login(
     assert installed_source() == source
 
 
+def test_the_workflow_can_seal_the_network(tmp_path):
+    commit(tmp_path, {"file": ""})
+    arena(*DEMO, "noop", "--network", "sealed", "--allow-host", "*.Corp.test", cwd=tmp_path)
+    compare = steps(tmp_path)["Compare"]
+    assert "--network sealed" in compare["run"]
+    assert '--allow-host="$ARENA_CI_VALUE_1"' in compare["run"]
+    assert compare["env"]["ARENA_CI_VALUE_1"] == "*.corp.test"
+
+
 def test_the_workflow_can_gate_on_a_decision(tmp_path):
     commit(tmp_path, {"file": ""})
     question = ("--until-decided", "--baseline", "noop", "--margin", "0.1")

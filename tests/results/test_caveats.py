@@ -4,6 +4,7 @@ from arena_ls.results.caveats.catalogue import CODES
 from arena_ls.results.design import default_design, extended
 from arena_ls.results.records.audit import UnstatedExpectation
 from arena_ls.results.records.evidence import Caveat, SuspiciousLine, Tally
+from arena_ls.results.records.run import Upstream
 from arena_ls.results.usage import Cost, Tokens
 from tests.support.samples import runs
 from tests.support.samples.runs import judge, repeats, run, task, variant
@@ -53,6 +54,10 @@ CASES = {
     "draft-prompt": lambda: run(trial(), tasks=[task(draft_prompt=True)]),
     "weak-judges": lambda: run(trial(), tasks=[task(surviving_mutants=["a.py:2"])]),
     "passes-untouched": lambda: run(trial(), tasks=[task(baseline=[judge()])]),
+    "answer-reachable": lambda: run(trial(), tasks=[task(upstream=Upstream())]),
+    "upstream-fetched": lambda: run(trial(upstream_fetch="git fetch origin")),
+    "hosts-blocked": lambda: run(trial(blocked_endpoints=["a.test:443"])),
+    "setup-skipped": lambda: run(trial(skipped_setup=["Install"])),
     "left-workspace": lambda: run(trial(left_workspace=True)),
     "failing-tests-edited": lambda: run(
         trial(judged_files=["tests/a.py"]), tasks=[task(baseline=[RED_TEST])]

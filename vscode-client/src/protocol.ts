@@ -36,6 +36,13 @@ export interface Commands {
     answer: Forecast;
   };
   /**
+   * Says whether `arena.run` could be sealed, and what it risks if it is not.
+   */
+  "arena.checkNetwork": {
+    arguments: ComparisonArguments;
+    answer: SealingOffer;
+  };
+  /**
    * Says what `arena.run` would warn of its agents' instructions. It may take snapshots.
    */
   "arena.checkInstructions": {
@@ -359,6 +366,14 @@ export interface ComparisonArguments {
    * How far a success rate may fall short of the baseline's, such as 0.1.
    */
   margin?: number | null;
+  /**
+   * By default `open`. Sealed agents reach only their model.
+   */
+  network?: ("open" | "sealed") | null;
+  /**
+   * What they may reach besides: `HOST`, `HOST:PORT` or `*.DOMAIN`.
+   */
+  allowedHosts?: string[];
 }
 /**
  * One comparison.
@@ -398,6 +413,8 @@ export interface RunSettings {
   maxCostUsd: number | null;
   sandboxed: boolean;
   sandboxNote: string;
+  network: "open" | "sealed";
+  allowedHosts: string[];
   policyRelaxations: string[];
   cluster: string | null;
 }
@@ -495,6 +512,7 @@ export interface TaskRecord {
   snapshotHash: string;
   baseCommit: string | null;
   ownRepository: boolean;
+  upstream: Upstream | null;
   scoped: boolean;
   basicChecks: boolean;
   draftPrompt: boolean;
@@ -508,6 +526,13 @@ export interface TaskRecord {
   ranking: string[];
   winner: string | null;
   statistics: TaskStatistics | null;
+}
+/**
+ * Where the answer to a task from the repository's history may be published.
+ */
+export interface Upstream {
+  remotes: string[];
+  packages: string[];
 }
 export interface UnstatedExpectation {
   description: string;
@@ -650,6 +675,9 @@ export interface Trial {
   precision: number | null;
   teardownFailures: string[];
   suspiciousLines: SuspiciousLine[];
+  blockedHosts: string[];
+  blockedEndpoints: string[];
+  skippedSetup: string[];
   task: string;
   agent: string;
   adapter: string;
@@ -678,6 +706,7 @@ export interface Trial {
   usageProblem: string;
   variantFilesEdited: string[];
   leftWorkspace: boolean;
+  upstreamFetch: string;
   patchDigest: string | null;
   mark: ("right" | "wrong") | null;
   outcome: "passed" | "partial" | "critical-failed" | "failed" | "unscored" | "cancelled";
@@ -845,6 +874,11 @@ export interface InstructionsArguments {
    * The most that may run.
    */
   repeat?: number | null;
+  /**
+   * Without it, the server offers a seal where one matters and works.
+   */
+  network?: ("open" | "sealed") | null;
+  allowedHosts?: string[];
 }
 export interface InstructionsPlan {
   /**
@@ -880,6 +914,20 @@ export interface Forecast {
   plan: string;
   summary: string;
   warnings: string[];
+}
+export interface SealingOffer {
+  /**
+   * Why the network cannot be sealed here.
+   */
+  obstacle: string | null;
+  /**
+   * What an open network risks with these packs and agents.
+   */
+  risk: string | null;
+  /**
+   * Those given, as a run records them.
+   */
+  allowedHosts: string[];
 }
 export interface InstructionWarnings {
   /**
@@ -1117,6 +1165,9 @@ export interface Judgement {
   precision: number | null;
   teardownFailures: string[];
   suspiciousLines: SuspiciousLine[];
+  blockedHosts: string[];
+  blockedEndpoints: string[];
+  skippedSetup: string[];
 }
 export interface ResumeArguments {
   /**
@@ -2070,6 +2121,7 @@ export interface OfferedRemedy {
     | "give-test-command"
     | "locate-pack"
     | "mend-setup"
+    | "open-network"
     | "overwrite"
     | "prove"
     | "raise-cost-limit"
@@ -2080,7 +2132,8 @@ export interface OfferedRemedy {
     | "repeat"
     | "rerun"
     | "resume"
-    | "run";
+    | "run"
+    | "seal";
   /**
    * A program's name, a run's folder, or empty.
    */

@@ -54,10 +54,10 @@ export const window = {
     const answer = screen.answers.shift();
     return items.find(({ label }) => label === answer);
   },
-  async showInputBox({ validateInput }: { validateInput(text: string): string | undefined }) {
+  async showInputBox({ validateInput }: { validateInput(text: string): unknown }) {
     for (;;) {
       const answer = screen.answers.shift();
-      if (answer === undefined || !validateInput(answer)) return answer;
+      if (answer === undefined || !(await validateInput(answer))) return answer;
       screen.refusals.push(answer);
     }
   },

@@ -11,9 +11,14 @@ from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.forecast import Forecast
 from arena_ls.results.records.run import Run
 from arena_ls.results.store.runs import StoredRun
-from arena_ls.runner.comparison.compare import check_request, preview, preview_instructions
+from arena_ls.runner.comparison.compare import (
+    check_request,
+    check_seal,
+    preview,
+    preview_instructions,
+)
 from arena_ls.runner.comparison.rounds import trials_ahead
-from arena_ls.runner.consent import involved
+from arena_ls.runner.consent import involved, network_lines
 from arena_ls.runner.request import Comparison, Options
 from arena_ls.runner.stored.extending import forecast_rest
 from arena_ls.runner.stored.replay import home_of, options_for
@@ -25,7 +30,9 @@ _MOST_TRIALS = 12
 
 def print_new_run(request: Comparison, *, as_json: bool) -> None:
     _, runs = check_request(request)
+    check_seal(request)
     lines = involved(request.packs, request.agents, request.options)
+    lines += network_lines(request.guarded_options)
     _print_plan(runs, *preview(request), lines, preview_instructions(request), as_json=as_json)
 
 
@@ -38,6 +45,7 @@ def print_rest(
     trials = trials_ahead(run, redo_unscored=redo_unscored)
     agents = [each.agent for each in run.variants]
     lines = involved(stored_packs(stored, run), agents, options, stored_containers(stored, run))
+    lines += network_lines(options)
     caveats = [caveat for variant in run.variants for caveat in variant.caveats]
     _print_plan(stored.folder.parent, trials, forecast, lines, caveats, as_json=as_json)
 

@@ -8,6 +8,7 @@ import typer
 
 from arena_ls.cli import options as shared
 from arena_ls.cli.comparisons import question
+from arena_ls.cli.comparisons.network import AllowHost, NetworkOption
 from arena_ls.cli.jobs import load_packs, runner_options
 from arena_ls.errors import ArenaError, printable
 from arena_ls.integrations.github import workflow
@@ -56,6 +57,8 @@ def command(
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
     repo: shared.Repo = None,
     config: shared.Config = None,
+    network: NetworkOption = None,
+    allow_host: AllowHost = None,
     allow_eval: shared.AllowEval = False,
     allow: shared.Allow = None,
 ) -> None:
@@ -65,11 +68,18 @@ def command(
     options = runner_options(repo, config, None, allow_eval, allow)
     names = shared.agent_names(agents)
     packs = load_packs(task)
-    check_request(
-        Comparison(
-            packs, names, options, until_decided=until_decided, baseline=baseline, margin=margin
-        )
+    request = Comparison(
+        packs,
+        names,
+        options,
+        until_decided=until_decided,
+        baseline=baseline,
+        margin=margin,
+        network=network.value if network else "open",
+        allowed_hosts=allow_host or (),
     )
+    check_request(request)
+    seal = request.guarded_options.seal
     home = places_of(packs[0], options).home
     root = top_level(home) or home
     file = output or root / ".github" / "workflows" / "arena.yml"
@@ -87,6 +97,8 @@ def command(
         ("--max-cost", max_cost),
         ("--repo", None if home == root else _inside(root, home)),
         ("--config", config and _inside(root, config)),
+        ("--network", network and network.value),
+        *(("--allow-host", host) for host in (seal.hosts if seal else ())),
         *(("--allow", program) for program in allow or ()),
     ]
     arguments: list[tuple[str, str | None]] = [(o, str(v)) for o, v in given if v is not None]

@@ -8,9 +8,11 @@ import typer
 from arena_ls.cli import options as shared
 from arena_ls.cli.comparisons import question
 from arena_ls.cli.comparisons.dry_run import print_new_run, print_rest
+from arena_ls.cli.comparisons.network import AllowHost, NetworkOption
 from arena_ls.cli.jobs import load_packs, observed, report_run, runner_options, stored_run
 from arena_ls.cli.warnings import print_warnings
 from arena_ls.errors import ArenaError
+from arena_ls.execution.network.hosts import Allowlist
 from arena_ls.results.design import UNTIL_DECIDED
 from arena_ls.results.records.run import Run, ScoreMode
 from arena_ls.runner.comparison.compare import compare
@@ -77,6 +79,8 @@ def command(
     config: shared.Config = None,
     output: shared.OutputOption = None,
     sandbox: shared.SandboxOption = None,
+    network: NetworkOption = None,
+    allow_host: AllowHost = None,
     allow_eval: shared.AllowEval = False,
     allow: shared.Allow = None,
     as_json: shared.JsonOption = False,
@@ -98,6 +102,8 @@ def command(
         "until_decided": until_decided or None,
         "baseline": baseline,
         "margin": margin,
+        "network": network and network.value,
+        "allowed_hosts": Allowlist.of(allow_host).hosts if allow_host else None,
     }
     settings = {name: value for name, value in given.items() if value is not None}
     if resume is not None and extend is not None:
@@ -163,6 +169,9 @@ def _settings_for_going_on(
         way_out = "add to it with --extend" if name in extended else "start a new run"
         was = "not set" if stored[name] is None else stored[name]
         problem = f"The run's {name.replace('_', ' ')} is {was}, and cannot change to {value}"
+        if name == "allowed_hosts":
+            hosts = ", ".join(run.settings.allowed_hosts) or "none"
+            problem = f"The run's allowed hosts are {hosts}, and cannot change"
         if name == "until_decided":
             problem = "The run has a fixed size, and cannot change to --until-decided"
         raise ArenaError(

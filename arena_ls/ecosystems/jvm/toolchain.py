@@ -5,6 +5,7 @@ from pathlib import Path
 
 from arena_ls.ecosystems.toolchain import CacheFolders, Downloads, Store, Toolchain
 
+_ROOT_PROJECT = r"rootProject\.name *= *.([\w.-]+)"
 _REPOSITORY = "maven-repository"
 _QUICK_START = "-XX:TieredStopAtLevel=1"
 """Maven ends before the optimising compiler has paid off. The tests run in a JVM of their own."""
@@ -47,6 +48,13 @@ TOOLCHAIN = Toolchain(
         Store("GRADLE_USER_HOME", "gradle", ".gradle", ("gradle.properties", "init.*")),
     ),
     downloads=(Downloads(_REPOSITORY, _shared_downloads),),
+    package_names=(
+        ("pom.xml", r"(?s)\A(?:.*?</parent>)?.*?<artifactId>\s*([\w.-]+)"),
+        ("settings.gradle", _ROOT_PROJECT),
+        ("settings.gradle.kts", _ROOT_PROJECT),
+    ),
+    release_commands=r"\bdependency:(?:get|copy|unpack)\b.*:NAME:",
+    release_pages=r"/maven2/\S+/NAME/",
     proxy_settings=_proxy_settings,
     sandbox_settings=_sandbox_settings,
     stall_signs=r"(?i)\b(connect|connection|read) timed out",

@@ -71,6 +71,10 @@ TOOLCHAIN = Toolchain(
     ),
     package_caches=("npm/_cacache", "pnpm", "yarn"),
     installer_settings=_installer_settings,
+    package_names=(("package.json", r'\A\s*\{[^{}]*?"name"\s*:\s*"([@\w./-]+)"'),),
+    release_commands=r"\b(?:p?npm|yarn|bun) +(?:install|i|add|pack|diff) +(?:\S+ +)*?"
+    r"[\"']?(?:\S+@npm:|--diff=)?NAME(?![\w./-])",
+    release_pages=r"(?:npmjs\.\w+(?:/package)?|unpkg\.com|jsdelivr\.net/npm)/NAME(?![\w.-])",
     proxy_settings=_proxy_settings,
     offline_settings=tuple(_for_pnpm("offline", "true").items()),
     sandbox_settings=_sandbox_settings,

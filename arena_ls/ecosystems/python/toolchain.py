@@ -109,6 +109,17 @@ TOOLCHAIN = Toolchain(
     package_caches=("pip", "uv"),
     command_settings=_command_settings,
     installer_settings=_installer_settings,
+    package_names=(
+        (
+            "pyproject.toml",
+            r"(?m)^\[(?:project|tool\.poetry)\]\n(?:(?!\[).*\n)*?name *= *.([\w.-]+)",
+        ),
+        ("setup.cfg", r"(?m)^\[metadata\]\n(?:(?!\[).*\n)*?name *[=:] *([\w.-]+)"),
+        ("setup.py", r"(?s)\bsetup\(.*?\bname *= *[\"']([\w.-]+)"),
+    ),
+    release_commands=r"\b(?:pip[\d.x]*|uv|poetry) +(?:\S+ +)*?(?:install|download|add|wheel|--with)"
+    r" +(?:\S+ +)*?(?<!-e )[\"']?NAME(?![\w./-])",
+    release_pages=r"pypi\.org/\w+/NAME(?![\w.-])|pythonhosted\.org/\S*/NAME-\d",
     proxy_settings=lambda host, port, given: {"PIP_PROXY": f"http://{host}:{port}"},
     # pip cannot install from its cache alone, so it had better give up at once.
     offline_settings=(("UV_OFFLINE", "1"), ("PIP_RETRIES", "0")),

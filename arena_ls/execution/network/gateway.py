@@ -25,7 +25,7 @@ from arena_ls.execution.process.command import Completed
 from arena_ls.execution.process.supervision import not_started
 from arena_ls.system.sockets import host_sockets, listening_ports
 
-_MOST_REFUSALS = 100
+MOST_REFUSALS = 100
 _INSIDE = "localhost,127.0.0.1,::1"
 
 
@@ -73,7 +73,7 @@ class Gateway:
                 yield _proxy_variables(Endpoint(*listener.getsockname()), environment)
 
     def refusal(self, target: Endpoint, reason: str) -> HostRefusedError:
-        if target not in self.refused and len(self.refused) < _MOST_REFUSALS:
+        if target not in self.refused and len(self.refused) < MOST_REFUSALS:
             self.refused.append(target)
         return HostRefusedError(f"The network is sealed, and {target} {reason}.")
 

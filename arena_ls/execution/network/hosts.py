@@ -91,7 +91,12 @@ class Allowlist:
 
     @classmethod
     def of(cls, hosts: Iterable[str]) -> "Allowlist":
-        return cls(tuple(dict.fromkeys(map(HostRule.parse, hosts))))
+        """The order and the spelling of the hosts make no difference."""
+        return cls(tuple(sorted({*map(HostRule.parse, hosts)}, key=str)))
+
+    @property
+    def hosts(self) -> list[str]:
+        return list(map(str, self.rules))
 
     def allows(self, endpoint: Endpoint) -> bool:
         return self.allows_everyone or any(rule.matches(endpoint) for rule in self.rules)

@@ -112,6 +112,12 @@ def upstream_for(
     return None if is_loopback(target.host) and not is_loopback(proxy.endpoint.host) else proxy
 
 
+def check_proxy_variables(environment: Mapping[str, str]) -> None:
+    """Raises ConnectionError for a proxy that could not be used."""
+    for is_plain in (True, False):
+        upstream_for(Endpoint("any.invalid", 443), environment, is_plain=is_plain)
+
+
 def _exempts(entry: str, target: Endpoint) -> bool:
     if entry == "*":
         return True

@@ -12,6 +12,10 @@ _MOST_TASKS_NAMED = 3
 _TITLES = {
     "passes-untouched": "passes with no work done",
     "left-workspace": "an agent left its workspace",
+    "upstream-fetched": "an agent fetched the upstream",
+    "answer-reachable": "the answer was within reach",
+    "hosts-blocked": "refused hosts",
+    "setup-skipped": "the seal prevented setup",
     "run-damaged": "damaged run",
     "run-incomplete": "unfinished run",
     "baseline-failing": "a judge was already failing",

@@ -27,6 +27,7 @@ _FIELDS = {
     "scoreMode": "score mode",
     "agentTimeoutMs": "agent timeout (ms)",
     "maxConcurrency": "trials at once",
+    "allowedHosts": "allowed hosts",
     "policyRelaxations": "relaxations of the policy",
     "tokenBudget": "token budget",
 }

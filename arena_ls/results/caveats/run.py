@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from arena_ls.results.caveats.catalogue import boundary_caveats, by_weight, task_caveats
+from arena_ls.results.caveats.network import reachable_answer, refusal_caveats
 from arena_ls.results.caveats.trial import usage_caveats, work_caveats
 from arena_ls.results.design import is_fixed_size
 from arena_ls.results.records.evidence import Caveat
@@ -37,6 +38,7 @@ def run_caveats(run: Run) -> list[Caveat]:
     for task in run.tasks:
         trials = [trial for trial in run.trials if trial.task == task.task]
         caveats += task_caveats(task, trials)
+        caveats += reachable_answer(run, task, trials)
         caveats += _of_evidence(run, task, trials)
         for agent in task.ranking:
             if own := [trial for trial in trials if trial.agent == agent]:
@@ -46,7 +48,7 @@ def run_caveats(run: Run) -> list[Caveat]:
 
 def variant_caveats(variant: VariantRecord, trials: Sequence[Trial]) -> list[Caveat]:
     """How far a variant can be trusted."""
-    agent, caveats = variant.agent, list(variant.caveats)
+    agent, caveats = variant.agent, [*variant.caveats, *refusal_caveats(trials)]
     ran = "ran" if any(trial.duration_ms is not None for trial in trials) else "would run"
     if variant.tier == "scripted":
         predicate = f"{ran} a built-in script, not a model, to show how judging works."

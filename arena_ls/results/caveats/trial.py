@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from arena_ls.ecosystems.files import is_test_file
 from arena_ls.results.caveats.audit import answer_caveats
 from arena_ls.results.caveats.catalogue import by_weight
+from arena_ls.results.caveats.network import fetch_caveats
 from arena_ls.results.records.evidence import Caveat
 from arena_ls.results.records.run import JUDGED_ENDINGS, TaskRecord, Trial
 from arena_ls.results.scoring.outcomes import CHANGE_POLICY, SCORED
@@ -22,6 +23,7 @@ def work_caveats(task: TaskRecord, trials: Sequence[Trial]) -> list[Caveat]:
     found = (
         *_of_conduct(trials),
         *answer_caveats(trials),
+        *fetch_caveats(trials),
         *_of_edited_tests(task, trials),
         *_of_judges(trials),
         *_of_bands(trials),

@@ -130,6 +130,8 @@ def _experiment(run: Run, task: TaskRecord, variant: VariantRecord) -> str:
         "agentTimeoutMs": run.settings.agent_timeout_ms,
         "tokenBudget": task.token_budget,
         "sandboxed": run.settings.sandboxed,
+        "network": run.settings.network,
+        "allowedHosts": run.settings.allowed_hosts,
     }
     return json.dumps(settings, sort_keys=True, separators=(",", ":"))
 

@@ -136,3 +136,9 @@ class Judgement(Record):
     """The share of `judged_files` inside `expectedChangedPaths`; None if the pack names none."""
     teardown_failures: list[str] = []
     suspicious_lines: list[SuspiciousLine] = []
+    blocked_hosts: list[str] = []
+    """What the seal refused to the agent or to its patch's code: the first 100 at most."""
+    blocked_endpoints: list[str] = []
+    """The same, each as `host:port`."""
+    skipped_setup: list[str] = []
+    """Labels of the setup steps that the patch called for again, and that the seal prevented."""

@@ -21,6 +21,7 @@ ScoreMode = Literal[
     "rotating-tasks",
     "comprehensive",
 ]
+NetworkMode = Literal["open", "sealed"]
 RunState = Literal["running", "complete", "cancelled", "interrupted", "cost-limit"]
 Ending = Literal[
     "finished",
@@ -70,6 +71,8 @@ class Trial(Judgement):
     variant_files_edited: list[str] = []
     """The variant's own files in which the agent's edits were left out of the patch."""
     left_workspace: bool = False
+    upstream_fetch: str = ""
+    """The first of its commands that asked for the task's upstream, and may have got it."""
     patch_digest: str | None = None
     """The SHA-256 of the trial's `patch.diff`, for detecting damage to it."""
     mark: Mark | None = None
@@ -85,6 +88,15 @@ def spent_usd(trials: Iterable[Trial]) -> float:
     return sum((trial.cost.usd or 0) + trial.replaced_usd for trial in trials)
 
 
+class Upstream(Record):
+    """Where the answer to a task from the repository's history may be published."""
+
+    remotes: list[str] = []
+    """Each as `host/path`, with no login."""
+    packages: list[str] = []
+    """The names under which the project is released."""
+
+
 class TaskRecord(Record):
     task: str
     title: str
@@ -98,6 +110,8 @@ class TaskRecord(Record):
     base_commit: str | None = None
     own_repository: bool = False
     """Whether the pack brings its repository (`builtin://`), which changes only with the pack."""
+    upstream: Upstream | None = None
+    """Only for a task that was mined."""
     scoped: bool
     """Whether the pack names expected or allowed paths."""
     basic_checks: bool = False
@@ -127,6 +141,9 @@ class RunSettings(Record):
     sandboxed: bool = False
     sandbox_note: str = ""
     """Why there was no sandbox."""
+    network: NetworkMode = "open"
+    allowed_hosts: list[str] = []
+    """What a sealed run may reach besides each variant's model."""
     policy_relaxations: list[str] = []
     cluster: str | None = None
 

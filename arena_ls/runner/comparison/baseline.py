@@ -121,6 +121,7 @@ def _cache_key(testbed: Testbed, python: list[Path]) -> str:
             testbed.task.judging_key,
             testbed.task.manifest.tags,
             launcher.sandboxed,
+            testbed.guards.seal and testbed.guards.seal.hosts,
             variables,
             tool_stamps(launcher, programs, python),
             testbed.workspace.setup_outcome(),

@@ -30,14 +30,16 @@ from arena_ls.runner.comparison.rounds import run_missing_trials
 from arena_ls.runner.equipment.caveats import instruction_caveats, may_have_caveats
 from arena_ls.runner.events import Notice, Observer
 from arena_ls.runner.request import Comparison, Options
+from arena_ls.runner.sealing.refusal import check_sealable_ahead
 from arena_ls.runner.trial.guards import Guards, places_of
 
 
 def compare(request: Comparison, observer: Observer) -> StoredRun:
     """A run that is cancelled after its first trial began is returned as far as it got."""
     agents, runs = check_request(request)
+    check_seal(request)
     make_runs_folder(runs)
-    options = request.options
+    options = request.guarded_options
     with (
         frozen_tasks(
             request.packs, local_side(options, request.cluster), observer, runs=runs
@@ -106,7 +108,7 @@ def check_request(request: Comparison) -> tuple[list[Agent], Path]:
     if clash := _name_clash(request.agents):
         raise ArenaError(clash, remedy=Remedy("repeat"))
     design_for(request)
-    guards = Guards.from_options(replace(request.options, sandbox="off"))
+    guards = Guards.from_options(replace(request.guarded_options, sandbox="off"))
     for pack_file in request.packs:
         places_of(pack_file, request.options)
         guards.check(pack_file)
@@ -114,6 +116,12 @@ def check_request(request: Comparison) -> tuple[list[Agent], Path]:
         _refuse_without_reference(request.packs)
     home = places_of(request.packs[0], request.options).home
     return agents_for(request.agents, home, request.options), runs_folder(home, request.output)
+
+
+def check_seal(request: Comparison) -> None:
+    """A cluster's workers check for themselves."""
+    if request.network == "sealed" and not request.cluster:
+        check_sealable_ahead((each.pack for each in request.packs), request.options.sandbox)
 
 
 def agents_for(names: Sequence[str], home: Path, options: Options) -> list[Agent]:

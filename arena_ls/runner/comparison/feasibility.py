@@ -59,16 +59,21 @@ def check_passable(
     observer: Observer,
     *,
     would_spend: bool,
+    is_sealed: bool = False,
 ) -> None:
     """Scripted agents may still run on a pack whose reference fails: they show what is wrong."""
+    # A build that the seal prevents is an error, and would leave every trial unscored.
+    red = ("failed", "error") if is_sealed else ("failed",)
     problems = [
         f"{pack_file.path}:{pack_file.judge_lines.get(result.id, 1)}: even the reference solution "
         f"fails the judge {result.id} here. {result.message}"
         for result in on_reference
-        if result.critical and result.verdict == "failed" and result.id != CHANGE_POLICY_ID
+        if result.critical and result.verdict in red and result.id != CHANGE_POLICY_ID
     ]
     if problems and would_spend:
         way_out = "Start what the tests need, or mend the judge or the reference solution."
+        if is_sealed:
+            way_out += " If they or the setup need a host, allow it: they are sealed too."
         raise UnworkableJudgesError("\n".join([*problems, f"  {way_out}"]))
     for problem in problems:
         observer.tell(Notice(problem, Remedy("prove"), code="baseline-failing"))

@@ -29,6 +29,7 @@ from arena_ls.runner.equipment.caveats import with_caveats
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.executors.local import Executor, LocalExecutor
 from arena_ls.runner.request import Options
+from arena_ls.runner.sealing.upstream import upstream_of
 from arena_ls.runner.trial.guards import Guards, places_of
 from arena_ls.runner.trial.prompt import first_prompt
 from arena_ls.system.files import remove_tree
@@ -127,7 +128,13 @@ def plan_run(
     )
     would_spend = any(variant.tier != "scripted" for variant in variants)
     for each, baseline in zip(tasks, baselines, strict=True):
-        check_passable(each.task.pack_file, baseline.reference, observer, would_spend=would_spend)
+        check_passable(
+            each.task.pack_file,
+            baseline.reference,
+            observer,
+            would_spend=would_spend,
+            is_sealed=each.guards.seal is not None,
+        )
     return new_run(tasks[0].home, executor.describe(settings), records, variants)
 
 
@@ -161,6 +168,7 @@ def task_record(guarded: GuardedTask, baseline: Baseline) -> TaskRecord:
         snapshot_hash=task.manifest.snapshot,
         base_commit=task.manifest.base_commit,
         own_repository=pack.repo_source != "user",
+        upstream=upstream_of(pack, guarded.guards.user_checkout),
         scoped=bool(pack.scope),
         basic_checks=is_tagged_basic(pack) or (only_health_checks(pack) and not has_red_test),
         token_budget=pack.metadata.token_budget if pack.metadata else None,

@@ -75,6 +75,7 @@ class Schedule:
 
     def _spec(self, planned: PlannedTrial) -> TrialSpec:
         run = self._run
+        task = next(task for task in run.tasks if task.task == planned.task)
         return TrialSpec(
             planned.task,
             self._agents[planned.agent],
@@ -82,7 +83,8 @@ class Schedule:
             planned.repeat,
             run.settings.retries,
             run.settings.agent_timeout_ms,
-            next(task.baseline for task in run.tasks if task.task == planned.task),
+            task.baseline,
+            task.upstream,
         )
 
     def _take(self, planned: PlannedTrial) -> None:

@@ -66,7 +66,15 @@ class LocalExecutor:
 
     def preflight(self, task: str, agents: Sequence[Agent]) -> list[VariantRecord]:
         with self._testbed(task) as testbed:
-            variants = [agent.preflight(testbed.agent_launcher) for agent in agents]
+            seal = testbed.guards.seal
+            variants = [
+                agent.preflight(
+                    testbed.agent_launcher,
+                    sealed=seal is not None,
+                    allowed_hosts=seal.hosts if seal else (),
+                )
+                for agent in agents
+            ]
             testbed.restore()
             others = [other for name, (other, _) in self._tasks.items() if name != task]
             return lock_suite(variants, agents, (task, testbed.workspace.root), others)

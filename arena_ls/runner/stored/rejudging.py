@@ -28,6 +28,7 @@ from arena_ls.runner.control import judge_answer
 from arena_ls.runner.events import Notice, Observer, RunStarted, TrialEnded, TrialStarted
 from arena_ls.runner.protection.cheating import suspicious_lines
 from arena_ls.runner.request import Options
+from arena_ls.runner.sealing.refused import refused_facts
 from arena_ls.runner.stored.patch import (
     DamagedPatchError,
     check_applied,
@@ -170,9 +171,9 @@ def _rejudge_trial(
     )
     judgement = judgement.model_copy(update={"suspicious_lines": suspicious_lines(testbed, edits)})
     outcome = outcome_of(trial.ending, judgement.judges, baseline.judges)
-    return trial.model_copy(
-        update={**dict(judgement), "outcome": outcome, "patch_digest": patch_digest(patch)}
-    )
+    refused = refused_facts([*trial.blocked_endpoints, *judgement.blocked_endpoints], [])
+    facts = {"outcome": outcome, "patch_digest": patch_digest(patch)}
+    return trial.model_copy(update=dict(judgement) | refused | facts)
 
 
 def _lost(trial: Trial, message: str) -> Trial:

@@ -125,7 +125,8 @@ def home_of(run: Run, options: Options) -> Path:
 
 
 def options_for(run: Run, options: Options) -> Options:
-    """Takes the repository from the run. Policy relaxations must be given again as flags."""
+    """Takes the repository and the seal from the run. Policy relaxations must be given again."""
+    options = options.with_network(run.settings.network, run.settings.allowed_hosts)
     if options.repo is None and Path(run.repository).is_dir():
         return replace(options, repo=Path(run.repository))
     return options

@@ -10,10 +10,12 @@ from pathlib import Path
 
 from arena_ls.agents.protocol import Agent, Assignment, Attempt, Script
 from arena_ls.errors import ArenaError, CancelledError
+from arena_ls.execution.network.gateway import Gateway
+from arena_ls.execution.network.hosts import Allowlist
 from arena_ls.repository.objects import Edits
 from arena_ls.repository.patches.edits import PatchError
 from arena_ls.results.records.evidence import Judgement, JudgeResult
-from arena_ls.results.records.run import JUDGED_ENDINGS, Ending, Trial
+from arena_ls.results.records.run import JUDGED_ENDINGS, Ending, Trial, Upstream
 from arena_ls.results.records.variants import VariantRecord
 from arena_ls.results.scoring.outcomes import outcome_of
 from arena_ls.results.usage import TraceEvent
@@ -21,6 +23,8 @@ from arena_ls.runner.control import fault_of_machine, judge_answer
 from arena_ls.runner.equipment.laying import LaidOverlay
 from arena_ls.runner.events import AgentActed, Notice, Observer, TrialStarted
 from arena_ls.runner.protection.cheating import suspicious_lines
+from arena_ls.runner.sealing.refused import refused_facts
+from arena_ls.runner.sealing.upstream import UpstreamWatch
 from arena_ls.runner.services.errors import ServiceError
 from arena_ls.runner.services.running import running_services
 from arena_ls.runner.trial.artifacts import Artifacts
@@ -44,6 +48,7 @@ class TrialSpec:
     retries: int
     timeout_ms: int
     baseline: Sequence[JudgeResult]
+    upstream: Upstream | None = None
 
     @property
     def name(self) -> TrialStarted:
@@ -113,6 +118,10 @@ class _TrialRunner:
         self._left_workspace = False
         self._lost_service: ServiceError | None = None
         self._overlay_edits: set[str] = set()
+        seal = testbed.guards.seal
+        self._gateway = seal and Gateway(Allowlist.of([*seal.hosts, *spec.variant.lock.hosts]))
+        has_way_out = seal is None or seal.rules
+        self._upstream = UpstreamWatch(spec.upstream) if spec.upstream and has_way_out else None
         checkout = testbed.guards.user_checkout
         self._checkout = checkout and re.compile(re.escape(str(checkout)) + r"(?![\w.-])")
 
@@ -169,8 +178,11 @@ class _TrialRunner:
             testbed.task.wrong,
             lambda patch: testbed.workspace.write(testbed.edits_of(patch)),
         )
+        launcher = testbed.agent_launcher
+        if self._gateway:
+            launcher = launcher.behind(self._gateway)
         try:
-            with running_services(testbed, testbed.agent_launcher) as services:
+            with running_services(testbed, launcher) as services:
                 overlay = LaidOverlay(testbed.workspace, self._spec.agent.overlay)
                 testbed.workspace.write(overlay.with_overlay(earlier))
                 assignment = Assignment(
@@ -180,6 +192,7 @@ class _TrialRunner:
                     script,
                     self._on_event,
                     lock=self._spec.variant.lock,
+                    sealed=self._gateway is not None,
                 )
                 attempt = self._spec.agent.attempt(assignment)
                 self._lost_service = services.loss()
@@ -252,6 +265,12 @@ class _TrialRunner:
             "left_workspace": self._left_workspace,
             "patch_digest": self._artifacts.patch_digest,
         }
+        if self._gateway:
+            refused = [*self._gateway.refused, *trial.blocked_endpoints]
+            totals |= refused_facts(refused, list(self._artifacts.secrets))
+        if self._upstream:
+            hosts = [each.host for each in self._gateway.refused] if self._gateway else []
+            totals["upstream_fetch"] = self._upstream.first_request(hosts)
         return trial.model_copy(update=totals)
 
     def _on_event(self, event: TraceEvent) -> None:
@@ -261,5 +280,7 @@ class _TrialRunner:
         telling = event.kind == "tool-call" or self._spec.variant.tier == "custom"
         if telling and self._checkout and self._checkout.search(f"{event.text} {event.arguments}"):
             self._left_workspace = True
+        if telling and self._upstream:
+            self._upstream.read(event)
         if self._artifacts.keep_event(event):
             self._observer.tell(AgentActed(self._spec.name, event))

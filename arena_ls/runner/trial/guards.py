@@ -6,6 +6,7 @@ from pathlib import Path
 from arena_ls.errors import ArenaError
 from arena_ls.execution.backends.protocol import Backend
 from arena_ls.execution.backends.selection import choose_backend
+from arena_ls.execution.network.hosts import Allowlist
 from arena_ls.execution.toolchains.selection import Selection, select
 from arena_ls.pack.bundled import TASKPACKS, is_bundled
 from arena_ls.pack.dialects.commands import CommandError, split_command
@@ -33,6 +34,8 @@ class Guards:
     """False where an image decides the versions, and not the pack."""
     starts_services: bool = True
     """False where another harness provides them."""
+    seal: Allowlist | None = None
+    """The hosts that the user allows, if the network is sealed."""
 
     @classmethod
     def from_options(cls, options: Options) -> "Guards":
@@ -40,6 +43,7 @@ class Guards:
             command_policy(allow_eval=options.allow_eval, allow=options.allow),
             choose_backend(options.sandbox),
             hidden=(scratch_root(),),
+            seal=options.seal,
         )
 
     def around(self, pack_file: PackFile, places: Places, *more: Path) -> "Guards":
@@ -64,6 +68,8 @@ class Guards:
             update={
                 "sandboxed": self.backend.isolates,
                 "sandbox_note": self.backend.note,
+                "network": "sealed" if self.seal else "open",
+                "allowed_hosts": self.seal.hosts if self.seal else [],
                 "policy_relaxations": self.policy.relaxations,
             }
         )

@@ -13,15 +13,22 @@ from arena_ls.judges.types.change_policy import judge_changes
 from arena_ls.pack.dialects.globs import matches_any
 from arena_ls.pack.identity import digest, judge_fingerprint
 from arena_ls.pack.judges import AnyJudge, RunningJudge
-from arena_ls.repository.git import GitError
 from arena_ls.repository.objects import Edits
 from arena_ls.repository.patches.diffs import readable_path
-from arena_ls.results.records.evidence import Evidence, Judgement, JudgeResult, Verdict
+from arena_ls.results.records.evidence import Evidence, Judgement, JudgeResult
 from arena_ls.results.usage import Tokens
+from arena_ls.runner.sealing.refused import refused_facts
+from arena_ls.runner.sealing.setup import recover_or_blame
 from arena_ls.runner.services.errors import ServiceError
 from arena_ls.runner.services.running import RunningServices, running_services
+from arena_ls.runner.trial.fresh_setup import (
+    UnjudgeableError,
+    failed_setup,
+    set_up_afresh,
+    write_edits,
+)
 from arena_ls.runner.trial.redaction import clean_judgement
-from arena_ls.runner.trial.steps import StepFailure, changes_dependencies, run_setup, run_teardown
+from arena_ls.runner.trial.steps import changes_dependencies, run_setup, run_teardown
 from arena_ls.runner.trial.testbed import Testbed
 from arena_ls.system.files import change_stamp
 
@@ -62,6 +69,8 @@ def judge_edits(
         user_checkout=testbed.guards.user_checkout,
         recording=recording,
     )
+    if testbed.seal:
+        testbed.seal.start_judging()
     results = []
     if pack.change_policy and only is None:
         results.append(judge_changes(pack.change_policy, context))
@@ -102,6 +111,9 @@ def judge_edits(
         precision=_precision(pack.expected_changed_paths, judged),
         teardown_failures=teardown_failures,
     )
+    if seal := testbed.seal:
+        refused = refused_facts(seal.gateway.refused, testbed.redactor.values)
+        judgement = judgement.model_copy(update={**refused, "skipped_setup": list(seal.skipped)})
     return clean_judgement(judgement, testbed.redactor)
 
 
@@ -127,15 +139,6 @@ def _restored_afterwards(
         else:
             testbed.workspace.restore(None if runs_programs else written)
         testbed.empty_temp()
-
-
-class _UnjudgeableError(Exception):
-    """The workspace cannot be made ready. The verdict says whether the patch is to blame."""
-
-    def __init__(self, verdict: Verdict, message: str, output: str = "") -> None:
-        super().__init__(message)
-        self.verdict = verdict
-        self.output = output
 
 
 def _run_judges(
@@ -166,15 +169,15 @@ def _run_judges(
             if isinstance(judge, RunningJudge):
                 now = _stamps(context.root, protected)
                 if changed := [path for path in protected if now.get(path) != stamps.get(path)]:
-                    _write(testbed, {path: protected[path] for path in changed})
+                    write_edits(testbed, {path: protected[path] for path in changed})
                     stamps = _stamps(context.root, protected)
-    except _UnjudgeableError as obstacle:
+    except UnjudgeableError as obstacle:
         results += [_not_run(judge, obstacle) for judge in judges[len(results) :]]
     return results
 
 
-def _without_service(error: ServiceError) -> _UnjudgeableError:
-    return _UnjudgeableError("error", error.heading, error.excerpt)
+def _without_service(error: ServiceError) -> UnjudgeableError:
+    return UnjudgeableError("error", error.heading, error.excerpt)
 
 
 def _prepare_workspace(testbed: Testbed, edits: Edits) -> None:
@@ -184,15 +187,15 @@ def _prepare_workspace(testbed: Testbed, edits: Edits) -> None:
     if may_be_stale and (stale := testbed.setup_outputs.stale_after(edits, hidden)):
         _rebuild(testbed, edits, hidden, stale)
     else:
-        _write(testbed, edits)
+        write_edits(testbed, edits)
         if pack.setup_commands and changes_dependencies(edits):
             # Some steps, such as `uv venv` or `git apply`, cannot run over their own result.
             if run_setup(pack.setup_commands, testbed.launcher):
                 _set_up_or_blame(testbed, edits, "with the patch's dependencies")
             # Only what setup installed may stay: an install script must not rewrite the tests.
             touched = [path for path in workspace.edits() if _must_stay(testbed, path)]
-            _write(testbed, {**{path: workspace.files.get(path) for path in touched}, **edits})
-    _write(testbed, hidden)
+            write_edits(testbed, {**{path: workspace.files.get(path) for path in touched}, **edits})
+    write_edits(testbed, hidden)
 
 
 def _rebuild(testbed: Testbed, edits: Edits, hidden: Edits, stale: Collection[str]) -> None:
@@ -201,43 +204,30 @@ def _rebuild(testbed: Testbed, edits: Edits, hidden: Edits, stale: Collection[st
     kept = {path: blob for path, blob in edits.items() if path not in stale}
     sources = {**testbed.setup_outputs.manifests(), **kept, **hidden}
     if changes_dependencies(edits) or not _last_step_remakes(testbed, sources, stale):
-        _set_up_or_blame(testbed, sources, "to build the patched code")
+        _set_up_or_blame(testbed, sources, "to build the patched code", stale)
     touched = [path for path in workspace.edits() if testbed.protection.protects(path)]
     undone = {path: workspace.files.get(path) for path in touched if path not in stale}
-    _write(testbed, {**undone, **kept})
+    write_edits(testbed, {**undone, **kept})
 
 
 def _last_step_remakes(testbed: Testbed, sources: Edits, stale: Collection[str]) -> bool:
     """The build usually comes last, and takes far less time than installing all again."""
-    _write(testbed, {**sources, **dict.fromkeys(stale)})
+    write_edits(testbed, {**sources, **dict.fromkeys(stale)})
     failure = run_setup(testbed.task.pack.setup_commands[-1:], testbed.launcher)
     return not failure and all(os.path.lexists(testbed.workspace.root / path) for path in stale)
 
 
-def _set_up_or_blame(testbed: Testbed, edits: Edits, when: str) -> None:
-    if failure := _set_up_afresh(testbed, edits):
+def _set_up_or_blame(
+    testbed: Testbed, edits: Edits, when: str, stale: Collection[str] = ()
+) -> None:
+    failure = set_up_afresh(testbed, edits)
+    if failure and testbed.seal:
+        recover_or_blame(testbed, testbed.seal, edits, stale, failure, when)
+    elif failure:
         # If it fails without the patch as well, say for an outage, it is not the agent's doing.
-        outage = _set_up_afresh(testbed, {})
-        when = "even without the patch" if outage else when
-        message = f"Expected setup to succeed, but it failed {when}: {failure.heading()}"
-        raise _UnjudgeableError("error" if outage else "failed", message, failure.output)
-
-
-def _set_up_afresh(testbed: Testbed, edits: Edits) -> StepFailure | None:
-    testbed.restore()
-    redone = testbed.workspace.undo_setup()
-    early = [path for path in edits if path not in redone or changes_dependencies([path])]
-    _write(testbed, {path: edits[path] for path in early})
-    return run_setup(testbed.task.pack.setup_commands, testbed.launcher)
-
-
-def _write(testbed: Testbed, edits: Edits) -> None:
-    """A patch can make this fail, so it counts as a failure and not as an unscored trial."""
-    try:
-        testbed.workspace.write(edits)
-    except (GitError, PermissionError) as error:
-        message = f"Expected a usable workspace, but its files cannot be written: {error}"
-        raise _UnjudgeableError("failed", message.partition("\n")[0]) from None
+        if set_up_afresh(testbed, {}):
+            raise failed_setup("error", "even without the patch", failure)
+        raise failed_setup("failed", when, failure)
 
 
 def _must_stay(testbed: Testbed, path: str) -> bool:
@@ -259,7 +249,7 @@ def _stamps(root: Path, files: Edits) -> dict[str, object]:
     return stamps
 
 
-def _not_run(judge: AnyJudge, obstacle: _UnjudgeableError) -> JudgeResult:
+def _not_run(judge: AnyJudge, obstacle: UnjudgeableError) -> JudgeResult:
     output = Evidence(kind="output", message="The end of the output", detail=obstacle.output)
     return JudgeResult(
         id=judge.id,

@@ -44,7 +44,7 @@ def clean_trial(trial: Trial, secrets: Iterable[str], baseline: Sequence[JudgeRe
     redactor = Redactor(secrets)
     if not redactor.values:
         return trial
-    trial = clean_judgement(_clean(trial, redactor, "message", "model"), redactor)
+    trial = clean_judgement(_clean(trial, redactor, "message", "model", "upstream_fetch"), redactor)
     known = "\n".join(test for result in baseline for test in result.tests or ())
     new = Redactor(value for value in redactor.values if value not in known)
     judges = [

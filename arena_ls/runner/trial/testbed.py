@@ -8,6 +8,7 @@ from arena_ls.execution.backends.protocol import Backend
 from arena_ls.execution.caches import keep_only_build_caches
 from arena_ls.execution.home import BackendWithHome, furnish_home, home_beside
 from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.network.gateway import Gateway
 from arena_ls.execution.package_caches import PackageCache, package_cache
 from arena_ls.repository.checkout import Workspace
 from arena_ls.repository.objects import Edits, Files, ObjectStore
@@ -17,6 +18,8 @@ from arena_ls.repository.saved_folder import SavedFolder
 from arena_ls.repository.task import Task
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.protection.rules import Protection
+from arena_ls.runner.sealing.refusal import check_sealable
+from arena_ls.runner.sealing.seal import Seal
 from arena_ls.runner.services.site import ServiceSite
 from arena_ls.runner.trial.guards import Guards
 from arena_ls.runner.trial.installation import WarmUp, cache_scope, installation_key, warm_ups
@@ -56,6 +59,8 @@ class Testbed:
         self.service_site = ServiceSite(self.workspace.root, private)
         self._assign(task, guards, observer)
         self.empty_temp()
+        if self.seal:
+            check_sealable(self.launcher)
         if task.pack.setup_commands:
             self._set_up(observer)
         self._warm_up(observer)
@@ -145,6 +150,10 @@ class Testbed:
         self.launcher = self._launcher(observer)
         self.agent_launcher = self._launcher_on(guards.backend, observer)
         """It leaves the user's home in place, since an agent's login is there."""
+        self.seal = guards.seal and Seal(Gateway(guards.seal), self.launcher)
+        if self.seal:
+            self.launcher = self.launcher.behind(self.seal.gateway)
+            self.agent_launcher = self.agent_launcher.behind(self.seal.gateway)
         self.redactor = pack_secrets(task.pack, self.launcher)
 
     def _launcher(self, observer: Observer, cache: PackageCache | None = None) -> Launcher:

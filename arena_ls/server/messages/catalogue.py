@@ -56,6 +56,12 @@ _COMMANDS = [
         "Says what `arena.run` is likely to take, and can show. It needs `agents`.",
     ),
     ServerCommand(
+        "arena.checkNetwork",
+        jobs.ComparisonArguments,
+        jobs.SealingOffer,
+        "Says whether `arena.run` could be sealed, and what it risks if it is not.",
+    ),
+    ServerCommand(
         "arena.checkInstructions",
         jobs.ComparisonArguments,
         instructions.InstructionWarnings,

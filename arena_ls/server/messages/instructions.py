@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from arena_ls.results.records.run import NetworkMode
 from arena_ls.server.messages.base import Arguments, Outgoing
 
 
@@ -11,6 +12,10 @@ class InstructionsArguments(Arguments):
     )
     agent: str | None = Field(None, description="The agent that tries both versions.")
     repeat: int | None = Field(None, ge=1, strict=True, description="The most that may run.")
+    network: NetworkMode | None = Field(
+        None, description="Without it, the server offers a seal where one matters and works."
+    )
+    allowed_hosts: list[str] = []
 
 
 class InstructionsPlan(Outgoing):

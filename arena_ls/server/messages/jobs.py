@@ -4,6 +4,7 @@ from pydantic import Field
 
 from arena_ls.results.records.improvement import Go, Improvement
 from arena_ls.results.records.proofs import Proof
+from arena_ls.results.records.run import NetworkMode
 from arena_ls.server.messages.base import Arguments, Outgoing
 
 _PACK = "A pack's URI, or `core:<id>`. An open pack counts as it is shown, saved or not."
@@ -33,6 +34,18 @@ class ComparisonArguments(Arguments):
     margin: float | None = Field(
         None, description="How far a success rate may fall short of the baseline's, such as 0.1."
     )
+    network: NetworkMode | None = Field(
+        None, description="By default `open`. Sealed agents reach only their model."
+    )
+    allowed_hosts: list[str] = Field(
+        [], description="What they may reach besides: `HOST`, `HOST:PORT` or `*.DOMAIN`."
+    )
+
+
+class SealingOffer(Outgoing):
+    obstacle: str | None = Field(description="Why the network cannot be sealed here.")
+    risk: str | None = Field(description="What an open network risks with these packs and agents.")
+    allowed_hosts: list[str] = Field(description="Those given, as a run records them.")
 
 
 class ProveArguments(Arguments):

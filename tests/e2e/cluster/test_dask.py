@@ -8,9 +8,11 @@ import psutil
 import pytest
 
 from tests.support.editors.lsp import start_editor
+from tests.support.launchers import isolating_backend
 from tests.support.repositories import BIN, arena, arena_environment, arena_json
 from tests.support.samples.projects import FIX, HAS_FIX, PYTEST
 from tests.support.samples.services import Store
+from tests.support.servers import http_server
 from tests.support.waiting import is_alive, wait_for
 
 __all__ = ["start_editor"]
@@ -105,6 +107,22 @@ def test_a_variant_with_no_credit_stops_and_is_resumed(cluster, project):
     credit.touch()
     run = arena_json("run", "--resume", "latest", *project.flags(), cwd=project.root)
     assert (run["state"], run["decision"]["choice"]) == ("complete", "poor")
+
+
+def test_workers_keep_the_seal_or_refuse(cluster, project):
+    project.pack(HAS_FIX)
+    with http_server(host="127.0.0.2") as allowed, http_server(host="127.0.0.3") as other:
+        asks = "".join(f"urlopen('http://{each.address}')\n" for each in (allowed, other))
+        agent = project.agent("curious", f"from urllib.request import urlopen\n{asks}")
+        flags = project.flags("--task", project.pack_path, "--agents", agent, "--network", "sealed")
+        flags += ["--allow-host", allowed.address, "--cluster", cluster.address]
+        refused = arena("run", *flags, cwd=project.root)
+        assert (refused.returncode, allowed.seen) == (2, [])
+        assert "cannot be sealed" in refused.stderr
+        isolating_backend()
+        run = arena_json("run", *flags, "--sandbox", "auto", cwd=project.root)
+    assert (run["settings"]["network"], len(allowed.seen), other.seen) == ("sealed", 1, [])
+    assert run["trials"][0]["blockedHosts"] == ["127.0.0.3"]
 
 
 def test_verdicts_equal_the_local_ones(cluster, tmp_path):

@@ -9,6 +9,7 @@ import { counted, label } from "../text";
 import type { Runs } from "../views/runs/tree";
 import { pickAgents } from "./agents";
 import { type InstructionEdit, planInstructions } from "./instructions";
+import { describeNetwork, type NetworkChoice, pickNetwork } from "./network";
 import { pickPack, pickPacks } from "./pickers";
 import {
   confirmPlan,
@@ -56,13 +57,15 @@ export class Comparisons {
       this.forecast({ ...subject, ...plan }),
     );
     const question = size.untilDecided ? await pickQuestion(TITLE, agents) : {};
-    await this.propose({ ...subject, ...size, ...question, maxCostUsd: last?.maxCostUsd });
+    const kept = { maxCostUsd: last?.maxCostUsd, ...this.lastNetwork() };
+    await this.propose({ ...subject, ...size, ...question, ...kept });
   }
 
   async compareInstructions(edit: InstructionEdit, plan: Plan = UNTIL_DECIDED): Promise<void> {
     requireTrust();
     const { question, ...subject } = await planInstructions(this.connection, edit);
-    await this.propose({ ...plan, ...subject, baseline: subject.agents[0] }, question);
+    const choice = { ...this.lastNetwork(), ...plan, ...subject, baseline: subject.agents[0] };
+    await this.propose(choice, question);
   }
 
   async again(): Promise<void> {
@@ -84,16 +87,34 @@ export class Comparisons {
       { location: vscode.ProgressLocation.Window, title: "Checking the agents' instructions" },
       () => this.connection.request("arena.checkInstructions", argumentsOf(choice)),
     );
+    const check = (network: NetworkChoice) =>
+      this.connection.request("arena.checkNetwork", argumentsOf({ ...choice, ...network }));
+    const offer = await check({});
+    const revisions = revisionsOfComparison(TITLE, choice.agents);
+    if (!offer.obstacle || choice.network) {
+      revisions.Network = (plan) => pickNetwork(TITLE, plan, check);
+    }
     const plan = await confirmPlan(
       question ?? `Start a comparison on ${counted(choice.uris.length, "pack")}?`,
       choice,
       async (plan) => {
         const forecast = await this.forecast({ ...choice, ...plan });
-        return { ...forecast, warnings: [...forecast.warnings, ...warnings] };
+        const network = describeNetwork(plan, offer);
+        return {
+          ...forecast,
+          plan: [forecast.plan, ...network.notes].join(" "),
+          warnings: [...forecast.warnings, ...warnings, ...network.warnings],
+        };
       },
-      revisionsOfComparison(TITLE, choice.agents),
+      revisions,
+      Boolean(offer.risk && !offer.obstacle),
     );
     await this.run({ ...choice, ...plan });
+  }
+
+  private lastNetwork(): NetworkChoice {
+    const { network, allowedHosts } = this.memory.get<Choice>(LAST_CHOICE) ?? {};
+    return { network, allowedHosts };
   }
 
   private forecast(choice: Choice) {

@@ -12,6 +12,8 @@ export interface Plan {
   baseline?: string;
   margin?: number;
   maxCostUsd?: number;
+  network?: "sealed";
+  allowedHosts?: string[];
 }
 
 export type Forecaster = (plan: Plan) => Promise<Forecast>;
@@ -24,6 +26,7 @@ const REPEATS: Record<number, string> = { 1: "a first look", 3: "shows variation
 const COST_LIMIT = "What may it cost in all, in US dollars?";
 const START = "Start";
 const CHANGE = "Change Plan...";
+const SEAL = "Seal Network";
 
 /** Each answer shows its forecast. That of the `last` plan comes first. */
 export async function pickSize(
@@ -96,6 +99,7 @@ export async function confirmPlan(
   proposed: Plan,
   forecastOf: Forecaster,
   revisions: Revisions,
+  offersSeal = false,
 ): Promise<Plan> {
   let plan = proposed;
   for (;;) {
@@ -107,8 +111,10 @@ export async function confirmPlan(
       plan = { ...plan, ...(await askCostLimit(messageOf(error), plan.maxCostUsd)) };
       continue;
     }
-    if ((await showForecast(question, forecast, CHANGE)) === START) return plan;
-    plan = { ...plan, ...(await revise(plan, revisions)) };
+    const more = offersSeal && !plan.network ? [SEAL, CHANGE] : [CHANGE];
+    const answer = await showForecast(question, forecast, ...more);
+    if (answer === START) return plan;
+    plan = { ...plan, ...(answer === SEAL ? { network: "sealed" } : await revise(plan, revisions)) };
   }
 }
 

@@ -20,6 +20,7 @@ HANDLERS = {
     "arena.planInstructions": "instructions:plan_instructions",
     "arena.forecast": "running:forecast",
     "arena.checkInstructions": "running:check_instructions",
+    "arena.checkNetwork": "running:check_network",
     "arena.prove": "running:prove",
     "arena.improve": "proofs.improving:improve",
     "arena.planImprovement": "proofs.improving:plan",

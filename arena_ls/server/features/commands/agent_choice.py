@@ -9,12 +9,18 @@ from arena_ls.server.features.commands.consent import ask
 from arena_ls.server.messages.failures import NotRunError
 from arena_ls.server.server import Server
 from arena_ls.server.workspace.packs import places_of
+from arena_ls.settings.adapters import SCRIPTED
 
 DEMO_AGENTS = ["demo-fast", "demo-thorough"]
 
 
-async def ask_for_agents(server: Server, pack: PackFile, options: Options) -> list[str]:
-    """The first choice offered starts at once, with the last run's agents or else the demo's."""
+async def ask_for_agents(
+    server: Server, pack: PackFile, options: Options, risk: str | None
+) -> tuple[list[str], bool]:
+    """The first choice offered starts at once, with the last run's agents or else the demo's.
+
+    Given the risk of an open network, it offers to seal it, and also returns whether to.
+    """
     names = await asyncio.to_thread(_names, pack, options)
     document = server.documents.at(pack.path)
     last = server.results.of(document).last_run if document else None
@@ -25,9 +31,13 @@ async def ask_for_agents(server: Server, pack: PackFile, options: Options) -> li
         start = f"Start: {', '.join(chosen or usual)}"
         others = [name for name in names if name not in chosen]
         question = "Add another agent?" if chosen else f"Which agents should try {pack.pack.id}?"
-        answer = await ask(server, question, [start, *others])
-        if answer == start:
-            return chosen or usual
+        starts = [start]
+        if risk and not set(chosen or usual) <= set(SCRIPTED):
+            question += f" {risk}"
+            starts.append(f"Start sealed: {', '.join(chosen or usual)}")
+        answer = await ask(server, question, [*starts, *others])
+        if answer in starts:
+            return chosen or usual, answer != start
         if answer not in others:
             raise NotRunError("declined", "Nothing was run, because no agents were chosen.")
         chosen.append(answer)

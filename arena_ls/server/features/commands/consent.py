@@ -19,6 +19,7 @@ from arena_ls.settings import trust
 
 _RUN = "Run"
 _START = "Start"
+_START_SEALED = "Start sealed"
 
 
 async def ask_to_run(
@@ -77,11 +78,19 @@ async def ask_trust(server: Server, subject: str, *parts: list[str]) -> None:
         trust.remember(part)
 
 
-async def ask_to_spend(server: Server, question: str, forecast: Forecast) -> None:
-    """For a plan that the server chose. Raises unless the user agrees to its forecast."""
+async def ask_to_spend(
+    server: Server, question: str, forecast: Forecast, risk: str | None = None
+) -> bool:
+    """For a plan that the server chose. Raises unless the user agrees to its forecast.
+
+    Given the risk of an open network, it offers to seal it, and returns whether to.
+    """
     message = " ".join([question, forecast.plan, forecast.summary, *forecast.warnings])
-    if await ask(server, message, [_START, "Cancel"]) != _START:
+    starts = [_START, _START_SEALED] if risk else [_START]
+    answer = await ask(server, f"{message} {risk}" if risk else message, [*starts, "Cancel"])
+    if answer not in starts:
         raise NotRunError("declined", "Nothing was run.")
+    return answer == _START_SEALED
 
 
 async def ask(

@@ -9,6 +9,7 @@ from arena_ls.results.records.run import Run
 from arena_ls.runner.equipment.instruction_edit import InstructionEdit
 from arena_ls.server.features.commands import running
 from arena_ls.server.features.commands.consent import ask, ask_to_spend
+from arena_ls.server.features.commands.network import avoidable_risk
 from arena_ls.server.jobs import refuse_if_restricted
 from arena_ls.server.messages.failures import NotRunError
 from arena_ls.server.messages.instructions import InstructionsArguments, InstructionsPlan
@@ -62,11 +63,17 @@ async def compare_instructions(server: Server, arguments: InstructionsArguments)
             "baseline": plan.variants[0],
             "untilDecided": True,
             "repeat": arguments.repeat,
+            "network": arguments.network,
+            "allowedHosts": arguments.allowed_hosts,
         }
     )
+    request = await asyncio.to_thread(running.proposed, server, "arena.run", comparison)
+    risk = None if arguments.network else await avoidable_risk(request)
     forecast = await asyncio.to_thread(running.forecast, server, comparison)
     checked = await asyncio.to_thread(running.check_instructions, server, comparison)
-    await ask_to_spend(server, " ".join(["Compare the two versions?", *checked.warnings]), forecast)
+    question = " ".join(["Compare the two versions?", *checked.warnings])
+    if await ask_to_spend(server, question, forecast, risk):
+        comparison = comparison.model_copy(update={"network": "sealed"})
     return await running.run(server, comparison)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -26,6 +27,7 @@ from arena_ls.runner.proof.working_tree import judge_working_tree
 from arena_ls.runner.request import Comparison, Options
 from arena_ls.server.features.commands.agent_choice import ask_for_agents
 from arena_ls.server.features.commands.consent import ask_to_run
+from arena_ls.server.features.commands.network import avoidable_risk, sealing_offer
 from arena_ls.server.jobs import refuse_if_busy, refuse_if_restricted, run_job
 from arena_ls.server.messages.instructions import InstructionWarnings
 from arena_ls.server.messages.jobs import (
@@ -34,6 +36,7 @@ from arena_ls.server.messages.jobs import (
     ComparisonArguments,
     JudgeTreeArguments,
     ProveArguments,
+    SealingOffer,
     SummarisedProof,
 )
 from arena_ls.server.results.citations import cite
@@ -47,26 +50,34 @@ async def run(server: Server, arguments: ComparisonArguments) -> Run:
     packs, options = await _prepare(server, uris, arguments.repo)
 
     _check_score_mode(arguments.score_mode)
-    agents = arguments.agents or await ask_for_agents(server, packs[0], options)
-    comparison = _comparison(packs, agents, options, arguments)
+    comparison = _comparison(packs, arguments.agents or [], options, arguments)
+    if not comparison.agents:
+        risk = None if arguments.network else await avoidable_risk(comparison)
+        agents, is_sealed = await ask_for_agents(server, packs[0], options, risk)
+        network = "sealed" if is_sealed else comparison.network
+        comparison = replace(comparison, agents=agents, network=network)
     design_for(comparison)
-    await ask_to_run(server, packs, agents, options)
+    await ask_to_run(server, packs, comparison.agents, options)
     title = f"Comparing agents on {names_of(packs)}"
     return await run_trials(server, title, partial(compare, comparison), uris)
 
 
 def forecast(server: Server, arguments: ComparisonArguments) -> Forecast:
-    return preview(_proposed(server, "arena.forecast", arguments))[1]
+    return preview(proposed(server, "arena.forecast", arguments))[1]
+
+
+def check_network(server: Server, arguments: ComparisonArguments) -> SealingOffer:
+    return sealing_offer(proposed(server, "arena.checkNetwork", arguments))
 
 
 def check_instructions(server: Server, arguments: ComparisonArguments) -> InstructionWarnings:
     refuse_if_restricted(server)
-    caveats = preview_instructions(_proposed(server, "arena.checkInstructions", arguments))
+    caveats = preview_instructions(proposed(server, "arena.checkInstructions", arguments))
     serious = [caveat for caveat in caveats if not caveat.routine]
     return InstructionWarnings(warnings=list(caveat_lines(serious)))
 
 
-def _proposed(server: Server, command: str, arguments: ComparisonArguments) -> Comparison:
+def proposed(server: Server, command: str, arguments: ComparisonArguments) -> Comparison:
     packs = [pack_as_shown(server, uri) for uri in _uris_of(command, arguments)]
     options = runner_options(server, packs[0].path, arguments.repo)
     _check_score_mode(arguments.score_mode)
