@@ -96,8 +96,8 @@ class Login:
     """Arguments that make the CLI exit non-zero if it has no login."""
     models: Sequence[str] = ()
     """Host variables that choose a model. They go with the login, and into the lock."""
-    needs: Callable[[str, Mapping[str, str]], Sequence[str]] | None = None
-    """More host variables, for this model and with these variables set."""
+    needs: Callable[[str, Mapping[str, str], PrivateHome], Sequence[str]] | None = None
+    """More host variables, for this model and with these variables and settings."""
     account: Callable[[Setup], Account] | None = None
     """Not called for a variant with a provider."""
     locate: Callable[[PrivateHome], Mapping[str, str]] | None = None

@@ -89,6 +89,15 @@ def test_only_a_probe_makes_a_login_ready(run, key, flags, state, status):
     assert key not in result.stdout
 
 
+def test_doctor_says_that_a_stray_key_is_billed(run, tmp_path):
+    write(tmp_path / "home", {".codex/auth.json": '{"tokens": {"refresh_token": "Old-012345"}}'})
+    row = agents(run("doctor", "--agents", "codex", "--json", CODEX_API_KEY="stray-0123"))["codex"]
+    instead = "your ChatGPT subscription"
+    assert row["billing"] == {"kind": "api-key", "source": "CODEX_API_KEY", "insteadOf": instead}
+    said = f"It will bill the API key from CODEX_API_KEY, and not {instead}."
+    assert row["message"].startswith(said)
+
+
 def test_opencode_is_not_left_to_choose_a_model(run, tmp_path):
     write(
         tmp_path / "repo", {"arena.toml": '[agents.o]\nadapter = "opencode"\ncommand = ["codex"]'}

@@ -5,6 +5,7 @@ from arena_ls.results.design import default_design, extended
 from arena_ls.results.records.audit import UnstatedExpectation
 from arena_ls.results.records.evidence import Caveat, SuspiciousLine, Tally
 from arena_ls.results.records.run import Upstream
+from arena_ls.results.records.variants import Billing, Preflight
 from arena_ls.results.usage import Cost, Tokens
 from tests.support.samples import runs
 from tests.support.samples.runs import judge, repeats, run, task, variant
@@ -47,6 +48,10 @@ def found_at_the_start(code):
 RED_TEST = judge("check", "failed", tests={"x": "failed"}, test_files={"x": "tests/a.py"})
 DEBUGGER = SuspiciousLine(path="a.py", line=2, kind="debugger", text="breakpoint()", reason="Why.")
 UNSTATED = UnstatedExpectation(description="the name `clamp`", path="tests/a.py", line=3)
+SUBSCRIPTION = Billing(kind="subscription", source="Claude")
+SUBSCRIBED = variant().model_copy(
+    update={"preflight": Preflight(state="ready", message="", billing=SUBSCRIPTION)}
+)
 CASES = {
     "mark-disagrees": lambda: run(trial(mark="wrong")),
     "suspicious-patch": lambda: run(trial(suspicious_lines=[DEBUGGER])),
@@ -65,7 +70,7 @@ CASES = {
     "agent-hindered": lambda: run(trial(message="Retry 1 could not be made: no login.")),
     "instructions-leak": lambda: found_at_the_start("instructions-leak"),
     "leaky-seal": lambda: found_at_the_start("leaky-seal"),
-    "login-replaced": lambda: found_at_the_start("login-replaced"),
+    "login-replaced": lambda: run(trial(key_source="apiKeyHelper"), variants=[SUBSCRIBED]),
     "instructions-absent": lambda: found_at_the_start("instructions-absent"),
     "variant-files-edited": lambda: run(trial(variant_files_edited=["AGENTS.md"])),
     "usage-unreadable": lambda: run(trial(usage_problem="It is empty.")),

@@ -703,6 +703,7 @@ export interface Trial {
   cost: Cost;
   replacedUsd: number;
   model: string | null;
+  keySource: string | null;
   usageProblem: string;
   variantFilesEdited: string[];
   leftWorkspace: boolean;

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 
 from arena_ls.agents.adapter import Account, Login, Setup
-from arena_ls.results.records.evidence import Caveat
-from arena_ls.results.records.variants import Billing, Preflight
+from arena_ls.results.records.variants import Preflight
 
 
 def account_of(login: Login, setup: Setup) -> Account:
@@ -46,13 +45,6 @@ def is_on(value: str | None) -> bool:
     return (value or "").strip().lower() in ("1", "true", "yes", "on")
 
 
-def observed_billing(expected: Billing | None, key_source: str | None) -> Billing | None:
-    """The CLI's own word on its key outranks what we read in its settings."""
-    if not key_source or (expected and expected.kind != "subscription"):
-        return expected
-    return Billing(kind="api-key", source=key_source, instead_of=expected and expected.phrase)
-
-
 def with_billing(preflight: Preflight) -> Preflight:
     """The sentence comes first where it is a surprise, since a list shows only a line's start."""
     if (billing := preflight.billing) is None or preflight.state == "blocked":
@@ -65,9 +57,3 @@ def with_billing(preflight: Preflight) -> Preflight:
     else:
         facts["message"] = f"{preflight.message} {said}"
     return preflight.model_copy(update=facts)
-
-
-def billing_caveats(agent: str, billing: Billing | None) -> list[Caveat]:
-    if billing is None or not billing.instead_of:
-        return []
-    return [Caveat.of_agent(agent, f"had to bill {billing.phrase}.", code="login-replaced")]

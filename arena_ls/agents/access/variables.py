@@ -34,7 +34,7 @@ def matching(variables: Mapping[str, str], patterns: Iterable[str]) -> dict[str,
 
 def login_variables(login: Login, variant: Variant, home: PrivateHome) -> dict[str, str]:
     known = {**home.file_variables, **os.environ, **variant.env}
-    needed = login.needs(variant.model or "", known) if login.needs else ()
+    needed = login.needs(variant.model or "", known, home) if login.needs else ()
     wanted = (*login.variables, *login.related, *login.models, *needed, *home.named_variables)
     variables = {**matching(os.environ, wanted), **(login.locate(home) if login.locate else {})}
     # The CLI starts in the workspace and has another home, so a path must be a full one.

@@ -9,7 +9,7 @@ from arena_ls.agents.access.vendors import vendor_addresses, vendor_variables
 from arena_ls.agents.adapter import Account, Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.clis.opencode import PROVIDER_KEYS
 from arena_ls.agents.equipment.placement import Placement
-from arena_ls.agents.home import Layout, SettingsFile
+from arena_ls.agents.home import Layout, PrivateHome, SettingsFile
 from arena_ls.agents.transcript import Json, Transcript, count_tokens, read_report
 from arena_ls.execution.process.command import Stream
 
@@ -82,16 +82,22 @@ def _vendor(model: str) -> str:
     return prefix if slash else next(known, "")
 
 
-def _needs(model: str, variables: Mapping[str, str]) -> Sequence[str]:
-    return vendor_variables(_vendor(model or variables.get("AIDER_MODEL", "")))
+def _models(model: str | None, variables: Mapping[str, str], settings: Json) -> list[str]:
+    """The main one first. Each is empty where it is left to Aider."""
+    main, *helpers = (variables.get(name) or settings[key].text for key, name in _ROLES.items())
+    return [model or main, *helpers]
+
+
+def _needs(model: str, variables: Mapping[str, str], home: PrivateHome) -> Sequence[str]:
+    models = _models(model, variables, Json(home.settings(_SETTINGS)))
+    return [name for each in models for name in vendor_variables(_vendor(each))]
 
 
 def _account(setup: Setup) -> Account:
     variables = {**setup.variables, **setup.home.file_variables}
     settings = Json(setup.home.settings(_SETTINGS) | setup.repository_settings(_SETTINGS))
-    main, *helpers = (variables.get(name) or settings[key].text for key, name in _ROLES.items())
+    main, *helpers = _models(setup.variant.model, variables, settings)
     by_key = (first_set(variables, *_BY_PREFERENCE) or "").partition("_")[0].lower()
-    main = setup.variant.model or main
     hosts: list[str] = []
     for vendor in (_vendor(main) if main else by_key, *map(_vendor, filter(None, helpers))):
         stem = vendor.removesuffix("_chat").upper()

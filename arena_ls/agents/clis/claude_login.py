@@ -28,7 +28,7 @@ _RELATED = (
     *("ANTHROPIC_AWS_*", "ANTHROPIC_BEDROCK_*", "ANTHROPIC_FOUNDRY_*", "CLAUDE_CODE_SKIP_*_AUTH"),
     *("ANTHROPIC_VERTEX_PROJECT_ID", "CLOUD_ML_REGION", "VERTEX_REGION_CLAUDE_*"),
     *("CLAUDE_CODE_CLIENT_CERT", "CLAUDE_CODE_CLIENT_KEY*", "CLAUDE_CODE_CERT_STORE"),
-    *("CLAUDE_CODE_API_KEY_HELPER_TTL_MS", "NODE_EXTRA_CA_CERTS"),
+    "CLAUDE_CODE_API_KEY_HELPER_TTL_MS",
     *clouds.AWS_VARIABLES,
     *clouds.GOOGLE_VARIABLES,
 )
@@ -60,7 +60,7 @@ def _locate(home: PrivateHome) -> dict[str, str]:
     return {} if chosen is None or has_copy else {STORAGE: chosen}
 
 
-def _needs(model: str, variables: Mapping[str, str]) -> Sequence[str]:
+def _needs(model: str, variables: Mapping[str, str], home: PrivateHome) -> Sequence[str]:
     cloud = _cloud(variables)
     on_aws = cloud in (_BEDROCK, _MANTLE, _AWS)
     return clouds.AWS_KEYS if on_aws else clouds.AZURE_KEYS if cloud == _FOUNDRY else ()

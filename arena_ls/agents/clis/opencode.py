@@ -8,7 +8,7 @@ from functools import partial
 from arena_ls.agents.access.vendors import vendor_addresses, vendor_variables
 from arena_ls.agents.adapter import Account, Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.equipment.placement import Placement
-from arena_ls.agents.home import Layout, SettingsFile
+from arena_ls.agents.home import Layout, PrivateHome, SettingsFile
 from arena_ls.agents.tables import Table, merge, read_table
 from arena_ls.agents.transcript import Json, Transcript, count_tokens
 from arena_ls.results.records.variants import Billing
@@ -97,7 +97,7 @@ def _config_files(name: str) -> list[str]:
     return list(dict.fromkeys(["config.json", *files]))
 
 
-def needs(model: str, variables: Mapping[str, str]) -> Sequence[str]:
+def needs(model: str, variables: Mapping[str, str], home: PrivateHome) -> Sequence[str]:
     return vendor_variables(model.partition("/")[0])
 
 

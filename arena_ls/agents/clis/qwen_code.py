@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from arena_ls.agents.access.login import first_set
 from arena_ls.agents.adapter import Account, Adapter, Invocation, Login, Setup, option
 from arena_ls.agents.blocks import read_blocks, read_result
 from arena_ls.agents.clis.gemini_cli import server_tables
 from arena_ls.agents.equipment.placement import Placement
-from arena_ls.agents.home import Layout, SettingsFile
+from arena_ls.agents.home import Layout, PrivateHome, SettingsFile
 from arena_ls.agents.home.instructions import children
 from arena_ls.agents.transcript import Json, Transcript, count_tokens, read_report
 from arena_ls.results.records.variants import Billing
@@ -52,17 +51,22 @@ def invoke(setup: Setup) -> Invocation:
     return Invocation(arguments, "yolo", env, base_url=setup.variables.get("OPENAI_BASE_URL"))
 
 
-def _needs(model: str, variables: Mapping[str, str]) -> list[str]:
-    """Another vendor's key is a login only together with a model of that vendor."""
-    vendors = [name for name in ("ANTHROPIC", "GEMINI") if variables.get(f"{name}_MODEL")]
+def _needs(model: str, variables: Mapping[str, str], home: PrivateHome) -> list[str]:
+    """Another vendor's key is a login only where its settings, or a model's variable, say so."""
+    chosen = Json(home.login_settings)["security"]["auth"]["selectedType"].text.upper()
+    vendors = [
+        name
+        for name in ("ANTHROPIC", "GEMINI")
+        if (name == chosen if chosen else variables.get(f"{name}_MODEL"))
+    ]
     return [f"{name}_{part}" for name in vendors for part in ("API_KEY", "BASE_URL")]
 
 
 def _account(setup: Setup) -> Account:
     own, variables = Json(setup.home.login_settings), setup.environment
     auth = own["security"]["auth"]
-    key = first_set(variables, "OPENAI_API_KEY", "GEMINI_API_KEY", "ANTHROPIC_API_KEY") or ""
-    method = auth["selectedType"].text or key.partition("_")[0].lower()
+    keyed = (name for name in _ADDRESSES if variables.get(_key_of(name)))
+    method = auth["selectedType"].text or next(keyed, "")
     if method == "qwen-oauth":
         address = Json(setup.home.logins.get(_QWEN_LOGIN))["resource_url"].text
         hosts = [address or "dashscope.aliyuncs.com", "chat.qwen.ai"]
@@ -75,12 +79,16 @@ def _account(setup: Setup) -> Account:
     variable, default = _ADDRESSES.get(method, ("", ""))
     address = variables.get(variable) or auth["baseUrl"].text or default
     billing = None
-    if key and method.startswith(key.partition("_")[0].lower()):
+    if variables.get(key := _key_of(method)):
         is_stray = _QWEN_LOGIN in setup.home.logins and not auth["selectedType"]
         billing = Billing(
             kind="api-key", source=key, instead_of="your Qwen login" if is_stray else None
         )
     return Account([address] if address else [], billing)
+
+
+def _key_of(method: str) -> str:
+    return f"{method.partition('-')[0].upper()}_API_KEY"
 
 
 class QwenTranscript(Transcript):

@@ -7,13 +7,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
 
 from arena_ls.agents.access import sealing
-from arena_ls.agents.access.login import (
-    account_of,
-    billing_caveats,
-    check_login,
-    observed_billing,
-    with_billing,
-)
+from arena_ls.agents.access.login import account_of, check_login, with_billing
 from arena_ls.agents.access.variables import matching
 from arena_ls.agents.adapter import Account, Adapter, Invocation
 from arena_ls.agents.costs.pricing import cost_of
@@ -37,7 +31,13 @@ from arena_ls.agents.registry import load_adapter, tier_of
 from arena_ls.errors import CancelledError
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Completed
-from arena_ls.results.records.variants import Preflight, VariantLock, VariantRecord
+from arena_ls.results.records.variants import (
+    Preflight,
+    VariantLock,
+    VariantRecord,
+    billing_caveats,
+    observed_billing,
+)
 from arena_ls.results.wording import LASTING_ERROR_STEPS
 from arena_ls.settings.equipment import Equipment
 from arena_ls.settings.project import ProjectSettings, Provider, Variant

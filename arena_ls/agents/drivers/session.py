@@ -53,7 +53,7 @@ def open_session(
             isolated=variant.isolated,
             with_login=provider is None,
         )
-        variables = matching(os.environ, variant.pass_env) | home.proxies
+        variables = matching(os.environ, variant.pass_env) | home.network_variables
         variables |= {} if provider else login_variables(adapter.login, variant, home)
         key = os.environ.get(provider.api_key_env or "") if provider else None
         setup = Setup(

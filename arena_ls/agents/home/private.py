@@ -21,8 +21,8 @@ from arena_ls.agents.secrets import secrets_in
 from arena_ls.agents.tables import Table, merge, read_table, split, texts, write_table
 from arena_ls.agents.transcript import Json
 
-_PROXY_VARIABLES = [f"{kind}_PROXY" for kind in ("HTTP", "HTTPS", "ALL", "NO")]
-_PROXIES = [f"env.{form}" for name in _PROXY_VARIABLES for form in (name, name.lower())]
+_PROXIES = [f"{kind}_PROXY" for kind in ("HTTP", "HTTPS", "ALL", "NO")]
+_NETWORK = [f"env.{name}" for name in (*_PROXIES, *map(str.lower, _PROXIES), "NODE_EXTRA_CA_CERTS")]
 
 
 @dataclass(frozen=True)
@@ -72,8 +72,8 @@ class PrivateHome:
         self.login_settings: Table = {}
         self.logins: dict[str, Table] = {}
         """The content of each login file that was copied."""
-        self.proxies: dict[str, str] = {}
-        """The proxy variables of the user's settings. There they would override a gateway's."""
+        self.network_variables: dict[str, str] = {}
+        """Taken out of the user's settings, where a proxy would override our gateway."""
         movers = (*layout.moved_by, layout.logins_moved_by)
         self.as_given = {name: value for name, value in variables.items() if name in movers}
         """The user's own values of the variables that move things."""
@@ -188,9 +188,9 @@ class PrivateHome:
         login, rest = split(table, file.login)
         steering = {} if isolated else split(split(rest, file.steering)[0], file.bookkeeping)[1]
         login = login if with_login else {}
-        write_table(self._target(file.path), split(merge(steering, login), _PROXIES)[1])
-        proxies = Json(split(table, _PROXIES)[0])["env"].table
-        self.proxies |= {name: str(value) for name, value in proxies.items()}
+        write_table(self._target(file.path), split(merge(steering, login), _NETWORK)[1])
+        network = Json(split(table, _NETWORK)[0])["env"].table
+        self.network_variables |= {name: str(value) for name, value in network.items()}
         self.secrets += secrets_in(table)
         self.login_settings = merge(self.login_settings, login)
         self.login_files += [f"~/{file.path}"] if secrets_in(login) else []

@@ -13,7 +13,9 @@ from arena_ls.results.records.variants import (
     OWN,
     VariantLock,
     VariantRecord,
+    billing_caveats,
     changed_names,
+    observed_billing,
     own_hashes,
 )
 from arena_ls.results.scoring.components import OUTSIDE_C
@@ -59,6 +61,10 @@ def variant_caveats(variant: VariantRecord, trials: Sequence[Trial]) -> list[Cav
             "so the trace, tokens and cost may be incomplete."
         )
         caveats.append(Caveat.of_agent(agent, predicate, code="experimental-adapter"))
+    expected = variant.preflight.billing
+    key_source = next((trial.key_source for trial in trials if trial.key_source), None)
+    if (observed := observed_billing(expected, key_source)) != expected:
+        caveats += billing_caveats(agent, observed)
     if changed := [trial for trial in trials if trial.ending == "agent-changed"]:
         message = (
             f"{agent} is no longer the agent that the run began with, so "

@@ -66,6 +66,8 @@ class Trial(Judgement):
     """What was spent on it before it was cancelled or lost, and run again."""
     model: str | None = None
     """The model that the agent itself reported."""
+    key_source: str | None = None
+    """Where the CLI said that it took an API key from. Only Claude Code says."""
     usage_problem: str = ""
     """Why what the agent reported of its spending could not be used."""
     variant_files_edited: list[str] = []

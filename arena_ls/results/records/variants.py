@@ -104,6 +104,21 @@ class VariantRecord(Record):
     """What was found about its instructions when the run began."""
 
 
+def observed_billing(expected: Billing | None, key_source: str | None) -> Billing | None:
+    """The CLI's own word on its key outranks what we read in its settings."""
+    if not key_source or (expected and expected.kind != "subscription"):
+        return expected
+    return Billing(
+        kind="api-key", source=key_source, instead_of=expected.phrase if expected else None
+    )
+
+
+def billing_caveats(agent: str, billing: Billing | None) -> list[Caveat]:
+    if billing is None or not billing.instead_of:
+        return []
+    return [Caveat.of_agent(agent, f"had to bill {billing.phrase}.", code="login-replaced")]
+
+
 def lock_changes(before: VariantRecord, now: VariantRecord) -> Iterator[str]:
     """Each way in which a variant is no longer the one that was locked, as a clause."""
     variant, old, new = f"the variant {before.agent}", before.lock, now.lock

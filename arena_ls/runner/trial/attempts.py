@@ -260,6 +260,7 @@ class _TrialRunner:
             "tokens": reduce(add, (attempt.tokens for attempt in spent)),
             "cost": reduce(add, (attempt.cost for attempt in spent)),
             "model": spent[-1].model,
+            "key_source": first.key_source,
             "usage_problem": next((a.usage_problem for a in spent if a.usage_problem), ""),
             "variant_files_edited": sorted(self._overlay_edits),
             "left_workspace": self._left_workspace,
