@@ -4,10 +4,11 @@ import copy
 import os
 import sys
 import threading
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from arena_ls.ecosystems.python.toolchain import OWN_PYTHON, own_uv
 from arena_ls.ecosystems.registry import TOOLCHAINS
@@ -29,10 +30,19 @@ from arena_ls.execution.process.supervision import not_started
 from arena_ls.execution.shims import is_shim_folder, shim_folder
 from arena_ls.execution.toolchains.selection import Selection
 from arena_ls.system.cancellation import Cancellation
+from arena_ls.system.platform import is_superuser
 from arena_ls.system.programs import program_in, which
 
 
+class Start(NamedTuple):
+    argv: Sequence[str]
+    mounts: Mounts
+
+
 class Launcher:
+    image_name: str | None = None
+    """Set where commands run in a container."""
+
     def __init__(
         self,
         root: Path,
@@ -64,6 +74,10 @@ class Launcher:
     @property
     def sandboxed(self) -> bool:
         return self._backend.isolates
+
+    @property
+    def runs_as_root(self) -> bool:
+        return is_superuser()
 
     def open_network(self) -> AbstractContextManager[Network]:
         """Raises NoNetworkError where there can be none."""
@@ -119,6 +133,15 @@ class Launcher:
     def which(self, program: str) -> Path | None:
         return _find(program, self.root, os.pathsep.join(self._path(None)))
 
+    def find_agent(self, program: str) -> Path | None:
+        """`program` is a name, or an absolute path."""
+        found = which(program)
+        return Path(found) if found else self.which(program)
+
+    def why_unstartable(self, command: Command) -> str | None:
+        """What a container lacks to start an agent's program from this machine, as a clause."""
+        return None
+
     def run(
         self,
         command: Command,
@@ -132,26 +155,19 @@ class Launcher:
         if problem := _text_problem(command) or self._folder_problem(cwd, command.cwd):
             return not_started(problem)
         environment = self.environment(command)
-        path = environment["PATH"]
-        if command.keeps_interpreter:
-            path = self.toolchain.removed_from(path)
-        program = _find(command.argv[0], cwd, path)
-        if program is None:
-            return not_started(_why_not_found(command.argv[0], cwd))
-        argv = [str(program), *command.argv[1:]]
-        words = self.toolchain.replaced_interpreter(program) if command.keeps_interpreter else []
-        if words and (interpreter := _find(words[0], cwd, path)):
-            argv = [str(interpreter), *words[1:], *argv]
+        start = self._start(command, cwd, environment)
+        if isinstance(start, str):
+            return not_started(start)
         try:
             self.temp.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             return not_started(f"Cannot start {command.argv[0]}: {error}.")
         launch = Launch(
             command,
-            argv,
+            start.argv,
             cwd,
             environment,
-            self._mounts(command, program, environment["PATH"]),
+            start.mounts,
             on_line=on_line,
             should_stop=lambda: self.cancellation.is_set() or (stop is not None and stop.is_set()),
             network=self.network,
@@ -160,6 +176,20 @@ class Launcher:
         completed = gateway.run(backend, launch) if gateway else backend.run(launch)
         self.cancellation.check()
         return completed
+
+    def _start(self, command: Command, cwd: Path, environment: Mapping[str, str]) -> Start | str:
+        """Or why the command cannot start."""
+        path = environment["PATH"]
+        if command.keeps_interpreter:
+            path = self.toolchain.removed_from(path)
+        program = _find(command.argv[0], cwd, path)
+        if program is None:
+            return _why_not_found(command.argv[0], cwd)
+        argv = [str(program), *command.argv[1:]]
+        words = self.toolchain.replaced_interpreter(program) if command.keeps_interpreter else []
+        if words and (interpreter := _find(words[0], cwd, path)):
+            argv = [str(interpreter), *words[1:], *argv]
+        return Start(argv, self._mounts(command, program, environment["PATH"]))
 
     def _path(self, cwd: str | None) -> list[str]:
         places = dict.fromkeys((Path(os.path.normpath(self.root / (cwd or ""))), self.root))

@@ -20,7 +20,7 @@ def shim_folder(programs: Mapping[str, list[str]]) -> Path:
     folder = cache_folder() / "shims" / digest
     try:
         for name, text in scripts.items():
-            _ensure_script(folder / name, os.fsencode(text))
+            ensure_script(folder / name, os.fsencode(text))
     except OSError as error:
         raise ArenaError(
             f"Cannot write to {folder}: {error.strerror}. "
@@ -33,7 +33,7 @@ def is_shim_folder(folder: Path) -> bool:
     return folder.parent == cache_folder() / "shims" and folder.name.isalnum()
 
 
-def _ensure_script(path: Path, content: bytes) -> None:
+def ensure_script(path: Path, content: bytes) -> None:
     with suppress(OSError):
         if path.read_bytes() == content:
             return

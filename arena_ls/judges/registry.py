@@ -7,6 +7,7 @@ from collections.abc import Callable
 from importlib import import_module
 
 from arena_ls.errors import CancelledError
+from arena_ls.execution.backends.errors import BackendError
 from arena_ls.judges.commands.tidying import Tidier
 from arena_ls.judges.evaluation import Evaluation, FailedError, MachineError
 from arena_ls.judges.protocol import JudgeContext
@@ -69,7 +70,7 @@ def _contained(evaluate: Callable[[], Evaluation]) -> Evaluation:
         return failure.evaluation
     except Exception as error:
         faulty = isinstance(error, OSError) and error.errno in _MACHINE_FAULTS
-        if faulty or isinstance(error, MachineError):
+        if faulty or isinstance(error, MachineError | BackendError):
             return Evaluation("error", f"The machine could not run this judge: {error}")
         # Judges read what the patch wrote. Were a surprise an `error`, a patch could provoke one
         # and go unscored instead of failing.

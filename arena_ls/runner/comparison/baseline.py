@@ -1,5 +1,6 @@
 """The judges' word on the untouched snapshot, which decides whether a task can run at all."""
 
+import re
 from collections.abc import Sequence, Set
 from contextlib import suppress
 from pathlib import Path
@@ -33,6 +34,7 @@ from arena_ls.runner.trial.toolchain import checked_import_folders, tool_stamps
 from arena_ls.system.folders import baselines_folder
 
 _CACHE_FORMAT = 2
+_PASSING = re.compile(r"\.(pyc|log)$|/\.cache/|^/tmp/")
 
 
 class Baseline(Record):
@@ -125,6 +127,7 @@ def _cache_key(testbed: Testbed, python: list[Path]) -> str:
             variables,
             tool_stamps(launcher, programs, python),
             testbed.workspace.setup_outcome(),
+            *_container_key(testbed),
         ]
     )
 
@@ -133,6 +136,14 @@ def _ecosystems_in_use(testbed: Testbed, programs: Set[str]) -> list[Ecosystem]:
     """A test may start the tools of any language that the repository has."""
     with_files = set(map(ecosystem_of, testbed.workspace.files))
     return [each for each in ECOSYSTEMS if each in with_files or programs & each.programs.allowed]
+
+
+def _container_key(testbed: Testbed) -> list[object]:
+    if testbed.container is None:
+        return []
+    image = testbed.container.image
+    lasting = sorted(path for path in testbed.installed_outside if not _PASSING.search(path))
+    return [image.id, image.user.uid, dict(image.limits), lasting]
 
 
 def _is_worth_keeping(testbed: Testbed, baseline: Baseline) -> bool:

@@ -52,7 +52,7 @@ def recover_or_blame(
         # It did without them, so they were only the installers' usual questions.
         seal.gateway.refused.clear()
         return
-    steps = _offline(testbed.task.pack.setup_commands)
+    steps = _offline(testbed.setup_steps)
     if (
         control.failure is None
         or steps.index(own.step) < steps.index(control.failure.step)
@@ -74,8 +74,10 @@ def _repeat_what_can_be(
     write_edits(testbed, {**edits, **dict.fromkeys(stale)})
     if failure := run_setup(steps, testbed.launcher):
         raise _blame(testbed, seal, edits, failure, when)
-    skipped = [s.label for s in _offline(testbed.task.pack.setup_commands) if s not in steps]
-    if stale and not any(os.path.lexists(testbed.workspace.root / path) for path in stale):
+    skipped = [s.label for s in _offline(testbed.setup_steps) if s not in steps]
+    is_unmade = stale and not any(os.path.lexists(testbed.workspace.root / path) for path in stale)
+    # In a container we cannot see whether the steps that did run have renewed a copy.
+    if is_unmade or (skipped and testbed.setup_outputs.is_stale_outside(edits, {})):
         raise UnjudgeableError(
             "error",
             f"The patched code must be built again, but the network is sealed{_refusals(seal)}, "
@@ -92,7 +94,7 @@ def _try_offline(testbed: Testbed, seal: Seal) -> OfflineSetup:
     failure = _set_up_offline(testbed, {}, downloads, launcher)
     was_refused = bool(gateway.refused)
     repeatable = []
-    for step in _offline(testbed.task.pack.setup_commands) if failure else ():
+    for step in _offline(testbed.setup_steps) if failure else ():
         testbed.restore()
         if not run_setup([step], launcher):
             repeatable.append(step)
@@ -104,7 +106,7 @@ def _set_up_offline(
 ) -> StepFailure | None:
     undo_setup(testbed, edits)
     downloads.restore()
-    return run_setup(_offline(testbed.task.pack.setup_commands), launcher)
+    return run_setup(_offline(testbed.setup_steps), launcher)
 
 
 def _offline(steps: Sequence[Step]) -> list[Step]:

@@ -28,13 +28,12 @@ def set_up_afresh(
     testbed: Testbed, edits: Edits, launcher: Launcher | None = None
 ) -> StepFailure | None:
     undo_setup(testbed, edits)
-    return run_setup(testbed.task.pack.setup_commands, launcher or testbed.launcher)
+    return run_setup(testbed.setup_steps, launcher or testbed.launcher)
 
 
 def undo_setup(testbed: Testbed, edits: Edits) -> None:
     """Leaves the bare snapshot, with those of the edits that setup would not make itself."""
-    testbed.restore()
-    redone = testbed.workspace.undo_setup()
+    redone = testbed.undo_setup()
     early = [path for path in edits if path not in redone or changes_dependencies([path])]
     write_edits(testbed, {path: edits[path] for path in early})
 

@@ -1,9 +1,10 @@
 """The command policy and the backend under which a task's commands run."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
+from arena_ls.execution.backends.container.images.finding import Image, Images
 from arena_ls.execution.backends.protocol import Backend
 from arena_ls.execution.backends.selection import choose_backend
 from arena_ls.execution.network.hosts import Allowlist
@@ -16,6 +17,7 @@ from arena_ls.pack.model import Pack, PackFile
 from arena_ls.repository.history import history_folders
 from arena_ls.repository.location import Places, locate, top_level
 from arena_ls.repository.snapshots.exclusions import own_files
+from arena_ls.repository.task import Task
 from arena_ls.results.records.run import RunSettings
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Options
@@ -23,11 +25,14 @@ from arena_ls.runner.services.programs import with_servers
 from arena_ls.settings.user import command_policy
 from arena_ls.system.scratch import scratch_root
 
+_IN_CONTAINER = "Commands run in a container."
+
 
 @dataclass(frozen=True)
 class Guards:
     policy: CommandPolicy
     backend: Backend
+    """For a pack that has no container."""
     hidden: tuple[Path, ...] = ()
     user_checkout: Path | None = None
     uses_toolchain: bool = True
@@ -36,6 +41,8 @@ class Guards:
     """False where another harness provides them."""
     seal: Allowlist | None = None
     """The hosts that the user allows, if the network is sealed."""
+    has_container: bool = False
+    images: Images = field(default_factory=Images)
 
     @classmethod
     def from_options(cls, options: Options) -> "Guards":
@@ -51,7 +58,20 @@ class Guards:
         checkout = _checkout_of(places.source)
         hidden = (*own_files(pack_file), places.home / ".arena", TASKPACKS, *more)
         hidden += tuple(history_folders(checkout))
-        return replace(self, hidden=self.hidden + hidden, user_checkout=checkout)
+        return replace(
+            self,
+            hidden=self.hidden + hidden,
+            user_checkout=checkout,
+            has_container=pack_file.pack.container is not None,
+        )
+
+    def image_for(self, task: Task, observer: Observer) -> Image | None:
+        """Finds or builds the task's image, once for a run. Raises rather than use the host."""
+        if task.manifest.container is None:
+            return None
+        return self.images.of(
+            task, lambda message: observer.tell(Stage(message)), observer.cancellation
+        )
 
     def toolchain_for(self, pack: Pack, observer: Observer) -> Selection:
         """Finds or fetches the versions that the pack asks for."""
@@ -66,8 +86,8 @@ class Guards:
     def recorded_in(self, settings: RunSettings) -> RunSettings:
         return settings.model_copy(
             update={
-                "sandboxed": self.backend.isolates,
-                "sandbox_note": self.backend.note,
+                "sandboxed": self.has_container or self.backend.isolates,
+                "sandbox_note": _IN_CONTAINER if self.has_container else self.backend.note,
                 "network": "sealed" if self.seal else "open",
                 "allowed_hosts": self.seal.hosts if self.seal else [],
                 "policy_relaxations": self.policy.relaxations,

@@ -11,6 +11,7 @@ from arena_ls.pack.identity import digest
 from arena_ls.pack.judges import RunningJudge, command_line
 from arena_ls.pack.model import Pack
 from arena_ls.repository.task import Task
+from arena_ls.runner.events import Observer
 from arena_ls.runner.trial.guards import Guards
 
 # Listed are the keys that do not matter, so that a new one keeps packs apart until it is added.
@@ -33,17 +34,21 @@ class WarmUp(NamedTuple):
     env: tuple[tuple[str, str], ...]
 
     def command(self) -> Command:
-        return Command(self.argv, self.cwd, env=dict(self.env), timeout_ms=_WARM_UP_MS)
+        return Command(
+            self.argv, self.cwd, env=dict(self.env), timeout_ms=_WARM_UP_MS, installs=True
+        )
 
 
 def installation_key(task: Task, guards: Guards) -> str:
     """Equal for tasks whose setup does the same, given the same files."""
+    image = guards.image_for(task, Observer())
     return digest(
         [
             task.pack.model_dump(mode="json", exclude={*_NOT_FOR_SETUP, "setup_commands"}),
             [step.model_dump(exclude={"label", "id"}) for step in task.pack.setup_commands],
             task.manifest.model_dump(mode="json", exclude=_NOT_FOR_CHECKOUT),
             guards.backend.isolates,
+            image and image.id,
             _repository(task, guards),
         ]
     )

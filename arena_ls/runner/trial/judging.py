@@ -132,7 +132,7 @@ def _restored_afterwards(
     try:
         yield
     finally:
-        runs_programs = pack.setup_commands or pack.teardown_commands or _any_runs(judges)
+        runs_programs = testbed.setup_steps or pack.teardown_commands or _any_runs(judges)
         written = [*edits, *testbed.task.manifest.hidden]
         if keep and runs_programs:
             testbed.workspace.restore_keeping_bytecode()
@@ -183,14 +183,16 @@ def _without_service(error: ServiceError) -> UnjudgeableError:
 def _prepare_workspace(testbed: Testbed, edits: Edits) -> None:
     workspace, pack = testbed.workspace, testbed.task.pack
     hidden = testbed.protection.hidden_over(edits)
-    may_be_stale = pack.setup_commands and _any_runs(pack.judges)
-    if may_be_stale and (stale := testbed.setup_outputs.stale_after(edits, hidden)):
-        _rebuild(testbed, edits, hidden, stale)
+    may_be_stale = testbed.setup_steps and _any_runs(pack.judges)
+    stale = testbed.setup_outputs.stale_after(edits, hidden) if may_be_stale else set()
+    outside = may_be_stale and testbed.setup_outputs.is_stale_outside(edits, hidden)
+    if stale or outside:
+        _rebuild(testbed, edits, hidden, stale, afresh=bool(outside))
     else:
         write_edits(testbed, edits)
-        if pack.setup_commands and changes_dependencies(edits):
+        if testbed.setup_steps and changes_dependencies(edits):
             # Some steps, such as `uv venv` or `git apply`, cannot run over their own result.
-            if run_setup(pack.setup_commands, testbed.launcher):
+            if run_setup(testbed.setup_steps, testbed.launcher):
                 _set_up_or_blame(testbed, edits, "with the patch's dependencies")
             # Only what setup installed may stay: an install script must not rewrite the tests.
             touched = [path for path in workspace.edits() if _must_stay(testbed, path)]
@@ -198,12 +200,14 @@ def _prepare_workspace(testbed: Testbed, edits: Edits) -> None:
     write_edits(testbed, hidden)
 
 
-def _rebuild(testbed: Testbed, edits: Edits, hidden: Edits, stale: Collection[str]) -> None:
+def _rebuild(
+    testbed: Testbed, edits: Edits, hidden: Edits, stale: Collection[str], *, afresh: bool
+) -> None:
     """The hidden files are there too, since the tests that they replace may no longer compile."""
     workspace = testbed.workspace
     kept = {path: blob for path, blob in edits.items() if path not in stale}
     sources = {**testbed.setup_outputs.manifests(), **kept, **hidden}
-    if changes_dependencies(edits) or not _last_step_remakes(testbed, sources, stale):
+    if afresh or changes_dependencies(edits) or not _last_step_remakes(testbed, sources, stale):
         _set_up_or_blame(testbed, sources, "to build the patched code", stale)
     touched = [path for path in workspace.edits() if testbed.protection.protects(path)]
     undone = {path: workspace.files.get(path) for path in touched if path not in stale}
@@ -213,7 +217,7 @@ def _rebuild(testbed: Testbed, edits: Edits, hidden: Edits, stale: Collection[st
 def _last_step_remakes(testbed: Testbed, sources: Edits, stale: Collection[str]) -> bool:
     """The build usually comes last, and takes far less time than installing all again."""
     write_edits(testbed, {**sources, **dict.fromkeys(stale)})
-    failure = run_setup(testbed.task.pack.setup_commands[-1:], testbed.launcher)
+    failure = run_setup(testbed.setup_steps[-1:], testbed.launcher)
     return not failure and all(os.path.lexists(testbed.workspace.root / path) for path in stale)
 
 

@@ -37,6 +37,8 @@ class TestbedPool:
     @contextmanager
     def lend(self, task: Task, guards: Guards, observer: Observer) -> Iterator[Testbed]:
         """Leave it in its prepared state. One on which something went wrong is not used again."""
+        # A build takes long, so it must not happen under the lock.
+        guards.image_for(task, observer)
         testbed, cleanup = self._reused(task, guards, observer) or _new(task, guards, observer)
         with cleanup:
             yield testbed

@@ -22,7 +22,15 @@ from arena_ls.repository.objects import Edits
 class SetupOutputs:
     """Ask it while the workspace is in the prepared state."""
 
-    def __init__(self, pack: Pack, workspace: Workspace, unread: Collection[str]) -> None:
+    def __init__(
+        self,
+        pack: Pack,
+        workspace: Workspace,
+        unread: Collection[str],
+        outside: Collection[str] = (),
+    ) -> None:
+        """`outside` is what setup wrote in a container, beyond the workspace."""
+        self._outside = outside
         self._pack = pack
         self._root = workspace.root
         self._files = workspace.files
@@ -39,6 +47,23 @@ class SetupOutputs:
             if blob != self._files.get(path) and path not in self._unread and not is_output:
                 stale.update(*self._made_from(path, is_hidden=path not in edits))
         return stale - hidden.keys() - (edits.keys() & self._replaced)
+
+    def is_stale_outside(self, edits: Edits, hidden: Edits) -> bool:
+        """Whether setup may have installed a copy of an edited file, or something built from it.
+
+        We cannot look at what is in a container, so a name or a compiled language is enough.
+        """
+        for path, blob in {**edits, **hidden}.items() if self._outside else ():
+            sources = [path] if path in self._files else self._siblings(path)
+            read = [each for each in sources if each not in self._unread]
+            is_compiled = any(
+                outputs.has_ending(each.sources, path) and (each.takes_tests or path in edits)
+                for each in outputs.COMPILATIONS
+            )
+            is_copied = not self._stems_outside.isdisjoint(map(outputs.stem_of, read))
+            if blob != self._files.get(path) and read and (is_compiled or is_copied):
+                return True
+        return False
 
     def manifests(self) -> Edits:
         """An installer may reuse its last build for as long as these keep their times."""
@@ -96,6 +121,10 @@ class SetupOutputs:
                 stat.S_ISREG(mode) and mode & stat.S_IXUSR
             )
         return False
+
+    @cached_property
+    def _stems_outside(self) -> set[str]:
+        return set(map(outputs.stem_of, self._outside))
 
     @cached_property
     def _made(self) -> list[str]:

@@ -92,6 +92,7 @@ def _run_step(step: Step, launcher: Launcher, *, network: bool) -> StepFailure |
         env=step.env,
         timeout_ms=_timeout_ms(step),
         network=network,
+        installs=network,
     )
     completed = launcher.run(command)
     if completed.exit_code and refuses_root(completed.stderr):

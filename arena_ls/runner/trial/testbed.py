@@ -1,15 +1,19 @@
 """A prepared workspace for one task at a time, on which agents work and patches are judged."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
+from arena_ls.execution.backends.container.backend import ContainerBackend, open_backend
+from arena_ls.execution.backends.container.launcher import ContainerLauncher
+from arena_ls.execution.backends.container.paths import inside
 from arena_ls.execution.backends.protocol import Backend
 from arena_ls.execution.caches import keep_only_build_caches
 from arena_ls.execution.home import BackendWithHome, furnish_home, home_beside
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.network.gateway import Gateway
 from arena_ls.execution.package_caches import PackageCache, package_cache
+from arena_ls.pack.model import Step
 from arena_ls.repository.checkout import Workspace
 from arena_ls.repository.objects import Edits, Files, ObjectStore
 from arena_ls.repository.patches.edits import PatchError, edits_between, read_patch, write_patch
@@ -34,8 +38,15 @@ class Testbed:
     """Between uses, its workspace is in the prepared state."""
 
     def __init__(
-        self, task: Task, guards: Guards, observer: Observer, exposed: Path, private: Path
+        self,
+        task: Task,
+        guards: Guards,
+        observer: Observer,
+        exposed: Path,
+        private: Path,
+        container: ContainerBackend | None = None,
     ) -> None:
+        self.container = container
         self.exposed = exposed
         """Holds the workspace and the home folder."""
         self.temp = short_folder(exposed)
@@ -53,7 +64,10 @@ class Testbed:
         self._warmed: set[WarmUp] = set()
         self._bare_temp = SavedFolder(self.temp, private / "bare")
         self._home = home_beside(self.workspace.root)
-        furnish_home(self._home, guards.hidden, sandboxed=guards.backend.isolates)
+        if container:
+            self._home.mkdir(mode=0o700)
+        else:
+            furnish_home(self._home, guards.hidden, sandboxed=guards.backend.isolates)
         self._prepared_home = SavedFolder(self._home, private / "home")
         self._warm_temp: SavedFolder | None = None
         self.service_site = ServiceSite(self.workspace.root, private)
@@ -61,16 +75,26 @@ class Testbed:
         self.empty_temp()
         if self.seal:
             check_sealable(self.launcher)
-        if task.pack.setup_commands:
+        if self.setup_steps:
             self._set_up(observer)
         self._warm_up(observer)
         self.protection = Protection(task.pack, self.workspace, task.manifest.hidden)
-        self.setup_outputs = SetupOutputs(task.pack, self.workspace, self._unread_by_setup)
+        self.setup_outputs = self._setup_outputs()
 
     @property
     def has_private_home(self) -> bool:
         # Windows refuses most users the links that a private home is made of.
         return not WINDOWS and "HOME" not in self.task.pack.env_allow_list
+
+    @property
+    def installed_outside(self) -> Collection[str]:
+        """The paths that setup wrote in a container, beyond those that are mounted."""
+        written = self.container.layers.after_setup.written if self.container else ()
+        mounted = [inside(folder) + "/" for folder in (self.exposed, self.temp)]
+        # The engine makes each folder on the way to a mount.
+        return [
+            p for p in written if not any(m.startswith(f"{p}/") or p.startswith(m) for m in mounted)
+        ]
 
     def suits(self, task: Task, guards: Guards, snapshot_files: Callable[[], Files]) -> bool:
         """Whether setting that task up would give what is installed here."""
@@ -96,12 +120,14 @@ class Testbed:
             changes, self._snapshot_files = edits_between(self._snapshot_files, files), files
             # What was compiled from a later snapshot can hold this task's answer.
             self._warmed, self._warm_temp = set(), None
+            if self.container:
+                self.container.layers.drop_warm_up()
             self.empty_temp()
         self.workspace.change_snapshot(changes, task.manifest.tags)
         self._assign(task, guards, observer)
         self._warm_up(observer)
         self.protection = Protection(task.pack, self.workspace, task.manifest.hidden)
-        self.setup_outputs = SetupOutputs(task.pack, self.workspace, self._unread_by_setup)
+        self.setup_outputs = self._setup_outputs()
 
     def edits_of(self, patch: Path) -> Edits:
         return read_patch(self.workspace.store, self.workspace.files, patch)
@@ -133,9 +159,18 @@ class Testbed:
         self.workspace.restore()
         self.empty_temp()
 
+    def undo_setup(self) -> Collection[str]:
+        """Goes back to the bare snapshot and image, and returns the files that setup had edited."""
+        self.restore()
+        if self.container:
+            self.container.layers.undo_setup()
+        return self.workspace.undo_setup()
+
     def empty_temp(self) -> None:
         """Leaves only the build caches, as warming up left them, and the home as setup left it."""
         self._prepared_home.restore()
+        if self.container:
+            self.container.layers.restore()
         if self._warm_temp:
             self._warm_temp.restore()
         else:
@@ -150,11 +185,20 @@ class Testbed:
         self.launcher = self._launcher(observer)
         self.agent_launcher = self._launcher_on(guards.backend, observer)
         """It leaves the user's home in place, since an agent's login is there."""
+        self.setup_steps = [*self._lifecycle(), *task.pack.setup_commands]
         self.seal = guards.seal and Seal(Gateway(guards.seal), self.launcher)
         if self.seal:
             self.launcher = self.launcher.behind(self.seal.gateway)
             self.agent_launcher = self.agent_launcher.behind(self.seal.gateway)
         self.redactor = pack_secrets(task.pack, self.launcher)
+
+    def _setup_outputs(self) -> SetupOutputs:
+        pack, unread = self.task.pack, self._unread_by_setup
+        return SetupOutputs(pack, self.workspace, unread, self.installed_outside)
+
+    def _lifecycle(self) -> list[Step]:
+        launcher = self.launcher
+        return launcher.lifecycle() if isinstance(launcher, ContainerLauncher) else []
 
     def _launcher(self, observer: Observer, cache: PackageCache | None = None) -> Launcher:
         backend = cache.shown_by(self.guards.backend) if cache else self.guards.backend
@@ -164,6 +208,17 @@ class Testbed:
 
     def _launcher_on(self, backend: Backend, observer: Observer) -> Launcher:
         task, guards = self.task, self.guards
+        if self.container:
+            # The image has a home of its own, and decides the versions.
+            return ContainerLauncher(
+                self.workspace.root,
+                self.temp,
+                self.container,
+                hidden=guards.hidden,
+                user_checkout=guards.user_checkout,
+                pass_env=task.pack.env_allow_list,
+                cancellation=observer.cancellation,
+            )
         return Launcher(
             self.workspace.root,
             self.temp,
@@ -182,7 +237,7 @@ class Testbed:
                 cache.lend_downloads()
             reads = ReadWatch(self.workspace.root, self.workspace.files, self.private / "probe")
             failure = run_setup(
-                self.task.pack.setup_commands,
+                self.setup_steps,
                 self._launcher(observer, cache),
                 lambda step: observer.tell(Stage(f"Setup: {step.label}")),
             )
@@ -194,6 +249,8 @@ class Testbed:
         if failure:
             raise SetupError(self.task.pack.id, failure.redacted(self.redactor.text))
         self.workspace.include_setup()
+        if self.container:
+            self.container.layers.include_setup()
         self._prepared_home = SavedFolder(self._home, self.private / "home")
         self._save_build_caches()
 
@@ -210,13 +267,15 @@ class Testbed:
             for each in pending:
                 launcher.run(each.command())
         self._warmed.update(pending)
+        if self.container:
+            self.container.layers.include_warm_up()
         if self.workspace.include_ignored():
             self._unread = Unread()
         self._save_build_caches()
 
     def _package_cache(self) -> AbstractContextManager[PackageCache | None]:
-        """Without a sandbox, commands have the user's own caches."""
-        if not self.launcher.sandboxed:
+        """Commands have the image's caches in a container, and the user's without a sandbox."""
+        if self.container or not self.launcher.sandboxed:
             return nullcontext()
         scope = cache_scope(self.task, self.guards)
         return package_cache(scope, self.workspace.root, self.launcher.temp)
@@ -230,6 +289,11 @@ class Testbed:
 
 @contextmanager
 def prepare_testbed(task: Task, guards: Guards, observer: Observer) -> Iterator[Testbed]:
+    image, spec = guards.image_for(task, observer), task.manifest.container
     # Two folders, so that no hidden file or solution is next to the workspace.
-    with scratch_folder() as exposed, scratch_folder() as private:
-        yield Testbed(task, guards, observer, exposed, private)
+    with (
+        scratch_folder() as exposed,
+        scratch_folder() as private,
+        open_backend(image, spec) if image and spec else nullcontext() as container,
+    ):
+        yield Testbed(task, guards, observer, exposed, private, container)

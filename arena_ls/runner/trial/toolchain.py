@@ -18,6 +18,9 @@ def probe_output(launcher: Launcher, argv: Sequence[str]) -> str:
 
 def checked_import_folders(testbed: Testbed) -> list[Path]:
     """Where the judges import from. Raises ArenaError if they would not see the agent's work."""
+    if testbed.container:
+        # Its folders are not this machine's, and it cannot see the user's checkout.
+        return []
     invocations = testbed.protection.invocations
     judging = Judging(
         invocations.programs,
@@ -33,6 +36,8 @@ def tool_stamps(
     launcher: Launcher, programs: Collection[str], import_folders: Collection[Path]
 ) -> list[tuple[str, int]]:
     """Changes when a program or a package outside the workspace is installed or removed."""
+    if launcher.image_name:
+        return []
     found = filter(None, map(launcher.which, sorted(programs)))
     stamps = []
     for path in (*found, *launcher.toolchain.programs, *import_folders):

@@ -1,0 +1,1 @@
+"""The image that a pack names or builds."""
