@@ -42,6 +42,7 @@ class Setup:
     sealed: bool = False
     """Whether every tool that searches or fetches the web must be off."""
     workspace: Path | None = None
+    as_root: bool = False
 
     @property
     def environment(self) -> dict[str, str]:

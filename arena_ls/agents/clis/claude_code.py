@@ -13,7 +13,6 @@ from arena_ls.agents.home import Layout, SettingsFile
 from arena_ls.agents.tables import write_table
 from arena_ls.agents.transcript import Json, Transcript, add_up, count_tokens
 from arena_ls.results.usage import Tokens
-from arena_ls.system.platform import is_superuser
 
 _SHELLS, _WEB_TOOLS = "Bash,PowerShell", "WebFetch,WebSearch"
 _SESSIONS = ".claude/projects/*/*.jsonl"
@@ -42,7 +41,7 @@ def invoke(setup: Setup) -> Invocation:
     variant, route = setup.variant, setup.route
     # Any lesser mode refuses MCP tools and edits to files such as .npmrc, which other agents may
     # make. It does not let root skip permissions, and root is who runs in most containers.
-    as_root = is_superuser()
+    as_root = setup.as_root
     mode = "acceptEdits" if as_root else "bypassPermissions"
     allowed = _SHELLS if setup.sealed else f"{_SHELLS},{_WEB_TOOLS}"
     tools = ",".join([allowed, *(f"mcp__{name}" for name in setup.servers)])

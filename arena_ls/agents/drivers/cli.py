@@ -12,7 +12,7 @@ from arena_ls.agents.access.variables import matching
 from arena_ls.agents.adapter import Account, Adapter, Invocation
 from arena_ls.agents.costs.pricing import cost_of
 from arena_ls.agents.drivers.endings import Ended, ending_of, exit_message
-from arena_ls.agents.drivers.program import Program, find_program
+from arena_ls.agents.drivers.program import Program, fails_in_image, find_program, not_in_image
 from arena_ls.agents.drivers.session import QUESTION_TIMEOUT_MS, Session, open_session
 from arena_ls.agents.drivers.watch import Watch, tokens_of
 from arena_ls.agents.equipment.placement import (
@@ -29,6 +29,7 @@ from arena_ls.agents.identity import pinning
 from arena_ls.agents.protocol import Assignment, Attempt, Script
 from arena_ls.agents.registry import load_adapter, tier_of
 from arena_ls.errors import CancelledError
+from arena_ls.execution.backends.errors import BackendError
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Completed
 from arena_ls.results.records.variants import (
@@ -88,7 +89,7 @@ class CliAgent:
         if refused := refusal(self.equipment, self.placement, self.variant.adapter):
             preflight = refused
         elif program is None:
-            preflight = self._not_found()
+            preflight = self._not_found(launcher)
         elif sealed and not self._adapter.seals:
             preflight = sealing.CANNOT_SEAL
         else:
@@ -115,7 +116,7 @@ class CliAgent:
     def attempt(self, assignment: Assignment) -> Attempt:
         program = self._find(assignment.launcher)
         if program is None:
-            return Attempt("preflight", 0, self._not_found().message)
+            return Attempt("preflight", 0, self._not_found(assignment.launcher).message)
         if obstacle := self._obstacle():
             return Attempt("preflight", 0, f"{obstacle.message} {obstacle.next_step}")
         if assignment.sealed and not self._adapter.seals:
@@ -147,7 +148,10 @@ class CliAgent:
                 return program
         return None
 
-    def _not_found(self) -> Preflight:
+    def _not_found(self, launcher: Launcher) -> Preflight:
+        if launcher.image_name:
+            name = (self.variant.command or self._adapter.programs)[0]
+            return not_in_image(name, launcher, self._adapter.install)
         if self.variant.command:
             message = f"The program `{self.variant.command[0]}` was not found."
             return Preflight(state="missing", message=message, next_step="Correct `command`.")
@@ -190,6 +194,12 @@ class CliAgent:
             cause = session.redactor.text(answer.stderr)
             if answer.exit_code is not None:
                 cause = exit_message(answer.exit_code, cause, subject="it")
+            if session.launcher.image_name:
+                cause = (
+                    session.launcher.why_unstartable(session.command(Invocation((), ""))) or cause
+                )
+                name, install = session.program.argv[0], self._adapter.install
+                return fails_in_image(name, cause or "no answer", session.launcher, install), lock
             message = f"`{session.program.argv[0]} --version` failed: {cause or 'no answer.'}"
             return Preflight(
                 state="missing", message=message, next_step=self._adapter.install
@@ -312,17 +322,18 @@ class CliAgent:
         )
         transcript = adapter.transcript(session.setup.folder)
         watch = Watch(transcript, redactor, assignment.on_event)
-        completed = None
+        completed, ended = None, Ended("cancelled")
         try:
             with watch.polling(session.keep_renewed_tokens), suppress(CancelledError):
                 completed = session.launcher.run(command, on_line=watch.on_line, stop=watch.give_up)
+        except BackendError as error:
+            ended = Ended("machine", error.problem)
         finally:
             session.keep_renewed_tokens()
-        cancelled = completed is None
+        has_ended = completed is not None
         completed = completed or Completed("stopped", None, "", "", watch.elapsed_ms)
         watch.close(completed.exit_code)
-        ended = Ended("cancelled")
-        if not cancelled:
+        if has_ended:
             ended = ending_of(transcript, completed, assignment.timeout_ms, redactor, watch.lost_ms)
         tokens = tokens_of(transcript, ran_to_its_end=completed.ending == "exited")
         return Attempt(

@@ -12,7 +12,13 @@ from arena_ls.agents.access.sealing import leak_caveats
 from arena_ls.agents.costs import usage_file
 from arena_ls.agents.costs.pricing import cost_of
 from arena_ls.agents.drivers.endings import exit_message, refusal, time_message
-from arena_ls.agents.drivers.program import Program, find_program, missing_script
+from arena_ls.agents.drivers.program import (
+    Program,
+    fails_in_image,
+    find_program,
+    missing_script,
+    not_in_image,
+)
 from arena_ls.agents.equipment.placement import (
     Overlay,
     Placement,
@@ -27,6 +33,7 @@ from arena_ls.agents.identity import pinning
 from arena_ls.agents.protocol import Assignment, Attempt
 from arena_ls.agents.secrets import Redactor, secret_values
 from arena_ls.errors import ArenaError, CancelledError
+from arena_ls.execution.backends.errors import BackendError
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Command, Completed, Stream
 from arena_ls.results.records.run import Ending
@@ -227,6 +234,8 @@ class CommandAgent:
             completed = launcher.run(command, on_line=trace)
         except CancelledError:
             return Attempt("cancelled", elapsed_ms(), secrets=redactor.values)
+        except BackendError as error:
+            return Attempt("machine", elapsed_ms(), error.problem, secrets=redactor.values)
         stdout, stderr = redactor.text(completed.stdout), redactor.text(completed.stderr)
         ending, message = _ending(completed, stderr, assignment.timeout_ms)
         return Attempt(
@@ -244,12 +253,17 @@ class CommandAgent:
 
     def _check(self, program: Program | None, launcher: Launcher) -> Preflight:
         next_step = f"Correct `command` under [agents.{self.name}]; paths start from {self.folder}."
+        if program is None and launcher.image_name:
+            return not_in_image(self._command[0], launcher)
         if program is None:
             message = f"The program `{self._command[0]}` was not found, or is not executable."
             return Preflight(state="missing", message=message, next_step=next_step)
         if script := missing_script(program, launcher):
             message = f"The script `{script}` was not found."
             return Preflight(state="missing", message=message, next_step=next_step)
+        start = replace(self._as_command(program), readable=program.readable(launcher))
+        if cause := launcher.why_unstartable(start):
+            return fails_in_image(self._command[0], cause, launcher)
         if blocked := self._servers(launcher).check(self._as_command(program)):
             return blocked
         unset = [name for name in self.variant.pass_env if name not in os.environ]

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena_ls.execution.launcher import Launcher
-from arena_ls.system.programs import which
+from arena_ls.results.records.variants import Preflight
+from arena_ls.system.platform import LINUX
 
 _INTERPRETER = re.compile(
     r"(python|pypy)[\d.]*|py|node|deno|bun|tsx|npx|uv|(ba|da|z)?sh|pwsh|ruby|perl|php|java|env"
@@ -42,9 +43,9 @@ def find_program(command: Sequence[str], folder: Path, launcher: Launcher) -> Pr
     """Only the program and its script start from `folder`; other paths mean the workspace."""
     name, *arguments = command
     if Path(name).name == name:
-        found = which(name) or launcher.which(name)
+        found = launcher.find_agent(name)
     else:
-        found = which(str(folder.absolute() / os.path.expanduser(name)))  # noqa: PTH111
+        found = launcher.find_agent(str(folder.absolute() / os.path.expanduser(name)))  # noqa: PTH111
     if found is None:
         return None
     program = Path(os.path.abspath(found))  # noqa: PTH100 (a venv's python must stay a link)
@@ -68,7 +69,24 @@ def missing_script(program: Program, launcher: Launcher) -> str | None:
     index = script_index(program.argv)
     if index is None or not _looks_like_a_script(name := program.argv[index]):
         return None
-    return None if _is_file(launcher.root / name) else name
+    is_in_image = launcher.image_name and launcher.which(name)
+    return None if _is_file(launcher.root / name) or is_in_image else name
+
+
+def not_in_image(name: str, launcher: Launcher, install: str = "") -> Preflight:
+    elsewhere = "nor on this machine" if LINUX else "and this machine's programs cannot run there"
+    either = "neither" if LINUX else "not"
+    message = f"`{name}` is {either} in the image {launcher.image_name}, {elsewhere}."
+    return Preflight(state="missing", message=message, next_step=_how_to_add(name, install))
+
+
+def fails_in_image(name: str, cause: str, launcher: Launcher, install: str = "") -> Preflight:
+    message = f"`{name}` cannot run in the image {launcher.image_name}: {cause.rstrip('.')}."
+    return Preflight(state="missing", message=message, next_step=_how_to_add(name, install))
+
+
+def _how_to_add(name: str, install: str) -> str:
+    return f"Add {Path(name).name} to the image, with what it needs. {install}".strip()
 
 
 def script_index(command: Sequence[str]) -> int | None:

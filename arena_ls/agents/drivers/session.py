@@ -68,6 +68,7 @@ def open_session(
             servers=servers.servers,
             sealed=sealed,
             workspace=launcher.root,
+            as_root=launcher.runs_as_root,
         )
         keys = [key or "", *(variables.get(name, "") for name in home.named_variables)]
         session = Session(program, launcher, setup, keys, servers)
@@ -111,6 +112,8 @@ class Session:
                 *self.program.readable(self.launcher),
                 *self.servers.readable,
                 *self._login_files,
+                # A sandbox shows the user's home, but a container has nothing of it.
+                *(home.installed if self.launcher.image_name else ()),
             ],
             stdout_limit=_OUTPUT_LIMIT,
             keeps_interpreter=True,

@@ -67,6 +67,8 @@ class PrivateHome:
     ) -> None:
         self.path = path
         self.instructions: dict[str, str] = {}
+        self.installed: list[Path] = []
+        """The user's extensions and their packages, which are linked and not copied."""
         self.secrets: list[str] = []
         self.login_files: list[str] = []
         self.login_settings: Table = {}
@@ -208,6 +210,7 @@ class PrivateHome:
         for name in self._layout.extensions:
             for child in children(self._source(name)):
                 self._link(child, self.path / name / child.name)
+                self.installed.append(child)
                 if child.suffix == ".json":
                     self.instructions |= hash_entries(child, f"~/{name}/{child.name}")
 
@@ -217,6 +220,7 @@ class PrivateHome:
             target = self._target(name) / file.relative_to(source)
             if file.name in INSTALLED:
                 self._link(file, target)
+                self.installed.append(file)
             elif os.path.isfile(file):  # noqa: PTH113 (it never raises)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(file, target)

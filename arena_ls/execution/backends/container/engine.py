@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import tomllib
 from collections.abc import Mapping
@@ -14,6 +13,7 @@ from typing import Any
 from arena_ls.execution.backends.errors import BackendError
 from arena_ls.settings.user import EngineKind, container_settings
 from arena_ls.system import platform
+from arena_ls.system.programs import which
 from arena_ls.text.decoding import decode
 
 _KINDS: tuple[EngineKind, ...] = ("podman", "docker")
@@ -85,8 +85,8 @@ class Engine:
 def installed_engines() -> list[Engine]:
     """In order of preference. None of them has been started."""
     chosen = container_settings().engine
-    programs = {kind: shutil.which(kind) for kind in ([chosen] if chosen else _KINDS)}
-    return [Engine(kind, (str(Path(path).absolute()),)) for kind, path in programs.items() if path]
+    programs = {kind: which(kind) for kind in ([chosen] if chosen else _KINDS)}
+    return [Engine(kind, (path,)) for kind, path in programs.items() if path]
 
 
 def connected(engine: Engine) -> Engine:

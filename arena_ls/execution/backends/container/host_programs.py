@@ -6,7 +6,6 @@ covered: where the image has a path, the image's own file is used.
 
 import os
 import re
-import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,6 +16,7 @@ from arena_ls.execution.backends.container.backend import ContainerBackend
 from arena_ls.execution.backends.container.paths import inside, relocated
 from arena_ls.execution.process.command import Command
 from arena_ls.system import platform
+from arena_ls.system.programs import which
 
 _SHEBANG = re.compile(rb"#![ \t]*(\S+)[ \t]*([^\r\n\0]*)")
 _LIBRARY = re.compile(r"(?m)^\s+(?:\S+ => )?(/.+) \(0x")
@@ -72,7 +72,7 @@ class HostPrograms:
         in_image = self._in_image(name)
         # An installed package was made for the interpreter that installed it.
         prefers_host = by_name and "node_modules" in program.resolve().parts
-        found = shutil.which(name) if platform.LINUX and (prefers_host or not in_image) else None
+        found = which(name) if platform.LINUX and (prefers_host or not in_image) else None
         place = self._bring_interpreter(Path(found), is_started=is_started) if found else in_image
         if place and by_name and not in_image:
             self.shims[name] = [place]

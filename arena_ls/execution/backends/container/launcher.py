@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -25,6 +24,7 @@ from arena_ls.pack.identity import digest
 from arena_ls.pack.model import Step
 from arena_ls.settings.user import extra_variables
 from arena_ls.system import platform
+from arena_ls.system.programs import which
 
 _SHIMS = f"{paths.OURS}/bin"
 _UV = f"{paths.OURS}/uv"
@@ -104,7 +104,7 @@ class ContainerLauncher(Launcher):
         if found := self.which(program):
             return found
         is_path = Path(program).name != program
-        found_here = shutil.which(program) if platform.LINUX or is_path else None
+        found_here = which(program) if platform.LINUX or is_path else None
         return Path(found_here) if found_here else None
 
     def why_unstartable(self, command: Command) -> str | None:

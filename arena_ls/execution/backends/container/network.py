@@ -1,6 +1,5 @@
 """A private network: that of a container which does nothing but hold it."""
 
-import shutil
 import socket as sockets
 import subprocess
 import threading
@@ -13,6 +12,7 @@ from arena_ls.execution.backends.errors import BackendError
 from arena_ls.execution.network.errors import NoNetworkError
 from arena_ls.execution.network.namespace import NamespaceNetwork, hold_namespace
 from arena_ls.system.platform import is_superuser
+from arena_ls.system.programs import which
 
 _HOLD = b"echo; read -r arena_end\n"
 """It ends when its input closes, so it does not outlive us."""
@@ -50,7 +50,7 @@ class ContainerNetwork:
             return self._entered
 
     def _nsenter(self) -> list[str]:
-        engine, program = self._holder.engine, shutil.which("nsenter")
+        engine, program = self._holder.engine, which("nsenter")
         if not engine.local:
             cause = "its containers run in another machine"
         elif not (engine.rootless or is_superuser()):

@@ -1,7 +1,6 @@
 """From a task's `container` to an image that is known to start, and how to start it."""
 
 import json
-import shutil
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -28,6 +27,7 @@ from arena_ls.repository.build_context import build_key
 from arena_ls.repository.task import Task
 from arena_ls.settings.user import container_settings
 from arena_ls.system.cancellation import Cancellation
+from arena_ls.system.programs import which
 
 _DESCRIBE = f"""
 while read -r key value rest; do
@@ -180,7 +180,7 @@ def _ways_to_start(engine: Engine) -> Iterator[tuple[Engine, Limits, tuple[str, 
     """The best first. Many machines lack quotas or cgroups, and on some only runc works."""
     engines = [engine]
     may_choose = engine.kind == "podman" and engine.local and "runtime" not in engine.configured
-    if may_choose and shutil.which("runc") and shutil.which("crun"):
+    if may_choose and which("runc") and which("crun"):
         engines.append(replace(engine, argv=(*engine.argv, "--runtime=runc")))
     limits = wanted_limits(engine)
     without_disk = replace(limits, disk=None)
