@@ -1,13 +1,14 @@
 """Whole runs of a pack that has a container."""
 
-
-
 from tests.support.containers import IMAGE
 from tests.support.repositories import commit
 from tests.support.samples.projects import BUGGY, FIXED, PYTEST, said, verdicts
 
 CONTAINER = {"image": IMAGE}
-SETUP_PY = "from setuptools import setup\nsetup(name='calc', version='1', py_modules=['calc'], package_dir={'': 'src'})\n"
+SETUP_PY = """
+from setuptools import setup
+setup(name="calc", version="1", py_modules=["calc"], package_dir={"": "src"})
+"""
 
 
 def test_what_setup_installs_lasts_and_what_a_trial_writes_does_not(project, podman):

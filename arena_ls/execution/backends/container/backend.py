@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena_ls.execution.backends.container import paths
-from arena_ls.execution.backends.container.entry import Entry, shell_entry
+from arena_ls.execution.backends.container.entry import InnerCommand, shell_entry
 from arena_ls.execution.backends.container.images.finding import Image
 from arena_ls.execution.backends.container.images.layers import Layer, Layers
 from arena_ls.execution.backends.container.mounts import mount_options
@@ -103,7 +103,9 @@ class ContainerBackend:
 
     def loader_complaint(self, binary: str, mounts: Mounts) -> str | None:
         """Why a program that was linked against glibc cannot start. It is linked, and not run."""
-        completed = self._ask(Entry([binary], variables={"LD_TRACE_LOADED_OBJECTS": "1"}), mounts)
+        completed = self._ask(
+            InnerCommand([binary], variables={"LD_TRACE_LOADED_OBJECTS": "1"}), mounts
+        )
         lines = [line.strip() for line in f"{completed.stderr}\n{completed.stdout}".splitlines()]
         said = next((line for line in lines if "not found" in line), None)
         return said or (lines[0] or "no reason given" if completed.exit_code else None)
@@ -119,11 +121,11 @@ class ContainerBackend:
             return [launch.network.option]
         return self._engine.open_network if launch.command.network else ["--network=none"]
 
-    def _entry(self, launch: Launch, path_map: paths.PathMap) -> Entry:
+    def _entry(self, launch: Launch, path_map: paths.PathMap) -> InnerCommand:
         variables = {k: path_map.variable(k, v) for k, v in launch.environment.items()}
         home = Path(launch.environment.get("HOME", ""))
         is_private = any(folder in home.parents for folder in launch.mounts.writable)
-        return Entry(
+        return InnerCommand(
             list(map(path_map.inward, launch.argv)),
             paths.inside(launch.cwd),
             variables,
@@ -139,12 +141,14 @@ class ContainerBackend:
         places = map(paths.inside, foreign if len(foreign) <= _MOST_NAMED else folders)
         # Setup may have replaced chown, so the team's own image does it.
         self._ask(
-            Entry(["chown", "-hR", f"{us.uid}:{us.gid}", *places]),
+            InnerCommand(["chown", "-hR", f"{us.uid}:{us.gid}", *places]),
             Mounts(folders),
             self.layers.base,
         )
 
-    def _ask(self, entry: Entry, mounts: Mounts = _NONE, layer: Layer | None = None) -> Completed:
+    def _ask(
+        self, entry: InnerCommand, mounts: Mounts = _NONE, layer: Layer | None = None
+    ) -> Completed:
         name = self.owner.new_name()
         shown = mount_options(mounts, self.owner.folder / name)
         container = self._container(

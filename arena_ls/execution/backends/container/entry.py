@@ -34,7 +34,7 @@ _LINK_HOME = (
 
 
 @dataclass(frozen=True)
-class Entry:
+class InnerCommand:
     """A command as the container knows it."""
 
     argv: Sequence[str]
@@ -72,8 +72,8 @@ class Entry:
         return os.fsencode("; ".join(parts) + "\n")
 
 
-def shell_entry(script: str, *arguments: str) -> Entry:
-    return Entry([SHELL, "-c", script, "sh", *arguments])
+def shell_entry(script: str, *arguments: str) -> InnerCommand:
+    return InnerCommand([SHELL, "-c", script, "sh", *arguments])
 
 
 def _quoted(text: str) -> str:

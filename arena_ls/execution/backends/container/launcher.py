@@ -70,7 +70,7 @@ class ContainerLauncher(Launcher):
             variables["HOME"] = str(self.temp)
         variables["PWD"] = os.path.normpath(self.root / (command.cwd or ""))
         variables["PATH"] = ":".join([*self._workspace_path(command.cwd), own["PATH"], _SHIMS])
-        variables |= {**command.env, **self._network_variables}
+        variables |= command.env
         return offered | own | {k: v for k, v in variables.items() if k not in NEVER}
 
     def image_variables(self) -> dict[str, str]:

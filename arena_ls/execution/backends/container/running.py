@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from arena_ls.execution.backends.container import entry as shell
 from arena_ls.execution.backends.container.engine import Engine
-from arena_ls.execution.backends.container.entry import Entry
+from arena_ls.execution.backends.container.entry import InnerCommand
 from arena_ls.execution.backends.container.ownership import Owner
 from arena_ls.execution.backends.errors import BackendError
 from arena_ls.execution.process.command import Command, Completed, LineListener, Stream
@@ -54,7 +54,7 @@ class Container:
 def run_container(
     container: Container,
     owner: Owner,
-    entry: Entry,
+    entry: InnerCommand,
     command: Command,
     *,
     on_line: LineListener | None = None,
@@ -135,7 +135,7 @@ class _ContainerWatch:
             self._interrupt("timed-out")
         return False
 
-    def outcome(self, completed: Completed, entry: Entry) -> Completed:
+    def outcome(self, completed: Completed, entry: InnerCommand) -> Completed:
         engine = self._container.engine
         before, started, stderr = completed.stderr.partition(f"{self.mark}{shell.STARTED}\n")
         own, ended, after = stderr.rpartition(f"{self.mark}{shell.ENDED}\n")
