@@ -143,6 +143,8 @@ def _add_python(root):
             shutil.copytree(origin.parent, packages / origin.parent.name)
         else:
             shutil.copy(origin, packages)
+    for facts in Path(pytest.__file__).parents[1].glob("pluggy-*.dist-info"):
+        shutil.copytree(facts, packages / facts.name)
     _write(root / "usr/bin/pytest", '#!/bin/sh\nexec python3 -m pytest "$@"\n')
     return list(library.glob("lib-dynload/*.so"))
 
