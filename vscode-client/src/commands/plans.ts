@@ -114,7 +114,10 @@ export async function confirmPlan(
     const more = offersSeal && !plan.network ? [SEAL, CHANGE] : [CHANGE];
     const answer = await showForecast(question, forecast, ...more);
     if (answer === START) return plan;
-    plan = { ...plan, ...(answer === SEAL ? { network: "sealed" } : await revise(plan, revisions)) };
+    plan = {
+      ...plan,
+      ...(answer === SEAL ? { network: "sealed" } : await revise(plan, revisions)),
+    };
   }
 }
 
