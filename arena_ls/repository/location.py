@@ -1,16 +1,21 @@
-"""Which repository a pack is about."""
+"""Which repository a pack is about, and where it is published."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena_ls.errors import ArenaError
 from arena_ls.pack.bundled import is_bundled
 from arena_ls.remedies import Remedy
-from arena_ls.repository.git import GitError, read_git
+from arena_ls.repository.git import GitError, read_git, start_reading
 
 DEMO_MARKER = ".arena-demo"
 """The file at the top of a copy of the demo. That is no git repository, since VS Code would ask
 whether to trust one."""
+_URL = re.compile(r"(?:[\w+.-]+://)(?:.*@)?(?P<host>[^/]*)(?P<path>[^?#]*).*")
+_LIKE_SCP = re.compile(r"(?:[^/]*@)?(?P<host>[^/:\\]{2,}):(?P<path>.*)")
+
+
 _BUILTIN = "builtin://"
 
 
@@ -87,3 +92,21 @@ def resolve_commit(repository: Path, revision: str) -> str:
             "a shallow clone needs `git fetch --unshallow`."
         ) from None
     return found.decode().strip()
+
+
+def remote_addresses(checkout: Path) -> list[str]:
+    """Each as `host/path`, or as a path if it is on this machine. None has a login or a port."""
+    reading = start_reading(checkout, "config", "--null", "--get-regexp", r"^remote\..*\.url$")
+    entries = reading.communicate()[0].decode(errors="replace").split("\0")
+    addresses = (_address(entry.partition("\n")[2].strip()) for entry in entries)
+    return list(dict.fromkeys(filter(None, addresses)))
+
+
+def _address(url: str) -> str:
+    # What follows a remote helper's name may be any command line.
+    if re.match(r"\w+::", url):
+        return ""
+    if found := _URL.fullmatch(url) or _LIKE_SCP.fullmatch(url):
+        host = re.sub(r":\d*$", "", found["host"]).lower()
+        url = f"{host}/{found['path'].lstrip('/')}"
+    return url.rstrip("/").removesuffix(".git").rstrip("/")

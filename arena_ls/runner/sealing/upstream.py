@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.pack.model import Pack
-from arena_ls.repository.remotes import remote_addresses
+from arena_ls.repository.location import remote_addresses
 from arena_ls.results.records.run import Upstream
 from arena_ls.results.usage import TraceEvent
 from arena_ls.text.decoding import decode

@@ -267,7 +267,7 @@ class _TrialRunner:
             "patch_digest": self._artifacts.patch_digest,
         }
         if self._gateway:
-            refused = [*self._gateway.refused, *trial.blocked_endpoints]
+            refused = [*map(str, self._gateway.refused), *trial.blocked_endpoints]
             totals |= refused_facts(refused, list(self._artifacts.secrets))
         if self._upstream:
             hosts = [each.host for each in self._gateway.refused] if self._gateway else []

@@ -182,11 +182,11 @@ class Testbed:
         self.has_read_reference = False
         self.has_passed_control = False
         self.service_site.forget()
-        self.launcher = self._launcher(observer)
+        self.launcher: Launcher = self._launcher(observer)
         self.agent_launcher = self._launcher_on(guards.backend, observer)
         """It leaves the user's home in place, since an agent's login is there."""
         self.setup_steps = [*self._lifecycle(), *task.pack.setup_commands]
-        self.seal = guards.seal and Seal(Gateway(guards.seal), self.launcher)
+        self.seal: Seal | None = guards.seal and Seal(Gateway(guards.seal), self.launcher)
         if self.seal:
             self.launcher = self.launcher.behind(self.seal.gateway)
             self.agent_launcher = self.agent_launcher.behind(self.seal.gateway)

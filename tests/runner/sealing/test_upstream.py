@@ -1,7 +1,7 @@
 import pytest
 
 from arena_ls.pack.model import Pack
-from arena_ls.repository.remotes import remote_addresses
+from arena_ls.repository.location import remote_addresses
 from arena_ls.results.records.run import Upstream
 from arena_ls.results.usage import TraceEvent
 from arena_ls.runner.sealing.upstream import UpstreamWatch, upstream_of

@@ -8,8 +8,8 @@ from arena_ls.pack.load import find_packs
 from arena_ls.results.records.run import Run
 from arena_ls.runner.equipment.instruction_edit import InstructionEdit
 from arena_ls.server.features.commands import running
+from arena_ls.server.features.commands.agent_choice import avoidable_risk
 from arena_ls.server.features.commands.consent import ask, ask_to_spend
-from arena_ls.server.features.commands.network import avoidable_risk
 from arena_ls.server.jobs import refuse_if_restricted
 from arena_ls.server.messages.failures import NotRunError
 from arena_ls.server.messages.instructions import InstructionsArguments, InstructionsPlan

@@ -25,9 +25,12 @@ from arena_ls.runner.events import Event, Observer, TrialEnded
 from arena_ls.runner.proof.proving import prove as prove_pack
 from arena_ls.runner.proof.working_tree import judge_working_tree
 from arena_ls.runner.request import Comparison, Options
-from arena_ls.server.features.commands.agent_choice import ask_for_agents
+from arena_ls.server.features.commands.agent_choice import (
+    ask_for_agents,
+    avoidable_risk,
+    sealing_offer,
+)
 from arena_ls.server.features.commands.consent import ask_to_run
-from arena_ls.server.features.commands.network import avoidable_risk, sealing_offer
 from arena_ls.server.jobs import refuse_if_busy, refuse_if_restricted, run_job
 from arena_ls.server.messages.instructions import InstructionWarnings
 from arena_ls.server.messages.jobs import (
