@@ -9,10 +9,15 @@ from arena_ls.agents.protocol import Agent
 from arena_ls.agents.registry import available, resolve, tier_of
 from arena_ls.errors import ArenaError
 from arena_ls.execution.launcher import Launcher
+from arena_ls.pack.model import PackFile
 from arena_ls.repository.location import locate, top_level
+from arena_ls.results.records.images import ImageRecord
 from arena_ls.results.records.variants import Preflight, VariantLock, VariantRecord
+from arena_ls.runner.comparison.planning import frozen_tasks
+from arena_ls.runner.events import Observer
 from arena_ls.runner.request import Options
 from arena_ls.runner.trial.guards import Guards
+from arena_ls.runner.trial.testbed import prepare_testbed
 from arena_ls.settings.project import ProjectSettings
 from arena_ls.system.cancellation import Cancellation
 from arena_ls.system.scratch import scratch_folder, short_folder
@@ -25,10 +30,7 @@ def check_agents(
 ) -> list[VariantRecord]:
     """Checks each agent in an empty workspace. None means all but the scripted ones."""
     home = locate(None, repo=options.repo, cwd=options.cwd).home
-    settings = options.settings(home)
-    if names is None:
-        names = [choice.name for choice in available(settings) if choice.tier != "scripted"]
-    agents = [_resolve(name, settings) for name in names]
+    agents = _agents(names, options.settings(home))
     guards = replace(Guards.from_options(options), user_checkout=top_level(home))
     cancellation = Cancellation()
     check = partial(_check, guards=guards, cancellation=cancellation, probe_auth=probe_auth)
@@ -38,6 +40,30 @@ def check_agents(
             return list(pool.map(check, agents))
         finally:
             cancellation.set()
+
+
+def check_agents_for(
+    pack_file: PackFile, names: Sequence[str] | None, options: Options, *, probe_auth: bool = False
+) -> tuple[list[VariantRecord], ImageRecord | None]:
+    """Checks each agent where this pack's trials would run it: after setup, in its container."""
+    observer = Observer()
+    with (
+        frozen_tasks([pack_file], options, observer) as [frozen],
+        prepare_testbed(frozen.task, frozen.guards, observer) as testbed,
+    ):
+        records = [
+            agent
+            if isinstance(agent, VariantRecord)
+            else agent.preflight(testbed.agent_launcher, probe_auth=probe_auth)
+            for agent in _agents(names, options.settings(frozen.home))
+        ]
+        return records, frozen.guards.image_record(frozen.task, observer)
+
+
+def _agents(names: Sequence[str] | None, settings: ProjectSettings) -> list[Agent | VariantRecord]:
+    if names is None:
+        names = [choice.name for choice in available(settings) if choice.tier != "scripted"]
+    return [_resolve(name, settings) for name in names]
 
 
 def _resolve(name: str, settings: ProjectSettings) -> Agent | VariantRecord:

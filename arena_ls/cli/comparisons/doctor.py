@@ -6,14 +6,16 @@ from typing import Annotated
 import typer
 from rich.table import Table
 
+from arena_ls.cli.jobs import load_packs
 from arena_ls.cli.options import Config, JsonOption, Repo, SandboxOption, print_json
 from arena_ls.errors import ArenaError
+from arena_ls.execution.backends.container.engine import installed_engines
 from arena_ls.execution.backends.selection import choose_backend
 from arena_ls.reports.terminal.text import make_console, styled
 from arena_ls.repository.git_version import OldGitError, installed_git
 from arena_ls.results.records.variants import VariantRecord
 from arena_ls.runner.request import Options
-from arena_ls.runner.roster import check_agents
+from arena_ls.runner.roster import check_agents, check_agents_for
 from arena_ls.text.ci_commands import inert_text
 
 _COLOURS = {"ready": "green", "unverified": "yellow", "missing": "dim", "blocked": "red"}
@@ -28,6 +30,14 @@ def command(
         bool,
         typer.Option("--probe-auth", help="Try each login with one short prompt. Costs tokens."),
     ] = False,
+    task: Annotated[
+        str | None,
+        typer.Option(
+            "--task",
+            metavar="PACK",
+            help="Check them after this pack's setup, and in its container if it has one.",
+        ),
+    ] = None,
     repo: Repo = None,
     config: Config = None,
     sandbox: SandboxOption = None,
@@ -44,13 +54,26 @@ def command(
     with make_console(stderr=True).status(
         "Asking each agent's model" if probe_auth else "Checking the agents"
     ):
-        records = check_agents(names or None, options, probe_auth=probe_auth)
+        if task:
+            pack_file = load_packs([task])[0]
+            records, image = check_agents_for(
+                pack_file, names or None, options, probe_auth=probe_auth
+            )
+        else:
+            records, image = check_agents(names or None, options, probe_auth=probe_auth), None
+    isolation = {"active": backend.isolates, "note": backend.note}
+    if image:
+        where = f"Commands run in {image.name} ({image.short_id}), through {image.engine.title()}."
+        isolation = {"active": True, "note": f"{where} {image.limits}"}
     if as_json:
         rows = [_row(record) for record in records]
-        isolation = {"active": backend.isolates, "note": backend.note}
-        print_json({"agents": rows, "sandbox": isolation, "git": git})
+        containers = {
+            "engines": [engine.kind for engine in installed_engines()],
+            "image": image and image.model_dump(mode="json"),
+        }
+        print_json({"agents": rows, "sandbox": isolation, "containers": containers, "git": git})
     else:
-        _print(records, backend.note)
+        _print(records, str(isolation["note"]))
         if git["problem"]:
             make_console().print(styled((git["problem"], "red")), soft_wrap=True)
     if names and any(record.preflight.state in ("missing", "blocked") for record in records):

@@ -18,6 +18,8 @@ _FIELDS = {
     "pack": "the pack",
     "snapshot": "the snapshot",
     "identity": "the task's hidden files",
+    "image": "the image",
+    "images": "the image of",
     "command": "the command",
     "unpinned": "what is known of the agent",
     "adapter": "agent",
@@ -46,8 +48,9 @@ def describe_change(change: Change) -> str:
     name = _FIELDS.get(change.field, change.field)
     if isinstance(change.before, dict) or isinstance(change.after, dict):
         files = changed_names(change.before or {}, change.after or {})
-        return f"{name} ({listed(files, 3)})"
-    if change.field in ("pack", "snapshot", "identity", "command", "unpinned"):
+        names = listed(files, 3)
+        return f"{name} {names}" if change.field == "images" else f"{name} ({names})"
+    if change.field in ("pack", "snapshot", "identity", "image", "command", "unpinned"):
         return name
     return f"{name} ({_value(change.before)} to {_value(change.after)})"
 

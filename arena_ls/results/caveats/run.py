@@ -99,7 +99,9 @@ def _of_run(run: Run) -> Iterator[Caveat]:
         )
     if run.lock_differences:
         differences = "; ".join(run.lock_differences)
-        message = f"This rerun is not the same experiment as {run.rerun_of}: {differences}."
+        kind = "rejudging" if run.rejudge_of else "rerun"
+        origin = run.rejudge_of or run.rerun_of
+        message = f"This {kind} is not the same experiment as {origin}: {differences}."
         yield Caveat(code="lock-differs", message=message)
     if run.rejudge_of and len(run.variants) > 1:
         yield Caveat(code="exploratory", message=EXPLORATORY)

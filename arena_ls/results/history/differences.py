@@ -101,7 +101,7 @@ def compare_runs(before: StoredRun, after: StoredRun) -> RunDifferences:
             for task, why in found.items()
             if task not in tasks
         ],
-        settings=_changes(*settings),
+        settings=_changes(*settings) + _changes(_images(old, new), _images(new, old)),
         variants=[_shift(old, was, new, now, *samples[was]) for was, now in names.items()],
         removed=[each.agent for each in old.variants if each.agent not in names],
         added=[each.agent for each in new.variants if each.agent not in names.values()],
@@ -174,6 +174,11 @@ def _settings_of(run: Run, agent: str) -> dict[str, Any]:
     # What one run did not record is not known to differ.
     unknown = [name for name in ("code", "reportedModel") if settings[name] is None]
     return {name: value for name, value in settings.items() if name not in unknown}
+
+
+def _images(run: Run, other: Run) -> dict[str, Any]:
+    shared = {task.task for task in other.tasks}
+    return {"images": {t.task: t.image.id for t in run.tasks if t.image and t.task in shared}}
 
 
 def _changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[Change]:

@@ -133,6 +133,7 @@ def _experiment(run: Run, task: TaskRecord, variant: VariantRecord) -> str:
         "network": run.settings.network,
         "allowedHosts": run.settings.allowed_hosts,
     }
+    settings |= {"image": task.image.key} if task.image else {}
     return json.dumps(settings, sort_keys=True, separators=(",", ":"))
 
 

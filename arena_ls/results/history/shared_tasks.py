@@ -5,6 +5,7 @@ from typing import Literal
 from arena_ls.errors import ArenaError
 from arena_ls.pack.identity import judging_fingerprint
 from arena_ls.repository.task import Task
+from arena_ls.results.records.images import image_change
 from arena_ls.results.records.run import TaskRecord
 from arena_ls.results.scoring.outcomes import passes_untouched
 from arena_ls.results.store.runs import StoredRun
@@ -21,6 +22,9 @@ def task_edits(
     """What differs in a task that can be compared, or why it cannot."""
     if passes_untouched(old.baseline) or passes_untouched(new.baseline):
         return "passes-untouched"
+    # An image holds the tools that judge.
+    if image_change(old.task, old.image, new.image) and _verdicts(old) != _verdicts(new):
+        return "other-judges"
     if old.identity == new.identity:
         return []
     try:

@@ -95,6 +95,8 @@ class Proof(Record):
     """`judging_fingerprint` of the pack: cheap to compare while the user types."""
     key: str
     """The task's `proof_key`, which also covers the snapshot, solutions and hidden files."""
+    image: str | None = None
+    """For a pack with a container, the image's ID, or the recipe of one that was built."""
 
 
 def proof_path(home: Path, task: str) -> Path:
@@ -106,8 +108,10 @@ def save_proof(home: Path, proof: Proof) -> None:
     write_atomically(proof_path(home, proof.task), proof.model_dump_json(indent=2).encode())
 
 
-def known_strength(home: Path, task: str, judging_key: str) -> Strength | None:
+def known_strength(home: Path, task: str, judging_key: str, image: str | None) -> Strength | None:
     proof = load_proof(home, task)
+    if proof and proof.image != image:
+        return None
     return (
         proof.strength if proof and proof.strength and proof.strength.key == judging_key else None
     )

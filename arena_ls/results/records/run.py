@@ -9,6 +9,7 @@ from arena_ls.results.records.conclusions import ScoreBreakdown, SuiteStatistics
 from arena_ls.results.records.decision import Decision
 from arena_ls.results.records.design import FIRST_RELEASE_DESIGN, Design
 from arena_ls.results.records.evidence import Caveat, Judgement, JudgeResult, Record
+from arena_ls.results.records.images import ImageRecord
 from arena_ls.results.records.variants import VariantRecord
 from arena_ls.results.usage import Cost, Tokens
 
@@ -110,6 +111,7 @@ class TaskRecord(Record):
     pack_hash: str
     snapshot_hash: str
     base_commit: str | None = None
+    image: ImageRecord | None = None
     own_repository: bool = False
     """Whether the pack brings its repository (`builtin://`), which changes only with the pack."""
     upstream: Upstream | None = None

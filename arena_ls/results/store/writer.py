@@ -72,7 +72,7 @@ def save_trial(stored: StoredRun, trial: Trial) -> None:
 
 
 def _lock(run: Run) -> dict[str, object]:
-    hashes = {"identity", "pack_hash", "snapshot_hash", "base_commit"}
+    hashes = {"identity", "pack_hash", "snapshot_hash", "base_commit", "image"}
     return {
         "arenaVersion": run.arena_version,
         "settings": run.settings.model_dump(exclude_none=True, exclude={"sandbox_note"}),

@@ -19,6 +19,7 @@ from arena_ls.pack.judges import RunningJudge
 from arena_ls.pack.model import CHANGE_POLICY_ID
 from arena_ls.repository.objects import Edits
 from arena_ls.results.records.evidence import JudgeResult, Record
+from arena_ls.results.records.images import ImageRecord
 from arena_ls.results.store.atomic import write_atomically
 from arena_ls.runner.comparison.feasibility import (
     point_out_doubts,
@@ -26,7 +27,7 @@ from arena_ls.runner.comparison.feasibility import (
     refuse_unworkable,
 )
 from arena_ls.runner.control import with_reference
-from arena_ls.runner.events import Observer, Stage
+from arena_ls.runner.events import Notice, Observer, Stage
 from arena_ls.runner.services.running import check_services
 from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.testbed import Testbed
@@ -41,6 +42,7 @@ class Baseline(Record):
     judges: list[JudgeResult]
     reference: list[JudgeResult] = []
     """On the reference solution, on this machine: what fails there, no agent can be blamed for."""
+    image: ImageRecord | None = None
 
     @property
     def red_on_reference(self) -> list[str]:
@@ -59,13 +61,17 @@ def establish_baseline(
 
     `recordings` are of the untouched snapshot and of the reference.
     """
+    if image := testbed.guards.image_record(testbed.task, observer):
+        where = f"{testbed.task.pack.id} runs in {image.name} ({image.short_id}). {image.limits}"
+        # Few machines can limit the disk, so that alone is not worth keeping in view.
+        observer.tell(Stage(where) if image.memory_bytes and image.processes else Notice(where))
     reference = testbed.read_reference()
     point_out_doubts(testbed, observer)
     check_services(testbed, observer)
     baseline = _judged(testbed, reference, observer, recordings, fresh=fresh)
     if reference is None or baseline.red_on_reference:
         point_out_protected_findings(testbed, baseline.judges, observer)
-    return baseline
+    return baseline.model_copy(update={"image": image})
 
 
 def _judged(

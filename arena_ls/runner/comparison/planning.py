@@ -117,6 +117,8 @@ def plan_run(
     observer: Observer,
 ) -> Run:
     """Every baseline comes first, so that a pack that cannot work stops the run at no cost."""
+    for each in tasks:
+        executor.image(each.task.pack.id)
     # In reverse, so that the testbeds that stay cached are those of the first trials.
     baselines = [executor.baseline(each.task.pack.id) for each in reversed(tasks)][::-1]
     records = [task_record(each, baseline) for each, baseline in zip(tasks, baselines, strict=True)]
@@ -172,12 +174,15 @@ def task_record(guarded: GuardedTask, baseline: Baseline) -> TaskRecord:
         scoped=bool(pack.scope),
         basic_checks=is_tagged_basic(pack) or (only_health_checks(pack) and not has_red_test),
         token_budget=pack.metadata.token_budget if pack.metadata else None,
+        image=baseline.image,
         baseline=baseline.judges,
         red_on_reference=baseline.red_on_reference,
     )
     proof = load_proof(guarded.home, pack.id)
     if proof is None:
         return record
+    if proof.image != (baseline.image and baseline.image.key):
+        return record.model_copy(update={"proof": "stale"})
     if proof.strength and proof.strength.key == task.judging_key:
         places = [each.place for each in proof.strength.in_view_of(pack).survivors]
         record = record.model_copy(update={"surviving_mutants": places})

@@ -85,6 +85,7 @@ class Schedule:
             run.settings.agent_timeout_ms,
             task.baseline,
             task.upstream,
+            task.image,
         )
 
     def _take(self, planned: PlannedTrial) -> None:

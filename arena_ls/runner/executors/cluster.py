@@ -17,6 +17,7 @@ from arena_ls import __version__
 from arena_ls.agents.protocol import Agent
 from arena_ls.errors import ArenaError
 from arena_ls.repository.task import Task
+from arena_ls.results.records.images import ImageRecord
 from arena_ls.results.records.run import RunSettings, Trial
 from arena_ls.results.records.variants import VariantRecord
 from arena_ls.runner.comparison.baseline import Baseline
@@ -46,6 +47,7 @@ class ClusterExecutor:
         self._observer = observer
         self._job = f"arena-{secrets.token_hex(8)}"
         self._first_task = next(iter(tasks))
+        self._in_containers = {name for name, (task, _) in tasks.items() if task.manifest.container}
         self._sandboxed = False
         observer.tell(Stage(f"Sending the snapshots to the workers of {address}"))
         try:
@@ -72,6 +74,17 @@ class ClusterExecutor:
         weakest = min(described, key=lambda each: each.sandboxed)
         self._sandboxed = weakest.sandboxed
         return weakest
+
+    def image(self, task: str) -> ImageRecord | None:
+        if task not in self._in_containers:
+            return None
+        self._observer.tell(Stage(f"Finding or building the image of {task} on each worker"))
+        images = self._on_every_worker(worker.image, task)
+        if len({image.key for image in images.values() if image}) > 1:
+            lines = [f"  {address}: {each.id}" for address, each in images.items() if each]
+            problem = f"The workers have different images for {task}. Give them the same one."
+            raise ArenaError("\n".join([problem, *lines]))
+        return next(iter(images.values()))
 
     def baseline(self, task: str) -> Baseline:
         self._observer.tell(Stage(f"Judging the baseline of {task} on a worker"))

@@ -8,14 +8,16 @@ from typing import Protocol
 from arena_ls.agents.protocol import Agent
 from arena_ls.errors import ArenaError
 from arena_ls.repository.task import Task
+from arena_ls.results.records.images import ImageRecord
 from arena_ls.results.records.run import RunSettings, Trial
 from arena_ls.results.records.variants import VariantRecord
 from arena_ls.runner.comparison.baseline import Baseline, establish_baseline
+from arena_ls.runner.comparison.environments import also_checked_on, one_of_each_environment
 from arena_ls.runner.comparison.suite_instructions import lock_suite
 from arena_ls.runner.events import Observer
 from arena_ls.runner.trial.attempts import DiskFullError, TrialSpec, run_trial
 from arena_ls.runner.trial.disks import Disks, DiskWatch
-from arena_ls.runner.trial.guards import Guards
+from arena_ls.runner.trial.guards import Guards, least_isolated
 from arena_ls.runner.trial.pool import TestbedPool
 from arena_ls.runner.trial.testbed import Testbed
 from arena_ls.system.disk_space import is_storage_fault
@@ -38,6 +40,10 @@ class Executor(Protocol):
         """The settings, with the sandbox and policy that trials will really have."""
         ...
 
+    def image(self, task: str) -> ImageRecord | None:
+        """The one that the task's trials will have. Raises if it has a container that cannot be."""
+        ...
+
     def baseline(self, task: str) -> Baseline: ...
 
     def preflight(self, task: str, agents: Sequence[Agent]) -> list[VariantRecord]: ...
@@ -57,8 +63,11 @@ class LocalExecutor:
         self._disks = Disks(observer.cancellation)
 
     def describe(self, settings: RunSettings) -> RunSettings:
-        _, guards = next(iter(self._tasks.values()))
-        return guards.recorded_in(settings)
+        return least_isolated([guards for _, guards in self._tasks.values()]).recorded_in(settings)
+
+    def image(self, task: str) -> ImageRecord | None:
+        frozen, guards = self._tasks[task]
+        return guards.image_record(frozen, self._observer)
 
     def baseline(self, task: str) -> Baseline:
         with self._testbed(task) as testbed:
@@ -66,18 +75,15 @@ class LocalExecutor:
 
     def preflight(self, task: str, agents: Sequence[Agent]) -> list[VariantRecord]:
         with self._testbed(task) as testbed:
-            seal = testbed.guards.seal
-            variants = [
-                agent.preflight(
-                    testbed.agent_launcher,
-                    sealed=seal is not None,
-                    allowed_hosts=seal.hosts if seal else (),
-                )
-                for agent in agents
-            ]
-            testbed.restore()
+            variants = _preflights(testbed, agents)
             others = [other for name, (other, _) in self._tasks.items() if name != task]
-            return lock_suite(variants, agents, (task, testbed.workspace.root), others)
+            variants = lock_suite(variants, agents, (task, testbed.workspace.root), others)
+        images = [(each, self.image(name)) for name, (each, _) in self._tasks.items()]
+        for other in one_of_each_environment(self._tasks[task][0], images):
+            with self._testbed(other.pack.id) as testbed:
+                pairs = zip(variants, _preflights(testbed, agents), strict=True)
+                variants = [also_checked_on(old, task, new, other.pack.id) for old, new in pairs]
+        return variants
 
     def run_trial(self, spec: TrialSpec, folder: Path) -> Trial:
         """A full disk ends the running trials. It raises only if the disk stays full."""
@@ -109,3 +115,17 @@ class LocalExecutor:
             if not testbed.has_read_reference:
                 testbed.read_reference()
             yield testbed
+
+
+def _preflights(testbed: Testbed, agents: Sequence[Agent]) -> list[VariantRecord]:
+    seal = testbed.guards.seal
+    variants = [
+        agent.preflight(
+            testbed.agent_launcher,
+            sealed=seal is not None,
+            allowed_hosts=seal.hosts if seal else (),
+        )
+        for agent in agents
+    ]
+    testbed.restore()
+    return variants

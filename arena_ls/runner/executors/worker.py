@@ -15,6 +15,7 @@ from distributed import SchedulerPlugin, WorkerPlugin, get_worker
 from arena_ls.agents.protocol import Agent
 from arena_ls.execution.backends.selection import choose_backend
 from arena_ls.repository.task import Task
+from arena_ls.results.records.images import ImageRecord, image_change
 from arena_ls.results.records.run import RunSettings, Trial
 from arena_ls.results.records.variants import VariantRecord
 from arena_ls.runner.comparison.baseline import Baseline
@@ -111,6 +112,12 @@ def describe(job: str, settings: RunSettings) -> RunSettings:
         return state.executor.describe(settings)
 
 
+def image(job: str, task: str) -> ImageRecord | None:
+    state = _state(job)
+    with state.lock:
+        return state.executor.image(task)
+
+
 def baseline(job: str, task: str) -> tuple[Baseline, list[Notice]]:
     state = _state(job)
     with state.lock:
@@ -131,7 +138,9 @@ def run_trial(job: str, spec: TrialSpec, first_task: str, sandboxed: bool) -> tu
         if spec.agent.name not in state.checked:
             _preflight(state, first_task, [spec.agent])
         unguarded = sandboxed and not state.executor.describe(RunSettings()).sandboxed
-        if unguarded or state.checked[spec.agent.name].lock != spec.variant.lock:
+        own_image = state.executor.image(spec.task)
+        in_other_image = image_change(spec.task, spec.image, own_image, across_machines=True)
+        if unguarded or in_other_image or state.checked[spec.agent.name].lock != spec.variant.lock:
             problem = f"The worker {get_worker().address} differs from the run's lock."
             return spec.unstarted("preflight", problem), zip_folder(folder)
         return state.executor.run_trial(spec, folder), zip_folder(folder)

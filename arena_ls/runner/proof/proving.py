@@ -78,6 +78,9 @@ def add_strength(
         proof = load_proof(frozen.home, pack_file.pack.id)
         if proof is None or proof.key != frozen.task.proof_key:
             return None
+        image = frozen.guards.image_record(frozen.task, observer)
+        if proof.image != (image and image.key):
+            return None
         with pool.lend(frozen.task, frozen.guards, observer) as testbed:
             strength = measure_strength(testbed, proof, observer, most_mutants)
     save_proof(frozen.home, with_strength(proof, strength))
@@ -149,11 +152,12 @@ def prove_on(
         ],
         exam=judging_fingerprint(task.pack),
         key=task.proof_key,
+        image=baseline.image.key if baseline.image else None,
     )
     if mutate:
         return with_strength(proof, measure_strength(testbed, proof, observer, most_mutants))
     # A plain proof must not make the pack forget that it is weak.
-    known = known_strength(frozen.home, task.pack.id, task.judging_key)
+    known = known_strength(frozen.home, task.pack.id, task.judging_key, proof.image)
     return with_strength(proof, known.in_view_of(task.pack)) if known else proof
 
 

@@ -11,6 +11,7 @@ from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import Pack, PackFile
 from arena_ls.repository.patches.edits import PatchError
 from arena_ls.repository.task import Task
+from arena_ls.results.records.images import image_change
 from arena_ls.results.records.run import JUDGED_ENDINGS, TaskRecord, Trial
 from arena_ls.results.scoring.outcomes import outcome_of
 from arena_ls.results.store.runs import TRIAL_FILE, StoredRun
@@ -38,6 +39,7 @@ from arena_ls.runner.stored.patch import (
 from arena_ls.runner.stored.replay import home_of, options_for, packs_now
 from arena_ls.runner.stored.tasks import borrowed_task
 from arena_ls.runner.trial.artifacts import REDACTED_PATCH, Artifacts
+from arena_ls.runner.trial.guards import least_isolated
 from arena_ls.runner.trial.pool import TestbedPool
 from arena_ls.runner.trial.testbed import Testbed
 
@@ -79,12 +81,17 @@ def rejudge(
             for record, each in zip(records, tasks, strict=True)
         ]
         # The record must say how the agents were sandboxed, not how the judges are now.
-        settings = tasks[0].guards.recorded_in(earlier.settings)
+        settings = least_isolated(each.guards for each in tasks).recorded_in(earlier.settings)
         if not earlier.settings.sandboxed:
             absent = {"sandboxed": False, "sandbox_note": earlier.settings.sandbox_note}
             settings = settings.model_copy(update=absent)
         run = new_run(home_of(earlier, options), settings, records, earlier.variants)
-        run = run.model_copy(update={"rejudge_of": earlier.run_id, "design": earlier.design})
+        changes = [image_change(now.task, known[now.task].image, now.image) for now in records]
+        differences = list(filter(None, changes))
+        for difference in differences:
+            observer.tell(Notice(f"Differs from the lock: {difference}.", code="lock-differs"))
+        origin = {"rejudge_of": earlier.run_id, "lock_differences": differences}
+        run = run.model_copy(update={"design": earlier.design, **origin})
         rejudged = cleanup.enter_context(stored_new_run(runs, run, tasks))
         chosen = [trial for trial in earlier.trials if trial.task in {r.task for r in records}]
         observer.tell(RunStarted(rejudged, len(chosen)))

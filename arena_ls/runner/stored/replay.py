@@ -13,6 +13,7 @@ from arena_ls.repository.location import Places
 from arena_ls.repository.snapshots.exclusions import own_files
 from arena_ls.repository.task import SnapshotGoneError
 from arena_ls.results.design import afresh, is_settled, require_known_design
+from arena_ls.results.records.images import ImageRecord, image_change
 from arena_ls.results.records.run import Run, RunSettings, TaskRecord
 from arena_ls.results.records.variants import VariantRecord, changed_names, lock_changes, own_hashes
 from arena_ls.results.store.runs import StoredRun, list_runs
@@ -65,6 +66,9 @@ def resume(
             _tasks_to_resume(stored, run, packs, options, observer) as tasks,
             executor_for(tasks, run.settings.cluster, options, observer) as executor,
         ):
+            images = {task.task: executor.image(task.task) for task in run.tasks}
+            advice = "Bring that image back, or start a new run."
+            _refuse_changes(_image_changes(run, images), advice, Remedy("rerun"))
             variants = executor.preflight(run.tasks[0].task, agents)
             _refuse_other_equipment(run.variants, variants)
             differences = [
@@ -105,6 +109,7 @@ def rerun(stored: StoredRun, runs: Path, options: Options, observer: Observer) -
         differences = [
             *_variant_changes(earlier.variants, run.variants),
             *_guard_changes(earlier, run.settings),
+            *_image_changes(earlier, {task.task: task.image for task in run.tasks}),
         ]
         if run.arena_version != earlier.arena_version:
             differences.append(f"arena-ls was {earlier.arena_version}, now {run.arena_version}")
@@ -220,6 +225,15 @@ def _variant_changes(
 ) -> Iterator[str]:
     for old, new in zip(before, now, strict=True):
         yield from lock_changes(old, new)
+
+
+def _image_changes(run: Run, now: Mapping[str, ImageRecord | None]) -> list[str]:
+    on_cluster = run.settings.cluster is not None
+    changes = (
+        image_change(task.task, task.image, now[task.task], across_machines=on_cluster)
+        for task in run.tasks
+    )
+    return list(filter(None, changes))
 
 
 def _guard_changes(run: Run, now: RunSettings) -> Iterator[str]:

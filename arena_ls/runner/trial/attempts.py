@@ -15,6 +15,7 @@ from arena_ls.execution.network.hosts import Allowlist
 from arena_ls.repository.objects import Edits
 from arena_ls.repository.patches.edits import PatchError
 from arena_ls.results.records.evidence import Judgement, JudgeResult
+from arena_ls.results.records.images import ImageRecord
 from arena_ls.results.records.run import JUDGED_ENDINGS, Ending, Trial, Upstream
 from arena_ls.results.records.variants import VariantRecord
 from arena_ls.results.scoring.outcomes import outcome_of
@@ -49,6 +50,7 @@ class TrialSpec:
     timeout_ms: int
     baseline: Sequence[JudgeResult]
     upstream: Upstream | None = None
+    image: ImageRecord | None = None
 
     @property
     def name(self) -> TrialStarted:

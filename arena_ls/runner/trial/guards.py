@@ -1,5 +1,6 @@
 """The command policy and the backend under which a task's commands run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from arena_ls.repository.history import history_folders
 from arena_ls.repository.location import Places, locate, top_level
 from arena_ls.repository.snapshots.exclusions import own_files
 from arena_ls.repository.task import Task
+from arena_ls.results.records.images import ImageRecord
 from arena_ls.results.records.run import RunSettings
 from arena_ls.runner.events import Observer, Stage
 from arena_ls.runner.request import Options
@@ -73,6 +75,19 @@ class Guards:
             task, lambda message: observer.tell(Stage(message)), observer.cancellation
         )
 
+    def image_record(self, task: Task, observer: Observer) -> ImageRecord | None:
+        image = self.image_for(task, observer)
+        return image and ImageRecord(
+            name=image.name,
+            id=image.id,
+            digest=image.digest,
+            recipe=image.recipe,
+            engine=image.engine.kind,
+            memory_bytes=image.limits.get("memory"),
+            processes=image.limits.get("processes"),
+            disk_bytes=image.limits.get("disk"),
+        )
+
     def toolchain_for(self, pack: Pack, observer: Observer) -> Selection:
         """Finds or fetches the versions that the pack asks for."""
         selection = select(
@@ -120,6 +135,11 @@ class Guards:
         except CommandError as error:
             return error
         return ArenaError(refusal.message, remedy=refusal.remedy) if refusal else None
+
+
+def least_isolated(guards: Iterable[Guards]) -> Guards:
+    """A run is only as sandboxed as that of its packs."""
+    return min(guards, key=lambda each: each.has_container)
 
 
 def places_of(pack_file: PackFile, options: Options) -> Places:
