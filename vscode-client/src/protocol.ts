@@ -511,6 +511,7 @@ export interface TaskRecord {
   packHash: string;
   snapshotHash: string;
   baseCommit: string | null;
+  image: ImageRecord | null;
   ownRepository: boolean;
   upstream: Upstream | null;
   scoped: boolean;
@@ -526,6 +527,19 @@ export interface TaskRecord {
   ranking: string[];
   winner: string | null;
   statistics: TaskStatistics | null;
+}
+/**
+ * The image of a pack that has a `container`, and the limits that were in force there.
+ */
+export interface ImageRecord {
+  name: string;
+  id: string;
+  digest: string | null;
+  recipe: string | null;
+  engine: "podman" | "docker";
+  memoryBytes: number | null;
+  processes: number | null;
+  diskBytes: number | null;
 }
 /**
  * Where the answer to a task from the repository's history may be published.
@@ -968,6 +982,7 @@ export interface SummarisedProof {
   reference: JudgeResult[];
   exam: string;
   key: string;
+  image: string | null;
   summary: string;
 }
 export interface JudgeProof {
