@@ -119,3 +119,11 @@ def test_memory_processes_and_file_size_are_limited(prepare):
     assert run(Command(["python3", "-c", "b'x' * (300 << 20)"])).exit_code == 137
     forks = "import subprocess; [subprocess.Popen(['sleep', '60']) for _ in range(30)]"
     assert "BlockingIOError" in run(Command(["python3", "-c", forks])).stderr
+
+
+def test_what_root_gives_to_another_user_can_still_be_judged_and_removed(prepare):
+    testbed = prepare()
+    script = "mkdir -m 700 given; echo text > given/file; chown -R dev:dev given"
+    assert testbed.launcher.run(shell(script)).exit_code == 0
+    assert list(testbed.workspace.take_edits()) == ["given/file"]
+    assert not (testbed.workspace.root / "given").exists()
