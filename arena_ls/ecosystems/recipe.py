@@ -25,6 +25,8 @@ class Check:
     env: Mapping[str, str] = field(default_factory=dict)
     runner: str | None = None
     """The test runner behind the command, where it is known."""
+    built_by: str = ""
+    """For a commit's tests, a command that must run before them, each time."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Recipe:
     """Whether this machine has all that the checks need, with no download."""
     toolchain: Mapping[str, str] = field(default_factory=dict)
     """The pack's `toolchain`, such as `{"python": "3.8"}`. Without it, PATH decides."""
+    is_narrower: bool = False
+    """Whether it runs only a part of an earlier recipe's tests, for where the rest do not build."""
 
     @property
     def checks(self) -> list[Check]:

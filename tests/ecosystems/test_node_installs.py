@@ -122,3 +122,19 @@ def test_the_second_install_leaves_out_the_tools_that_neither_tests_nor_build_us
     _, lean, *_ = dict.fromkeys(each.setup[0].command for each in every)
     assert lean.startswith("npm uninstall --no-save")
     assert lean.endswith("=60000 covert eslint @me/eslint-config browserify rimraf")
+
+
+@pytest.mark.parametrize(
+    ("pretest", "built_by", "command"),
+    [
+        ("npm run lint && npm run build", "npm run build", "jest"),
+        ("npm run build && xo", "npm run build", "jest"),
+        ("npm run build && xo && node fixtures.js", "", "npm test"),
+    ],
+)
+def test_a_script_that_builds_and_lints_is_judged_without_its_lint(
+    tmp_path, pretest, built_by, command
+):
+    scripts = {"pretest": pretest, "lint": "check", "build": "rm -r lib && tsc", "test": "nyc jest"}
+    [best, *_] = found(tmp_path, 2024, scripts=scripts)
+    assert (best.tests.built_by, best.tests.command, len(best.setup)) == (built_by, command, 1)

@@ -33,6 +33,7 @@ _VITEST_JOBS = {"typecheck", "--typecheck.only", "bench"}
 """What Vitest does instead of running the tests."""
 _TEST_SCRIPTS = ("test", "test:unit", "test:node", "unit", "tests", "tests-only", "test:only")
 _BUILDS = re.compile(r"\b(build|compile|generate|tsup|rollup|babel|tsc\b(?!.*--noEmit))")
+_LINTS = re.compile(r"lint|prettier|\b(xo|standard|biome|jshint)\b")
 _ANOTHER_SCRIPT = re.compile(r"(?:npm|pnpm|yarn)(?: -s| --silent)?(?: run(?:-script)?)? (\S+)")
 _IMPORTED = re.compile(r"""\b(?:from|import|require)[ (]+['"]((?:@[\w.-]+/)?[\w.-]+)""")
 _RUNS_A_FILE = re.compile(r"(?:(?:nyc |c8 )?node|covert|istanbul cover) ([\w./-]+)(?: *\|[^|]*)?")
@@ -81,9 +82,9 @@ def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
 
 def _with_build(tree: FileTree, plain: Recipe) -> list[Recipe]:
     """Tests may load the project's build, which CI or an earlier script would have made."""
-    if not (tree.date and plain.build and plain.tests) or plain.tests.command.startswith(
-        "npm test"
-    ):
+    if not (tree.date and plain.build and plain.tests):
+        return [plain]
+    if plain.tests.built_by or plain.tests.command.startswith("npm test"):
         return [plain]
     step = SetupStep("Build the project", plain.build.command, tree.folder, plain.build.env)
     built = replace(plain, setup=[*plain.setup, step])
@@ -96,7 +97,7 @@ def _with_build(tree: FileTree, plain: Recipe) -> list[Recipe]:
 
 def _checks(tree: FileTree, root: FileTree, tests: Check | None, install: Install) -> Recipe:
     scripts, run = _scripts(tree), f"{install.manager} run"
-    if tests and tests.command.startswith("npm "):
+    if tests and (tests.built_by or tests.command.startswith("npm ")):
         # npm refuses to run the scripts of a project whose `devEngines` name another manager.
         forced = {"npm_config_force": "true"} if "devEngines" in root.json("package.json") else {}
         tests = replace(tests, env={**tests.env, **install.env, **forced})
@@ -145,7 +146,7 @@ def _tools(tree: FileTree, tests: Check) -> list[str]:
     return [
         name
         for name in table(tree.json(MANIFEST), "devDependencies")
-        if name not in needed and (name in started or re.search("lint|prettier", name))
+        if name not in needed and (name in started or _LINTS.search(name))
     ]
 
 
@@ -225,7 +226,9 @@ def _runner_check(tree: FileTree, part: _Part, earlier: list[_Part]) -> Check | 
     # Mocha, AVA, tap and tape expand a glob themselves; the others would find no test by it.
     is_glob = re.search(r"(^| )[^ '\"=]*\*", part.text) and runner in ("jest", "vitest")
     needs_shell = needs_shell or is_glob or (runner == "node" and "*" in part.text)
-    if part.is_last and (needs_shell or any(_BUILDS.search(each.text) for each in earlier)):
+    built_by = "npm run build" if not needs_shell and _builds_and_lints(tree, earlier) else ""
+    builds = not built_by and any(_BUILDS.search(each.text) for each in earlier)
+    if part.is_last and (needs_shell or builds):
         start = ["npm", "test"] if part.script == "test" else ["npm", "run", part.script]
         flags = added_arguments(tree, runner, part.text)
         return suite(shlex.join([*start, *(["--", *flags] if flags else [])]), tree.folder, runner)
@@ -234,7 +237,19 @@ def _runner_check(tree: FileTree, part: _Part, earlier: list[_Part]) -> Check | 
     if needs_shell:
         arguments, env = (["--test"] if runner == "node" else []), {}
     command = [runner, *kept_arguments(runner, arguments), *added_arguments(tree, runner)]
-    return suite(shlex.join(command), tree.folder, runner, env)
+    return replace(suite(shlex.join(command), tree.folder, runner, env), built_by=built_by)
+
+
+def _builds_and_lints(tree: FileTree, earlier: list[_Part]) -> bool:
+    """Whether a commit's script does just that before its tests, so that the build can go alone."""
+    build_parts = list(_parts(_scripts(tree), "build"))
+    others = [
+        each
+        for each in earlier
+        if each not in build_parts and not _ANOTHER_SCRIPT.fullmatch(each.text)
+    ]
+    has_both = tree.date and others and any(each in earlier for each in build_parts)
+    return bool(has_both) and all(_LINTS.search(f"{each.script} {each.text}") for each in others)
 
 
 def _program(word: str) -> str:

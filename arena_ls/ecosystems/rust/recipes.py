@@ -31,12 +31,13 @@ def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     downloads = _downloads(tree, host) if any(manifest.get(key) for key in _DOWNLOADING) else [[]]
     found = [_recipe(tree, host, steps, scope) for steps in downloads]
     if tree.date and scope:
-        found.append(_recipe(tree, host, downloads[0], ""))
+        found.append(replace(_recipe(tree, host, downloads[0], ""), is_narrower=True))
     if tree.date and (features := _feature_flags(tree)):
         found.append(_recipe(tree, host, downloads[0], f"{scope} {features}"))
     if tree.date and any(path.startswith("examples/") for path in tree.paths):
         # Cargo compiles the examples too, and runs no test if one of them fails to.
-        found.append(_recipe(tree, host, downloads[0], f"{scope} --tests"))
+        no_examples = _recipe(tree, host, downloads[0], f"{scope} --tests")
+        found.append(replace(no_examples, is_narrower=True))
     if tree.date and any(each.has(*_PINS) for each in tree.upwards()):
         found += [_on_stable(recipe) for recipe in found]
     return found
@@ -47,7 +48,7 @@ def _on_stable(recipe: Recipe) -> Recipe:
     stable = {"RUSTUP_TOOLCHAIN": "stable"}
     setup = [replace(step, env={**step.env, **stable}) for step in recipe.setup]
     tests = recipe.tests and replace(recipe.tests, env={**recipe.tests.env, **stable})
-    return Recipe(setup, tests=tests)
+    return Recipe(setup, tests=tests, is_narrower=recipe.is_narrower)
 
 
 def _downloads(tree: FileTree, host: Machine) -> list[list[SetupStep]]:

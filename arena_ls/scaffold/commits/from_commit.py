@@ -163,8 +163,12 @@ def _first_that_works(
     pending = list(plans)
     while pending:
         plan = pending.pop(0)
-        # Once the tests run, only another test command can find out more.
-        if working and (plan.setup != working.setup or plan.tests.command == working.tests.command):
+        # Once the tests run, only a command that runs other tests can find out more.
+        if working and (
+            plan.is_narrower
+            or plan.setup != working.setup
+            or plan.tests.command == working.tests.command
+        ):
             continue
         if failures:
             observer.tell(Stage(f"Trying another setup ({failures[-1][1].reason})"))

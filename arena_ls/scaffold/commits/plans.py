@@ -42,6 +42,7 @@ class Plan:
     """How often a setup step has been changed to get past its error."""
     tests_timeout_ms: int | None = None
     container: ContainerSource | None = None
+    is_narrower: bool = field(default=False, compare=False)
 
     def pack(self, lists: Lists | None = None, notes: Sequence[str] = ()) -> PackFile:
         """Without lists it is a draft, whose judge reports on every test."""
@@ -93,9 +94,15 @@ def plans_for(
     if container:
         recipes = [*_with_no_setup(recipes), *recipes]
     plans = [
-        Plan(change, output, each.setup, each.tests, bool(test_command), each.toolchain).within(
-            container
-        )
+        Plan(
+            change,
+            output,
+            each.setup,
+            each.tests,
+            bool(test_command),
+            each.toolchain,
+            is_narrower=each.is_narrower,
+        ).within(container)
         for each in recipes
         if each.tests
     ]

@@ -46,6 +46,21 @@ def test_a_fallback_that_works_passes_the_first_error_on(repo, monkeypatch):
     assert "Its error: error: the lock file needs version 11" in from_head(repo)[1]
 
 
+def test_a_build_that_the_tests_need_is_a_judge_before_them(repo, monkeypatch):
+    commit_fix(repo, {"build.py": "open('built.py', 'w').write(open('tests/test_calc.py').read())"})
+    tests = replace(suite("python built.py", "", None), built_by="python build.py")
+    with_recipes(monkeypatch, Recipe(tests=tests))
+    assert [each.type for each in from_head(repo)[0].judges] == ["compilation", "patch-validation"]
+
+
+def test_a_part_of_the_suite_is_not_tried_where_nothing_fails_in_the_whole(repo, monkeypatch):
+    commit_fix(repo, {"idle.py": "print('1..1\\nok 1 - a')"})
+    part = Recipe(tests=suite(CHECK, "", None), is_narrower=True)
+    with_recipes(monkeypatch, Recipe(tests=suite("python idle.py", "", None)), part)
+    with pytest.raises(UnfitCommitError, match="Nothing fails before"):
+        from_head(repo)
+
+
 def test_a_slow_suite_is_given_more_time(repo, monkeypatch):
     monkeypatch.setattr("arena_ls.judges.commands.execution.DEFAULT_TIMEOUT_MS", 1)
     commit_fix(repo, {})
