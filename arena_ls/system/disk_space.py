@@ -58,4 +58,6 @@ def is_storage_fault(error: BaseException) -> bool:
 
 
 def _size_on_disk(status: os.stat_result) -> int:
-    return status.st_size if sys.platform == "win32" else status.st_blocks * 512
+    if sys.platform == "win32":
+        return status.st_size
+    return status.st_blocks * 512

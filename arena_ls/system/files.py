@@ -10,7 +10,8 @@ import sys
 import time
 from collections.abc import Callable
 
-_WINDOWS = sys.platform == "win32"
+from arena_ls.system.platform import WINDOWS
+
 _FICLONE = 0x40049409
 _LEADS_AWAY = 0x20000000
 _PAUSES = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2)
@@ -18,7 +19,7 @@ _PAUSES = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 2)
 
 def remove_tree(path: "str | os.PathLike[str]") -> None:
     """Removes a file, link or folder of any depth, whatever its modes. It may be absent."""
-    top = _verbatim(os.fspath(path)) if _WINDOWS else os.fspath(path)
+    top = _verbatim(os.fspath(path)) if WINDOWS else os.fspath(path)
     try:
         if not _is_real_folder(os.lstat(top)):
             _unlink(top)
@@ -52,7 +53,7 @@ def replace_file(draft: "os.PathLike[str]", target: "os.PathLike[str]") -> None:
 
 def change_stamp(status: os.stat_result) -> tuple[int, ...]:
     """What differs once a file has changed. Only on Windows can a program put it all back."""
-    if _WINDOWS:
+    if WINDOWS:
         # Its ctime is the creation time. A folder's listing has no inode numbers, and does not
         # make an .exe executable as `stat` does.
         return status.st_mode & ~0o111, status.st_size, status.st_mtime_ns
@@ -96,7 +97,7 @@ def _unlink(path: str) -> None:
     try:
         os.unlink(path)
     except PermissionError:
-        if not _WINDOWS:
+        if not WINDOWS:
             raise
         os.chmod(path, stat.S_IWRITE)
         _patiently(os.unlink, path)
@@ -104,7 +105,7 @@ def _unlink(path: str) -> None:
 
 def _patiently(change: Callable[..., None], *paths: "str | os.PathLike[str]") -> None:
     """Windows refuses while a reader, a virus scanner or a dying process has the file open."""
-    for pause in _PAUSES if _WINDOWS else ():
+    for pause in _PAUSES if WINDOWS else ():
         try:
             return change(*paths)
         except OSError as error:

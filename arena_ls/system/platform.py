@@ -3,8 +3,6 @@
 import os
 import sys
 
-from arena_ls.system.files import remove_tree as remove_tree
-
 WINDOWS = sys.platform == "win32"
 LINUX = sys.platform == "linux"
 MACOS = sys.platform == "darwin"

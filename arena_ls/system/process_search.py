@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+assert sys.platform != "win32"
+
 _SECONDS_BETWEEN_LOOKS = 0.5
 
 
@@ -68,7 +70,6 @@ class ProcessSearch:
     def _list(self, read_marks: bool) -> Iterator[_Process]:
         import psutil
 
-        assert sys.platform != "win32"
         for pid in filter(None, psutil.pids()):
             started, parent, is_marked = 0.0, 0, False
             try:

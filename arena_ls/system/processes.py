@@ -16,8 +16,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from arena_ls.system.process_search import ProcessSearch
-
 _MARK = "ARENA_COMMAND"
 _PR_SET_CHILD_SUBREAPER = 36
 _KILL_ON_JOB_CLOSE = 0x2000
@@ -71,7 +69,6 @@ class ProcessTree:
 
     def __init__(self, argv: list[str], environment: dict[str, str]) -> None:
         self.pid: int
-        self._search: ProcessSearch
         self._adopts: bool = sys.platform == "linux" and _adopt_orphans()
         if sys.platform == "win32":
             import subprocess
@@ -82,11 +79,11 @@ class ProcessTree:
         elif self._adopts:
             self.pid = _spawn(argv, environment)
         else:
-            from arena_ls.system import process_search
+            from arena_ls.system.process_search import ProcessSearch
 
             mark = os.urandom(8).hex()
             self.pid = _spawn(argv, environment | {_MARK: mark})
-            self._search = process_search.ProcessSearch(self.pid, _MARK, mark)
+            self._search = ProcessSearch(self.pid, _MARK, mark)
             _thread.start_new_thread(self._search.follow, ())
 
     def wait(self) -> int:
@@ -124,10 +121,14 @@ class ProcessTree:
         return False
 
     def _members(self) -> list[int]:
+        if sys.platform == "win32":
+            return [self.pid]
         return _descendants() if self._adopts else self._search.members()
 
 
 def _spawn(argv: list[str], environment: dict[str, str]) -> int:
+    if sys.platform == "win32":
+        raise NotImplementedError
     # Python ignores SIGPIPE and SIGXFSZ, and a background job SIGINT; a command expects none of it.
     defaults = (1, 2, 3, 13, 15, 25)
     try:

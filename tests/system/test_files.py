@@ -63,7 +63,7 @@ def refuse_at_first(monkeypatch, name, times):
             raise PermissionError(errno.EACCES, "in use")
         real(*paths)
 
-    monkeypatch.setattr(files, "_WINDOWS", True)
+    monkeypatch.setattr(files, "WINDOWS", True)
     monkeypatch.setattr(files, "_PAUSES", (0, 0, 0))
     monkeypatch.setattr(os, name, change)
 

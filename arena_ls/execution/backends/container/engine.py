@@ -13,6 +13,7 @@ from typing import Any
 from arena_ls.execution.backends.errors import BackendError
 from arena_ls.settings.user import EngineKind, container_settings
 from arena_ls.system import platform
+from arena_ls.system.processes import detached
 from arena_ls.system.programs import which
 from arena_ls.text.decoding import decode
 
@@ -59,7 +60,7 @@ class Engine:
                 capture_output=True,
                 timeout=seconds,
                 # Ctrl-C must not interrupt the removal of a container.
-                start_new_session=True,
+                **detached(),
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             raise self.failure(getattr(error, "strerror", None) or "it does not answer") from None

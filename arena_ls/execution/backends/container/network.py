@@ -12,6 +12,7 @@ from arena_ls.execution.backends.errors import BackendError
 from arena_ls.execution.network.errors import NoNetworkError
 from arena_ls.execution.network.namespace import NamespaceNetwork, hold_namespace
 from arena_ls.system.platform import is_superuser
+from arena_ls.system.processes import detached
 from arena_ls.system.programs import which
 
 _HOLD = b"echo; read -r arena_end\n"
@@ -72,7 +73,7 @@ def hold_network(holder: Container) -> Iterator[ContainerNetwork]:
         pipe = subprocess.PIPE
         client = cleanup.enter_context(
             subprocess.Popen(
-                holder.argv, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True
+                holder.argv, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, **detached()
             )
         )
         assert client.stdin and client.stdout

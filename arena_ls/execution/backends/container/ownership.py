@@ -12,6 +12,7 @@ from pathlib import Path
 from arena_ls.execution.backends.container import janitor
 from arena_ls.execution.backends.container.engine import Engine
 from arena_ls.pack.identity import digest
+from arena_ls.system.processes import detached
 from arena_ls.system.scratch import scratch_folder, scratch_root
 
 
@@ -39,7 +40,7 @@ def owning(engine: Engine) -> Iterator[Owner]:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             cwd=folder.anchor,
-            start_new_session=True,
+            **detached(),
         ) as process:
             try:
                 yield owner
