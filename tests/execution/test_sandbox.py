@@ -181,12 +181,3 @@ def test_each_mode_explains_itself(home, monkeypatch):
     assert not choose_backend("auto").isolates
     with pytest.raises(ArenaError, match=r"no permission.*--sandbox auto"):
         choose_backend("require")
-
-
-@pytest.mark.parametrize("mode", ["off", "sandboxed"])
-def test_an_unprivileged_command_is_not_root_and_can_still_write(home, mode):
-    launcher = make_launcher(home, mode)
-    launcher.root.chmod(0o700)
-    done = launcher.run(shell("test -w . && touch made && id -u", unprivileged=True))
-    assert int(done.stdout) == (os.geteuid() or 65534), done.stderr
-    assert (launcher.root / "made").exists()

@@ -36,10 +36,18 @@ def our_files():
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="the ordinary tests already ran as such a user")
-def test_as_an_ordinary_user():
+@pytest.mark.parametrize(
+    "selection",
+    [
+        ("tests/execution", "tests/system", "-k", "not endless"),
+        ("tests/e2e/services", "-k", "stored and require"),
+    ],
+    ids=["sandbox", "services"],
+)
+def test_as_an_ordinary_user(selection):
     step_down = [require("setpriv"), "--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"]
     wrapper = ["--dev-bind", "/", "/", *our_files(), *step_down]
-    run_tests(wrapper, "tests/execution", "tests/system", "-k", "not endless")
+    run_tests(wrapper, *selection)
 
 
 @pytest.mark.parametrize(

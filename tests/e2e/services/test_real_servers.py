@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.launchers import isolating_backend
-from tests.support.samples.projects import FIX, HAS_FIX, said
+from tests.support.samples.projects import FIX, HAS_FIX, Project, said
 from tests.support.samples.services import free_port
 from tests.support.tools import missing, require
 
@@ -16,6 +16,12 @@ test "$({redis} incr visits)" = 1
 test "$({psql} -c 'select count(*) from orders')" = 1
 """
 SCHEMA = "create table orders (id int);\n"
+
+
+@pytest.fixture
+def project(tmp_path):
+    """Without the usual one's Python, which another user could not set up."""
+    return Project(tmp_path)
 
 
 @pytest.fixture(params=["off", "require"])
