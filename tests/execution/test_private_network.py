@@ -1,4 +1,3 @@
-import os
 import pickle
 import socket
 import subprocess
@@ -15,6 +14,8 @@ from arena_ls.execution.network.namespace import hold_namespace
 from tests.support.launchers import isolating_backend, make_launcher, python, shell
 from tests.support.repositories import PROJECT
 from tests.support.waiting import is_alive, wait_for
+
+pytestmark = pytest.mark.linux
 
 CONNECT = "import socket, sys; socket.create_connection(('127.0.0.1', int(sys.argv[1])))"
 
@@ -100,7 +101,6 @@ def test_the_host_says_why_it_has_no_private_network(tmp_path):
     assert pickle.loads(pickle.dumps(caught.value)).reason == "unsandboxed"
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs a shell")
 def test_a_refusal_names_its_cause():
     refusing = ["sh", "-c", "echo not permitted >&2"]
     with pytest.raises(NoNetworkError, match=r"\(not permitted\)"), hold_namespace(refusing):

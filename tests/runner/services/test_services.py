@@ -30,7 +30,7 @@ def store(project):
     return Store(project)
 
 
-@pytest.fixture(params=["off", "require"])
+@pytest.fixture(params=["off", pytest.param("require", marks=pytest.mark.linux)])
 def sandbox(request):
     if request.param == "require":
         isolating_backend()
@@ -68,10 +68,17 @@ def test_without_the_sandbox_a_busy_port_is_refused(store, monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.linux
 def test_an_agent_and_a_judge_with_the_network_reach_the_host_but_for_that_port(project, store):
     isolating_backend()
-    with socket.create_server(("127.0.0.1", 0)) as model:
-        visit = f"socket.create_connection({model.getsockname()})\n"
+    model, web = (socket.create_server((host, 0)) for host in ("127.0.0.1", "127.0.0.2"))
+    with model, web:
+        visit = f"""
+import http.client, os
+socket.create_connection({model.getsockname()})
+proxy = http.client.HTTPConnection(os.environ['HTTPS_PROXY'].removeprefix('http://'))
+proxy.set_tunnel(*{web.getsockname()}); proxy.connect()
+"""
         project.write({"check.py": (project.root / "check.py").read_text() + visit})
         store.pack({**JUDGE, "network": True})
         with socket.create_server(("127.0.0.1", store.port)) as users_own:
