@@ -47,8 +47,8 @@ def test_a_fallback_that_works_passes_the_first_error_on(repo, monkeypatch):
 
 
 def test_a_build_that_the_tests_need_is_a_judge_before_them(repo, monkeypatch):
-    commit_fix(repo, {"build.py": "open('built.py', 'w').write(open('tests/test_calc.py').read())"})
-    tests = replace(suite("python built.py", "", None), built_by="python build.py")
+    commit_fix(repo, {"build.py": "open('built.py', 'w')"}, imports="import built")
+    tests = replace(suite(CHECK, "", None), built_by="python build.py")
     with_recipes(monkeypatch, Recipe(tests=tests))
     assert [each.type for each in from_head(repo)[0].judges] == ["compilation", "patch-validation"]
 
