@@ -43,6 +43,8 @@ class Recipe:
     """The pack's `toolchain`, such as `{"python": "3.8"}`. Without it, PATH decides."""
     is_narrower: bool = False
     """Whether it runs only a part of an earlier recipe's tests, for where the rest do not build."""
+    stricter: "Recipe | None" = None
+    """What to try if a commit's tests pass before it, since the usual build may hide its fault."""
 
     @property
     def checks(self) -> list[Check]:

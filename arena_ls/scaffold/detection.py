@@ -113,4 +113,4 @@ def with_test_command(recipe: Recipe, command: str, repository: Path) -> Recipe:
     if detected and not folder:
         for name in env.keys() & {n for each in TOOLCHAINS for n in each.path_variables.split()}:
             env[name] = posixpath.join(detected.cwd, env[name])
-    return replace(recipe, tests=suite(command.strip(), folder, runner, env))
+    return replace(recipe, tests=suite(command.strip(), folder, runner, env), stricter=None)

@@ -46,6 +46,22 @@ def test_the_main_switch_of_the_tests_is_set(tmp_path, options, switched):
     assert command.partition("-DCMAKE_CXX_FLAGS=-w")[2].split() == switched
 
 
+@pytest.mark.parametrize(
+    ("choice", "flag"),
+    [
+        ("if(STD)\nset(CMAKE_CXX_STANDARD ${STD})\nelse()", "-DSTD=17"),
+        ("if(NOT DEFINED CMAKE_CXX_STANDARD)", "-DCMAKE_CXX_STANDARD=17"),
+        ("if(UNIX)", None),
+    ],
+)
+def test_a_later_standard_is_in_reserve_where_the_project_offers_one(tmp_path, choice, flag):
+    text = f"include(CTest)\n{choice}\nset(CMAKE_CXX_STANDARD 11)\nendif()"
+    commit(tmp_path, {"CMakeLists.txt": text})
+    with tree_of(tmp_path, "HEAD") as tree:
+        stricter = recipes(tree, AnyMachine())[0].stricter
+    assert (stricter and stricter.setup[0].command.split()[-1]) == flag
+
+
 def test_the_outermost_list_makes_the_project(tmp_path):
     commit(tmp_path, dict.fromkeys(("a/CMakeLists.txt", "a/b/CMakeLists.txt"), ""))
     with tree_of(tmp_path) as tree:

@@ -38,3 +38,13 @@ def test_a_project_from_before_modules_keeps_its_import_path(tmp_path, files, mo
 def test_the_go_of_its_time_is_the_last_resort(tmp_path, year, go):
     first, *_, last = found(tmp_path, {"go.mod": "module a\ngo 1.12\n"}, year)
     assert (first.toolchain, last.toolchain.get("go")) == ({}, go)
+
+
+@pytest.mark.parametrize(
+    ("step", "command"),
+    [("go test -race ./...", "go test -race -vet=off ./..."), ("go test -run no-race", None)],
+)
+def test_the_race_detector_is_in_reserve_where_the_project_uses_it(tmp_path, step, command):
+    best = found(tmp_path, {"go.mod": "module a", ".github/workflows/ci.yml": step}, 2024)[0]
+    assert "-race" not in best.tests.command
+    assert (best.stricter and best.stricter.tests.command) == command

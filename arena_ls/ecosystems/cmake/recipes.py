@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 
 from arena_ls.ecosystems.files import MANIFESTS
 from arena_ls.ecosystems.protocols import FileTree, Machine
@@ -32,6 +33,7 @@ _OTHER_TESTS = re.compile(
     r"NO|NOT|WITHOUT|DISABLE|SKIP|USE|SYSTEM|EXTERNAL|INSTALL|FUZZ\w*|BENCH\w*|PERF\w*|CUDA|GPU"
     r"|SLOW|LONG|STRESS|NETWORK|ONLINE|COVERAGE|VALGRIND"
 )
+_SETS_STANDARD = r'(?i:set)\s*\(\s*CMAKE_CXX_STANDARD\s+"?'
 _UNWANTED = re.compile(r"(?i)(BUILD|ENABLE|WITH)_?(BENCHMARKS?|DOCS?|DOCUMENTATION)$")
 
 
@@ -52,11 +54,28 @@ def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
         return [Recipe([configure], build(command, tree.folder), offline=offline)]
     tests = suite(f"ctest --test-dir {_FOLDER} --timeout 120", tree.folder, "ctest")
     compile_ = SetupStep("Build the project", command, tree.folder, timeout_ms=_BUILD_MS)
+    flags = _later_standard(everything) if tree.date else []
+    later = replace(configure, command=shlex.join([*words, *flags]))
     # The second is for a snapshot that builds only in part.
     return [
-        Recipe(setup, tests=tests, offline=offline)
-        for setup in ([configure, compile_], [configure])
+        Recipe(
+            [configure, *rest],
+            tests=tests,
+            offline=offline,
+            stricter=Recipe([later, *rest], tests=tests) if flags else None,
+        )
+        for rest in ([compile_], [])
     ]
+
+
+def _later_standard(code: str) -> list[str]:
+    """Tests of C++17 features are compiled out where a project defaults to an earlier C++."""
+    if not re.search(rf"{_SETS_STANDARD}(98|11|14)\b", code):
+        return []
+    names = re.findall(rf"{_SETS_STANDARD}\$\{{(\w+)\}}", code)
+    if re.search(r"NOT\s+(DEFINED\s+)?CMAKE_CXX_STANDARD\b|CMAKE_CXX_STANDARD\s+\S+\s+CACHE", code):
+        names.append("CMAKE_CXX_STANDARD")
+    return [f"-D{name}=17" for name in dict.fromkeys(names)]
 
 
 def _code(tree: FileTree, path: str) -> str:

@@ -14,12 +14,15 @@ _VENDORS_BY_DEFAULT = (1, 14)
 _OLDEST_MINOR = 16
 """An earlier Go ignores the variable that moves its module cache."""
 _MOST_FILES_READ = 500
+_CI = re.compile(
+    r"^\.(github|circleci)/.*\.ya?ml$|^[^/]*\.(ya?ml|sh)$|(^|/)(Makefile|magefile\.go)$"
+)
 _IMPORT = re.compile(r'(?m)^(?:import|\t)[\w. ]*"([\w-]+\.[\w.-]+/[\w./-]+)"$')
 
 
 def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     if not tree.has("go.mod"):
-        return [_as_module(tree)] if tree.date else []
+        return _with_race_detector(tree, [_as_module(tree)]) if tree.date else []
     is_vendored = tree.has("vendor/modules.txt")
     if is_vendored or "require" not in tree.text("go.mod"):
         is_default = not is_vendored or _language(tree) >= _VENDORS_BY_DEFAULT
@@ -37,7 +40,23 @@ def recipes(tree: FileTree, host: Machine) -> list[Recipe]:
     older = [
         replace(best, toolchain={"go": each}, offline=False) for each in _of_its_time(tree, host)
     ]
-    return [best, completed, *older]
+    return _with_race_detector(tree, [best, completed, *older])
+
+
+def _with_race_detector(tree: FileTree, found: list[Recipe]) -> list[Recipe]:
+    """The test of a data race passes without it. It is used only where the project uses it."""
+    *_, top = tree.upwards()
+    scripts = (top.text(path) for path in top.paths if _CI.search(path))
+    if not any(re.search(r"(?<![\w-])--?race\b", text) for text in scripts):
+        return found
+
+    def stricter(recipe: Recipe) -> Recipe | None:
+        if recipe.tests is None:
+            return None
+        command = recipe.tests.command.replace("go test", "go test -race")
+        return replace(recipe, tests=replace(recipe.tests, command=command))
+
+    return [replace(each, stricter=stricter(each)) for each in found]
 
 
 def _of_its_time(tree: FileTree, host: Machine) -> list[str]:

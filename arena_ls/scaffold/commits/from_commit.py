@@ -35,6 +35,7 @@ from arena_ls.scaffold.commits.plans import (
     Plan,
     absent_submodules,
     after_failed_step,
+    after_nothing_fixed,
     bare_parent,
     plans_for,
 )
@@ -163,13 +164,6 @@ def _first_that_works(
     pending = list(plans)
     while pending:
         plan = pending.pop(0)
-        # Once the tests run, only a command that runs other tests can find out more.
-        if working and (
-            plan.is_narrower
-            or plan.setup != working.setup
-            or plan.tests.command == working.tests.command
-        ):
-            continue
         if failures:
             observer.tell(Stage(f"Trying another setup ({failures[-1][1].reason})"))
         try:
@@ -185,6 +179,7 @@ def _first_that_works(
                 continue
             if failure.reason in _NOTHING_FIXED:
                 working = plan
+                pending = after_nothing_fixed(plan, pending)
             elif not isinstance(failure, UnworkableError):
                 break
             elif failure.reason == "setup-failed":

@@ -43,6 +43,7 @@ class Plan:
     tests_timeout_ms: int | None = None
     container: ContainerSource | None = None
     is_narrower: bool = field(default=False, compare=False)
+    stricter: "Plan | None" = field(default=None, compare=False)
 
     def pack(self, lists: Lists | None = None, notes: Sequence[str] = ()) -> PackFile:
         """Without lists it is a draft, whose judge reports on every test."""
@@ -93,19 +94,17 @@ def plans_for(
         recipes = [with_test_command(r, test_command, repository) for r in recipes or [Recipe()]]
     if container:
         recipes = [*_with_no_setup(recipes), *recipes]
-    plans = [
-        Plan(
-            change,
-            output,
-            each.setup,
-            each.tests,
-            bool(test_command),
-            each.toolchain,
-            is_narrower=each.is_narrower,
+
+    def planned(recipe: Recipe | None) -> Plan | None:
+        if recipe is None or recipe.tests is None:
+            return None
+        return Plan(
+            *(change, output, recipe.setup, recipe.tests, bool(test_command), recipe.toolchain),
+            is_narrower=recipe.is_narrower,
+            stricter=planned(recipe.stricter),
         ).within(container)
-        for each in recipes
-        if each.tests
-    ]
+
+    plans = list(filter(None, map(planned, recipes)))
     plans = [plan for at, plan in enumerate(plans) if plan not in plans[:at]]
     if not plans:
         raise UnfitCommitError(
@@ -157,6 +156,17 @@ def after_failed_step(failed: Plan, command: str, output: str, later: list[Plan]
         if list(each.setup[: len(steps)]) != steps
         or (each.toolchain != failed.toolchain and not is_lost)
     ]
+
+
+def after_nothing_fixed(working: Plan, later: list[Plan]) -> list[Plan]:
+    """Once the tests run, only other tests or a stricter build can find out more."""
+    others = [
+        each
+        for each in later
+        if each.setup == working.setup
+        if each.tests.command != working.tests.command and not each.is_narrower
+    ]
+    return [working.stricter, *others] if working.stricter else others
 
 
 def _with_command(plan: Plan, old: str, new: str) -> Plan:

@@ -61,6 +61,13 @@ def test_a_part_of_the_suite_is_not_tried_where_nothing_fails_in_the_whole(repo,
         from_head(repo)
 
 
+def test_a_stricter_build_is_tried_where_nothing_fails_in_the_usual_one(repo, monkeypatch):
+    commit_fix(repo, {"idle.py": "print('1..1\\nok 1 - a')"})
+    stricter = Recipe([SetupStep("Configure", "python idle.py")], tests=suite(CHECK, "", None))
+    with_recipes(monkeypatch, Recipe(tests=suite("python idle.py", "", None), stricter=stricter))
+    assert from_head(repo)[0].judges[0].fail_to_pass_tests == ["adds"]
+
+
 def test_a_slow_suite_is_given_more_time(repo, monkeypatch):
     monkeypatch.setattr("arena_ls.judges.commands.execution.DEFAULT_TIMEOUT_MS", 1)
     commit_fix(repo, {})
