@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from arena_ls.agents.clis.claude_code import ClaudeTranscript
 from arena_ls.agents.clis.codex import CodexTranscript
 from arena_ls.agents.drivers import watch
 from arena_ls.agents.drivers.endings import ending_of
@@ -172,6 +173,18 @@ def test_a_command_agent_reports_its_providers_error_in_its_usage_file(desk, rep
     script = f"Path(os.environ['ARENA_USAGE_FILE']).write_text({usage!r})\nsys.exit('Rate limit')"
     attempt = desk.attempt(desk.stand_in("command", script))
     assert (attempt.ending, attempt.lasting_error, attempt.cost.usd) == (*expected, 2)
+
+
+def test_a_limit_of_hours_is_not_waited_out(tmp_path, monkeypatch):
+    now = [1000.0]
+    monkeypatch.setattr(watch.time, "monotonic", lambda: now[0])
+    watcher = watch.Watch(ClaudeTranscript(tmp_path), Redactor(), print)
+    retry = {"type": "system", "subtype": "api_retry", "error_status": 429, "retry_delay_ms": 7.2e6}
+    watcher.on_line("stdout", json.dumps(retry))
+    assert not watcher.give_up.is_set()
+    now[0] += 5
+    watcher.on_line("stderr", "")
+    assert watcher.give_up.is_set()
 
 
 MESSAGE = {"type": "item.completed", "item": {"type": "agent_message", "text": "Hi"}}

@@ -14,6 +14,7 @@ from arena_ls.results.usage import Tokens, TraceEvent
 # One refusal proves little: a CLI may answer it by renewing its token.
 _FAILURES_ENOUGH = 3
 _FAILING_SECONDS_ENOUGH = 3
+_SPENT = ("billing", "usage-limit")
 _POLL_SECONDS = 0.5
 _LONGEST_EVENT = 20_000
 
@@ -80,7 +81,9 @@ class Watch:
         now, has_failed = time.monotonic(), transcript.failures > self._failures_seen
         self._failures_seen = transcript.failures
         self._count_lost_time(events, now, has_failed=has_failed)
-        if transcript.answered or not has_failed:
+        # A CLI may sleep through a limit of hours without another word.
+        is_waiting_it_out = transcript.failure and transcript.failure[0] in _SPENT
+        if transcript.answered or not (has_failed or is_waiting_it_out):
             return
         self._failing_since = self._failing_since or now
         long_enough = now - self._failing_since >= _FAILING_SECONDS_ENOUGH
