@@ -27,7 +27,7 @@ def involved(
     """Containers, commands, custom agents, provider addresses and host variables, a line each."""
     lines: list[str] = []
     for each in packs:
-        container = stored[each.pack.id] if stored else _container_of(each, options)
+        container = stored[each.pack.id] if stored else container_of(each, options)
         lines += [*(container_lines(container) if container else ()), *_pack_lines(each.pack)]
     if packs and agents:
         settings = options.settings(places_of(packs[0], options).home)
@@ -47,7 +47,7 @@ def judge_commands(pack: Pack) -> list[str]:
     return [_described(judge, _judge_command(judge)) for judge in running]
 
 
-def _container_of(pack_file: PackFile, options: Options) -> ContainerSpec | None:
+def container_of(pack_file: PackFile, options: Options) -> ContainerSpec | None:
     pack = pack_file.pack
     if pack.container is None:
         return None

@@ -1,8 +1,10 @@
 """Making packs in the team's container: which one it is, and what is installed in it."""
 
+import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from arena_ls.ecosystems.registry import VERSIONS
@@ -12,8 +14,13 @@ from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Command, Completed
 from arena_ls.pack.containers.source import USUAL_NAMES, ContainerSource, is_image_name
 from arena_ls.pack.findings import shown
+from arena_ls.pack.load import load_pack
+from arena_ls.pack.model import PackFile
 from arena_ls.repository.listing import working_names
 from arena_ls.repository.snapshots.container_files import USUAL_PLACES, current_container
+from arena_ls.runner.comparison.planning import frozen_tasks
+from arena_ls.runner.events import Observer
+from arena_ls.runner.request import Options
 
 _PROBE_MS = 60_000
 
@@ -45,6 +52,24 @@ def chosen_container(
     source = ContainerSource.model_validate({key: value})
     spec = current_container(source, repository, None)
     return ContainerSource(devcontainer=spec.devcontainer) if spec.devcontainer else source
+
+
+def check_container(
+    container: ContainerSource, repository: Path, options: Options, observer: Observer
+) -> None:
+    """Starts the working tree's image, so that a missing engine does not refuse every commit."""
+    pack = bare_pack(repository / "mining.taskpack.yaml", container, id="mining")
+    with frozen_tasks([pack], replace(options, repo=repository), observer) as [frozen]:
+        frozen.guards.image_for(frozen.task, observer)
+
+
+def bare_pack(path: Path, container: ContainerSource | None, **keys: object) -> PackFile:
+    """A pack with no setup to fail, and no solution."""
+    if container:
+        keys["container"] = container.model_dump(exclude_defaults=True)
+    judges = [{"type": "glob", "label": "There are files", "pattern": "**"}]
+    pack = {"title": "The repository", "prompt": "None", "judges": judges, **keys}
+    return load_pack(path, json.dumps(pack, ensure_ascii=False))
 
 
 class ContainerMachine:

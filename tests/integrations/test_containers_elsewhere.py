@@ -1,8 +1,10 @@
 """What an export and a workflow say of a pack's container."""
 
-from arena_ls.integrations.github.workflow import image_needs
+import yaml
+
 from arena_ls.repository.task import Task
 from tests.support.harbor_tasks import Exported
+from tests.support.repositories import arena
 from tests.support.samples.projects import HAS_FIX, Project
 
 
@@ -16,9 +18,13 @@ def test_a_harbor_export_leaves_the_container_out_and_says_so(tmp_path):
     assert Task.open(exported.task / "tests/task").manifest.container is None
 
 
-def test_a_workflow_says_which_images_the_runner_may_lack(tmp_path):
+def test_a_workflow_pulls_the_images_that_a_registry_can_have(tmp_path):
     project = Project(tmp_path)
-    named = [{"image": "localhost/dev"}, {"image": "ghcr.io/a/b"}, {"dockerfile": "Dockerfile"}]
-    local, remote = image_needs(project.pack(HAS_FIX, container=each).pack for each in named * 2)
-    assert "builds or loads the image localhost/dev" in local
-    assert "ghcr.io/a/b is private" in remote
+    stages = "FROM ghcr.io/a/b:1 AS tools\nFROM a;reboot\nFROM localhost/dev\nFROM tools\n"
+    project.write({"Dockerfile": stages})
+    pack = project.pack(HAS_FIX, container={"dockerfile": "Dockerfile"})
+    said = arena("init-ci", "--task", pack.path, "--agents", "noop", cwd=project.root).stdout
+    assert "gives Podman the image 'localhost/dev'" in said
+    written = yaml.safe_load((project.root / ".github/workflows/arena.yml").read_bytes())
+    steps = {step.get("name"): step for step in written["jobs"]["compare"]["steps"]}
+    assert steps["Pull the images"]["run"] == "podman pull ghcr.io/a/b:1\n"

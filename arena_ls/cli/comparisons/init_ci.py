@@ -16,6 +16,7 @@ from arena_ls.pack.bundled import CORE_PREFIX
 from arena_ls.repository.location import top_level
 from arena_ls.results.store.atomic import write_atomically
 from arena_ls.runner.comparison.compare import check_request
+from arena_ls.runner.consent import container_of
 from arena_ls.runner.request import Comparison
 from arena_ls.runner.trial.guards import places_of
 from arena_ls.settings.project import load_settings
@@ -105,7 +106,7 @@ def command(
     arguments += [("--until-decided", None)] if until_decided else []
     arguments += [("--allow-eval", None)] if allow_eval else []
     needs = workflow.needs_of(names, load_settings(home, options.config))
-    needs.by_hand += workflow.image_needs(each.pack for each in packs)
+    workflow.add_images(needs, filter(None, (container_of(each, options) for each in packs)))
     needs.by_hand += workflow.service_needs(each.pack for each in packs)
     source = install or workflow.installed_source()
     submodules = (root / ".gitmodules").is_file()

@@ -11,6 +11,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from arena_ls.agents import registry
 from arena_ls.errors import ArenaError
+from arena_ls.execution.backends.container.images.building import base_images
+from arena_ls.pack.containers.source import is_image_name
+from arena_ls.pack.containers.spec import ContainerSpec
 from arena_ls.pack.model import Pack
 from arena_ls.settings.adapters import SCRIPTED
 from arena_ls.settings.equipment import read_servers
@@ -30,6 +33,7 @@ class Needs:
     secrets: list[str] = field(default_factory=list)
     by_hand: list[str] = field(default_factory=list)
     """What the workflow cannot do for the user."""
+    images: list[str] = field(default_factory=list)
 
 
 def workflow(
@@ -98,15 +102,14 @@ def needs_of(names: Sequence[str], settings: ProjectSettings) -> Needs:
     )
 
 
-def image_needs(packs: Iterable[Pack]) -> list[str]:
-    """The runner has Podman, which builds a Dockerfile and pulls a public image by itself."""
-    images = dict.fromkeys(pack.container.image for pack in packs if pack.container)
-    return [
-        f"Add a step that builds or loads the image {image} with Podman."
-        if image.startswith("localhost")
-        else f"If the image {image} is private, add a step that runs `podman login`."
-        for image in filter(None, images)
-    ]
+def add_images(needs: Needs, containers: Iterable[ContainerSpec]) -> None:
+    """The runner has Podman. A run builds a Dockerfile, but pulls no image."""
+    named = (base_images(each.build) if each.build else [each.image or ""] for each in containers)
+    for image in dict.fromkeys(image for names in named for image in names):
+        if is_image_name(image) and not image.startswith("localhost"):
+            needs.images.append(image)
+        else:
+            needs.by_hand.append(f"Add a step that gives Podman the image {image!a}.")
 
 
 def service_needs(packs: Iterable[Pack]) -> list[str]:

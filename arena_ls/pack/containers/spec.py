@@ -65,7 +65,8 @@ class ContainerSpec(_Frozen):
     @property
     def files(self) -> list[str]:
         """The repository's files that this was read from."""
-        return list(filter(None, [self.devcontainer, self.build and self.build.dockerfile]))
+        dockerfile = self.build.dockerfile if self.build else None
+        return [path for path in (self.devcontainer, dockerfile) if path]
 
     def variables(self, workspace: str, image: Mapping[str, str]) -> dict[str, str]:
         """The image's variables with the devcontainer's. `workspace` is its path inside."""

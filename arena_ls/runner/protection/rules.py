@@ -19,6 +19,7 @@ from arena_ls.pack.dialects.globs import matches, matches_any
 from arena_ls.pack.model import Pack
 from arena_ls.repository.checkout import Workspace
 from arena_ls.repository.objects import LINK, REGULAR, Blob, Edits
+from arena_ls.repository.snapshots.container_files import devcontainer_folder
 from arena_ls.repository.snapshots.pack_inputs import whole_files
 from arena_ls.results.records.evidence import JudgeResult
 from arena_ls.runner.protection.invocations import Invocations
@@ -184,6 +185,9 @@ class Protection:
 
     def _is_judging_setup(self, path: str) -> bool:
         if path in self._expectations or self._config.is_config(path):
+            return True
+        # Its scripts run again, in the judges' container, when a patch edits a manifest.
+        if self._pack.container and self._pack.container.devcontainer and devcontainer_folder(path):
             return True
         if path in self.invocations.scripts:
             return not (is_named_as_test(path) and self._asks_for_test(path))

@@ -1,6 +1,5 @@
 """The ways to set up and test a commit, best first, each of which can draft the pack."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,13 +10,13 @@ from arena_ls.ecosystems.recipe import Check, Recipe, SetupStep
 from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.ecosystems.testing.advice import runners_that_report
 from arena_ls.pack.containers.source import ContainerSource
-from arena_ls.pack.load import load_pack
 from arena_ls.pack.model import PackFile
 from arena_ls.remedies import Remedy
 from arena_ls.repository.location import top_level
 from arena_ls.scaffold.commits.changes import CommitChange, UnfitCommitError
 from arena_ls.scaffold.commits.drafting import draft_from, gist
 from arena_ls.scaffold.commits.listing import Lists
+from arena_ls.scaffold.container import bare_pack
 from arena_ls.scaffold.detection import (
     projects_to_test,
     with_test_command,
@@ -125,18 +124,10 @@ def _with_no_setup(recipes: list[Recipe]) -> list[Recipe]:
 
 
 def bare_parent(change: CommitChange, output: Path, container: ContainerSource | None) -> PackFile:
-    """A pack with no setup to fail, and no solution."""
     paths = list(map(literal_glob, change.tests))
-    pack = {
-        "id": f"parent-of-{change.short}",
-        "title": "The parent",
-        "prompt": "None",
-        "baseCommit": change.parent,
-        "hiddenFiles": [{"commit": change.commit, "paths": paths}] if paths else [],
-        **({"container": container.model_dump(exclude_defaults=True)} if container else {}),
-        "judges": [{"type": "glob", "label": "There are files", "pattern": "**"}],
-    }
-    return load_pack(output, json.dumps(pack, ensure_ascii=False))
+    hidden = [{"commit": change.commit, "paths": paths}] if paths else []
+    name = f"parent-of-{change.short}"
+    return bare_pack(output, container, id=name, baseCommit=change.parent, hiddenFiles=hidden)
 
 
 def after_failed_step(failed: Plan, command: str, output: str, later: list[Plan]) -> list[Plan]:

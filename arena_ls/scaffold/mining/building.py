@@ -26,6 +26,7 @@ from arena_ls.scaffold.commits.assistance import Assistance
 from arena_ls.scaffold.commits.changes import UnfitCommitError
 from arena_ls.scaffold.commits.drafting import gist
 from arena_ls.scaffold.commits.from_commit import Stalls, pack_from_commit
+from arena_ls.scaffold.container import check_container
 from arena_ls.scaffold.detection import check_test_command
 from arena_ls.scaffold.mining.candidates import DEFAULT_DEPTH, Candidate, candidates
 from arena_ls.scaffold.mining.duplicates import identity_of, packs_by_commit
@@ -67,6 +68,8 @@ def build_packs(request: MiningRequest, observer: Observer) -> MiningResult:
     if request.test_command is not None:
         check_test_command(request.test_command, request.options)
     _check_folder(request.folder)
+    if request.container:
+        check_container(request.container, request.repo, request.options, observer)
     observer.tell(Stage("Reading the history"))
     found = candidates(request.repo, depth=request.depth)
     with closing(TestbedPool()) as pool:
