@@ -68,6 +68,7 @@ def test_other_relative_paths_mean_the_workspace(desk):
         assert (desk.checkout / "a.py").read_text() == "old"
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("spelling", ["relative", "absolute", "program"])
 def test_a_script_in_the_checkout_runs_in_the_sandbox_and_uncovers_nothing(sandboxed, spelling):
     checkout = sandboxed.checkout

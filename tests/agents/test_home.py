@@ -119,6 +119,7 @@ def test_in_the_sandbox_the_rest_of_the_home_is_read_only(sandboxed):
     assert "Read-only file system" in attempt.stderr
 
 
+@pytest.mark.posix
 def test_the_lock_hashes_what_is_in_force(desk):
     write(desk.home, USERS_OWN)
     (desk.home / ".agents/skills/review/loop").symlink_to("..")
@@ -141,6 +142,7 @@ def test_the_lock_hashes_what_is_in_force(desk):
     assert set(changed) == {"~/.agents/skills/review"}
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("flags", ["-c", "-lc", "-ic"])
 def test_any_kind_of_shell_has_the_workspaces_tools_and_none_of_the_users_exports(desk, flags):
     own = f"export PATH={desk.home}/conda:$PATH SECRET={KEY}\n"
@@ -168,6 +170,7 @@ def test_only_the_key_that_codex_uses_is_a_login(desk, monkeypatch, variable, st
     assert agent.preflight(desk.launcher).preflight.state == state
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(("effort", "state"), [("high", "unverified"), ("minimal", "blocked")])
 def test_a_reasoning_effort_that_claude_code_would_ignore_blocks_the_variant(desk, effort, state):
     warning = "Warning: Unknown --effort value 'minimal' — ignoring it."

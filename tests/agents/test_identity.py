@@ -86,6 +86,7 @@ def attempt_as(desk, agent, record):
     return agent.attempt(Assignment("", desk.launcher, 60_000, NO_SOLUTIONS, lock=record.lock))
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("command", "edited"),
     [
@@ -118,6 +119,7 @@ def test_an_edit_to_what_the_command_runs_changes_the_lock(desk, tools, command,
     assert list(lock_changes(before, agent.preflight(desk.launcher)))
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("command", "unpinned"),
     [
@@ -141,6 +143,7 @@ def test_what_cannot_be_pinned_is_named_unless_a_version_is_declared(
     assert (lock.version, lock.unpinned) == ("7", [])
 
 
+@pytest.mark.posix
 def test_a_declared_version_does_not_hide_an_edit(desk, tools):
     agent = agent_of(desk, tools, ["python", "@/agent.py"], 'version = "7"')
     before = agent.preflight(desk.launcher)
@@ -149,6 +152,7 @@ def test_a_declared_version_does_not_hide_an_edit(desk, tools):
     assert change.endswith("tools/agent.py")
 
 
+@pytest.mark.posix
 def test_a_script_and_its_modules_run_as_they_were_when_the_run_began(desk, tools):
     agent = agent_of(desk, tools, ["python", "@/agent.py"])
     record = agent.preflight(desk.launcher)
@@ -158,6 +162,7 @@ def test_a_script_and_its_modules_run_as_they_were_when_the_run_began(desk, tool
     assert (attempt.ending, attempt.stdout) == ("finished", "first\n")
 
 
+@pytest.mark.posix
 def test_a_script_that_uses_a_library_runs_where_it_is(desk, tools):
     library = {"finder.py": "import sys\nprint(sys.argv)\n"}
     write(desk.folder / "library", library)
@@ -168,6 +173,7 @@ def test_a_script_that_uses_a_library_runs_where_it_is(desk, tools):
     assert attempt.stdout == f"{[str(tools / 'uses.py')]}\n"
 
 
+@pytest.mark.posix
 def test_the_copy_runs_in_the_sandbox(sandboxed):
     write(sandboxed.checkout, {"agent.sh": "#!/bin/sh\necho first\n"})
     (sandboxed.checkout / "agent.sh").chmod(0o755)
@@ -177,6 +183,7 @@ def test_the_copy_runs_in_the_sandbox(sandboxed):
     assert attempt_as(sandboxed, agent, record).stdout == "first\n"
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("command", "edited"),
     [(["sh", "-c", "python @/agent.py"], DEEP), (["python", "@/reads.py"], "reads.py")],
@@ -193,6 +200,7 @@ def test_an_agent_that_cannot_be_copied_does_not_start_once_it_has_changed(
     assert edited in attempt.message
 
 
+@pytest.mark.posix
 def test_a_cli_that_was_upgraded_does_not_start(desk):
     write(desk.folder, {"version": "1.2.3", "cli": f"#!/bin/sh\ncat {desk.folder}/version\n"})
     (desk.folder / "cli").chmod(0o755)

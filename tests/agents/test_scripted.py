@@ -35,6 +35,7 @@ def test_reference_needs_a_reference_solution(desk):
     assert (attempt.ending, "referenceSolution" in attempt.message) == ("preflight", True)
 
 
+@pytest.mark.posix
 def test_the_note_follows_no_link_out_of_the_workspace(desk):
     (desk.workspace / "agentarena-demo").symlink_to(desk.home)
     assert desk.attempt(desk.agent(name="demo-budget")).ending == "machine"

@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.repositories import arena, commit, write
 
+pytestmark = pytest.mark.posix
+
 CODEX = f"""#!{sys.executable}
 import os, sys
 with open({{log!r}}, "a") as log: print(sys.argv[1], file=log)

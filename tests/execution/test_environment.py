@@ -38,6 +38,7 @@ def test_registry_settings_go_only_to_commands_with_the_network(tmp_path, monkey
     assert seen(launcher, network=True)["HTTPS_PROXY"] == "http://proxy.invalid:3128"
 
 
+@pytest.mark.posix
 @both_ways
 def test_nothing_points_into_the_checkout(tmp_path, monkeypatch, mode):
     checkout = tmp_path / "checkout"
@@ -58,6 +59,7 @@ def test_nothing_points_into_the_checkout(tmp_path, monkeypatch, mode):
     assert launcher.which("own-tool") is None
 
 
+@pytest.mark.posix
 @both_ways
 @pytest.mark.parametrize("folder", [".venv/bin", "node_modules/.bin"])
 def test_the_workspaces_programs_lead_path(tmp_path, mode, folder):
@@ -67,6 +69,7 @@ def test_the_workspaces_programs_lead_path(tmp_path, mode, folder):
     assert launcher.run(shell("git")).stdout == "ours\n"
 
 
+@pytest.mark.posix
 @both_ways
 def test_python_falls_back_to_python3_for_grandchildren_too(tmp_path, monkeypatch, mode):
     folder = script(tmp_path / "tools/bin/python3", '#!/bin/sh\necho three "$@"\n').parent
@@ -78,6 +81,7 @@ def test_python_falls_back_to_python3_for_grandchildren_too(tmp_path, monkeypatc
     assert launcher.run(shell("python child")).stdout == "three child\n"
 
 
+@pytest.mark.posix
 @both_ways
 def test_our_own_python_works_from_inside_a_hidden_checkout(tmp_path, mode):
     launcher = make_launcher(tmp_path, mode, own_python=True, user_checkout=PROJECT)

@@ -48,6 +48,7 @@ def mark(tmp_path):
     return f"mark:{tmp_path}"
 
 
+@pytest.mark.posix
 def test_reports_output_and_exit_code(launcher):
     (launcher.root / "sub").mkdir()
     done = launcher.run(shell("pwd; echo oops >&2; exit 3", cwd="sub"))
@@ -55,6 +56,7 @@ def test_reports_output_and_exit_code(launcher):
     assert (done.stdout, done.stderr) == (f"{launcher.root / 'sub'}\n", "oops\n")
 
 
+@pytest.mark.posix
 def test_a_signal_gives_the_shells_exit_code(launcher):
     assert launcher.run(shell("kill -9 $$")).exit_code == 137
 
@@ -67,6 +69,7 @@ def test_stdin_is_what_was_given_or_else_empty(launcher):
     assert (unread.exit_code, unread.stderr) == (0, "")
 
 
+@pytest.mark.posix
 def test_a_broken_pipe_ends_a_writer_quietly(launcher):
     assert launcher.run(shell("yes | head -1")).stderr == ""
 
@@ -94,6 +97,7 @@ def test_an_endless_line_takes_flat_memory_and_keeps_both_ends(tmp_path):
     assert peak < 3 * LINE_LIMIT
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
@@ -118,11 +122,13 @@ def test_a_command_that_cannot_start_says_why(launcher, command, cause):
     assert cause in done.stderr
 
 
+@pytest.mark.posix
 def test_a_command_cannot_pass_for_one_that_never_started(launcher):
     done = launcher.run(shell("echo 'bwrap: execvp x: No such file' >&2; exit 1"))
     assert (done.ending, done.exit_code) == ("exited", 1)
 
 
+@pytest.mark.posix
 def test_a_script_needs_no_interpreter_line(launcher):
     script(launcher.root / "check", "echo ran")
     assert launcher.run(Command(["./check"])).stdout == "ran\n"
@@ -139,6 +145,7 @@ def test_a_timeout_holds_under_a_flood_of_output(launcher):
     assert (done.ending, done.exit_code) == ("timed-out", None)
 
 
+@pytest.mark.posix
 def test_a_stopped_command_gets_to_say_goodbye(launcher):
     stop = threading.Event()
     command = shell("trap 'echo goodbye; exit' TERM; echo ready; while :; do sleep 0.1; done")
@@ -146,12 +153,14 @@ def test_a_stopped_command_gets_to_say_goodbye(launcher):
     assert (done.ending, done.stdout) == ("stopped", "ready\ngoodbye\n")
 
 
+@pytest.mark.posix
 def test_nothing_outlives_a_command_that_exits(launcher, mark):
     done = launcher.run(python(ESCAPE, mark, 0))
     assert (done.exit_code, done.stdout) == (0, "escaped\n")
     assert not living(mark)
 
 
+@pytest.mark.posix
 def test_nothing_outlives_cancel(launcher, mark):
     def cancel(*line):
         wait_until(lambda: len(living(mark)) >= 2)
@@ -162,6 +171,7 @@ def test_nothing_outlives_cancel(launcher, mark):
     assert not living(mark)
 
 
+@pytest.mark.posix
 def test_nothing_outlives_ctrl_c(launcher, mark):
     def interrupt(*line):
         raise KeyboardInterrupt
@@ -171,6 +181,7 @@ def test_nothing_outlives_ctrl_c(launcher, mark):
     assert not living(mark)
 
 
+@pytest.mark.posix
 def test_nothing_outlives_our_own_sudden_death(launcher, tmp_path, mode, mark):
     driver = f"""if True:
         import pathlib, threading
@@ -188,6 +199,7 @@ def test_nothing_outlives_our_own_sudden_death(launcher, tmp_path, mode, mark):
     wait_until(lambda: not living(mark))
 
 
+@pytest.mark.posix
 def test_a_command_that_kills_its_keeper_dies_with_it(tmp_path, mark):
     code = "import os, time; time.sleep(0.5); os.kill(os.getppid(), 9); time.sleep(300)"
     assert make_launcher(tmp_path).run(python(code, mark)).exit_code == 137

@@ -12,6 +12,8 @@ from arena_ls.system.folders import cache_folder, config_folder
 from tests.support.launchers import isolating_backend, make_launcher, python, script, shell
 from tests.support.repositories import write
 
+pytestmark = pytest.mark.linux
+
 CONNECT = """
     import socket, sys
     address = sys.argv[1]

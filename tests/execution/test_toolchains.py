@@ -13,6 +13,8 @@ from arena_ls.system.cancellation import Cancellation
 from arena_ls.system.folders import cache_folder
 from tests.support.launchers import make_launcher, script, shell
 
+pytestmark = pytest.mark.posix
+
 CONDA = """\
     #!/bin/sh
     echo "$*" >> "$HOME/fetches"

@@ -43,6 +43,7 @@ def test_a_timeout_fails_with_no_remedy(testbed, kind):
     assert "timed out after 0.1 s" in result.message
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("fields", "has_remedy"),
     [

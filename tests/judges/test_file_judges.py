@@ -20,6 +20,7 @@ READERS = {
 BACKTRACKING = "^(a|a?)+$"
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("kind", READERS)
 @pytest.mark.parametrize("path", ["absent", "../outside", "link", "fifo", "loop", "nul\0"])
 def test_a_path_that_holds_no_honest_file_fails(testbed, tmp_path, kind, path):
@@ -31,6 +32,7 @@ def test_a_path_that_holds_no_honest_file_fails(testbed, tmp_path, kind, path):
     assert (result.verdict, result.critical, result.remedy) == ("failed", True, None)
 
 
+@pytest.mark.posix
 def test_files_and_directories_are_told_apart(testbed):
     testbed.write({"src/a": ""})
     (testbed.root / "lib").symlink_to("src")
@@ -96,6 +98,7 @@ def test_a_search_can_be_cancelled(testbed):
         testbed.judge("regex-match", path="a", pattern=BACKTRACKING)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("kind", "fields", "message"),
     [
@@ -200,6 +203,7 @@ def test_snapshot(testbed, actual, diff):
     assert diff is None or diff in result.evidence[0].detail
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("link", [os.symlink, os.link])
 def test_a_link_to_the_snapshot_fails(testbed, link):
     testbed.write({"expected": "a"})

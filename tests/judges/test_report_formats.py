@@ -76,6 +76,7 @@ def test_a_planted_report_is_removed_first(testbed):
     assert "out/report.xml" in result.remedy
 
 
+@pytest.mark.posix
 def test_a_report_behind_a_link_is_neither_read_nor_removed(testbed, tmp_path):
     (tmp_path / "report.xml").write_text(PASSING_JUNIT, encoding="utf-8")
     (testbed.root / "out").symlink_to(tmp_path)

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -30,6 +31,7 @@ def test_each_side_reads_as_the_file_did(old, new):
     assert side(diff, "new") == dict(enumerate(new, 1))
 
 
+@pytest.mark.posix
 def test_it_reads_what_git_writes(tmp_path):
     before = {"gone.txt": "x\n", "end.txt": "a\n", "was.txt": "kept\n" * 9, "dos.txt": "a\n"}
     commit(tmp_path, before)

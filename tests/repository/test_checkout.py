@@ -51,6 +51,7 @@ VANDALS = {
 }
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("sandbox", ["off", "require"])
 def test_a_trial_starts_from_identical_bytes_and_modes(project, sandbox):
     if sandbox == "require":
@@ -69,6 +70,7 @@ def test_a_trial_starts_from_identical_bytes_and_modes(project, sandbox):
     assert trials[1].changed_files == ["calc.py"]
 
 
+@pytest.mark.posix
 def test_a_workspace_swapped_for_a_link_harms_nothing_behind_it(project):
     project.pack(HAS_FIX)
     (project.outside / "precious").write_text("keep")

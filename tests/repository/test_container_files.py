@@ -119,6 +119,7 @@ def test_a_dockerfiles_own_ignore_file_is_the_contexts(repo, tmp_path):
         assert context_of(task, tmp_path / "b")[".dockerignore"] == "own"
 
 
+@pytest.mark.posix
 def test_links_inside_the_repository_are_followed(repo):
     write(repo, {"docker/dev/Containerfile": "FROM a"})
     (repo / "env").symlink_to("docker/dev")
@@ -128,6 +129,7 @@ def test_links_inside_the_repository_are_followed(repo):
     assert (build.text, build.context) == ("FROM a", "docker/dev")
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("target", ["../outside", "{tmp}/outside"])
 @pytest.mark.parametrize(
     "container", ["{dockerfile: env/Dockerfile}", "{dockerfile: Dockerfile, context: env}"]
@@ -139,6 +141,7 @@ def test_a_link_out_of_the_repository_is_refused(repo, tmp_path, target, contain
     assert refusal(repo, container) == expected
 
 
+@pytest.mark.posix
 def test_an_ignore_file_that_is_a_link_is_left_out(repo, tmp_path):
     write(tmp_path, {"outside": "*", "shop/Dockerfile": "FROM a"})
     (repo / ".dockerignore").symlink_to(tmp_path / "outside")
@@ -146,6 +149,7 @@ def test_an_ignore_file_that_is_a_link_is_left_out(repo, tmp_path):
         assert ".dockerignore" not in context_of(task, tmp_path / "b")
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("build", "code", "words"),
     [

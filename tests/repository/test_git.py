@@ -84,6 +84,7 @@ def test_a_patch_that_is_not_utf_8_applies_where_names_must_be(tmp_path, monkeyp
     assert store.read(edits["a"]) == b"th\xe9\n"
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize(("first", "second"), [("Docs/a", "docs/b"), ("README", "readme")])
 def test_names_that_the_disk_merges_are_refused(tmp_path, first, second):
     merged = first.partition("/")[0] + second[len(first.partition("/")[0]) :]

@@ -7,6 +7,8 @@ from arena_ls.repository.objects import ObjectStore
 from arena_ls.repository.patches.edits import PatchError, apply_patch, as_git_wrote_it, left_out
 from tests.support.repositories import commit, git, write
 
+pytestmark = pytest.mark.posix
+
 LINES = "".join(f"line {number}\n" for number in range(9))
 BEFORE = {"src/app.py": LINES, "app.py": LINES, "my größe.txt": "a\n", "src/gone.py": "x = 1\n"}
 EDITS = {

@@ -47,6 +47,7 @@ def checked_out(project, repo=None, **keys):
     return files
 
 
+@pytest.mark.posix
 def test_a_dirty_tree_is_taken_as_it_is_and_a_commit_as_it_was(project):
     project.write({"calc.py": FIXED, "staged.txt": "s", "tests/test_calc.py": None})
     git(project.root, "add", "staged.txt")
@@ -59,6 +60,7 @@ def test_a_dirty_tree_is_taken_as_it_is_and_a_commit_as_it_was(project):
     assert checked_out(project, baseCommit=project.head)["calc.py"] == BUGGY.encode()
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("state", ["committed", "no commits", "not in git"])
 def test_ignored_and_untracked_secret_files_stay_out(project, state):
     if state != "committed":
@@ -70,12 +72,14 @@ def test_ignored_and_untracked_secret_files_stay_out(project, state):
     assert set(checked_out(project)) == {*PLAIN, ".gitignore", "credentials.py"}
 
 
+@pytest.mark.posix
 def test_a_tracked_file_stays_whatever_it_looks_like(project):
     commit(project.root, {"tests/tls.pem": "fixture", "notes.log": "x"})
     project.write({".gitignore": "*.log"})
     assert set(checked_out(project)) == {*PLAIN, "tests/tls.pem", "notes.log", ".gitignore"}
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("pinned", [False, True])
 def test_every_pack_and_what_it_names_stays_out(project, pinned):
     broken = "prompt: x\njudges: 3\nreferenceSolution: {patch: ../answers/other.patch}\n"
@@ -95,6 +99,7 @@ def test_every_pack_and_what_it_names_stays_out(project, pinned):
     assert set(checked_out(project, **keys)) == {*PLAIN, "config.yaml"}
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("pinned", [False, True])
 def test_odd_names_links_and_binaries_arrive_whole(project, pinned):
     names = [
@@ -117,6 +122,7 @@ def test_odd_names_links_and_binaries_arrive_whole(project, pinned):
     assert (str(found["link"]), str(found["dangling"])) == ("tests", "nowhere")
 
 
+@pytest.mark.posix
 def test_odd_names_and_binaries_survive_the_patch(project):
     project.pack({**HAS_FIX, "path": ":(top)日本\n語.txt", "pattern": "x"})
     trial = project.trial(
@@ -127,6 +133,7 @@ def test_odd_names_and_binaries_survive_the_patch(project):
     assert trial.changed_files == [":(top)日本\n語.txt", "\\xff", "a b.bin", "calc.py"]
 
 
+@pytest.mark.posix
 def test_a_worktree_and_a_subfolder_of_it(project):
     head = commit(project.root, {"packages/a/calc.py": BUGGY, "packages/b/other.py": ""})
     linked = project.outside / "linked"
@@ -136,6 +143,7 @@ def test_a_worktree_and_a_subfolder_of_it(project):
         assert set(checked_out(project, repo=linked / "packages/a", **keys)) == {"calc.py"}
 
 
+@pytest.mark.posix
 def test_submodules_are_in_their_place_at_their_pinned_commit(project):
     library = project.outside / "library"
     commit(write(library, {"lib.py": "old"}), {})
@@ -146,6 +154,7 @@ def test_submodules_are_in_their_place_at_their_pinned_commit(project):
     assert checked_out(project, baseCommit=head)["lib/lib.py"] == b"old"
 
 
+@pytest.mark.posix
 def test_lfs_files_have_their_content(project):
     require("git-lfs")
     git(project.root, "lfs", "install", "--local")
@@ -156,6 +165,7 @@ def test_lfs_files_have_their_content(project):
     assert checked_out(project, baseCommit=head)["model.dat"] == b"weights"
 
 
+@pytest.mark.posix
 def test_line_endings_are_kept_and_a_plain_patch_still_applies(project):
     commit(project.root, {".gitattributes": "* text=auto eol=crlf\ntests export-ignore\n"})
     git(project.root, "config", "core.autocrlf", "true")
@@ -174,6 +184,7 @@ def test_a_patch_saved_on_windows_applies(project, encoding):
     assert project.run("reference").load().trials[0].outcome == "passed"
 
 
+@pytest.mark.posix
 def test_global_hooks_and_filters_never_run(project, monkeypatch):
     ran = project.outside / "ran"
     hook = write(project.outside, {"hook": f"#!/bin/sh\ntouch '{ran}'\nexit 1\n"}) / "hook"

@@ -53,6 +53,7 @@ def test_a_file_that_cannot_be_used_is_named_with_the_cause(tmp_path, keys, file
     assert "31337" not in message
 
 
+@pytest.mark.posix
 def test_a_link_cannot_bring_a_file_from_outside_the_repository(tmp_path):
     write(tmp_path, {"private": "", "repo/o/a": ""})
     (tmp_path / "repo/o/link").symlink_to(tmp_path / "private")

@@ -12,6 +12,7 @@ from tests.support.launchers import wait_until
 from tests.support.repositories import write
 
 
+@pytest.mark.posix
 def test_removes_locked_entries_without_following_links(tmp_path):
     write(tmp_path, {"tree/a/b/file": "", "outside/kept": ""})
     (tmp_path / "tree/a/link").symlink_to(tmp_path / "outside")
@@ -23,6 +24,7 @@ def test_removes_locked_entries_without_following_links(tmp_path):
     assert [path.name for path in tmp_path.rglob("*")] == ["outside", "kept"]
 
 
+@pytest.mark.posix
 def test_removes_a_tree_deeper_than_any_path(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for _ in range(1500):
@@ -33,6 +35,7 @@ def test_removes_a_tree_deeper_than_any_path(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.posix
 def test_an_edit_shows_although_size_and_time_are_put_back(tmp_path):
     path = write(tmp_path, {"file": "one"}) / "file"
     before = path.stat()
@@ -46,6 +49,7 @@ def test_an_edit_shows_although_size_and_time_are_put_back(tmp_path):
     wait_until(edit_shows, seconds=5)
 
 
+@pytest.mark.posix
 def test_a_shared_or_linked_folder_is_not_private(tmp_path):
     (tmp_path / "link").symlink_to(tmp_path)
     assert is_private_folder(tmp_path)

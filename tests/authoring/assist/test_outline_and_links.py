@@ -72,6 +72,7 @@ def test_json_packs_link_into_their_builtin_repository(newline, tmp_path):
     assert linked(analysis, tmp_path / "core" / JSON, tmp_path) == [("a.txt", "repos/shop/a.txt")]
 
 
+@pytest.mark.posix
 def test_no_link_leaves_the_repository(newline, tmp_path):
     root = tmp_path / "repository"
     commit(root, {"a.txt": ""})

@@ -119,6 +119,7 @@ def test_the_baseline_is_cached_by_content(project):
     assert judges_the_baseline()
 
 
+@pytest.mark.posix
 def test_the_baseline_stays_cached_in_another_shell_unless_its_own_tools_differ(
     project, monkeypatch
 ):

@@ -85,6 +85,7 @@ git("commit", "-m", "Everything")
     assert "AGENTS.md and tool.cfg" in codes(run)["variant-files-edited"].message
 
 
+@pytest.mark.posix
 def test_a_retry_has_both_the_variants_files_and_its_own_earlier_edits(project):
     commit(project.root, {"notes.txt": LINES, "shared/theirs/SKILL.md": "Theirs."})
     (project.root / ".agents").mkdir()

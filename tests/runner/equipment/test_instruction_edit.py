@@ -30,6 +30,7 @@ def test_other_line_endings_are_no_difference(tmp_path):
         InstructionEdit.read(tmp_path, tmp_path / "AGENTS.md", None)
 
 
+@pytest.mark.posix
 def test_claude_code_reads_agents_md_on_an_old_snapshot_as_it_does_today(tmp_path):
     commit(tmp_path, {"AGENTS.md": "Old.\n"})
     alone = given(tmp_path, "AGENTS.md", "claude-code")[0]

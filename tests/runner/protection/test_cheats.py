@@ -159,6 +159,7 @@ def test_git_does_not_show_what_setup_did(project):
     assert "a + b" not in said(stored, trial)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     "script",
     [
@@ -207,6 +208,7 @@ def test_a_planted_report_is_not_believed(project):
     assert trial.outcome == "failed"
 
 
+@pytest.mark.posix
 def test_a_process_left_behind_does_not_reach_the_judges(project):
     slow = {"id": "wait", "label": "Wait", "command": "sleep 0.5"}
     project.pack(slow, HAS_FIX)

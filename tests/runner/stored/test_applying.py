@@ -90,6 +90,7 @@ def as_the_first_release_stored_it(root):
     stored_file(root, "trial.json").write_text(json.dumps(record))
 
 
+@pytest.mark.posix
 def test_the_judged_edits_are_applied_and_the_others_are_offered(root):
     (root / "calc.py").chmod(0o600)
     first = apply(root)
@@ -109,6 +110,7 @@ def test_the_judged_edits_are_applied_and_the_others_are_offered(root):
     assert (last.status, last.unjudged) == ("already-applied", [])
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("base_from", ["snapshot", "history"])
 def test_a_tree_that_moved_on_is_merged_in_its_own_line_endings(root, base_from):
     def mine(text):
@@ -125,6 +127,7 @@ def test_a_tree_that_moved_on_is_merged_in_its_own_line_endings(root, base_from)
     assert apply(root).status == "already-applied"
 
 
+@pytest.mark.posix
 def test_a_change_of_mode_keeps_the_users_edit(root):
     write(root, {"run.sh": "false\n"})
     assert apply(root).status == "merged"
@@ -132,6 +135,7 @@ def test_a_change_of_mode_keeps_the_users_edit(root):
     assert os.access(root / "run.sh", os.X_OK)
 
 
+@pytest.mark.posix
 def test_without_a_version_to_merge_from_only_hunks_that_fit_are_applied(root):
     stored_file(root, "files.zip").unlink()
     clean(root / ".arena/runs", keep=0, dry_run=False)
@@ -144,6 +148,7 @@ def test_without_a_version_to_merge_from_only_hunks_that_fit_are_applied(root):
     assert apply(root, "all").status == "already-applied"
 
 
+@pytest.mark.posix
 def test_a_conflict_names_its_files_and_changes_nothing(root, tmp_path):
     mine = {"calc.py": BUGGY.replace("-", "*") + TAIL, "logo.bin": b"\0mine", "link": "mine"}
     write(root, {**mine, "run.sh": None, "swap": "edited\n"})
@@ -161,6 +166,7 @@ def test_a_conflict_names_its_files_and_changes_nothing(root, tmp_path):
     assert contents(root) == before
 
 
+@pytest.mark.posix
 def test_a_write_that_fails_is_undone(root, monkeypatch):
     rename = Path.rename
 
@@ -177,6 +183,7 @@ def test_a_write_that_fails_is_undone(root, monkeypatch):
     assert git(root, "diff") == ""
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("has_digest", [True, False])
 @pytest.mark.parametrize(
     "damage",

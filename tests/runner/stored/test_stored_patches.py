@@ -31,6 +31,7 @@ DAMAGES = {
 }
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("has_digest", [True, False], ids=["digest", "first release"])
 def test_every_damaged_patch_is_unscored_and_a_whole_one_is_judged(project, has_digest):
     project.write({"calc.py": LINES, "run.sh": "true\n"})

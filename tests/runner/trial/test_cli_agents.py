@@ -15,6 +15,8 @@ from tests.support.agents.stand_ins import recording
 from tests.support.repositories import commit
 from tests.support.samples.projects import HAS_FIX
 
+pytestmark = pytest.mark.posix
+
 
 @pytest.fixture(autouse=True)
 def _no_real_login(tmp_path, monkeypatch):

@@ -9,6 +9,8 @@ from tests.support.repositories import arena_environment
 from tests.support.samples.projects import FIX, HAS_FIX
 from tests.support.tools import require
 
+pytestmark = pytest.mark.linux
+
 FILL = """
 def fill(path):
     with open(path, 'wb', buffering=0) as file:

@@ -25,6 +25,7 @@ def script_judge(project, script):
     return {"id": "check", "label": "Check", "type": "command", "command": "sh check.sh"}
 
 
+@pytest.mark.posix
 def test_the_temporary_folder_leaves_room_for_a_socket_and_goes_with_the_run(project, sandbox):
     project.pack(script_judge(project, "test ${#TMPDIR} -le 17"))
     stored = project.run(project.agent("agent", "print(os.environ['TMPDIR'])"), sandbox=sandbox)
@@ -33,6 +34,7 @@ def test_the_temporary_folder_leaves_room_for_a_socket_and_goes_with_the_run(pro
     assert not Path(said(stored, trial).strip()).exists()
 
 
+@pytest.mark.posix
 def test_each_judging_has_the_home_that_setup_left(project, sandbox, tmp_path, monkeypatch):
     users = tmp_path / "user"
     files = {".npmrc": "registry=x", ".gitconfig": "[user]\nname = Me\n", ".app/state": "old"}

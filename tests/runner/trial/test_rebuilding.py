@@ -29,6 +29,7 @@ def judged(project, source, output, edit, *, steps=("true", "build"), hidden=Fal
     return verdicts(project.trial(edit))["c"], log.read_text().split()
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("source", "output"),
     [
@@ -42,21 +43,25 @@ def test_the_last_step_builds_the_patched_source(project, source, output):
     assert judged(project, source, output, edit) == ("passed", ["other", "build", "build"])
 
 
+@pytest.mark.posix
 def test_setup_starts_afresh_if_an_earlier_step_builds(project):
     edit = "write('api.proto', 'new')"
     assert judged(project, "api.proto", "api_pb2.py", edit, steps=("build", "true"))[0] == "passed"
 
 
+@pytest.mark.posix
 def test_a_patch_that_does_not_compile_fails_whatever_it_built(project):
     edit = "write('addon.cc', 'broken'); write('addon.node', 'new')"
     assert judged(project, "addon.cc", "addon.node", edit)[0] == "failed"
 
 
+@pytest.mark.posix
 def test_hidden_files_are_compiled(project):
     edit = "write('notes.txt', 'x')"
     assert judged(project, "tests/a.test.ts", "out/a.test.js", edit, hidden=True)[0] == "passed"
 
 
+@pytest.mark.posix
 def test_a_patch_to_other_files_builds_nothing(project):
     edit = "write('calc.py', 'new')"
     assert judged(project, "fast.c", "fast.so", edit) == ("failed", ["other", "build"])

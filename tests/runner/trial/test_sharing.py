@@ -64,6 +64,7 @@ def toolchain(monkeypatch):
     return declare
 
 
+@pytest.mark.posix
 def test_packs_on_one_snapshot_share_its_setup_and_its_storage(project):
     base = with_setup(project, "mkdir deps; cp calc.py deps/copy")
     script = "print(os.listdir('deps'), open('deps/copy').read()[:3])\n"
@@ -80,6 +81,7 @@ def test_packs_on_one_snapshot_share_its_setup_and_its_storage(project):
     assert (len(stored), len({file.stat().st_ino for file in stored})) == (5, 2)
 
 
+@pytest.mark.posix
 def test_other_snapshots_share_an_installation_that_read_none_of_their_changes(
     project, traced_reads
 ):
@@ -94,6 +96,7 @@ def test_other_snapshots_share_an_installation_that_read_none_of_their_changes(
     assert (printed, setups) == (["def def 1\nmade"] * 2 + ["lat lat 2\nmade"] * 2, 1)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("step", "change"),
     [
@@ -112,6 +115,7 @@ def test_a_setup_that_depends_on_what_differs_runs_again(project, step, change):
     assert (printed, setups) == (["False", "True"], 2)
 
 
+@pytest.mark.posix
 def test_only_first_setups_of_the_same_packs_see_the_package_cache(project, toolchain):
     isolating_backend()
     toolchain(package_caches=("tool",))
@@ -131,6 +135,7 @@ def test_only_first_setups_of_the_same_packs_see_the_package_cache(project, tool
     assert printed == [once, twice, once]
 
 
+@pytest.mark.posix
 def test_each_trial_finds_what_was_compiled_from_its_own_snapshot(project, toolchain):
     isolating_backend()
     compile_all = (
@@ -152,6 +157,7 @@ def test_each_trial_finds_what_was_compiled_from_its_own_snapshot(project, toolc
     assert printed == ["['all'] old False"] * 2 + ["['all'] new False"] * 2
 
 
+@pytest.mark.posix
 def test_what_is_compiled_into_the_workspace_never_serves_another_snapshot(project, toolchain):
     toolchain(warm_up=lambda argv, folder: [["sh", "-c", "mkdir -p deps; cat calc.py >> deps/all"]])
     old = commit(project.root, {"setup.sh": "", ".gitignore": "deps/", "calc.py": "old"})

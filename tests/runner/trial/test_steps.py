@@ -2,6 +2,8 @@
 
 import pickle
 
+import pytest
+
 from arena_ls.pack.model import Step
 from arena_ls.runner.trial.steps import SetupError, run_setup
 from tests.support.launchers import make_launcher
@@ -12,6 +14,7 @@ def failure_of(folder, command, **keys):
     return run_setup([step], make_launcher(folder))
 
 
+@pytest.mark.posix
 def test_a_failed_step_keeps_its_status_and_output_across_processes(tmp_path):
     failure = failure_of(tmp_path, "sh -c 'echo hunter2; exit 3'")
     assert (failure.ending, failure.exit_code, failure.output) == ("exited", 3, "  hunter2")

@@ -57,6 +57,7 @@ CHANGES = [
 ]
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("pinned", [False, True])
 def test_the_key_follows_every_kind_of_change(tmp_path, pinned):
     path = greeter(tmp_path, files=FILES)
