@@ -15,6 +15,7 @@ from arena_ls.execution.network.upstream import UpstreamProxy
 Headers = list[tuple[bytes, bytes]]
 
 _PLAIN_URL = re.compile(r"(?i)(?:http|ws)://(?:[^/?#]*@)?(?P<authority>[^/?#]*)(?P<path>[^#]*)")
+_TUNNEL = re.compile(rb"\A(CONNECT \S+ HTTP/1)\.1")
 _HOP_BY_HOP = (b"connection", b"keep-alive", b"proxy-connection", b"proxy-authorization", b"host")
 _CONNECT_SECONDS = 60
 
@@ -35,6 +36,8 @@ Dialer = Callable[[Endpoint, bool], Awaitable[Onward]]
 
 async def serve_proxy(channel: Channel, dial: Dialer) -> None:
     client = _Peer(channel, h11.SERVER)
+    # Some clients ask for a tunnel with no Host header, which only HTTP/1.0 may leave out.
+    client.http.receive_data(_TUNNEL.sub(rb"\1.0", await channel.receive()))
     while True:
         try:
             request = await client.receive()

@@ -53,6 +53,8 @@ _COLUMNS: dict[str, Callable[[Run, Trial], str | float | None]] = {
     "taskVersion": lambda run, trial: _task(run, trial).identity,
     "rejudgeOf": lambda run, trial: run.rejudge_of,
     "replacedUsd": lambda run, trial: trial.replaced_usd or None,
+    "network": lambda run, trial: run.settings.network,
+    "blockedHosts": lambda run, trial: " ".join(trial.blocked_hosts),
 }
 
 

@@ -16,6 +16,7 @@ _EXPLORATORY = (
     "have changed. To decide, put both variants in one run."
 )
 _SAME_WORK = "The runs share trials, so the intervals, which take them to be separate, do not hold."
+_OTHER_NETWORK = "The runs' agents could reach different hosts, so one may have found the answers."
 _SPECK = 1e-9
 """What adding fractions leaves where there is no change."""
 _EXCLUSIONS: dict[Exclusion, str] = {
@@ -113,7 +114,10 @@ class DifferencesView:
     @property
     def warnings(self) -> list[str]:
         same_work = [_SAME_WORK] if self.found.same_work else []
-        return [_EXPLORATORY, *same_work, *(caveat.message for caveat in self.found.caveats)]
+        fields = {change.field for change in self.found.settings}
+        network = [_OTHER_NETWORK] if fields & {"network", "allowedHosts"} else []
+        caveats = [caveat.message for caveat in self.found.caveats]
+        return [_EXPLORATORY, *same_work, *network, *caveats]
 
     @property
     def variants(self) -> list[ShiftView]:

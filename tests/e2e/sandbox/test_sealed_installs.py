@@ -5,6 +5,8 @@ import hashlib
 import io
 import json
 import os
+import shlex
+import sys
 import tarfile
 import zipfile
 
@@ -39,6 +41,8 @@ name = "app"
 version = "1"
 dependencies = {}
 """
+PIP_INSTALL = f"{shlex.quote(sys.executable)} -m pip --python .venv install -e ."
+"""Our own pip, since putting one into each new environment takes most of the time."""
 ADD = "exports.add = (a, b) => a + b;"
 
 
@@ -110,7 +114,7 @@ def judged(project, registry, check, steps, env, honest, cheat):
     ("steps", "skipped"),
     [
         (["uv venv", "uv pip install -e ."], []),
-        (["python -m venv .venv", "python -m pip install -e ."], ["python -m pip install -e ."]),
+        (["uv venv", PIP_INSTALL], [PIP_INSTALL]),
     ],
     ids=["uv", "pip"],
 )

@@ -69,7 +69,7 @@ class Inside:
     def through_tunnel(self, target):
         """What the proxy says, and then the server to a request that did not wait for that."""
         made = self.connect()
-        made.sendall(f"CONNECT {target} HTTP/1.0\r\n\r\nGET /in HTTP/1.0\r\n\r\n".encode())
+        made.sendall(f"CONNECT {target} HTTP/1.1\r\n\r\nGET /in HTTP/1.0\r\n\r\n".encode())
         made.shutdown(socket.SHUT_WR)
         with made.makefile("rb") as answer:
             return answer.read().decode()

@@ -3,6 +3,8 @@ import json
 import pytest
 
 from arena_ls.errors import ArenaError
+from arena_ls.reports.exports.spreadsheet import spreadsheet
+from arena_ls.reports.view.differences import DifferencesView
 from arena_ls.reports.view.redaction import redacted
 from arena_ls.results.history.differences import compare_runs
 from arena_ls.results.history.summary import load_history
@@ -68,7 +70,10 @@ def test_the_answer_can_be_fetched_only_while_the_network_is_open(project, regis
         ("open", 1),
         ("sealed", 1),
     ]
-    assert [change.field for change in compare_runs(sealed, opened).settings] == ["network"]
+    differences = compare_runs(sealed, opened)
+    assert [change.field for change in differences.settings] == ["network"]
+    assert "could reach different hosts" in DifferencesView(differences).warnings[-1]
+    assert spreadsheet(sealed).endswith(",sealed,127.0.0.2\r\n")
 
 
 def test_scripted_agents_risk_nothing_on_an_open_network(project, cheat):
