@@ -129,6 +129,8 @@ class Toolchain(NamedTuple):
     """Folders to hide, since the hooks in them fail where the home folder is read-only."""
     import_folders: Callable[[Judging], list[Path]] | None = None
     """Where the judges import from. Raises ArenaError if they would not see the agent's work."""
+    copies_elsewhere: Callable[[Judging], list[str]] | None = None
+    """Files outside the workspace that an import of the project's own code can find."""
     stall_signs: str = ""
     """A regex for what an installer prints when the registry does not answer."""
     error_signs: str = ""

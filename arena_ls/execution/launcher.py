@@ -133,8 +133,12 @@ class Launcher:
     def which(self, program: str) -> Path | None:
         return _find(program, self.root, os.pathsep.join(self._path(None)))
 
+    def in_image(self, program: str) -> str | None:
+        """Where a container has this program itself. `program` is a name, or an absolute path."""
+        return None
+
     def find_agent(self, program: str) -> Path | None:
-        """`program` is a name, or an absolute path."""
+        """On this machine, or else in the workspace."""
         found = which(program)
         return Path(found) if found else self.which(program)
 

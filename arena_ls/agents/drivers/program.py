@@ -20,7 +20,7 @@ _NO_SCRIPT_FOLLOWS = ("-c", "-m", "-e", "--eval")
 class Program:
     argv: list[str]
     files: list[Path]
-    """The program and the files that its arguments name."""
+    """The program, unless it is a container's own, and the files that its arguments name."""
     script: Path | None = None
 
     def readable(self, launcher: Launcher) -> list[Path]:
@@ -42,13 +42,15 @@ class Program:
 def find_program(command: Sequence[str], folder: Path, launcher: Launcher) -> Program | None:
     """Only the program and its script start from `folder`; other paths mean the workspace."""
     name, *arguments = command
-    if Path(name).name == name:
+    if own := launcher.in_image(name):
+        found = None
+    elif Path(name).name == name:
         found = launcher.find_agent(name)
     else:
         found = launcher.find_agent(str(folder.absolute() / os.path.expanduser(name)))  # noqa: PTH111
-    if found is None:
+    if not (found or own):
         return None
-    program = Path(os.path.abspath(found))  # noqa: PTH100 (a venv's python must stay a link)
+    program = found and Path(os.path.abspath(found))  # noqa: PTH100 (a venv's python must stay a link)
     script = program
     if (index := script_index(command)) is not None:
         for position in range(index - 1, len(arguments)):
@@ -61,7 +63,8 @@ def find_program(command: Sequence[str], folder: Path, launcher: Launcher) -> Pr
     named = [Path(argument.partition("=")[2] or argument) for argument in arguments]
     files = [program, script, *(path for path in named if path.is_absolute() and _is_file(path))]
     is_own_script = script != program or Path(name).name != name
-    return Program([str(program), *arguments], files, script if is_own_script else None)
+    argv = [own or str(program), *arguments]
+    return Program(argv, list(filter(None, files)), script if is_own_script else None)
 
 
 def missing_script(program: Program, launcher: Launcher) -> str | None:
@@ -69,8 +72,8 @@ def missing_script(program: Program, launcher: Launcher) -> str | None:
     index = script_index(program.argv)
     if index is None or not _looks_like_a_script(name := program.argv[index]):
         return None
-    is_in_image = launcher.image_name and launcher.which(name)
-    return None if _is_file(launcher.root / name) or is_in_image else name
+    is_in_image = name.startswith("/") and launcher.in_image(name)
+    return None if is_in_image or _is_file(launcher.root / name) else name
 
 
 def not_in_image(name: str, launcher: Launcher, install: str = "") -> Preflight:

@@ -39,6 +39,9 @@ class Copy:
 
 
 def code_of(program: Program, variant: Variant, launcher: Launcher) -> Code:
+    if not program.files:
+        # All that it runs is in the image, which the lock has.
+        return Code()
     command = Command(program.argv, pass_env=variant.pass_env, env=variant.env, network=True)
     variables = launcher.environment(command)
     try:

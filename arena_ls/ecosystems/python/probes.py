@@ -22,6 +22,18 @@ editable = [urllib.request.url2pathname(urllib.parse.urlparse(url).path) for url
 print(json.dumps([[str(each.metadata["Name"]) for each in found], editable + sys.path]))
 """
 
+_PRINT_COPIES = """
+import importlib.util, pathlib, sys
+for pattern in ("*.py", "*/__init__.py", "src/*.py", "src/*/__init__.py"):
+    for own in pathlib.Path().glob(pattern):
+        name = own.parent.name if own.stem == "__init__" else own.stem
+        is_plain = name.isidentifier() and name not in ("setup", "conftest", "test", "tests")
+        if is_plain and name not in getattr(sys, "stdlib_module_names", ()):
+            found = importlib.util.find_spec(name)
+            if found and found.has_location and not own.samefile(found.origin):
+                print(found.origin)
+"""
+
 
 def package_name(requirement: str) -> str:
     """`Pytest_Cov[toml]>=4` is `pytest-cov`."""
@@ -57,6 +69,12 @@ def import_folders(judging: Judging) -> list[Path]:
     if judging.checkout:
         _refuse_editable_checkout(folders, judging.checkout, watched=watched)
     return folders
+
+
+def copies_elsewhere(judging: Judging) -> list[str]:
+    if _PROGRAMS.isdisjoint(judging.programs):
+        return []
+    return judging.output_of(["python", "-I", "-c", _PRINT_COPIES]).splitlines()
 
 
 def _refuse_editable_checkout(folders: Collection[Path], checkout: Path, *, watched: bool) -> None:

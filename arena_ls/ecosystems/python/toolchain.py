@@ -9,7 +9,7 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from arena_ls.ecosystems.python.probes import import_folders
+from arena_ls.ecosystems.python.probes import copies_elsewhere, import_folders
 from arena_ls.ecosystems.toolchain import CacheFolders, ImagePart, Store, Toolchain
 from arena_ls.system import platform
 
@@ -127,6 +127,7 @@ TOOLCHAIN = Toolchain(
     container_settings=_container_settings,
     hooks_that_write=_pyenv_hooks,
     import_folders=import_folders,
+    copies_elsewhere=copies_elsewhere,
     stall_signs="ReadTimeoutError|network timeout",
     error_signs=(
         r"^\s*(E +)?[\w.]+(?<!CalledProcess)Error: "

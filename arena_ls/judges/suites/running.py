@@ -96,13 +96,15 @@ def _run_command(judge: SuiteJudge, command_line: str, context: JudgeContext) ->
 
 
 def _planned_run(judge: SuiteJudge, command: Command, context: JudgeContext) -> PlannedRun:
+    # In a container, the checkout's path can only be another folder's.
+    checkout = None if context.launcher.image_name else context.user_checkout
     return PlannedRun(
         format=judge.format,
         paths=execution.report_paths(command, context),
         private=execution.private_folder(context),
         environment=context.launcher.environment(command),
         has_program=lambda name: bool(context.launcher.which(name)),
-        checkout=os.path.realpath(context.user_checkout) if context.user_checkout else None,
+        checkout=os.path.realpath(checkout) if checkout else None,
         own_folders=[*arena_ls.__path__, str(context.root), str(context.launcher.temp)],
     )
 

@@ -31,7 +31,7 @@ from arena_ls.runner.events import Notice, Observer, Stage
 from arena_ls.runner.services.running import check_services
 from arena_ls.runner.trial.judging import judge_edits
 from arena_ls.runner.trial.testbed import Testbed
-from arena_ls.runner.trial.toolchain import checked_import_folders, tool_stamps
+from arena_ls.runner.trial.toolchain import checked_import_folders, copies_in_image, tool_stamps
 from arena_ls.system.folders import baselines_folder
 
 _CACHE_FORMAT = 2
@@ -71,6 +71,14 @@ def establish_baseline(
     baseline = _judged(testbed, reference, observer, recordings, fresh=fresh)
     if reference is None or baseline.red_on_reference:
         point_out_protected_findings(testbed, baseline.judges, observer)
+        for copy in copies_in_image(testbed)[:1]:
+            observer.tell(
+                Notice(
+                    f"The image of {testbed.task.pack.id} has its own copy of the project "
+                    f"({copy}). A test that imports that copy does not see the agent's work. "
+                    "Add a setup step that installs the workspace in its place."
+                )
+            )
     return baseline.model_copy(update={"image": image})
 
 

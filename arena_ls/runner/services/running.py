@@ -36,16 +36,21 @@ class RunningServices:
 
 
 @contextmanager
-def running_services(testbed: Testbed, launcher: Launcher) -> Iterator[RunningServices]:
+def running_services(
+    testbed: Testbed, launcher: Launcher, *, for_agent: bool = False
+) -> Iterator[RunningServices]:
     """The workspace must be in its prepared state. Raises ServiceError if one does not come up."""
     services = _services_of(testbed)
     if not services:
         yield RunningServices(testbed, launcher)
         return
     with ExitStack() as stack:
-        own = testbed.launcher
+        own, container = testbed.launcher, testbed.container
         try:
-            if launcher.sandboxed:
+            if for_agent and container and container.needs_routed_network and not testbed.seal:
+                network = stack.enter_context(container.open_network(routed=True))
+                own, launcher = own.inside(network), launcher.inside(network)
+            elif launcher.sandboxed:
                 network = stack.enter_context(launcher.open_network())
                 ports = [service.port for service in services]
                 own, launcher = own.inside(network), launcher.inside(network).with_way_out(ports)

@@ -184,7 +184,7 @@ class _TrialRunner:
         if self._gateway:
             launcher = launcher.behind(self._gateway)
         try:
-            with running_services(testbed, launcher) as services:
+            with running_services(testbed, launcher, for_agent=True) as services:
                 overlay = LaidOverlay(testbed.workspace, self._spec.agent.overlay)
                 testbed.workspace.write(overlay.with_overlay(earlier))
                 assignment = Assignment(

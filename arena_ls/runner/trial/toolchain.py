@@ -7,6 +7,7 @@ from pathlib import Path
 
 from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.ecosystems.toolchain import Judging
+from arena_ls.execution.backends.container.paths import inside
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import Command
 from arena_ls.runner.trial.testbed import Testbed
@@ -21,15 +22,28 @@ def checked_import_folders(testbed: Testbed) -> list[Path]:
     if testbed.container:
         # Its folders are not this machine's, and it cannot see the user's checkout.
         return []
+    finders = (each.import_folders for each in TOOLCHAINS if each.import_folders)
+    return [folder for find in finders for folder in find(_judging(testbed))]
+
+
+def copies_in_image(testbed: Testbed) -> list[str]:
+    """The project's own code as the image has it, which no patch changes and no setup renews."""
+    finders = (each.copies_elsewhere for each in TOOLCHAINS if each.copies_elsewhere)
+    found = (
+        [path for find in finders for path in find(_judging(testbed))] if testbed.container else []
+    )
+    renewed, root = set(testbed.installed_outside), inside(testbed.workspace.root)
+    return [path for path in found if path not in renewed and not path.startswith(f"{root}/")]
+
+
+def _judging(testbed: Testbed) -> Judging:
     invocations = testbed.protection.invocations
-    judging = Judging(
+    return Judging(
         invocations.programs,
         invocations.scripts,
         testbed.guards.user_checkout,
         partial(probe_output, testbed.launcher),
     )
-    finders = (each.import_folders for each in TOOLCHAINS if each.import_folders)
-    return [folder for find in finders for folder in find(judging)]
 
 
 def tool_stamps(

@@ -7,12 +7,13 @@ import tomllib
 import pytest
 
 from arena_ls.errors import ArenaError
+from arena_ls.execution.backends.container import backend, network
 from arena_ls.pack.load import load_pack
 from arena_ls.reports.view.history import describe_change
 from arena_ls.results.history.differences import compare_runs
 from arena_ls.runner.comparison.compare import compare
 from arena_ls.runner.comparison.planning import frozen_tasks
-from arena_ls.runner.events import AgentActed, Observer, Stage
+from arena_ls.runner.events import AgentActed, Notice, Observer, Stage
 from arena_ls.runner.proof.proving import prove
 from arena_ls.runner.request import Comparison, Extension
 from arena_ls.runner.stored.rejudging import rejudge
@@ -200,3 +201,27 @@ def test_killing_arena_leaves_no_container_and_no_image(project, podman):
         finally:
             arena.kill()
     wait_until(lambda: podman.leftovers() == [])
+
+
+def test_a_copy_of_the_project_in_the_image_is_pointed_out(project, podman):
+    copy = "/usr/lib/python3/dist-packages/calc.py"
+    image = podman.derive("localhost/arena-test/baked:1", "", {copy: BUGGY})
+    project.pack({**PYTEST, "command": "pytest"}, container={"image": image})
+    events = []
+    project.run("demo-fast", observer=Observer(events.append))
+    notices = [event.message for event in events if isinstance(event, Notice)]
+    assert any(f"its own copy of the project ({copy})" in each for each in notices)
+
+
+def test_services_work_where_a_containers_network_is_out_of_reach(project, podman, monkeypatch):
+    """As on macOS. The engine's default network is `none` here, so that no bridge is made."""
+    project.write({"containers.conf": '[containers]\nnetns = "none"\n'})
+    monkeypatch.setenv("CONTAINERS_CONF", str(project.root / "containers.conf"))
+    for module in (backend, network):
+        monkeypatch.setattr(module, "why_out_of_reach", lambda engine: "it is far away")
+    service = {"id": "files", "command": "python -m http.server -b 127.0.0.1 8765", "port": 8765}
+    project.pack(HAS_FIX, container=CONTAINER, services=[service])
+    script = f"import socket; socket.create_connection(('localhost', 8765))\n{FIX}"
+    assert project.trial(script).outcome == "passed"
+    with pytest.raises(ArenaError, match=r"cannot be sealed.*it is far away"):
+        project.run("agent", sandbox="auto", network="sealed")

@@ -10,7 +10,11 @@ from arena_ls.execution.backends.container.entry import InnerCommand, shell_entr
 from arena_ls.execution.backends.container.images.finding import Image
 from arena_ls.execution.backends.container.images.layers import Layer, Layers
 from arena_ls.execution.backends.container.mounts import mount_options
-from arena_ls.execution.backends.container.network import ContainerNetwork, hold_network
+from arena_ls.execution.backends.container.network import (
+    ContainerNetwork,
+    hold_network,
+    why_out_of_reach,
+)
 from arena_ls.execution.backends.container.ownership import Owner, owning
 from arena_ls.execution.backends.container.running import Container, run_container
 from arena_ls.execution.backends.container.users import (
@@ -75,10 +79,17 @@ class ContainerBackend:
         stdout, stderr = map(path_map.outward, (completed.stdout, completed.stderr))
         return replace(completed, stdout=stdout, stderr=stderr)
 
-    def open_network(self) -> AbstractContextManager[Network]:
-        options = ["--network=none", *user_options(self._engine, ROOT)]
+    def open_network(self, *, routed: bool = False) -> AbstractContextManager[Network]:
+        """A routed one has a loopback of its own, and the engine's way out to the web."""
+        options = [*(() if routed else ["--network=none"]), *user_options(self._engine, ROOT)]
         holder = self._container(self.owner.new_name(), options)
         return hold_network(replace(holder, image=self.layers.base.image))
+
+    @property
+    def needs_routed_network(self) -> bool:
+        """Whether an agent beside services must do without our gateway, and can."""
+        is_shared = self._engine.configured.get("netns") == "host"
+        return bool(why_out_of_reach(self._engine)) and not is_shared
 
     def user_of(self, command: Command) -> User:
         if command.unprivileged and self.user.uid == 0:

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from arena_ls.ecosystems.python.toolchain import own_uv
@@ -88,24 +88,25 @@ class ContainerLauncher(Launcher):
 
     def which(self, program: str) -> Path | None:
         """The path is one in the container."""
-        if PurePosixPath(program).is_absolute():
-            return Path(program) if self._container.present([program]) else None
         folders = (paths.program_folder(f) for each in TOOLCHAINS for f in each.program_folders)
-        for folder in ("",) if "/" in program else folders:
+        for folder in () if program.startswith("/") else ("",) if "/" in program else folders:
             # A virtual environment's python is a link that leads nowhere on the host.
             if os.path.lexists(path := self.root / folder / program):
                 return path
-        found = self._image_programs().get(program)
-        found = found or (f"{_SHIMS}/{program}" if program in self._fallbacks() else None)
+        found = self.in_image(program)
         return Path(found) if found else None
 
+    def in_image(self, program: str) -> str | None:
+        if program.startswith("/"):
+            return program if self._container.present([program]) else None
+        found = self._image_programs().get(program)
+        return found or (f"{_SHIMS}/{program}" if program in self._fallbacks() else None)
+
     def find_agent(self, program: str) -> Path | None:
-        """The image's own comes first. Only on Linux can the host's run in a container."""
-        if found := self.which(program):
-            return found
-        is_path = Path(program).name != program
-        found_here = which(program) if platform.LINUX or is_path else None
-        return Path(found_here) if found_here else None
+        """Only on Linux can the host's programs run in a container. A script may anywhere."""
+        if Path(program).is_absolute():
+            return Path(found) if (found := which(program)) else None
+        return super().find_agent(program) if platform.LINUX else self.which(program)
 
     def why_unstartable(self, command: Command) -> str | None:
         plan = self._host_programs(command)

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+from arena_ls.execution.backends.container.engine import Engine
 from arena_ls.execution.backends.container.entry import SHELL
 from arena_ls.execution.backends.container.running import Container
 from arena_ls.execution.backends.errors import BackendError
@@ -51,24 +52,26 @@ class ContainerNetwork:
             return self._entered
 
     def _nsenter(self) -> list[str]:
-        engine, program = self._holder.engine, which("nsenter")
-        if not engine.local:
-            cause = "its containers run in another machine"
-        elif not (engine.rootless or is_superuser()):
-            cause = "its containers belong to root"
-        elif not program:
-            cause = "nsenter, of util-linux, is not installed"
-        else:
-            pid = engine.call("inspect", "--format", "{{.State.Pid}}", self._holder.name).strip()
-            user = ("--user", "--preserve-credentials") if engine.rootless else ()
-            return [program, *user, "--net", "--target", pid, "--"]
-        message = f"A private network of {engine.title}'s cannot be reached from here: {cause}."
-        raise NoNetworkError("no-sockets", message)
+        engine = self._holder.engine
+        if cause := why_out_of_reach(engine):
+            message = f"A private network of {engine.title}'s cannot be reached from here: {cause}."
+            raise NoNetworkError("no-sockets", message)
+        pid = engine.call("inspect", "--format", "{{.State.Pid}}", self._holder.name).strip()
+        user = ("--user", "--preserve-credentials") if engine.rootless else ()
+        return [which("nsenter") or "", *user, "--net", "--target", pid, "--"]
+
+
+def why_out_of_reach(engine: Engine) -> str | None:
+    """Why this process cannot have sockets in the engine's networks."""
+    if not engine.local:
+        return "its containers run in another machine"
+    if not (engine.rootless or is_superuser()):
+        return "its containers belong to root"
+    return None if which("nsenter") else "nsenter, of util-linux, is not installed"
 
 
 @contextmanager
 def hold_network(holder: Container) -> Iterator[ContainerNetwork]:
-    """The container must have been given no network but its own loopback."""
     with ExitStack() as cleanup:
         pipe = subprocess.PIPE
         client = cleanup.enter_context(
