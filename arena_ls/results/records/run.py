@@ -163,7 +163,7 @@ class Run(Record):
     repository: str
     rerun_of: str | None = None
     lock_differences: list[str] = []
-    """For a rerun, what differs from the lock of the run that it repeats."""
+    """For a rerun or a rejudging, what differs from the lock of the earlier run."""
     rejudge_of: str | None = None
     settings: RunSettings
     design: Design = FIRST_RELEASE_DESIGN
