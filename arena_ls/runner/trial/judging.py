@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from arena_ls.execution.backends.errors import BackendError
 from arena_ls.judges.protocol import JudgeContext
 from arena_ls.judges.recording import Recording
 from arena_ls.judges.registry import run_judge
@@ -92,6 +93,8 @@ def judge_edits(
                     services = stack.enter_context(running_services(testbed, testbed.launcher))
             except ServiceError as error:
                 results += [_not_run(judge, _without_service(error)) for judge in judges]
+            except BackendError as error:
+                results += [_not_run(judge, _without_backend(error)) for judge in judges]
             else:
                 context = replace(context, launcher=services.launcher)
                 results += _run_judges(
@@ -173,7 +176,13 @@ def _run_judges(
                     stamps = _stamps(context.root, protected)
     except UnjudgeableError as obstacle:
         results += [_not_run(judge, obstacle) for judge in judges[len(results) :]]
+    except BackendError as error:
+        results += [_not_run(judge, _without_backend(error)) for judge in judges[len(results) :]]
     return results
+
+
+def _without_backend(error: BackendError) -> UnjudgeableError:
+    return UnjudgeableError("error", f"The machine could not run this judge: {error.problem}")
 
 
 def _without_service(error: ServiceError) -> UnjudgeableError:

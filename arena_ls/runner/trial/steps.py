@@ -8,6 +8,7 @@ from arena_ls.ecosystems.files import is_dependency_file
 from arena_ls.ecosystems.registry import TOOLCHAINS
 from arena_ls.ecosystems.servers import refuses_root
 from arena_ls.errors import ArenaError
+from arena_ls.execution.backends.errors import BackendError
 from arena_ls.execution.launcher import Launcher
 from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS, Command, ProcessEnding
 from arena_ls.pack.dialects.commands import split_command
@@ -72,7 +73,10 @@ def run_setup(
 
 def run_teardown(steps: Sequence[Step], launcher: Launcher) -> list[str]:
     """Runs every step. Their failures are noted, and are never the agent's."""
-    failures = [_run_step(step, launcher, network=False) for step in steps]
+    try:
+        failures = [_run_step(step, launcher, network=False) for step in steps]
+    except BackendError as error:
+        return [error.problem]
     return [failure.describe() for failure in failures if failure]
 
 

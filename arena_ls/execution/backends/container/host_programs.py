@@ -20,6 +20,7 @@ from arena_ls.system.programs import which
 
 _SHEBANG = re.compile(rb"#![ \t]*(\S+)[ \t]*([^\r\n\0]*)")
 _LIBRARY = re.compile(r"(?m)^\s+(?:\S+ => )?(/.+) \(0x")
+_SYSTEM = ("/", "/usr", "/usr/local")
 _MOST_LINKS = 40
 
 
@@ -32,7 +33,9 @@ class HostPrograms:
         path: Sequence[str],
         hidden: Sequence[Path],
         command: Command,
+        temp: Path,
     ) -> None:
+        """`path` is the image's. In `temp` may lie the copy from which an agent's script runs."""
         self.argv = list(command.argv)
         self.readable: list[Path] = []
         self.elsewhere: dict[str, Path] = {}
@@ -51,15 +54,11 @@ class HostPrograms:
             # A program looks for its own files beside the place that a link leads to.
             if file.is_symlink() and file in self.readable and _shebang(file):
                 self.argv = [str(file.resolve()) if w == str(file) else w for w in self.argv]
-        # The script of a `command` agent runs from a copy, which is not among those files.
-        own = self._own_script() if command.keeps_interpreter else []
-        for program in dict.fromkeys([*absent, *own]):
+        # Never a program in the workspace, whose first line could name any file of the host's.
+        is_copy = command.keeps_interpreter and self._started.is_relative_to(temp)
+        for program in dict.fromkeys([*absent, *([self._started] if is_copy else [])]):
             if os.access(program, os.X_OK):
                 self._bring(program)
-
-    def _own_script(self) -> list[Path]:
-        is_script = self._started.is_absolute() and _shebang(self._started)
-        return self._absent([self._started]) if is_script else []
 
     def _bring(self, program: Path) -> None:
         is_started = program == self._started
@@ -104,7 +103,8 @@ class HostPrograms:
         modules = [module for folder in own for module in folder.glob("*/*.so")]
         libraries = _libraries(real, *modules)
         is_installation = real.parent.name == "bin" and (prefix / "lib").is_dir()
-        folders = [prefix] if is_installation and prefix.name != ".local" else []
+        is_shared = prefix.name == ".local" or str(prefix) in _SYSTEM
+        folders = [prefix] if is_installation and not is_shared else []
         folders += [program.parent.parent] if _is_in_venv(program) else []
         allowed = [each for each in folders if not any(map(each.is_relative_to, self._hidden))]
         self._show([*_links(program), *own, *libraries], allowed)

@@ -134,7 +134,7 @@ class ContainerLauncher(Launcher):
 
     def _host_programs(self, command: Command) -> HostPrograms:
         hidden = [path.resolve() for path in self.hidden]
-        return HostPrograms(self._container, self._image_path(), hidden, command)
+        return HostPrograms(self._container, self._image_path(), hidden, command, self.temp)
 
     def _for_network(self, command: Command) -> tuple[dict[str, str], dict[str, Path]]:
         """The user's proxy, registries and certificates, and the mounts that those need."""

@@ -47,7 +47,7 @@ def _masks(shown: Mapping[str, Path], hidden: Iterable[Path], blanks: Path) -> d
     """An empty folder or file for each hidden path that lies inside a shown folder."""
     secrets = [*(Path.home() / name for name in _IN_HOME), config_folder(), cache_folder()]
     real = _outermost(path.resolve() for path in (*hidden, *secrets))
-    masks = {}
+    masks: dict[str, Path] = {}
     for place, folder in shown.items():
         for path in (path for path in real if folder.resolve() in path.parents):
             blank = blanks / str(len(masks))
