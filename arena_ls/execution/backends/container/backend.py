@@ -54,10 +54,12 @@ class ContainerBackend:
         path_map = paths.PathMap([*mounts.writable, *mounts.readable])
         name = self.owner.new_name()
         blanks = self.owner.folder / name
+        user = self.user_of(command)
+        closed = self.image.closed if user == self.image.user else ["/root"] if user.uid else []
         options = [
             *self._network_options(launch),
-            *user_options(self._engine, self.user_of(command)),
-            *mount_options(mounts, blanks, self.spec.workspace_mount),
+            *user_options(self._engine, user),
+            *mount_options(mounts, blanks, self.spec.workspace_mount, closed),
         ]
         container = replace(self._container(name, options), kept=command.installs)
         listener = launch.on_line

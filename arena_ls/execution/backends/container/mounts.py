@@ -13,8 +13,13 @@ from arena_ls.system.folders import cache_folder, config_folder
 _IN_HOME = (".ssh", ".gnupg", ".docker")
 
 
-def mount_options(mounts: Mounts, blanks: Path, workspace_too: str | None = None) -> list[str]:
-    """`blanks` is a folder of ours. `workspace_too` is a second place for the first writable."""
+def mount_options(
+    mounts: Mounts, blanks: Path, workspace_too: str | None = None, closed: Iterable[str] = ()
+) -> list[str]:
+    """`blanks` is a folder of ours. `workspace_too` is a second place for the first writable.
+
+    An empty folder covers each of the image's `closed` ones that would bar the way to a mount.
+    """
     writable = {inside(path): path for path in _outermost(mounts.writable)}
     readable = {inside(path): path for path in mounts.readable} | dict(mounts.elsewhere)
     # A command could have made a path inside a writable folder into a link to anywhere.
@@ -27,6 +32,10 @@ def mount_options(mounts: Mounts, blanks: Path, workspace_too: str | None = None
         writable[workspace_too] = mounts.writable[0]
     writable = {place: mounts.substitutes.get(path, path) for place, path in writable.items()}
     masks = _masks(readable, mounts.hidden, blanks)
+    for folder in closed:
+        if any(place.startswith(f"{folder}/") for place in readable | writable):
+            masks[folder] = blanks / str(len(masks))
+            masks[folder].mkdir(parents=True)
     _make_mount_points(masks, readable | writable)
     return [
         *(_bind(path, place, "readonly") for place, path in (masks | readable).items()),

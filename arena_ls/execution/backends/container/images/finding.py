@@ -35,6 +35,7 @@ while read -r key value rest; do
 done < /proc/self/status
 [ "$HOME" != / ] && [ -d "$HOME" ] && [ -w "$HOME" ] && echo "home=$HOME"
 echo "path=$PATH"
+printf closed=; for d in /* /home/*; do [ -d "$d" ] && [ ! -x "$d" ] && printf %s: "$d"; done; echo
 {READ_LIMITS}
 """
 
@@ -54,6 +55,8 @@ class Image:
     user: User
     home: str | None
     """None if its user has none to write in."""
+    closed: tuple[str, ...]
+    """Folders near the top that its user may not enter, such as /root."""
     options: tuple[str, ...]
     limits: Mapping[Resource, int]
 
@@ -170,6 +173,7 @@ def _started(
                 {"PATH": seen["path"], **_pairs(settings.get("Env") or ())},
                 User(int(seen["uid"]), int(seen["gid"]), user),
                 seen.get("home"),
+                tuple(filter(None, seen.get("closed", "").split(":"))),
                 options,
                 limits.in_force(engine, seen),
             )
