@@ -81,17 +81,17 @@ def test_any_text_passes_through_the_shell_unchanged():
     assert (result.returncode, result.stderr) == (3, b"mark-started\nmark-ended\n")
 
 
-@pytest.mark.parametrize("uid", [1, 1000, 65534, 65536, 200_000])
+@pytest.mark.parametrize("uid", [1, 1000, 1023, 1024, 200_000])
 @pytest.mark.parametrize("ours", [0, 501])
 def test_podman_makes_the_images_user_the_owner_and_keeps_the_others_apart(uid, ours, monkeypatch):
     monkeypatch.setattr(users, "own_ids", lambda: (ours, ours))
-    options = user_options(Engine("podman", ()), User(uid, uid))
+    options = user_options(Engine("podman", (), ids=1024), User(uid, uid))
     ranges = [each.partition("=")[2].split(":") for each in options if "uidmap" in each]
     pairs = [(int(a) + n, int(b) + n) for a, b, size in ranges for n in range(int(size))]
     inner, outer = zip(*pairs, strict=True)
     assert dict(pairs)[uid] == ours
     assert len(set(inner)) == len(inner)
-    assert sorted(outer) == list(range(65536))
+    assert sorted(outer) == list(range(1024))
 
 
 @pytest.mark.parametrize(
