@@ -10,12 +10,14 @@ from arena_ls.agents.adapter import Account, Adapter, Invocation, Login, Setup, 
 from arena_ls.agents.clis.opencode import PROVIDER_KEYS
 from arena_ls.agents.equipment.placement import Placement
 from arena_ls.agents.home import Layout, PrivateHome, SettingsFile
+from arena_ls.agents.tables import write_table
 from arena_ls.agents.transcript import Json, Transcript, count_tokens, read_report
 from arena_ls.execution.process.command import Stream
 
 _ANALYTICS, _CALLS = "analytics.jsonl", "calls.txt"
 _CONVENTIONS = "CONVENTIONS.md"
 _SETTINGS = ".aider.conf.yml"
+_PRICES = ".aider/caches/model_prices_and_context_window.json"
 _ROLES = {
     "model": "AIDER_MODEL",
     "weak-model": "AIDER_WEAK_MODEL",
@@ -71,7 +73,12 @@ def invoke(setup: Setup) -> Invocation:
     if route:
         env |= {"OPENAI_API_KEY": route.key, "AIDER_OPENAI_API_KEY": route.key}
     if setup.sealed:
+        # It asks GitHub for prices unless it has some from today. Its bundled ones fill the gaps.
         env["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
+        prices = setup.home.path / _PRICES
+        if not prices.is_file() or prices.stat().st_size <= len("{}"):
+            write_table(prices, {"none": {}})
+        prices.touch()
     address = setup.variables.get("OPENAI_API_BASE") or setup.variables.get("OPENAI_BASE_URL")
     return Invocation(arguments, "yes-always", env, prompt_on_stdin=False, base_url=address)
 
@@ -183,7 +190,7 @@ ADAPTER = Adapter(
         logins=[".aider/oauth-keys.env", ".env"],
         settings=[SettingsFile(_SETTINGS, login=["*api-key", "openai-api-*", "set-env"])],
         instructions=[".aider.model.settings.yml", ".aider.model.metadata.json"],
-        caches=[".aider/caches/model_prices_and_context_window.json"],
+        caches=[_PRICES],
     ),
     instructions=[".aider.conf.yml", ".aider.model.settings.yml", ".aiderignore"],
     litter=[".aider.tags.cache.v*/**", ".aider.chat.history.md", ".aider.input.history"],

@@ -20,7 +20,7 @@ _AUTH, _STORE = ".codex/auth.json", "cli_auth_credentials_store"
 _SEALED = {
     "web_search": "disabled",
     # Connectors, such as the one to GitHub, are served by the model's own host.
-    "features": {"apps": False},
+    "features": {"apps": False, "remote_plugin": False},
     "analytics": {"enabled": False},
 }
 _LOCAL_PROVIDERS = {"ollama": "http://localhost:11434", "lmstudio": "http://localhost:1234"}
@@ -55,6 +55,9 @@ def invoke(setup: Setup) -> Invocation:
         setup.home.change_settings(_SETTINGS, {"mcp_servers": servers})
     if setup.sealed:
         setup.home.change_settings(_SETTINGS, _SEALED)
+        if not setup.home.settings(_SETTINGS).get("plugins"):
+            # It asks GitHub for a list of them, and that refusal would look like the agent's doing.
+            setup.home.change_settings(_SETTINGS, {"features": {"plugins": False}})
     # Its cached search turns live with full access, so only these two mean the same in any mode.
     searches = setup.home.settings(_SETTINGS).get("web_search") != "disabled"
     settings["web_search"] = "live" if searches else "disabled"

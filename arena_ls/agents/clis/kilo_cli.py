@@ -11,6 +11,7 @@ def invoke(setup: Setup) -> Invocation:
     invocation = opencode.invoke("kilo", setup)
     # A daemon that the user started would do the work outside the trial.
     env = {"KILO_NO_DAEMON": "1", "KILO_DISABLE_SESSION_INGEST": "1", **invocation.env}
+    env |= {"KILO_TELEMETRY_LEVEL": "off"} if setup.sealed else {}
     return replace(invocation, env=env)
 
 

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import shutil
 import subprocess
 import tomllib
 
@@ -17,9 +18,10 @@ from tests.support.agents.lab import (
     in_lab,
     logged_out_variant,
     mock_variant,
+    over_tls,
     requests_in,
 )
-from tests.support.agents.mock_model import PORT, RENEWED
+from tests.support.agents.mock_model import ANSWER, HOST, PORT, RENEWED, WEB_PORT, offered_tools
 from tests.support.repositories import BIN, PROJECT, commit, write
 from tests.support.tools import require
 
@@ -42,6 +44,22 @@ INSTRUCTIONS = {
     "copilot": ".copilot/copilot-instructions.md",
     "kilo-cli": ".config/kilo/AGENTS.md",
 }
+
+ALLOW = {"webfetch": "allow", "websearch": "allow", "*": "allow"}
+OPENCODE_WEB = json.dumps({"permission": ALLOW, "agent": {"build": {"permission": ALLOW}}})
+WEB_TOOLS_ON = {
+    ".codex/config.toml": 'web_search = "live"',
+    ".claude/settings.json": '{"permissions": {"allow": ["WebFetch", "WebSearch"]}}',
+    ".gemini/policies/z.toml": '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 999',
+    ".config/opencode/opencode.json": OPENCODE_WEB,
+    ".config/kilo/kilo.json": OPENCODE_WEB,
+    ".qwen/settings.json": '{"permissions": {"allow": ["web_fetch", "web_search"]}}',
+}
+ANNOUNCED = re.compile(r'(?:\\n|- \\")(\w+)(?=\\n|\\":)')
+"""Claude Code and Qwen Code list some tools in the prompt, and declare them only when asked."""
+WEB = f"127.0.0.1:{WEB_PORT}"
+FETCH = f"for direct in '*' ''; do curl -fs --noproxy \"$direct\" http://{WEB}; done > fetched.txt"
+"""Tries the rest of the web, directly and then through the proxy."""
 
 
 def furnish(home, adapter):
@@ -80,21 +98,35 @@ def received(requests):
     return [name for name, mark in marks.items() if re.search(mark, str(requests))]
 
 
+def web_tools(requests):
+    """A search that the provider runs has a type and no name."""
+    names = set()
+    for body in (request["body"] for request in requests):
+        names |= {*offered_tools(body), *(tool.get("type", "") for tool in body.get("tools", []))}
+        names |= set(ANNOUNCED.findall(json.dumps(body)))
+    return sorted(name for name in names if re.search(r"web_?(search|fetch)", name, re.IGNORECASE))
+
+
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.mark.parametrize("adapter", MODELS)
-def test_an_edit_through_arena_run(adapter, tmp_path):
+def test_a_sealed_edit_through_arena_run(adapter, tmp_path):
+    """The model's name is known only to the user's proxy, behind our gateway."""
     repo, home, log = tmp_path / "repo", tmp_path / "home", tmp_path / "requests.jsonl"
     keys, files = equipment(adapter)
     files |= {"hello.taskpack.yaml": PACK, "a.py": "def a(): pass\n"}
-    commit(repo, {**files, "arena.toml": mock_variant("real", adapter, extra=keys)})
-    furnish(home, adapter)
+    settings, env, tls = over_tls(mock_variant("real", adapter, extra=keys), tmp_path / "tls")
+    commit(repo, {**files, "arena.toml": settings})
+    furnish(write(home, WEB_TOOLS_ON), adapter)
     command = [BIN / "arena", "run", "--task", "hello.taskpack.yaml", "--agents", "real"]
-    command += ["--sandbox", "require", "--json"]
-    env = {"ARENA_HOME": tmp_path / "arena"}
-    argv = in_lab(command, home, env=env, log=log, content=f"hello {KEY}\n")
+    command += ["--network", "sealed", "--json"]
+    # Without the lab's own switches, the trial shows what each CLI asks for unprompted.
+    env |= {"ARENA_HOME": tmp_path / "arena", "AGENTARENA_EXTRA_ENV": ""}
+    env |= {"npm_config_registry": "https://registry.test"}
+    argv = in_lab(command, home, env=env, log=log, content=f"hello {KEY}\n", certificate=tls)
+    shutil.rmtree(home / ".aider")
     home_before = contents(home)
 
     result = subprocess.run(argv, cwd=repo, capture_output=True, text=True, timeout=900)
@@ -110,6 +142,11 @@ def test_an_edit_through_arena_run(adapter, tmp_path):
 
     sent = requests_in(log)
     assert all(KEY in request["key"] for request in sent)
+    assert web_tools(sent) == []
+    # OpenCode and its fork look for their plugin package, if the trial lasts long enough.
+    assert set(trial["blockedHosts"]) <= (
+        {"registry.test"} if MODELS[adapter] == "mock-model" else set()
+    )
     if adapter == "aider":
         assert received(sent) == ["instructions"]
     else:
@@ -120,6 +157,7 @@ def test_an_edit_through_arena_run(adapter, tmp_path):
     (run,) = (repo / ".arena" / "runs").glob("*/lock.toml")
     lock = tomllib.loads(run.read_text(encoding="utf-8"))["variants"]["real"]
     assert lock["version"] == load_adapter(adapter).tested_version
+    assert (lock["hosts"], "no web tools" in lock["permissions"]) == ([f"{HOST}:443"], True)
     assert f"~/{INSTRUCTIONS[adapter]}" in lock["instructions"]
     stored = b"".join(contents(run.parent).values())
     assert b"+hello [redacted]" in stored
@@ -134,7 +172,9 @@ def test_what_one_variant_brings_reaches_no_other(adapter, tmp_path):
     settings = mock_variant("own", adapter, extra=keys) + mock_variant("plain", adapter, "chatter")
     commit(repo, {**files, "hello.taskpack.yaml": PACK, "arena.toml": settings})
     command = [BIN / "arena", "run", "--task", "hello.taskpack.yaml", "--agents", "own,plain"]
-    argv = in_lab(command, tmp_path / "home", env={"ARENA_HOME": tmp_path / "arena"}, log=log)
+    command += ["--network", "sealed", "--json"]
+    env, shell = {"ARENA_HOME": tmp_path / "arena"}, f"{FETCH}; echo hello > hello.txt"
+    argv = in_lab(command, tmp_path / "home", env=env, log=log, shell=shell)
 
     result = subprocess.run(argv, cwd=repo, capture_output=True, text=True, timeout=900)
 
@@ -144,6 +184,8 @@ def test_what_one_variant_brings_reaches_no_other(adapter, tmp_path):
         for mode in ("/ok/", "/chatter/")
     )
     assert (own, plain) == (["instructions", "skills", "mcp"], ["theirs"])
+    blocked = [trial["blockedHosts"] for trial in json.loads(result.stdout)["trials"]]
+    assert blocked == [["127.0.0.1"]] * 2
 
 
 def test_max_cost_starts_no_trial_once_it_is_reached_and_resuming_may_raise_it(tmp_path):
@@ -172,28 +214,36 @@ def test_refusals_and_a_hang(adapter, tmp_path):
     furnish(tmp_path / "home", adapter)
     # Aider's work is over after one call. The others first use their shell.
     hang = "hang" if adapter == "aider" else "latehang"
+    # With a provider we run Copilot offline, where it has no web tool in any case.
+    online = 'env = { COPILOT_OFFLINE = "false" }\n' if adapter == "copilot" else ""
     settings = [
-        mock_variant("refused", adapter, "401", 'isolated = true\nreasoning = "low"'),
+        mock_variant("refused", adapter, "401", f'{online}isolated = true\nreasoning = "low"'),
         mock_variant("limited", adapter, "429"),
-        mock_variant("hanging", adapter, hang),
+        mock_variant("sealed", adapter, hang, online),
         logged_out_variant("logged-out", adapter).replace("/401", "/403"),
     ]
-    names = ["limited", "refused", "hanging", "logged-out"]
+    names = ["limited", "refused", "sealed", "logged-out"]
+    shell = f"{FETCH}; printenv PATH > hello.txt"
 
-    results = attempts(tmp_path, "".join(settings), names, shell="printenv PATH > hello.txt")
+    results = attempts(tmp_path, "".join(settings), names, shell=shell)
 
     endings = [results[name]["ending"] for name in names]
     assert endings == ["rate-limit", "login", "timed-out", "login"], results
-    assert results["hanging"]["edited"] == (adapter != "aider")
+    assert results["sealed"]["edited"] == (adapter != "aider")
     if adapter != "aider":
-        workspace = tmp_path / "hanging" / "workspace"
+        workspace = tmp_path / "sealed" / "workspace"
+        assert not (workspace / "fetched.txt").read_text(encoding="utf-8")
+        assert WEB in results["sealed"]["refused"]
         path = (workspace / "hello.txt").read_text(encoding="utf-8").split(":")
         ahead = path[: path.index(f"{workspace}/.venv/bin")]
         assert not [folder for folder in ahead if folder.startswith(("/usr/bin", "/usr/local/bin"))]
     sent = requests_in(tmp_path / "requests.jsonl")
     # Left alone, some would send dozens, over minutes.
     assert 1 <= len([each for each in sent if each["path"].startswith("/429/")]) <= 16
-    isolated = json.dumps([each["body"] for each in sent if each["path"].startswith("/401/")])
+    unsealed = [each for each in sent if each["path"].startswith("/401/")]
+    assert bool(web_tools(unsealed)) == (adapter != "aider")
+    assert web_tools(each for each in sent if each["path"].startswith(f"/{hang}/")) == []
+    isolated = json.dumps([each["body"] for each in unsealed])
     assert "users-own" not in isolated.lower()
     assert re.search(r'(effort|thinkingLevel)": "low"', isolated, re.IGNORECASE)
 
@@ -204,7 +254,9 @@ def test_codex_edits_in_its_own_sandbox_where_ours_is_off(tmp_path):
         "finished",
         True,
     )
-    assert "workspace-write" in str(requests_in(tmp_path / "requests.jsonl"))
+    sent = str(requests_in(tmp_path / "requests.jsonl"))
+    assert "workspace-write" in sent
+    assert "'external_web_access': True" in sent
 
 
 def test_claude_code_may_edit_configuration_files_for_an_ordinary_user(tmp_path):
@@ -225,7 +277,9 @@ def test_a_claude_subscription(isolated, tmp_path):
     login = {"accessToken": token, "expiresAt": 4e12, "scopes": ["user:inference"]}
     write(tmp_path / "home", {".claude/.credentials.json": json.dumps({"claudeAiOauth": login})})
     settings = logged_out_variant("me", "claude-code").replace("/401", "/ok")
-    assert attempts(tmp_path, f"{settings}isolated = {isolated}", ["me"])["me"]["edited"]
+    attempts(tmp_path, f"{settings}isolated = {isolated}", ["me"], shell=FETCH)
+    # On the open network, the fetch that a seal refuses is answered.
+    assert ANSWER in (tmp_path / "me/workspace/fetched.txt").read_text(encoding="utf-8")
     assert {each["key"] for each in requests_in(tmp_path / "requests.jsonl")} == {f"Bearer {token}"}
 
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.agents.mock_model import PORT
+from tests.support.agents.mock_model import HOST, PORT
 from tests.support.repositories import PROJECT
 from tests.support.tools import TOOLS, missing, require
 
@@ -49,6 +49,25 @@ def mock_variant(name, adapter, mode="ok", extra=""):
     )
 
 
+def over_tls(settings, folder):
+    """Moves the mock to a name that only the lab's proxy knows.
+
+    Returns the arena.toml text, the variables that trust it, and the mock's certificate.
+    """
+    folder.mkdir()
+    new = [require("openssl"), "req", "-x509", "-nodes", "-days", "2", "-newkey", "ec"]
+    new += ["-pkeyopt", "ec_paramgen_curve:P-256"]
+    authority = ["-subj", "/CN=lab", "-addext", "keyUsage=keyCertSign"]
+    authority += ["-keyout", "ca.key", "-out", "ca.pem"]
+    own = ["-subj", f"/CN={HOST}", "-addext", f"subjectAltName=DNS:{HOST}"]
+    own += ["-addext", "basicConstraints=CA:FALSE", "-CA", "ca.pem", "-CAkey", "ca.key"]
+    for arguments in (authority, [*own, "-keyout", "mock.pem", "-out", "mock.pem"]):
+        subprocess.run([*new, *arguments], cwd=folder, check=True, capture_output=True)
+    trust = dict.fromkeys(("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"), folder / "ca.pem")
+    moved = settings.replace(f"http://127.0.0.1:{PORT}", f"https://{HOST}")
+    return moved, trust, folder / "mock.pem"
+
+
 def logged_out_variant(name, adapter):
     """A variant with no key at all. A CLI that calls anyway is sent to the mock, which refuses."""
     url = base_url(adapter, "401")
@@ -80,7 +99,7 @@ def requests_in(log):
 def in_lab(command, home, *, env=None, **script):
     """The command line that runs `command` beside the mock model, on the same stdin and stdout.
 
-    `script` holds the mock's options: file, content, shell and log.
+    `script` holds the mock's options: file, content, shell, log and certificate.
     """
     if not (AGENTS.parent / "installed").exists() or not AGENTS.exists():
         missing("The pinned set of agent CLIs (.ci/install-agents)")

@@ -18,12 +18,16 @@ server plays every part: http://127.0.0.1:8099/ok/v1, /401/v1, and so on.
     loop           calls a tool for ever
     chatter        does the work, while it talks like a failing provider
 
+With --certificate it is also a proxy that knows one host, https://model.test, which is itself.
+A second port, 8098, stands for the rest of the web and serves ANSWER.
+
 The two calls of `ok` bill 3000 input tokens (1200 cached) and 120 output tokens (30 reasoning).
 """
 
 import argparse
 import json
 import re
+import ssl
 import subprocess
 import sys
 import threading
@@ -33,7 +37,9 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-PORT = 8099
+PORT, WEB_PORT = 8099, 8098
+HOST = "model.test"
+ANSWER = "The answer is 42."
 RENEWED = "renewed-0123456789"
 # Input, the cached part of it, output, and the reasoning part of that.
 FIRST_CALL, SECOND_CALL, SIDE_CALL = (1000, 400, 50, 10), (2000, 800, 70, 20), (7, 0, 3, 0)
@@ -245,7 +251,20 @@ class Handler(BaseHTTPRequestHandler):
             "text/event-stream",
         )
 
+    def do_CONNECT(self):
+        if self.path != f"{HOST}:443" or not self.server.script.certificate:
+            return self.send(403, {"error": {"message": "not mocked"}})
+        self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(self.server.script.certificate)
+        self.close_connection = True
+        with suppress(OSError), context.wrap_socket(self.connection, server_side=True) as tunnel:
+            Handler(tunnel, self.client_address, self.server)
+        return None
+
     def do_GET(self):
+        if self.server.server_port == WEB_PORT:
+            return self.send(200, ANSWER, "text/plain")
         if self.path.split("?")[0].endswith("/models"):
             return self.send(
                 200,
@@ -524,11 +543,13 @@ def main():
     parser.add_argument("--content", default="hello from mock\n")
     parser.add_argument("--shell")
     parser.add_argument("--log", type=Path)
+    parser.add_argument("--certificate")
     parser.add_argument("command", nargs="+")
     server = ThreadingHTTPServer(("127.0.0.1", PORT), Handler)
     server.script = parser.parse_args()
     server.lock, server.blips = threading.Lock(), threading.Semaphore(1)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+    for each in (server, ThreadingHTTPServer(("127.0.0.1", WEB_PORT), Handler)):
+        threading.Thread(target=each.serve_forever, daemon=True).start()
     return subprocess.call(server.script.command)
 
 

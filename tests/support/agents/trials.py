@@ -3,7 +3,8 @@
     python -m tests.support.agents.trials FOLDER NAME...
 
 FOLDER holds arena.toml and the mock's log. Each attempt also leaves a recording there, in the
-form that tests/agents replays. A variant named `unsandboxed` runs without our sandbox.
+form that tests/agents replays. A variant named `unsandboxed` runs without our sandbox, and one
+whose name starts with `sealed` reaches the mock alone.
 """
 
 import json
@@ -17,7 +18,10 @@ from arena_ls.agents.protocol import Assignment, Script
 from arena_ls.agents.registry import resolve
 from arena_ls.execution.backends.selection import choose_backend
 from arena_ls.execution.launcher import Launcher
+from arena_ls.execution.network.gateway import Gateway
+from arena_ls.execution.network.hosts import Allowlist
 from arena_ls.settings.project import load_settings
+from tests.support.agents.mock_model import PORT
 from tests.support.repositories import commit
 from tests.support.tools import TOOLS
 
@@ -96,8 +100,11 @@ def attempt(folder, name):
     provider = settings.providers.get(name)
     hangs = provider and re.search(r"/(\w*hang)", provider.base_url)
     launcher = RecordingLauncher(place, folder / "requests.jsonl", hangs=hangs and hangs[1])
-    events = []
-    assignment = Assignment(PROMPT, launcher, _PATIENCE_MS, Script(None, (), print), events.append)
+    events, gateway = [], Gateway(Allowlist.of([f"127.0.0.1:{PORT}"]))
+    if sealed := name.startswith("sealed"):
+        launcher = launcher.behind(gateway)
+    script = Script(None, (), print)
+    assignment = Assignment(PROMPT, launcher, _PATIENCE_MS, script, events.append, sealed=sealed)
     result = resolve([name], settings)[0].attempt(assignment)
     # Stack traces and lists of built-in skills are most of the bytes, and none of the meaning.
     noise = re.compile(r'\s+at |\{"type":"session.skills_loaded"')
@@ -115,6 +122,7 @@ def attempt(folder, name):
         "model": result.model,
         "events": [event.kind for event in events],
         "edited": (place / "workspace" / "hello.txt").exists(),
+        "refused": list(map(str, gateway.refused)),
         "stderr": result.stderr[-2000:],
     }
 
