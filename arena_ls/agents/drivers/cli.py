@@ -1,16 +1,15 @@
 """Drives an agent CLI by its adapter: the preflight, and the attempt."""
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
 
 from arena_ls.agents.access import sealing
 from arena_ls.agents.access.login import account_of, check_login, with_billing
-from arena_ls.agents.access.variables import matching
 from arena_ls.agents.adapter import Account, Adapter, Invocation
 from arena_ls.agents.costs.pricing import cost_of
+from arena_ls.agents.drivers import cli_lock
 from arena_ls.agents.drivers.endings import Ended, ending_of, exit_message
 from arena_ls.agents.drivers.program import Program, fails_in_image, find_program, not_in_image
 from arena_ls.agents.drivers.session import QUESTION_TIMEOUT_MS, Session, open_session
@@ -24,8 +23,7 @@ from arena_ls.agents.equipment.placement import (
     refusal,
 )
 from arena_ls.agents.equipment.servers import LocalServers
-from arena_ls.agents.home.instructions import hash_variables, repository_instructions
-from arena_ls.agents.identity import pinning
+from arena_ls.agents.home.instructions import repository_instructions
 from arena_ls.agents.protocol import Assignment, Attempt, Script
 from arena_ls.agents.registry import load_adapter, tier_of
 from arena_ls.errors import CancelledError
@@ -44,8 +42,6 @@ from arena_ls.settings.equipment import Equipment
 from arena_ls.settings.project import ProjectSettings, Provider, Variant
 
 _PROBE = "Reply with the single word OK. Use no tools."
-_PRIVATE_PARTS = re.compile(r"(?<=//)[^/]*@|\?.*")
-_VERSION = re.compile(r"\d+\.\d+(?:[\w.+-]*\w)?")
 
 
 @dataclass(frozen=True)
@@ -125,7 +121,7 @@ class CliAgent:
             with self._session(
                 program, assignment.launcher, assignment.prompt, sealed=assignment.sealed
             ) as session:
-                if change := self._change(session, assignment.lock):
+                if change := cli_lock.change_since(assignment.lock, session, self.settings.folder):
                     return Attempt("agent-changed", 0, change)
                 return self._work(session, assignment)
         except CancelledError:
@@ -204,65 +200,21 @@ class CliAgent:
             return Preflight(
                 state="missing", message=message, next_step=self._adapter.install
             ), lock
-        version = _version_in(answer)
-        invocation = self._adapter.invoke(session.setup)
-        own_address = invocation.base_url and _PRIVATE_PARTS.sub("", invocation.base_url)
+        version, sealed = cli_lock.version_in(answer), session.setup.sealed
         in_repository = repository_instructions(session.launcher.root, self.instructions)
-        instructions = in_repository | session.setup.home.instructions | lock.instructions
-        sealed = session.setup.sealed
-        limits = f"; at most {self.variant.max_turns} turns" if self.variant.max_turns else ""
-        limits += "; no web tools" if sealed else ""
-        hosts = sealing.hosts_of(account.hosts) if sealed else []
-        models = matching(
-            account.variables or session.setup.environment, self._adapter.login.models
-        )
-        facts = {
-            "version": self._with_declared(version),
-            "code": self._wrapper_code(session)
-            | pinning.hash_code(session.servers.scripts, self.settings.folder),
-            "unpinned": [] if version or self.variant.version else [self.variant.adapter],
-            "base_url": lock.base_url or (own_address and session.redactor.text(own_address)),
-            "permissions": invocation.permissions + limits,
-            "instructions": instructions | hash_variables(self.variant.env),
-            "model_variables": {
-                name: session.redactor.text(value)
-                for name, value in sorted(models.items())
-                if name not in self.variant.env
-            },
-            "hosts": hosts,
-        }
+        lock = cli_lock.with_program(lock, session, version, self.settings.folder)
+        lock = cli_lock.with_settings(lock, session, self._adapter, account, in_repository)
+        servers = session.servers.servers
         preflight = (
             self._obstacle()
             or self._check_reasoning(session)
             or session.servers.check(session.command(Invocation((), "")))
-            or (sealing.refusal(hosts, session.servers.servers, allowed_hosts) if sealed else None)
+            or (sealing.refusal(lock.hosts, servers, allowed_hosts) if sealed else None)
             or check_login(self._adapter.login, account, session.setup)
         )
         message = f"{preflight.message}{self._version_note(version)}"
         preflight = preflight.model_copy(update={"version": version, "message": message})
-        return preflight, lock.model_copy(update=facts)
-
-    def _with_declared(self, reported: str | None) -> str | None:
-        declared = self.variant.version
-        return f"{reported} ({declared})" if reported and declared else reported or declared
-
-    def _wrapper_code(self, session: Session) -> dict[str, str]:
-        """A script around the CLI can change what it does, and leave its version as it was."""
-        if not self.variant.command:
-            return {}
-        code = pinning.code_of(session.program, self.variant, session.launcher)
-        return pinning.hash_code(list(code.paths), self.settings.folder)
-
-    def _change(self, session: Session, lock: VariantLock | None) -> str | None:
-        """Asked before each attempt, because several CLIs upgrade themselves."""
-        if lock is None:
-            return None
-        changed = pinning.changed_code(lock.code or {}, self.settings.folder)
-        answer = session.ask(["--version"])
-        now = answer.exit_code == 0 and _version_in(answer)
-        if now and self._with_declared(now) != lock.version:
-            changed = [f"Its version ({lock.version}, now {self._with_declared(now)})"]
-        return pinning.changed_message(changed, started=False) if changed else None
+        return preflight, lock
 
     def _version_note(self, version: str | None) -> str:
         tested = self._adapter.tested_version
@@ -356,11 +308,6 @@ class CliAgent:
             key_source=transcript.key_source and redactor.text(transcript.key_source),
             lasting_error=ended.lasting_error,
         )
-
-
-def _version_in(answer: Completed) -> str | None:
-    found = _VERSION.search(answer.stdout or answer.stderr)
-    return found[0] if found else None
 
 
 def _no_home(error: OSError) -> str:
