@@ -59,13 +59,17 @@ def recover_or_blame(
         or (own.step == control.failure.step and control.was_refused and not gateway.refused)
     ):
         raise _blame(testbed, seal, edits, own, when)
-    _repeat_what_can_be(testbed, seal, control.repeatable, edits, stale, when)
+    # An earlier step that cannot be repeated, such as `uv venv`, is not the seal's doing.
+    later = steps[steps.index(control.failure.step) :]
+    skipped = [step.label for step in later if step not in control.repeatable]
+    _repeat_what_can_be(testbed, seal, control.repeatable, skipped, edits, stale, when)
 
 
 def _repeat_what_can_be(
     testbed: Testbed,
     seal: Seal,
     steps: Sequence[Step],
+    skipped: Sequence[str],
     edits: Edits,
     stale: Collection[str],
     when: str,
@@ -74,7 +78,6 @@ def _repeat_what_can_be(
     write_edits(testbed, {**edits, **dict.fromkeys(stale)})
     if failure := run_setup(steps, testbed.launcher):
         raise _blame(testbed, seal, edits, failure, when)
-    skipped = [s.label for s in _offline(testbed.setup_steps) if s not in steps]
     is_unmade = stale and not any(os.path.lexists(testbed.workspace.root / path) for path in stale)
     # In a container we cannot see whether the steps that did run have renewed a copy.
     if is_unmade or (skipped and testbed.setup_outputs.is_stale_outside(edits, {})):
