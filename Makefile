@@ -5,12 +5,13 @@ VENV := $(VENV_FOLDER)/.installed
 DEV := $(VENV_FOLDER)/.installed-dev
 CLIENT := vscode-client/node_modules/.package-lock.json
 PIP_WHEEL := $(VENV_FOLDER)/wheels/pip-26.3.1-py3-none-any.whl
+TOOLS := $(or $(ARENA_TEST_TOOLS),$(HOME)/.cache/arena-ls-test-tools)
 DEMO_PACK := taskpacks/core/failing-test-fix.taskpack.yaml
 
 # The tests start `arena` hundreds of times; without bytecode each start compiles it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test pytest lint e2e vsix generate lock
+.PHONY: demo test pytest lint types-darwin types-win32 oldest-git e2e vsix generate lock
 
 # Exit status 1 is the finding that the demo is there to show; 2 is a real failure.
 demo: vsix
@@ -34,6 +35,16 @@ lint: $(DEV) $(CLIENT)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm --prefix vscode-client run --silent check
+
+# mypy keeps one platform in a cache, so each has its own.
+types-darwin types-win32: types-%: $(DEV)
+	$(BIN)/mypy --platform $* --cache-dir .mypy_cache/$*
+
+oldest-git: $(DEV)
+	$(TOOLS)/oldest-git/bin/git --version
+	PATH="$(TOOLS)/oldest-git/bin:$$PATH" $(BIN)/pytest -q -n auto -m "not slow" \
+	  $(addprefix tests/repository/test_,git.py checkout.py patches.py snapshot.py) \
+	  tests/scaffold/test_mining.py
 
 # VS Code runs alone: it fills two cores by itself, and starves beside the agent CLIs.
 # The rest often wait for a download or a timeout, so a third worker keeps both cores busy.
