@@ -54,7 +54,7 @@ class Engine:
     def call(self, *arguments: str, seconds: float | None = _ANSWER_SECONDS) -> str:
         """Returns what it printed. Raises BackendError if it fails."""
         try:
-            result = subprocess.run(
+            result: subprocess.CompletedProcess[bytes] = subprocess.run(
                 [*self.argv, *arguments],
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
