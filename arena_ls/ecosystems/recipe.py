@@ -45,6 +45,8 @@ class Recipe:
     """Whether it runs only a part of an earlier recipe's tests, for where the rest do not build."""
     stricter: "Recipe | None" = None
     """What to try if a commit's tests pass before it, since the usual build may hide its fault."""
+    subject: str = ""
+    """Of a stricter recipe, a regex for the commit messages for which it comes first."""
 
     @property
     def checks(self) -> list[Check]:

@@ -6,8 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from arena_ls.ecosystems.go.recipes import recipes
+from arena_ls.scaffold.commits.changes import read_change
+from arena_ls.scaffold.commits.plans import plans_for
 from arena_ls.scaffold.tree import tree_of
-from tests.support.repositories import write
+from tests.support.repositories import commit, write
 
 HOST = SimpleNamespace(
     has=lambda _: True, version=lambda _: "1.26.1", can_provide=lambda key, version: True
@@ -48,3 +50,11 @@ def test_the_race_detector_is_in_reserve_where_the_project_uses_it(tmp_path, ste
     best = found(tmp_path, {"go.mod": "module a", ".github/workflows/ci.yml": step}, 2024)[0]
     assert "-race" not in best.tests.command
     assert (best.stricter and best.stricter.tests.command) == command
+
+
+@pytest.mark.parametrize(("message", "is_first"), [("Fix a data race", True), ("Trace", False)])
+def test_the_fix_of_a_race_gets_the_detector_first(tmp_path, message, is_first):
+    commit(tmp_path, {"go.mod": "module a", "Makefile": "test:\n\tgo test -race"})
+    commit(tmp_path, {"a.go": "package a", "a_test.go": "package a"}, message)
+    first, *_ = plans_for(read_change(tmp_path, "HEAD"), tmp_path / "a.yaml", HOST, None)
+    assert ("-race" in first.tests.command) == is_first

@@ -54,7 +54,9 @@ def _with_race_detector(tree: FileTree, found: list[Recipe]) -> list[Recipe]:
         if recipe.tests is None:
             return None
         command = recipe.tests.command.replace("go test", "go test -race")
-        return replace(recipe, tests=replace(recipe.tests, command=command))
+        return replace(
+            recipe, tests=replace(recipe.tests, command=command), subject=r"(?i)\brac(es?|y|ing)\b"
+        )
 
     return [replace(each, stricter=stricter(each)) for each in found]
 

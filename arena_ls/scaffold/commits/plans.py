@@ -91,6 +91,7 @@ def plans_for(
         recipes.sort(key=lambda recipe: not recipe.offline)
     if test_command:
         recipes = [with_test_command(r, test_command, repository) for r in recipes or [Recipe()]]
+    recipes = [each for recipe in recipes for each in _in_order(recipe, change.message)]
     if container:
         recipes = [*_with_no_setup(recipes), *recipes]
 
@@ -113,6 +114,14 @@ def plans_for(
             Remedy("give-test-command"),
         )
     return plans
+
+
+def _in_order(recipe: Recipe, message: str) -> list[Recipe]:
+    """The fix of a race may also change a signature, and that alone would decide the usual one."""
+    stricter = recipe.stricter
+    if stricter and stricter.subject and re.search(stricter.subject, message):
+        return [stricter, replace(recipe, stricter=None, is_narrower=True)]
+    return [recipe]
 
 
 def _with_no_setup(recipes: list[Recipe]) -> list[Recipe]:
