@@ -116,6 +116,11 @@ def test_the_workspace_folder_says_where_commands_run(folder, mount, cwd):
     assert step.command == ("/w/api/x" if cwd else "/w/x")
 
 
+def test_a_repository_of_any_name_has_a_mount_point():
+    spec = read_devcontainer(PATH, '{"image": "a"}', "shop, v2:$", build)
+    assert spec.workspace_mount == "/workspaces/shop- v2--"
+
+
 def test_any_value_that_json_can_spell_is_text():
     spec = read(r'{"image": "a", "containerEnv": {"A": "\ud83d\ude00", "B": NaN, "C": 1e3}}')
     assert spec.container_env == {"A": "\U0001f600", "B": "NaN", "C": "1e3"}

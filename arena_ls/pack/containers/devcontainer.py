@@ -71,6 +71,8 @@ class _SettingsReader:
     def __init__(self, settings: dict[str, Any], project: str) -> None:
         self._settings = settings
         self.problems = list(refused_settings(settings))
+        # It becomes a mount point, which cannot hold every character.
+        project = re.sub(r"[^\w .-]", "-", project) or "repository"
         self._known = {"localWorkspaceFolderBasename": project, "devcontainerId": "arena"}
         default = f"{_MOUNTS}/{project}"
         self._folder = posixpath.normpath(self._text("workspaceFolder") or default)
