@@ -24,6 +24,15 @@ ENDINGS = {
     "hang": "outage",
     "latehang": "timed-out",
     "loop": "out-of-turns",
+    **dict.fromkeys(("credit", "latecredit", "cap", "latecap", "limit"), "rate-limit"),
+    "nomodel": "preflight",
+    "lateoverflow": "crashed",
+}
+LASTING_ERRORS = {
+    **dict.fromkeys(("401", "late401", "nologin"), "login"),
+    **dict.fromkeys(("credit", "latecredit", "cap", "latecap"), "billing"),
+    "limit": "usage-limit",
+    "nomodel": "unknown-model",
 }
 
 
@@ -35,6 +44,7 @@ def test_each_scene_gets_its_ending(desk, adapter, scene):
     # Aider's one call is all of its work, so a late answer may be a long one.
     expected = "timed-out" if (adapter, scene) == ("aider", "hang") else ENDINGS[scene]
     assert attempt.ending == expected, attempt.message
+    assert attempt.lasting_error == LASTING_ERRORS.get(scene), attempt.message
     assert bool(attempt.message) == (attempt.ending != "finished" or scene == "denied")
 
 
