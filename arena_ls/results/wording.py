@@ -3,7 +3,7 @@
 from arena_ls.results.design import UNTIL_DECIDED, is_fixed_size, level_that_holds, planned_trials
 from arena_ls.results.records.conclusions import Interval, Standing
 from arena_ls.results.records.design import Design
-from arena_ls.results.records.run import Ending, Outcome, Run, Trial
+from arena_ls.results.records.run import Ending, LastingError, Outcome, Run, Trial
 from arena_ls.results.scoring.outcomes import OUTCOMES
 from arena_ls.results.usage import Cost, Quality, Tokens
 from arena_ls.text.phrases import counted
@@ -28,6 +28,11 @@ ENDING_LABELS: dict[Ending, str] = {
     "machine": "was let down by the machine",
     "agent-changed": "changed after the run began",
     "cancelled": "was cancelled",
+}
+_LASTING_ERROR_LABELS: dict[LastingError | None, str] = {
+    "billing": "had no credit left",
+    "usage-limit": "reached a usage limit",
+    "unknown-model": "could not use its model",
 }
 LASTING_ERROR_STEPS: dict[str, str] = {
     "login": "Log in again, or renew the key.",
@@ -137,10 +142,15 @@ def trials_done(run: Run, task: str | None = None) -> str:
     return f"{done} of {counted(len(planned_trials(run, task)), 'trial')} done"
 
 
+def ending_label(trial: Trial) -> str:
+    """A lasting error is stored under an ending that suggests a short wait would do."""
+    return _LASTING_ERROR_LABELS.get(trial.lasting_error) or ENDING_LABELS[trial.ending]
+
+
 def cause_of(trial: Trial) -> str:
     """Why the trial has its outcome. Empty if the judges' verdicts are the cause."""
     if trial.ending != "finished":
-        return "" if trial.ending == "cancelled" else ENDING_LABELS[trial.ending]
+        return "" if trial.ending == "cancelled" else ending_label(trial)
     if trial.outcome != "unscored":
         return ""
     broke = any(judge.critical and judge.verdict == "error" for judge in trial.judges)

@@ -1,3 +1,4 @@
+from arena_ls.reports.view.trials import early_endings
 from arena_ls.results import wording
 from arena_ls.text.phrases import listed
 from tests.support.samples.runs import judge, run, trial
@@ -44,6 +45,23 @@ def test_a_result_names_a_cause_that_the_verdicts_do_not_show():
         "unscored: no judge applied",
         "passed after 2 retries",
     ]
+
+
+def test_an_error_that_will_not_pass_is_not_worded_as_one_that_will():
+    record = run(
+        trial(ending="rate-limit"),
+        trial(ending="rate-limit", lasting_error="billing", message="Pay."),
+        trial(ending="rate-limit", lasting_error="usage-limit", message="Wait."),
+        trial(ending="outage", lasting_error="unknown-model"),
+    )
+    causes = [
+        "hit a rate limit",
+        "had no credit left",
+        "reached a usage limit",
+        "could not use its model",
+    ]
+    assert list(map(wording.cause_of, record.trials)) == causes
+    assert [each.how for each in early_endings(record.trials, record.variants)] == causes
 
 
 def test_a_variants_result_counts_the_successes_that_took_a_retry():

@@ -89,7 +89,7 @@ def early_endings(
         first = group[0]
         step = next_steps[first.agent] if first.ending in ("preflight", "login") else None
         step = step if step and step not in first.message else None
-        how = wording.ENDING_LABELS[first.ending]
+        how = wording.ending_label(first)
         endings.append(EarlyEnding(first, who(group, trials, numbered=numbered), how, step))
     return endings
 
