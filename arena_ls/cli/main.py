@@ -87,6 +87,7 @@ def _run_command(name: str, arguments: list[str]) -> None:
         status = program(arguments, prog_name=f"arena {name}", standalone_mode=False)
     except typer.TyperException as error:
         cause = getattr(error, "format_message", error.__str__)()
+        cause += "" if cause.endswith((".", "?", ")")) else "."
         raise ArenaError(f"{cause} See `arena {name} --help`.") from None
     except typer.Abort:
         raise CancelledError from None
