@@ -16,6 +16,7 @@ from arena_ls.results.records.variants import Preflight, VariantLock, VariantRec
 from arena_ls.runner.comparison.planning import frozen_tasks
 from arena_ls.runner.events import Observer
 from arena_ls.runner.request import Options
+from arena_ls.runner.services.running import check_services
 from arena_ls.runner.trial.guards import Guards
 from arena_ls.runner.trial.testbed import prepare_testbed
 from arena_ls.settings.project import ProjectSettings
@@ -45,12 +46,16 @@ def check_agents(
 def check_agents_for(
     pack_file: PackFile, names: Sequence[str] | None, options: Options, *, probe_auth: bool = False
 ) -> tuple[list[VariantRecord], ImageRecord | None]:
-    """Checks each agent where this pack's trials would run it: after setup, in its container."""
+    """Checks each agent where this pack's trials would run it: after setup, in its container.
+
+    Raises, as a run would, if one of its services does not come up.
+    """
     observer = Observer()
     with (
         frozen_tasks([pack_file], options, observer) as [frozen],
         prepare_testbed(frozen.task, frozen.guards, observer) as testbed,
     ):
+        check_services(testbed, observer)
         records = [
             agent
             if isinstance(agent, VariantRecord)

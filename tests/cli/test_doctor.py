@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from tests.support.repositories import arena, commit, write
+from tests.support.samples.services import free_port
 
 pytestmark = pytest.mark.posix
 
@@ -89,6 +90,20 @@ def test_only_a_probe_makes_a_login_ready(run, key, flags, state, status):
         status,
     )
     assert key not in result.stdout
+
+
+def test_doctor_stops_at_a_service_that_would_stop_a_run(run, tmp_path):
+    pack = {
+        "id": "stored",
+        "title": "Store it",
+        "prompt": "Keep the count in the store.",
+        "services": [{"id": "store", "command": "no-such-server", "port": free_port()}],
+        "judges": [{"type": "file-exists", "label": "Kept", "path": "kept"}],
+    }
+    write(tmp_path / "repo", {"p.taskpack.yaml": json.dumps(pack)})
+    result = run("doctor", "--agents", "noop", "--task", "p.taskpack.yaml", "--sandbox", "off")
+    assert result.returncode == 2
+    assert "no-such-server was not found" in result.stderr
 
 
 def test_doctor_says_that_a_stray_key_is_billed(run, tmp_path):

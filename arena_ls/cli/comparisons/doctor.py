@@ -35,7 +35,7 @@ def command(
         typer.Option(
             "--task",
             metavar="PACK",
-            help="Check them after this pack's setup, and in its container if it has one.",
+            help="Check them after this pack's setup, in its container, and try its services.",
         ),
     ] = None,
     repo: Repo = None,
