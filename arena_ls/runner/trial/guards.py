@@ -77,7 +77,9 @@ class Guards:
 
     def image_record(self, task: Task, observer: Observer) -> ImageRecord | None:
         image = self.image_for(task, observer)
-        return image and ImageRecord(
+        if image is None:
+            return None
+        return ImageRecord(
             name=image.name,
             id=image.id,
             digest=image.digest,
