@@ -214,10 +214,12 @@ def test_refusals_and_a_hang(adapter, tmp_path):
     furnish(tmp_path / "home", adapter)
     # Aider's work is over after one call. The others first use their shell.
     hang = "hang" if adapter == "aider" else "latehang"
+    # With a provider we run Copilot offline, where it has no web tool in any case.
+    online = 'env = { COPILOT_OFFLINE = "false" }\n' if adapter == "copilot" else ""
     settings = [
-        mock_variant("refused", adapter, "401", 'isolated = true\nreasoning = "low"'),
+        mock_variant("refused", adapter, "401", f'{online}isolated = true\nreasoning = "low"'),
         mock_variant("limited", adapter, "429"),
-        mock_variant("sealed", adapter, hang),
+        mock_variant("sealed", adapter, hang, online),
         logged_out_variant("logged-out", adapter).replace("/401", "/403"),
     ]
     names = ["limited", "refused", "sealed", "logged-out"]
@@ -239,8 +241,7 @@ def test_refusals_and_a_hang(adapter, tmp_path):
     # Left alone, some would send dozens, over minutes.
     assert 1 <= len([each for each in sent if each["path"].startswith("/429/")]) <= 16
     unsealed = [each for each in sent if each["path"].startswith("/401/")]
-    # With a provider we run Copilot offline, where it has no web tool in any case.
-    assert bool(web_tools(unsealed)) == (adapter not in ("aider", "copilot"))
+    assert bool(web_tools(unsealed)) == (adapter != "aider")
     assert web_tools(each for each in sent if each["path"].startswith(f"/{hang}/")) == []
     isolated = json.dumps([each["body"] for each in unsealed])
     assert "users-own" not in isolated.lower()
