@@ -67,6 +67,45 @@ def test_a_judge_that_cannot_start_fails_and_stays_critical(testbed, fields, has
     assert bool(result.remedy) == has_remedy
 
 
+def judge_script(testbed, content):
+    testbed.write({"checks/run": content})
+    (testbed.root / "checks/run").chmod(0o755)
+    return testbed.judge("command", command="./run", cwd="checks")
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("content", "remedy"),
+    [
+        (
+            b"#!/no/such/bash -e\n",
+            "Install /no/such/bash, or name another interpreter in checks/run",
+        ),
+        (b"#!/usr/bin/env no-such-bash\n", "Install `no-such-bash`"),
+        (b"#!/usr/bin/env no-such-python3.99\n", "Install `no-such-python3.99`"),
+        (b"#!/bin/sh\r\ntrue\r\n", "Save checks/run with LF"),
+        (b"#!/usr/bin/env sh\r\ntrue\r\n", "Save checks/run with LF"),
+    ],
+)
+def test_a_script_without_its_interpreter_has_a_remedy(testbed, content, remedy):
+    assert remedy in judge_script(testbed, content).remedy
+
+
+@pytest.mark.posix
+def test_a_script_that_started_or_that_the_agent_may_mend_has_no_remedy(testbed):
+    assert judge_script(testbed, b"#!/bin/sh\nexit 127\n").remedy is None
+    testbed.given(is_protected=lambda path: False)
+    result = judge_script(testbed, b"#!/no/such/bash\n")
+    assert (result.verdict, result.remedy) == ("failed", None)
+    assert "names /no/such/bash, which is not on this machine" in result.message
+
+
+@pytest.mark.parametrize("quoted", ["can't execute 'bash'", "'bash'", "\u2018bash\u2019"])
+def test_each_env_says_which_program_is_missing(testbed, quoted):
+    command = testbed.printing(f"env: {quoted}: No such file or directory\n", status=127)
+    assert "Install `bash`" in testbed.judge("command", command=command).remedy
+
+
 @pytest.mark.parametrize(("code", "verdict"), [(errno.ENOMEM, "error"), (errno.ELOOP, "failed")])
 def test_only_the_machines_failure_is_an_error(testbed, monkeypatch, code, verdict):
     def fail(command):

@@ -8,7 +8,11 @@ from arena_ls.ecosystems.tools import ANY_REPORT
 _NO_PROGRAM = (
     r"(?:^|: )([\w.+-]+): (?:(?:command )?not found|No such file or directory)$",
     r"^'([\w.+-]+)' is not recognized as an internal",
+    # From a `#!/usr/bin/env` line, as GNU and BusyBox say it.
+    r"\benv: (?:can't execute )?['\u2018]([\w.+-]+)['\u2019]: No such file or directory$",
 )
+_NOT_A_SCRIPT = re.compile(r"[^.]+(?:\.\d+)*")
+"""A name with no suffix but a version, as in python3.12."""
 
 
 def for_missing_tool(output: str, exit_code: int | None) -> str | None:
@@ -21,7 +25,7 @@ def for_missing_tool(output: str, exit_code: int | None) -> str | None:
     for found in re.finditer("|".join(patterns), output, re.MULTILINE):
         program = found[found.lastindex or 0]
         is_known = any(program in tools.installable for tools in all_tools())
-        if is_known or (shell_says_so and "." not in program):
+        if is_known or (shell_says_so and _NOT_A_SCRIPT.fullmatch(program)):
             return how_to_install(program)
     return None
 

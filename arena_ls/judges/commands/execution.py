@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arena_ls.ecosystems.reports.paths import ReportPaths
 from arena_ls.execution.process.command import DEFAULT_TIMEOUT_MS, Command, Completed
-from arena_ls.judges.commands.remedies import missing_program, missing_tool
+from arena_ls.judges.commands.remedies import check_interpreter, missing_program, missing_tool
 from arena_ls.judges.evaluation import Evaluation, FailedError, MachineError
 from arena_ls.judges.files.reading import PathKind, UntrustedFiles, locate, what_is_at
 from arena_ls.judges.protocol import JudgeContext
@@ -23,6 +23,7 @@ TAIL_LINES = 30
 REPORT_BYTES = 50 * 1024 * 1024
 """How much of stdout is kept where it may be the report."""
 
+_SHELL_COULD_NOT_START = (126, 127)
 _EXHAUSTION = [os.strerror(code) for code in (errno.EAGAIN, errno.EMFILE, errno.ENOMEM)]
 
 
@@ -53,6 +54,8 @@ def execute(command: Command, context: JudgeContext) -> Completed:
     completed = context.launcher.run(command)
     if context.recording:
         context.recording.commands.append(completed)
+    if completed.ending == "not-started" or completed.exit_code in _SHELL_COULD_NOT_START:
+        check_interpreter(command, context)
     if completed.ending != "not-started":
         return completed
     program, cause = command.argv[0], completed.stderr.strip()
