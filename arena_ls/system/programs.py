@@ -1,11 +1,15 @@
 """Finding a program, and standing in for one."""
 
-# ruff: noqa: PTH113, PTH117, PTH118
+# ruff: noqa: PTH113, PTH117, PTH118, PTH123
 
 import os
+import re
 import shlex
+from contextlib import suppress
 
 from arena_ls.system.platform import WINDOWS
+
+_SHEBANG = re.compile(rb"#![ \t]*(\S+)[ \t]*([^\r\n\0]*)")
 
 
 def which(name: str, path: str | None = None) -> str | None:
@@ -25,6 +29,14 @@ def program_in(folder: str, name: str) -> str | None:
         suffixes = suffixes if name.lower().endswith(tuple(filter(None, known))) else known
     paths = (os.path.join(folder, name + suffix) for suffix in suffixes)
     return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
+
+
+def shebang(file: os.PathLike[str] | str) -> list[str]:
+    """The words of its #! line, if it has one."""
+    with suppress(OSError), open(file, "rb") as opened:
+        if found := _SHEBANG.match(opened.read(512)):
+            return [os.fsdecode(word) for word in (found[1], *found[2].split())]
+    return []
 
 
 def shim(name: str, argv: list[str]) -> tuple[str, str]:

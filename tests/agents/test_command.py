@@ -53,6 +53,25 @@ def test_a_missing_program_or_script_is_found_out_before_any_trial(desk, command
     assert (preflight.state, f"`{named}`" in preflight.message) == ("missing", True)
 
 
+@pytest.mark.posix
+@pytest.mark.parametrize(
+    ("line", "missing"),
+    [
+        ("/no/such/bash", "/no/such/bash"),
+        ("/usr/bin/env no-such-bash", "no-such-bash"),
+        ("/usr/bin/env -S no-such-bash -e", "no-such-bash"),
+        ("/usr/bin/env -S MODE=fast sh", None),
+        ("/usr/bin/env sh", None),
+    ],
+)
+def test_a_missing_interpreter_is_found_out_before_any_trial(desk, tmp_path, line, missing):
+    script = write(tmp_path / "own", {"agent": f"#!{line}\n"}) / "agent"
+    script.chmod(0o755)
+    preflight = command_agent(desk, script).preflight(desk.launcher).preflight
+    assert preflight.state == ("missing" if missing else "ready")
+    assert not missing or f"names `{missing}`" in preflight.message
+
+
 def test_editing_the_script_changes_the_lock(desk):
     first, second = (desk.stand_in("command", text).preflight(desk.launcher).lock for text in "12")
     assert first.version != second.version

@@ -16,6 +16,7 @@ from arena_ls.agents.drivers.program import (
     Program,
     fails_in_image,
     find_program,
+    missing_interpreter,
     missing_script,
     not_in_image,
 )
@@ -261,6 +262,9 @@ class CommandAgent:
         if script := missing_script(program, launcher):
             message = f"The script `{script}` was not found."
             return Preflight(state="missing", message=message, next_step=next_step)
+        if "PATH" not in self.variant.env and (needed := missing_interpreter(program, launcher)):
+            message = f"The #! line of `{self._command[0]}` names `{needed}`, which was not found."
+            return Preflight(state="missing", message=message, next_step=f"Install {needed}.")
         start = replace(self._as_command(program), readable=program.readable(launcher))
         if cause := launcher.why_unstartable(start):
             return fails_in_image(self._command[0], cause, launcher)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from arena_ls.execution.launcher import Launcher
 from arena_ls.results.records.variants import Preflight
-from arena_ls.system.platform import LINUX
+from arena_ls.system.platform import LINUX, WINDOWS
+from arena_ls.system.programs import shebang
 
 _INTERPRETER = re.compile(
     r"(python|pypy)[\d.]*|py|node|deno|bun|tsx|npx|uv|(ba|da|z)?sh|pwsh|ruby|perl|php|java|env"
@@ -74,6 +75,16 @@ def missing_script(program: Program, launcher: Launcher) -> str | None:
         return None
     is_in_image = name.startswith("/") and launcher.in_image(name)
     return None if is_in_image or _is_file(launcher.root / name) else name
+
+
+def missing_interpreter(program: Program, launcher: Launcher) -> str | None:
+    """What the program's #! line names and this machine lacks. `env` would only exit with 127."""
+    words = [] if WINDOWS or launcher.image_name else shebang(program.argv[0])
+    if words and words[0].endswith("/env"):
+        words = [word for word in words[1:] if word != "-S"]
+    if not words or words[0].startswith("-") or "=" in words[0]:
+        return None
+    return None if launcher.find_agent(words[0]) else words[0]
 
 
 def not_in_image(name: str, launcher: Launcher, install: str = "") -> Preflight:

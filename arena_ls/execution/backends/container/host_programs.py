@@ -16,9 +16,8 @@ from arena_ls.execution.backends.container.backend import ContainerBackend
 from arena_ls.execution.backends.container.paths import inside, relocated
 from arena_ls.execution.process.command import Command
 from arena_ls.system import platform
-from arena_ls.system.programs import which
+from arena_ls.system.programs import shebang, which
 
-_SHEBANG = re.compile(rb"#![ \t]*(\S+)[ \t]*([^\r\n\0]*)")
 _LIBRARY = re.compile(r"(?m)^\s+(?:\S+ => )?(/.+) \(0x")
 _SYSTEM = ("/", "/usr", "/usr/local")
 _MOST_LINKS = 40
@@ -52,7 +51,7 @@ class HostPrograms:
         absent = self._absent(files)
         for file in absent:
             # A program looks for its own files beside the place that a link leads to.
-            if file.is_symlink() and file in self.readable and _shebang(file):
+            if file.is_symlink() and file in self.readable and shebang(file):
                 self.argv = [str(file.resolve()) if w == str(file) else w for w in self.argv]
         # Never a program in the workspace, whose first line could name any file of the host's.
         is_copy = command.keeps_interpreter and self._started.is_relative_to(temp)
@@ -62,7 +61,7 @@ class HostPrograms:
 
     def _bring(self, program: Path) -> None:
         is_started = program == self._started
-        words = _shebang(program)
+        words = shebang(program)
         if not words:
             self._bring_binary(program, is_started=is_started)
             return
@@ -138,13 +137,6 @@ class HostPrograms:
             return program if self._backend.present([program]) else None
         found = self._backend.programs_in(self._path)
         return next((path for path in found if path.rpartition("/")[2] == program), None)
-
-
-def _shebang(file: Path) -> list[str]:
-    with suppress(OSError), file.open("rb") as opened:
-        if found := _SHEBANG.match(opened.read(512)):
-            return [os.fsdecode(word) for word in (found[1], *found[2].split())]
-    return []
 
 
 def _is_in_venv(program: Path) -> bool:
