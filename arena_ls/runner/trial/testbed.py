@@ -16,7 +16,13 @@ from arena_ls.execution.package_caches import PackageCache, package_cache
 from arena_ls.pack.model import Step
 from arena_ls.repository.checkout import Workspace
 from arena_ls.repository.objects import Edits, Files, ObjectStore
-from arena_ls.repository.patches.edits import PatchError, edits_between, read_patch, write_patch
+from arena_ls.repository.patches.edits import (
+    PatchError,
+    among,
+    edits_between,
+    read_patch,
+    write_patch,
+)
 from arena_ls.repository.reads import ReadWatch, Unread
 from arena_ls.repository.saved_folder import SavedFolder
 from arena_ls.repository.task import Task
@@ -130,7 +136,13 @@ class Testbed:
         self.setup_outputs = self._setup_outputs()
 
     def edits_of(self, patch: Path) -> Edits:
-        return read_patch(self.workspace.store, self.workspace.files, patch)
+        store, files = self.workspace.store, self.workspace.files
+        try:
+            return read_patch(store, files, patch)
+        except PatchError:
+            # A commit may add a file that setup makes for its parent, such as a lock file.
+            edits = read_patch(store, among(files, self._snapshot_files), patch)
+            return {path: blob for path, blob in edits.items() if blob != files.get(path)}
 
     def write_patch(self, edits: Edits, patch: Path) -> None:
         write_patch(self.workspace.store, self.workspace.files, edits, patch)

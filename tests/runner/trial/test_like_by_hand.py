@@ -87,3 +87,19 @@ def test_a_stored_task_may_have_no_tags():
     stored = {"pack_path": "p", "snapshot": "s", "base_commit": None, "hidden": {}}
     stored |= {"reference": None, "wrong": [], "own_python": False}
     assert Manifest.model_validate(stored).tags == []
+
+
+def test_a_reference_may_add_a_file_that_setup_makes_too(project):
+    base = commit(project.root, {"setup.sh": "echo made > version.lock\n"})
+    fix = commit(project.root, {"version.lock": "pinned\n"})
+    project.pack(
+        {**HAS_FIX, "path": "version.lock", "pattern": "pinned"},
+        baseCommit=base,
+        referenceSolution={"commit": fix},
+        setupCommands=[{"label": "Lock", "command": "sh setup.sh"}],
+    )
+    trials = project.run("reference", "noop").load().trials
+    assert {trial.agent: verdicts(trial)["fix"] for trial in trials} == {
+        "reference": "passed",
+        "noop": "failed",
+    }
