@@ -35,7 +35,7 @@ def main() -> None:
         cause = getattr(error, "strerror", None) or error
         os.write(report, f"not-started {cause}\n".encode(errors="replace"))
         os._exit(1)
-    _thread.start_new_thread(_watch_lifeline, (lifeline, tree, bool(wrapper)))
+    _thread.start_new_thread(_watch_lifeline, (lifeline, tree, bool(wrapper), settle_seconds))
     _signal.signal(_SIGTERM, lambda *_: tree.signal(_SIGKILL))
     _report(report, f"started {tree.pid}")
     exit_code = tree.wait()
@@ -69,8 +69,15 @@ def _feed(pipe: int, content: bytes) -> None:
         file.write(content)
 
 
-def _watch_lifeline(lifeline: io.BufferedReader, tree: ProcessTree, is_wrapped: bool) -> None:
-    if lifeline.read(1):
+def _watch_lifeline(
+    lifeline: io.BufferedReader, tree: ProcessTree, is_wrapped: bool, settle_seconds: float
+) -> None:
+    is_asked = lifeline.read(1)
+    if is_wrapped and settle_seconds:
+        # Such a wrapper tidies up after its command, which must not go on and seem to succeed.
+        tree.signal(_SIGKILL, spare_first=True)
+        time.sleep(settle_seconds)
+    elif is_asked:
         # A wrapper that dies takes the command with it at once, leaving it no time to tidy up.
         tree.signal(_SIGTERM, spare_first=is_wrapped)
         time.sleep(GRACE_SECONDS)

@@ -1,6 +1,8 @@
 """Whole runs of packs that have a container."""
 
 import json
+import os
+import signal
 import subprocess
 import tomllib
 
@@ -19,7 +21,7 @@ from arena_ls.runner.request import Comparison, Extension
 from arena_ls.runner.stored.rejudging import rejudge
 from arena_ls.runner.stored.replay import resume
 from tests.support.containers import IMAGE, WITH_USER
-from tests.support.launchers import wait_until
+from tests.support.launchers import living, wait_until
 from tests.support.repositories import BIN, arena_environment, commit
 from tests.support.samples.projects import (
     BUGGY,
@@ -225,3 +227,18 @@ def test_services_work_where_a_containers_network_is_out_of_reach(project, podma
     assert project.trial(script).outcome == "passed"
     with pytest.raises(ArenaError, match=r"cannot be sealed.*it is far away"):
         project.run("agent", sandbox="auto", network="sealed")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_cancelling_or_killing_a_build_leaves_nothing(project, podman, ending):
+    seconds, images = f"600.{os.getpid()}{ending:d}", podman("images", "--quiet")
+    commit(project.root, {"Dockerfile": f"FROM {IMAGE}\nRUN sleep {seconds}; true\n"})
+    project.pack(HAS_FIX, container={"dockerfile": "Dockerfile"})
+    flags = project.flags("--task", project.pack_path, "--agents", "demo-fast")
+    with subprocess.Popen([BIN / "arena", "run", *flags], env=arena_environment()) as arena:
+        try:
+            wait_until(lambda: living(seconds) or arena.poll() is not None, 600)
+        finally:
+            arena.send_signal(ending)
+    wait_until(lambda: not living(seconds) and podman.leftovers() == [])
+    assert podman("images", "--quiet") == images

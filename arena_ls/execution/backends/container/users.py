@@ -45,8 +45,8 @@ def user_options(engine: Engine, user: User) -> list[str]:
     options = [f"--user={user.name or f'{user.uid}:{user.gid}'}"]
     owner = ourselves(engine)
     if engine.kind == "podman" and user.uid not in (0, owner.uid):
-        options += [f"--uidmap={each}" for each in _swapped(user.uid, owner.uid, engine.ids)]
-        options += [f"--gidmap={each}" for each in _swapped(user.gid, owner.gid, engine.ids)]
+        options += [f"--uidmap={each}" for each in _id_ranges(user.uid, owner.uid, engine.ids)]
+        options += [f"--gidmap={each}" for each in _id_ranges(user.gid, owner.gid, engine.ids)]
     else:
         # Any other default would leave the workspace to a user that the container does not have.
         options.append("--userns=host")
@@ -72,14 +72,19 @@ def foreign_paths(folders: Iterable[Path]) -> list[Path]:
     return found
 
 
-def _swapped(inner: int, outer: int, count: int) -> list[str]:
-    """Ranges of `container:host:size` that exchange two ids, and leave the others as they are."""
-    # Where the host has no such id to give in exchange, its last one is given.
-    spare = min(inner, count - 1)
-    ranges, start = [(inner, outer, 1)], 0
-    if outer != inner:
-        ranges.append((outer, spare, 1))
-    for end in sorted({outer, spare, count}):
-        ranges.append((start, start, min(end, count) - start))
+def _id_ranges(inner: int, outer: int, count: int) -> list[str]:
+    """Ranges of `container:host:size` that make `inner` the host's `outer`, and move few others.
+
+    The container's own `outer`, usually root, becomes the host's last id. Were the two simply
+    exchanged, Podman would take the user's files in the image for root's.
+    """
+    last = count - 1
+    moved = {inner: outer}
+    if inner != outer:
+        moved[outer] = last
+        moved |= {last: inner} if inner < last else {}
+    ranges, start = [(*pair, 1) for pair in moved.items()], 0
+    for end in sorted({*moved.values(), count}):
+        ranges.append((start, start, end - start))
         start = end + 1
     return [":".join(map(str, each)) for each in sorted(ranges) if each[2] > 0]

@@ -10,7 +10,6 @@ from filelock import FileLock, Timeout
 from arena_ls.errors import ArenaError
 from arena_ls.execution.backends.container.engine import Engine
 from arena_ls.execution.backends.container.limits import ulimit_options
-from arena_ls.execution.backends.container.running import SETTLE_SECONDS
 from arena_ls.execution.backends.errors import BackendError
 from arena_ls.execution.process.command import Command
 from arena_ls.execution.process.supervision import CommandPrefix, supervise
@@ -25,6 +24,7 @@ from arena_ls.system.scratch import scratch_folder
 BUILT_IMAGES = "localhost/arena-ls-built"
 
 _TIMEOUT_MS = 2 * 60 * 60 * 1000
+_TIDYING_SECONDS = 10
 _SHOWN_LINES = 20
 _INSTRUCTION = re.compile(
     r"(?im)^[ \t]*(ARG|FROM)[ \t]+(?:--\S+[ \t]+)*(\S+)(?:[ \t]+AS[ \t]+(\S+))?"
@@ -90,10 +90,10 @@ def _build(
             arguments,
             folder,
             os.environ,
-            # Cancel then ends the running step first, and Podman removes its container.
+            # The running step is then ended first, so that Podman removes its container.
             wrapper=CommandPrefix(engine.argv, lambda status, stderr: False),
             should_stop=cancellation.is_set,
-            settle_seconds=SETTLE_SECONDS,
+            settle_seconds=_TIDYING_SECONDS,
         )
     cancellation.check()
     if completed.exit_code == 0:
