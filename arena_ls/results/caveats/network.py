@@ -38,8 +38,8 @@ def open_risk(remotes: Sequence[str]) -> str:
     hosted = [remote for remote in remotes if not remote.startswith(("/", "."))]
     where = some_of(hosted) if hosted else "wherever the repository or its releases are published"
     return (
-        "The network is open and the task comes from the repository's history, so an agent can "
-        f"pass by fetching the real fix from {where}."
+        "The network is open, so an agent can pass a task from the repository's history "
+        f"by fetching the real fix from {where}."
     )
 
 

@@ -32,6 +32,11 @@ def test_an_unsaved_edit_is_forecast_watched_extended_and_decided(window, roots)
     expect(window.dialog).to_contain_text("This plan can decide nothing")
     window.change_plan("Cost limit", "1")
     expect(window.dialog).to_contain_text("The cost limit is $1.00")
+    window.press("Change Plan...")
+    window.pick("Network")
+    window.pick("Sealed")
+    window.answer("docs.example.test", "Which other hosts?")
+    expect(window.dialog).to_contain_text("Agents reach only their model, docs.example.test")
     window.photograph("forecast")
     window.start()
     expect(window.dialog).to_contain_text("obeys.sh")
@@ -57,5 +62,10 @@ def test_an_unsaved_edit_is_forecast_watched_extended_and_decided(window, roots)
     expect(extend).to_have_count(0)
     window.photograph("decided")
     [record] = root.glob(".arena/runs/*/run.json")
-    assert len(json.loads(record.read_bytes())["trials"]) == 14
+    run = json.loads(record.read_bytes())
+    assert len(run["trials"]) == 14
+    assert (run["settings"]["network"], run["settings"]["allowedHosts"]) == (
+        "sealed",
+        ["docs.example.test"],
+    )
     assert (root / "AGENTS.md").read_text() == "Greet"

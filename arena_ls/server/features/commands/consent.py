@@ -16,6 +16,7 @@ from arena_ls.server.messages.failures import NotRunError
 from arena_ls.server.server import Server
 from arena_ls.server.workspace.packs import places_of
 from arena_ls.settings import trust
+from arena_ls.text.phrases import some_of
 
 _RUN = "Run"
 _START = "Start"
@@ -35,7 +36,7 @@ async def ask_to_run(
     while agreed != (
         parts := await asyncio.to_thread(_to_agree_to, packs, agents, options, stored)
     ):
-        await ask_trust(server, ", ".join(pack.path.name for pack in packs), *parts)
+        await ask_trust(server, some_of([pack.path.name for pack in packs]), *parts)
         agreed = parts
 
 
