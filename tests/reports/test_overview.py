@@ -10,7 +10,7 @@ from arena_ls.reports.view.caveats import merge_caveats
 from arena_ls.reports.view.run import RunView
 from arena_ls.results.history.rates import Sample
 from arena_ls.results.records.decision import Decision, DroppedVariant
-from arena_ls.results.records.evidence import Caveat
+from arena_ls.results.records.evidence import Caveat, Tally
 from arena_ls.results.usage import Cost
 from tests.support.samples.runs import judge, repeats, run, task, trial, variant
 
@@ -102,6 +102,15 @@ def test_a_failure_is_put_down_to_its_first_cause(facts, mode):
     facts = {"judges": [tests(*facts["tests"])]} if "tests" in facts else facts
     known = task(baseline=[tests("failed", "failed", "passed"), judge("build")])
     assert rows(trial("a", "failed", **facts), tasks=[known])["a"].failures == mode
+
+
+@pytest.mark.parametrize(("passed", "mode"), [(4, "fixed nothing"), (3, "broke passing tests")])
+def test_tests_that_do_not_compile_without_the_fix_were_not_broken_by_the_agent(passed, mode):
+    def tests(passed):
+        return judge("check", "failed", pass_to_pass=Tally(passed=passed, total=31))
+
+    failed = trial("a", "failed", judges=[tests(passed)])
+    assert rows(failed, tasks=[task(baseline=[tests(4)])])["a"].failures == mode
 
 
 def test_equal_variants_keep_the_users_order_and_share_a_place_whoever_was_quicker():

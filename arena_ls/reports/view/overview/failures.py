@@ -40,8 +40,11 @@ def failure_mode(trial: Trial, task: TaskRecord) -> str:
 
 
 def _broke_tests(judge: JudgeResult, before: JudgeResult | None) -> bool:
-    if judge.pass_to_pass and judge.pass_to_pass.passed < judge.pass_to_pass.total:
-        return True
+    if kept := judge.pass_to_pass:
+        # Beside a hidden test that does not compile yet, they did not pass before either.
+        untouched = before.pass_to_pass if before else None
+        if kept.passed < (untouched.passed if untouched else kept.total):
+            return True
     earlier = (before and before.tests) or {}
     return any(
         status == "failed" and earlier.get(test) == "passed"
