@@ -80,8 +80,10 @@ class Usage:
             return "tests"
         if _looks_like_tests(path):
             return self._of_seeming_test(path)
-        if is_dependency_file(path) or lies_in_source_folder(path):
+        if is_dependency_file(path):
             return "product"
+        if lies_in_source_folder(path):
+            return "unsure" if self._is_in_helper_module(path) else "product"
         return self._of_code(path) if ecosystem_of(path) else self._of_data(path)
 
     def is_fixture(self, path: str) -> bool:
@@ -160,6 +162,13 @@ class Usage:
             self._is_test_code, folder, as_path=True
         )
         return "unsure" if is_named else "product"
+
+    def _is_in_helper_module(self, path: str) -> bool:
+        """Modules share their test helpers through another, which has no tests of its own."""
+        found = _TEST_HELPER.search(path)
+        module = path[: found.end()] if found else ""
+        is_module = module.endswith("/") and self._is_project(module[:-1])
+        return is_module and not any(test.startswith(module) for test in self._tests)
 
     def _is_plainly_a_test(self, path: str) -> bool:
         """Settled without reading it, whoever imports it."""

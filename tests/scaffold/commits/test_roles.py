@@ -24,6 +24,7 @@ C = {"CMakeLists.txt": "", "src/core.c": "", "tests/core.c": "int main() {}"}
 RUN = (
     "add_executable(xmltest xmltest.c main.c)\nadd_test(NAME all COMMAND $<TARGET_FILE:xmltest>)\n"
 )
+HELPERS = {"a-test-util/pom.xml": ""}
 SUITE = {"testing/test_rows.py": "def test_a(): ..."}
 
 
@@ -73,6 +74,14 @@ SUITE = {"testing/test_rows.py": "def test_a(): ..."}
         (JAVA, "src/test/resources/in.json", {}, "test"),
         (JAVA, "src/test/java/Samples.java", {}, "test"),
         (JAVA, "src/main/resources/fixtures/in.json", {}, "source"),
+        (JAVA, "a-test-util/src/main/java/A.java", HELPERS, "unsure"),
+        (
+            JAVA,
+            "a-test-util/src/main/java/A.java",
+            {**HELPERS, "a-test-util/src/test/ATest.java": ""},
+            "source",
+        ),
+        (JAVA, "src/main/java/testutil/A.java", {}, "source"),
         (JAVA, "src/main/java/test/AbTest.java", {}, "source"),
         (C, "src/test/probe.h", {"src/main.c": '#include "test/probe.h"'}, "source"),
         (C, "xmltest.c", {"CMakeLists.txt": RUN}, "test"),
