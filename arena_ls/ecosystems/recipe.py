@@ -27,6 +27,8 @@ class Check:
     """The test runner behind the command, where it is known."""
     built_by: str = ""
     """For a commit's tests, a command that must run before them, each time."""
+    may_miss: bool = False
+    """Whether it finds a fault only on some runs, as a race detector does."""
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,9 @@ def _with_race_detector(tree: FileTree, found: list[Recipe]) -> list[Recipe]:
             return None
         command = recipe.tests.command.replace("go test", "go test -race")
         return replace(
-            recipe, tests=replace(recipe.tests, command=command), subject=r"(?i)\brac(es?|y|ing)\b"
+            recipe,
+            tests=replace(recipe.tests, command=command, may_miss=True),
+            subject=r"(?i)\brac(es?|y|ing)\b",
         )
 
     return [replace(each, stricter=stricter(each)) for each in found]

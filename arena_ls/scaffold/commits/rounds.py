@@ -89,6 +89,9 @@ def _fill(rounds: Rounds, change: CommitChange, run: RunTests) -> Iterator[None]
     ):
         rounds.before.append(run(rounds.tests, "before"))
         yield
+    while rounds.tests.may_miss and len(rounds.before) < REFERENCE_RUNS:
+        rounds.before.append(run(rounds.tests, "before"))
+        yield
     if change.documents:
         # No agent would repeat the changelog. If it changes no result, this run counts as any.
         bare = run(rounds.tests, "after-without-documents")

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from arena_ls.ecosystems.recipe import suite
 from arena_ls.judges.recording import Recording
 from arena_ls.results.records.evidence import JudgeResult
-from arena_ls.scaffold.commits.changes import CommitChange
+from arena_ls.scaffold.commits.changes import CommitChange, UnfitCommitError
 from arena_ls.scaffold.commits.diagnosis import DraftRun
 from arena_ls.scaffold.commits.listing import lists_of
 from arena_ls.scaffold.commits.rounds import observe
@@ -15,7 +16,7 @@ NEW, OLD, OTHER = "test_new.py::test_new", "test_old.py::test_old", "test_other.
 LETTERS = {"before": "b", "after": "a", "after-without-documents": "d"}
 
 
-def observed(histories, runner="pytest", documents=()):
+def observed(histories, runner="pytest", documents=(), may_miss=False):
     """A history gives a test's results in each state, in turn. Returns the runs and the lists."""
     histories = {NEW: {"b": "f"}, OLD: {}, **histories}
     ran, counts = [], Counter()
@@ -36,7 +37,8 @@ def observed(histories, runner="pytest", documents=()):
         return DraftRun([judged], Recording(), "", {})
 
     change = CommitChange(Path(), "b", "a", "Fix", ["test_new.py"], ["calc.py"], list(documents))
-    lists = lists_of(observe(change, suite("run", "", runner), run)[1])
+    tests = replace(suite("run", "", runner), may_miss=may_miss)
+    lists = lists_of(observe(change, tests, run)[1])
     return "".join(ran), lists.fail_to_pass, lists.exempt
 
 
@@ -65,6 +67,12 @@ def observed(histories, runner="pytest", documents=()):
 )
 def test_the_tests_run_again_only_where_there_is_doubt(histories, documents, expected):
     assert observed(histories, documents=documents) == expected
+
+
+def test_a_race_must_show_in_every_run_before_the_commit():
+    assert observed({}, may_miss=True) == ("abbbaa", [NEW], [])
+    with pytest.raises(UnfitCommitError, match="but flaky tests"):
+        observed({NEW: {"b": "ffp"}}, may_miss=True)
 
 
 def test_what_a_runner_cannot_skip_is_exempted_with_no_further_run():
