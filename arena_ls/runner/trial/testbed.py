@@ -198,7 +198,8 @@ class Testbed:
         self.agent_launcher = self._launcher_on(guards.backend, observer)
         """It leaves the user's home in place, since an agent's login is there."""
         self.setup_steps: list[Step] = [*self._lifecycle(), *task.pack.setup_commands]
-        self.seal = Seal(Gateway(guards.seal), self.launcher) if guards.seal else None
+        allowed = guards.seal
+        self.seal: Seal | None = Seal(Gateway(allowed), self.launcher) if allowed else None
         if self.seal:
             self.launcher = self.launcher.behind(self.seal.gateway)
             self.agent_launcher = self.agent_launcher.behind(self.seal.gateway)
