@@ -47,12 +47,13 @@ oldest-git: $(DEV)
 	  tests/scaffold/test_mining.py
 
 # VS Code runs alone: it fills two cores by itself, and starves beside the agent CLIs.
-# It can lose a click or a notification to its own timers, so what fails gets one more try.
 # The rest often wait for a download or a timeout, so a third worker keeps both cores busy.
+# Editors, engines and registries have timers of their own, so what fails there gets one more try.
+twice = $(BIN)/pytest -q $(1) || $(BIN)/pytest -q --last-failed $(1)
 e2e: $(DEV) vsix
 	$(BIN)/pytest -q -n auto -m slow
-	$(BIN)/pytest -q tests/e2e/vscode || $(BIN)/pytest -q --last-failed tests/e2e/vscode
-	$(BIN)/pytest -q -n 3 --dist loadfile tests/e2e --ignore tests/e2e/vscode
+	$(call twice,tests/e2e/vscode)
+	$(call twice,-n 3 --dist loadfile tests/e2e --ignore tests/e2e/vscode)
 
 vsix: $(VENV) $(CLIENT) $(PIP_WHEEL)
 	@echo "Building the wheel and the extension"

@@ -39,7 +39,8 @@ def our_files():
 @pytest.mark.parametrize(
     "selection",
     [
-        ("tests/execution", "tests/system", "-k", "not endless"),
+        # The test without an engine makes a project, and so writes to our virtual environment.
+        ("tests/execution", "tests/system", "-k", "not endless and not without_an_engine"),
         ("tests/e2e/services", "-k", "stored and require"),
     ],
     ids=["sandbox", "services"],

@@ -21,6 +21,7 @@ SETTLE_SECONDS = 5
 """For the engine's helpers to unmount what a container used."""
 _START_SECONDS = 15 * 60
 """Podman may first copy a whole image, to give its files to another user."""
+_SIGNAL_TRIES = 3
 _NO_LIMIT_MS = 1 << 60
 _NO_HOST_VARIABLES = ("--http-proxy=false", "--env-host=false")
 
@@ -165,11 +166,16 @@ class _ContainerWatch:
     def _stop(self) -> None:
         """The engine would signal only the first process, and the command is not that."""
         engine, name = self._container.engine, self._container.name
-        if self._started_at is not None:
+        # A command can be at work before the engine lists its container as running.
+        for _ in range(_SIGNAL_TRIES if self._started_at is not None else 0):
+            signalled = False
             with suppress(BackendError):
                 engine.call("exec", name, shell.SHELL, "-c", "kill -TERM -1", seconds=30)
+                signalled = True
             if self._gone.wait(GRACE_SECONDS):
                 return
+            if signalled:
+                break
         # It may not exist yet.
         for _ in range(SETTLE_SECONDS):
             engine.remove(name)
