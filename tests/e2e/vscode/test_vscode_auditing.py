@@ -1,5 +1,7 @@
 """Auditing a pack in real VS Code: its prompt, its judges' strength, and a wrong verdict."""
 
+import re
+
 from playwright.sync_api import expect
 
 from arena_ls.pack.drafts import marked_as_draft
@@ -21,14 +23,16 @@ def test_from_an_unfair_prompt_to_a_dismissed_survivor_and_a_mark(window, roots)
     window.command("Arena: Clear Results")
     window.command("Problems: Focus on Problems View")
     window.open_file(file.name)
-    expect(window.problem("draft-prompt")).to_be_visible()
+    # VS Code keeps an earlier test's packs open for minutes, and so their problems too.
+    draft = window.problem(re.compile(r"draft-prompt.*\[Ln 4,"))
+    expect(draft).to_be_visible()
     unstated = window.problem("SizeError")
     expect(unstated).to_contain_text("unstated-expectation")
     window.photograph("unstated")
     window.line("prompt: Refuse").get_by_text("prompt").click()
     window.quick_fix("SizeError", window.line("SizeError"))
     expect(unstated).to_be_hidden()
-    expect(window.problem("draft-prompt")).to_be_hidden()
+    expect(draft).to_be_hidden()
 
     window.click_lens("Prove pack", window.dialog)
     window.press("Run")
